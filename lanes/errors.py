@@ -1,0 +1,19 @@
+"""The failure that users are meant to see."""
+
+from collections.abc import Iterable
+
+
+class LanesError(Exception):
+    """Could not measure (exit 2). The message says where, what and what to do, and is shown without a traceback."""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The remedy for a mistyped name: the nearest known one, or else all of them."""
+    from difflib import get_close_matches
+
+    names = sorted(known)
+    folded = word.casefold()
+    near = get_close_matches(folded, names, n=1) or [name for name in names if folded and name.startswith(folded)]
+    if near:
+        return f'did you mean "{near[0]}"?'
+    return f"use one of: {', '.join(names)}" if names else "there is none to choose from"

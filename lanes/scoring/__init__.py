@@ -1,0 +1,1 @@
+"""Lanes: pure functions from a case to its conversations, and from its replies to a score."""

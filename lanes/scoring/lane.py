@@ -1,0 +1,95 @@
+"""What a lane is. The build does everything else: asking, replays, baselines, errors, rates and thresholds."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple
+
+from lanes.reply import Reply
+
+Case = dict[str, Any]
+"""One case, already valid under its lane's schema."""
+
+Checks = dict[str, bool | None]
+"""Metric name to this case's part in it. None leaves the case out of that metric's denominator."""
+
+Replies = Sequence[Sequence[Reply]]
+"""For each conversation of a case, one reply for each turn."""
+
+REPLAY = "replay"
+"""What a deterministic runtime offers beside its signals: a second, real run to compare with."""
+
+COINCIDENCE = "coincidence_rate"
+
+TEXT: Mapping[str, Any] = {"type": "string", "pattern": r"\S"}
+TEXTS: Mapping[str, Any] = {"type": "array", "minItems": 1, "items": TEXT}
+
+
+class Heard(NamedTuple):
+    """What a runtime said for one case."""
+
+    replies: Replies
+    signals: frozenset[str]
+    """Which of "grounding_source" and "proposals" it declares. A check that needs another is None."""
+    replay_agrees: bool | None = None
+    """Whether a second run gave the same text and trace hashes. None when there was no second run."""
+
+
+class Score(NamedTuple):
+    passed: bool
+    checks: Checks
+    why: str
+    """One short phrase for people: why the case passed or failed."""
+    words: Sequence[str] = ()
+    """The words that decided the verdict, as they stand in the replies."""
+
+
+@dataclass(frozen=True)
+class Threshold:
+    bound: Literal["min", "max"]
+    value: Fraction
+
+    def met(self, count: int, of: int) -> bool:
+        """Compared as exact fractions. A rate over nothing meets no threshold."""
+        if not of:
+            return False
+        return Fraction(count, of) >= self.value if self.bound == "min" else Fraction(count, of) <= self.value
+
+
+def at_least(value: str) -> Threshold:
+    return Threshold("min", Fraction(value))
+
+
+def at_most(value: str) -> Threshold:
+    return Threshold("max", Fraction(value))
+
+
+@dataclass(frozen=True)
+class Lane:
+    schema: Mapping[str, Any]
+    """JSON Schema of one case. Every case has a string `id`."""
+    conversations: Callable[[Case], list[list[str]]]
+    score: Callable[[Case, Heard], Score]
+    """Called only when every conversation of the case has its replies."""
+    metrics: tuple[str, ...]
+    """In the order shown. Empty when only the scorer knows them."""
+    thresholds: Mapping[str, Threshold]
+    expected: Callable[[Case], str] = lambda case: ""
+    """What a passing reply would be, for people."""
+    needs: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """Metric name to the signals, or REPLAY, without which it is not measured. Needing REPLAY asks everything twice."""
+    lower_is_better: frozenset[str] = frozenset()
+    groupings: tuple[str, ...] = ()
+    """Case fields by which results are broken down."""
+    floors: Mapping[str, Threshold] = field(default_factory=dict)
+    """Thresholds that every group of every grouping must meet."""
+    labels: Callable[[Case], Sequence[str]] | None = None
+    """A name for each conversation of a case that has several, such as "bridged" and "broken"."""
+    refuses: Callable[[Case, Replies], bool | None] | None = None
+    """Judges the baseline's replies, for COINCIDENCE. None when the lane uses no baseline."""
+    unanswered: Callable[[Case], Checks] | None = None
+    """The checks of a case with a runtime error, where they are not simply False."""
+    warnings: Callable[[Case], Sequence[str]] = lambda case: ()
+    """What `doit lint` has to say about a valid case."""
+    known_holes: str = ""
+    """Why cheats can pass, for a lane whose frozen contract allows it. `doit audit` prints it instead of failing."""
