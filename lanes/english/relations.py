@@ -1,0 +1,76 @@
+"""The relation vocabulary and its wordings. What follows from a relation is the reasoner's business."""
+
+from typing import NamedTuple
+
+IS = "is"
+SAME_AS = "same_as"
+
+
+class Relation(NamedTuple):
+    name: str
+    wordings: tuple[str, ...]
+    """What stands between subject and object in a statement. The first is the usual one."""
+    passives: tuple[str, ...] = ()
+    """Wordings that put the object first."""
+
+
+RELATIONS = {
+    relation.name: relation
+    for relation in (
+        Relation(IS, ("is a kind of", "is a type of", "is a sort of", "is a form of", "counts as", "is")),
+        Relation(
+            SAME_AS,
+            ("is the same as", "is another name for", "is the same thing as", "is identical to", "is equivalent to",
+             "is interchangeable with", "is a synonym of", "is no different from", "equals"),
+        ),
+        Relation("causes", ("causes", "brings about", "gives rise to"), ("is caused by", "results from")),
+        Relation("precedes", ("precedes", "comes before"), ("is preceded by",)),
+        Relation("follows", ("follows", "comes after"), ("is followed by",)),
+        Relation("grounds", ("grounds", "underpins"), ("is grounded in", "is grounded by")),
+        Relation("belongs_to", ("belongs to",)),
+        Relation("means", ("means", "signifies"), ("is meant by",)),
+        Relation("reveals", ("reveals", "discloses"), ("is revealed by",)),
+        Relation("contrasts_with", ("contrasts with", "stands in contrast to")),
+        Relation("avoids", ("avoids",), ("is avoided by",)),
+        Relation("explains", ("explains",), ("is explained by",)),
+        Relation("leads_to", ("leads to",)),
+        Relation("outweighs", ("outweighs",), ("is outweighed by",)),
+        Relation("produces", ("produces",), ("is produced by",)),
+        Relation("requires", ("requires",), ("is required by",)),
+    )
+}  # fmt: skip
+
+
+def relation_named(name: str) -> Relation:
+    """A relation outside the vocabulary is worded by its own name."""
+    return RELATIONS.get(name) or Relation(name, (name.replace("_", " "),))
+
+
+def base_form(wording: str) -> str:
+    """A wording of the vocabulary as it stands after "does": "belongs to" gives "belong to"."""
+    verb, space, rest = wording.partition(" ")
+    if verb == "is":
+        return "be" + space + rest
+    return (verb[:-3] + "y" if verb.endswith("ies") else verb.removesuffix("s")) + space + rest
+
+
+def third_person(verb: str) -> str:
+    if verb in ("have", "do", "go"):
+        return "has" if verb == "have" else verb + "es"
+    if verb.endswith(("s", "x", "z", "ch", "sh")):
+        return verb + "es"
+    return verb[:-1] + "ies" if verb.endswith("y") and verb[-2:-1] not in "aeiou" else verb + "s"
+
+
+Phrases = dict[tuple[str, ...], tuple[str, bool]]
+"""A wording's words, to its relation and whether it puts the object first."""
+
+_WORDINGS = [
+    (wording, (relation.name, wording in relation.passives))
+    for relation in RELATIONS.values()
+    for wording in relation.wordings + relation.passives
+]
+FINITE: Phrases = {tuple(wording.split()): meaning for wording, meaning in _WORDINGS}
+BASE: Phrases = {tuple(base_form(wording).split()): meaning for wording, meaning in _WORDINGS}
+AFTER_IS: Phrases = {words[1:]: meaning for words, meaning in FINITE.items() if words[0] == "is" and words[1:]}
+LONGEST = max(map(len, FINITE))
