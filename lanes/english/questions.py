@@ -8,7 +8,7 @@ from lanes.english.relations import AFTER_IS, BASE, FINITE, IS, SAME_AS, third_p
 from lanes.english.statements import parse_statement
 from lanes.english.words import ARTICLES, PREPOSITIONS, complement, find, is_plain, is_question, name_of, words_of
 
-_FURTHEST = re.compile(r"\b(?:ultimately|in the end|in the (?:most general|broadest) terms)\b")
+_FURTHEST = re.compile(r"\b(?:ultimately|at the end of the chain|in the (?:most general|broadest) terms)\b")
 _ANALOGY = re.compile(r"(.+?) is to (.+?) as (.+) is to what")
 _SAME = re.compile(r"are (.+) and (.+?) (?:the same(?: thing)?|identical|equivalent|interchangeable|synonyms)")
 _WHETHER = re.compile(r"(?:is it (?:true|the case) that|does it follow that|(?:tell me|say) (?:whether|if)) (.+)")
@@ -42,7 +42,7 @@ def readings(text: str) -> Iterator[Asked]:
     words = [word.casefold() for word in words_of(text)]
     if not is_question(text) or not is_plain([word for word in words if word not in ("if", "whether")]):
         return
-    plain, furthest = _FURTHEST.subn("", " ".join(words))
+    plain, furthest = _FURTHEST.subn("", " ".join(words).replace("directly or indirectly", ""))
     for asked in _readings(" ".join(plain.split())):
         yield asked._replace(furthest=bool(furthest))
 

@@ -21,7 +21,7 @@ RELATIONS = {
         Relation(
             SAME_AS,
             ("is the same as", "is another name for", "is the same thing as", "is identical to", "is equivalent to",
-             "is interchangeable with", "is a synonym of", "is no different from", "equals"),
+             "is interchangeable with", "is a synonym of", "means the same as", "equals"),
         ),
         Relation("causes", ("causes", "brings about", "gives rise to"), ("is caused by", "results from")),
         Relation("precedes", ("precedes", "comes before"), ("is preceded by",)),
