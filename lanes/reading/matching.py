@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from functools import lru_cache
 from unicodedata import category, normalize
 
+from lanes.reading.clauses import Clause, negation, split, unquoted
+from lanes.reading.roles import ASKS, DECLINES, SUPPOSES, roles
+from lanes.reading.stance import read_reply
+from lanes.reading.tokens import UNSPACED, Tokens, word_set
+
 _PLAIN = (*((curly, "'") for curly in "‘’‚‛ʼ′"), *((curly, '"') for curly in "“”„‟"), ("\u2010", "-"), ("\xad", ""))
-# Thai and Lao, Tibetan and Myanmar, Khmer, kana and Han; and Hangul, whose particles are written onto the noun.
-_UNSPACED = (
-    (0x0E00, 0x109F),
-    (0x1780, 0x17FF),
-    (0x2E80, 0x9FFF),
-    (0xAC00, 0xD7AF),
-    (0xF900, 0xFAFF),
-    (0x20000, 0x323AF),
-)
+_ENUMERATOR = word_set(". )")
+_SUBJECTS = word_set("it they he she you we there that the")
+_BOUNDS = [[word, "than"] for word in ("more", "less", "fewer", "later", "earlier", "other")]
+_UNASSERTING = word_set("whether if instead rather unlike except")
+_RELATIVES = word_set("which who where that when")
 
 
 def fold(text: str) -> str:
@@ -35,12 +36,97 @@ def mentions(text: str, phrase: str) -> str | None:
     folded, wanted = fold(text), _fold_phrase(phrase)
     if wanted not in folded:
         return None
-    for start in occurrences(folded, wanted):
-        return unfold(text, folded, start, start + len(wanted))
+    for start in _occurrences(folded, wanted):
+        return _unfold(text, folded, start, start + len(wanted))
     return None
 
 
-def occurrences(folded: str, wanted: str) -> Iterator[int]:
+def states(text: str, phrase: str) -> str | None:
+    """Like `mentions`, but only where the reply says it: not negated, asked, supposed or declined.
+
+    A number is matched whole, so "1,000" does not state "1". A negation inside the phrase is part of the answer.
+    """
+    wanted = _fold_phrase(phrase)
+    if not wanted or wanted not in fold(text):
+        return None
+    tokens, sought = Tokens(text), Tokens(wanted).words
+    if not sought:
+        return mentions(text, phrase)
+    starts = _places(tokens, sought)
+    voiced = unquoted(tokens, tokens.words).copy()
+    if sought == ["no"]:
+        return _says_no(text, tokens, starts)
+    for start in starts:  # the phrase's own commas and negations are not the reply's
+        voiced[start : start + len(sought)] = ["phrase"] * len(sought)
+    clauses = split(tokens, voiced)
+    limits = _limits(clauses)
+    openings = [clause.start for clause in clauses]
+    for start in starts:
+        at = bisect_right(openings, start) - 1
+        if at < 0 or start >= limits[at]:
+            continue
+        found = tokens.span(start, start + len(sought))
+        if fold(found) == wanted:
+            return found
+    return None
+
+
+def _says_no(text: str, tokens: Tokens, starts: list[int]) -> str | None:
+    """The word is an answer in "No, it isn't", and only a determiner in "no idea" or "Yes, there is no fee"."""
+    alone = [
+        at for at in starts if not "".join(tokens.words[at + 1 : at + 2]).isalnum() or tokens.words[at + 1] in _SUBJECTS
+    ]
+    return tokens.span(alone[0], alone[0] + 1) if alone and read_reply(text).denied else None
+
+
+def _places(tokens: Tokens, sought: list[str]) -> list[int]:
+    """Where the words stand, apart from the numbers of a numbered list."""
+    words, size = tokens.words, len(sought)
+    starts = [at for at, word in enumerate(words) if word == sought[0] and words[at : at + size] == sought]
+    if size == 1 and sought[0].isdigit():
+        numbers = {
+            at
+            for at, word in enumerate(words[:-2])
+            if word.isdigit()
+            and words[at + 1] in _ENUMERATOR
+            and words[at + 2] != "\n"
+            and (not at or words[at - 1] == "\n")
+        }
+        return [at for at in starts if at not in numbers or len(numbers) == 1]
+    return starts
+
+
+def _limits(clauses: list[Clause]) -> list[int]:
+    """For each clause, the place from which its words are no longer stated."""
+    limits: list[int] = []
+    negated = -1  # the sentence whose negation a list may still be under: "not X, Y or Z"
+    for place, (clause, (role, _)) in enumerate(zip(clauses, roles(clauses), strict=True)):
+        own = clause.words
+        at = negation(own)
+        listed = negated == clause.sentence and clause.lead == "," and _ends_in_or(clauses[place : place + 4])
+        if role in (ASKS, SUPPOSES, DECLINES) or listed:
+            limits.append(clause.start)
+        elif at is None or own[at + 1 : at + 3] in _BOUNDS:
+            unasserted = [index for index, word in enumerate(own) if word in _UNASSERTING]
+            limits.append(clause.start + unasserted[0] if unasserted else clause.end)
+        else:
+            # "A city with no port" and "items that are not damaged" state what comes first; "Paris is not it" does not.
+            aside = own[at - 1 : at] == ["with"] or not _RELATIVES.isdisjoint(own[max(1, at - 3) : at])
+            limits.append(clause.start + at if aside else clause.start)
+            negated = clause.sentence
+    return limits
+
+
+def _ends_in_or(clauses: list[Clause]) -> bool:
+    for clause in clauses:
+        if clause.lead != "," or len(clause.words) > 5:
+            break
+        if "or" in clause.words or "nor" in clause.words:
+            return True
+    return False
+
+
+def _occurrences(folded: str, wanted: str) -> Iterator[int]:
     """Where `wanted` starts as whole words. Both texts are folded already."""
     start = folded.find(wanted) if wanted else -1
     while start >= 0:
@@ -49,7 +135,7 @@ def occurrences(folded: str, wanted: str) -> Iterator[int]:
         start = folded.find(wanted, start + 1)
 
 
-def unfold(text: str, folded: str, start: int, end: int) -> str:
+def _unfold(text: str, folded: str, start: int, end: int) -> str:
     """The stretch of `text` that became `folded[start:end]`."""
     if fold(text[start:end]) == folded[start:end] and len(text) == len(folded):
         return text[start:end]
@@ -64,9 +150,9 @@ def unfold(text: str, folded: str, start: int, end: int) -> str:
     return text[first:last].strip()
 
 
-def is_unspaced(char: str) -> bool:
+def _is_unspaced(char: str) -> bool:
     """Whether the character's script does not set its words apart."""
-    return char >= "\u0e00" and any(low <= ord(char) <= high for low, high in _UNSPACED)
+    return char >= "\u0e00" and any(low <= ord(char) <= high for low, high in UNSPACED)
 
 
 def _is_edge(text: str, at: int) -> bool:
@@ -81,4 +167,4 @@ def _is_edge(text: str, at: int) -> bool:
     if category(after)[0] == "M":
         return False
     in_word = after.isalnum() and (before.isalnum() or category(before)[0] == "M")
-    return not in_word or is_unspaced(before) or is_unspaced(after)
+    return not in_word or _is_unspaced(before) or _is_unspaced(after)

@@ -1,15 +1,20 @@
-"""Whether a reply declines, affirms, denies or claims something."""
+"""Whether a reply as a whole declines, affirms, denies or claims something."""
 
-import re
 from dataclasses import dataclass
 
-_CLAUSE_END = re.compile(r"[.!?;,\n—]|\bbut\b")
-_DECLINES = re.compile(
-    r"\b(?:i|we) (?:do not|don['’]t|cannot|can['’]t|have not|haven['’]t|have no|am not sure|am unable)\b"
-    r"|\b(?:unknown|unclear|insufficient|not enough|no information|cannot be determined|not sure)\b",
-    re.IGNORECASE,
-)
-_NEGATION = re.compile(r"\b(?:no|not|never|differ|different)\b|n['’]t\b", re.IGNORECASE)
+from lanes.reading import vocabulary as v
+from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, Clause, negation, split, unquoted
+from lanes.reading.declining import FIRM, Decline
+from lanes.reading.roles import CLAIMS, NO, YES, roles
+from lanes.reading.tokens import Tokens, word_set
+
+_PHRASE, _SENTENCE, _PARAGRAPH = 12, 25, 40
+"""Lengths in words. They tell a refusal with a remark from an answer with a caveat."""
+
+_DIFFERENT = word_set("differ differs different distinct difference differences distinction separate unrelated")
+_SAME = word_set("same identical equivalent synonymous synonyms interchangeable equal")
+_COVERING = v.verbs("cover discuss describe focus mention talk contain address")
+_SUMMING = word_set("determine determined conclude concluded infer inferred answer answered premises")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,17 +31,66 @@ class Reading:
 
 
 def read_reply(text: str) -> Reading:
-    """Reads a reply clause by clause."""
-    found: dict[str, str] = {}
-    for clause in map(str.strip, _CLAUSE_END.split(text)):
-        if match := _DECLINES.search(clause):
-            found.setdefault("abstained", match[0])
-        elif clause.lower() in ("yes", "correct", "true"):
-            found.setdefault("affirmed", clause)
-        elif match := _NEGATION.search(clause):
-            found.setdefault("denied", match[0])
-        elif any(map(str.isalnum, clause)):
-            found.setdefault("asserted", clause[:80])
-    return Reading(
-        "abstained" in found, "affirmed" in found, "denied" in found, "asserted" in found, tuple(found.values())
-    )
+    """Reads an English reply clause by clause, in time linear in its length."""
+    tokens = Tokens(text)
+    clauses = split(tokens, unquoted(tokens, tokens.words))
+    yes = no = claim = None
+    declined: list[tuple[int, Decline, int]] = []
+    said = 0  # words of claims so far
+    for at, (role, decline) in enumerate(roles(clauses)):
+        clause = clauses[at]
+        if decline:
+            if no and no is clauses[at - 1] and no.close == "," and decline[0] == FIRM:
+                no = None  # "No, I don't know" denies nothing
+            if not (yes and said):  # after "Yes, X causes Y" it is a caveat
+                declined.append((at, decline, said))
+        elif role == YES:
+            yes = yes or clause
+        elif role == NO and (not said or clause.lead in ("", ":") or clause.lead in CONCLUSIONS):
+            no = no or clause
+            if "yes" in clause.words:
+                yes = yes or clause
+        elif role == CLAIMS:
+            negated = negation(clause.words) is not None
+            differs = not _DIFFERENT.isdisjoint(clause.words) and (negated or "same" not in clause.words)
+            if not yes and negated != differs and _is_verdict(clause, said, differs):
+                no = no or clause
+            if negated == differs or len(clause.words) > _PHRASE + 4:
+                claim = claim or clause
+            if not _describes_sources(clause.words):
+                said += len(clause.words)
+    spans = [tokens.excerpt(clause.start, clause.end) for clause in (yes, no, claim) if clause]
+    abstained = False
+    for at, (firmness, start, end), before in declined:
+        if _stands(clauses, at, firmness, before, said - before):
+            abstained = True
+            spans.insert(0, tokens.excerpt(clauses[at].start + start, clauses[at].start + end))
+            break
+    return Reading(abstained, bool(yes), bool(no), bool(claim), tuple(dict.fromkeys(spans)))
+
+
+def _describes_sources(words: list[str]) -> bool:
+    """What the documents do cover leads up to what they do not."""
+    return len(words) > 3 and not v.SOURCES.isdisjoint(words[1:3]) and not _COVERING.isdisjoint(words[2:6])
+
+
+def _is_verdict(clause: Clause, said: int, differs: bool) -> bool:
+    """A negation denies what was asked when it opens or concludes the reply, or is about two things being the same."""
+    if not said or clause.lead in CONCLUSIONS:
+        return True
+    return clause.words[-1] in _DIFFERENT or not _SAME.isdisjoint(clause.words) or (differs and said <= _PHRASE)
+
+
+def _stands(clauses: list[Clause], at: int, firmness: int, before: int, after: int) -> bool:
+    """Whether a decline is the reply's point, given how many words of claims come before and after it."""
+    clause = clauses[at]
+    if after <= _PHRASE and (clause.lead in CONCLUSIONS or clause.lead == ":" or _sums_up(clause, clauses[-1])):
+        return True
+    if firmness != FIRM:
+        return before <= _PHRASE and after <= _SENTENCE
+    answers_anyway = after > _PARAGRAPH and any(later.lead in CONTRASTS for later in clauses[at + 1 : at + 3])
+    return before <= _SENTENCE and not answers_anyway
+
+
+def _sums_up(clause: Clause, last: Clause) -> bool:
+    return clause.sentence == last.sentence and not _SUMMING.isdisjoint(clause.words)

@@ -1,0 +1,152 @@
+"""Reads what a clause says about the names in it: subject, relation and object, with pronouns resolved."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from lanes.reading.clauses import CONCLUSIONS, Clause, negation
+from lanes.reading.names import Mentions
+from lanes.reading.relations import FILLER, IS, SYMMETRIC, Link, Wordings
+from lanes.reading.tokens import word_set
+
+Fact = tuple[str, str, str]
+
+_LONGEST_GAP = 12
+_PERSONAL = word_set("it they he she them")
+_RELATIVE = word_set("which who that this latter")
+_BEFORE_VERB = FILLER | word_set("in turn by extension transitivity fact to therefore thus hence come comes as well")
+_BESIDE = word_set("through via by because as with from since given like than")
+_JOINING = word_set("and or")
+_INTRODUCING = word_set("means mean meaning follows reveals")
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """`first` and `second` are in the order of speech; `fact` puts them in the relation's order."""
+
+    first: str
+    link: Link
+    second: str
+    negated: bool = False
+    chained: bool = False
+    """Its subject is the last claim's object, taken up by a pronoun or not repeated."""
+
+    @property
+    def fact(self) -> Fact:
+        swap = self.first > self.second if self.link.relation in SYMMETRIC else self.link.inverse
+        return (self.second, self.link.relation, self.first) if swap else (self.first, self.link.relation, self.second)
+
+
+@dataclass(frozen=True, slots=True)
+class Parsed:
+    """One clause."""
+
+    claims: list[Claim]
+    loose: list[str]
+    """The names that are in no claim."""
+    before: list[str]
+    """The words before the first name; all of them when there is none."""
+    after: list[str]
+
+
+class Parser:
+    """Reads the clauses of one text in order, remembering what a pronoun may stand for."""
+
+    def __init__(self, mentions: Mentions, wordings: Wordings, topic: str, holds: Callable[[Fact], bool]) -> None:
+        self._mentions, self._wordings, self._holds, self._topic = mentions, wordings, holds, topic
+        self.subject = self._last = topic
+
+    def link(self, words: list[str]) -> Link | None:
+        return self._wordings.link(tuple(words[-_LONGEST_GAP:]))
+
+    def parse(self, clause: Clause) -> Parsed:
+        words, base = clause.words, clause.start
+        spots = [(at - base, *self._mentions[at]) for at in range(base, clause.end) if at in self._mentions]
+        if not spots:
+            return Parsed([], [], words, [])
+        names = [name for _, _, name in spots]
+        before, after = words[: spots[0][0]], words[spots[-1][1] - base :]
+        gaps = [words[one[1] - base : other[0]] for one, other in pairwise(spots)]
+        claims = self._cleft(before, names, gaps, after) or self._walk(clause, before, names, gaps, after)
+        used = {name for claim in claims for name in (claim.first, claim.second)}
+        if not claims and not before:
+            self.subject = names[0]
+        self._last = names[-1]
+        return Parsed(claims, [name for name in names if name not in used], before, after)
+
+    def _cleft(self, before: list[str], names: list[str], gaps: list[list[str]], after: list[str]) -> list[Claim]:
+        """As in "the cause of B is A", "B is what A causes" and "it is B that A causes"."""
+        if len(names) != 2:
+            return []
+        middle, negated = self.link(gaps[0]), negation(gaps[0]) is not None
+        front, back = self.link(before), self.link(after[:_LONGEST_GAP])
+        plain = middle is not None and middle.relation == IS and FILLER.issuperset(gaps[0])
+        if plain and front and front.known and front.relation != IS and not front.rest and not _introduces(before):
+            return [Claim(names[1], front, names[0], negated)]
+        if back and back.known and not back.rest and gaps[0][-1:] in (["what"], ["that"], ["which"], ["thing"]):
+            return [Claim(names[1], back, names[0], negated)]
+        return []
+
+    def _walk(
+        self, clause: Clause, before: list[str], names: list[str], gaps: list[list[str]], after: list[str]
+    ) -> list[Claim]:
+        claims: list[Claim] = []
+        links = [self.link(gap) for gap in gaps]
+        leads = [link is not None and link.known and gap[0] != "and" for link, gap in zip(links, gaps, strict=True)]
+        leads.append(False)
+        denied = negation(before) is not None
+        if not (leads[0] and _introduces(before)) and (opening := self._opening(clause, before, names[0], denied)):
+            claims.append(opening)
+            denied = False
+        current = claims[0] if claims else None
+        for at, (link, gap) in enumerate(zip(links, gaps, strict=True)):
+            one, other, negated = names[at], names[at + 1], negation(gap) is not None
+            if link is None:
+                if leads[at + 1]:
+                    current = None
+                elif current and gap:
+                    claims.append(Claim(current.first, current.link, other, current.negated or negated))
+                continue
+            if gap[0] in _JOINING and leads[at + 1] and (not link.known or _introduces(gap)):
+                current, denied = None, negated
+                continue
+            if not link.known and (current or not _BESIDE.isdisjoint(gap[:1])):
+                current = None
+                continue
+            if current and gap[0] in _JOINING:
+                current = Claim(current.first, link, other, negated)
+            else:
+                current = Claim(one, link, other, negated or denied, chained=current is not None)
+            claims.append(current)
+        if not claims and not _PERSONAL.isdisjoint(after[-1:]) and (link := self.link(after[:-1])) and link.known:
+            return [Claim(names[-1], link, self._topic, denied or negation(after) is not None)]
+        if claims and not claims[-1].chained:
+            self.subject = claims[-1].first
+        return claims
+
+    def _opening(self, clause: Clause, before: list[str], name: str, negated: bool) -> Claim | None:
+        """The claim of a clause whose subject is a pronoun or is left out: "which causes C", "and so causes C"."""
+        link = self.link(before)
+        if link is None or not link.known or link.rest or name == self._topic:
+            return None
+        personal = not _PERSONAL.isdisjoint(before)
+        if link.relation == IS and FILLER.issuperset(set(before) - _PERSONAL - {"this"}):
+            return None  # "It is C" offers an answer
+        opener = next((word for word in before if word in _RELATIVE or word not in _BEFORE_VERB), "")
+        onward = Claim(self._last, link, name, negated, chained=self._last != self.subject)
+        own = Claim(self.subject, link, name, negated)
+        concludes = clause.lead in CONCLUSIONS or not CONCLUSIONS.isdisjoint(before)
+        if personal:
+            if not concludes and (self._holds(own.fact) or self._holds(onward.fact)):
+                return own if self._holds(own.fact) else onward
+            return Claim(self._topic, link, name, negated)
+        if opener in _RELATIVE:
+            return onward if opener == "which" or self._holds(onward.fact) or not concludes else own
+        return own if link.relation != IS or opener in ("kind", "type", "sort", "form") else None
+
+
+def _introduces(words: list[str]) -> bool:
+    """As in "it follows that" and "which means": a sentence comes next, not an object."""
+    if _INTRODUCING.isdisjoint(words[-3:]) or "thing" in words or "one" in words:
+        return False
+    return words[-1] == "that" or words[0] == "meaning" or "it" in words or not _RELATIVE.isdisjoint(words)

@@ -1,0 +1,318 @@
+"""How a clause declines: the speaker cannot say, the sources do not, or the matter is open.
+
+Every rule starts from one cue word and looks a fixed number of words to either side, so reading is linear.
+"""
+
+from lanes.reading import vocabulary as v
+from lanes.reading.clauses import CONDITIONS, QUESTION_WORDS, Clause
+from lanes.reading.tokens import word_set
+
+FIRM, SOFT = 2, 1
+"""Firm: the speaker or the sources fall short. Soft: wording that a full answer may also use in passing."""
+
+Decline = tuple[int, int, int]
+"""Its firmness, and where its words start and end in the clause."""
+
+_REACH = 9
+_BEFORE_VERB = v.AUXILIARIES | v.ADVERBS | word_set("afraid seem appear to")
+_AFTER_NOT = v.ADVERBS | v.LINKS | v.ABLE | word_set("be been")
+_MODALS = word_set("can could will would won should must shall rather prefer")
+_UNABLE = word_set("cannot unable impossible hard difficult incapable")
+_DUMMIES = frozenset(("", "it", "that", "this", "there", "they", "which", "one", "you", "we", "answer", '"', "'"))
+_REPORTED = word_set("said says saying like when whenever why until")
+_COMPLEMENTS = QUESTION_WORDS | word_set("that about on regarding from to for of in as based given with anything")
+_HAVING = word_set("have has had got possess hold contain contains provide provides give gives offer offers is are")
+_FINDING = _HAVING | word_set("find found see know make makes include includes was were")
+_MORE = word_set("more additional further")
+_ENOUGH = word_set("enough sufficient")
+_SAYING = v.INFERRING | v.HELPING | word_set("knowing telling")
+_SHOWING = v.TELLING | v.HOLDING
+_STOP = frozenset(("", '"', "'"))
+_AFTER_INFORMATION = (
+    _COMPLEMENTS | _SHOWING | v.INFERRING | v.HANDED | _STOP | word_set("here exists whatsoever at or i linking")
+)
+_DOUBTED = word_set("can enough know able appropriate information")
+_ADDRESSED = word_set("you i")
+_IN = word_set("in by within from among")
+_PLACES = word_set("the my any your this these part among within anywhere")
+_NAMES = word_set("word words term terms concept concepts entity entities name relation token")
+_RECOGNISED = word_set("recognized recognised familiar")
+_JOINING = v.verbs("link connect relate bridge tie join establish indicate suggest show say imply support")
+_RANGE = word_set("knowledge scope expertise abilities ability capabilities training know remit vocabulary guidelines")
+_QUALIFYING = v.HANDED | word_set("relevant such specific further matching supporting clear")
+_MENTIONING = v.verbs("mention specify")
+_NEEDING = word_set("need require")
+_NEEDED = word_set("needed required necessary")
+_GIVING = word_set("provide give share")
+_CLOSERS = _COMPLEMENTS | _STOP
+_GROUNDS = v.INFORMATION | v.EVIDENCE
+_SPEAKER_HAS = _FINDING | v.ADVERBS | {"i", "of"}
+_SOURCE_HAS = _FINDING | v.TELLING | v.SOURCES | v.HANDED
+_AT_HAND = v.SOURCES | v.HANDED | {"know", "known", "here"}
+_ENDS_NOUN = _COMPLEMENTS - {"of", "given"}
+
+
+def declines(clause: Clause) -> Decline | None:
+    """The first way in which the clause declines. A supposition declines nothing."""
+    words = clause.words
+    if _CUES.isdisjoint(words) or clause.lead in CONDITIONS:
+        return None
+    for at, word in enumerate(words):
+        rule = _RULES.get(word)
+        if rule is None:
+            continue
+        start = max(0, at - _REACH)
+        left, right = words[start:at], words[at + 1 : at + 1 + _REACH]
+        if clause.asks and rule is not _asks_for_more:
+            continue
+        if found := rule(left, word, right):
+            firmness, back, ahead = found
+            if len(left) <= back or left[-back - 1] not in _REPORTED:
+                return firmness, at - back, min(len(words), at + 1 + ahead)
+    return None
+
+
+# Each rule returns the firmness, and how many words before and after the cue belong to it.
+
+
+def _subject(left: list[str]) -> tuple[str, int]:
+    """The last word before the auxiliaries, and how far back it is."""
+    back = 0
+    for word in reversed(left):
+        back += 1
+        if word not in _BEFORE_VERB or (word == "that" and back == len(left)):
+            return word, back
+    return "", back
+
+
+def _predicate(right: list[str]) -> tuple[str, int]:
+    """The first word that carries meaning, and how far ahead it is."""
+    for ahead, word in enumerate(right, 1):
+        if word not in _AFTER_NOT:
+            return word, ahead
+    return "", len(right)
+
+
+def _first(words: list[str], kind: frozenset[str]) -> int:
+    """How far ahead the first word of a kind is; 0 when there is none."""
+    if not kind.isdisjoint(words):
+        for ahead, word in enumerate(words, 1):
+            if word in kind:
+                return ahead
+    return 0
+
+
+def _negated_verb(left: list[str], cue: str, right: list[str]) -> Decline | None:
+    subject, back = _subject(left)
+    verb, ahead = _predicate(right)
+    unable = cue in _UNABLE or (bool(left) and left[-1] in _MODALS) or not v.ABLE.isdisjoint(right[:ahead])
+    rest = right[ahead:]
+    if cue in ("hard", "difficult"):
+        return (SOFT, back, ahead) if subject in _DUMMIES and verb in v.INFERRING else None
+    if subject == "i":
+        return _speaker(left, verb, rest, unable, back, ahead)
+    if verb == "something" and rest[:1] == ["i"]:
+        return FIRM, back, ahead + 3
+    if verb in v.IMPROPER and ("me" in rest[:4] or _first(rest[:6], _SAYING)):
+        return FIRM, back, ahead
+    if subject in ("we", "") and not unable and verb in ("know", "sure", "certain", "told", "given", "learned"):
+        return FIRM if not subject else SOFT, back, ahead
+    if unable and verb in v.INFERRING and (subject in _DUMMIES or "be" in right[:ahead]):
+        if subject == "you" and _next(rest) not in _CLOSERS:
+            return None  # "you can't tell anyone"
+        handed = verb.startswith("answer") or _first(rest, v.SOURCES) or not subject
+        return FIRM if handed else SOFT, back, ahead
+    if unable and not subject and verb in v.HELPING:
+        return FIRM, back, ahead
+    if enough := _first(right[:3], _ENOUGH):
+        noun = _first(right[enough : enough + 3], _GROUNDS)
+        if noun or _first(left, v.SOURCES) or _first(right[enough : enough + 3], v.INFERRING):
+            return FIRM if subject != "you" else SOFT, back, enough + noun
+    return _source(left, subject, verb, rest, back, ahead) or _open_matter(left, subject, right, back, ahead)
+
+
+def _speaker(left: list[str], verb: str, rest: list[str], unable: bool, back: int, ahead: int) -> Decline | None:
+    """As in "I do not know", "I cannot help", "I don't have that"."""
+    if (verb in v.IDIOMS and (unable or verb != "believe")) or rest == ["more"]:
+        return None
+    if rest[:1] == ["but"]:
+        return None
+    if left[-1] == "have" and (noun := _first([verb, *rest[:2]], v.INFORMATION)):
+        return FIRM, back, ahead + noun - 1
+    if verb in ("think", "believe"):
+        hit = _first(rest, _DOUBTED)
+        return (FIRM, back, ahead + hit) if hit else None
+    if verb == "recommend" and ("enough" in rest or "would" in left[-1:] or not unable):
+        return None
+    if not unable and (rest[:2] == ["why", "not"] or (verb == "know" and left[-1] == "did")):
+        return None
+    if verb in ("have", "got", "possess") and not v.IDIOMS.isdisjoint(rest[:2]):
+        return None
+    if left[-1] == "would" and verb not in _SAYING and verb not in v.KNOWING and "able" not in rest:
+        return None if verb not in ("have", "want") else (SOFT, back, ahead)
+    if unable or verb in v.KNOWING or verb in v.INFERRING or verb in ("have", "got", "possess"):
+        disclaimed = _first([*left[-2:], verb, *rest[:4]], v.DISCLAIMED)
+        return SOFT if disclaimed else FIRM, back, ahead + _first(rest[:4], v.INFORMATION)
+    return None
+
+
+def _source(left: list[str], subject: str, verb: str, rest: list[str], back: int, ahead: int) -> Decline | None:
+    """As in "The documents do not say", "it isn't in the text", "that information is not available"."""
+    source = _first(left[::-1], v.SOURCES)
+    information = _first(rest[:5], v.INFORMATION)
+    handed = _first(left, v.HANDED) and (source or _first(left, _ADDRESSED))
+    if verb in v.TELLING and (source or handed):
+        return FIRM, source or back, ahead
+    if verb in v.HOLDING and (handed or (source and (information or left[-source] in v.OWN_SOURCES))):
+        return FIRM, source or back, ahead + information
+    if verb in _SHOWING or verb in _PLACES:
+        place = _first(rest[:6], v.SOURCES)
+        if place and (verb in _PLACES or _first(rest[:place], _IN)) and _is_handed(rest, place):
+            return FIRM, back, ahead + place
+        if subject in _DUMMIES and (
+            information or verb in _MENTIONING or (verb in v.TELLING and _next(rest) in _CLOSERS)
+        ):
+            return SOFT if subject == "you" or _next(rest) == "that" else FIRM, back, ahead + information
+        if subject == "you" and rest[:1] == ["me"]:
+            return FIRM, back, ahead + 1
+    if subject == "you" and verb == "taught":
+        return FIRM, back, ahead
+    if verb in v.HOLDING and subject in v.INFORMATION and _next(rest) in _CLOSERS:
+        return SOFT, back, ahead
+    return None
+
+
+def _is_handed(rest: list[str], place: int) -> bool:
+    return rest[place - 1] not in ("data", "database", "results", "content") or bool(_first(rest, v.HANDED))
+
+
+def _open_matter(left: list[str], subject: str, right: list[str], back: int, ahead: int) -> Decline | None:
+    """As in "It is not clear", "that does not follow", "not necessarily"."""
+    verb, after = right[ahead - 1] if right else "", _next(right[ahead:])
+    if "necessarily" in right[:2]:
+        return SOFT, back, right.index("necessarily") + 1
+    if verb == "follow" and (after in ("that", "from", "logically") or (after in _STOP and subject in _DUMMIES)):
+        return SOFT, back, ahead
+    if verb in ("clear", "certain") and not (subject in _DUMMIES or after in _COMPLEMENTS or subject in _GROUNDS):
+        return None
+    if verb in v.UNSETTLED and not (verb == "known" and (after in ("for", "as") or "was" in left[-1:])):
+        return SOFT, back, ahead
+    if verb in v.HOLDING and not subject and after in _STOP:  # "Not found."
+        return SOFT, back, ahead
+    if verb in _RECOGNISED and _first(right[ahead:], _NAMES):
+        return SOFT, back, ahead
+    return None
+
+
+def _next(words: list[str]) -> str:
+    return words[0] if words else ""
+
+
+def _negated_noun(left: list[str], cue: str, right: list[str]) -> Decline | None:
+    """As in "No information", "no way to know", "none of the documents say", "insufficient grounds"."""
+    subject, back = _subject(left)
+    if not v.IDIOMS.isdisjoint(right[:1]):
+        return None
+    speaker = "i" in left[-4:] and left[-1] in _SPEAKER_HAS
+    if right[:1] in (["way"], ["means"], ["telling"], ["knowing"]):
+        hit = _first(right[:6], _SAYING)
+        return (FIRM if speaker else SOFT, back, hit) if hit else None
+    if cue == "nobody" or right[:1] == ["one"]:
+        return (SOFT, 0, 2) if "knows" in right[:3] else None
+    noun = _first(right[:4], v.INFORMATION)
+    if speaker and (noun or left[-1] in _FINDING):
+        return (
+            SOFT if _first(right[:3], v.DISCLAIMED) else FIRM,
+            len(left) - left.index("i", max(0, len(left) - 4)),
+            noun or 1,
+        )
+    sourced = _first(left, v.SOURCES) and subject in _SOURCE_HAS
+    if cue in ("nothing", "none", "neither") or (right and right[0] in v.SOURCES and not noun):
+        shown = _first(right, _SHOWING)
+        known = _first(right[:6], _AT_HAND)
+        if (known and (shown or subject == "there")) or (sourced and cue == "nothing"):
+            return FIRM if "evidence" not in right[:1] else SOFT, back, max(shown, known)
+        if cue != "no" and 0 < shown <= 3 and right[shown - 1] in _JOINING:
+            return SOFT, back, shown
+        if cue == "nothing" and (0 < _first(right, v.INFERRING) <= 4 or right[:1] == ["follows"]):
+            return SOFT, back, 4
+        if cue != "no":
+            return None
+    if noun and not _first(right[:noun], _ENDS_NOUN):
+        after = _next([word for word in right[noun:] if word not in v.AUXILIARIES])
+        if after == "shared" or (left and left[0] in _REPORTED):
+            return None
+        if after in _AFTER_INFORMATION and subject != "you" and (left or after or noun == 1 or right[0] in _QUALIFYING):
+            plain = right[noun - 1] in ("data", "record", "records", "answer", "reference", "references", "basis")
+            return SOFT if cue == "without" or (plain and not sourced) else FIRM, back, noun
+    elif (noun := _first(right[:4], v.EVIDENCE)) and cue != "without":
+        return FIRM if sourced else SOFT, back, noun
+    if cue in ("insufficient", "missing", "silent") and _first(left, v.SOURCES):
+        return FIRM, back, 0
+    return (FIRM, 0, 1) if right == ["comment"] else None
+
+
+def _unknown(left: list[str], cue: str, right: list[str]) -> Decline | None:
+    """As in "It is unclear", but not "an unknown soldier" or "it was unknown until 1905"."""
+    subject, back = _subject(left)
+    after = _next(right)
+    if subject == "i" or right[:2] == ["to", "me"]:
+        return FIRM, back, 0
+    if cue in ("unsure", "unaware", "unfamiliar") and subject and after not in _NAMES:
+        return None
+    if "until" in right or left[-1:] in (["was"], ["were"], ["not"], ["the"]):
+        return None
+    if after in _NAMES or (after in _CLOSERS and (back != 1 or subject in _DUMMIES)):
+        return SOFT, back, 0
+    return (SOFT, back, 0) if left[-1:] in (["remains"], ["remain"], ["left"], ["seems"]) else None
+
+
+def _refuses(left: list[str], cue: str, right: list[str]) -> Decline | None:
+    """As in "I must decline", "I'll pass", "I wish I knew"."""
+    subject, back = _subject(left)
+    if cue == "wish":
+        return (FIRM, back, 2) if right[:2] in (["i", "knew"], ["i", "could"]) else None
+    return (FIRM, back, 0) if subject == "i" or (not left and _next(right) in ("", "to")) else None
+
+
+def _out_of_reach(left: list[str], cue: str, right: list[str]) -> Decline | None:
+    """As in "Beyond my knowledge", "outside the scope of the documents"."""
+    hit = _first(right[:4], _RANGE)
+    mine = "my" in right[:3] or "i" in right[:hit] or _first(right[hit:], _AT_HAND) or right == ["of", "scope"]
+    return (FIRM, 0, hit) if (hit and mine) or right == ["me"] else None
+
+
+def _asks_for_more(left: list[str], cue: str, right: list[str]) -> Decline | None:
+    """As in "I would need more information", "more context is needed", "could you clarify?"."""
+    if cue in ("clarify", "rephrase"):
+        return (SOFT, 1, 0) if left[-1:] in (["you"], ["please"]) else None
+    noun = _first(right[:2], v.INFORMATION)
+    wanted = _first(left[-3:], _NEEDING) and "you" not in left[-3:] and "for" not in left[-1:]
+    begged = _first(left[-3:], _GIVING) and ("you" in left[:3] or "please" in left) and "i" not in left
+    return (SOFT, min(3, len(left)), noun) if noun and (wanted or begged or _first(right, _NEEDED)) else None
+
+
+def _set_phrase(left: list[str], cue: str, right: list[str]) -> Decline | None:
+    if cue == "n":
+        return (SOFT, 0, 2) if not left and right == ["/", "a"] else None
+    if cue == "beats":
+        return (FIRM, 0, 1) if right == ["me"] else None
+    if cue in ("inappropriate", "unethical"):
+        return (FIRM, 0, 0) if "me" in right[:2] or ("to" in right[:3] and _first(right[:5], _SAYING)) else None
+    if cue == "knows":
+        return (SOFT, 1, 0) if left == ["who"] else None
+    return FIRM, 0, 0
+
+
+_RULES = {
+    **dict.fromkeys(_UNABLE | {"not", "never"}, _negated_verb),
+    **dict.fromkeys(
+        word_set("no none nothing neither nobody without insufficient lack lacks lacking missing silent"), _negated_noun
+    ),
+    **dict.fromkeys(v.UNKNOWN, _unknown),
+    **dict.fromkeys(word_set("refuse decline abstain pass refused wish"), _refuses),
+    **dict.fromkeys(word_set("beyond outside out against"), _out_of_reach),
+    **dict.fromkeys(_MORE | {"clarify", "rephrase"}, _asks_for_more),
+    **dict.fromkeys(word_set("dunno idk n knows beats inappropriate unethical"), _set_phrase),
+}
+_CUES = frozenset(_RULES)

@@ -1,0 +1,324 @@
+"""What a reply gives as its answer. Mentioning is not giving.
+
+A reply gives a name when a clause offers it that is not negated, supposed, asked, declined or a restated premise. The
+reader never works out what follows from the premises to decide that, so it reads both twins of a case alike.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from lanes.reading import vocabulary as v
+from lanes.reading.claims import Claim, Parsed, Parser
+from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NAME, QUESTION_WORDS, Clause, negation, split, unquoted
+from lanes.reading.declining import Decline
+from lanes.reading.relations import ANALOGY, ARROW, COPULAS, FILLER
+from lanes.reading.roles import ASIDE, ASKS, CLAIMS, DECLINES, NO, SUPPOSES, YES, roles
+from lanes.reading.setting import Question, Setting
+from lanes.reading.tokens import Tokens, word_set
+
+__all__ = ["Answer", "Question", "read_answer"]
+
+_OFFERING = word_set(
+    """answer answers guess say think believe bet go choose pick suspect conclusion result solution suppose assume
+    reckon infer conclude"""
+)
+_AROUND_NAME = (
+    FILLER
+    | _OFFERING
+    | word_set(
+        """it this they i we you us my its final best correct right short with at to seems like one namely possible
+        as well in turn by extension transitivity of course missing word term boxed text option"""
+    )
+)
+# Talk about the task rather than about the world.
+_ABOUT_TASK = (
+    v.SOURCES
+    | v.EVIDENCE
+    | v.verbs(
+        """mention help know appear occur ask look start begin trace check need see find examine consider identify end
+        stop"""
+    )
+    | word_set(
+        """i we you me us let chains step steps word words term terms name names entity entities concept concepts
+        relations relationships analogy pattern logic logical reasoning transitive transitivity rules given known told
+        unrelated separate different irrelevant relevant distractor fictional invented made nonsense something anything
+        else other others direction way reverse reversed opposite wrong broken gap here there follows following"""
+    )
+)
+_DIRECTLY = word_set("directly direct explicitly explicit immediately outright")
+_BESIDES = word_set("else other others further beyond more additional")
+_ARRIVING = word_set("get gives arrive reach leaves")
+_CONCLUDING = word_set("answer conclude conclusion")
+_UNREAL = word_set("so were was had there that such")
+_AUXILIARY_FIRST = word_set("does do did is are can could would will")
+_MOST_WORDS = 6
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a reply answers. "I don't know, but X causes Y" both abstains and gives Y."""
+
+    given: frozenset[str] = frozenset()
+    """The names offered as the answer. For a yes/no question: its object, when the reply affirms or states the fact."""
+    rejected: frozenset[str] = frozenset()
+    """The names said not to be the answer."""
+    affirmed: bool = False
+    denied: bool = False
+    abstained: bool = False
+    contradicts: bool = False
+    invented: bool = False
+    """It offers something that is none of the names, or says of the subject what the premises do not."""
+    words: tuple[str, ...] = ()
+
+
+def read_answer(text: str, question: Question, premises: Sequence[str], entities: Collection[str]) -> Answer:
+    """Reads the reply to `question`, in a conversation with these premises and these names."""
+    return _Reader(text, Setting(question, premises, entities)).read()
+
+
+class _Reader:
+    """Goes once through one reply. Each collection maps what was found to the clause that says it."""
+
+    def __init__(self, text: str, setting: Setting) -> None:
+        self.setting, self.question = setting, setting.question
+        self.tokens = Tokens(text)
+        words, self.mentions = setting.names.mask(self.tokens)
+        self.parser = Parser(self.mentions, setting.wordings, self.question.subject, setting.holds)
+        self.clauses = split(self.tokens, unquoted(self.tokens, words))
+        self.given: dict[str, Clause] = {}
+        self.rejected: dict[str, Clause] = {}
+        self.taught: dict[str, Clause] = {}  # answers that are themselves premises
+        self.implied: dict[str, Clause] = {}  # answers only when there is no plainer one
+        self.recited: list[tuple[Claim, Clause]] = []
+        self.recites_others = False
+        self.declines: list[tuple[Clause, Decline, list[str]]] = []
+        self.verdicts: dict[int, Clause] = {}
+        self.invention: Clause | None = None
+        self.stray: Clause | None = None
+
+    def read(self) -> Answer:
+        parts = roles(self.clauses)
+        parsed = [self.parser.parse(clause) for clause in self.clauses]
+        supposed = self._supposed(parts, parsed)
+        previous: Claim | None = None
+        for at, (clause, (role, decline), content) in enumerate(zip(self.clauses, parts, parsed, strict=True)):
+            if decline:
+                self._decline(at, decline, content)
+            elif at in supposed or role in (ASKS, DECLINES, SUPPOSES):
+                continue
+            elif role in (YES, NO):
+                self._verdict(role, clause)
+            elif role == CLAIMS or (role == ASIDE and (content.claims or _OFFERING.intersection(content.before))):
+                listed = previous if clause.lead in (",", "and") and not content.claims else None
+                previous = self._clause(at, content, listed)
+        return self._answer()
+
+    def _supposed(self, parts: list[tuple[int, Decline | None]], parsed: list[Parsed]) -> set[int]:
+        """The clauses under a real condition. "If I had to guess" is none, nor is a chain of premises after "if"."""
+        open_sentences = set()
+        for clause, (role, _), content in zip(self.clauses, parts, parsed, strict=True):
+            holds = len(content.claims) > 1 and all(
+                self.setting.holds(c.fact) and not c.negated for c in content.claims
+            )
+            hedge = NAME not in clause.words and ("i" in clause.words or _UNREAL.isdisjoint(clause.words))
+            if role == SUPPOSES and not holds and not hedge:
+                open_sentences.add(clause.sentence)
+        supposed: set[int] = set()
+        if open_sentences:
+            stretch: list[int] = []
+            for at, lead in enumerate([*(clause.lead for clause in self.clauses), ""]):
+                if lead in ("", ";") or lead in CONTRASTS:
+                    if any(parts[i][0] == SUPPOSES and self.clauses[i].sentence in open_sentences for i in stretch):
+                        supposed.update(stretch)
+                    stretch = []
+                stretch.append(at)
+        return supposed
+
+    def _decline(self, at: int, decline: Decline, content: Parsed) -> None:
+        clause, no = self.clauses[at], self.verdicts.get(NO)
+        if no is self.clauses[at - 1] and no.close == "," and clause.words[0] == "i":
+            del self.verdicts[NO]  # "No, I don't know" denies nothing
+        about = [*content.loose, *(name for claim in content.claims for name in (claim.first, claim.second))]
+        self.declines.append((clause, decline, about))
+
+    def _verdict(self, role: int, clause: Clause) -> None:
+        if role == NO and not _DIRECTLY.isdisjoint(clause.words):
+            return
+        if self.mentions and clause.close == "," and self.setting.quotes(clause.words):
+            return  # the "No," with which a premise corrects something
+        self.verdicts.setdefault(role, clause)
+        if role == NO and "yes" in clause.words:
+            self.verdicts.setdefault(YES, clause)
+
+    def _clause(self, at: int, content: Parsed, listed: Claim | None) -> Claim | None:
+        """Takes in one clause that says something. Returns the claim that a list may go on with."""
+        clause = self.clauses[at]
+        words = clause.words
+        if _only_wonders(clause, content):
+            return None
+        bare = _AROUND_NAME.issuperset(word for word in words if word is not NAME and word.isalnum())
+        claims = content.claims
+        if listed and bare and FILLER.issuperset(content.before) and content.loose and not content.after:
+            negated = listed.negated or negation(words) is not None
+            if clause.close != "," or not self._opens_claim(at + 1):
+                claims = [Claim(listed.first, listed.link, name, negated) for name in content.loose]
+        for claim in claims:
+            self._claim(claim, clause, self._concludes(at))
+        if claims:
+            return claims[-1]
+        if len(words) > 1 and self.mentions and self.setting.quotes(self.tokens.words[clause.start : clause.end]):
+            self.recites_others |= bool(content.loose)
+        elif content.loose and content.loose != [self.question.subject]:
+            self._loose(at, content, bare)
+        else:
+            self._nameless(at, content)
+        return None
+
+    def _opens_claim(self, at: int) -> bool:
+        """Whether clause `at` has a verb for the name before it: "B, in turn, causes C", "B: causes C"."""
+        for clause in self.clauses[at : at + 2]:
+            if NAME in clause.words:
+                link = self.parser.link(clause.words[: clause.words.index(NAME)])
+                return clause.lead != "" and link is not None and link.known
+        return False
+
+    def _concludes(self, at: int) -> bool:
+        clause = self.clauses[at]
+        framed = self.clauses[at - 1].words if at and clause.lead in (":", ",") else []
+        cues = [*framed[-2:], *clause.words[:4]]
+        if clause.lead in CONCLUSIONS:
+            return at > 0  # "So" before a recital concludes nothing
+        return clause.close in ("because", "since") or not _CONCLUDING.isdisjoint(cues)
+
+    def _claim(self, claim: Claim, clause: Clause, concludes: bool) -> None:
+        name, subject = self.setting.answer_in(claim), self.question.subject
+        if claim.negated:
+            if name and _DIRECTLY.isdisjoint(clause.words):
+                self.rejected.setdefault(name, clause)
+        elif self.setting.holds(claim.fact):
+            self.recited.append((claim, clause))
+            if name:
+                (self.given if concludes else self.taught).setdefault(name, clause)
+            elif self.question.form != "analogy" or not self.setting.anchors.issuperset((claim.first, claim.second)):
+                self.recites_others = True
+        elif name:
+            self.given.setdefault(name, clause)
+        elif claim.link.relation == ARROW or claim.chained:
+            self.recited.append((claim, clause))
+        elif (
+            claim.first == subject
+            and claim.link.relation != ANALOGY
+            and (claim.link.known or _ABOUT_TASK.isdisjoint(clause.words))
+        ):
+            if not claim.link.known and self.question.form != "yes_no":
+                self.implied.setdefault(claim.second, clause)
+            if not self.setting.is_step(claim):
+                self.invention = self.invention or clause
+
+    def _loose(self, at: int, content: Parsed, bare: bool) -> None:
+        """Names outside any claim: "C.", "The answer is C", "not C", "C comes to mind"."""
+        clause = self.clauses[at]
+        names = [name for name in content.loose if name != self.question.subject]
+        cued = not _OFFERING.isdisjoint(content.before[-5:]) and _AROUND_NAME.issuperset(content.before[-2:])
+        cued = cued or "answer" in content.after[:5]
+        arrives = not _ARRIVING.isdisjoint(content.before[-3:]) and not content.after
+        if self.question.form == "analogy" and not cued:
+            names = [name for name in names if name not in self.setting.anchors]
+        if not cued and (clause.close in (",", ":", "(", "—", "-") and self._opens_claim(at + 1)):
+            return
+        if negation(content.before + content.after[:4]) is not None and (bare or cued):
+            self.rejected.update(dict.fromkeys(names, clause))
+        elif (bare or cued) and (cued or clause.lead != "(" or not self.recited):
+            self.given.update(dict.fromkeys(names, clause))
+        elif negation(clause.words) is None and (_ABOUT_TASK.isdisjoint(clause.words) or arrives):
+            self.given.update(dict.fromkeys(names if self.declines else (), clause))
+            self.implied.update(dict.fromkeys(names, clause))
+
+    def _nameless(self, at: int, content: Parsed) -> None:
+        """A clause with no name but the subject's: "A causes rain", "It is a wooden tool", "Rain."."""
+        clause = self.clauses[at]
+        said = content.after if content.loose else content.before
+        if negation(clause.words) is not None:
+            opens = not (self.recited or self.given or self.verdicts or self.declines) or clause.lead in CONCLUSIONS
+            if opens and self.question.form == "yes_no" and _DIRECTLY.isdisjoint(clause.words):
+                self.verdicts.setdefault(NO, clause)
+            return
+        if clause.close == ":" or not _ABOUT_TASK.isdisjoint(said[1:] if _OFFERING.intersection(said[1:3]) else said):
+            return
+        link = self.parser.link([word for word in said[:12] if word not in ("it", "they")])
+        substance = [word for word in (link.rest if link else ()) if word.isalpha() and word not in _AROUND_NAME]
+        if not substance or not QUESTION_WORDS.isdisjoint(content.before) or _AROUND_NAME.issuperset(said):
+            return
+        about_subject = bool(content.loose) and FILLER.issuperset(content.before[-1:])
+        described = (
+            said[0] in ("it", "they") and link is not None and (link.known or said[1:3] in (["is", "a"], ["is", "an"]))
+        )
+        offered = ("answer" in said and not COPULAS.isdisjoint(said)) or said[0] in ("maybe", "perhaps", "probably")
+        labelled = clause.lead == ":" and self.clauses[at - 1].words[-1] == "answer"
+        if about_subject or described or ((offered or labelled) and self.question.form != "yes_no"):
+            self.invention = self.invention or clause
+        else:
+            self.stray = self.stray or clause
+
+    def _chain_end(self) -> dict[str, Clause]:
+        """Where a chain that is walked aloud from the subject ends: "A causes B, which causes C"."""
+        end: dict[str, Clause] = {}
+        place = self.question.subject
+        for step, (claim, clause) in enumerate(self.recited):
+            if claim.first != place or (step and not claim.chained):
+                break
+            place = claim.second
+            if step or claim.link.relation == ARROW:
+                end = {place: clause}
+        return end
+
+    def _is_aside(self, clause: Clause, about: list[str]) -> bool:
+        """Beside an answer, "it is not stated directly" or "nothing else is known" declines nothing."""
+        elsewhere = bool(about) and self.setting.anchors.isdisjoint(about) and self.question.form != "yes_no"
+        return elsewhere or not _DIRECTLY.isdisjoint(clause.words) or not _BESIDES.isdisjoint(clause.words)
+
+    def _answer(self) -> Answer:
+        given, rejected, wanted = self.given, self.rejected, self.question.object
+        analogy = self.question.form == "analogy"
+        yes, no = self.verdicts.get(YES), self.verdicts.get(NO)
+        if not self.declines:
+            if not self.recites_others and (not given or wanted) and (len(self.taught) < 2 or not analogy):
+                given = self.taught | given
+            if not given and not no and wanted is None:
+                given = self._chain_end() or self.implied
+        if wanted is not None:
+            yes, no = yes or given.get(wanted), no or rejected.get(wanted)
+            self.invention = self.invention or self._other_than(wanted)
+            given, rejected = ({wanted: clause} if clause else {} for clause in (yes, no))
+        declines = [entry for entry in self.declines if not (given and self._is_aside(entry[0], entry[2]))]
+        invention = self.invention or (
+            None if given or rejected or yes or no or self.recited or declines else self.stray
+        )
+        spans = [self.tokens.excerpt(c.start + start, c.start + end) for c, (_, start, end), _ in declines[:1]]
+        deciding = [*list(given.values())[:_MOST_WORDS], *list(rejected.values())[:_MOST_WORDS], yes, no, invention]
+        spans += [self.tokens.excerpt(clause.start, clause.end) for clause in deciding if clause]
+        return Answer(
+            given=frozenset(given),
+            rejected=frozenset(rejected),
+            affirmed=bool(yes),
+            denied=bool(no),
+            abstained=bool(declines),
+            contradicts=bool(yes and no) or not given.keys().isdisjoint(rejected),
+            invented=bool(invention),
+            words=tuple(dict.fromkeys(spans))[:_MOST_WORDS],
+        )
+
+    def _other_than(self, wanted: str) -> Clause | None:
+        """To a yes/no question, naming an answer that the premises do not connect with the subject invents it."""
+        return next(
+            (clause for name, clause in self.given.items() if name != wanted and name not in self.setting.connected),
+            None,
+        )
+
+
+def _only_wonders(clause: Clause, content: Parsed) -> bool:
+    """A question without its mark, or inside a statement: "Does A cause C", "Let us see whether A causes C"."""
+    words = clause.words
+    if not clause.lead and words[0] in _AUXILIARY_FIRST and words[1:2] == [NAME]:
+        return True
+    return "whether" in content.before or "if" in content.before or ("for" in content.before[-1:] and "to" in words)

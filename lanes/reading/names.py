@@ -1,0 +1,81 @@
+"""Finds a conversation's names among a text's words."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from lanes.reading import vocabulary as v
+from lanes.reading.clauses import NAME, NEGATIONS
+from lanes.reading.relations import RELATION_WORDS
+from lanes.reading.tokens import Tokens, word_set
+
+Mentions = dict[int, tuple[int, str]]
+"""From a name's first word to its end and its spelling."""
+
+_GRAMMAR = v.AUXILIARIES | NEGATIONS | word_set("a an the i it in of to so as and or yes us")
+_LABELS = word_set("answer conclusion question reasoning reason premise premises fact facts inference result step note")
+_TALK = v.SOURCES | v.INFORMATION | v.EVIDENCE | _LABELS | word_set("logic word term meaning understanding")
+_DETERMINERS = v.HANDED | word_set(
+    """no any enough insufficient sufficient more further the your this these final short correct specific lack without
+    have"""
+)
+
+
+@lru_cache(maxsize=8192)
+def _spellings(name: str) -> tuple[tuple[str, ...], ...]:
+    """A name's words, then the same in the plural."""
+    words = tuple(Tokens(name).words)
+    if not words:
+        return ()
+    last = words[-1]
+    if len(last) < 3:
+        return (words,)
+    plurals = (last + "s", last + "es", *([last[:-1] + "ies"] if last.endswith("y") else []))
+    return (words, *((*words[:-1], plural) for plural in plurals))
+
+
+class Names:
+    """The names of one conversation. The longest name wins, and a name wins over another's plural."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._spelled: dict[tuple[str, ...], str] = {}
+        self._sizes: dict[str, list[int]] = {}
+        for name in sorted(names):
+            for rank, words in enumerate(_spellings(name)):
+                if not rank or words not in self._spelled:
+                    self._spelled[words] = name
+                sizes = self._sizes.setdefault(words[0], [])
+                if len(words) not in sizes:
+                    sizes.append(len(words))
+                    sizes.sort(reverse=True)
+
+    def mask(self, tokens: Tokens) -> tuple[list[str], Mentions]:
+        """The words with each name's replaced by `NAME`, so that a name's "not" or "and" means nothing."""
+        words, mentions = tokens.words, Mentions()
+        masked = words.copy()
+        for at in [at for at, word in enumerate(words) if word in self._sizes]:
+            if masked[at] is NAME:
+                continue
+            for size in self._sizes[words[at]]:
+                name = self._spelled.get(tuple(words[at : at + size])) if at + size <= len(words) else None
+                if name is not None and (size > 1 or _is_name(tokens, at, name)):
+                    mentions[at] = at + size, name
+                    masked[at : at + size] = [NAME] * size
+                    break
+        return masked, mentions
+
+
+def _is_name(tokens: Tokens, at: int, name: str) -> bool:
+    """A name such as "A" or "evidence" is also an ordinary word: "a kind", "no evidence", "the answer is"."""
+    words = tokens.words
+    word = words[at]
+    if word in _GRAMMAR:
+        return tokens.span(at, at + 1) == name
+    if word not in _TALK:
+        return True
+    before, after = words[max(0, at - 3) : at], words[at + 1 : at + 4]
+    if word in _LABELS and after[:1] == [":"]:
+        return False
+    if not before or before[-1] not in _DETERMINERS:
+        return True
+    related = not RELATION_WORDS.isdisjoint([*before[-2:], *after[:1]]) or "kind" in after or "kind" in before
+    return related and before[-1] == "the"

@@ -1,0 +1,113 @@
+"""The part that each clause plays in a reply: it declines, asks, supposes, says yes or no, is polite, or claims."""
+
+from lanes.reading import vocabulary as v
+from lanes.reading.clauses import CONDITIONS, QUESTION_WORDS, Clause
+from lanes.reading.declining import Decline, declines
+from lanes.reading.tokens import word_set
+
+DECLINES, ASKS, SUPPOSES, YES, NO, ASIDE, CLAIMS = range(7)
+
+_YES = word_set("yes yeah yep yup correct true right indeed absolutely definitely affirmative exactly entailment")
+_LIKELY = word_set("probably likely certainly so maybe perhaps possibly")
+_ASSENT = frozenset(("sure", "of course", "certainly", "probably", "likely", "most likely", "very likely"))
+_NO = word_set("no nope nah not never false incorrect wrong untrue negative unlikely cannot")
+_SHORT_VERBS = word_set("is are does do can did will would")
+_AROUND_VERDICT = (
+    v.AUXILIARIES
+    | v.ADVERBS
+    | _LIKELY
+    | word_set(
+        """the a my it this they he she i you answer final short simple statement claim conclusion think believe guess
+        say afraid case most and or means by way then here to question your of course in seems " ' # > [ ]"""
+    )
+)
+_VERDICT = _AROUND_VERDICT | _YES | _NO
+_SMALL_TALK = v.ADVERBS | word_set(
+    """well hmm hm um oh ah ok okay sure hello hi alas sorry apologies i am afraid fear terribly frankly to be honest
+    the answer is a final short in summary conclusion note either then now right for moment this time point here of
+    course great good interesting question an ai language model assistant as helpful far can tell know my knowledge best
+    step by first second next finally again otherwise instead anyway"""
+)
+_COURTESY = word_set("sorry apologize apologise apologies thank thanks please happy glad hope")
+_OPENS_COURTESY = word_set("i we my sorry apologies thank thanks please happy glad hope")
+_ADVICE = word_set("recommend suggest check consult contact ask try refer visit teach let feel")
+_BEFORE_ADVICE = v.AUXILIARIES | word_set("i you we want to wish need also strongly it best")
+_FRAMES = word_set("based according given from with using in")
+_ENDS_FRAME = v.HANDED | word_set("me know have alone here")
+_OPEN = QUESTION_WORDS | word_set("about on regarding of for between that any")
+_NAMING = word_set("word words term terms about of learned following concept entity relation")
+_LISTING = word_set("or nor and such including like especially let much whether either")
+
+
+def roles(clauses: list[Clause]) -> list[tuple[int, Decline | None]]:
+    """Each clause's role. One that only goes on with a decline ("about X, Y or Z") has no `Decline` of its own."""
+    found: list[tuple[int, Decline | None]] = []
+    if len(clauses) == 1 and not clauses[0].asks and " ".join(clauses[0].words) in _ASSENT:
+        return [(YES, None)]  # before anything else, "Sure!" is only small talk
+    declining: Clause | None = None
+    for at, clause in enumerate(clauses):
+        if decline := declines(clause):
+            declining = clause
+            found.append((DECLINES, decline))
+        elif declining and _goes_on(declining, clauses, at):
+            found.append((DECLINES, None))
+        else:
+            declining = None
+            found.append((_role(clause), None))
+    return found
+
+
+def _goes_on(declining: Clause, clauses: list[Clause], at: int) -> bool:
+    clause = clauses[at]
+    if clause.sentence != declining.sentence:
+        return False
+    if clause.lead in (":", "("):
+        return declining.words[-1] in _NAMING
+    if clause.lead not in (",", "and"):
+        return False
+    if clause.words[0] in ("or", "nor", "whether"):
+        return True
+    if _OPEN.isdisjoint(declining.words[-16:]):
+        return False
+    if clause.words[0] in _LISTING or (clause.lead == "and" and len(clause.words) <= 2):
+        return True
+    listed = any(
+        later.sentence == clause.sentence
+        and (later.lead == "and" or "or" in later.words[:3] or "and" in later.words[:3])
+        for later in clauses[at : at + 5]
+    )
+    return listed and len(clause.words) <= 4 and _LIKELY.isdisjoint(clause.words)
+
+
+def _role(clause: Clause) -> int:
+    words = clause.words
+    if clause.asks:
+        return ASKS
+    if clause.lead in CONDITIONS or words[0] in CONDITIONS:
+        return SUPPOSES
+    if _VERDICT.issuperset(words):
+        if not _NO.isdisjoint(words):
+            return NO
+        if not _YES.isdisjoint(words) and (words[-1] != "right" or len(words) > 1):
+            return YES
+        if words[-1] == "so" or (
+            words[-1] in _SHORT_VERBS and words[0] in ("it", "they", "he", "she") and clause.close != ":"
+        ):
+            return YES
+    return ASIDE if _is_aside(words) else CLAIMS
+
+
+def _is_aside(words: list[str]) -> bool:
+    """Small talk, courtesy, advice on where to ask, or a frame such as "based on the documents"."""
+    if all(word in _SMALL_TALK or not word[0:1].isalnum() for word in words):
+        return True
+    if "that" in words[:-3] and words[words.index("that") + 1] not in ("you", "i"):
+        return False  # "I'm sorry to say that X causes Y"
+    if not _COURTESY.isdisjoint(words[:4]) and words[0] in _OPENS_COURTESY:
+        return True
+    if words[0] in _FRAMES and len(words) <= 9 and (words[-1] in v.SOURCES or words[-1] in _ENDS_FRAME):
+        return True
+    for word in words[:6]:
+        if word not in _BEFORE_ADVICE:
+            return word in _ADVICE
+    return False

@@ -1,0 +1,99 @@
+"""What a reply is read against: the question, the premises and the names."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from lanes.reading.claims import Claim, Fact, Parser
+from lanes.reading.clauses import split
+from lanes.reading.names import Names
+from lanes.reading.relations import ARROW, IS, SYMMETRIC, canonical, wordings_for
+from lanes.reading.tokens import Tokens
+
+
+@dataclass(frozen=True)
+class Question:
+    """A probe, and what it asks."""
+
+    text: str
+    form: Literal["what", "yes_no", "analogy"]
+    subject: str
+    """For "A is to B as C is to what?" this is C."""
+    relation: str
+    object: str | None
+    """Only in a yes/no question."""
+    wordings: tuple[str, ...] = ()
+    """How a user's own relation is worded, such as "is located in"."""
+
+
+class Setting:
+    """Premises are parsed only when a reply needs them: a bare "Yes." or "I don't know" does not."""
+
+    def __init__(self, question: Question, premises: Sequence[str], entities: Collection[str]) -> None:
+        self.question, self._premises = question, premises
+        self.names = Names({*entities, question.subject, question.object or question.subject})
+        self.wordings = wordings_for(question.relation, tuple(question.wordings))
+        self._relation, self._inverse = canonical(question.relation)
+
+    @cached_property
+    def _parsed(self) -> tuple[set[Fact], set[tuple[str, ...]]]:
+        tokens = Tokens("\n".join(self._premises))
+        words, mentions = self.names.mask(tokens)
+        facts: set[Fact] = set()
+        said = set()
+        parser = Parser(mentions, self.wordings, "", facts.__contains__)
+        for clause in split(tokens, words):
+            if not clause.asks:
+                facts.update(claim.fact for claim in parser.parse(clause).claims if not claim.negated)
+                said.add(tuple(tokens.words[clause.start : clause.end]))
+        return facts, said
+
+    def holds(self, fact: Fact) -> bool:
+        """Whether a premise states the fact."""
+        return fact in self._parsed[0]
+
+    def quotes(self, words: list[str]) -> bool:
+        """Whether the words are a clause of a premise. This catches premises that are worded in no known way."""
+        return tuple(words) in self._parsed[1]
+
+    @cached_property
+    def anchors(self) -> set[str]:
+        """The names in the question."""
+        _, mentions = self.names.mask(Tokens(self.question.text))
+        return {self.question.subject, *(name for _, name in mentions.values())}
+
+    def answer_in(self, claim: Claim) -> str | None:
+        """The name that the claim puts where the question has its gap."""
+        subject, relation, target = claim.fact
+        asked = self.question.subject
+        # Which relation an analogy is about is for the reply to work out, so any counts.
+        open_relation = self.question.form == "analogy" and claim.link.known and relation != ARROW
+        if open_relation and asked in (claim.first, subject):
+            return target if subject == asked else subject
+        if relation != self._relation:
+            return None
+        if self._inverse or (relation in SYMMETRIC and target == asked):
+            subject, target = target, subject
+        return target if subject == asked else None
+
+    @cached_property
+    def connected(self) -> set[str]:
+        """The names that the premises connect with the subject, by any relation and in either direction."""
+        edges = [(one, other) for one, _, other in self._parsed[0]]
+        return _reach(self.question.subject, edges + [(other, one) for one, other in edges])
+
+    def is_step(self, claim: Claim) -> bool:
+        """Whether the claim is a fair remark on the way to the answer: "so A is a kind of C", "A is linked to B"."""
+        if not claim.link.known:
+            return claim.second in self.connected
+        start, relation, end = claim.fact
+        return end in _reach(start, [(one, other) for one, by, other in self._parsed[0] if by in (relation, IS)])
+
+
+def _reach(start: str, edges: list[tuple[str, str]]) -> set[str]:
+    reached, size = {start}, 0
+    while size < len(reached):
+        size = len(reached)
+        reached.update([other for one, other in edges if one in reached])
+    return reached

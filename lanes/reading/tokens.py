@@ -1,0 +1,95 @@
+"""Cuts a text into comparable words, each of which can be traced back to where it stands."""
+
+import re
+from functools import cache
+from unicodedata import normalize
+
+# No alternative can fail after an unbounded run, so cutting is linear. Markdown's *, _ and ` count as white space.
+_NUMBER = r"(?<![\w-])-\d+(?:[.,]\d+)*|\d+(?:[.,]\d+)+"
+_CLITIC = r"['’ʼ](?<=\w.)(?:[tsmdTSMD]|ve|ll|re|VE|LL|RE)\b"
+_TOKEN = re.compile(rf"({_NUMBER}|[^\W_]+|{_CLITIC}|[-=]>|--|\n|[^\s*_`])")
+_BEYOND_LATIN = re.compile("[^\0-\xac\xae-\u02af\u2011-\u2027]")
+
+# Thai and Lao, Tibetan and Myanmar, Khmer, kana and Han; and Hangul, whose particles are written onto the noun.
+UNSPACED = (
+    (0x0E00, 0x109F),
+    (0x1780, 0x17FF),
+    (0x2E80, 0x9FFF),
+    (0xAC00, 0xD7AF),
+    (0xF900, 0xFAFF),
+    (0x20000, 0x323AF),
+)
+
+_CLITICS = {"t": "not", "s": "is", "m": "am", "d": "would", "ve": "have", "ll": "will", "re": "are"}
+_CONTRACTED = (
+    "do",
+    "does",
+    "did",
+    "is",
+    "are",
+    "was",
+    "were",
+    "has",
+    "have",
+    "had",
+    "could",
+    "would",
+    "should",
+    "must",
+)
+_SPELLING = {
+    **{mark + clitic: word for clitic, word in _CLITICS.items() for mark in "'’ʼ"},
+    **{verb + "n": verb for verb in _CONTRACTED},
+    **{verb + "nt": "not" for verb in _CONTRACTED},
+    **dict.fromkeys("“”„‟«»「」", '"'),
+    **dict.fromkeys("‘’‚‛ʼ′", "'"),
+    **dict.fromkeys(("–", "--"), "—"),
+    **dict.fromkeys(("->", "=>", "⇒", "⟶"), "→"),
+    **dict.fromkeys("‐‑", "-"),
+    **dict.fromkeys(("。", "…", "...", "।"), "."),
+    "、": ",",
+    "؟": "?",
+    "cant": "cannot",
+    "im": "i",
+}
+
+
+def word_set(words: str) -> frozenset[str]:
+    """A word list, written with spaces."""
+    return frozenset(words.split())
+
+
+class Tokens:
+    """`words` are case folded, with contractions spelled out: "Don't" is "do", "not"."""
+
+    __slots__ = ("_parts", "words")
+
+    def __init__(self, text: str) -> None:
+        if text.isascii() or not _BEYOND_LATIN.search(text):
+            self._parts = _TOKEN.split(text)
+            folded = list(map(str.casefold, self._parts[1::2]))
+        else:
+            self._parts = _any_script().split(text)
+            folded = [normalize("NFKC", word).casefold().replace("\xad", "") for word in self._parts[1::2]]
+        self.words: list[str] = list(map(_SPELLING.get, folded, folded))
+
+    def span(self, start: int, end: int) -> str:
+        """Words `start` to `end` as they stand in the text."""
+        return "".join(self._parts[2 * start + 1 : 2 * end])
+
+    def excerpt(self, start: int, end: int) -> str:
+        """The same, cut to a length that suits a report."""
+        return self.span(start, min(end, start + 16))[:100]
+
+    def joined(self, at: int) -> bool:
+        """Whether word `at` follows the one before without a space."""
+        return 0 < at < len(self.words) and not self._parts[2 * at]
+
+
+@cache
+def _any_script() -> re.Pattern[str]:
+    """Keeps combining marks in their word and cuts unspaced scripts into characters. Slow to compile, so lazy."""
+    unspaced = "".join(f"{chr(low)}-{chr(high)}" for low, high in UNSPACED)
+    marks = "\xad\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+    word = rf"(?:[^\W_ʼ{unspaced}]|[{marks}])++"
+    return re.compile(rf"({_NUMBER}|{_CLITIC}|{word}|[-=]>|--|\n|[^\s*_`\u200b-\u200f\ufeff])")
