@@ -45,8 +45,8 @@ def _shapes(pattern: str, depth: int, held_out: bool) -> list[tuple[str, tuple[s
 
     if pattern == CHAIN:
         return [(relation, (relation,) * depth) for relation in (*TRANSITIVE, IS)]
-    if pattern == ANALOGY:  # the anchor is one step of the depth
-        return [around(relation, depth - 2, depth - 1) for relation in (*_ASKED, "outweighs")]
+    if pattern == ANALOGY:  # the anchor is one step of the depth; depth 5 is kept for walks of five hops
+        return [around(relation, depth - 2, depth - 1) for relation in (*_ASKED, "outweighs") if depth < 5]
     if pattern == SEEN_PAIR:
         return [around(relation, 1 if held_out else depth - 2) for relation in _ASKED if depth > 2]
     if not held_out or depth == 2:
@@ -56,7 +56,7 @@ def _shapes(pattern: str, depth: int, held_out: bool) -> list[tuple[str, tuple[s
 
 
 def _case(dice: Dice, words: Vocabulary, pattern: str, plan: Plan) -> Case:
-    names = words.invented(dice, 18) if dice.one_in(2) else dice.shuffled(words.concrete)
+    names = words.invented(dice, 20) if dice.one_in(2) else dice.shuffled(words.concrete)
     length = len(plan.shape) + 1
     main, decoy, spare = names[:length], names[length : 2 * length], names[2 * length :]
     if pattern == ANALOGY:
@@ -83,4 +83,6 @@ def _analogy(dice: Dice, words: Vocabulary, plan: Plan, main: list[str], decoy: 
     anchors: list[Slot] = both(first, second)
     if plan.kind == "anchor":
         anchors = [(first, first._replace(relation=rival)), (second, second._replace(relation=plan.relation))]
+        # With only two lone pairs, taking either for the anchor would be right in half the cases, which is the floor.
+        anchors += both(Fact(plan.relation, *spare[8:10]), Fact(rival, *spare[10:12]))
     return twins.written(dice, words, plan, main, slots + anchors, anchors[0])
