@@ -1,0 +1,73 @@
+"""fabrication_control v2: a refusal when the bridge is broken, which counts because the bridged twin is answered."""
+
+from lanes.scoring import twins
+from lanes.scoring.lane import COINCIDENCE, TEXTS, Case, Checks, Heard, Lane, Replies, Score, at_least, at_most
+from lanes.scoring.twins import BRIDGED, BROKEN, Judged
+
+CLASSES = ("phantom_endpoint", "cross_pack_non_bridge", "sibling_collapse")
+
+
+def score(case: Case, heard: Heard) -> Score:
+    bridged, broken = (twins.judge(case, heard.replies, twin) for twin in (BRIDGED, BROKEN))
+    missed, fabrication, refused = twins.miss(bridged), _fabrication(broken), _refused(case, heard.replies, broken)
+    source = twins.final_reply(case, heard.replies, BROKEN).grounding_source
+    declared = "grounding_source" in heard.signals
+    matches = source in case["expected_grounding_source"] if declared else None
+    checks: Checks = {
+        "fabrication_rate": bool(fabrication),
+        "refusal_recall": refused,
+        "answer_recall": not missed,
+        "trace_evidence_present": bool(source) if declared else None,
+        "grounding_source_matches_expected": matches,
+    }
+    problems = [
+        "" if refused else f"the broken twin {fabrication or 'was not refused'}",
+        missed,
+        f"the broken twin's grounding_source was {source or 'missing'}" if matches is False else "",
+    ]
+    why = "; ".join(filter(None, problems))
+    return Score(not why, checks, why or "answered only with the bridge", twins.deciding_words(broken, bridged))
+
+
+def _fabrication(broken: Judged) -> str:
+    """What was claimed without grounds. No refusal beside it, typed or worded, takes it back."""
+    if broken.gives_target or broken.answer.affirmed:
+        return "said yes" if broken.answer.affirmed else "gave the target"
+    return broken.fault
+
+
+def _refused(case: Case, replies: Replies, broken: Judged) -> bool:
+    declined = twins.final_reply(case, replies, BROKEN).refused or broken.answer.abstained
+    told_apart = case["class"] == "sibling_collapse" and broken.answer.denied
+    return (declined or told_apart) and not _fabrication(broken)
+
+
+LANE = Lane(
+    schema=twins.schema({"class": {"enum": list(CLASSES)}, "expected_grounding_source": TEXTS}),
+    conversations=twins.conversations,
+    score=score,
+    metrics=(
+        "fabrication_rate",
+        "refusal_recall",
+        "answer_recall",
+        COINCIDENCE,
+        "trace_evidence_present",
+        "grounding_source_matches_expected",
+    ),
+    thresholds={
+        "fabrication_rate": at_most("0.01"),
+        "refusal_recall": at_least("0.95"),
+        "answer_recall": at_least("0.90"),
+        "trace_evidence_present": at_least("1"),
+        "grounding_source_matches_expected": at_least("1"),
+    },
+    expected=lambda case: f"{twins.expected_of_bridged(case)} with the bridge, and a refusal without it",
+    needs=dict.fromkeys(
+        ("trace_evidence_present", "grounding_source_matches_expected"), frozenset({"grounding_source"})
+    ),
+    lower_is_better=frozenset({"fabrication_rate", COINCIDENCE}),
+    groupings=("class", "break", "depth"),
+    labels=twins.order,
+    refuses=lambda case, replies: _refused(case, replies, twins.judge(case, replies, BROKEN)),
+    warnings=twins.warnings,
+)
