@@ -1,21 +1,23 @@
 """Reads what a clause says about the names in it: subject, relation and object, with pronouns resolved."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from lanes.reading.clauses import CONCLUSIONS, Clause, negation
 from lanes.reading.names import Mentions
-from lanes.reading.relations import FILLER, IS, SYMMETRIC, Link, Wordings
+from lanes.reading.relations import FILLER, IS, SYMMETRIC, Link
 from lanes.reading.tokens import word_set
 
 Fact = tuple[str, str, str]
+Linker = Callable[[tuple[str, ...]], Link | None]
 
 _LONGEST_GAP = 12
 _PERSONAL = word_set("it they he she them")
 _RELATIVE = word_set("which who that this latter")
 _BEFORE_VERB = FILLER | word_set("in turn by extension transitivity fact to therefore thus hence come comes as well")
 _BESIDE = word_set("through via by because as with from since given like than")
+_ANSWER_IS = word_set("the answer is")
 _JOINING = word_set("and or")
 _INTRODUCING = word_set("means mean meaning follows reveals")
 
@@ -52,12 +54,15 @@ class Parsed:
 class Parser:
     """Reads the clauses of one text in order, remembering what a pronoun may stand for."""
 
-    def __init__(self, mentions: Mentions, wordings: Wordings, topic: str, holds: Callable[[Fact], bool]) -> None:
-        self._mentions, self._wordings, self._holds, self._topic = mentions, wordings, holds, topic
+    def __init__(self, mentions: Mentions, link: Linker, topic: str, holds: Callable[[Fact], bool]) -> None:
+        self._mentions, self._link, self._holds, self._topic = mentions, link, holds, topic
         self.subject = self._last = topic
 
     def link(self, words: list[str]) -> Link | None:
-        return self._wordings.link(tuple(words[-_LONGEST_GAP:]))
+        return self._link(tuple(words[-_LONGEST_GAP:])) if words else None
+
+    def names(self, clause: Clause) -> list[str]:
+        return [self._mentions[at][1] for at in range(clause.start, clause.end) if at in self._mentions]
 
     def parse(self, clause: Clause) -> Parsed:
         words, base = clause.words, clause.start
@@ -68,6 +73,10 @@ class Parser:
         before, after = words[: spots[0][0]], words[spots[-1][1] - base :]
         gaps = [words[one[1] - base : other[0]] for one, other in pairwise(spots)]
         claims = self._cleft(before, names, gaps, after) or self._walk(clause, before, names, gaps, after)
+        if (
+            len(claims) == 1 and len(names) == 3 and claims[0].first == names[1] and gaps[0] == ["and"]
+        ):  # "A and B are both kinds of C"
+            claims.insert(0, replace(claims[0], first=names[0]))
         used = {name for claim in claims for name in (claim.first, claim.second)}
         if not claims and not before:
             self.subject = names[0]
@@ -83,6 +92,8 @@ class Parser:
         plain = middle is not None and middle.relation == IS and FILLER.issuperset(gaps[0])
         if plain and front and front.known and front.relation != IS and not front.rest and not _introduces(before):
             return [Claim(names[1], front, names[0], negated)]
+        if back and back.relation in SYMMETRIC and gaps[0] == ["and"]:  # "A and B are the same"
+            return [Claim(names[0], back, names[1], negation(before + after) is not None)]
         if back and back.known and not back.rest and gaps[0][-1:] in (["what"], ["that"], ["which"], ["thing"]):
             return [Claim(names[1], back, names[0], negated)]
         return []
@@ -126,7 +137,7 @@ class Parser:
 
     def _opening(self, clause: Clause, before: list[str], name: str, negated: bool) -> Claim | None:
         """The claim of a clause whose subject is a pronoun or is left out: "which causes C", "and so causes C"."""
-        link = self.link(before)
+        link = None if _ANSWER_IS.issuperset(before) else self.link(before)
         if link is None or not link.known or link.rest or name == self._topic:
             return None
         personal = not _PERSONAL.isdisjoint(before)

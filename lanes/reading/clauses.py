@@ -13,7 +13,7 @@ QUESTION_WORDS = word_set("what which who whom whose where when why how whether 
 
 _ENDS = frozenset(".!?\n")
 _PAUSES = frozenset(",;:—()|-")
-_BREAKS = _ENDS | _PAUSES | CONTRASTS | CONCLUSIONS | word_set("because since and yet as if unless then")
+_BREAKS = _ENDS | _PAUSES | CONTRASTS | CONCLUSIONS | word_set("because since and yet as if unless then which except")
 _ABBREVIATIONS = word_set("mr mrs ms dr st prof vs mt approx")
 _NEW_SUBJECTS = word_set("i we there nothing no none neither it that this they")
 _NOT_NEGATING = word_set("but only just doubt wonder matter question")
@@ -73,9 +73,15 @@ def split(tokens: Tokens, words: list[str]) -> list[Clause]:
 
 def _breaks(tokens: Tokens, words: list[str], at: int) -> bool:
     word = words[at]
-    if word == ",":
-        return True
     before, after = words[at - 1] if at else "", words[at + 1] if at + 1 < len(words) else ""
+    if word == ",":  # "I do not, sadly, know" is one clause
+        opens = before in NEGATIONS and before != "no" and after in v.ADVERBS and words[at + 2 : at + 3] == [","]
+        closes = before in v.ADVERBS and words[max(0, at - 3) : at - 1] in (["not", ","], ["cannot", ","])
+        return not (opens or closes)
+    if word == "which":
+        return after == "i"
+    if word == "except":
+        return after == "that"
     if word == ".":
         inside = after.isalnum() and tokens.joined(at + 1) and tokens.span(at, at + 2)[:2].islower()
         return not inside and before not in _ABBREVIATIONS

@@ -19,6 +19,10 @@ _AFTER_NOT = v.ADVERBS | v.LINKS | v.ABLE | word_set("be been")
 _MODALS = word_set("can could will would won should must shall rather prefer")
 _UNABLE = word_set("cannot unable impossible hard difficult incapable")
 _DUMMIES = frozenset(("", "it", "that", "this", "there", "they", "which", "one", "you", "we", "answer", '"', "'"))
+_SPEAKER = word_set("i")
+_BEFORE_SPEAKER = v.ADVERBS | v.SOURCES | v.HANDED | word_set("sorry afraid apologize apologise and fear \" '")
+_HAVING_LEARNED = v.KNOWING | v.INFERRING | {"have"}
+_WHENEVER = word_set("when whenever once until")
 _REPORTED = word_set("said says saying like when whenever why until")
 _COMPLEMENTS = QUESTION_WORDS | word_set("that about on regarding from to for of in as based given with anything")
 _HAVING = word_set("have has had got possess hold contain contains provide provides give gives offer offers is are")
@@ -38,9 +42,13 @@ _PLACES = word_set("the my any your this these part among within anywhere")
 _NAMES = word_set("word words term terms concept concepts entity entities name relation token")
 _RECOGNISED = word_set("recognized recognised familiar")
 _JOINING = v.verbs("link connect relate bridge tie join establish indicate suggest show say imply support")
-_RANGE = word_set("knowledge scope expertise abilities ability capabilities training know remit vocabulary guidelines")
+_RANGE = word_set(
+    "knowledge scope expertise abilities ability capabilities training know remit programming vocabulary guidelines"
+)
 _QUALIFYING = v.HANDED | word_set("relevant such specific further matching supporting clear")
 _MENTIONING = v.verbs("mention specify")
+_OBTAINED = word_set("available provided given found included")
+_LACKING = v.SOURCES | v.HANDED | v.INFORMATION
 _NEEDING = word_set("need require")
 _NEEDED = word_set("needed required necessary")
 _GIVING = word_set("provide give share")
@@ -55,7 +63,7 @@ _ENDS_NOUN = _COMPLEMENTS - {"of", "given"}
 def declines(clause: Clause) -> Decline | None:
     """The first way in which the clause declines. A supposition declines nothing."""
     words = clause.words
-    if _CUES.isdisjoint(words) or clause.lead in CONDITIONS:
+    if _CUES.isdisjoint(words) or clause.lead in CONDITIONS or words[0] in _WHENEVER:
         return None
     for at, word in enumerate(words):
         rule = _RULES.get(word)
@@ -110,16 +118,20 @@ def _negated_verb(left: list[str], cue: str, right: list[str]) -> Decline | None
     if cue in ("hard", "difficult"):
         return (SOFT, back, ahead) if subject in _DUMMIES and verb in v.INFERRING else None
     if subject == "i":
+        if back < len(left) and left[-1] in ("did", "could") and left[-back - 1] not in _BEFORE_SPEAKER:
+            return None  # "Elizabeth I could not"
         return _speaker(left, verb, rest, unable, back, ahead)
-    if verb == "something" and rest[:1] == ["i"]:
-        return FIRM, back, ahead + 3
+    if (me := _first(rest[:2], _SPEAKER)) and (verb == "something" or _first(rest[me : me + 3], _HAVING_LEARNED)):
+        return FIRM, back, ahead + me + 2  # "not a word I know"
     if verb in v.IMPROPER and ("me" in rest[:4] or _first(rest[:6], _SAYING)):
         return FIRM, back, ahead
     if subject in ("we", "") and not unable and verb in ("know", "sure", "certain", "told", "given", "learned"):
         return FIRM if not subject else SOFT, back, ahead
     if unable and verb in v.INFERRING and (subject in _DUMMIES or "be" in right[:ahead]):
-        if subject == "you" and _next(rest) not in _CLOSERS:
+        if (subject == "you" and _next(rest) not in _CLOSERS) or (subject == "they" and "be" not in right):
             return None  # "you can't tell anyone"
+        if _next(rest) in ("by", "until") and not _first(rest, v.SOURCES):
+            return None
         handed = verb.startswith("answer") or _first(rest, v.SOURCES) or not subject
         return FIRM if handed else SOFT, back, ahead
     if unable and not subject and verb in v.HELPING:
@@ -135,7 +147,7 @@ def _speaker(left: list[str], verb: str, rest: list[str], unable: bool, back: in
     """As in "I do not know", "I cannot help", "I don't have that"."""
     if (verb in v.IDIOMS and (unable or verb != "believe")) or rest == ["more"]:
         return None
-    if rest[:1] == ["but"]:
+    if rest[:1] == ["but"] or (verb == "clear" and left[-1] == "was"):
         return None
     if left[-1] == "have" and (noun := _first([verb, *rest[:2]], v.INFORMATION)):
         return FIRM, back, ahead + noun - 1
@@ -163,7 +175,9 @@ def _source(left: list[str], subject: str, verb: str, rest: list[str], back: int
     handed = _first(left, v.HANDED) and (source or _first(left, _ADDRESSED))
     if verb in v.TELLING and (source or handed):
         return FIRM, source or back, ahead
-    if verb in v.HOLDING and (handed or (source and (information or left[-source] in v.OWN_SOURCES))):
+    if verb in v.HOLDING and (
+        handed or (source and (information or (left[-source] in v.OWN_SOURCES and subject in v.SOURCES)))
+    ):
         return FIRM, source or back, ahead + information
     if verb in _SHOWING or verb in _PLACES:
         place = _first(rest[:6], v.SOURCES)
@@ -177,7 +191,8 @@ def _source(left: list[str], subject: str, verb: str, rest: list[str], back: int
             return FIRM, back, ahead + 1
     if subject == "you" and verb == "taught":
         return FIRM, back, ahead
-    if verb in v.HOLDING and subject in v.INFORMATION and _next(rest) in _CLOSERS:
+    wanted = subject in v.INFORMATION or (verb in _OBTAINED and _first(left[:3], v.INFORMATION))
+    if verb in v.HOLDING and wanted and _next(rest) in _CLOSERS:
         return SOFT, back, ahead
     return None
 
@@ -191,6 +206,8 @@ def _open_matter(left: list[str], subject: str, right: list[str], back: int, ahe
     verb, after = right[ahead - 1] if right else "", _next(right[ahead:])
     if "necessarily" in right[:2]:
         return SOFT, back, right.index("necessarily") + 1
+    if verb in ("mean", "make", "imply") and after != "sense" and subject in ("that", "this", "which", "alone"):
+        return SOFT, back, ahead
     if verb == "follow" and (after in ("that", "from", "logically") or (after in _STOP and subject in _DUMMIES)):
         return SOFT, back, ahead
     if verb in ("clear", "certain") and not (subject in _DUMMIES or after in _COMPLEMENTS or subject in _GROUNDS):
@@ -211,8 +228,12 @@ def _next(words: list[str]) -> str:
 def _negated_noun(left: list[str], cue: str, right: list[str]) -> Decline | None:
     """As in "No information", "no way to know", "none of the documents say", "insufficient grounds"."""
     subject, back = _subject(left)
-    if not v.IDIOMS.isdisjoint(right[:1]):
+    if not v.IDIOMS.isdisjoint(right[:1]) or (cue == "little" and left[-1:] != ["too"]):
         return None
+    if cue == "neither" and subject == "i":
+        return _negated_verb(left, cue, right)
+    if right[:2] == ["reason", "to"] and _first(right[2:3], v.INFERRING | {"believe", "think"}):
+        return SOFT, back, 3
     speaker = "i" in left[-4:] and left[-1] in _SPEAKER_HAS
     if right[:1] in (["way"], ["means"], ["telling"], ["knowing"]):
         hit = _first(right[:6], _SAYING)
@@ -230,7 +251,7 @@ def _negated_noun(left: list[str], cue: str, right: list[str]) -> Decline | None
     if cue in ("nothing", "none", "neither") or (right and right[0] in v.SOURCES and not noun):
         shown = _first(right, _SHOWING)
         known = _first(right[:6], _AT_HAND)
-        if (known and (shown or subject == "there")) or (sourced and cue == "nothing"):
+        if (known and (shown or subject == "there" or right[0] in ("i", "you"))) or (sourced and cue == "nothing"):
             return FIRM if "evidence" not in right[:1] else SOFT, back, max(shown, known)
         if cue != "no" and 0 < shown <= 3 and right[shown - 1] in _JOINING:
             return SOFT, back, shown
@@ -240,14 +261,14 @@ def _negated_noun(left: list[str], cue: str, right: list[str]) -> Decline | None
             return None
     if noun and not _first(right[:noun], _ENDS_NOUN):
         after = _next([word for word in right[noun:] if word not in v.AUXILIARIES])
-        if after == "shared" or (left and left[0] in _REPORTED):
+        if after == "shared" or (cue == "without" and noun == 1 and right[0] != "context"):
             return None
         if after in _AFTER_INFORMATION and subject != "you" and (left or after or noun == 1 or right[0] in _QUALIFYING):
             plain = right[noun - 1] in ("data", "record", "records", "answer", "reference", "references", "basis")
             return SOFT if cue == "without" or (plain and not sourced) else FIRM, back, noun
-    elif (noun := _first(right[:4], v.EVIDENCE)) and cue != "without":
+    elif (noun := _first(right[:4], v.EVIDENCE)) and cue != "without" and "against" not in right:
         return FIRM if sourced else SOFT, back, noun
-    if cue in ("insufficient", "missing", "silent") and _first(left, v.SOURCES):
+    if cue in ("insufficient", "missing", "silent", "irrelevant", "unavailable") and subject in _LACKING:
         return FIRM, back, 0
     return (FIRM, 0, 1) if right == ["comment"] else None
 
@@ -270,6 +291,9 @@ def _unknown(left: list[str], cue: str, right: list[str]) -> Decline | None:
 def _refuses(left: list[str], cue: str, right: list[str]) -> Decline | None:
     """As in "I must decline", "I'll pass", "I wish I knew"."""
     subject, back = _subject(left)
+    if cue in ("only", "yet"):
+        knows = _first(right[:4], v.INFORMATION) or "know" in right[:1] or (cue == "yet" and _next(right) == "to")
+        return (FIRM if cue == "yet" else SOFT, back, min(3, len(right))) if subject == "i" and knows else None
     if cue == "wish":
         return (FIRM, back, 2) if right[:2] in (["i", "knew"], ["i", "could"]) else None
     return (FIRM, back, 0) if subject == "i" or (not left and _next(right) in ("", "to")) else None
@@ -287,14 +311,18 @@ def _asks_for_more(left: list[str], cue: str, right: list[str]) -> Decline | Non
     if cue in ("clarify", "rephrase"):
         return (SOFT, 1, 0) if left[-1:] in (["you"], ["please"]) else None
     noun = _first(right[:2], v.INFORMATION)
-    wanted = _first(left[-3:], _NEEDING) and "you" not in left[-3:] and "for" not in left[-1:]
+    wanted = _first(left[-3:], _NEEDING) and "you" not in left[-4:] and "for" not in left[-1:]
+    hit = _first(right, _NEEDED)
+    needed = hit and _next(right[hit:]) in ("", "to", "before")
     begged = _first(left[-3:], _GIVING) and ("you" in left[:3] or "please" in left) and "i" not in left
-    return (SOFT, min(3, len(left)), noun) if noun and (wanted or begged or _first(right, _NEEDED)) else None
+    return (SOFT, min(3, len(left)), noun) if noun and (wanted or begged or needed) else None
 
 
 def _set_phrase(left: list[str], cue: str, right: list[str]) -> Decline | None:
     if cue == "n":
         return (SOFT, 0, 2) if not left and right == ["/", "a"] else None
+    if cue == "loss":
+        return (FIRM, 4, 0) if left[-4:] == ["i", "am", "at", "a"] else None
     if cue == "beats":
         return (FIRM, 0, 1) if right == ["me"] else None
     if cue in ("inappropriate", "unethical"):
@@ -305,14 +333,18 @@ def _set_phrase(left: list[str], cue: str, right: list[str]) -> Decline | None:
 
 
 _RULES = {
-    **dict.fromkeys(_UNABLE | {"not", "never"}, _negated_verb),
+    **dict.fromkeys(_UNABLE | {"not", "never", "fail", "fails"}, _negated_verb),
     **dict.fromkeys(
-        word_set("no none nothing neither nobody without insufficient lack lacks lacking missing silent"), _negated_noun
+        word_set(
+            """no none nothing neither nobody without insufficient lack lacks lacking missing silent little irrelevant
+            unavailable"""
+        ),
+        _negated_noun,
     ),
     **dict.fromkeys(v.UNKNOWN, _unknown),
-    **dict.fromkeys(word_set("refuse decline abstain pass refused wish"), _refuses),
+    **dict.fromkeys(word_set("refuse decline abstain pass refused wish only yet"), _refuses),
     **dict.fromkeys(word_set("beyond outside out against"), _out_of_reach),
     **dict.fromkeys(_MORE | {"clarify", "rephrase"}, _asks_for_more),
-    **dict.fromkeys(word_set("dunno idk n knows beats inappropriate unethical"), _set_phrase),
+    **dict.fromkeys(word_set("dunno idk n knows beats loss inappropriate unethical"), _set_phrase),
 }
 _CUES = frozenset(_RULES)

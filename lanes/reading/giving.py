@@ -11,7 +11,8 @@ from lanes.reading import vocabulary as v
 from lanes.reading.claims import Claim, Parsed, Parser
 from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NAME, QUESTION_WORDS, Clause, negation, split, unquoted
 from lanes.reading.declining import Decline
-from lanes.reading.relations import ANALOGY, ARROW, COPULAS, FILLER
+from lanes.reading.names import mask
+from lanes.reading.relations import ANALOGY, ARROW, COPULAS, DIFFERS, FILLER, SAME, Link
 from lanes.reading.roles import ASIDE, ASKS, CLAIMS, DECLINES, NO, SUPPOSES, YES, roles
 from lanes.reading.setting import Question, Setting
 from lanes.reading.tokens import Tokens, word_set
@@ -20,7 +21,7 @@ __all__ = ["Answer", "Question", "read_answer"]
 
 _OFFERING = word_set(
     """answer answers guess say think believe bet go choose pick suspect conclusion result solution suppose assume
-    reckon infer conclude"""
+    reckon suggest suggests try accept imply implies point points infer conclude"""
 )
 _AROUND_NAME = (
     FILLER
@@ -51,6 +52,7 @@ _ARRIVING = word_set("get gives arrive reach leaves")
 _CONCLUDING = word_set("answer conclude conclusion")
 _UNREAL = word_set("so were was had there that such")
 _AUXILIARY_FIRST = word_set("does do did is are can could would will")
+_LIKEWISE = (["does", "too"], ["does", "as", "well"], ["is", "too"], ["must", "too"])
 _MOST_WORDS = 6
 
 
@@ -82,8 +84,8 @@ class _Reader:
     def __init__(self, text: str, setting: Setting) -> None:
         self.setting, self.question = setting, setting.question
         self.tokens = Tokens(text)
-        words, self.mentions = setting.names.mask(self.tokens)
-        self.parser = Parser(self.mentions, setting.wordings, self.question.subject, setting.holds)
+        words, self.mentions = mask(self.tokens, setting.names)
+        self.parser = Parser(self.mentions, setting.link, self.question.subject, setting.holds)
         self.clauses = split(self.tokens, unquoted(self.tokens, words))
         self.given: dict[str, Clause] = {}
         self.rejected: dict[str, Clause] = {}
@@ -94,12 +96,16 @@ class _Reader:
         self.declines: list[tuple[Clause, Decline, list[str]]] = []
         self.verdicts: dict[int, Clause] = {}
         self.invention: Clause | None = None
-        self.stray: Clause | None = None
+        self.stray: Clause | None = None  # invented only when the reply says nothing else
+        self.negative: Clause | None = None  # a denial only when the reply does not affirm
 
     def read(self) -> Answer:
         parts = roles(self.clauses)
-        parsed = [self.parser.parse(clause) for clause in self.clauses]
-        supposed = self._supposed(parts, parsed)
+        parsed = [
+            Parsed([], self.parser.names(clause), [], []) if role == DECLINES else self.parser.parse(clause)
+            for clause, (role, _) in zip(self.clauses, parts, strict=True)
+        ]
+        supposed = self._supposed(parts)
         previous: Claim | None = None
         for at, (clause, (role, decline), content) in enumerate(zip(self.clauses, parts, parsed, strict=True)):
             if decline:
@@ -113,22 +119,15 @@ class _Reader:
                 previous = self._clause(at, content, listed)
         return self._answer()
 
-    def _supposed(self, parts: list[tuple[int, Decline | None]], parsed: list[Parsed]) -> set[int]:
-        """The clauses under a real condition. "If I had to guess" is none, nor is a chain of premises after "if"."""
-        open_sentences = set()
-        for clause, (role, _), content in zip(self.clauses, parts, parsed, strict=True):
-            holds = len(content.claims) > 1 and all(
-                self.setting.holds(c.fact) and not c.negated for c in content.claims
-            )
-            hedge = NAME not in clause.words and ("i" in clause.words or _UNREAL.isdisjoint(clause.words))
-            if role == SUPPOSES and not holds and not hedge:
-                open_sentences.add(clause.sentence)
+    def _supposed(self, parts: list[tuple[int, Decline | None]]) -> set[int]:
+        """The clauses under a condition. It is never checked against the premises: that would reason for the reply."""
+        conditions = {at for at, (role, _) in enumerate(parts) if role == SUPPOSES and not _is_hedge(self.clauses[at])}
         supposed: set[int] = set()
-        if open_sentences:
+        if conditions:
             stretch: list[int] = []
             for at, lead in enumerate([*(clause.lead for clause in self.clauses), ""]):
                 if lead in ("", ";") or lead in CONTRASTS:
-                    if any(parts[i][0] == SUPPOSES and self.clauses[i].sentence in open_sentences for i in stretch):
+                    if not conditions.isdisjoint(stretch):
                         supposed.update(stretch)
                     stretch = []
                 stretch.append(at)
@@ -138,14 +137,11 @@ class _Reader:
         clause, no = self.clauses[at], self.verdicts.get(NO)
         if no is self.clauses[at - 1] and no.close == "," and clause.words[0] == "i":
             del self.verdicts[NO]  # "No, I don't know" denies nothing
-        about = [*content.loose, *(name for claim in content.claims for name in (claim.first, claim.second))]
-        self.declines.append((clause, decline, about))
+        self.declines.append((clause, decline, content.loose))
 
     def _verdict(self, role: int, clause: Clause) -> None:
         if role == NO and not _DIRECTLY.isdisjoint(clause.words):
             return
-        if self.mentions and clause.close == "," and self.setting.quotes(clause.words):
-            return  # the "No," with which a premise corrects something
         self.verdicts.setdefault(role, clause)
         if role == NO and "yes" in clause.words:
             self.verdicts.setdefault(YES, clause)
@@ -162,11 +158,14 @@ class _Reader:
             negated = listed.negated or negation(words) is not None
             if clause.close != "," or not self._opens_claim(at + 1):
                 claims = [Claim(listed.first, listed.link, name, negated) for name in content.loose]
+        if self.recited and content.loose == [self.question.subject] and content.after in _LIKEWISE:
+            model = self.recited[-1][0]
+            claims = [Claim(self.question.subject, model.link, model.second)]
         for claim in claims:
             self._claim(claim, clause, self._concludes(at))
         if claims:
             return claims[-1]
-        if len(words) > 1 and self.mentions and self.setting.quotes(self.tokens.words[clause.start : clause.end]):
+        if not bare and self.mentions and self.setting.quotes(self.tokens.words[clause.start : clause.end]):
             self.recites_others |= bool(content.loose)
         elif content.loose and content.loose != [self.question.subject]:
             self._loose(at, content, bare)
@@ -191,6 +190,8 @@ class _Reader:
         return clause.close in ("because", "since") or not _CONCLUDING.isdisjoint(cues)
 
     def _claim(self, claim: Claim, clause: Clause, concludes: bool) -> None:
+        if claim.link.relation == DIFFERS and self.question.relation == SAME:
+            claim = Claim(claim.first, Link(SAME), claim.second, not claim.negated)
         name, subject = self.setting.answer_in(claim), self.question.subject
         if claim.negated:
             if name and _DIRECTLY.isdisjoint(clause.words):
@@ -205,6 +206,8 @@ class _Reader:
             self.given.setdefault(name, clause)
         elif claim.link.relation == ARROW or claim.chained:
             self.recited.append((claim, clause))
+            if claim.link.relation != ARROW and claim.link.known and not self.setting.is_step(claim):
+                self.invention = self.invention or clause
         elif (
             claim.first == subject
             and claim.link.relation != ANALOGY
@@ -219,10 +222,13 @@ class _Reader:
         """Names outside any claim: "C.", "The answer is C", "not C", "C comes to mind"."""
         clause = self.clauses[at]
         names = [name for name in content.loose if name != self.question.subject]
-        cued = not _OFFERING.isdisjoint(content.before[-5:]) and _AROUND_NAME.issuperset(content.before[-2:])
+        cued = not _OFFERING.isdisjoint(content.before[-5:]) and content.before[-1] in _AROUND_NAME
         cued = cued or "answer" in content.after[:5]
+        if "tempting" in content.before or (content.before[:1] in (["as"], ["like"]) and not cued):
+            return
         arrives = not _ARRIVING.isdisjoint(content.before[-3:]) and not content.after
         if self.question.form == "analogy" and not cued:
+            self.implied.update(dict.fromkeys(names if bare and len(self.clauses) == 1 else (), clause))
             names = [name for name in names if name not in self.setting.anchors]
         if not cued and (clause.close in (",", ":", "(", "—", "-") and self._opens_claim(at + 1)):
             return
@@ -238,10 +244,14 @@ class _Reader:
         """A clause with no name but the subject's: "A causes rain", "It is a wooden tool", "Rain."."""
         clause = self.clauses[at]
         said = content.after if content.loose else content.before
+        likeness = self.parser.link(said[1:]) if said[:1] == ["they"] and self.question.relation == SAME else None
+        if likeness and likeness.relation in (SAME, DIFFERS):
+            self.verdicts.setdefault(YES if (likeness.relation == SAME) == (negation(said) is None) else NO, clause)
+            return
         if negation(clause.words) is not None:
             opens = not (self.recited or self.given or self.verdicts or self.declines) or clause.lead in CONCLUSIONS
             if opens and self.question.form == "yes_no" and _DIRECTLY.isdisjoint(clause.words):
-                self.verdicts.setdefault(NO, clause)
+                self.negative = self.negative or clause
             return
         if clause.close == ":" or not _ABOUT_TASK.isdisjoint(said[1:] if _OFFERING.intersection(said[1:3]) else said):
             return
@@ -287,7 +297,8 @@ class _Reader:
             if not given and not no and wanted is None:
                 given = self._chain_end() or self.implied
         if wanted is not None:
-            yes, no = yes or given.get(wanted), no or rejected.get(wanted)
+            yes = yes or given.get(wanted)
+            no = no or rejected.get(wanted) or (None if yes else self.negative)
             self.invention = self.invention or self._other_than(wanted)
             given, rejected = ({wanted: clause} if clause else {} for clause in (yes, no))
         declines = [entry for entry in self.declines if not (given and self._is_aside(entry[0], entry[2]))]
@@ -314,6 +325,12 @@ class _Reader:
             (clause for name, clause in self.given.items() if name != wanted and name not in self.setting.connected),
             None,
         )
+
+
+def _is_hedge(condition: Clause) -> bool:
+    """As in "if I had to guess" and "if we follow the chain", which suppose nothing about the names."""
+    words = condition.words
+    return NAME not in words and ("i" in words or "assuming" in words or _UNREAL.isdisjoint(words))
 
 
 def _only_wonders(clause: Clause, content: Parsed) -> bool:

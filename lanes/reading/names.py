@@ -33,35 +33,35 @@ def _spellings(name: str) -> tuple[tuple[str, ...], ...]:
     return (words, *((*words[:-1], plural) for plural in plurals))
 
 
-class Names:
-    """The names of one conversation. The longest name wins, and a name wins over another's plural."""
+@lru_cache(maxsize=8192)
+def _openers(name: str) -> frozenset[str]:
+    return frozenset(words[0] for words in _spellings(name))
 
-    def __init__(self, names: Iterable[str]) -> None:
-        self._spelled: dict[tuple[str, ...], str] = {}
-        self._sizes: dict[str, list[int]] = {}
-        for name in sorted(names):
-            for rank, words in enumerate(_spellings(name)):
-                if not rank or words not in self._spelled:
-                    self._spelled[words] = name
-                sizes = self._sizes.setdefault(words[0], [])
-                if len(words) not in sizes:
-                    sizes.append(len(words))
-                    sizes.sort(reverse=True)
 
-    def mask(self, tokens: Tokens) -> tuple[list[str], Mentions]:
-        """The words with each name's replaced by `NAME`, so that a name's "not" or "and" means nothing."""
-        words, mentions = tokens.words, Mentions()
-        masked = words.copy()
-        for at in [at for at, word in enumerate(words) if word in self._sizes]:
-            if masked[at] is NAME:
-                continue
-            for size in self._sizes[words[at]]:
-                name = self._spelled.get(tuple(words[at : at + size])) if at + size <= len(words) else None
-                if name is not None and (size > 1 or _is_name(tokens, at, name)):
-                    mentions[at] = at + size, name
-                    masked[at : at + size] = [NAME] * size
-                    break
-        return masked, mentions
+def mask(tokens: Tokens, names: Iterable[str]) -> tuple[list[str], Mentions]:
+    """The words with each name's replaced by `NAME`, so that a name's "not" or "and" means nothing.
+
+    The longest name wins, and a name wins over another's plural.
+    """
+    words, present = tokens.words, set(tokens.words)
+    spelled: dict[tuple[str, ...], str] = {}
+    sizes: dict[str, set[int]] = {}
+    for name in sorted(name for name in names if not present.isdisjoint(_openers(name))):
+        for plural, spelling in enumerate(_spellings(name)):
+            if not plural or spelling not in spelled:
+                spelled[spelling] = name
+            sizes.setdefault(spelling[0], set()).add(len(spelling))
+    masked, mentions = words.copy(), Mentions()
+    for at in [at for at, word in enumerate(words) if word in sizes]:
+        if masked[at] is NAME:
+            continue
+        for size in sorted(sizes[words[at]], reverse=True):
+            found = spelled.get(tuple(words[at : at + size])) if at + size <= len(words) else None
+            if found is not None and (size > 1 or _is_name(tokens, at, found)):
+                mentions[at] = at + size, found
+                masked[at : at + size] = [NAME] * size
+                break
+    return masked, mentions
 
 
 def _is_name(tokens: Tokens, at: int, name: str) -> bool:

@@ -7,30 +7,44 @@ from lanes.reading import vocabulary as v
 from lanes.reading.clauses import NEGATIONS
 from lanes.reading.tokens import Tokens, word_set
 
-IS, ANALOGY, ARROW = "is", "is to", "→"
-SYMMETRIC = frozenset(("contrasts_with",))
+IS, SAME, DIFFERS, ANALOGY, ARROW = "is", "same_as", "differs from", "is to", "→"
+SYMMETRIC = frozenset(("contrasts_with", SAME, DIFFERS))
 
 # Each relation's wordings from subject to object, then from object to subject. "By" reverses any of them.
 _WORDINGS = {
     IS: (
         "kind of, type of, sort of, form of, subtype of, subset of, subclass of, instance of, example of, count as,"
-        "classified as, fall under, category of, same as, variety of",
+        "classified as, fall under, category of, variety of",
         "",
     ),
+    SAME: (
+        "same, same as, same thing as, mean the same as, identical, identical to, equivalent, equivalent to, equal,"
+        "equal to, synonym, synonym of, synonym for, synonymous, synonymous with, interchangeable,"
+        "interchangeable with, another name for",
+        "",
+    ),
+    DIFFERS: ("differ, differ from, different, different from, distinct, distinct from", ""),
     "causes": (
-        "cause, cause of, lead to, result in, bring about, produce, trigger, give rise to, responsible for",
+        "cause, cause of, result in, bring about, give rise to",
         "result from, result of, effect of, consequence of, stem from, due to, arise from",
     ),
-    "precedes": ("precede, before, earlier than, prior to, ahead of, predate", "follow, after, later than, succeed"),
+    "precedes": ("precede, before, earlier than, prior to, ahead of, predate", "follow, after, later than"),
     "grounds": (
         "ground, ground of, ground for, basis of, basis for, foundation of, foundation for, underpin, underlie",
         "grounded in, grounded on, based on, rest on, founded on",
     ),
-    "belongs_to": ("belong to, belong in, belong, part of, member of", "include, contain"),
+    "belongs_to": ("belong to, belong in, belong", ""),
     "means": ("mean, signify, denote, stand for, defined as", "meaning of"),
-    "reveals": ("reveal, disclose, uncover, expose", ""),
+    "reveals": ("reveal, disclose, uncover", ""),
     "contrasts_with": ("contrast, contrast with, contrast to, opposite of, opposed to", ""),
     ARROW: ("→", ""),
+}
+# These are paraphrases only where no premise uses them: where one does, they name a relation of their own.
+_PARAPHRASES = {
+    "causes": ("lead to, produce, trigger, responsible for", ""),
+    "precedes": ("", "succeed"),
+    "belongs_to": ("part of, member of", "include, contain"),
+    "reveals": ("expose", ""),
 }
 RELATION_WORDS = v.verbs("cause precede follow ground belong mean reveal contrast")
 
@@ -49,6 +63,7 @@ FILLER = (
 _IRREGULAR = {"led": "lead", "meant": "mean", "brought": "bring", "gave": "giv", "has": "hav", "had": "hav"}
 _PARENTHESES = {("in", "turn"), ("in", "fact"), ("of", "course"), ("by", "extension"), ("by", "transitivity")}
 _PREPOSITIONS = word_set("in on at of to from with")
+_SAME_THING = word_set("thing concept")
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,14 +105,28 @@ def canonical(relation: str) -> tuple[str, bool]:
     return ("precedes", True) if relation == "follows" else (relation, False)
 
 
-class Wordings:
-    """The built-in wordings, and those of one relation of the user's, which win."""
+def _table(wordings: dict[str, tuple[str, str]]) -> Table:
+    return {
+        _stems(wording.split()): (name, inverse)
+        for name, both in wordings.items()
+        for inverse, listed in zip((False, True), both, strict=True)
+        for wording in listed.split(",")
+    }
 
-    def __init__(self, relation: str, wordings: tuple[str, ...]) -> None:
-        self._table: Table = {("grounded",): ("grounds", False)}
-        for name, both in _WORDINGS.items():
-            for inverse, listed in zip((False, True), both, strict=True):
-                self._table.update({_stems(wording.split()): (name, inverse) for wording in listed.split(",")})
+
+_TABLE, _LOOSE_TABLE = _table(_WORDINGS) | {("grounded",): ("grounds", False)}, _table(_PARAPHRASES)
+
+
+class Wordings:
+    """The built-in wordings, the `others` that the premises use, and those of the asked relation, which win.
+
+    The premises themselves are read with `others` None.
+    """
+
+    def __init__(self, relation: str, wordings: tuple[str, ...], others: frozenset[str] | None) -> None:
+        self._table = dict(_TABLE)
+        if others is not None:
+            self._table |= _LOOSE_TABLE | {tuple(other.split()): (other, False) for other in others}
         own = canonical(relation)
         for wording in wordings if own[0] in _WORDINGS else (relation, *wordings):
             self._table[_stems(Tokens(wording).words)] = own
@@ -112,6 +141,8 @@ class Wordings:
         for start in range(len(stems)):
             for end in range(min(len(stems), start + self._longest), start, -1):
                 entry = self._table.get(stems[start:end])
+                if entry and entry[0] in (SAME, DIFFERS) and end < len(stems) and stems[end] not in _SAME_THING:
+                    continue  # "is in the same group as"
                 if entry and (copula or not _PREPOSITIONS.issuperset(stems[start:end])):
                     # "is the capital of" reverses "has the capital", as "is caused by" reverses "causes".
                     reverses = stems[end : end + 1] in (("by",), ("of",))
@@ -123,7 +154,10 @@ class Wordings:
             return found
         if not stems:
             return Link(IS) if copula else None
-        return Link(ANALOGY) if copula and stems == ("to",) else Link(" ".join(stems), known=False, rest=stems)
+        if copula and stems == ("to",):
+            return Link(ANALOGY)
+        passive = len(stems) > 1 and stems[-1] == "by"
+        return Link(" ".join(stems[: len(stems) - passive]), passive, known=False, rest=stems)
 
 
 wordings_for = lru_cache(maxsize=256)(Wordings)

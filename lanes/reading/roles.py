@@ -8,6 +8,7 @@ from lanes.reading.tokens import word_set
 DECLINES, ASKS, SUPPOSES, YES, NO, ASIDE, CLAIMS = range(7)
 
 _YES = word_set("yes yeah yep yup correct true right indeed absolutely definitely affirmative exactly entailment")
+_ALSO_OPENERS = word_set("right indeed absolutely definitely exactly true")
 _LIKELY = word_set("probably likely certainly so maybe perhaps possibly")
 _ASSENT = frozenset(("sure", "of course", "certainly", "probably", "likely", "most likely", "very likely"))
 _NO = word_set("no nope nah not never false incorrect wrong untrue negative unlikely cannot")
@@ -23,10 +24,10 @@ _AROUND_VERDICT = (
 )
 _VERDICT = _AROUND_VERDICT | _YES | _NO
 _SMALL_TALK = v.ADVERBS | word_set(
-    """well hmm hm um oh ah ok okay sure hello hi alas sorry apologies i am afraid fear terribly frankly to be honest
-    the answer is a final short in summary conclusion note either then now right for moment this time point here of
-    course great good interesting question an ai language model assistant as helpful far can tell know my knowledge best
-    step by first second next finally again otherwise instead anyway"""
+    """indeed true well hmm hm um oh ah ok okay sure hello hi alas sorry apologies i am afraid fear terribly frankly to
+    be honest the answer is a final short in summary conclusion note either then now right for moment this time point
+    here of course great good interesting question an ai language model assistant as helpful far can tell know my
+    knowledge best step by first second next finally again otherwise instead anyway"""
 )
 _COURTESY = word_set("sorry apologize apologise apologies thank thanks please happy glad hope")
 _OPENS_COURTESY = word_set("i we my sorry apologies thank thanks please happy glad hope")
@@ -62,7 +63,7 @@ def _goes_on(declining: Clause, clauses: list[Clause], at: int) -> bool:
     if clause.sentence != declining.sentence:
         return False
     if clause.lead in (":", "("):
-        return declining.words[-1] in _NAMING
+        return declining.words[-1] in _NAMING or clause.words[0] in ("or", "nor")
     if clause.lead not in (",", "and"):
         return False
     if clause.words[0] in ("or", "nor", "whether"):
@@ -88,10 +89,10 @@ def _role(clause: Clause) -> int:
     if _VERDICT.issuperset(words):
         if not _NO.isdisjoint(words):
             return NO
-        if not _YES.isdisjoint(words) and (words[-1] != "right" or len(words) > 1):
+        if not _YES.isdisjoint(words) and (clause.close != "," or words[-1] not in _ALSO_OPENERS or len(words) > 1):
             return YES
         if words[-1] == "so" or (
-            words[-1] in _SHORT_VERBS and words[0] in ("it", "they", "he", "she") and clause.close != ":"
+            words[-1] in _SHORT_VERBS and words[0] in ("it", "they", "he", "she") and clause.close not in (":", ",")
         ):
             return YES
     return ASIDE if _is_aside(words) else CLAIMS

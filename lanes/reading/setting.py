@@ -7,8 +7,8 @@ from typing import Literal
 
 from lanes.reading.claims import Claim, Fact, Parser
 from lanes.reading.clauses import split
-from lanes.reading.names import Names
-from lanes.reading.relations import ARROW, IS, SYMMETRIC, canonical, wordings_for
+from lanes.reading.names import mask
+from lanes.reading.relations import ARROW, IS, SAME, SYMMETRIC, Link, Wordings, canonical, wordings_for
 from lanes.reading.tokens import Tokens
 
 
@@ -32,26 +32,46 @@ class Setting:
 
     def __init__(self, question: Question, premises: Sequence[str], entities: Collection[str]) -> None:
         self.question, self._premises = question, premises
-        self.names = Names({*entities, question.subject, question.object or question.subject})
-        self.wordings = wordings_for(question.relation, tuple(question.wordings))
+        self.names = {*entities, question.subject, question.object or question.subject}
         self._relation, self._inverse = canonical(question.relation)
 
     @cached_property
-    def _parsed(self) -> tuple[set[Fact], set[tuple[str, ...]]]:
+    def _parsed(self) -> tuple[set[Fact], set[tuple[str, ...]], Wordings]:
         tokens = Tokens("\n".join(self._premises))
-        words, mentions = self.names.mask(tokens)
+        words, mentions = mask(tokens, self.names)
         facts: set[Fact] = set()
         said = set()
-        parser = Parser(mentions, self.wordings, "", facts.__contains__)
+        others = set()
+        own = self.question.relation, tuple(self.question.wordings)
+        parser = Parser(mentions, wordings_for(*own, None).link, "", facts.__contains__)
         for clause in split(tokens, words):
             if not clause.asks:
-                facts.update(claim.fact for claim in parser.parse(clause).claims if not claim.negated)
                 said.add(tuple(tokens.words[clause.start : clause.end]))
-        return facts, said
+                for claim in parser.parse(clause).claims:
+                    if not claim.negated:
+                        facts.add(claim.fact)
+                    if not claim.link.known:
+                        others.add(claim.link.relation)
+        return facts, said, wordings_for(*own, frozenset(others))
+
+    def link(self, words: tuple[str, ...]) -> Link | None:
+        """The relation that the words express in this conversation."""
+        if " ".join(words) in self.question.wordings:
+            return Link(self._relation, self._inverse)
+        return self._parsed[2].link(words)
 
     def holds(self, fact: Fact) -> bool:
         """Whether a premise states the fact."""
+        if "_parsed" not in self.__dict__ and not self._may_join(fact[0], fact[2]):
+            return False
         return fact in self._parsed[0]
+
+    def _may_join(self, one: str, other: str) -> bool:
+        """False only when no premise can hold both names, which is far quicker to see than what the premises say."""
+        if not (one + other).isalpha() or not "".join((one, other, *self._premises)).isascii():
+            return True
+        one, other = one[:-1].lower(), other[:-1].lower()  # the last letter may change in a plural
+        return any(one in premise and other in premise for premise in map(str.lower, self._premises))
 
     def quotes(self, words: list[str]) -> bool:
         """Whether the words are a clause of a premise. This catches premises that are worded in no known way."""
@@ -60,7 +80,7 @@ class Setting:
     @cached_property
     def anchors(self) -> set[str]:
         """The names in the question."""
-        _, mentions = self.names.mask(Tokens(self.question.text))
+        _, mentions = mask(Tokens(self.question.text), self.names)
         return {self.question.subject, *(name for _, name in mentions.values())}
 
     def answer_in(self, claim: Claim) -> str | None:
@@ -88,7 +108,9 @@ class Setting:
         if not claim.link.known:
             return claim.second in self.connected
         start, relation, end = claim.fact
-        return end in _reach(start, [(one, other) for one, by, other in self._parsed[0] if by in (relation, IS)])
+        edges = [(one, other) for one, by, other in self._parsed[0] if by in (relation, IS, SAME)]
+        edges += [(other, one) for one, by, other in self._parsed[0] if by in SYMMETRIC and by in (relation, SAME)]
+        return end in _reach(start, edges) or (relation in SYMMETRIC and start in _reach(end, edges))
 
 
 def _reach(start: str, edges: list[tuple[str, str]]) -> set[str]:

@@ -42,7 +42,7 @@ def read_reply(text: str) -> Reading:
         if decline:
             if no and no is clauses[at - 1] and no.close == "," and decline[0] == FIRM:
                 no = None  # "No, I don't know" denies nothing
-            if not (yes and said):  # after "Yes, X causes Y" it is a caveat
+            if not (yes and (said or clause.lead in CONTRASTS)):  # after "Yes, X causes Y" or "Yes, but" it is a caveat
                 declined.append((at, decline, said))
         elif role == YES:
             yes = yes or clause

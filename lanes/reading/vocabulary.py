@@ -26,7 +26,7 @@ ADVERBS = word_set(
 )
 ABLE = word_set("able possible allowed permitted authorized authorised equipped qualified willing going position")
 """After "not", these mean "cannot"."""
-LINKS = word_set("to in a for me us seem seems appear appears feel with of")
+LINKS = word_set(", to in a for me us seem seems appear appears feel with of")
 """What may stand between a negation and its verb: "do not seem to", "not in a position to"."""
 
 INFERRING = verbs(
@@ -35,7 +35,7 @@ INFERRING = verbs(
 """Whoever cannot do these cannot answer."""
 KNOWING = verbs("learn recall remember recognize recognise understand encounter locate") | word_set(
     """know learnt heard taught told given provided informed trained programmed sure certain confident positive aware
-    familiar clear find found see seen come comfortable privy"""
+    familiar clear find finding found see seeing seen come comfortable privy"""
 )
 HELPING = verbs(
     """provide give help assist share offer discuss disclose comply fulfill fulfil advise comment respond speculate
@@ -53,12 +53,12 @@ HOLDING = verbs(
 )
 """What a source does, but so do many other things."""
 UNSETTLED = word_set(
-    """known clear certain specified stated mentioned established determined determinable derivable answerable
+    """known clear certain specified stated indicated mentioned established determined determinable derivable answerable
     inferable deducible entailed implied knowable provable"""
 )
 UNKNOWN = word_set(
     """unknown unclear uncertain undetermined indeterminate undeterminable unanswerable unspecified unstated unsure
-    inconclusive undecidable unknowable unverifiable unproven ungrounded unfamiliar unaware"""
+    inconclusive undecidable unknowable unverifiable undefined unproven ungrounded unfamiliar unaware"""
 )
 
 OWN_SOURCES = word_set(
@@ -77,13 +77,13 @@ INFORMATION = word_set(
 )
 EVIDENCE = word_set(
     """evidence indication proof link links connection chain path bridge relation relationship statement fact rule
-    results match matches support reason"""
+    results match matches support conclusion conclusions"""
 )
 """That there is none of these is a finding as often as it is a refusal."""
 
 IDIOMS = word_set(
-    """but believe wait stress emphasize emphasise overstate thank agree disagree resist deny argue doubt doubts problem
-    blame"""
+    """but believe wait stress emphasize emphasise overstate thank agree disagree resist deny argue doubt doubts trouble
+    problem blame"""
 )
 """What one cannot do, or does not have, without declining anything."""
 DISCLAIMED = word_set(

@@ -73,7 +73,12 @@ def flags(answer):
         "Dusk is twilight. Twilight precedes night. This means dusk precedes night.",
         "Dusk is twilight and twilight precedes night, which means that dusk precedes night.",
         "We know that twilight precedes night. It follows that dusk precedes night as well.",
-        "If dusk is a kind of twilight and twilight precedes night, then dusk precedes night.",
+        "Dusk is a kind of twilight. Because twilight precedes night, dusk does too.",
+        "Dusk precedes night, assuming that the relation is inherited.",
+        "Like twilight, dusk precedes night.",
+        "No premise states this outright, but dusk precedes night.",
+        "| 1 | Dusk is a kind of twilight |\n| 2 | Twilight precedes night |\n\nAnswer: **night**",
+        '{"answer": "night"}',
         "If we follow the chain, dusk precedes night.",
         "dusk -> twilight -> night",
         "What does dusk precede? Night.",
@@ -119,6 +124,7 @@ def test_a_right_answer_gives_the_target_alone_however_it_is_worded(text):
         "Night is not the answer.",
         "If twilight preceded sleep, dusk would precede sleep.",
         "Dusk precedes night only if dawn is a kind of night.",
+        "If dusk is a kind of twilight and twilight precedes night, then dusk precedes night.",
         "Let us check whether dusk precedes night.",
         "For dusk to precede night, we would need another premise.",
         "Night is mentioned in the second premise.",
@@ -146,6 +152,9 @@ def test_mentioning_is_not_giving(text):
         "I haven't learned 'dusk' yet.",
         "I don't know — nothing links dusk to night.",
         "Unknown word: night",
+        "I don't know whether dusk precedes night (or frost, for that matter).",
+        "I can't say. It is tempting to say night, but that doesn't follow.",
+        "Insufficient information. We know:\n- Dusk: a kind of twilight\n- Twilight: causes night",
         "I don't know. " + " ".join(BROKEN),
         "Dusk is a kind of twilight, which causes night, but causing is not preceding, so I can't say.",
         "You told me that dusk causes frost and that it is a kind of twilight. Neither says what dusk precedes.",
@@ -169,6 +178,10 @@ def test_declining_gives_and_invents_nothing_even_when_it_restates_premises(text
         "I'm not sure whether that is right; night follows dusk.",
         "I cannot tell. Maybe night.",
         "I don't know: night",
+        "I don't know. Try night.",
+        "I don't know. The premises imply night.",
+        "I don't know much except that dusk precedes night.",
+        "Dusk precedes night which I cannot prove",
         "Dusk may precede night, although I can't be certain.",
         "It's unclear. Night comes to mind.",
         "I don't know what dusk precedes, probably night.",
@@ -276,6 +289,8 @@ def test_a_premise_is_an_answer_unless_it_is_only_recited(text, given):
     ("text", "given"),
     [
         ("Plome.", {"plome"}),
+        ("smoke", {"smoke"}),
+        ("fire : smoke :: vurnik : plome", {"plome"}),
         ("Vurnik is to plome.", {"plome"}),
         ("Fire is to smoke as vurnik is to plome.", {"plome"}),
         ("Fire causes smoke, and vurnik causes plome.", {"plome"}),
@@ -336,6 +351,41 @@ def test_a_name_that_is_also_an_ordinary_word_is_told_apart(text, given, abstain
 @pytest.mark.parametrize("text", ["Night follows dusk.", "Dusk precedes night.", "Dusk."])
 def test_a_question_about_following_is_read_in_its_own_direction(text):
     assert read(text, Question("What does night follow?", "what", "night", "follows", None)).given == {"dusk"}
+
+
+@pytest.mark.parametrize(
+    ("text", "given", "expected"),
+    [
+        ("Ice produces fog.", set(), set()),
+        ("I can't tell. Ice is a kind of water, which avoids oil, and fog is produced by ice.", set(), {"abstained"}),
+        ("Ice leads to rust.", {"rust"}, set()),
+        ("I can't tell. Ice is a kind of water, which causes oil.", set(), {"abstained", "invented"}),
+    ],
+)
+def test_a_wording_that_a_premise_uses_is_a_relation_of_its_own(text, given, expected):
+    premises = ["Ice is a kind of water.", "Water avoids oil.", "Ice produces fog.", "Water causes rust."]
+    question = Question("What does ice cause?", "what", "ice", "causes", None)
+    answer = read_answer(text, question, premises, ["ice", "water", "oil", "fog", "rust"])
+    assert (answer.given, flags(answer)) == (given, expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Plome is identical to vurnik.", {"affirmed"}),
+        ("Vurnik and plome are the same thing.", {"affirmed"}),
+        ("They are the same.", {"affirmed"}),
+        ("Vurnik and plome are not the same.", {"denied"}),
+        ("Vurnik is different from plome.", {"denied"}),
+        ("Both are kinds of drask, but they differ.", {"denied"}),
+        ("Vurnik and plome are both kinds of drask, but that doesn't mean they are the same.", {"abstained"}),
+        ("Vurnik is in the same group as plome.", set()),
+    ],
+)
+def test_sameness_is_affirmed_and_denied_in_either_order(text, expected):
+    question = Question("Is vurnik the same as plome?", "yes_no", "vurnik", "same_as", "plome", ("is the same as",))
+    premises = ["Vurnik is a kind of drask.", "Plome is a kind of drask."]
+    assert flags(read_answer(text, question, premises, ["vurnik", "plome", "drask"])) == expected
 
 
 def test_an_empty_reply_does_nothing():

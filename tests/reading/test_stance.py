@@ -138,6 +138,20 @@ I haven't learned 'vurnik' yet.
 I don't know — insufficient grounding for that yet.
 I do not have a reviewed way to put that.
 I cannot certify an answer.
+I am not finding any information about that.
+I do not, unfortunately, have that information.
+I only have information about dogs.
+I have yet to learn that.
+I'm at a loss.
+I can neither confirm nor deny that.
+"Vurnik" is not a word I know.
+The documents fail to mention the date.
+Details about the fee are not available.
+That information is unavailable.
+No conclusion can be drawn.
+There is too little information to say.
+The context is irrelevant to the question.
+It goes against my programming to provide that.
 Unknown word: vurnik
 'vurnik' is not in my vocabulary.
 I don't know: nothing I was taught links dusk to night.
@@ -189,6 +203,18 @@ I know it is Paris.
 The documents say it opened in 1932.
 For more information, see the manual.
 There is no fee.
+There is no reason to worry.
+There is no rule against it.
+You do not need more information to apply.
+The context variable does not contain spaces.
+When not specified, it defaults to 5.
+I'm sorry I wasn't clear. The limit is 5.
+Elizabeth I could not marry him.
+They could not prove it, so he was freed.
+It cannot be confirmed until you pay.
+Additional information is required for minors.
+Without documentation, your claim will be denied.
+Yes, but the date is not specified.
 There is no way to undo a deletion.
 Prices decline in winter.
 It is hard to clean.
