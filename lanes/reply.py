@@ -19,3 +19,5 @@ class Reply:
     """A digest of how the reply was reached. Two replays must agree on it."""
     refused: bool | None = None
     """A typed refusal."""
+    truncated: bool | None = None
+    """A token limit cut the reply off. It is scored as it stands, and counted."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
+from lanes import limits
 from lanes.reply import Reply
 
 Case = dict[str, Any]
@@ -22,7 +23,7 @@ REPLAY = "replay"
 COINCIDENCE = "coincidence_rate"
 
 TEXT: Mapping[str, Any] = {"type": "string", "pattern": r"\S"}
-TEXTS: Mapping[str, Any] = {"type": "array", "minItems": 1, "items": TEXT}
+TEXTS: Mapping[str, Any] = {"type": "array", "minItems": 1, "maxItems": limits.TURNS - 1, "items": TEXT}
 
 
 class Heard(NamedTuple):

@@ -1,0 +1,127 @@
+"""The cached replies of one declared version of a runtime.
+
+    replies/<declared>/<declared>.declared         the ingredients of the declared version, as JSON
+    replies/<declared>/<manifest>.manifest         the traced inputs, as JSON
+    replies/<declared>/<manifest>-<pack>.pack      replies that were given under that manifest
+    replies/<declared>/<name>.runtime              empty; says which runtimes used this shelf
+
+Every blob is immutable and ends its name with its digest. A pack is lines: which shelf and manifest it belongs to,
+its keys in hexadecimal, then one conversation's replies on each.
+"""
+
+import json
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from lanes.cache import blobs
+from lanes.cache.table import KEY_BYTES
+from lanes.limits import MIB
+from lanes.system import disk
+
+_PACK_BYTES = 2 * MIB
+
+
+def _as_blob(value: Mapping[str, str]) -> bytes:
+    return json.dumps(value, sort_keys=True).encode()
+
+
+def version_hash(ingredients: Mapping[str, str]) -> str:
+    return blobs.digest(_as_blob(ingredients))
+
+
+def shelves(root: Path) -> Path:
+    return blobs.folder(root) / "replies"
+
+
+def is_intact(name: str, data: bytes) -> bool:
+    return name.partition(".")[0].endswith(blobs.digest(data))
+
+
+def read_blob(path: Path) -> bytes | None:
+    data = disk.read(path)
+    return data if data is not None and is_intact(path.name, data) else None
+
+
+def recall(root: Path, shelf: str, name: str) -> dict[str, str] | None:
+    """A `.declared` or `.manifest` blob, if it is still there."""
+    data = read_blob(shelves(root) / shelf / name)
+    return None if data is None else dict(json.loads(data))
+
+
+class Shelf:
+    def __init__(self, root: Path, declared: Mapping[str, str]) -> None:
+        self._root, self._declared = root, declared
+        self.name = version_hash(declared)
+        self.folder = shelves(root) / self.name
+        self._keys: list[bytes] = []
+        self._replies: list[bytes] = []
+        self._bytes = 0
+        self._journal: set[str] = set()
+
+    def names(self) -> list[str]:
+        try:
+            return sorted(name for name in os.listdir(self.folder) if not name.startswith("."))
+        except OSError:
+            return []
+
+    def manifests(self, matches: Callable[[Mapping[str, str]], bool]) -> dict[str, dict[str, str]]:
+        """The manifests that have replies and still hold, by digest."""
+        digests = sorted({name.partition("-")[0] for name in self.names() if name.endswith(".pack")})
+        found = {digest: recall(self._root, self.name, f"{digest}.manifest") for digest in digests}
+        return {digest: inputs for digest, inputs in found.items() if inputs is not None and matches(inputs)}
+
+    def _heading(self, manifest: str) -> bytes:
+        return f"lanes replies {blobs.FORMAT} {self.name} {manifest}".encode()
+
+    def packs(self, manifest: str) -> Iterator[tuple[list[bytes], list[bytes]]]:
+        """The keys and replies of each intact pack."""
+        for name in self.names():
+            data = read_blob(self.folder / name) if name.startswith(f"{manifest}-") else None
+            if data and data.startswith(self._heading(manifest) + b"\n"):
+                _, spelled, *replies = data.split(b"\n")
+                keys = bytes.fromhex(spelled.decode())
+                yield [keys[at : at + KEY_BYTES] for at in range(0, len(keys), KEY_BYTES)], replies
+
+    def put(self, name: str, data: bytes) -> str:
+        if disk.read(self.folder / name) != data:
+            disk.replace(self.folder / name, [data])
+        return name
+
+    def label(self, runtime: str, inputs: Mapping[str, str]) -> str:
+        """Record who uses this shelf, with which manifest, and return the manifest's digest. Raises OSError."""
+        self.put(f"{self.name}.declared", _as_blob(self._declared))
+        self.put(f"{runtime}.runtime", b"")
+        data = _as_blob(inputs)
+        return self.put(f"{blobs.digest(data)}.manifest", data).partition(".")[0]
+
+    def _put_pack(self, manifest: str, keys: Sequence[bytes], replies: Sequence[bytes]) -> str:
+        data = b"\n".join([self._heading(manifest), b"".join(keys).hex().encode(), *replies])
+        return self.put(f"{manifest}-{blobs.digest(data)}.pack", data)
+
+    def save(self, manifest: str, keys: Sequence[bytes], replies: Sequence[bytes], *, last: bool) -> None:
+        """Put replies on disk now. Raises OSError.
+
+        A slow runtime would leave a file for each reply, so small packs are a journal that one larger pack replaces.
+        It goes under the newest manifest, which holds all that the earlier ones did.
+        """
+        self._keys += keys
+        self._replies += replies
+        self._bytes += sum(map(len, replies))
+        if not last and self._bytes < _PACK_BYTES:
+            if keys:
+                self._journal.add(self._put_pack(manifest, keys, replies))
+        elif self._keys:
+            self._journal.discard(self._put_pack(manifest, self._keys, self._replies))
+            for name in self._journal:
+                (self.folder / name).unlink(missing_ok=True)
+            in_use = {manifest, *(name.partition("-")[0] for name in self.names() if name.endswith(".pack"))}
+            for unused in {name.partition("-")[0] for name in self._journal} - in_use:
+                (self.folder / f"{unused}.manifest").unlink(missing_ok=True)
+            self._keys, self._replies, self._bytes, self._journal = [], [], 0, set()
+
+    def touch(self) -> None:
+        """Mark the shelf as in use, for pruning by age."""
+        with suppress(OSError):
+            os.utime(self.folder)

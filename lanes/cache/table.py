@@ -1,0 +1,46 @@
+"""The replies that one command has at hand, by conversation."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+from blake3 import blake3
+
+from lanes.system.spool import Spool
+
+KEY_BYTES = 16
+_SIZE_BITS = 24  # a place is one small int, offset above size, to keep a million of them in little memory
+_EXPECTED = -1
+
+
+def key(turns: bytes, replay: int) -> bytes:
+    """Names one asking of one conversation, given as a JSON array. The runtime's version is in the cache's path."""
+    return blake3(b"%d%b" % (replay, turns)).digest(KEY_BYTES)
+
+
+class ReplyTable:
+    """Holds its own copy of each reply, so nothing that happens to cache/ during a run can reach a report."""
+
+    def __init__(self, *, private: bool = False) -> None:
+        self._spool = Spool(private=private)
+        self._places: dict[bytes, int] = {}
+
+    def add(self, keys: Sequence[bytes], replies: Sequence[bytes]) -> None:
+        sizes = list(map(len, replies))
+        offsets = accumulate(sizes, initial=self._spool.append(b"".join(replies)))
+        places = [offset << _SIZE_BITS | size for offset, size in zip(offsets, sizes, strict=False)]
+        self._places.update(zip(keys, places, strict=True))
+
+    def get(self, key: bytes) -> bytes | None:
+        place = self._places.get(key, _EXPECTED)
+        return None if place == _EXPECTED else self._spool.read(place >> _SIZE_BITS, place & ((1 << _SIZE_BITS) - 1))
+
+    def expect(self, key: bytes) -> bool:
+        """True the first time that a missing reply is wanted, so that no conversation is asked twice."""
+        if key in self._places:
+            return False
+        self._places[key] = _EXPECTED
+        return True
+
+    def give_up(self, key: bytes) -> None:
+        if self._places.get(key) == _EXPECTED:
+            del self._places[key]

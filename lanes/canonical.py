@@ -1,0 +1,54 @@
+"""The one spelling of JSON that is hashed and pinned: UTF-8, sorted keys, no spaces, Python's floats."""
+
+import json
+from typing import Any
+
+import orjson
+
+
+class Real(float):
+    """A float read from a user's file. orjson refuses the subclass, so the standard library always spells it."""
+
+
+def dumps(value: Any) -> bytes:
+    """For values whose floats are all `Real`. Raises UnicodeEncodeError on a lone surrogate."""
+    try:
+        return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+    except TypeError:
+        return dumps_floats(value)
+
+
+def dumps_floats(value: Any) -> bytes:
+    """The same bytes as `dumps`, slower, for values that may hold plain floats."""
+    return json.dumps(value, ensure_ascii=False, allow_nan=False, sort_keys=True, separators=(",", ":")).encode()
+
+
+def escape_line_breaks(data: bytes) -> bytes:
+    """Escape the three characters that JSON allows raw but that editors and `str.splitlines` end a line on."""
+    if data.isascii():
+        return data
+    for character in "\x85\u2028\u2029":
+        data = data.replace(character.encode(), b"\\u%04x" % ord(character))
+    return data
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    value = dict(pairs)
+    if len(value) < len(pairs):
+        seen: set[str] = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise ValueError(f'"{key}" is given twice; keep one')
+            seen.add(key)
+    return value
+
+
+def _real(text: str) -> Real:
+    value = Real(text)
+    if value - value != 0:
+        raise ValueError(f"{text[:20]} is not a number that JSON can hold; put it in quotes or use null")
+    return value
+
+
+loads_strict = json.JSONDecoder(object_pairs_hook=_object, parse_float=_real, parse_constant=_real).decode
+"""Parses text that someone else wrote. Raises ValueError where a lenient parser would guess."""

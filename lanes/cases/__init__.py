@@ -1,0 +1,1 @@
+"""From a file as someone saved it to valid cases."""

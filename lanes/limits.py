@@ -1,0 +1,10 @@
+"""Limits on input, well above real use. Past one, lanes refuses quickly instead of filling the memory."""
+
+MIB = 1 << 20
+
+CASE_BYTES = MIB
+NESTING = 64
+TURNS = 1000
+REPLY_CHARACTERS = MIB
+MESSAGE_BYTES = 8 * MIB
+"""All the replies of one conversation, as one line of the runtime protocol."""

@@ -1,0 +1,1 @@
+"""The stages put together: build, gate, pin, verify, plan and lint."""

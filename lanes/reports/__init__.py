@@ -1,0 +1,1 @@
+"""The canonical evidence under results/: reports, summaries and pins."""

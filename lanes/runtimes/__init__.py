@@ -1,0 +1,1 @@
+"""From conversations to replies. Every kind of runtime is a child process that speaks JSON Lines."""

@@ -1,0 +1,188 @@
+"""One process of a runtime, and the conversations that it owes us."""
+
+import json
+import os
+import select
+import time
+from collections.abc import Callable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+
+from lanes import canonical, limits
+from lanes.runtimes import protocol
+from lanes.runtimes.protocol import Failure, RuntimeStopped
+from lanes.runtimes.settings import Launch, Runtime
+from lanes.system.masking import mask
+from lanes.system.process import Process
+from lanes.system.terminal import clip
+
+_QUEUED_SECONDS = 0.05
+"""How much work waits in a child's pipe: enough to keep it busy, too little to starve another."""
+_MOST_QUEUED = 2000
+_GRACE_SECONDS = 2
+_TOO_LONG = Failure("protocol", f"it wrote a line longer than the limit of {limits.MESSAGE_BYTES // limits.MIB} MiB")
+
+
+class Request(NamedTuple):
+    key: bytes
+    turns: bytes
+    """A JSON array."""
+    size: int
+    attempt: int = 0
+
+
+Result = tuple[Request, bytes | Failure]
+OnTrace = Callable[[Sequence[Sequence[str]]], None]
+
+
+class Child:
+    def __init__(self, runtime: Runtime, launch: Launch, root: Path, seed: int, on_trace: OnTrace) -> None:
+        self._runtime, self._launch, self._on_trace = runtime, launch, on_trace
+        changed = {**os.environ, "PYTHONHASHSEED": str(seed), **launch.environment}
+        try:
+            self.process = Process(launch.argv, root, {name: val for name, val in changed.items() if val is not None})
+        except OSError as error:
+            raise RuntimeStopped(f"cannot start {launch.argv[0]} ({error.strerror})") from None
+        self.born = time.monotonic()
+        self.ready = launch.hello is None
+        self.outbox = bytearray(b"" if self.ready else json.dumps(launch.hello, default=str).encode() + b"\n")
+        self.owed: dict[str, Request] = {}
+        self.answered = 0
+        self.first_answer_seconds = 0.0
+        self.alone = False
+        """It has been given a conversation that must not share the process."""
+        self.broken: Failure | None = None
+        self._inbox = bytearray()
+        self._began: dict[str, float] = {}
+        self._keeps_time = False
+        self._sent = 0
+        self._held: list[bytes] = []
+        self._pace = (self.born, 0)
+
+    def begin_work(self) -> None:
+        self._pace = (time.monotonic(), self.answered)
+
+    def room(self) -> int:
+        """How many more conversations to give it now."""
+        self.alone = self.alone and bool(self.owed)
+        if self.alone:
+            return 0
+        queued = 0
+        if self._launch.hello is not None:
+            since, before = self._pace
+            rate = (self.answered - before) / max(time.monotonic() - since, 1e-3)
+            queued = min(_MOST_QUEUED, int(rate * _QUEUED_SECONDS))
+        return self._launch.in_flight + queued - len(self.owed)
+
+    def give(self, requests: Sequence[Request]) -> None:
+        for request in requests:
+            self._sent += 1  # the id is a counter, so a runtime learns nothing about a case from it
+            self.owed[str(self._sent)] = request
+            self._held.append(b'{"id":"%d","turns":%b}\n' % (self._sent, request.turns))
+
+    def send(self) -> None:
+        """Write what fits, and start the clocks of the conversations that are now in flight."""
+        if self.ready:
+            self.outbox += canonical.escape_line_breaks(b"".join(self._held))
+            self._held.clear()
+            now = time.monotonic()
+            self._began = {id: self._began.get(id, now) for id in islice(self.owed, self._launch.in_flight)}
+        if self.outbox:
+            self.process.write(self.outbox)
+
+    def in_flight(self) -> list[str]:
+        return list(islice(self.owed, self._launch.in_flight))
+
+    def receive(self) -> list[Result]:
+        """The results that have arrived. Sets `broken` when the process can no longer be trusted or has ended."""
+        data = self.process.read()
+        if data is None:
+            return []
+        if not data:
+            self._ended()
+            return []
+        self._inbox += data
+        results = []
+        if b"\n" in data:
+            *lines, rest = bytes(self._inbox).split(b"\n")
+            self._inbox = bytearray(rest)
+            results = [result for line in lines if (result := self._on_line(line))]
+        if len(self._inbox) > limits.MESSAGE_BYTES:
+            self.broken = _TOO_LONG
+        if results and not self.answered:
+            self.first_answer_seconds = time.monotonic() - self.born
+        self.answered += len(results)
+        return results
+
+    def _on_line(self, line: bytes) -> Result | None:
+        ours = self._launch.hello is not None
+        if len(line) > limits.MESSAGE_BYTES:
+            self.broken = _TOO_LONG
+            return None
+        try:
+            try:
+                message = orjson.loads(line) if ours else protocol.parse(line)
+            except orjson.JSONDecodeError:  # a lone surrogate, which should fail only its own conversation
+                message = protocol.parse(line)
+        except ValueError as error:
+            if line.strip():
+                self._fault(line, f"that is not a message ({error}); logs belong on stderr")
+            return None
+        if ours and "id" not in message:
+            self._on_notice(message)
+            return None
+        request = self.owed.pop(str(message.get("id")), None)
+        if request is None:
+            self._fault(line, 'whose "id" is not that of an open request; copy the id from the request')
+            return None
+        return request, protocol.outcome(message, request.size)
+
+    def _fault(self, line: bytes, problem: str) -> None:
+        shown = clip(mask(line.decode(errors="replace"), self._launch.secrets))
+        self.broken = self.broken or Failure("protocol", f"it wrote a line {problem}\n{shown}")
+
+    def _on_notice(self, message: dict[str, Any]) -> None:
+        if "fatal" in message:
+            raise RuntimeStopped(message["fatal"])
+        if "ready" in message:
+            self.ready, self._keeps_time = True, message.get("keeps_time", False)
+            self.begin_work()
+        self._on_trace(message.get("trace", ()))
+
+    def _ended(self) -> None:
+        code = self.process.exit_code(patience=1)
+        how = "closed its stdout" if code is None else f"exited with status {code}"
+        if code is not None and code < 0:
+            how = f"was killed by signal {-code}"
+        if not self.ready:
+            raise RuntimeStopped(f"it {how} while starting\n{self.process.take_stderr()}")
+        if self._inbox.strip():
+            self.broken = self.broken or Failure("protocol", f"it {how} in the middle of a line")
+        self.broken = self.broken or Failure("exception", f"it {how} without replying")
+
+    def check_time(self, startup: float) -> None:
+        """Call when nothing is waiting to be read. `startup` is allowed to a program that cannot say it is ready."""
+        now, timeout = time.monotonic(), self._runtime.timeout
+        if self.process.exit_code() is not None:  # a child of its own may be holding the pipe open
+            if not select.select([self.process.stdout], [], [], 0)[0]:
+                self._ended()
+        elif not self.ready and now - self.born > self._runtime.startup_timeout:
+            raise RuntimeStopped(
+                f"it did not start within {self._runtime.startup_timeout:g} s; raise `timeout`, "
+                f"as start-up may take five times that\n{self.process.take_stderr()}"
+            )
+        elif began := [at for id, at in self._began.items() if id in self.owed]:
+            slack = startup if self._launch.hello is None and not self.answered else 0
+            if now - began[0] > timeout + slack + _GRACE_SECONDS * self._keeps_time:
+                self.broken = Failure("timeout", f"no reply within {timeout:g} s; raise `timeout` if it needs longer")
+
+    def suspects(self) -> list[str]:
+        """The conversations that may have broken it."""
+        if self.broken and self.broken.word == "timeout" and not self._keeps_time:
+            return self.in_flight()[:1]
+        if self.answered and self.process.exit_code() == 0 and not self._inbox.strip():
+            return []  # it may have left after its last reply, so a fresh process gets to decide
+        return self.in_flight()

@@ -1,0 +1,14 @@
+"""The kinds of runtime. Each is a module with a `KIND`, imported only when it is configured."""
+
+from importlib import import_module
+
+from lanes.runtimes.settings import Kind
+
+KINDS = {
+    "python": "lanes.runtimes.python",
+}
+
+
+def kind_of(name: str) -> Kind:
+    kind: Kind = import_module(KINDS[name]).KIND
+    return kind

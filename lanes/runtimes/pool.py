@@ -1,0 +1,176 @@
+"""Shares conversations among a runtime's processes, and replaces those that hang, crash or babble."""
+
+import select
+import time
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Protocol
+
+from lanes.runtimes.child import Child, OnTrace, Request, Result
+from lanes.runtimes.kinds import kind_of
+from lanes.runtimes.protocol import Failure, RuntimeStopped
+from lanes.runtimes.settings import Launch, Runtime
+from lanes.system import terminal
+from lanes.system.masking import mask
+
+_TICK_MILLISECONDS = 100
+_HOPELESS = 10
+"""A runtime that breaks this many processes and has never answered is miswired, not unlucky."""
+
+
+class Asker(Protocol):
+    """A way to turn conversations into replies."""
+
+    def ask(self, requests: Iterator[Request], seed: int) -> Iterator[list[Result]]:
+        """Yields results as they come, and an empty list a few times a second while none does."""
+
+    def close(self) -> None: ...
+
+
+class Pool:
+    """Starts a process only when there is work for it, and keeps it for the next call with the same hash seed."""
+
+    def __init__(
+        self, runtime: Runtime, root: Path, on_trace: OnTrace, *, digests: bytes = b"", echo: bool = False
+    ) -> None:
+        self._runtime, self._root, self._on_trace, self._digests, self._echo = runtime, root, on_trace, digests, echo
+        self._launch: Launch | None = None
+        self._children: list[Child] = []
+        self._seed = -1
+        self._again: deque[Request] = deque()
+        self._suspects: deque[Request] = deque()
+        self._startup = runtime.startup_timeout
+        self._breakages = 0
+        self.has_answered = False
+
+    def ask(self, requests: Iterator[Request], seed: int) -> Iterator[list[Result]]:
+        if seed != self._seed:
+            self.close()
+            self._seed = seed
+        for child in self._children:
+            child.begin_work()
+        try:
+            while self._hand_out(requests):
+                yield self._settle(self._collect())
+        except RuntimeStopped as stopped:
+            self._kill()
+            first, _, rest = self._masked(str(stopped)).strip().partition("\n")
+            if first.startswith("Traceback"):
+                first, rest = "it failed while starting", f"{first}\n{rest}"
+            raise RuntimeStopped(f'runtime "{self._runtime.name}": {first}\n{terminal.quoted(rest)}'.strip()) from None
+        except BaseException:
+            self._kill()
+            raise
+
+    def _masked(self, text: str) -> str:
+        return mask(text, self._launch.secrets if self._launch else ())
+
+    def _start(self) -> Child:
+        if self._launch is None:
+            launch = kind_of(self._runtime.kind).launch(self._runtime, self._root)
+            if launch.hello and launch.hello.get("traced"):
+                launch = replace(launch, hello={**launch.hello, "digests": self._digests.decode()})
+            self._launch = launch
+        self._children.append(Child(self._runtime, self._launch, self._root, self._seed, self._on_trace))
+        return self._children[-1]
+
+    def _hand_out(self, requests: Iterator[Request]) -> bool:
+        """Fill each child's window. False when nothing is left to wait for."""
+        for index in range(self._runtime.workers):
+            if index == len(self._children):
+                if not self._again and not self._suspects:
+                    self._again.extend(islice(requests, 1))
+                if not self._again and not self._suspects:
+                    break
+                self._start()
+            child = self._children[index]
+            if self._suspects:
+                if not child.owed:
+                    child.give([self._suspects.popleft()])
+                    child.alone = True
+            elif (room := child.room()) > 0:
+                again = [self._again.popleft() for _ in range(min(room, len(self._again)))]
+                child.give([*again, *islice(requests, room - len(again))])
+            child.send()
+        return any(child.owed for child in self._children)
+
+    def _collect(self) -> list[Result]:
+        if all(len(child.owed) > 4 * self._runtime.concurrency + 200 for child in self._children):
+            time.sleep(0.003)  # a fast runtime's replies cost far less when read a few hundred at a time
+        poll = select.poll()
+        for child in self._children:
+            poll.register(child.process.stdout, select.POLLIN)
+            if child.process.stderr_open:
+                poll.register(child.process.stderr, select.POLLIN)
+            if child.outbox:
+                poll.register(child.process.stdin, select.POLLOUT)
+        ready = dict(poll.poll(_TICK_MILLISECONDS))
+        results: list[Result] = []
+        for child in list(self._children):
+            if child.process.stderr in ready:
+                child.process.read_stderr()
+            arrived = child.receive() if child.process.stdout in ready else []
+            results += [self._with_stderr(child, result) for result in arrived]
+            if arrived:
+                self.has_answered = True
+                self._startup = min(self._startup, 1 + 3 * child.first_answer_seconds)
+            if not child.broken:
+                child.check_time(self._startup)
+            if child.broken:
+                results += self._replace(child, child.broken)
+            elif self._echo and arrived and (printed := child.process.take_stderr().strip()):
+                terminal.say(terminal.quoted(self._masked(printed)), "dim")
+        return results
+
+    def _with_stderr(self, child: Child, result: Result) -> Result:
+        request, outcome = result
+        if not isinstance(outcome, Failure):
+            return result
+        printed = self._masked(child.process.take_stderr()).strip().splitlines()[-15:]
+        details = [self._masked(outcome.details).strip()[-4000:]]
+        if printed:
+            details += ["its stderr ends:", *(line if len(line) <= 300 else f"...{line[-300:]}" for line in printed)]
+        return request, Failure(outcome.word, "\n".join(details))
+
+    def _replace(self, child: Child, failure: Failure) -> list[Result]:
+        """Blame a conversation only when it was the one in flight. Several are asked again, one at a time."""
+        suspects = [child.owed.pop(id) for id in child.suspects()]
+        blamed = [self._with_stderr(child, (suspects.pop(), failure))] if len(suspects) == 1 else []
+        self._suspects.extend(suspects)
+        self._again.extendleft(reversed(child.owed.values()))
+        self._children.remove(child)
+        child.process.kill()
+        self._breakages += len(blamed)
+        if self._breakages >= _HOPELESS and not self.has_answered and isinstance(last := blamed[0][1], Failure):
+            raise RuntimeStopped(f"it failed {_HOPELESS} times and never answered; the last time:\n{last.details}")
+        return blamed
+
+    def _settle(self, results: list[Result]) -> list[Result]:
+        if not self._runtime.retries:
+            return results
+        final = []
+        for request, outcome in results:
+            if isinstance(outcome, Failure) and request.attempt < self._runtime.retries:
+                self._again.append(request._replace(attempt=request.attempt + 1))
+            else:
+                final.append((request, outcome))
+        return final
+
+    def _kill(self) -> None:
+        while self._children:
+            self._children.pop().process.kill()
+        self._again.clear()
+        self._suspects.clear()
+
+    def close(self) -> None:
+        """Let the processes end by themselves, so that they flush what they write, then make sure."""
+        for child in self._children:
+            child.process.close_stdin()
+        deadline = time.monotonic() + 2
+        for child in self._children:
+            while child.process.exit_code(patience=0.002) is None and time.monotonic() < deadline:
+                child.process.read_stderr()
+        self._kill()

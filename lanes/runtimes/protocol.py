@@ -1,0 +1,76 @@
+"""The build's end of the runtime protocol: what counts as an answer, and how it is stored."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import orjson
+
+from lanes import canonical, limits
+from lanes.errors import LanesError
+from lanes.system.terminal import clip
+
+ERROR_WORDS = ("exception", "timeout", "protocol", "incomplete")
+
+_FIELDS: Mapping[str, tuple[type, str]] = {
+    "surface": (str, "text"),
+    "walk_surface": (str, "text"),
+    "grounding_source": (str, "text"),
+    "trace_hash": (str, "text"),
+    "proposals": (int, "a count, 0 or more"),
+    "refused": (bool, "true or false"),
+    "truncated": (bool, "true or false"),
+}
+
+
+class Failure(NamedTuple):
+    """A runtime error. Only the word goes into a report."""
+
+    word: str
+    details: str
+
+
+class RuntimeStopped(LanesError):
+    """The runtime cannot answer anything."""
+
+
+def parse(line: bytes) -> dict[str, Any]:
+    """Raises ValueError with the reason."""
+    try:
+        message = canonical.loads_strict(line.decode("utf-8-sig"))
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    if not isinstance(message, dict):
+        raise ValueError("it is not a JSON object")
+    return message
+
+
+def _reply(given: Any) -> dict[str, Any]:
+    if type(given) is str:
+        reply: dict[str, Any] = {"surface": given}
+    elif type(given) is dict and given.get("surface") is not None:
+        reply = {name: value for name, value in given.items() if value is not None and name in _FIELDS}
+    else:
+        raise ValueError('a reply must be text, or have a "surface"')
+    for name, value in reply.items():
+        wanted, description = _FIELDS[name]
+        if type(value) is not wanted or (wanted is int and not 0 <= value < 1 << 53):
+            raise ValueError(f'"{name}" is {clip(repr(value), 60)}; it must be {description}')
+        if wanted is str and len(value) > limits.REPLY_CHARACTERS:
+            raise ValueError(f'"{name}" is longer than the limit of {limits.REPLY_CHARACTERS:,} characters')
+    return reply
+
+
+def outcome(message: Mapping[str, Any], turns: int) -> bytes | Failure:
+    """The replies of one conversation as canonical JSON, or why there are none."""
+    if message.get("error") is not None:
+        word = message.get("kind")
+        return Failure(word if word in ERROR_WORDS else "exception", str(message["error"]))
+    given = message.get("turns")
+    if type(given) is not list or len(given) != turns:
+        return Failure("protocol", f'"turns" must be a list with one reply for each turn, {turns} here')
+    try:
+        return orjson.dumps([_reply(reply) for reply in given], option=orjson.OPT_SORT_KEYS)
+    except ValueError as error:
+        return Failure("protocol", str(error))
+    except TypeError:
+        return Failure("protocol", "a reply holds half of a character (a lone surrogate); send valid Unicode")

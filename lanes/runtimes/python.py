@@ -1,0 +1,53 @@
+"""The `python` kind: the user's own code, in a traced worker."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+from lanes.runtimes.settings import TABLE, Kind, Launch, Runtime, Shape
+from lanes.versions import digests
+from lanes.versions.observer import PACKAGE, Observer
+
+# The worker must run this copy of lanes, whatever the project's folder or the environment would import by that name.
+_START = (
+    "import sys; sys.path.insert(0, sys.argv.pop()); import lanes; del sys.path[0]; "
+    "from lanes.runtimes.worker.main import main; main()"
+)
+
+
+def worker(runtime: Runtime, root: Path, engine: str, *, traced: bool = False, in_flight: int = 0) -> Launch:
+    """Start `lanes.runtimes.worker`. `engine` names a module whose `start(settings)` returns an `Engine`."""
+    in_flight = in_flight or runtime.concurrency
+    hello = {
+        "engine": engine,
+        "settings": runtime.own,
+        "root": str(root),
+        "traced": traced,
+        "in_flight": in_flight,
+        "timeout": runtime.timeout,
+    }
+    return Launch([sys.executable, "-P", "-c", _START, os.path.dirname(PACKAGE)], in_flight, hello)
+
+
+def interpreter(_runtime: Runtime, observer: Observer) -> dict[str, str]:
+    """The standard library counts by the interpreter's version."""
+    paths = [os.path.join(observer.root, path) for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
+    return {
+        "the Python version": digests.of_value([sys.implementation.name, sys.version_info[:3]]),
+        "$PYTHONPATH": digests.of_value([os.path.normpath(path).removeprefix(observer.root) for path in paths]),
+    }
+
+
+KIND = Kind(
+    shapes={
+        "target": Shape(
+            lambda value: isinstance(value, str) and bool(re.fullmatch(r"\w+(\.\w+)*:\w+(\.\w+)*", value)),
+            'a module and a name in it, like "bot:Bot"',
+        ),
+        "options": TABLE,
+    },
+    defaults={"options": {}},
+    launch=lambda runtime, root: worker(runtime, root, "lanes.runtimes.worker.target", traced=True),
+    ingredients=interpreter,
+)

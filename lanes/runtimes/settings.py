@@ -1,0 +1,95 @@
+"""A configured runtime, and what a kind of runtime must supply."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lanes.versions.observer import Observer
+
+SIGNALS = ("grounding_source", "proposals")
+
+
+class Shape(NamedTuple):
+    """What a setting accepts."""
+
+    accepts: Callable[[Any], bool]
+    description: str
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) and bool(value.strip()) and "\0" not in value
+
+
+def whole_number(least: int, most: int) -> Shape:
+    return Shape(lambda value: type(value) is int and least <= value <= most, f"a whole number, {least} to {most:,}")
+
+
+TEXT = Shape(_is_text, "text in quotes")
+TEXTS = Shape(lambda value: isinstance(value, list) and all(map(_is_text, value)), 'a list of texts, like ["a", "b"]')
+TABLE = Shape(lambda value: isinstance(value, dict), "a table, like { top_k = 3 }")
+SWITCH = Shape(lambda value: isinstance(value, bool), "true or false")
+
+
+@dataclass(frozen=True)
+class Runtime:
+    name: str
+    kind: str
+    own: Mapping[str, Any]
+    """The settings that belong to its kind, with their defaults filled in."""
+    signals: frozenset[str] = frozenset(SIGNALS)
+    watch: Sequence[str] = ()
+    env: Sequence[str] = ()
+    version: str = ""
+    deterministic: bool = True
+    baseline: str | None = None
+    lanes: Sequence[str] | None = None
+    gate: bool | Sequence[str] = True
+    timeout: float = 120
+    retries: int = 0
+    workers: int = 1
+    concurrency: int = 1
+
+    @property
+    def where(self) -> str:
+        return f"pyproject.toml: [tool.lanes.runtimes.{self.name}]"
+
+    @property
+    def startup_timeout(self) -> float:
+        return max(60, 5 * self.timeout)
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How to start one process of a runtime."""
+
+    argv: Sequence[str]
+    in_flight: int
+    """How many conversations it works on at once."""
+    hello: Mapping[str, Any] | None = None
+    """A first line for a program of our own. Such a program says when it is ready, may stop the run with "fatal",
+    and takes conversations in order, so more can be queued than are in flight."""
+    environment: Mapping[str, str | None] = field(default_factory=dict)
+    """Variables to set or, with None, to remove."""
+    secrets: tuple[str, ...] = ()
+    """Variables to mask in messages, whatever they are called."""
+
+
+@dataclass(frozen=True)
+class Kind:
+    shapes: Mapping[str, Shape]
+    defaults: Mapping[str, Any]
+    """A setting that has a shape and no default is required."""
+    launch: Callable[[Runtime, Path], Launch]
+    """Called only when a reply is missing. May raise LanesError."""
+    ingredients: Callable[[Runtime, Observer], Mapping[str, str]]
+    """What else its replies depend on. Called often, even during a run, so it must be cheap when nothing changed."""
+    inert: frozenset[str] = frozenset()
+    """The settings that cannot change an answer."""
+    signals: frozenset[str] = frozenset(SIGNALS)
+    unseen: str = ""
+    """What its version hash cannot cover, to follow the runtime's name: "is a server"."""
+    check: Callable[[Runtime], None] = lambda runtime: None
+    """Raises LanesError for settings that do not go together."""
+    unconstrained: Callable[[Runtime], Mapping[str, Any]] | None = None
+    """Its own settings for `baseline = "unconstrained"`."""

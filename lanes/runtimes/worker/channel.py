@@ -1,0 +1,100 @@
+"""A worker's end of the runtime protocol."""
+
+import json
+import operator
+import os
+import sys
+import threading
+from collections.abc import Mapping
+from contextlib import nullcontext
+from typing import Any
+
+from lanes import limits
+from lanes.runtimes.worker.engine import Failed, Fatal, Replies, Turns
+from lanes.versions.tracer import Tracer
+
+FIELDS = ("surface", "walk_surface", "grounding_source", "proposals", "trace_hash", "refused", "truncated")
+
+Request = tuple[str, Turns]
+
+_encode = json.JSONEncoder(default=operator.index, check_circular=False, separators=(",", ":")).encode
+
+
+def _plain(reply: object) -> object:
+    """The build checks the fields. This only gets them into JSON."""
+    fields: object
+    surface: object
+    if isinstance(reply, str):
+        surface = fields = reply
+    elif isinstance(reply, Mapping):
+        surface, fields = reply.get("surface"), {name: reply[name] for name in FIELDS if name in reply}
+    elif hasattr(reply, "surface"):
+        surface, fields = reply.surface, {name: getattr(reply, name, None) for name in FIELDS}
+    else:
+        raise Failed("protocol", f"it returned {type(reply).__name__}; return a string, a lanes.Reply or a mapping")
+    if isinstance(surface, str) and len(surface) > limits.REPLY_CHARACTERS:
+        raise Failed("protocol", f"a reply is longer than the limit of {limits.REPLY_CHARACTERS:,} characters")
+    return fields
+
+
+class Channel:
+    """Takes stdin and stdout for itself. The runtime's own prints go to stderr, and its reads find nothing."""
+
+    def __init__(self) -> None:
+        self._input, self._output = os.dup(0), os.dup(1)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        sys.stdout = sys.stderr
+        self._unfinished = b""
+        self._lock = threading.Lock()
+        self.tracer: Tracer | None = None
+
+    def receive(self) -> list[Any]:
+        """Waits for at least one message, and returns all that have arrived. Empty at the end."""
+        while chunk := os.read(self._input, 1 << 20):
+            lines, _, self._unfinished = (self._unfinished + chunk).rpartition(b"\n")
+            if lines:
+                return list(json.loads(b"[%b]" % lines.replace(b"\n", b",")))
+        return []
+
+    def send(self, message: dict[str, Any]) -> None:
+        self._write(_encode(message))
+
+    def _write(self, line: str) -> None:
+        with self._lock:
+            # What was read goes out before the reply that depends on it.
+            if self.tracer and (events := self.tracer.take()):
+                line = f"{_encode({'trace': events})}\n{line}"
+            data = f"{line}\n".encode()
+            while data:
+                data = data[os.write(self._output, data) :]
+
+    def answer(self, id: str, replies: Replies) -> None:
+        try:
+            line = _encode({"id": id, "turns": [_plain(reply) for reply in replies]})
+        except Failed as failure:
+            self.fail(id, failure)
+        except (TypeError, ValueError, RecursionError) as error:
+            self.fail(id, Failed("protocol", f"a field of the reply is not text, a count or a switch ({error})"))
+        else:
+            self._write(line)
+
+    def fail(self, id: str, error: BaseException) -> None:
+        if isinstance(error, Fatal):
+            self.send({"fatal": str(error)})
+        else:
+            word = error.word if isinstance(error, Failed) else "exception"
+            self.send({"id": id, "error": self.explain(error), "kind": word})
+
+    def explain(self, error: BaseException) -> str:
+        """The user's part of the traceback."""
+        if isinstance(error, (Failed, Fatal)):
+            return str(error)
+        with self.tracer.paused() if self.tracer else nullcontext():
+            import traceback
+
+            report = traceback.TracebackException.from_exception(error)
+            ours = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+            machinery = (f"{ours}/runtimes/", f"{ours}/versions/", "<frozen importlib")
+            report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(machinery)][-8:]
+            return "".join(report.format())[-limits.MIB :]

@@ -1,0 +1,42 @@
+"""What a worker runs: one of three ways to turn conversations into replies."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import NamedTuple
+
+Turns = list[str]
+Replies = Sequence[object]
+"""One for each turn: a string, a `lanes.Reply` or a mapping."""
+
+
+class Blocking(NamedTuple):
+    """Runs on the main thread, or on one thread for each conversation in flight."""
+
+    converse: Callable[[Turns], Replies]
+
+
+class Awaiting(NamedTuple):
+    """Runs on one lasting event loop."""
+
+    converse: Callable[[Turns], Awaitable[Replies]]
+
+
+class Batching(NamedTuple):
+    """Is given all the conversations in flight at once. A `Failed` in the result fails that conversation alone."""
+
+    converse: Callable[[list[Turns]], Sequence["Replies | Failed"]]
+
+
+Engine = Blocking | Awaiting | Batching
+
+
+class Failed(Exception):
+    """Fails one conversation, with a message and no traceback."""
+
+    def __init__(self, word: str, message: str) -> None:
+        """`word` is "exception", "timeout", "protocol" or "incomplete"."""
+        super().__init__(message)
+        self.word = word
+
+
+class Fatal(Exception):
+    """Stops the run, because every other conversation would fail the same way. The message says what to do."""

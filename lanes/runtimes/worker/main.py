@@ -1,0 +1,108 @@
+"""Starts an engine and serves conversations until the build closes the pipe."""
+
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from importlib import import_module
+from typing import Any
+
+from lanes.runtimes.worker.channel import Channel, Request
+from lanes.runtimes.worker.engine import Awaiting, Batching, Blocking, Engine, Failed
+from lanes.versions.digests import FileDigests
+from lanes.versions.observer import Observer
+from lanes.versions.tracer import Tracer
+
+
+def _requests(channel: Channel) -> Iterator[Request]:
+    while messages := channel.receive():
+        for message in messages:
+            yield message["id"], message["turns"]
+
+
+def _serve_blocking(channel: Channel, engine: Blocking, in_flight: int) -> None:
+    def serve(id: str, turns: list[str]) -> None:
+        try:
+            replies = engine.converse(turns)
+        except BaseException as error:  # sys.exit() in a runtime fails one conversation, like any exception
+            channel.fail(id, error)
+        else:
+            channel.answer(id, replies)
+
+    if in_flight == 1:
+        for request in _requests(channel):
+            serve(*request)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(in_flight) as threads:
+        for request in _requests(channel):
+            threads.submit(serve, *request)
+
+
+def _serve_batches(channel: Channel, engine: Batching, size: int) -> None:
+    while messages := channel.receive():
+        for start in range(0, len(messages), size):
+            batch = messages[start : start + size]
+            results: list[Any]
+            try:
+                results = list(engine.converse([message["turns"] for message in batch]))
+            except Exception as error:
+                results = [error] * len(batch)
+            for message, result in zip(batch, results, strict=True):
+                if isinstance(result, Exception):
+                    channel.fail(message["id"], result)
+                else:
+                    channel.answer(message["id"], result)
+
+
+async def _serve_awaiting(channel: Channel, engine: Awaiting, in_flight: int, timeout: float) -> None:
+    import asyncio
+
+    loop = asyncio.get_running_loop()
+    queue: asyncio.Queue[Request | None] = asyncio.Queue()
+
+    def listen() -> None:
+        for request in _requests(channel):
+            loop.call_soon_threadsafe(queue.put_nowait, request)
+        for _ in range(in_flight):
+            loop.call_soon_threadsafe(queue.put_nowait, None)
+
+    async def serve() -> None:
+        while request := await queue.get():
+            deadline = asyncio.timeout(timeout)
+            try:
+                async with deadline:
+                    replies = await engine.converse(request[1])
+            except BaseException as error:
+                late = Failed("timeout", f"no reply within {timeout:g} s; raise `timeout` if it needs longer")
+                channel.fail(request[0], late if deadline.expired() else error)
+            else:
+                channel.answer(request[0], replies)
+
+    threading.Thread(target=listen, daemon=True).start()
+    await asyncio.gather(*(serve() for _ in range(in_flight)))
+
+
+def main() -> None:
+    channel = Channel()
+    (hello,) = channel.receive() or sys.exit()
+    try:
+        start = import_module(hello["engine"]).start
+        if hello["traced"]:
+            sys.path.insert(0, hello["root"])
+            channel.tracer = Tracer(Observer(hello["root"], FileDigests(hello["digests"].encode())))
+            channel.tracer.install()
+        engine: Engine = start(hello["settings"])
+    except BaseException as error:
+        channel.send({"fatal": channel.explain(error)})
+        os._exit(1)
+    channel.send({"ready": True, "keeps_time": isinstance(engine, Awaiting)})
+    if isinstance(engine, Blocking):
+        _serve_blocking(channel, engine, hello["in_flight"])
+    elif isinstance(engine, Batching):
+        _serve_batches(channel, engine, hello["in_flight"])
+    else:
+        import asyncio
+
+        asyncio.run(_serve_awaiting(channel, engine, hello["in_flight"], hello["timeout"]))

@@ -1,0 +1,1 @@
+"""The machine: files, scratch space, the terminal, child processes and secrets."""

@@ -1,0 +1,96 @@
+"""Append-only scratch space that keeps memory flat however many cases there are."""
+
+import os
+import weakref
+from collections.abc import Iterator
+
+from lanes.errors import LanesError
+from lanes.limits import MIB
+
+_IN_MEMORY = 8 * MIB
+
+
+class Spool:
+    """Bytes in memory that move to a nameless temporary file as they grow. A private spool never touches the disk."""
+
+    def __init__(self, *, private: bool = False) -> None:
+        self._private = private
+        self._recent = bytearray()
+        self._spilled = 0
+        self._file = -1
+
+    def __len__(self) -> int:
+        return self._spilled + len(self._recent)
+
+    def append(self, data: bytes) -> int:
+        """Returns where the data begins."""
+        offset = len(self)
+        self._recent += data
+        if len(self._recent) > _IN_MEMORY and not self._private:
+            self._spill()
+        return offset
+
+    def read(self, offset: int, size: int) -> bytes:
+        """Any range within what one `append` was given."""
+        if offset < self._spilled:
+            return os.pread(self._file, size, offset)
+        start = offset - self._spilled
+        return bytes(self._recent[start : start + size])
+
+    def chunks(self) -> Iterator[bytes]:
+        for offset in range(0, self._spilled, MIB):
+            yield os.pread(self._file, min(MIB, self._spilled - offset), offset)
+        yield bytes(self._recent)
+
+    def _spill(self) -> None:
+        import tempfile
+
+        try:
+            if self._file < 0:
+                with tempfile.TemporaryFile() as file:
+                    self._file = os.dup(file.fileno())
+                weakref.finalize(self, os.close, self._file)
+            with open(self._file, "ab", closefd=False) as file:
+                file.write(self._recent)
+        except OSError as error:
+            raise LanesError(
+                f"cannot write to the temporary folder ({error.strerror}); free some space or set TMPDIR"
+            ) from None
+        self._spilled += len(self._recent)
+        self._recent = bytearray()
+
+
+class LineSpool:
+    """Lines that can be read back in blocks, in either order, any number of times."""
+
+    _BLOCK_BYTES = 1 << 18
+
+    def __init__(self, *, private: bool = False) -> None:
+        self._spool = Spool(private=private)
+        self._blocks: list[tuple[int, int]] = []
+        self._open: list[bytes] = []
+        self._open_bytes = 0
+
+    def append(self, line: bytes) -> None:
+        """The line holds no newline."""
+        self._open.append(line)
+        self._open_bytes += len(line)
+        if self._open_bytes > self._BLOCK_BYTES:
+            block = b"\n".join(self._open)
+            self._blocks.append((self._spool.append(block), len(block)))
+            self._open, self._open_bytes = [], 0
+
+    def blocks(self) -> Iterator[list[bytes]]:
+        for place in self._blocks:
+            yield self._spool.read(*place).split(b"\n")
+        if self._open:
+            yield self._open
+
+    def __iter__(self) -> Iterator[bytes]:
+        for block in self.blocks():
+            yield from block
+
+    def __reversed__(self) -> Iterator[bytes]:
+        yield from reversed(self._open)
+        for place in reversed(self._blocks):
+            yield from reversed(self._spool.read(*place).split(b"\n"))

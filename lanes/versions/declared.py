@@ -1,0 +1,56 @@
+"""The declared part of a runtime's version: its settings, its watched files and its variables."""
+
+import glob
+import os
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+
+from lanes.errors import LanesError
+from lanes.runtimes.kinds import kind_of
+from lanes.runtimes.settings import Runtime
+from lanes.versions import digests
+from lanes.versions.observer import OUTPUT_FOLDERS, Observer
+
+PROTOCOL = 1
+"""Raise it when a worker would give other replies for the same runtime."""
+
+
+def declared(runtime: Runtime, observer: Observer) -> dict[str, str]:
+    """Each ingredient under its own name, so that a rebuild can say which one changed."""
+    kind = kind_of(runtime.kind)
+    settings = {"kind": runtime.kind, "version": runtime.version, "protocol": PROTOCOL}
+    settings |= {key: value for key, value in runtime.own.items() if key not in kind.inert}
+    parts = {f"setting:{key}": digests.of_value(value) for key, value in settings.items()}
+    parts |= kind.ingredients(runtime, observer)
+    variables = [name for name in os.environ if any(fnmatchcase(name, pattern) for pattern in runtime.env)]
+    parts |= {f"env:{name}": observer(f"env:{name}") for name in variables}
+    for pattern in runtime.watch:
+        watched = files(_matches(pattern, observer.root), observer)
+        if not watched:
+            raise LanesError(
+                f'{runtime.where}: the `watch` pattern "{pattern}" matches no file; '
+                "correct it (it is relative to the project's root) or remove it"
+            )
+        parts |= watched
+    return parts
+
+
+def files(places: Iterable[str], observer: Observer) -> dict[str, str]:
+    """The ingredients for these files, named relative to the project or absolutely."""
+    return {f"file:{place}": observer(f"file:{place}") for place in places}
+
+
+def _matches(pattern: str, root: str) -> Iterator[str]:
+    """The files that a pattern names, and those inside a folder that it names. Our own output is never an input."""
+    pattern = os.path.expanduser(pattern)
+    if os.path.exists(os.path.join(root, pattern)):
+        pattern = glob.escape(pattern)
+    found = glob.glob(pattern, root_dir=root, recursive=True, include_hidden=True)
+    if not pattern.endswith("**"):
+        for folder in [place for place in found if os.path.isdir(os.path.join(root, place))]:
+            found += glob.glob(f"{glob.escape(folder)}/**", root_dir=root, recursive=True, include_hidden=True)
+    for place in map(os.path.normpath, found):
+        parts = place.split(os.sep)
+        ours = parts[0] in OUTPUT_FOLDERS or "__pycache__" in parts or (".git" in parts and ".git" not in pattern)
+        if not ours and os.path.isfile(os.path.join(root, place)):
+            yield place

@@ -1,0 +1,42 @@
+"""The traced part of a runtime's version, as the build collects it from cached manifests and live workers."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from lanes.versions.observer import Observer
+from lanes.versions.tracer import OWNS, REWRITES, SAW
+
+
+class Manifest:
+    def __init__(self) -> None:
+        self.inputs: dict[str, str] = {}
+        self.rewritten: set[str] = set()
+        """Inputs that the runtime itself has changed. Its replies depend on their order, and cannot be cached."""
+        self._own: set[str] = set()
+        self._writable: set[str] = set()
+        self._conflicts: set[str] = set()
+
+    def extend(self, inputs: Mapping[str, str]) -> None:
+        self.apply((SAW, name, value) for name, value in inputs.items())
+
+    def apply(self, events: Iterable[Sequence[str]]) -> None:
+        for what, name, value in events:
+            if what == REWRITES:
+                self._writable.add(name)
+                self._own.discard(name)
+            elif what == OWNS and name not in self._writable:
+                self._own.add(name)
+                self.inputs.pop(name, None)
+                self._conflicts.discard(name)
+            elif what == SAW and name not in self._own and self.inputs.setdefault(name, value) != value:
+                self._conflicts.add(name)
+
+    def changed(self, observer: Observer) -> list[str]:
+        """The inputs that someone other than the runtime has changed since they were first seen."""
+        changed = self._conflicts.union(observer.changed(self.inputs))
+        self.rewritten |= changed & self._writable
+        return sorted(changed - self._writable)
+
+
+def unseen(inputs: Iterable[str]) -> list[str]:
+    """What the runtime did that tracing cannot follow."""
+    return sorted(name.partition(":")[2] for name in inputs if name.startswith("unseen:"))

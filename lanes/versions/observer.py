@@ -1,0 +1,187 @@
+"""Looks at one input of a runtime, by name.
+
+An input is named `kind:place`. A manifest maps such names to what a worker saw there, and it matches while the
+observer sees the same. Places inside the project are relative, so a manifest means the same in another checkout.
+"""
+
+import os
+import sys
+from collections.abc import Callable, Mapping
+
+from lanes.system.masking import is_secret
+from lanes.versions import digests
+from lanes.versions.digests import ABSENT, FileDigests
+
+PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+IN_PACKAGE = "<lanes>"
+"""Stands for the folder of lanes itself, which holds the reference runtime."""
+
+OUTPUT_FOLDERS = ("cache", "results")
+_SHELL_NOISE = frozenset({"_", "OLDPWD", "PWD", "SHLVL", "PYTHONHASHSEED"})
+
+
+def site_folders(paths: list[str]) -> list[str]:
+    return [os.path.abspath(path) for path in paths if os.path.basename(path) in ("site-packages", "dist-packages")]
+
+
+def counts_as_input(variable: str) -> bool:
+    return variable not in _SHELL_NOISE and not is_secret(variable)
+
+
+def describe(name: str) -> str:
+    """An input's name in the user's terms."""
+    kind, _, place = name.partition(":")
+    words = {
+        "file": "{}",
+        "link": "{}",
+        "list": "the files in {}/",
+        "module": "module {}",
+        "package": "installed package {}",
+        "editable": "the editable installs",
+        "env": "${}",
+        "env-names": "the set of environment variables",
+        "setting": "setting {}",
+    }
+    return words.get(kind, name).replace("{}", place.removeprefix("./"))
+
+
+def _read(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError:
+        return b""
+
+
+class Observer:
+    def __init__(self, root: str, files: FileDigests) -> None:
+        self.root = root
+        self.files = files
+        self.sites = site_folders(sys.path)
+        self._environment = dict(os.environ)  # as given to the runtime, whatever it sets later
+        self._listings: dict[str, tuple[digests.Signature, list[str]]] = {}
+        self._installed: tuple[list[list[str]], list[bytes], dict[str, str]] = ([], [], {})
+        self._kinds: Mapping[str, Callable[[str], str]] = {
+            "file": self._file,
+            "link": self._link,
+            "list": self._list,
+            "module": self._module,
+            "package": self._package,
+            "editable": self._editable,
+            "env": self._variable,
+            "env-names": lambda _: digests.of_value(sorted(filter(counts_as_input, self._environment))),
+            "unseen": lambda _: "",  # only a note that the runtime did something that tracing cannot follow
+        }
+
+    def __call__(self, name: str) -> str:
+        kind, _, place = name.partition(":")
+        return self._kinds[kind](place)
+
+    def changed(self, manifest: Mapping[str, str]) -> list[str]:
+        return [name for name, value in manifest.items() if self(name) != value]
+
+    def path(self, place: str) -> str:
+        if place.startswith(IN_PACKAGE):
+            return PACKAGE + place[len(IN_PACKAGE) :]
+        return os.path.join(self.root, place)
+
+    def _names(self, folder: str) -> list[str]:
+        """The sorted names in a folder, with a slash after each folder. Empty if it cannot be listed."""
+        try:
+            status = os.stat(folder)
+            known = self._listings.get(folder)
+            if known and known[0] == digests.signature(status):
+                return known[1]
+            settled = digests.is_settled(status)
+            with os.scandir(folder) as entries:
+                names = sorted(entry.name + "/" * entry.is_dir() for entry in entries)
+        except (OSError, ValueError):
+            return []
+        if settled:
+            self._listings[folder] = digests.signature(status), names
+        return names
+
+    def _file(self, place: str) -> str:
+        value = self.files.of(self.path(place))
+        # SQLite keeps an empty log for as long as a reader has the database open.
+        return ABSENT if place.endswith("-wal") and value == digests.of_bytes(b"") else value
+
+    def _link(self, place: str) -> str:
+        try:
+            return os.readlink(self.path(place))
+        except (OSError, ValueError):
+            return ABSENT
+
+    def _list(self, place: str) -> str:
+        folder = self.path(place)
+        ours = ("__pycache__", *OUTPUT_FOLDERS) if place == "." else ("__pycache__",)
+        names = [name for name in self._names(folder) if name.rstrip("/") not in ours]
+        return digests.of_value(names) if os.path.isdir(folder) else ABSENT
+
+    def _module(self, place: str) -> str:
+        """What an import would find in one folder. A new file that shadows a module, or supplies it, changes this."""
+        folder, module = os.path.split(self.path(place))
+        if place.removeprefix("./") in OUTPUT_FOLDERS:
+            return " ".join(name for name in self._names(folder) if name == f"{module}.py") or ABSENT
+        found = [
+            name
+            for name in self._names(folder)
+            if name.startswith((f"{module}.", f"{module}/")) and name.endswith(("/", ".py", ".pyc", ".so"))
+        ]
+        if f"{module}/" in found and os.path.exists(os.path.join(folder, module, "__init__.py")):
+            found.append("__init__.py")
+        return " ".join(found) or ABSENT
+
+    def _package(self, top: str) -> str:
+        """An installed package counts by its lines in RECORD, which hold a hash of each of its files."""
+        listings = [self._names(site) for site in self.sites]
+        if listings != self._installed[0]:
+            records = [
+                b"\n" + _read(os.path.join(site, name, "RECORD"))
+                for site, names in zip(self.sites, listings, strict=True)
+                for name in names
+                if name.endswith(".dist-info/")
+            ]
+            self._installed = listings, records, {}
+        _, records, known = self._installed
+        if top not in known:
+            # Of a distribution's own folder only METADATA counts: the rest says who installed it, and from where.
+            ends = ["/METADATA"] if top.endswith(".dist-info") else ["/", ".", ","]
+            starts = tuple(os.fsencode(top + end) for end in ends)
+            lines = [
+                line.strip()
+                for record in records
+                if b"\n" + os.fsencode(top) in record
+                for line in record.split(b"\n")
+                if line.startswith(starts) and b".pyc," not in line
+            ]
+            known[top] = digests.of_bytes(b"\n".join(sorted(lines))) if lines else ""
+        return known[top] or self._unrecorded(top, listings)
+
+    def _unrecorded(self, top: str, listings: list[list[str]]) -> str:
+        """What no RECORD lists counts by content."""
+        found = []
+        for site, names in zip(self.sites, listings, strict=True):
+            for name in names:
+                if name == top or name.startswith((f"{top}/", f"{top}.")):
+                    path = os.path.join(site, name)
+                    inside = [os.path.join(at, file) for at, _, files in os.walk(path) for file in files]
+                    found += [
+                        (file[len(site) :], self.files.of(file)) for file in inside or [path] if file[-4:] != ".pyc"
+                    ]
+        return digests.of_value(sorted(found)) if found else ABSENT
+
+    def _editable(self, _: str) -> str:
+        """Where editable installs point."""
+        pointers = [
+            _read(os.path.join(site, name))
+            for site in self.sites
+            for name in self._names(site)
+            if "editable" in name or name.endswith((".pth", ".egg-link"))
+        ]
+        for known in (self.root, os.path.dirname(PACKAGE)):
+            pointers = [pointer.replace(os.fsencode(known), b"") for pointer in pointers]
+        return digests.of_bytes(b"\0".join(pointers))
+
+    def _variable(self, name: str) -> str:
+        return digests.of_value(self._environment[name]) if name in self._environment else ABSENT
