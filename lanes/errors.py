@@ -12,8 +12,8 @@ def suggest(word: str, known: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     names = sorted(known)
-    folded = word.casefold()
-    near = get_close_matches(folded, names, n=1) or [name for name in names if folded and name.startswith(folded)]
+    typed, spellings = word.casefold(), {name.casefold(): name for name in names}
+    near = get_close_matches(typed, spellings, n=1) or [name for name in spellings if typed and name.startswith(typed)]
     if near:
-        return f'did you mean "{near[0]}"?'
+        return f'did you mean "{spellings[near[0]]}"?'
     return f"use one of: {', '.join(names)}" if names else "there is none to choose from"

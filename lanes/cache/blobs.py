@@ -5,7 +5,7 @@ from pathlib import Path
 from blake3 import blake3
 
 FORMAT = 1
-"""Part of every path and every check, so a cache of another format is a miss. Raise it when a key or a layout changes."""
+"""Part of every path and every check, so a cache of another format is a miss. Raise it when a key or layout changes."""
 
 DIGEST_CHARACTERS = 32
 

@@ -59,6 +59,7 @@ class Shelf:
         self._replies: list[bytes] = []
         self._bytes = 0
         self._journal: set[str] = set()
+        self._manifests: list[str] = []
 
     def names(self) -> list[str]:
         try:
@@ -106,6 +107,8 @@ class Shelf:
         A slow runtime would leave a file for each reply, so small packs are a journal that one larger pack replaces.
         It goes under the newest manifest, which holds all that the earlier ones did.
         """
+        if manifest not in self._manifests:
+            self._manifests.append(manifest)
         self._keys += keys
         self._replies += replies
         self._bytes += sum(map(len, replies))
@@ -116,9 +119,13 @@ class Shelf:
             self._journal.discard(self._put_pack(manifest, self._keys, self._replies))
             for name in self._journal:
                 (self.folder / name).unlink(missing_ok=True)
-            in_use = {manifest, *(name.partition("-")[0] for name in self.names() if name.endswith(".pack"))}
-            for unused in {name.partition("-")[0] for name in self._journal} - in_use:
-                (self.folder / f"{unused}.manifest").unlink(missing_ok=True)
+            # The first may be named in a stamp, or by older packs. Those after it were only steps on the way.
+            for passing in set(self._manifests[1:]) - {
+                manifest,
+                *(name.partition("-")[0] for name in self.names() if "-" in name),
+            }:
+                (self.folder / f"{passing}.manifest").unlink(missing_ok=True)
+            self._manifests = []
             self._keys, self._replies, self._bytes, self._journal = [], [], 0, set()
 
     def touch(self) -> None:

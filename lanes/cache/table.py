@@ -34,13 +34,14 @@ class ReplyTable:
         place = self._places.get(key, _EXPECTED)
         return None if place == _EXPECTED else self._spool.read(place >> _SIZE_BITS, place & ((1 << _SIZE_BITS) - 1))
 
-    def expect(self, key: bytes) -> bool:
-        """True the first time that a missing reply is wanted, so that no conversation is asked twice."""
-        if key in self._places:
-            return False
-        self._places[key] = _EXPECTED
-        return True
+    def expect(self, key: bytes) -> bool | None:
+        """Whether a reply is missing. None if that has been said before, so that nothing is asked twice."""
+        place = self._places.get(key)
+        if place is None:
+            self._places[key] = _EXPECTED
+        return None if place == _EXPECTED else place is None
 
-    def give_up(self, key: bytes) -> None:
-        if self._places.get(key) == _EXPECTED:
+    def give_up(self) -> None:
+        """Forget which replies were expected and never came."""
+        for key in [key for key, place in self._places.items() if place == _EXPECTED]:
             del self._places[key]

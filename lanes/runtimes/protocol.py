@@ -53,9 +53,9 @@ def _reply(given: Any) -> dict[str, Any]:
         raise ValueError('a reply must be text, or have a "surface"')
     for name, value in reply.items():
         wanted, description = _FIELDS[name]
-        if type(value) is not wanted or (wanted is int and not 0 <= value < 1 << 53):
+        if type(value) is not wanted or (type(value) is int and not 0 <= value < 1 << 53):
             raise ValueError(f'"{name}" is {clip(repr(value), 60)}; it must be {description}')
-        if wanted is str and len(value) > limits.REPLY_CHARACTERS:
+        if type(value) is str and len(value) > limits.REPLY_CHARACTERS:
             raise ValueError(f'"{name}" is longer than the limit of {limits.REPLY_CHARACTERS:,} characters')
     return reply
 

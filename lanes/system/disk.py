@@ -9,9 +9,6 @@ from pathlib import Path
 from lanes.errors import LanesError
 from lanes.system import shutdown, terminal
 
-UNFINISHED = ".*.tmp"
-"""What a write that was killed leaves behind."""
-
 _locked: set[Path] = set()
 
 
@@ -84,3 +81,18 @@ def lock(root: Path) -> None:
         fcntl.flock(folder, fcntl.LOCK_EX)
     except OSError as error:
         terminal.warn(f"this file system cannot lock the project ({error.strerror}); run one command at a time")
+
+
+def remove(path: Path) -> None:
+    try:
+        if path.exists():
+            path.unlink()
+    except OSError as error:
+        raise LanesError(f"{shown(path)}: cannot remove it ({error.strerror}); make its folder writable") from None
+
+
+def sweep(folder: Path) -> None:
+    """Remove what writes that were killed left behind. The caller holds the lock."""
+    for path in folder.glob("**/.*.tmp"):
+        with suppress(OSError):
+            path.unlink()

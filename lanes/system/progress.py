@@ -28,7 +28,9 @@ class Progress:
             return
         self._shown = now
         rate = self._done / (now - self._started)
-        pace = f"{rate:,.{2 if rate < 10 else 0}f}/s, {_duration((self._total - self._done) / rate)} left" if rate else ""
+        pace = (
+            f"{rate:,.{2 if rate < 10 else 0}f}/s, {_duration((self._total - self._done) / rate)} left" if rate else ""
+        )
         figures = f"{self._done:,}/{self._total:,}, {pace or 'waiting for the first reply'}"
         if self._bar:
             filled = "#" * (_BAR_WIDTH * self._done // self._total)

@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from lanes.errors import LanesError
@@ -33,6 +33,10 @@ def declared(runtime: Runtime, observer: Observer) -> dict[str, str]:
             )
         parts |= watched
     return parts
+
+
+def differing(before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    return sorted(name for name in {*before, *now} if before.get(name) != now.get(name))
 
 
 def files(places: Iterable[str], observer: Observer) -> dict[str, str]:

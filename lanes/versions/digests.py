@@ -69,7 +69,6 @@ class FileDigests:
         return value
 
     def dump(self) -> bytes:
-        self.has_news = False
         rows = [
             (path, seen, value)
             for path, (seen, value) in list(self._known.items())

@@ -6,7 +6,7 @@ observer sees the same. Places inside the project are relative, so a manifest me
 
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from lanes.system.masking import is_secret
 from lanes.versions import digests
@@ -43,6 +43,11 @@ def describe(name: str) -> str:
         "setting": "setting {}",
     }
     return words.get(kind, name).replace("{}", place.removeprefix("./"))
+
+
+def summarise(names: Iterable[str]) -> str:
+    first, *rest = sorted(set(map(describe, names)))
+    return ", ".join([first, *rest[:2]]) + (f" and {len(rest) - 2:,} more" if len(rest) > 2 else "")
 
 
 def _read(path: str) -> bytes:

@@ -28,4 +28,4 @@ def compile_from_source(on_compile: Callable[[str, bytes], None] = lambda path, 
         on_compile(path, source)
         return compile(source, path, "exec", dont_inherit=True)
 
-    SourceFileLoader.get_code = get_code  # type: ignore[method-assign]
+    SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]

@@ -199,7 +199,7 @@ class Tracer:
             return
         path = os.path.abspath(name)
         for part in (path, f"{path}-wal"):
-            if os.path.exists(path):
+            if os.path.exists(path) or "mode=ro" in os.fsdecode(database):
                 self._on_read(part)
             else:
                 self._on_write(part, replaces=True)

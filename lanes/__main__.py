@@ -1,0 +1,5 @@
+import sys
+
+from lanes.commands import main
+
+sys.exit(main())

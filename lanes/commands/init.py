@@ -1,0 +1,81 @@
+"""`lanes init`: starts a project. It adds what is missing and overwrites nothing."""
+
+import argparse
+from pathlib import Path
+
+from lanes.errors import LanesError
+from lanes.project import toml
+from lanes.system import disk
+from lanes.system.terminal import count, say, warn
+
+_TEMPLATES = Path(__file__).parent.parent / "templates"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", default=".", metavar="DIR", help="where to start it (default: here)")
+    parser.add_argument("--no-cases", action="store_true", help="leave out the built-in lanes")
+
+
+def _template(name: str) -> bytes:
+    return (_TEMPLATES / f"{name.lstrip('.')}.txt").read_bytes()
+
+
+def _create(path: Path, content: bytes) -> bool:
+    if path.exists() or path.is_symlink():
+        return False
+    disk.publish(path, [content], durable=True)
+    return True
+
+
+def _append(path: Path, addition: bytes) -> None:
+    """In place, so that the file keeps its links and permissions."""
+    try:
+        with path.open("ab+") as file:
+            file.seek(0)
+            before = file.read()
+            ending = b"\r\n" if b"\r\n" in before else b"\n"
+            gap = b"" if not before else ending if before.endswith(b"\n") else ending * 2
+            file.write(gap + addition.replace(b"\n", ending))
+    except OSError as error:
+        raise LanesError(f"{path}: cannot write it ({error.strerror}); make it writable") from None
+    say(f"{'added to' if before else 'created':9} {path}")
+
+
+def _configure_project(path: Path) -> None:
+    if path.exists():
+        tools = toml.read(path).get("tool")
+        if isinstance(tools, dict) and "lanes" in tools:
+            say(f"kept      {path}")
+            return
+        if not toml.is_valid(path.read_bytes() + b"\n[tool.lanes]\n"):
+            raise LanesError(f"{path}: cannot add a table at its end; add [tool.lanes] yourself, then run again")
+    _append(path, _template("pyproject.toml"))
+
+
+def run(arguments: argparse.Namespace) -> int:
+    folder = Path(arguments.folder)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise LanesError(f"{folder}: cannot make it a folder ({error.strerror}); choose another") from None
+    _configure_project(folder / "pyproject.toml")
+    for name in ("dodo.py", "bot.py"):
+        say(f"{'created' if _create(folder / name, _template(name)) else 'kept':9} {folder / name}")
+    if b"task_lanes" not in (disk.read(folder / "dodo.py") or b""):
+        warn(f"add this line to {folder / 'dodo.py'}:\n  from lanes.tasks import DOIT_CONFIG, task_lanes")
+    for name in (".gitignore", ".gitattributes"):
+        present = (disk.read(folder / name) or b"").splitlines()
+        if missing := [line + b"\n" for line in _template(name).splitlines() if line not in present]:
+            _append(folder / name, b"".join(missing))
+    if not arguments.no_cases:
+        from lanes.authoring import builtin
+
+        # A lane that is already there is the user's, even if it lacks a split or keeps one in another format.
+        files = {folder / name: content for name, content in builtin.files().items()}
+        theirs = {path.parent for path in files if path.parent.exists()}
+        made = sum(_create(path, content) for path, content in files.items() if path.parent not in theirs)
+        say(f"created   {count(made, 'file')} under {folder / 'cases'}" if made else f"kept      {folder / 'cases'}")
+    enter = "" if folder == Path() else f"in {folder}, "
+    step = "add a lane under cases/, then run `doit`" if arguments.no_cases else "run `doit`"
+    say(f"Next, {enter}{step}. pyproject.toml says how to measure your own runtime.")
+    return 0

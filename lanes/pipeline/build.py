@@ -1,0 +1,199 @@
+"""Brings reports up to date. Asking and scoring are imported only when a report is stale."""
+
+import threading
+from array import array
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from lanes.cache import records
+from lanes.errors import LanesError
+from lanes.pipeline import stamps
+from lanes.pipeline.stamps import Freshness, Stamp
+from lanes.project.config import Project
+from lanes.project.selection import Job, Selection, report_name
+from lanes.reports import reading, summary
+from lanes.runtimes.settings import Runtime
+from lanes.system import disk, terminal
+from lanes.versions.digests import FileDigests
+from lanes.versions.observer import Observer
+
+if TYPE_CHECKING:
+    from lanes.pipeline.measure import Measured, Work
+    from lanes.pipeline.session import Session
+
+
+@dataclass(frozen=True)
+class Built:
+    job: Job
+    stamp: Stamp
+    asked: dict[str, int] = field(default_factory=dict)
+    """How many conversations this command asked of each runtime."""
+
+
+def observer_of(project: Project) -> Observer:
+    return Observer(str(project.root), FileDigests(records.read(project.root, records.DIGESTS)))
+
+
+class Build:
+    """Lasts for one command. `doit -n` calls `run` from several threads, which take turns for each runtime."""
+
+    def __init__(self, selection: Selection) -> None:
+        self.selection, self.project = selection, selection.project
+        self.observer = observer_of(self.project)
+        self._freshness = Freshness(self.project, self.observer)
+        self._built: dict[str, Built] = {}
+        self._sessions: dict[str, Session] = {}
+        self._locks = {name: threading.Lock() for name in self.project.runtimes}
+        self._has_run = False
+
+    def is_fresh(self, job: Job) -> bool:
+        if job.locked or job.name in self._built:
+            return True
+        stamp, _ = stamps.read(job) or (None, b"")
+        if stamp is None or self._freshness.reasons(job, stamp):
+            return False
+        self._built[job.name] = Built(job, stamp)
+        return True
+
+    def why(self, job: Job, fingerprints: "array[int] | None" = None) -> str:
+        """Why the job is stale, in the user's terms."""
+        stamp, before = stamps.read(job) or (None, b"")
+        reasons = self._freshness.reasons(job, stamp)
+        if stamps.CASES_CHANGED in reasons:
+            from lanes.pipeline.measure import prepare
+
+            with suppress(LanesError):
+                now = prepare(self.project, job).cases.fingerprints if fingerprints is None else fingerprints
+                reasons[reasons.index(stamps.CASES_CHANGED)] = stamps.cases_changed(before, now)
+        return "; ".join(reasons)
+
+    def session(self, runtime: Runtime) -> "Session":
+        from lanes.pipeline.session import Mode, Session
+
+        if runtime.name not in self._sessions:
+            self._sessions[runtime.name] = Session(runtime, self.observer, Mode())
+        return self._sessions[runtime.name]
+
+    def _prepare(self, job: Job) -> "Work":
+        from lanes.cases.loading import BadCases
+        from lanes.pipeline.measure import prepare
+
+        try:
+            return prepare(self.project, job)
+        except BadCases as bad:  # so that one run shows every bad line, look at the other files too
+            faults = [str(bad)]
+            for other in {it.source: it for it in self.selection.jobs if not it.private}.values():
+                try:
+                    if other.source != job.source:
+                        prepare(self.project, other)
+                except LanesError as error:
+                    faults.append(str(error))
+            raise LanesError("\n".join(dict.fromkeys(faults))) from None
+
+    def _rest(self, keep: Sequence[str]) -> None:
+        """End the processes of the runtimes that no thread is using, since each may hold a model."""
+        for name, session in list(self._sessions.items()):
+            if name not in keep and self._locks[name].acquire(blocking=False):
+                session.close()
+                self._locks[name].release()
+
+    def _measure(self, work: "Work") -> "Measured":
+        from lanes.pipeline.measure import measure
+        from lanes.pipeline.session import Mode, Session
+
+        if not work.job.private:
+            return measure(work, self.session)
+        with ExitStack() as sessions:
+
+            def private(runtime: Runtime) -> Session:
+                if runtime.name in self._sessions:  # a process that has seen a holdout answers nothing else
+                    self._sessions[runtime.name].close()
+                session = Session(runtime, self.observer, Mode(cached=False, private=True))
+                sessions.callback(session.close)
+                return session
+
+            return measure(work, private)
+
+    def run(self, job: Job) -> None:
+        if job.locked:
+            return
+        names = sorted({job.runtime.name, job.runtime.baseline or job.runtime.name})
+        with ExitStack() as locks:
+            for name in names:
+                locks.enter_context(self._locks[name])
+            self._rest(keep=names)
+            self._has_run = True
+            reading.head_if_intact(job.path)  # refuses to overwrite a report of a newer format
+            inputs = self._freshness.inputs(job)
+            work = self._prepare(job)
+            terminal.say(f".  {job.name}: {self.why(job, work.cases.fingerprints) or 'asked for'}")
+            measured = self._measure(work)
+            if self._freshness.inputs(job) != inputs:
+                raise LanesError(f"{disk.shown(job.source)} or its contract changed during the run; run again")
+            self._built[job.name] = self._publish(work, measured, inputs)
+
+    def _publish(self, work: "Work", measured: "Measured", inputs: dict[str, str]) -> Built:
+        from lanes.reports import provenance
+
+        job, report = work.job, measured.report
+        if reading.sha256(job.path) != report.sha256:
+            disk.publish(job.path, report.content.chunks())
+            reading.remember_sha256(job.path, report.sha256)
+        if not job.external:
+            summary.refresh(self.project.results, job.runtime.name, job.lane.id)
+        described = {session.runtime.name: session.describe(usage) for session, usage in measured.used}
+        provenance.record(job, report.sha256, described)
+        runtimes = {
+            session.runtime.name: {
+                "declared": session.shelf.name,
+                "manifest": session.shelve_manifest(),
+                "conversations": usage.asked + usage.cached,
+                "unseen": session.unseen(),
+            }
+            for session, usage in measured.used
+        }
+        incomplete = {
+            "the last run had errors": bool(report.head["errors"] or report.baseline_errors),
+            "its replies could not be cached": not all(used["manifest"] for used in runtimes.values()),
+            "a scorer of your own is always run": job.lane.contract.scorer is not None,
+        }
+        reason = next((text for text, holds in incomplete.items() if holds), "")
+        stamp = Stamp(inputs, runtimes, report.sha256, reason, report.metrics, report.failures)
+        if not job.private:
+            stamps.write(job, stamp, work.cases.fingerprints)
+        return Built(job, stamp, {session.runtime.name: usage.asked for session, usage in measured.used})
+
+    def finish(self, jobs: Sequence[Job]) -> list[Built]:
+        """Vouch for these reports now. It trusts no scheduler: a job that doit skipped is built here."""
+        for job in jobs:
+            if not self.is_fresh(job):
+                self.run(job)
+        built = [self._built[job.name] for job in jobs if not job.locked]
+        if self._has_run:
+            again = Freshness(self.project, self.observer)
+            for session in self._sessions.values():
+                session.check_unchanged()
+            for it in built:
+                if changes := [change for change in again.changes(it.job, it.stamp) if stamps.UNCACHED not in change]:
+                    raise LanesError(f"{it.job.name}: {changes[0]}, during the run; run again")
+        if not self.selection.external:
+            self._tidy()
+        return built
+
+    def _tidy(self) -> None:
+        """Leave results/ as a clean build would: no report of a split that is gone, and summaries that agree."""
+        for runtime, lane in self.selection.pairs:
+            for split in self.selection.splits:
+                orphan = self.project.results / report_name(runtime.name, lane.id, split)
+                if split not in lane.splits and "public" in lane.splits and orphan.exists():
+                    disk.remove(orphan)
+                    terminal.say(f"Removed {disk.shown(orphan)}: {lane.id} has no {split} split now.")
+            summary.refresh(self.project.results, runtime.name, lane.id)
+
+    def close(self, *, save: bool = True) -> None:
+        for session in self._sessions.values():
+            session.close()
+        if save and self.observer.files.has_news:
+            records.write(self.project.root, records.DIGESTS, self.observer.files.dump())

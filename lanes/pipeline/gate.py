@@ -1,0 +1,160 @@
+"""Judges the public reports on disk. `doit gate` and the views of `doit report` share this one verdict."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from lanes.errors import LanesError
+from lanes.project import folders
+from lanes.project.selection import Job, Selection, is_gated
+from lanes.reports import pins, reading
+from lanes.reports.reading import Head
+from lanes.scoring.lane import REPLAY
+from lanes.system.disk import shown
+from lanes.system.terminal import count
+
+
+class Check(NamedTuple):
+    """One threshold of one gated report."""
+
+    job: Job
+    name: str
+    met: bool | None
+    """None when it was not measured, and so is not enforced."""
+    text: str
+
+
+class Problem(NamedTuple):
+    """Why something could not be measured."""
+
+    subject: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    checks: Sequence[Check]
+    problems: Sequence[Problem]
+    gated: Sequence[str]
+    skipped: Sequence[str]
+    text_only: bool
+
+    @property
+    def enforced(self) -> int:
+        return sum(check.met is not None for check in self.checks)
+
+    @property
+    def violations(self) -> list[Check]:
+        return [check for check in self.checks if check.met is False]
+
+    @property
+    def exit_code(self) -> int:
+        return 2 if self.problems or not self.enforced else 1 if self.violations else 0
+
+    @property
+    def outcome(self) -> str:
+        if self.exit_code == 2:
+            return "could not measure" if self.problems else "enforced nothing"
+        return "failed" if self.violations else "passed on text only" if self.text_only else "passed"
+
+    @property
+    def last_line(self) -> str:
+        violated = f", {len(self.violations)} violated" if self.violations else ""
+        return (
+            f"Gate {self.outcome}. Gated: {', '.join(self.gated) or 'none'}. "
+            f"Skipped: {', '.join(self.skipped) or 'none'}. "
+            f"{count(self.enforced, 'threshold')} enforced{violated}, {len(self.checks) - self.enforced} not measured."
+        )
+
+
+def evidence_for(head: Head, threshold: str) -> tuple[str, Mapping[str, Any]]:
+    """The metric that a threshold is about, and its evidence: over the split, or in one group for a floor."""
+    floor = re.fullmatch(r"(\w+)\[(\w+)=(.*)\]", threshold, re.DOTALL)
+    if floor and threshold not in head["evidence"]:
+        return floor[1], head["groups"][floor[2]][floor[3]]["evidence"][floor[1]]
+    return threshold, head["evidence"][threshold]
+
+
+def _signal_hint(job: Job, metric: str) -> str:
+    from lanes.scoring import catalog
+
+    like = job.lane.contract.like
+    needs = catalog.model(like).needs.get(metric, ()) if like in catalog.MODELS else ()
+    signals = sorted(job.runtime.signals.intersection(needs))
+    return f' (if the runtime does not give "{signals[0]}", leave that out of its `signals`)' if signals else ""
+
+
+def _checks(job: Job, head: Head) -> Iterator[Check]:
+    for name, threshold in head["thresholds"].items():
+        metric, evidence = evidence_for(head, name)
+        need = f"at least {threshold['min']:g}" if "min" in threshold else f"at most {threshold['max']:g}"
+        if threshold["met"] is None:
+            lacks = head["not_measured"].get(metric)
+            cause = "`deterministic` is false" if lacks == REPLAY else f'"{lacks}" is not in `signals`'
+            text = f"{name} is not measured: {cause}"
+        elif not evidence["of"]:
+            text = f"{name} has no case to measure, and must be {need}"
+        else:
+            text = f"{name} is {evidence['count'] / evidence['of']:.4f} ({evidence['count']:,} of {evidence['of']:,})"
+            text += f", and must be {need}" + ("" if threshold["met"] else _signal_hint(job, metric))
+        yield Check(job, name, threshold["met"], text)
+
+
+def missing_cases(selection: Selection, *, retiring: bool = False) -> list[Problem]:
+    """Lanes that would drop out of the evidence without a word.
+
+    With `retiring`, a pinned lane may be gone if its reports are gone too.
+    """
+    project, runtimes = selection.project, {runtime.name for runtime in selection.runtimes}
+    present = folders.lane_ids(project.root)
+    gone = {
+        pin.lane_id: f"results/{pin.runtime}/{pin.lane_id}_*"
+        for name, pin in pins.read(project.results).items()
+        if pin.runtime in runtimes and selection.covers(pin.lane_id) and pin.lane_id not in present
+        if not retiring or (project.results / name).exists()
+    }
+    retire = "restore them or, to retire the lane, delete {} and run `doit pin`"
+    problems = [
+        Problem(id, f"it is pinned, but cases/{id}/ is gone; {retire.format(reports)}") for id, reports in gone.items()
+    ]
+    if not selection.pairs and not problems:
+        remedy = "see `lanes` in its settings" if selection.lanes else "add one under cases/, as `lanes init` does"
+        problems.append(Problem(", ".join(sorted(runtimes)), f"there is no lane to run it on; {remedy}"))
+    if "public" in selection.splits:
+        lacking = {lane.id for _, lane in selection.pairs if "public" not in lane.splits}
+        problems += [Problem(id, f"it has no public split; add cases/{id}/public.jsonl") for id in sorted(lacking)]
+    return problems
+
+
+def empty_public(job: Job, head: Head) -> list[Problem]:
+    empty = job.split == "public" and not head["n"]
+    return [Problem(job.name, f"{shown(job.source)} has no cases; add some")] if empty else []
+
+
+def raise_any(problems: Sequence[Problem]) -> None:
+    if problems:
+        raise LanesError("\n".join(f"{problem.subject}: {problem.text}" for problem in problems))
+
+
+def judge(selection: Selection) -> Verdict:
+    problems, text_only = missing_cases(selection), False
+    checks: list[Check] = []
+    jobs = [job for job in selection.jobs if job.split == "public" and is_gated(job.runtime, job.lane)]
+    for job in jobs:
+        try:
+            head = reading.head(job.path)
+        except LanesError as error:
+            problems.append(Problem(job.name, str(error)))
+            continue
+        problems += empty_public(job, head)
+        if head["errors"]:
+            text = f"{count(head['errors'], 'case')} had a runtime error; the next run asks only those again"
+            problems.append(Problem(job.name, text))
+        if head["n"]:
+            checks += _checks(job, head)
+            text_only |= any(lacks != REPLAY for lacks in head["not_measured"].values())
+    gated = list(dict.fromkeys(job.runtime.name for job in jobs))
+    candidates = [*(runtime.name for runtime in selection.runtimes), *selection.project.configured]
+    skipped = [name for name in dict.fromkeys(candidates) if name not in gated]
+    return Verdict(checks, problems, gated, skipped, text_only)

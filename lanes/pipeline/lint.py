@@ -1,0 +1,66 @@
+"""`doit lint`: faults that stop a build are errors, and what weakens the evidence is a warning."""
+
+from collections.abc import Iterator
+
+from lanes import canonical
+from lanes.cache import table
+from lanes.cases import loading
+from lanes.cases.loading import BadCases, Cases
+from lanes.errors import LanesError
+from lanes.project.contract import SPLITS
+from lanes.project.folders import CONTRACT, SEALED_ENDING, LaneFolder
+from lanes.project.selection import Selection
+from lanes.scoring.lane import Lane
+from lanes.scoring.resolve import lane_of
+from lanes.system import terminal
+from lanes.system.disk import shown
+
+_WARNINGS_SHOWN = 200
+
+
+def _stray_files(folder: LaneFolder) -> Iterator[str]:
+    for path in sorted(folder.path.iterdir()):
+        unused = path not in folder.splits.values() and path.name != CONTRACT and not path.name.startswith(".")
+        if unused and path.suffix.lower() in (".jsonl", ".json", ".csv", ".tsv", ".xlsx", ".toml", SEALED_ENDING):
+            if path.stem == "holdout" and folder.splits.get("holdout", path).suffix == SEALED_ENDING:
+                yield f"{shown(path)}: this plain holdout lies beside the sealed one; move it out of the project"
+            else:
+                yield f"{shown(path)}: this file is not read; a split is named {', '.join(SPLITS)}"
+
+
+def _warnings(folder: LaneFolder, lane: Lane, splits: dict[str, Cases]) -> Iterator[str]:
+    yield from _stray_files(folder)
+    first_seen: dict[bytes, str] = {}
+    for split, cases in splits.items():
+        for line, case in zip(cases.lines, cases, strict=True):
+            problems = list(lane.warnings(case))
+            keys = [table.key(canonical.dumps(turns), 0) for turns in lane.conversations(case)]
+            for other in sorted({first_seen.setdefault(key, split) for key in keys} - {split}):
+                problems.append(f"its conversation is also in {other}; keep it in one split")
+            yield from (f'{shown(folder.splits[split])}:{line}: case "{case["id"]}": {text}' for text in problems)
+
+
+def lint(selection: Selection) -> bool:
+    errors: list[str] = []
+    checked = warnings = 0
+    for folder in selection.lanes:
+        lane, splits = lane_of(folder), {}
+        for split, path in folder.splits.items():
+            if split in selection.splits and path.suffix == SEALED_ENDING:
+                terminal.say(f"{shown(path)}: sealed, and not checked.")
+            elif split in selection.splits:
+                try:
+                    splits[split] = loading.load(path, lane.schema)
+                except BadCases as bad:
+                    errors.append(str(bad))
+        if "public" in selection.splits and not splits.get("public", "public" in folder.splits):
+            errors.append(f"{shown(folder.path)}: the public split is missing or empty; add cases to public.jsonl")
+        checked += sum(map(len, splits.values()))
+        for text in _warnings(folder, lane, splits):
+            warnings += 1
+            if warnings <= _WARNINGS_SHOWN:
+                terminal.warn(text)
+    if errors or not checked:
+        raise LanesError("\n".join(errors) or "there are no cases to check; add a lane under cases/")
+    terminal.say(f"Checked {terminal.count(checked, 'case')}: no errors, {terminal.count(warnings, 'warning')}.")
+    return True

@@ -1,0 +1,84 @@
+"""One job from end to end: cases, conversations, replies, scores, report."""
+
+import io
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lanes.cases import loading
+from lanes.cases.loading import Cases
+from lanes.errors import LanesError
+from lanes.pipeline.session import Session, Usage
+from lanes.project.config import Project
+from lanes.project.selection import Job
+from lanes.reports import writing
+from lanes.reports.rows import Scorer, is_replayed
+from lanes.reports.writing import Rendered
+from lanes.runtimes.settings import Runtime
+from lanes.scoring.lane import Lane
+from lanes.scoring.resolve import lane_of
+
+
+@dataclass(frozen=True)
+class Work:
+    job: Job
+    lane: Lane
+    cases: Cases
+    baseline: Runtime | None
+
+    def conversations(self) -> Iterator[list[str]]:
+        for case in self.cases:
+            yield from self.lane.conversations(case)
+
+    @property
+    def askings(self) -> list[tuple[Runtime, Sequence[int]]]:
+        """Which runtimes are asked, for which replays."""
+        runtime = self.job.runtime
+        own: tuple[Runtime, Sequence[int]] = (runtime, (0, 1) if is_replayed(self.lane, runtime) else (0,))
+        return [own, (self.baseline, (0,))] if self.baseline else [own]
+
+
+@dataclass(frozen=True)
+class Measured:
+    report: Rendered
+    used: Sequence[tuple[Session, Usage]]
+
+
+@contextmanager
+def _withheld() -> Iterator[None]:
+    """A user's scorer may print or raise the text of a case."""
+    try:
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            yield
+    except Exception:
+        raise LanesError("the scorer failed on a holdout case, whose text is withheld; try it on split=dev") from None
+
+
+def _discreet(function: Callable[..., Any]) -> Callable[..., Any]:
+    return _withheld()(function)
+
+
+def prepare(project: Project, job: Job) -> Work:
+    lane = lane_of(job.lane)
+    if job.private and job.lane.contract.scorer:
+        lane = replace(lane, conversations=_discreet(lane.conversations), score=_discreet(lane.score))
+    baseline = project.runtimes[job.runtime.baseline] if job.runtime.baseline and lane.refuses else None
+    return Work(job, lane, loading.load(job.source, lane.schema, private=job.private), baseline)
+
+
+def ask(work: Work, session_of: Callable[[Runtime], Session]) -> tuple[Scorer, list[tuple[Session, Usage]]]:
+    used = []
+    for runtime, replays in work.askings:
+        session, is_baseline = session_of(runtime), runtime is work.baseline
+        label = f"{work.job.name}{' (baseline)' * is_baseline}"
+        used.append((session, session.fill(work.conversations(), replays, label, optional=is_baseline)))
+    return Scorer(work.lane, work.job.runtime, used[0][0].lookup, used[1][0].lookup if work.baseline else None), used
+
+
+def measure(work: Work, session_of: Callable[[Runtime], Session]) -> Measured:
+    scorer, used = ask(work, session_of)
+    report = writing.render(work.job, work.lane, work.cases, scorer)
+    for session, _ in used:
+        session.check_unchanged()
+    return Measured(report, used)

@@ -1,0 +1,53 @@
+"""`doit pin`: accepts reports as the evidence that `doit verify` holds later runs to."""
+
+from lanes.pipeline import gate
+from lanes.pipeline.build import Build
+from lanes.pipeline.gate import Problem
+from lanes.project import folders
+from lanes.project.selection import report_name
+from lanes.reports import pins, reading
+from lanes.system import terminal
+
+
+def pin(build: Build) -> bool:
+    selection, project = build.selection, build.project
+    build.finish(selection.jobs)
+    problems = gate.missing_cases(selection, retiring=True)
+    jobs = [job for job in selection.jobs if job.path.exists()]
+    for job in jobs:
+        head = reading.head(job.path)
+        problems += gate.empty_public(job, head)
+        if head["errors"] and not job.locked:
+            errors = terminal.count(head["errors"], "runtime error")
+            problems.append(Problem(job.name, f"it has {errors}, so nothing was pinned; run again to retry those"))
+    if not jobs and not problems:
+        problems.append(Problem("pin", "the selection has no report; select a split that has cases"))
+    gate.raise_any(problems)
+
+    before, lanes = pins.read(project.results), folders.lane_ids(project.root)
+    pairs = {(runtime.name, lane.id): lane for runtime, lane in selection.pairs}
+
+    def is_retired(name: str, old: pins.Pin) -> bool:
+        """Its report is gone, and no build would make it again."""
+        lane = pairs.get((old.runtime, old.lane_id))
+        if lane:
+            wanted = old.split in lane.splits or old.split == "summary"
+        else:
+            selected = any(runtime.name == old.runtime for runtime in selection.runtimes)
+            dropped = selected and selection.covers(old.lane_id)
+            wanted = old.runtime in project.runtimes and old.lane_id in lanes and not dropped
+        return not wanted and not (project.results / name).exists()
+
+    digests = {name: old.sha256 for name, old in before.items() if not is_retired(name, old)}
+    retired = len(before) - len(digests)
+    summaries = [report_name(job.runtime.name, job.lane.id, "summary") for job in jobs]
+    chosen = {
+        name: reading.sha256(project.results / name) or "" for name in [*(job.report for job in jobs), *summaries]
+    }
+    pins.write(project.results, digests | chosen)
+    changed = sum(digests.get(name) != digest for name, digest in chosen.items())
+    dropped = f" Dropped {terminal.count(retired, 'pin')} whose cases are gone." if retired else ""
+    terminal.say(
+        f"Pinned {terminal.count(len(chosen), 'file')} in results/{pins.FILE}, {changed} new or changed.{dropped}"
+    )
+    return True

@@ -1,0 +1,181 @@
+"""`doit verify`: audits results/ against the pins, and against asking everything again. Writes nothing."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from itertools import count as counter
+
+import orjson
+
+from lanes.cache import table
+from lanes.cache.table import ReplyTable
+from lanes.errors import LanesError
+from lanes.pipeline import gate
+from lanes.pipeline.gate import Problem
+from lanes.pipeline.measure import Work, prepare
+from lanes.pipeline.session import Mode, Session
+from lanes.project.contract import SPLITS
+from lanes.project.selection import Job, Selection, report_name
+from lanes.reports import mismatch, pins, reading, summary, writing
+from lanes.reports.rows import Lookup, Scorer
+from lanes.runtimes import protocol
+from lanes.runtimes.settings import Runtime
+from lanes.system import disk
+from lanes.system.terminal import count, say
+from lanes.versions.digests import FileDigests
+from lanes.versions.observer import Observer
+
+
+def _recorded(job: Job, field: str) -> Lookup:
+    """The replies that a report holds, for a runtime that would not give them again."""
+    replies, errors = ReplyTable(), {}
+    for row in reading.rows(job.path):
+        try:
+            for record in row["conversations"]:
+                key = table.key(orjson.dumps(record["turns"]), 0)
+                error = record.get("baseline_error" if field == "baseline" else "error")
+                if error or field not in record:
+                    errors[key] = str(error or "incomplete")
+                elif isinstance(kept := protocol.outcome({"turns": record[field]}, len(record["turns"])), bytes):
+                    replies.add([key], [kept])
+        except (KeyError, TypeError, AttributeError):
+            raise reading.Unreadable(job.path, f'case "{row["id"]}" is damaged') from None
+
+    def lookup(turns: bytes, _replay: int) -> bytes | str:
+        key = table.key(turns, 0)
+        return replies.get(key) or errors.get(key, "incomplete")
+
+    return lookup
+
+
+class Verification:
+    def __init__(self, selection: Selection) -> None:
+        self._selection, self._project = selection, selection.project
+        self._pins = pins.read(self._project.results)
+        self._problems = gate.missing_cases(selection)
+        self._mismatches: set[str] = set()
+        self._compared: set[str] = set()
+        self._seeds = counter(3)  # the build uses 1 and 2; each further seed is another chance to expose set order
+        self._observer = Observer(str(self._project.root), FileDigests())
+        self._notes: dict[str, None] = {}
+
+    def _differs(self, name: str, text: str) -> None:
+        self._mismatches.add(name)
+        say(f"results/{name}: {text}", "red")
+
+    def _note_sealed(self, job: Job) -> None:
+        checked = "only its hash was checked" if job.report in self._compared else "it was not checked"
+        self._notes[f"{job.name}: sealed and not rerun; {checked}."] = None
+
+    def _jobs(self) -> list[Job]:
+        """A sealed holdout that has never been scored leaves nothing to check without its key."""
+        jobs = self._selection.jobs
+        return [job for job in jobs if not job.locked or job.path.exists() or job.report in self._pins]
+
+    def _needs_pin(self, runtime: str) -> bool:
+        known = self._project.runtimes.get(runtime)
+        return known is None or known.deterministic
+
+    def _hash(self, name: str, *, needs_pin: bool) -> None:
+        path, pin = self._project.results / name, self._pins.get(name)
+        if not name.endswith("_summary.json"):
+            reading.head_if_intact(path)  # refuses a newer format by name
+        digest = reading.sha256(path)
+        if needs_pin and (digest or pin):
+            self._compared.add(name)
+        if digest is None:
+            self._differs(name, "it is missing; `doit` builds it")
+        elif needs_pin and pin is None:
+            self._differs(name, "it is not pinned; `doit pin` accepts it")
+        elif needs_pin and pin and pin.sha256 != digest:
+            self._differs(name, "it differs from its pin; `doit` rebuilds it, and `doit pin` accepts a change")
+
+    def hashes(self) -> None:
+        selection, jobs = self._selection, self._jobs()
+        needs_pin = {job.report: job.runtime.deterministic for job in jobs}
+        whole = len(selection.splits) == len(SPLITS)
+        for runtime, lane in selection.pairs if whole else ():
+            name = report_name(runtime.name, lane.id, "summary")
+            needs_pin[name] = runtime.deterministic
+            content = disk.read(self._project.results / name)
+            unpinned = content is not None and not runtime.deterministic
+            if unpinned and content != summary.render(self._project.results, runtime.name, lane.id):
+                self._differs(name, "it does not agree with the reports beside it; `doit` rebuilds it")
+        # Pins of runtimes that are not run by default count too, as they do for `sha256sum -c`.
+        for name, pin in self._pins.items():
+            chosen = pin.runtime in selection.narrowed.get("runtime", [pin.runtime])
+            if chosen and selection.covers(pin.lane_id) and (whole or pin.split in selection.splits):
+                needs_pin.setdefault(name, self._needs_pin(pin.runtime))
+        for name in sorted(needs_pin):
+            self._hash(name, needs_pin=needs_pin[name])
+        for job in jobs:
+            if job.locked:
+                self._note_sealed(job)
+            elif job.split == "public" and not job.source.stat().st_size:
+                self._problems += gate.empty_public(job, {"n": 0})
+            elif head := reading.head_if_intact(job.path):
+                self._problems += gate.empty_public(job, head)
+        held = sum(needs_pin.values())
+        say(f"Checked {count(held, 'file')} against results/{pins.FILE}.")
+
+    def _lookup(self, work: Work, runtime: Runtime, replays: Sequence[int]) -> Lookup:
+        job, is_baseline = work.job, runtime is work.baseline
+        if not job.runtime.deterministic or not runtime.deterministic:
+            self._notes[f"{runtime.name}: scoring verified, runtime not rerun."] = None
+            return _recorded(job, "baseline" if is_baseline else "replies")
+        mode = Mode(cached=False, private=job.private, seeds=(next(self._seeds), next(self._seeds)), backwards=True)
+        with closing(Session(runtime, self._observer, mode)) as session:
+            session.fill(work.conversations(), replays, job.name, optional=is_baseline)
+        return session.lookup
+
+    def _rerun(self, job: Job) -> None:
+        work = prepare(self._project, job)
+        self._problems += gate.empty_public(job, {"n": len(work.cases)})
+        if not job.path.exists():
+            if job.report not in self._mismatches:
+                self._differs(job.report, "it is missing; `doit` builds it")
+            return
+        reading.head_if_intact(job.path)
+        self._compared.add(job.report)
+        try:
+            own, *baseline = (self._lookup(work, runtime, replays) for runtime, replays in work.askings)
+        except reading.Unreadable as error:
+            self._differs(job.report, str(error).partition(": ")[2])
+            return
+        scorer = Scorer(work.lane, job.runtime, own, baseline[0] if baseline else None)
+        again = writing.render(job, work.lane, work.cases, scorer)
+        if job.split == "public" and again.head["errors"] and job.runtime.deterministic:
+            self._problems.append(Problem(job.name, f"the rerun had {count(again.head['errors'], 'runtime error')}"))
+        if again.sha256 == reading.sha256(job.path):
+            say(f"ok {job.name}: {count(len(work.cases), 'case')}, the same bytes")
+        else:
+            pin = self._pins.get(job.report)
+            self._differs(job.report, mismatch.explain(job.path, again, pin.sha256 if pin else None))
+
+    def rerun(self) -> None:
+        for job in self._jobs():
+            baseline = self._project.runtimes[job.runtime.baseline or job.runtime.name]
+            if job.locked or (job.private and not (job.runtime.deterministic and baseline.deterministic)):
+                self._note_sealed(job)
+            else:
+                self._rerun(job)
+
+    def conclude(self) -> bool:
+        for note in self._notes:
+            say(note)
+        gate.raise_any(list(dict.fromkeys(self._problems)))
+        if not self._compared:
+            raise LanesError("verify compared nothing; run `doit` and `doit pin` first")
+        if self._mismatches:
+            say(f"Verify failed for {count(len(self._mismatches), 'file')}.", "red")
+        else:
+            say(f"Verify passed for {count(len(self._compared), 'file')}.", "green")
+        return not self._mismatches
+
+
+def verify(selection: Selection, *, hashes: bool = True, rerun: bool = True) -> bool:
+    verification = Verification(selection)
+    if hashes:
+        verification.hashes()
+    if rerun:
+        verification.rerun()
+    return verification.conclude()

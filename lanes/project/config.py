@@ -1,0 +1,130 @@
+"""`[tool.lanes]` in pyproject.toml."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from lanes.errors import LanesError, suggest
+from lanes.project import toml
+from lanes.runtimes.kinds import KINDS, kind_of
+from lanes.runtimes.settings import SIGNALS, SWITCH, TABLE, TEXT, TEXTS, Runtime, Shape, whole_number
+
+_WHERE = "pyproject.toml: [tool.lanes]"
+_TARGET = "lanes.reference:Reference"
+
+REFERENCE = Runtime("reference", "python", {"target": _TARGET, "options": {}}, baseline="reference_unconstrained")
+_BUILT_IN = (
+    REFERENCE,
+    Runtime("reference_unconstrained", "python", {"target": _TARGET, "options": {"bridge_check": False}}),
+)
+_TAKEN = ("sha256sums", "report.html", "junit.xml", "summary.md")
+
+_PROJECT: Mapping[str, Shape] = {"default_runtimes": TEXTS, "runtimes": TABLE}
+_RUNTIME: Mapping[str, Shape] = {
+    "kind": TEXT,
+    "watch": TEXTS,
+    "env": TEXTS,
+    "version": TEXT,
+    "signals": TEXTS,
+    "deterministic": SWITCH,
+    "baseline": TEXT,
+    "lanes": Shape(lambda value: TEXTS.accepts(value) and value != [], 'a list of lanes, like ["compositionality/v2"]'),
+    "gate": Shape(lambda value: SWITCH.accepts(value) or TEXTS.accepts(value), "true, false or a list of lanes"),
+    "timeout": Shape(lambda value: type(value) in (int, float) and 0 < value < 1e7, "a number of seconds above 0"),
+    "retries": whole_number(0, 100),
+    "workers": whole_number(1, 256),
+    "concurrency": whole_number(1, 1024),
+}
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    runtimes: Mapping[str, Runtime]
+    configured: Sequence[str]
+    """The user's runtimes that are not another's baseline."""
+    defaults: Sequence[str]
+
+    @property
+    def results(self) -> Path:
+        return self.root / "results"
+
+
+def _runtime(name: str, table: Any) -> Runtime:
+    where = f"pyproject.toml: [tool.lanes.runtimes.{name}]"
+    toml.check_name(where, "runtime", name)
+    if not isinstance(table, dict):
+        raise LanesError(f'{where} must be a table of settings, beginning with kind = "python"')
+    if not isinstance(table.get("kind"), str) or table["kind"] not in KINDS:
+        problem = f'there is no kind "{table["kind"]}"' if "kind" in table else "`kind` is missing"
+        raise LanesError(f"{where}: {problem}; {suggest(str(table.get('kind', '')), KINDS)}")
+    kind = kind_of(table["kind"])
+    toml.check(where, table, {**_RUNTIME, **kind.shapes})
+    own = {**kind.defaults, **{key: table[key] for key in kind.shapes if key in table}}
+    for key, shape in kind.shapes.items():
+        if key not in own:
+            raise LanesError(f"{where}: `{key}` is missing; it must be {shape.description}")
+    shared = {key: table[key] for key in _RUNTIME if key in table}
+    shared["signals"] = frozenset(table.get("signals", kind.signals))
+    for signal in sorted(shared["signals"].difference(SIGNALS)):
+        raise LanesError(f'{where}: there is no signal "{signal}"; {suggest(signal, SIGNALS)}')
+    runtime = Runtime(name=name, own=own, **shared)
+    kind.check(runtime)
+    return runtime
+
+
+def _with_baselines(runtimes: list[Runtime]) -> list[Runtime]:
+    """`baseline = "unconstrained"` stands for a runtime of its own: the same model without its system prompt."""
+    named = any(runtime.name == "unconstrained" for runtime in runtimes)
+    expanded = []
+    for runtime in runtimes:
+        derive = kind_of(runtime.kind).unconstrained
+        if runtime.baseline == "unconstrained" and derive and not named:
+            baseline = replace(runtime, name=f"{runtime.name}_unconstrained", own=derive(runtime), baseline=None)
+            expanded += [replace(runtime, baseline=baseline.name), baseline]
+        else:
+            expanded.append(runtime)
+    return expanded
+
+
+def _by_name(runtimes: Sequence[Runtime]) -> dict[str, Runtime]:
+    taken = set(_TAKEN)
+    for runtime in runtimes:
+        if runtime.name.casefold() in taken:  # some file systems ignore case
+            raise LanesError(f'{runtime.where}: the name "{runtime.name}" is already in use; choose another')
+        taken.add(runtime.name.casefold())
+    return {runtime.name: runtime for runtime in runtimes}
+
+
+def load(root: Path) -> Project:
+    path = root / "pyproject.toml"
+    tools = toml.read(path).get("tool") if path.exists() else None
+    table = tools.get("lanes") if isinstance(tools, dict) else None
+    if not isinstance(table, dict):
+        raise LanesError("there is no [tool.lanes] in pyproject.toml here; go to your project, or run `lanes init`")
+    toml.check(_WHERE, table, _PROJECT)
+    own = _with_baselines([_runtime(name, settings) for name, settings in table.get("runtimes", {}).items()])
+    runtimes = _by_name([*_BUILT_IN, *own])
+    for runtime in own:
+        others = runtimes.keys() - {runtime.name}
+        if runtime.baseline is not None and runtime.baseline not in others:
+            raise LanesError(
+                f'{runtime.where}: `baseline` must name another runtime, not "{runtime.baseline}"; '
+                f"{suggest(runtime.baseline, others)}"
+            )
+    baselines = {runtime.baseline for runtime in own}
+    configured = [runtime.name for runtime in own if runtime.name not in baselines] or [r.name for r in own]
+    defaults = list(dict.fromkeys(table.get("default_runtimes", configured or [REFERENCE.name])))
+    if not defaults:
+        raise LanesError(f"{_WHERE}: `default_runtimes` is empty; name a runtime, or remove the setting")
+    for name in defaults:
+        if name not in runtimes:
+            raise LanesError(f'{_WHERE}: `default_runtimes` names no runtime "{name}"; {suggest(name, runtimes)}')
+    return Project(root.resolve(), runtimes, configured, defaults)
+
+
+def find_root() -> Path:
+    """The nearest folder, from here upwards, that has a dodo.py."""
+    here = Path.cwd()
+    return next((folder for folder in (here, *here.parents) if (folder / "dodo.py").exists()), here)

@@ -1,0 +1,60 @@
+"""`contract.toml`, which makes a folder under cases/ a lane of the user's own."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from lanes.errors import LanesError
+from lanes.project import toml
+from lanes.runtimes.settings import TABLE, TEXT, Shape, whole_number
+from lanes.scoring.lane import Threshold
+from lanes.system.disk import shown
+
+FORMAT = 1
+SPLITS = ("dev", "public", "holdout")
+
+_SHAPES: Mapping[str, Shape] = {
+    "format": whole_number(1, FORMAT),
+    "like": TEXT,
+    "scorer": Shape(
+        lambda value: isinstance(value, str) and bool(re.fullmatch(r"\w+(\.\w+)*", value)),
+        'the name of a module at the project\'s root, like "my_scorer"',
+    ),
+    "thresholds": TABLE,
+    "splits": TABLE,
+}
+
+
+@dataclass(frozen=True)
+class Contract:
+    where: str
+    like: str | None = None
+    scorer: str | None = None
+    thresholds: Mapping[str, Threshold] = field(default_factory=dict)
+    splits: Mapping[str, str] = field(default_factory=dict)
+    """Case files kept elsewhere, relative to the project's root."""
+
+
+def _threshold(where: str, metric: str, given: Any) -> Threshold:
+    match list(given.items()) if isinstance(given, dict) else None:
+        case [("min" | "max" as bound, int() | float() as value)] if not isinstance(value, bool):
+            if math.isfinite(value) and 0 <= value <= 1:
+                return Threshold(bound, Fraction(str(value)))  # the decimal as written, not its binary neighbour
+    raise LanesError(f'{where}: the threshold for "{metric}" must be like {{ min = 0.9 }} or {{ max = 0.01 }}, 0 to 1')
+
+
+def read(path: Path) -> Contract:
+    where, table = shown(path), toml.read(path)
+    number = table.get("format")
+    if isinstance(number, int) and number > FORMAT:
+        raise LanesError(f"{where}: it has format {number}, and this lanes reads up to {FORMAT}; upgrade lanes")
+    toml.check(where, table, _SHAPES)
+    if number is None:
+        raise LanesError(f"{where}: `format` is missing; begin the file with format = {FORMAT}")
+    toml.check(f"{where}: [splits]", table.get("splits", {}), dict.fromkeys(SPLITS, TEXT))
+    thresholds = {name: _threshold(where, name, given) for name, given in table.get("thresholds", {}).items()}
+    return Contract(where, table.get("like"), table.get("scorer"), thresholds, table.get("splits", {}))

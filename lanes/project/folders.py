@@ -1,0 +1,103 @@
+"""The lanes under cases/: one folder for each lane and version."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from lanes.errors import LanesError, suggest
+from lanes.project import contract, toml
+from lanes.project.contract import SPLITS, Contract
+from lanes.scoring.catalog import BUILT_IN
+from lanes.system.disk import shown
+
+CONTRACT = "contract.toml"
+SEALED_ENDING = ".age"
+_ENDINGS = (".jsonl", ".json", ".csv", ".tsv")
+
+
+@dataclass(frozen=True)
+class LaneFolder:
+    root: Path
+    name: str
+    version: str
+    contract: Contract
+    """For a built-in lane, one that is `like` itself."""
+    splits: Mapping[str, Path]
+
+    @property
+    def id(self) -> str:
+        return f"{self.name}/{self.version}"
+
+    @property
+    def path(self) -> Path:
+        return self.root / "cases" / self.id
+
+
+def _folders(parent: Path) -> list[Path]:
+    try:
+        return sorted(path for path in parent.iterdir() if path.is_dir() and not path.name.startswith((".", "__")))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise LanesError(f"{shown(parent)}: cannot list it ({error.strerror})") from None
+
+
+def lane_ids(root: Path) -> list[str]:
+    """Every "lane/version" under cases/."""
+    ids = []
+    for lane in _folders(root / "cases"):
+        toml.check_name(shown(lane), "lane", lane.name)
+        versions = _folders(lane)
+        if not versions and any(path.stem in (*SPLITS, "contract") for path in lane.iterdir()):
+            raise LanesError(f"{shown(lane)}: a lane's files go in a folder for each version; move them into v1/")
+        for version in versions:
+            toml.check_name(shown(version), "version", version.name)
+            ids.append(f"{lane.name}/{version.name}")
+    return ids
+
+
+def _contract(folder: Path, id: str) -> Contract:
+    if not (folder / CONTRACT).exists():
+        if id not in BUILT_IN:
+            raise LanesError(
+                f"{shown(folder)}: a lane of your own needs a {CONTRACT} here; for a built-in one, "
+                f"{suggest(id, BUILT_IN)}"
+            )
+        return Contract(shown(folder), like=id)
+    found = contract.read(folder / CONTRACT)
+    if id in BUILT_IN:
+        if found.thresholds or found.scorer or found.like not in (None, id):
+            raise LanesError(
+                f"{found.where}: {id} is frozen, so its contract may only give [splits]; "
+                f'for other thresholds make a lane with another name and like = "{id}"'
+            )
+        return Contract(found.where, like=id, splits=found.splits)
+    if (found.like is None) == (found.scorer is None):
+        raise LanesError(f'{found.where}: give either like = "LANE/VERSION" or scorer = "MODULE", and not both')
+    return found
+
+
+def _split_file(root: Path, folder: Path, found: Contract, split: str) -> Path | None:
+    files = [path for ending in _ENDINGS if (path := folder / f"{split}{ending}").exists() or path.is_symlink()]
+    sealed = folder / f"{split}.jsonl{SEALED_ENDING}"
+    if split == "holdout" and sealed.exists():
+        return sealed
+    if split in found.splits:
+        elsewhere = root / found.splits[split]
+        if not elsewhere.is_file():
+            raise LanesError(
+                f'{found.where}: [splits] {split} is "{found.splits[split]}", and there is no such file; '
+                "give its path from the project's root"
+            )
+        files += [elsewhere] if elsewhere not in files else []
+    if len(files) > 1:
+        raise LanesError(f"{shown(files[0])} and {shown(files[1])} are both the {split} split; keep one")
+    return files[0] if files else None
+
+
+def load(root: Path, id: str) -> LaneFolder:
+    folder = root / "cases" / id
+    found = _contract(folder, id)
+    splits = {split: path for split in SPLITS if (path := _split_file(root, folder, found, split))}
+    name, version = id.split("/")
+    return LaneFolder(root, name, version, found, splits)

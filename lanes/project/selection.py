@@ -1,0 +1,150 @@
+"""What `runtime=`, `lane=`, `version=`, `split=` and `holdout=` select, as jobs."""
+
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lanes.errors import LanesError, suggest
+from lanes.project import folders
+from lanes.project.config import Project
+from lanes.project.contract import SPLITS
+from lanes.project.folders import SEALED_ENDING, LaneFolder
+from lanes.runtimes.settings import Runtime
+
+HOLDOUT_KEY = "LANES_HOLDOUT_KEY"
+VARIABLES = ("runtime", "lane", "version", "split", "holdout")
+
+
+def _names_lane(names: Iterable[str], id: str) -> bool:
+    return any(name in (id, id.partition("/")[0]) for name in names)
+
+
+def report_name(runtime: str, lane_id: str, split: str) -> str:
+    """A path under results/. `split` may also be "summary"."""
+    return f"{runtime}/{lane_id}_{split}.json"
+
+
+@dataclass(frozen=True)
+class Job:
+    """One runtime on one split of one lane."""
+
+    runtime: Runtime
+    lane: LaneFolder
+    split: str
+    source: Path
+    external: bool = False
+    """The cases come from `holdout=PATH`, and the report stays outside the pins and the summary."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.runtime.name}/{self.lane.id}/{'external' if self.external else self.split}"
+
+    @property
+    def report(self) -> str:
+        return report_name(self.runtime.name, self.lane.id, "external" if self.external else self.split)
+
+    @property
+    def path(self) -> Path:
+        return self.lane.root / "results" / self.report
+
+    @property
+    def private(self) -> bool:
+        """No text of its cases or replies may reach a file or the screen."""
+        return self.external or self.source.suffix == SEALED_ENDING
+
+    @property
+    def locked(self) -> bool:
+        """It is sealed and we have no key, so its earlier report stands, not rerun."""
+        return not self.external and self.private and not os.environ.get(HOLDOUT_KEY)
+
+
+def is_gated(runtime: Runtime, lane: LaneFolder) -> bool:
+    return runtime.gate if isinstance(runtime.gate, bool) else _names_lane(runtime.gate, lane.id)
+
+
+@dataclass(frozen=True)
+class Selection:
+    project: Project
+    narrowed: Mapping[str, Sequence[str]]
+    """The variables that were given."""
+    runtimes: Sequence[Runtime]
+    lanes: Sequence[LaneFolder]
+    splits: Sequence[str]
+    external: Path | None = None
+
+    @property
+    def pairs(self) -> list[tuple[Runtime, LaneFolder]]:
+        return [
+            (runtime, lane)
+            for runtime in self.runtimes
+            for lane in self.lanes
+            if runtime.lanes is None or _names_lane(runtime.lanes, lane.id)
+        ]
+
+    @property
+    def jobs(self) -> list[Job]:
+        if self.external:
+            return [Job(runtime, lane, "holdout", self.external, external=True) for runtime, lane in self.pairs]
+        return [
+            Job(runtime, lane, split, lane.splits[split])
+            for runtime, lane in self.pairs
+            for split in self.splits
+            if split in lane.splits
+        ]
+
+    def covers(self, lane_id: str) -> bool:
+        """Whether `lane=` and `version=` let this lane through, whether or not it exists."""
+        return _covers(self.narrowed, lane_id)
+
+
+def _covers(narrowed: Mapping[str, Sequence[str]], id: str) -> bool:
+    version = id.partition("/")[2]
+    return _names_lane(narrowed.get("lane", [id]), id) and version in narrowed.get("version", [version])
+
+
+def _check(where: str, what: str, names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise LanesError(f'{where}there is no {what} "{name}"; {suggest(name, known)}')
+
+
+def _external(path: str, narrowed: Mapping[str, Sequence[str]], ids: Sequence[str]) -> Path:
+    if len(ids) != 1 or list(narrowed.get("split", ["holdout"])) != ["holdout"]:
+        raise LanesError("holdout=PATH scores one lane's holdout; give lane=NAME and version=V with it, and no split=")
+    file = Path(path).expanduser().absolute()
+    if not file.is_file():
+        raise LanesError(f"holdout={path}: there is no such file; give its path from the project's root")
+    return file
+
+
+def select(project: Project, variables: Mapping[str, str]) -> Selection:
+    _check("", "variable", variables, VARIABLES)
+    narrowed = {
+        name: list(dict.fromkeys(part.strip() for part in value.split(",")))
+        for name, value in variables.items()
+        if name in ("runtime", "lane", "version", "split")
+    }
+    ids = folders.lane_ids(project.root)
+    known = {*ids, *(id.partition("/")[0] for id in ids)}
+    for runtime in project.runtimes.values():
+        _check(f"{runtime.where}: `lanes`: ", "lane", runtime.lanes or (), known)
+        _check(f"{runtime.where}: `gate`: ", "lane", () if isinstance(runtime.gate, bool) else runtime.gate, known)
+    _check("", "runtime", narrowed.get("runtime", ()), project.runtimes)
+    _check("", "lane", narrowed.get("lane", ()), known)
+    _check("", "split", narrowed.get("split", ()), SPLITS)
+    versions = {id.partition("/")[2] for id in ids if _names_lane(narrowed.get("lane", [id]), id)}
+    _check("", "version", narrowed.get("version", ()), versions)
+    ids = [id for id in ids if _covers(narrowed, id)]
+    for name in narrowed.get("lane", ()):
+        if not any(_names_lane([name], id) for id in ids):
+            raise LanesError(f'lane "{name}" has no version {" or ".join(narrowed["version"])}; leave one of them out')
+    external = _external(variables["holdout"], narrowed, ids) if "holdout" in variables else None
+    return Selection(
+        project,
+        narrowed,
+        [project.runtimes[name] for name in narrowed.get("runtime", project.defaults)],
+        [folders.load(project.root, id) for id in ids],
+        ["holdout"] if external else [split for split in SPLITS if split in narrowed.get("split", SPLITS)],
+        external,
+    )

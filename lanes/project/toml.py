@@ -1,0 +1,56 @@
+"""Reads the TOML that users write, and checks its keys."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from lanes.errors import LanesError, suggest
+from lanes.runtimes.settings import Shape
+from lanes.system.disk import shown
+from lanes.system.terminal import clip
+
+_NAME = re.compile(r"\w[\w.-]{0,79}")
+
+
+def read(path: Path) -> dict[str, Any]:
+    try:
+        data = path.read_bytes()
+        return tomllib.loads(data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+    except OSError as error:
+        raise LanesError(f"{shown(path)}: cannot read it ({error.strerror})") from None
+    except UnicodeDecodeError:
+        raise LanesError(f"{shown(path)}: it is not UTF-8; save it as UTF-8") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise LanesError(f"{shown(path)}: it is not valid TOML: {error}") from None
+
+
+def check(where: str, table: Mapping[str, Any], shapes: Mapping[str, Shape]) -> None:
+    for key, value in table.items():
+        if key not in shapes:
+            raise LanesError(f'{where}: there is no setting "{key}"; {suggest(key, shapes)}')
+        if not shapes[key].accepts(value):
+            raise LanesError(f"{where}: `{key}` must be {shapes[key].description}, not {_sketch(value)}")
+
+
+def _sketch(value: Any) -> str:
+    """Text is described, not repeated, since a misplaced API key would otherwise reach a log."""
+    return "this text" if isinstance(value, str) else clip(repr(value), 60)
+
+
+def check_name(where: str, what: str, name: str) -> None:
+    """Names become folders under results/ and cache/, and parts of task names."""
+    if not _NAME.fullmatch(name) or len(name.encode()) > 120:
+        raise LanesError(
+            f'{where}: "{name}" cannot name a {what}; use up to 80 letters, digits, "_", "-" and ".", '
+            "beginning with a letter or digit"
+        )
+
+
+def is_valid(data: bytes) -> bool:
+    try:
+        tomllib.loads(data.decode("utf-8-sig"))
+    except ValueError:
+        return False
+    return True

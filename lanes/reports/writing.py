@@ -1,0 +1,75 @@
+"""Renders a report in its canonical form.
+
+Keys are sorted, so "cases" comes first, one on each line, and can be written before the totals are known. Each other
+field follows on a line of its own.
+"""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import orjson
+
+from lanes import canonical
+from lanes.cases.loading import Cases
+from lanes.project.selection import Job
+from lanes.reports.reading import CLOSE_CASES, FORMAT, OPEN_CASES, Head, fields
+from lanes.reports.rows import Row, Scorer
+from lanes.reports.tally import Tally
+from lanes.scoring.lane import COINCIDENCE, Lane
+from lanes.system.spool import Spool
+
+_FAILURES_KEPT = 3
+_ROWS_AT_ONCE = 16
+
+
+@dataclass(frozen=True)
+class Rendered:
+    content: Spool
+    sha256: str
+    head: Head
+    metrics: list[str]
+    """In the lane's order."""
+    failures: list[Row]
+    """The first failing rows."""
+    baseline_errors: int
+
+
+def render(job: Job, lane: Lane, cases: Cases, scorer: Scorer) -> Rendered:
+    content, digest = Spool(), hashlib.sha256()
+    tally = Tally(lane, scorer.unmeasured)
+    failures: list[Row] = []
+
+    def write(data: bytes) -> None:
+        data = canonical.escape_line_breaks(data)
+        content.append(data)
+        digest.update(data)
+
+    def lines() -> Iterator[bytes]:
+        for row in map(scorer.row, cases):
+            tally.add(row["groups"], row["checks"], error=row["error"] is not None)
+            if not job.private:
+                if not row["passed"] and len(failures) < _FAILURES_KEPT:
+                    failures.append(row)
+                yield orjson.dumps(row, option=orjson.OPT_SORT_KEYS)
+
+    write(OPEN_CASES)
+    rows, separator = lines(), b"\n"
+    while some := list(islice(rows, _ROWS_AT_ONCE)):
+        write(separator + b",\n".join(some))
+        separator = b",\n"
+    head: Mapping[str, Any] = {
+        "format": FORMAT,
+        "lane": job.lane.name,
+        "lane_version": job.lane.version,
+        "split": job.split,
+        "sealed": job.private,
+        "cases_sha256": cases.sha256(),
+        "replies_sha256": scorer.replies_digest.hexdigest(),
+        "truncated": scorer.truncated,
+        **tally.summary(void=[COINCIDENCE] if scorer.baseline_errors else []),
+    }
+    write(CLOSE_CASES + fields(head))
+    return Rendered(content, digest.hexdigest(), head, tally.metrics, failures, scorer.baseline_errors)

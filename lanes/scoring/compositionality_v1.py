@@ -1,0 +1,115 @@
+"""compositionality v1: teach a few facts, then ask for one that follows from them and was never taught."""
+
+from collections.abc import Sequence
+
+from lanes.english import is_question, parse_question, parse_statement
+from lanes.reading.matching import mentions
+from lanes.reply import Reply
+from lanes.scoring.lane import REPLAY, TEXT, TEXTS, Case, Checks, Heard, Lane, Score, at_least
+
+PATTERNS = ("composed_predicate", "novel_pair_under_seen_relation", "novel_relation_on_seen_pair")
+
+SCHEMA = {
+    "type": "object",
+    "required": ["id", "pattern", "premises", "probe", "expected_entailment_tokens"],
+    "properties": {
+        "id": TEXT,
+        "pattern": {"enum": list(PATTERNS)},
+        "premises": TEXTS,
+        "probe": TEXT,
+        "expected_entailment_tokens": TEXTS,
+        "expected_proposals": {"type": "integer", "minimum": 0},
+    },
+}
+
+
+def conversations(case: Case) -> list[list[str]]:
+    return [[*case["premises"], case["probe"]]]
+
+
+def token_hit(case: Case, answer: Reply) -> str | None:
+    """M1: the words in which an expected token appears."""
+    texts = (answer.surface, answer.walk_surface or "")
+    hits = (mentions(text, token) for text in texts for token in case["expected_entailment_tokens"])
+    return next(filter(None, hits), None)
+
+
+def premises_stored(premises: Sequence[str], replies: Sequence[Reply], expected_proposals: int = 0) -> bool:
+    """M2: every statement yields a proposal or, where a total is expected, the premises together reach it."""
+    proposals = [reply.proposals or 0 for reply in replies[: len(premises)]]
+    if expected_proposals:
+        return sum(proposals) >= expected_proposals
+    if all(reply.proposals is None for reply in replies):  # a missing signal scores 0, even with nothing to store
+        return False
+    return all(made or is_question(premise) for premise, made in zip(premises, proposals, strict=True))
+
+
+def no_leak(case: Case) -> bool | None:
+    """M4: no premise states the answer. None when a sentence does not parse."""
+    asked = parse_question(case["probe"])
+    facts = [parse_statement(premise) for premise in case["premises"] if not is_question(premise)]
+    if asked is None or asked.relation is None or None in facts:
+        return None
+    answers = {
+        (asked.relation, asked.subject, token.strip().casefold()) for token in case["expected_entailment_tokens"]
+    }
+    return answers.isdisjoint(facts)
+
+
+def score(case: Case, heard: Heard) -> Score:
+    (replies,) = heard.replies
+    hit = token_hit(case, replies[-1])
+    stored = None
+    if "proposals" in heard.signals:
+        stored = premises_stored(case["premises"], replies, case.get("expected_proposals", 0))
+    problems = {
+        "the reply has none of the expected words": hit is None,
+        "a premise was not stored": stored is False,
+        "the replay differs": heard.replay_agrees is False,
+    }
+    passed = not any(problems.values())
+    checks = {
+        "compositional_recall_rate": hit is not None,
+        "premises_stored_rate": stored,
+        "replay_determinism": heard.replay_agrees,
+        "no_leakage_rate": no_leak(case),
+        "all_pass_rate": None if None in (stored, heard.replay_agrees) else passed,
+    }
+    why = "; ".join(problem for problem, present in problems.items() if present)
+    return Score(passed, checks, why or "the reply has an expected word", [hit] if hit else [])
+
+
+METRICS = (
+    "compositional_recall_rate",
+    "premises_stored_rate",
+    "replay_determinism",
+    "no_leakage_rate",
+    "all_pass_rate",
+)
+
+
+def unanswered(case: Case) -> Checks:
+    return {**dict.fromkeys(METRICS, False), "no_leakage_rate": no_leak(case)}
+
+
+LANE = Lane(
+    schema=SCHEMA,
+    conversations=conversations,
+    score=score,
+    metrics=METRICS,
+    thresholds={
+        "compositional_recall_rate": at_least("0.50"),
+        "premises_stored_rate": at_least("0.95"),
+        "replay_determinism": at_least("0.95"),
+    },
+    expected=lambda case: " or ".join(case["expected_entailment_tokens"]),
+    needs={
+        "premises_stored_rate": frozenset({"proposals"}),
+        "replay_determinism": frozenset({REPLAY}),
+        "all_pass_rate": frozenset({"proposals", REPLAY}),
+    },
+    groupings=("pattern",),
+    unanswered=unanswered,
+    warnings=lambda case: ["a premise states the answer; teach it in two steps"] if no_leak(case) is False else [],
+    known_holes="v1 only looks for the expected word, so a runtime that repeats the premises passes",
+)

@@ -1,0 +1,85 @@
+"""A lane made from the user's scorer module."""
+
+import sys
+import traceback
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from lanes import limits
+from lanes.errors import LanesError
+from lanes.project.contract import Contract
+from lanes.scoring.lane import TEXT, Case, Heard, Lane, Score
+from lanes.system.masking import mask
+from lanes.system.terminal import clip, quoted
+from lanes.versions.source import compile_from_source
+
+
+def _guarded(doing: str, function: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return function(*arguments)
+    except (Exception, SystemExit) as error:  # sys.exit(0) in a scorer must not end the gate as a success
+        report = traceback.TracebackException.from_exception(error)
+        report.stack[:] = [frame for frame in report.stack[1:] if "importlib" not in frame.filename][-5:]
+        raise LanesError(f"{doing} failed; mend the scorer:\n{quoted(mask(''.join(report.format())))}") from None
+
+
+@cache
+def _importable_from(root: Path) -> None:
+    compile_from_source()
+    if str(root) not in sys.path:
+        sys.path.insert(0, str(root))
+
+
+def _module(root: Path, contract: Contract) -> ModuleType:
+    _importable_from(root)
+    module: ModuleType = _guarded(f'{contract.where}: importing "{contract.scorer}"', import_module, contract.scorer)
+    for signature in ("conversations(case)", "score(case, replies)"):
+        if not callable(getattr(module, signature.partition("(")[0], None)):
+            raise LanesError(f'{contract.where}: the scorer "{contract.scorer}" has no function {signature}; add it')
+    return module
+
+
+def _is_conversation(turns: Any) -> bool:
+    return isinstance(turns, list) and 0 < len(turns) <= limits.TURNS and all(type(turn) is str for turn in turns)
+
+
+def own_lane(root: Path, contract: Contract) -> Lane:
+    module = _module(root, contract)
+    lower = frozenset(name for name, threshold in contract.thresholds.items() if threshold.bound == "max")
+
+    def conversations(case: Case) -> list[list[str]]:
+        doing = f'{contract.scorer}.conversations on case "{case["id"]}"'
+        made = _guarded(doing, module.conversations, case)
+        if not (isinstance(made, list) and made and all(map(_is_conversation, made))):
+            raise LanesError(
+                f"{doing} returned {clip(repr(made), 80)}; return a list of conversations, "
+                f'each a list of 1 to {limits.TURNS:,} texts, like [["Hello."]]'
+            )
+        return made
+
+    def score(case: Case, heard: Heard) -> Score:
+        doing = f'{contract.scorer}.score on case "{case["id"]}"'
+        checks = _guarded(doing, module.score, case, heard.replies)
+        if not (
+            isinstance(checks, dict)
+            and checks
+            and all(type(name) is str and (check is None or type(check) is bool) for name, check in checks.items())
+        ):
+            raise LanesError(f"{doing} returned {clip(repr(checks), 80)}; return names with True, False or None")
+        failed = [name for name, check in checks.items() if check is (name in lower)]
+        why = ", ".join(f"{name} is {str(checks[name]).lower()}" for name in sorted(failed))
+        return Score(not failed, dict(checks), why or "every check holds")
+
+    return Lane(
+        schema={"type": "object", "required": ["id"], "properties": {"id": TEXT}},
+        conversations=conversations,
+        score=score,
+        metrics=(),
+        thresholds=contract.thresholds,
+        lower_is_better=lower,
+        groupings=("group",),
+    )

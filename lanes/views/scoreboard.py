@@ -1,0 +1,114 @@
+"""What `doit` and `doit gate` print: a table for each lane, the first failing cases, and the verdict."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+from lanes.pipeline.build import Built
+from lanes.pipeline.gate import Verdict
+from lanes.project.selection import Job, Selection, is_gated
+from lanes.reports import pins, reading
+from lanes.reports.reading import Head
+from lanes.system.terminal import clip, complain, count, say, wrap
+from lanes.views import conversation
+
+
+def _rate(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}"
+
+
+def _cell(head: Head, metric: str, *, interval: bool) -> str:
+    value, evidence = head["metrics"].get(metric), head["evidence"].get(metric)
+    if not interval:
+        return _rate(value)
+    if value is None:
+        return "not measured" if metric in head["not_measured"] else "-"
+    return f"{value:.3f} {evidence['low']:.3f}-{evidence['high']:.3f}"
+
+
+def _threshold(threshold: Mapping[str, Any] | None) -> str:
+    if threshold is None:
+        return ""
+    bound = f">={threshold['min']:g}" if "min" in threshold else f"<={threshold['max']:g}"
+    return f"{bound:6} " + {True: "ok", False: "FAIL", None: ""}[threshold["met"]]
+
+
+def _table(heads: Mapping[str, Head], main: str, metrics: Sequence[str]) -> None:
+    rows = [
+        ["", *(f"{split}, 95% CI" if split == main else split for split in heads), "threshold"],
+        ["cases", *(f"{head['n']:,}" for head in heads.values()), ""],
+    ]
+    for field, label in (("errors", "runtime errors"), ("truncated", "replies cut off")):
+        if any(head[field] for head in heads.values()):
+            rows.append([label, *(f"{head[field]:,}" for head in heads.values()), ""])
+    for metric in metrics:
+        cells = [_cell(head, metric, interval=split == main) for split, head in heads.items()]
+        rows.append([clip(metric, 60), *cells, _threshold(heads[main]["thresholds"].get(metric))])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    gap = "  " if sum(widths) + 2 * len(widths) <= 80 else " "
+    for row in rows:
+        line = gap + gap.join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+        say(line.rstrip(), "red" if row[-1].endswith("FAIL") else "dim" if row is rows[0] else "")
+    for grouping, groups in heads[main]["groups"].items() if metrics else ():
+        rates = [f"{clip(name, 40)}\N{NO-BREAK SPACE}{_rate(it['metrics'][metrics[0]])}" for name, it in groups.items()]
+        text = f"{metrics[0]} by {grouping}: {', '.join(rates[:12])}{', ...' * (len(rates) > 12)}"
+        say(wrap(text, gap, gap + "  ").replace("\N{NO-BREAK SPACE}", " "), "dim")
+
+
+def _lane(jobs: Sequence[Job], built: Mapping[str, Built]) -> None:
+    runtime, lane = jobs[0].runtime, jobs[0].lane
+    heads = {job.split: head for job in jobs if (head := reading.head_if_intact(job.path))}
+    say(f"\n{runtime.name} on {lane.id}{'' if is_gated(runtime, lane) else ' (not gated)'}", "bold")
+    stamps = {job.split: built[job.name].stamp for job in jobs if job.name in built}
+    main = "public" if "public" in heads else next(iter(heads), "")
+    if main:
+        _table(heads, main, stamps[main].metrics if main in stamps else sorted(heads[main]["metrics"]))
+    for job in jobs:
+        if job.locked:
+            say(f"  {job.split} is sealed: {'not rerun' if job.split in heads else 'not scored'} without its key.")
+        elif job.split != "public" and heads[job.split]["passed"] is False:
+            say(f"  {job.split} does not pass, which never blocks.", "yellow")
+    split = next((split for split in (main, *stamps) if split in stamps and stamps[split].failures), None)
+    if split:
+        say(f"  The first failing cases in {split}:")
+        for row in stamps[split].failures:
+            conversation.show(row)
+
+
+def show(selection: Selection, jobs: Sequence[Job], built: Sequence[Built]) -> None:
+    by_name = {it.job.name: it for it in built}
+    for _, together in groupby(jobs, key=lambda job: (job.runtime.name, job.lane.id)):
+        _lane(list(together), by_name)
+    say()
+    asked: Counter[str] = Counter()
+    reused: Counter[str] = Counter()
+    unseen: dict[str, list[str]] = {}
+    for it in built:
+        for name, used in it.stamp.runtimes.items():
+            asked[name] += it.asked.get(name, 0)
+            reused[name] += used["conversations"] - it.asked.get(name, 0)
+            unseen[name] = used["unseen"] or unseen.get(name, [])
+    say(f"Asked {count(asked.total(), 'conversation')}; {reused.total():,} came from the cache.")
+    for name, causes in unseen.items():
+        if causes and reused[name]:
+            text = f"{name} {' and '.join(causes)}, so lanes cannot see all that it depends on: "
+            text += f"{count(reused[name], 'reply', 'replies')} reused without contact. "
+            say(wrap(text + "Change its `version` to ask again."), "yellow")
+    pinned = pins.read(selection.project.results)
+    moved = [it.job for it in built if it.job.report in pinned and pinned[it.job.report].sha256 != it.stamp.sha256]
+    for job in moved:
+        say(f"results/{job.report} differs from its pin.", "yellow")
+    if moved:
+        say("`doit pin` accepts the change.", "yellow")
+    for job in jobs:
+        if job.external:
+            say(f"Wrote results/{job.report}, outside the pins.")
+
+
+def show_verdict(verdict: Verdict) -> None:
+    for check in verdict.violations:
+        say(wrap(f"{check.job.name}: {check.text}", "FAIL ", "  "), "red")
+    for problem in verdict.problems:
+        complain(f"{problem.subject}: {problem.text}")
+    say(verdict.last_line, "red" if verdict.exit_code else "green")
