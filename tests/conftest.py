@@ -1,0 +1,16 @@
+import pytest
+from driver import FABRICATION, Project, fabrication_case
+
+
+@pytest.fixture
+def project(tmp_path):
+    """No cases and no runtime yet."""
+    return Project(tmp_path / "project")
+
+
+@pytest.fixture
+def small(project):
+    """Five public fabrication cases, and a runtime that refuses them all."""
+    project.cases(FABRICATION, "public", map(fabrication_case, range(5)))
+    project.bot()
+    return project

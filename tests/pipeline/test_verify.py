@@ -1,0 +1,70 @@
+"""`doit verify` finds every way in which the evidence would not come out the same again."""
+
+import pytest
+from driver import FABRICATION, MINE, fabrication_case
+
+REPORT = "results/mine/fabrication_control/v1_public.json"
+
+
+def test_one_changed_byte_is_named_and_not_repaired(small):
+    small.doit("pin")
+    assert len(small.doit("verify").calls) == 5
+    small.report_path().write_bytes(small.report_path().read_bytes().replace(b"vurnik3", b"vurnik8"))
+    damaged = small.evidence()
+    assert f"{REPORT}: it differs from its pin" in small.doit("verify:hashes", code=1).out
+    assert 'line 5, case "f3", field conversations[0].turns[0]' in small.doit("run", "-c", "verify", code=1).out
+    assert small.evidence() == damaged
+
+
+def test_an_unpinned_or_missing_report_fails(small):
+    small.doit()
+    assert f"{REPORT}: it is not pinned" in small.doit("verify", code=1).out
+    small.doit("pin")
+    small.report_path().unlink()
+    assert f"{REPORT}: it is missing" in small.doit("verify", code=1).out
+
+
+@pytest.mark.parametrize(
+    ("top", "expression"),
+    [
+        ("import random", "random.random()"),
+        ("", "list({'ash', 'birch', 'cedar', 'elm', 'fir', 'oak'})"),
+        ("import itertools\nturns = itertools.count()", "next(turns)"),
+    ],
+    ids=["random", "set order", "leaked state"],
+)
+def test_a_runtime_that_does_not_repeat_itself_is_caught(small, top, expression):
+    small.bot(f'return {{"surface": "I don\'t know " + str({expression}), "grounding_source": "none"}}', top=top)
+    small.doit("pin")
+    out = small.doit("verify", code=1).out
+    assert f"{REPORT}: the replies changed" in out
+    assert 'case "f0", field conversations[0].replies[0].surface' in out
+
+
+def test_a_mismatch_says_whether_the_cases_or_only_the_scoring_changed(small):
+    small.doit("pin")
+    small.configure(MINE + "signals = []")
+    assert "only the scoring changed" in small.doit("verify", code=1).out
+    small.configure(MINE)
+    small.cases(FABRICATION, "public", map(fabrication_case, range(1, 6)))
+    assert "the cases changed" in small.doit("verify", code=1).out
+    assert f"{REPORT} differs from its pin" in small.doit().out
+
+
+def test_a_runtime_that_is_not_deterministic_is_rescored_from_its_report(small):
+    body = 'return {"surface": f"I don\'t know. {random.random()}", "grounding_source": "none"}'
+    small.bot(body, top="import random", settings='deterministic = false\nbaseline = "reference_unconstrained"')
+    small.doit()
+    run = small.doit("verify")
+    assert run.calls == [] and "scoring verified, runtime not rerun" in run.out
+    small.report_path().write_bytes(small.report_path().read_bytes().replace(b"I don't know.", b"Yes, it does.", 1))
+    assert 'case "f0"' in small.doit("verify", code=1).out
+
+
+def test_pinning_one_split_keeps_the_other_pins(small):
+    small.cases(FABRICATION, "dev", [fabrication_case(9)])
+    small.doit("pin")
+    small.cases(FABRICATION, "dev", [fabrication_case(8)])
+    small.doit("pin", "split=dev")
+    checked = small.run("sh", "-c", "cd results && sha256sum --strict -c SHA256SUMS").out
+    assert checked.count(": OK") == 3
