@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import sys
 import textwrap
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -155,3 +157,20 @@ class Project:
         copy.env = dict(self.env)
         copy.doit(code=code)
         return copy.evidence()
+
+    def processes(self):
+        """The live processes that work in this project's folder, as id and command line. Needs /proc."""
+        found = {}
+        for entry in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                if (entry / "cwd").readlink() == self.root.resolve():
+                    found[int(entry.name)] = (entry / "cmdline").read_text()
+        return found
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.005)
+    return result

@@ -50,6 +50,12 @@ def recall(root: Path, shelf: str, name: str) -> dict[str, str] | None:
     return None if data is None else dict(json.loads(data))
 
 
+def touch(root: Path, shelf: str) -> None:
+    """Mark a shelf as in use, for pruning by age."""
+    with suppress(OSError):
+        os.utime(shelves(root) / shelf)
+
+
 class Shelf:
     def __init__(self, root: Path, declared: Mapping[str, str]) -> None:
         self._root, self._declared = root, declared
@@ -127,8 +133,3 @@ class Shelf:
                 (self.folder / f"{passing}.manifest").unlink(missing_ok=True)
             self._manifests = []
             self._keys, self._replies, self._bytes, self._journal = [], [], 0, set()
-
-    def touch(self) -> None:
-        """Mark the shelf as in use, for pruning by age."""
-        with suppress(OSError):
-            os.utime(self.folder)

@@ -12,6 +12,7 @@ import lanes
 
 COMMANDS = {
     "init": ("init", "start a project: dodo.py, configuration and the built-in cases"),
+    "cache": ("cache", "show, check and trim the cache"),
 }
 
 _EPILOG = """\

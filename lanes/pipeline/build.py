@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from lanes.cache import records
+from lanes.cache import records, shelf
 from lanes.errors import LanesError
 from lanes.pipeline import stamps
 from lanes.pipeline.stamps import Freshness, Stamp
@@ -195,5 +195,9 @@ class Build:
     def close(self, *, save: bool = True) -> None:
         for session in self._sessions.values():
             session.close()
-        if save and self.observer.files.has_news:
+        if not save:
+            return
+        for name in {used["declared"] for built in self._built.values() for used in built.stamp.runtimes.values()}:
+            shelf.touch(self.project.root, name)
+        if self.observer.files.has_news:
             records.write(self.project.root, records.DIGESTS, self.observer.files.dump())

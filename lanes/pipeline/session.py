@@ -87,7 +87,6 @@ class Session:
             for keys, replies in self.shelf.packs(digest):
                 self._table.add(keys, replies)
                 self._has_replies = True
-        self.shelf.touch()
 
     def lookup(self, turns: bytes, replay: int) -> bytes | str:
         """The replies to a conversation that `fill` was given, or the word for its error."""

@@ -1,0 +1,108 @@
+"""`lanes cache`: stats, check, prune and forget."""
+
+import argparse
+import re
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+
+from lanes.cache import blobs, shelf, upkeep
+from lanes.cache.upkeep import Holding
+from lanes.errors import LanesError, suggest
+from lanes.pipeline.build import observer_of
+from lanes.project import config
+from lanes.project.config import Project
+from lanes.system import disk
+from lanes.system.terminal import count, say
+from lanes.versions.declared import declared
+
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_BYTES = {"b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9, "tb": 10**12}
+
+
+def _quantity(units: Mapping[str, int], example: str) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        found = re.fullmatch(r"(\d+(?:\.\d+)?) ?([a-z]+)", text.lower())
+        if not found or found[2] not in units:
+            raise argparse.ArgumentTypeError(f"give a number and one of {', '.join(units)}, like {example}")
+        return float(found[1]) * units[found[2]]
+
+    return parse
+
+
+def _size(size: int) -> str:
+    unit = next((unit for unit in ("gb", "mb") if size >= _BYTES[unit]), "kb")
+    return f"{size / _BYTES[unit]:.1f} {unit.upper()}"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+    actions.add_parser("stats", help="show what is cached for each runtime").set_defaults(action=_stats)
+    actions.add_parser("check", help="find and drop damaged files").set_defaults(action=_check)
+    prune = actions.add_parser("prune", help="drop the runtime versions that were used least recently")
+    prune.add_argument("--older-than", type=_quantity(_SECONDS, "30d"), metavar="AGE", help="unused for this long: 30d")
+    prune.add_argument("--max-size", type=_quantity(_BYTES, "500MB"), metavar="SIZE", help="keep at most this: 500MB")
+    prune.set_defaults(action=_prune)
+    forget = actions.add_parser("forget", help="drop every reply of one runtime, so that it is asked again")
+    forget.add_argument("runtime", metavar="RUNTIME")
+    forget.set_defaults(action=_forget)
+
+
+def _stats(project: Project, _: argparse.Namespace) -> None:
+    by_runtime: dict[str, list[Holding]] = {}
+    for holding in upkeep.holdings(project.root):
+        by_runtime.setdefault(", ".join(holding.runtimes) or "(other)", []).append(holding)
+    width = max(map(len, ["runtime", *by_runtime]))
+    say(f"{'runtime':{width}} {'conversations':>14} {'size':>9}  last used", "dim")
+    for name, held in sorted(by_runtime.items()):
+        replies, size = sum(holding.count_replies() for holding in held), sum(holding.size for holding in held)
+        day = time.strftime("%Y-%m-%d", time.localtime(held[-1].last_used))
+        say(f"{name:{width}} {replies:14,} {_size(size):>9}  {day}")
+    say(f"cache/ holds {_size(upkeep.size(project.root / 'cache'))}.")
+
+
+def _check(project: Project, _: argparse.Namespace) -> None:
+    damaged = list(upkeep.damaged(project.root))
+    for path in damaged:
+        upkeep.drop(path)
+        say(f"Dropped {disk.shown(path)}")
+    say(f"Dropped {count(len(damaged), 'damaged file')}." if damaged else "No damage.")
+
+
+def _drop(holdings: Sequence[Holding]) -> None:
+    replies = sum(holding.count_replies() for holding in holdings)
+    for holding in holdings:
+        upkeep.drop(holding.folder)
+    say(f"Dropped the replies to {count(replies, 'conversation')} ({_size(sum(it.size for it in holdings))}).")
+
+
+def _prune(project: Project, arguments: argparse.Namespace) -> None:
+    if arguments.older_than is None and arguments.max_size is None:
+        raise LanesError("say what to prune: --older-than 30d, --max-size 500MB, or both")
+    holdings, doomed = upkeep.holdings(project.root), []
+    size = sum(holding.size for holding in holdings)
+    for holding in holdings:
+        too_old = arguments.older_than is not None and time.time() - holding.last_used > arguments.older_than
+        if too_old or (arguments.max_size is not None and size > arguments.max_size):
+            doomed.append(holding)
+            size -= holding.size
+    _drop(doomed)
+
+
+def _forget(project: Project, arguments: argparse.Namespace) -> None:
+    name, holdings, current = arguments.runtime, upkeep.holdings(project.root), ""
+    known = {*project.runtimes, *(runtime for holding in holdings for runtime in holding.runtimes)}
+    if name not in known:
+        raise LanesError(f'there is no runtime "{name}"; {suggest(name, known)}')
+    if name in project.runtimes:  # its shelf may have lost the label, or have been filled under another name
+        with suppress(LanesError):
+            current = shelf.version_hash(declared(project.runtimes[name], observer_of(project)))
+    _drop([holding for holding in holdings if name in holding.runtimes or holding.folder.name == current])
+    upkeep.drop(blobs.folder(project.root) / "stamps" / name)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    project = config.load(config.find_root())
+    disk.lock(project.root)
+    arguments.action(project, arguments)
+    return 0
