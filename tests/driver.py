@@ -3,13 +3,16 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import textwrap
 import time
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import pytest
 
 REPOSITORY = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
@@ -174,3 +177,31 @@ def wait_until(condition, seconds=30):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.005)
     return result
+
+
+def free_ports(count):
+    with ExitStack() as stack:
+        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def serving(*argv, cwd):
+    """A server for the length of a test. It logs to server.log beside its folder."""
+    with open(Path(cwd).parent / "server.log", "a") as log:
+        process = subprocess.Popen(list(map(str, argv)), cwd=cwd, env=environment(), stdout=log, stderr=log)
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
+def require(present, what):
+    """A user's machine may lack a program. CI installs them all, so there a skip would hide a fault."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")

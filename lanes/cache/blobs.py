@@ -4,6 +4,8 @@ from pathlib import Path
 
 from blake3 import blake3
 
+from lanes.system import disk
+
 FORMAT = 1
 """Part of every path and every check, so a cache of another format is a miss. Raise it when a key or layout changes."""
 
@@ -16,6 +18,17 @@ def folder(root: Path) -> Path:
 
 def digest(data: bytes) -> str:
     return blake3(data).hexdigest(DIGEST_CHARACTERS // 2)
+
+
+def is_intact(name: str, data: bytes) -> bool:
+    """A blob's name ends, before its suffix, with its digest."""
+    return name.partition(".")[0].endswith(digest(data))
+
+
+def read(path: Path) -> bytes | None:
+    """A blob, or None if it is missing or damaged."""
+    data = disk.read(path)
+    return data if data is not None and is_intact(path.name, data) else None
 
 
 def checked(name: str, data: bytes) -> bytes:

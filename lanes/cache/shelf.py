@@ -14,11 +14,15 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lanes.cache import blobs
 from lanes.cache.table import KEY_BYTES
 from lanes.limits import MIB
 from lanes.system import disk
+
+if TYPE_CHECKING:
+    from lanes.cache.remote import Remote
 
 _PACK_BYTES = 2 * MIB
 
@@ -35,18 +39,9 @@ def shelves(root: Path) -> Path:
     return blobs.folder(root) / "replies"
 
 
-def is_intact(name: str, data: bytes) -> bool:
-    return name.partition(".")[0].endswith(blobs.digest(data))
-
-
-def read_blob(path: Path) -> bytes | None:
-    data = disk.read(path)
-    return data if data is not None and is_intact(path.name, data) else None
-
-
 def recall(root: Path, shelf: str, name: str) -> dict[str, str] | None:
     """A `.declared` or `.manifest` blob, if it is still there."""
-    data = read_blob(shelves(root) / shelf / name)
+    data = blobs.read(shelves(root) / shelf / name)
     return None if data is None else dict(json.loads(data))
 
 
@@ -57,8 +52,8 @@ def touch(root: Path, shelf: str) -> None:
 
 
 class Shelf:
-    def __init__(self, root: Path, declared: Mapping[str, str]) -> None:
-        self._root, self._declared = root, declared
+    def __init__(self, root: Path, declared: Mapping[str, str], remote: "Remote | None" = None) -> None:
+        self._declared, self._remote = declared, remote
         self.name = version_hash(declared)
         self.folder = shelves(root) / self.name
         self._keys: list[bytes] = []
@@ -73,19 +68,30 @@ class Shelf:
         except OSError:
             return []
 
+    def _packs(self) -> list[str]:
+        shared = self._remote.names(self.name) if self._remote else ()
+        return sorted(name for name in {*self.names(), *shared} if name.endswith(".pack"))
+
+    def _read(self, name: str) -> bytes | None:
+        data = blobs.read(self.folder / name)
+        if data is None and self._remote and (data := self._remote.get(self.name, name)) is not None:
+            with suppress(OSError):
+                self.put(name, data)
+        return data
+
     def manifests(self, matches: Callable[[Mapping[str, str]], bool]) -> dict[str, dict[str, str]]:
         """The manifests that have replies and still hold, by digest."""
-        digests = sorted({name.partition("-")[0] for name in self.names() if name.endswith(".pack")})
-        found = {digest: recall(self._root, self.name, f"{digest}.manifest") for digest in digests}
-        return {digest: inputs for digest, inputs in found.items() if inputs is not None and matches(inputs)}
+        digests = sorted({name.partition("-")[0] for name in self._packs()})
+        found = {digest: json.loads(data) for digest in digests if (data := self._read(f"{digest}.manifest"))}
+        return {digest: inputs for digest, inputs in found.items() if matches(inputs)}
 
     def _heading(self, manifest: str) -> bytes:
         return f"lanes replies {blobs.FORMAT} {self.name} {manifest}".encode()
 
     def packs(self, manifest: str) -> Iterator[tuple[list[bytes], list[bytes]]]:
         """The keys and replies of each intact pack."""
-        for name in self.names():
-            data = read_blob(self.folder / name) if name.startswith(f"{manifest}-") else None
+        for name in self._packs():
+            data = self._read(name) if name.startswith(f"{manifest}-") else None
             if data and data.startswith(self._heading(manifest) + b"\n"):
                 _, spelled, *replies = data.split(b"\n")
                 keys = bytes.fromhex(spelled.decode())

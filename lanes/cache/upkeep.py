@@ -20,7 +20,7 @@ class Holding:
     last_used: float
 
     def count_replies(self) -> int:
-        packs = (shelf.read_blob(path) for path in self.folder.glob("*.pack"))
+        packs = (blobs.read(path) for path in self.folder.glob("*.pack"))
         return sum(pack.count(b"\n") - 1 for pack in packs if pack)
 
 
@@ -46,9 +46,9 @@ def holdings(root: Path) -> list[Holding]:
 def _is_sound(root: Path, path: Path) -> bool:
     if path.suffix == ".record":
         return records.read(root, path.relative_to(blobs.folder(root)).as_posix()) is not None
-    if path.suffix == ".pack" and shelf.read_blob(path.with_name(f"{path.name.partition('-')[0]}.manifest")) is None:
+    if path.suffix == ".pack" and blobs.read(path.with_name(f"{path.name.partition('-')[0]}.manifest")) is None:
         return False
-    return path.suffix == ".runtime" or shelf.read_blob(path) is not None
+    return path.suffix == ".runtime" or blobs.read(path) is not None
 
 
 def damaged(root: Path) -> Iterator[Path]:

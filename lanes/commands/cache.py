@@ -99,6 +99,8 @@ def _forget(project: Project, arguments: argparse.Namespace) -> None:
             current = shelf.version_hash(declared(project.runtimes[name], observer_of(project)))
     _drop([holding for holding in holdings if name in holding.runtimes or holding.folder.name == current])
     upkeep.drop(blobs.folder(project.root) / "stamps" / name)
+    if project.remote_cache:
+        say("The shared cache still has its replies. To ask again, change the runtime's `version`.")
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -2,9 +2,10 @@
 
 import threading
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from lanes.cache import records, shelf
@@ -20,6 +21,7 @@ from lanes.versions.digests import FileDigests
 from lanes.versions.observer import Observer
 
 if TYPE_CHECKING:
+    from lanes.cache.remote import Remote
     from lanes.pipeline.measure import Measured, Work
     from lanes.pipeline.session import Session
 
@@ -48,6 +50,23 @@ class Build:
         self._locks = {name: threading.Lock() for name in self.project.runtimes}
         self._has_run = False
 
+    @cached_property
+    def _remote(self) -> "Remote | None":
+        if self.project.remote_cache is None:
+            return None
+        from lanes.cache.remote import Remote
+
+        return Remote(self.project.root, self.project.remote_cache, self.project.remote_cache_read_only)
+
+    def _share(self, shelves: Iterable[str]) -> None:
+        for name in sorted(shelves):
+            if self._remote:
+                self._remote.share(shelf.shelves(self.project.root) / name)
+
+    def _shelves_used(self) -> set[str]:
+        built = [it for it in list(self._built.values()) if not it.job.private]
+        return {used["declared"] for it in built for used in it.stamp.runtimes.values()}
+
     def is_fresh(self, job: Job) -> bool:
         if job.locked or job.name in self._built:
             return True
@@ -73,7 +92,9 @@ class Build:
         from lanes.pipeline.session import Mode, Session
 
         if runtime.name not in self._sessions:
-            self._sessions[runtime.name] = Session(runtime, self.observer, Mode())
+            self._sessions[runtime.name] = Session(
+                runtime, self.observer, Mode(remote=self._remote, scheduler=self.selection.scheduler)
+            )
         return self._sessions[runtime.name]
 
     def _prepare(self, job: Job) -> "Work":
@@ -104,14 +125,18 @@ class Build:
         from lanes.pipeline.session import Mode, Session
 
         if not work.job.private:
-            return measure(work, self.session)
-        with ExitStack() as sessions:
+            sessions = [self.session(runtime) for runtime, _ in work.askings]
+            try:
+                return measure(work, self.session)
+            finally:
+                self._share(session.shelf.name for session in sessions)
+        with ExitStack() as stack:
 
             def private(runtime: Runtime) -> Session:
                 if runtime.name in self._sessions:  # a process that has seen a holdout answers nothing else
                     self._sessions[runtime.name].close()
                 session = Session(runtime, self.observer, Mode(cached=False, private=True))
-                sessions.callback(session.close)
+                stack.callback(session.close)
                 return session
 
             return measure(work, private)
@@ -178,6 +203,7 @@ class Build:
             for it in built:
                 if changes := [change for change in again.changes(it.job, it.stamp) if stamps.UNCACHED not in change]:
                     raise LanesError(f"{it.job.name}: {changes[0]}, during the run; run again")
+        self._share(self._shelves_used())  # also what was asked while the shared cache was out of reach
         if not self.selection.external:
             self._tidy()
         return built
@@ -197,7 +223,7 @@ class Build:
             session.close()
         if not save:
             return
-        for name in {used["declared"] for built in self._built.values() for used in built.stamp.runtimes.values()}:
+        for name in self._shelves_used():
             shelf.touch(self.project.root, name)
         if self.observer.files.has_news:
             records.write(self.project.root, records.DIGESTS, self.observer.files.dump())

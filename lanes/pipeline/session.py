@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import orjson
 
@@ -27,6 +27,9 @@ from lanes.versions.manifest import Manifest, unseen
 from lanes.versions.observer import Observer, describe, summarise
 from lanes.versions.tracer import CHILD
 
+if TYPE_CHECKING:
+    from lanes.cache.remote import Remote
+
 _SAVE_SECONDS = 0.25
 _SAVE_BYTES = 1 << 21
 _DETAILS_SHOWN = 3
@@ -42,6 +45,9 @@ class Mode(NamedTuple):
     backwards: bool = False
     echo: bool = False
     """Show what the runtime prints."""
+    remote: "Remote | None" = None
+    scheduler: str | None = None
+    """The address of a Dask cluster. A private session never uses one."""
 
 
 @dataclass
@@ -68,7 +74,7 @@ class Session:
         self._root = Path(observer.root)
         self.declared = declared(runtime, observer)
         self.manifest = Manifest()
-        self.shelf = Shelf(self._root, self.declared)
+        self.shelf = Shelf(self._root, self.declared, mode.remote)
         self.saving = mode.cached
         self._table = ReplyTable(private=mode.private)
         self._errors: dict[bytes, str] = {}
@@ -147,6 +153,10 @@ class Session:
             yield Request(table.key(turns, wanted.replay), turns, int(line[:5]))
 
     def _start(self) -> Asker:
+        if self._mode.scheduler and not self._mode.private:
+            from lanes.cluster.asker import Cluster
+
+            return Cluster(self._mode.scheduler, self.runtime, self.declared, self._observer, self.manifest.apply)
         digests = self._observer.files.dump()
         pool = Pool(self.runtime, self._root, self.manifest.apply, digests=digests, echo=self._mode.echo)
         pool.has_answered = self._has_replies

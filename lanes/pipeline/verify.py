@@ -122,7 +122,8 @@ class Verification:
         if not job.runtime.deterministic or not runtime.deterministic:
             self._notes[f"{runtime.name}: scoring verified, runtime not rerun."] = None
             return _recorded(job, "baseline" if is_baseline else "replies")
-        mode = Mode(cached=False, private=job.private, seeds=(next(self._seeds), next(self._seeds)), backwards=True)
+        seeds, scheduler = (next(self._seeds), next(self._seeds)), self._selection.scheduler
+        mode = Mode(cached=False, private=job.private, seeds=seeds, backwards=True, scheduler=scheduler)
         with closing(Session(runtime, self._observer, mode)) as session:
             session.fill(work.conversations(), replays, job.name, optional=is_baseline)
         return session.lookup

@@ -1,5 +1,7 @@
 """`[tool.lanes]` in pyproject.toml."""
 
+import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,7 +22,17 @@ _BUILT_IN = (
 )
 _TAKEN = ("sha256sums", "report.html", "junit.xml", "summary.md")
 
-_PROJECT: Mapping[str, Shape] = {"default_runtimes": TEXTS, "runtimes": TABLE}
+_READ_ONLY = "LANES_REMOTE_CACHE_READ_ONLY"
+
+_PROJECT: Mapping[str, Shape] = {
+    "default_runtimes": TEXTS,
+    "runtimes": TABLE,
+    "remote_cache": Shape(
+        lambda value: TEXT.accepts(value) and ("://" not in value or bool(re.fullmatch(r"s3://[\w.-]+(/.*)?", value))),
+        'a folder, or like "s3://bucket/prefix"',
+    ),
+    "remote_cache_read_only": SWITCH,
+}
 _RUNTIME: Mapping[str, Shape] = {
     "kind": TEXT,
     "watch": TEXTS,
@@ -45,6 +57,8 @@ class Project:
     configured: Sequence[str]
     """The user's runtimes that are not another's baseline."""
     defaults: Sequence[str]
+    remote_cache: str | None = None
+    remote_cache_read_only: bool = False
 
     @property
     def results(self) -> Path:
@@ -121,7 +135,8 @@ def load(root: Path) -> Project:
     for name in defaults:
         if name not in runtimes:
             raise LanesError(f'{_WHERE}: `default_runtimes` names no runtime "{name}"; {suggest(name, runtimes)}')
-    return Project(root.resolve(), runtimes, configured, defaults)
+    read_only = table.get("remote_cache_read_only") or os.environ.get(_READ_ONLY, "").lower() not in ("", "0", "false")
+    return Project(root.resolve(), runtimes, configured, defaults, table.get("remote_cache"), read_only)
 
 
 def find_root() -> Path:

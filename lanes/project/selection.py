@@ -13,7 +13,7 @@ from lanes.project.folders import SEALED_ENDING, LaneFolder
 from lanes.runtimes.settings import Runtime
 
 HOLDOUT_KEY = "LANES_HOLDOUT_KEY"
-VARIABLES = ("runtime", "lane", "version", "split", "holdout")
+VARIABLES = ("runtime", "lane", "version", "split", "holdout", "scheduler")
 
 
 def _names_lane(names: Iterable[str], id: str) -> bool:
@@ -72,6 +72,8 @@ class Selection:
     lanes: Sequence[LaneFolder]
     splits: Sequence[str]
     external: Path | None = None
+    scheduler: str | None = None
+    """The address of a Dask cluster that does the asking."""
 
     @property
     def pairs(self) -> list[tuple[Runtime, LaneFolder]]:
@@ -125,6 +127,8 @@ def select(project: Project, variables: Mapping[str, str]) -> Selection:
         for name, value in variables.items()
         if name in ("runtime", "lane", "version", "split")
     }
+    if not variables.get("scheduler", "tcp://").startswith(("tcp://", "tls://")):
+        raise LanesError("scheduler= takes the address of a Dask scheduler, like scheduler=tcp://127.0.0.1:8786")
     ids = folders.lane_ids(project.root)
     known = {*ids, *(id.partition("/")[0] for id in ids)}
     for runtime in project.runtimes.values():
@@ -147,4 +151,5 @@ def select(project: Project, variables: Mapping[str, str]) -> Selection:
         [folders.load(project.root, id) for id in ids],
         ["holdout"] if external else [split for split in SPLITS if split in narrowed.get("split", SPLITS)],
         external,
+        variables.get("scheduler"),
     )

@@ -1,0 +1,126 @@
+"""A shared cache: a folder or an object store that holds copies of shelves, under the same names.
+
+Blobs are immutable and named by digest, so machines need no lock and can only add to one another's work.
+"""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from lanes.cache import blobs
+from lanes.errors import LanesError
+from lanes.system import disk, terminal
+from lanes.system.masking import mask
+
+_BLOB = re.compile(r"[0-9a-f]{32}\.manifest|[0-9a-f]{32}-[0-9a-f]{32}\.pack")
+_T = TypeVar("_T")
+
+
+class _Store(Protocol):
+    def names(self, folder: str) -> list[str]: ...
+    def get(self, name: str) -> bytes: ...
+    def put(self, name: str, data: bytes) -> None: ...
+
+
+class _Folder:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def names(self, folder: str) -> list[str]:
+        if not self._path.parent.is_dir():  # an unmounted share must not look like an empty cache
+            raise OSError(f"there is no folder {self._path.parent}")
+        return os.listdir(self._path / folder) if (self._path / folder).exists() else []
+
+    def get(self, name: str) -> bytes:
+        return (self._path / name).read_bytes()
+
+    def put(self, name: str, data: bytes) -> None:
+        disk.replace(self._path / name, [data])
+
+
+class _Bucket:
+    def __init__(self, url: str) -> None:
+        from datetime import timedelta
+
+        try:
+            from obstore.store import from_url
+        except ImportError:
+            raise LanesError('`remote_cache` needs obstore; install lanes with its "s3" extra') from None
+        retries: Any = {"max_retries": 2, "retry_timeout": timedelta(seconds=20)}
+        options: Any = {"connect_timeout": timedelta(seconds=5), "timeout": timedelta(seconds=30)}
+        if any(os.environ.get(name, "").startswith("http://") for name in ("AWS_ENDPOINT", "AWS_ENDPOINT_URL")):
+            options["allow_http"] = True
+        self._store = from_url(url, client_options=options, retry_config=retries)
+
+    def names(self, folder: str) -> list[str]:
+        return [entry["path"].rpartition("/")[2] for page in self._store.list(folder) for entry in page]
+
+    def get(self, name: str) -> bytes:
+        return bytes(self._store.get(name).bytes())
+
+    def put(self, name: str, data: bytes) -> None:
+        self._store.put(name, data, use_multipart=False)
+
+
+@dataclass
+class Remote:
+    """Never stops a build: after its first failure it warns, and then behaves as if it were empty."""
+
+    root: Path
+    place: str
+    read_only: bool
+    _down: bool = False
+    _listed: dict[str, set[str]] = field(default_factory=dict)
+
+    @cached_property
+    def _store(self) -> _Store:
+        return _Bucket(self.place) if "://" in self.place else _Folder(self.root / Path(self.place).expanduser())
+
+    def _try(self, action: Callable[[_Store], _T]) -> _T | None:
+        try:
+            return None if self._down else action(self._store)
+        except LanesError:
+            raise
+        except FileNotFoundError:  # pruned since it was listed
+            return None
+        except Exception as error:  # obstore raises many kinds
+            self._down = True
+            cause = terminal.clip(mask(str(error).strip().partition("\n")[0]), 300)
+            terminal.warn(f"cannot use the shared cache {self.place}; going on without it ({cause})")
+            return None
+
+    def _folder(self, shelf: str) -> str:
+        return f"v{blobs.FORMAT}/replies/{shelf}"
+
+    def names(self, shelf: str) -> set[str]:
+        if shelf not in self._listed:
+            found = self._try(lambda store: store.names(self._folder(shelf)))
+            self._listed[shelf] = set(filter(_BLOB.fullmatch, found or ()))
+        return self._listed[shelf]
+
+    def get(self, shelf: str, name: str) -> bytes | None:
+        if name not in self.names(shelf):
+            return None
+        data = self._try(lambda store: store.get(f"{self._folder(shelf)}/{name}"))
+        if data is not None and not blobs.is_intact(name, data):
+            terminal.warn(f"{name} in the shared cache is damaged; going on without it")
+            self.names(shelf).discard(name)  # so that a sound copy replaces it
+            return None
+        return data
+
+    def share(self, folder: Path) -> None:
+        """Send what a local shelf has and the shared one lacks, manifests before the packs that need them."""
+        if self.read_only or not folder.is_dir():
+            return
+        news = set(filter(_BLOB.fullmatch, os.listdir(folder))) - self.names(folder.name)
+        for name in sorted(news, key=lambda name: (name.endswith(".pack"), name)):
+            if not self._down and (data := blobs.read(folder / name)) is not None:
+                self._send(folder.name, name, data)
+
+    def _send(self, shelf: str, name: str, data: bytes) -> None:
+        self._try(lambda store: store.put(f"{self._folder(shelf)}/{name}", data))
+        self.names(shelf).add(name)

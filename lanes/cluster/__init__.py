@@ -1,0 +1,1 @@
+"""`doit scheduler=tcp://...`: one more way to turn conversations into replies, on a Dask cluster."""

@@ -1,0 +1,136 @@
+"""Sends shards to the workers of a Dask cluster, and believes only those that run our version of the runtime."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from typing import Any, NamedTuple
+
+from lanes.cluster import shard
+from lanes.cluster.shard import Answered, Refusal
+from lanes.errors import LanesError
+from lanes.runtimes.child import OnTrace, Request, Result
+from lanes.runtimes.protocol import RuntimeStopped
+from lanes.runtimes.settings import Runtime
+from lanes.system import terminal
+from lanes.system.masking import mask
+from lanes.versions.manifest import Manifest
+from lanes.versions.observer import Observer
+
+_SHARD_SECONDS = 1.0
+"""Long enough to dwarf Dask's few milliseconds for a task, short enough that a dead worker costs little."""
+_LARGEST_SHARD = 2000
+_PATIENCE_SECONDS = 30
+_TICK_SECONDS = 0.2
+
+
+class _Sent(NamedTuple):
+    future: Any
+    requests: list[Request]
+    at: float
+
+
+class Cluster:
+    """An `Asker`. Each worker has one shard at a time, and runs it with the runtime's `workers` and `concurrency`."""
+
+    def __init__(
+        self, address: str, runtime: Runtime, declared: Mapping[str, str], observer: Observer, on_trace: OnTrace
+    ) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise LanesError('scheduler= needs dask.distributed; install lanes with its "dask" extra') from None
+        self._dask: Any = distributed
+        self._address, self._runtime, self._declared = address, runtime, declared
+        self._observer, self._on_trace = observer, on_trace
+        self._build = os.urandom(8).hex()
+        self._client: Any = None
+        self._refused: set[str] = set()
+        self._sizes: dict[str, int] = {}
+
+    def ask(self, requests: Iterator[Request], seed: int) -> Iterator[list[Result]]:
+        try:
+            self._client = self._client or self._dask.Client(self._address, set_as_default=False, timeout=10)
+            yield from self._ask(requests, seed)
+        except (OSError, ValueError) as error:
+            raise RuntimeStopped(
+                f"cannot use the Dask scheduler at {self._address} ({terminal.clip(str(error))}); "
+                "start it, or leave out scheduler= to ask here. The replies so far are cached"
+            ) from None
+
+    def _ask(self, requests: Iterator[Request], seed: int) -> Iterator[list[Result]]:
+        again: deque[Request] = deque(islice(requests, 1))
+        sent: dict[str, _Sent] = {}
+        last_staffed = time.monotonic()
+        while again or sent:
+            if self._client.status != "running":
+                raise OSError("the connection was lost")
+            alive = set(self._client.nthreads())
+            for worker in sent.keys() - alive:
+                lost = sent.pop(worker)
+                lost.future.cancel()
+                again.extend(lost.requests)
+            usable = alive - self._refused
+            if usable:
+                last_staffed = time.monotonic()
+            elif alive or time.monotonic() - last_staffed > _PATIENCE_SECONDS:
+                problem = "every worker was refused" if alive else "it has no workers"
+                raise RuntimeStopped(
+                    f"{self._address}: {problem}; start each worker in a checkout that equals this one"
+                )
+            for worker in sorted(usable - sent.keys()):
+                size = self._sizes.get(worker, self._runtime.workers * self._runtime.concurrency)
+                again.extend(islice(requests, max(0, size + 1 - len(again))))  # one more shows that work is left
+                if some := [again.popleft() for _ in range(min(size, len(again)))]:
+                    # As a partial, the arguments are not searched for Dask's keys and nested tasks.
+                    task = partial(shard.answer, self._build, self._runtime, self._declared, seed, some)
+                    future = self._client.submit(task, key=f"lanes-{os.urandom(8).hex()}", workers=[worker])
+                    sent[worker] = _Sent(future, some, time.monotonic())
+            yield self._collect(sent, again)
+
+    def _collect(self, sent: dict[str, _Sent], again: deque[Request]) -> list[Result]:
+        deadline = time.monotonic() + _TICK_SECONDS
+        while not any(it.future.done() for it in sent.values()) and time.monotonic() < deadline:
+            time.sleep(0.005)
+        results = []
+        for worker in [worker for worker, it in sent.items() if it.future.done()]:
+            done = sent.pop(worker)
+            outcome = self._outcome(done.future)
+            if isinstance(outcome, Answered):
+                self._on_trace(outcome.events)
+                results += outcome.results
+                fits = int(len(done.requests) * _SHARD_SECONDS / (time.monotonic() - done.at))
+                least = self._runtime.workers * self._runtime.concurrency
+                self._sizes[worker] = max(least, min(fits, 8 * len(done.requests), _LARGEST_SHARD))
+                continue
+            again.extend(done.requests)
+            if outcome:
+                self._refused.add(worker)
+                terminal.warn(f"refused the worker at {worker}: {mask(outcome.reason)}")
+        return results
+
+    def _outcome(self, future: Any) -> Answered | Refusal | None:
+        """None when the shard was lost with its worker."""
+        try:
+            outcome: Answered | Refusal = future.result(timeout=10)
+        except (TimeoutError, self._dask.CancelledError, self._dask.KilledWorker):
+            future.cancel()
+            return None
+        except Exception as error:
+            return Refusal(f"{type(error).__name__}: {error}; install this version of lanes there")
+        if isinstance(outcome, Answered):
+            theirs = Manifest()
+            theirs.apply(outcome.events)
+            if changed := theirs.changed(self._observer):
+                return shard.differs(changed)
+        return outcome
+
+    def close(self) -> None:
+        client, self._client = self._client, None
+        if client:
+            with suppress(Exception):  # the workers release their processes by themselves in the end
+                client.run(shard.release, self._build, on_error="ignore")
+            client.close()

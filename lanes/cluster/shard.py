@@ -1,0 +1,81 @@
+"""What runs on a Dask worker: one shard of conversations, through the runtime in that machine's own checkout."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from lanes.errors import LanesError
+from lanes.project.config import find_root
+from lanes.runtimes.child import Request, Result
+from lanes.runtimes.pool import Pool
+from lanes.runtimes.settings import Runtime
+from lanes.versions.declared import declared, differing
+from lanes.versions.digests import FileDigests
+from lanes.versions.manifest import Manifest
+from lanes.versions.observer import Observer, summarise
+
+_IDLE_SECONDS = 60
+"""A build that was killed cannot release its processes, so they are released when it has been silent this long."""
+
+_files = FileDigests()
+
+
+class Answered(NamedTuple):
+    results: list[Result]
+    events: list[Sequence[str]]
+    """All that the runtime has read on this worker, for the build to compare with its own checkout."""
+
+
+class Refusal(NamedTuple):
+    reason: str
+
+
+def differs(names: Sequence[str]) -> Refusal:
+    return Refusal(f"its runtime version hash differs ({summarise(names)})")
+
+
+class _Lease:
+    """The runtime's processes on this worker, kept between the shards of one build."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        root = find_root().resolve()
+        self.observer = Observer(str(root), _files)
+        self.events: list[Sequence[str]] = []
+        self.pool = Pool(runtime, root, self.events.extend, digests=_files.dump())
+        self.lock = threading.Lock()
+        self.timer: threading.Timer | None = None
+
+
+_leases: dict[str, _Lease] = {}
+
+
+def release(build: str) -> None:
+    lease = _leases.pop(build, None)
+    if lease:
+        with lease.lock:
+            if lease.timer:
+                lease.timer.cancel()
+            lease.pool.close()
+
+
+def answer(
+    build: str, runtime: Runtime, expected: Mapping[str, str], seed: int, requests: list[Request]
+) -> Answered | Refusal:
+    lease = _leases[build] = _leases.get(build) or _Lease(runtime)
+    with lease.lock:
+        if lease.timer:
+            lease.timer.cancel()
+        try:
+            if changed := differing(expected, declared(runtime, lease.observer)):
+                return differs(changed)
+            results = [result for some in lease.pool.ask(iter(requests), seed) for result in some]
+            traced = Manifest()
+            traced.apply(lease.events)
+            changed = differing(expected, declared(runtime, lease.observer)) + traced.changed(lease.observer)
+            return differs(changed) if changed else Answered(results, list(lease.events))
+        except LanesError as error:
+            return Refusal(str(error))
+        finally:
+            lease.timer = threading.Timer(_IDLE_SECONDS, release, [build])
+            lease.timer.daemon = True
+            lease.timer.start()
