@@ -50,5 +50,6 @@ def _real(text: str) -> Real:
     return value
 
 
-loads_strict = json.JSONDecoder(object_pairs_hook=_object, parse_float=_real, parse_constant=_real).decode
+STRICT = json.JSONDecoder(object_pairs_hook=_object, parse_float=_real, parse_constant=_real)
+loads_strict = STRICT.decode
 """Parses text that someone else wrote. Raises ValueError where a lenient parser would guess."""

@@ -1,0 +1,121 @@
+"""Reads an .xlsx sheet as the text that its cells show."""
+
+import datetime
+import re
+import warnings
+import zipfile
+import zlib
+from collections.abc import Iterator
+from decimal import ROUND_HALF_UP, Decimal
+from itertools import chain, islice
+from typing import Any, BinaryIO
+from xml.etree.ElementTree import iterparse
+
+import openpyxl
+from openpyxl.utils import range_boundaries
+from openpyxl.utils.escape import unescape
+
+from lanes.cases import header
+from lanes.cases.faults import TOO_LONG, Record, Unreadable, is_too_long
+from lanes.cases.header import Row, Wanted
+
+_NUMBER_FORMAT = re.compile(r"(?P<grouped>#,##)?(?P<whole>0{1,30})(?:\.(?P<places>0{1,10}))?(?P<percent>%)?")
+_AS_TEXT = "format the cell as Text and type it as it should be read"
+
+
+class Unclear(str):
+    """In place of a cell whose text is not known: why, and what to do. An error only in a column that is used."""
+
+
+def _number(value: float, style: str) -> str:
+    exact = Decimal(f"{value:.15g}")  # a spreadsheet keeps 15 digits
+    if abs(exact) >= 10**15:
+        return Unclear(f"is a number whose last digits a spreadsheet drops; {_AS_TEXT}")
+    if style in ("General", "@"):
+        return f"{exact:f}"
+    shape = _NUMBER_FORMAT.fullmatch(style)
+    if not shape:
+        return Unclear(f"is the number {exact:f} in the format {style}; {_AS_TEXT}")
+    places = len(shape["places"] or "")
+    rounded = (exact * (100 if shape["percent"] else 1)).quantize(Decimal(10) ** -places, ROUND_HALF_UP)
+    digits = len(shape["whole"]) + (places + 1 if places else 0)
+    return f"{rounded:0{digits}{',' if shape['grouped'] else ''}f}{shape['percent'] or ''}"
+
+
+def _shown(cell: Any, written: Any) -> str:
+    value = cell.value
+    if value is None:
+        if written.data_type == "f" and cell.data_type != "str":
+            return Unclear("is a formula with no saved result; open the file in a spreadsheet and save it")
+        return ""
+    if cell.data_type == "e":
+        return Unclear(f"is the error {value}; correct it")
+    if isinstance(value, str):
+        return str(unescape(value)).replace("\r\n", "\n")
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, (int, float)):
+        return _number(value, cell.number_format)
+    if isinstance(value, datetime.date) and re.fullmatch(r"yyyy\\?-mm\\?-dd(;@)?", cell.number_format.lower()):
+        return value.isoformat()[:10]
+    return Unclear(f"is a date or a time ({value}), which each spreadsheet shows in its own way; {_AS_TEXT}")
+
+
+def _merged_down(sheet: Any) -> dict[tuple[int, int], int]:
+    """The top cell of each merge to its last row. A streamed sheet has no public way to list them."""
+    merges = {}
+    with sheet._get_source() as source:
+        for _, element in iterparse(source):
+            if element.tag.endswith("}mergeCell"):
+                left, top, _, bottom = (edge or 0 for edge in range_boundaries(element.attrib["ref"]))
+                merges[top, left - 1] = bottom
+            element.clear()
+    return merges
+
+
+def _rows(values: Any, formulas: Any) -> Iterator[Row]:
+    merges = _merged_down(values)
+    carried: dict[int, tuple[int, str]] = {}
+    for sheet in (values, formulas):
+        sheet.reset_dimensions()  # some programs record a size smaller than the sheet
+    for line, pair in enumerate(zip(values.iter_rows(), formulas.iter_rows(), strict=True), 1):
+        cells = list(map(_shown, *pair))
+        if is_too_long("".join(cells)):
+            raise Unreadable(line, TOO_LONG.text)
+        if merges:
+            carried |= {at: (merges[line, at], text) for at, text in enumerate(cells) if (line, at) in merges}
+        if header.is_blank(cells):
+            continue
+        for at, (bottom, text) in carried.items():
+            if line <= bottom:
+                cells += [""] * (at + 1 - len(cells))
+                cells[at] = text
+        yield line, cells
+
+
+def _records(stream: BinaryIO, wanted: Wanted) -> Iterator[Record]:
+    values, formulas = (openpyxl.load_workbook(stream, read_only=True, data_only=only) for only in (True, False))
+    sheets = {}
+    for sheet in values.worksheets:
+        rows = _rows(sheet, formulas[sheet.title])
+        if sheet.sheet_state == "visible" and (sample := list(islice(rows, header.SAMPLE))):
+            sheets[sheet.title] = sample, rows
+    fitting = [
+        title
+        for title, (sample, _) in sheets.items()
+        if any(wanted.found_in(cells).issuperset(wanted.required) for _, cells in sample)
+    ]
+    if len(fitting) > 1 or (not fitting and len(sheets) > 1 and wanted.headerless):
+        titles = " and ".join(f'"{title}"' for title in fitting or sheets)
+        raise Unreadable(1, f"the sheets {titles} could each be meant; save the one you mean as a file of its own")
+    if sheets:
+        sample, rows = sheets[fitting[0]] if fitting else max(sheets.values(), key=lambda s: header.fit(s[0], wanted))
+        yield from header.body(chain(sample, rows), header.find(sample, wanted), wanted, exact=False)
+
+
+def records(stream: BinaryIO, wanted: Wanted) -> Iterator[Record]:
+    warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which are not read
+    try:
+        yield from _records(stream, wanted)
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, LookupError, SyntaxError, TypeError, ValueError):
+        raise Unreadable(1, "it is damaged, locked or not a workbook; save it again as .xlsx or CSV (UTF-8)") from None
