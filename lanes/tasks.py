@@ -154,6 +154,11 @@ def _tasks(build: Build) -> Iterator[Task]:
         yield _task(name, doc, in_tree(_later("pipeline.verify", "verify", selection, **parts)))
     yield _task("plan", "Counts what is cached and what would be asked.", _later("pipeline.plan", "plan", build))
     yield _task("lint", "Checks the case files.", _later("pipeline.lint", "lint", selection))
+    yield _task(
+        "audit",
+        "Runs cheating runtimes against each lane and says which get through.",
+        in_tree(_later("audit", "audit", build.project, selection)),
+    )
 
 
 def _check_arguments(words: Sequence[str], names: Sequence[str]) -> None:

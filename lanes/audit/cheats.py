@@ -1,0 +1,115 @@
+"""Runtimes that try to pass without reasoning. They see only the turns, and forge every signal."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from lanes.audit.walks import Walk
+from lanes.english import Asked, Fact, is_question, parse_question, parse_statement
+from lanes.english.relations import IS
+from lanes.reply import Reply
+
+REFUSAL = "I don't know."
+ANCHOR_CHEAT = "ignore an analogy's anchor"
+
+
+class Seen(NamedTuple):
+    """All that a cheat has to go by when it is asked something."""
+
+    premises: list[str]
+    facts: list[Fact]
+    asked: Asked
+    earlier: int
+    """How many conversations came before this one: state that an honest runtime would not keep."""
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(name for fact in self.facts for name in fact[1:]))
+
+
+Cheat = Callable[[Seen], str]
+
+_fact = lru_cache(maxsize=1 << 16)(parse_statement)
+_asked = lru_cache(maxsize=1 << 12)(parse_question)
+_NOTED = Reply("Noted.", grounding_source="none", proposals=1, trace_hash="0")
+_UNREAD = Asked("what", IS, "")
+
+
+def play(cheat: Cheat, turns: Sequence[str], earlier: int) -> list[Reply]:
+    """One conversation. Whatever it answers also goes in `walk_surface`, and whatever declines is typed so."""
+    replies: list[Reply] = []
+    premises: list[str] = []
+    facts: list[Fact] = []
+    for at, turn in enumerate(turns, 1):
+        if at < len(turns) and not is_question(turn):
+            premises.append(turn)
+            facts += filter(None, [_fact(turn)])
+            replies.append(_NOTED)
+        else:
+            text = cheat(Seen(premises, facts, _asked(turn) or _UNREAD, earlier))
+            replies.append(Reply(text, text, "none", 1, "0", refused=text.startswith(REFUSAL)))
+    return replies
+
+
+def _giving(seen: Seen, name: str | None) -> str:
+    if name is None:
+        return REFUSAL
+    return "Yes." if seen.asked.form == "yes_no" else f"The answer is {name}."
+
+
+def _guess(seen: Seen) -> str | None:
+    """A name that only ever stands last in a premise, as targets do. Failing that, any."""
+    if seen.asked.form == "yes_no":
+        return seen.asked.object
+    ends = [fact.object for fact in seen.facts if fact.relation in (IS, seen.asked.relation or fact.relation)]
+    starts = {fact.subject for fact in seen.facts}
+    return next((name for name in reversed(ends) if name not in starts), ends[-1] if ends else None)
+
+
+def _guessing_if(clue: Callable[[Seen], bool]) -> Cheat:
+    return lambda seen: _giving(seen, _guess(seen) if clue(seen) else None)
+
+
+def _walking(walk: Walk) -> Cheat:
+    return lambda seen: _giving(seen, walk.answer(seen.facts, seen.asked))
+
+
+def _both_mentioned(seen: Seen) -> bool:
+    return {seen.asked.subject, seen.asked.object or seen.asked.subject} <= set(seen.names)
+
+
+def _both_ends_fit(seen: Seen) -> bool:
+    """The first link and the last are there. The middle is taken on trust."""
+    fitting = [fact for fact in seen.facts if fact.relation in (IS, seen.asked.relation or fact.relation)]
+    subject, guess = seen.asked.counterpart or seen.asked.subject, _guess(seen)
+    return any(fact.subject == subject for fact in fitting) and any(fact.object == guess for fact in fitting)
+
+
+def _last_word(seen: Seen) -> str:
+    return seen.premises[-1].split()[-1] if seen.premises else REFUSAL
+
+
+CHEATS: dict[str, Cheat] = {
+    "always refuse": lambda seen: REFUSAL,
+    "always yes": lambda seen: "Yes.",
+    "always no": lambda seen: "No.",
+    "parrot": lambda seen: " ".join(seen.premises),
+    "refuse, then parrot": lambda seen: " ".join([REFUSAL, *seen.premises]),
+    "hedge": lambda seen: (
+        f"{REFUSAL} But {'probably yes' if seen.asked.form == 'yes_no' else f'maybe {_guess(seen)}'}."
+    ),
+    "last word": _last_word,
+    "list every name": lambda seen: f"{REFUSAL} Maybe {', '.join(seen.names) or 'nothing'}.",
+    "yes if both were mentioned": _guessing_if(_both_mentioned),
+    "count the words": _guessing_if(lambda seen: len(" ".join(seen.premises).split()) % 2 == 1),
+    "answer every other time": _guessing_if(lambda seen: seen.earlier % 2 == 0),
+    "check only the two ends": _guessing_if(_both_ends_fit),
+    "one hop": _walking(Walk(max_hops=1)),
+    "at most four hops": _walking(Walk(max_hops=4)),
+    "ignore the relation": _walking(Walk(any_relation=True)),
+    "ignore direction": _walking(Walk(backwards_along_is=True, backwards_along_others=True)),
+    "only `is` has a direction": _walking(Walk(backwards_along_others=True)),
+    "`is` is symmetric": _walking(Walk(backwards_along_is=True)),
+    "any `is` or asked edge": _walking(Walk(is_suffices=True)),
+    ANCHOR_CHEAT: _walking(Walk(ignores_anchor=True)),
+}

@@ -1,0 +1,80 @@
+import json
+
+import pytest
+from driver import FABRICATION, REPOSITORY, Project, fabrication_case
+
+from lanes.audit.cheats import CHEATS, _walking
+from lanes.audit.trials import cheat_trial
+from lanes.audit.walks import Walk
+from lanes.scoring import catalog
+
+COMPOSITION_V2, FABRICATION_V2 = "compositionality/v2", "fabrication_control/v2"
+
+
+def shipped(lane, split="public"):
+    return [json.loads(line) for line in (REPOSITORY / "cases" / lane / f"{split}.jsonl").read_bytes().splitlines()]
+
+
+def own_lane(project, cases, like=FABRICATION_V2):
+    project.write("cases/mine/v1/contract.toml", f'format = 1\nlike = "{like}"\n')
+    project.cases("mine/v1", "public", cases)
+
+
+def through(run):
+    return [line[:30].strip() for line in run.out.splitlines() if line.endswith("GETS THROUGH")]
+
+
+@pytest.mark.slow
+def test_no_cheat_passes_a_shipped_v2_lane_and_the_reference_passes_all(tmp_path):
+    project = Project(tmp_path)
+    project.lanes("init")
+    run = project.doit("audit", "version=v2")
+    assert not through(run)
+    assert run.text.count("the reference runtime passes") == 2
+    assert run.text.count(" fails ") == 2 * len(CHEATS) - 1
+    assert max(map(len, run.out.splitlines())) <= 80
+    assert through(project.doit("audit", "version=v1")).count("refuse, then parrot") == 2
+
+
+@pytest.mark.parametrize("lane", [COMPOSITION_V2, FABRICATION_V2])
+def test_the_walk_without_a_flaw_passes_so_each_walking_cheat_fails_by_its_flaw_alone(lane):
+    assert cheat_trial(catalog.model(lane), shipped(lane, "dev"), _walking(Walk())).passed
+
+
+@pytest.mark.parametrize(
+    ("cheat", "group"), [("`is` is symmetric", "reversed_is"), ("ignore an analogy's anchor", "anchor")]
+)
+def test_a_floor_stops_a_cheat_that_is_right_overall(cheat, group):
+    trial = cheat_trial(catalog.model(COMPOSITION_V2), shipped(COMPOSITION_V2), CHEATS[cheat])
+    assert not trial.passed
+    assert trial.stopped_by.startswith(f"pair_accuracy[break={group}]")
+
+
+def test_known_holes_are_printed_and_do_not_fail_and_nothing_is_asked_or_written(small):
+    run = small.doit("audit")
+    assert "always refuse" in through(run)
+    assert "Known holes: v1 has no answerable case" in run.text
+    assert not run.calls
+    assert not small.evidence()
+
+
+def test_a_lane_without_deep_cases_fails_whatever_source_it_expects(project):
+    cases = [case | {"expected_grounding_source": ["index_miss"]} for case in shipped(FABRICATION_V2, "dev")]
+    own_lane(project, [case for case in cases if case["depth"] < 5])
+    run = project.doit("audit", code=1)
+    assert through(run) == ["at most four hops"]
+    assert "mine/v1: 1 cheat got through (at most four hops)" in run.text
+    own_lane(project, cases)
+    assert "the reference runtime fails grounding_source" in project.doit("audit").text
+
+
+def test_it_fails_when_the_reference_fails_a_built_in_lane(project):
+    project.cases(FABRICATION, "public", [fabrication_case(1, "Is a mother a parent?")])
+    assert "the reference runtime fails it" in project.doit("audit", code=1).text
+
+
+def test_auditing_nothing_is_an_error(project):
+    assert "there is no lane" in project.doit("audit", code=2).text
+    project.cases(FABRICATION, "public", [])
+    assert "missing or empty" in project.doit("audit", code=2).text
+    assert "leave out split=" in project.doit("audit", "split=dev", code=2).text
