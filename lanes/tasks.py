@@ -189,5 +189,6 @@ def task_lanes() -> Iterator[Task]:
     if not looking and not any(word.startswith("verify") for word in words):
         disk.sweep(build.project.results)
         disk.sweep(blobs.folder(root))
+    atexit.register(gc.freeze)  # runs last, and spares the interpreter a full collection on its way out
     atexit.register(build.close, save=not looking)
     yield from tasks

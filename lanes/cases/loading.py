@@ -60,7 +60,7 @@ class Cases:
         """Of the canonical JSON of each case, each followed by a newline."""
         digest = hashlib.sha256()
         for block in self.spool.blocks():
-            digest.update(b"\n".join(block) + b"\n")
+            digest.update(block)
         return digest.hexdigest()
 
 

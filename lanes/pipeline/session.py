@@ -1,6 +1,7 @@
 """One runtime for the length of one command: its version, the replies at hand, and the asking of the rest."""
 
 import time
+from binascii import hexlify, unhexlify
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -56,6 +57,7 @@ class Wanted:
 
     replay: int
     lines: LineSpool
+    """For each: its key in 32 hexadecimal digits, its number of turns in 5 places, and its turns."""
     missing: int = 0
     cached: int = 0
 
@@ -111,10 +113,11 @@ class Session:
             except TypeError:
                 raise LanesError("a scorer made a turn with a lone surrogate; make it valid Unicode") from None
             for wanted in every:
-                missing = self._table.expect(table.key(asked, wanted.replay))
+                key = table.key(asked, wanted.replay)
+                missing = self._table.expect(key)
                 if missing:
                     wanted.missing += 1
-                    wanted.lines.append(b"%5d%b" % (len(turns), asked))
+                    wanted.lines.append(b"%b%5d%b" % (hexlify(key), len(turns), asked))
                 elif missing is not None:
                     wanted.cached += 1
         return every
@@ -149,8 +152,7 @@ class Session:
 
     def _requests(self, wanted: Wanted) -> Iterator[Request]:
         for line in reversed(wanted.lines) if self._mode.backwards else wanted.lines:
-            turns = line[5:]
-            yield Request(table.key(turns, wanted.replay), turns, int(line[:5]))
+            yield Request(unhexlify(line[:32]), line[37:], int(line[32:37]))
 
     def _start(self) -> Asker:
         if self._mode.scheduler and not self._mode.private:

@@ -5,7 +5,7 @@ field follows on a line of its own.
 """
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -22,7 +22,7 @@ from lanes.scoring.lane import COINCIDENCE, Lane
 from lanes.system.spool import Spool
 
 _FAILURES_KEPT = 3
-_ROWS_AT_ONCE = 16
+_ROWS_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -47,19 +47,16 @@ def render(job: Job, lane: Lane, cases: Cases, scorer: Scorer) -> Rendered:
         content.append(data)
         digest.update(data)
 
-    def lines() -> Iterator[bytes]:
-        for row in map(scorer.row, cases):
-            tally.add(row["groups"], row["checks"], error=row["error"] is not None)
-            if not job.private:
-                if not row["passed"] and len(failures) < _FAILURES_KEPT:
-                    failures.append(row)
-                yield orjson.dumps(row, option=orjson.OPT_SORT_KEYS)
-
     write(OPEN_CASES)
-    rows, separator = lines(), b"\n"
-    while some := list(islice(rows, _ROWS_AT_ONCE)):
-        write(separator + b",\n".join(some))
-        separator = b",\n"
+    remaining, separator = iter(cases), b"\n"
+    while rows := scorer.rows(list(islice(remaining, _ROWS_AT_ONCE))):
+        for row in rows:
+            tally.add(row["groups"], row["checks"], error=row["error"] is not None)
+        if not job.private:
+            if len(failures) < _FAILURES_KEPT:
+                failures += [row for row in rows if not row["passed"]][: _FAILURES_KEPT - len(failures)]
+            write(separator + b",\n".join([orjson.dumps(row, option=orjson.OPT_SORT_KEYS) for row in rows]))
+            separator = b",\n"
     head: Mapping[str, Any] = {
         "format": FORMAT,
         "lane": job.lane.name,

@@ -69,7 +69,8 @@ def outcome(message: Mapping[str, Any], turns: int) -> bytes | Failure:
     if type(given) is not list or len(given) != turns:
         return Failure("protocol", f'"turns" must be a list with one reply for each turn, {turns} here')
     try:
-        return orjson.dumps([_reply(reply) for reply in given], option=orjson.OPT_SORT_KEYS)
+        # Copied, because whatever orjson returns holds on to at least 4 KB.
+        return bytes(memoryview(orjson.dumps(list(map(_reply, given)), option=orjson.OPT_SORT_KEYS)))
     except ValueError as error:
         return Failure("protocol", str(error))
     except TypeError:

@@ -3,6 +3,7 @@
 import os
 import weakref
 from collections.abc import Iterator
+from itertools import chain, starmap
 
 from lanes.errors import LanesError
 from lanes.limits import MIB
@@ -68,29 +69,27 @@ class LineSpool:
     def __init__(self, *, private: bool = False) -> None:
         self._spool = Spool(private=private)
         self._blocks: list[tuple[int, int]] = []
-        self._open: list[bytes] = []
-        self._open_bytes = 0
+        self._open = bytearray()
 
     def append(self, line: bytes) -> None:
         """The line holds no newline."""
-        self._open.append(line)
-        self._open_bytes += len(line)
-        if self._open_bytes > self._BLOCK_BYTES:
-            block = b"\n".join(self._open)
-            self._blocks.append((self._spool.append(block), len(block)))
-            self._open, self._open_bytes = [], 0
+        self._open += line
+        self._open += b"\n"
+        if len(self._open) > self._BLOCK_BYTES:
+            self._close_block()
 
-    def blocks(self) -> Iterator[list[bytes]]:
-        for place in self._blocks:
-            yield self._spool.read(*place).split(b"\n")
+    def _close_block(self) -> None:
         if self._open:
-            yield self._open
+            self._blocks.append((self._spool.append(bytes(self._open)), len(self._open)))
+            self._open.clear()
+
+    def blocks(self, *, backwards: bool = False) -> Iterator[bytes]:
+        """Runs of whole lines, each with its newline."""
+        self._close_block()
+        return starmap(self._spool.read, reversed(self._blocks) if backwards else self._blocks)
 
     def __iter__(self) -> Iterator[bytes]:
-        for block in self.blocks():
-            yield from block
+        return chain.from_iterable(block.split(b"\n")[:-1] for block in self.blocks())
 
     def __reversed__(self) -> Iterator[bytes]:
-        yield from reversed(self._open)
-        for place in reversed(self._blocks):
-            yield from reversed(self._spool.read(*place).split(b"\n"))
+        return chain.from_iterable(block.split(b"\n")[-2::-1] for block in self.blocks(backwards=True))

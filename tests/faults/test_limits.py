@@ -90,7 +90,8 @@ TEXT = st.text(st.characters(exclude_categories=()), max_size=8)
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | TEXT,
     lambda inner: (
-        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from([*Reply.__slots__, "other"]), inner, max_size=3)
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.sampled_from([*Reply.__dataclass_fields__, "other"]), inner, max_size=3)
     ),
     max_leaves=6,
 )
