@@ -6,6 +6,7 @@ from lanes.runtimes.settings import Kind
 
 KINDS = {
     "python": "lanes.runtimes.python",
+    "transformers": "lanes.runtimes.transformers",
 }
 
 

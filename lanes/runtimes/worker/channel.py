@@ -3,6 +3,7 @@
 import json
 import operator
 import os
+import select
 import sys
 import threading
 from collections.abc import Mapping
@@ -56,6 +57,10 @@ class Channel:
             if lines:
                 return list(json.loads(b"[%b]" % lines.replace(b"\n", b",")))
         return []
+
+    def has_more(self, patience: float) -> bool:
+        """Whether `receive` has something to read within that many seconds."""
+        return bool(select.select([self._input], [], [], patience)[0])
 
     def send(self, message: dict[str, Any]) -> None:
         self._write(_encode(message))

@@ -13,6 +13,8 @@ from lanes.versions.digests import FileDigests
 from lanes.versions.observer import Observer
 from lanes.versions.tracer import Tracer
 
+_LINGER_SECONDS = 0.25
+
 
 def _requests(channel: Channel) -> Iterator[Request]:
     while messages := channel.receive():
@@ -40,20 +42,28 @@ def _serve_blocking(channel: Channel, engine: Blocking, in_flight: int) -> None:
             threads.submit(serve, *request)
 
 
+def _batches(channel: Channel, size: int) -> Iterator[list[Any]]:
+    """The build sends a new conversation for each reply that it reads, so a full batch arrives in pieces."""
+    waiting: list[Any] = []
+    while waiting := waiting or channel.receive():
+        while len(waiting) < size and channel.has_more(_LINGER_SECONDS) and (more := channel.receive()):
+            waiting += more
+        yield waiting[:size]
+        del waiting[:size]
+
+
 def _serve_batches(channel: Channel, engine: Batching, size: int) -> None:
-    while messages := channel.receive():
-        for start in range(0, len(messages), size):
-            batch = messages[start : start + size]
-            results: list[Any]
-            try:
-                results = list(engine.converse([message["turns"] for message in batch]))
-            except Exception as error:
-                results = [error] * len(batch)
-            for message, result in zip(batch, results, strict=True):
-                if isinstance(result, Exception):
-                    channel.fail(message["id"], result)
-                else:
-                    channel.answer(message["id"], result)
+    for batch in _batches(channel, size):
+        results: list[Any]
+        try:
+            results = list(engine.converse([message["turns"] for message in batch]))
+        except Exception as error:
+            results = [error] * len(batch)
+        for message, result in zip(batch, results, strict=True):
+            if isinstance(result, Exception):
+                channel.fail(message["id"], result)
+            else:
+                channel.answer(message["id"], result)
 
 
 async def _serve_awaiting(channel: Channel, engine: Awaiting, in_flight: int, timeout: float) -> None:
