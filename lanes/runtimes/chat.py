@@ -3,17 +3,21 @@
 from collections.abc import Mapping
 from typing import Any
 
-from lanes.runtimes.settings import SWITCH, TEXT, Runtime, Shape
+from lanes.runtimes.settings import SWITCH, TEXT, Runtime, Shape, whole_number
 
 SYSTEM_PROMPT = (
     "Answer only from what has been said in this conversation. "
     "If the conversation does not give the answer, say that you do not know."
 )
 
+SHORTEST_KEY = 8
+"""A shorter API key is a placeholder, like "none" or "ollama", and may stand in a reply as an ordinary word."""
+
 SHAPES: Mapping[str, Shape] = {
     "model": TEXT,
     "system_prompt": Shape(lambda value: value == "" or TEXT.accepts(value), 'text in quotes, or "" for none'),
     "turn_by_turn": SWITCH,
+    "max_tokens": whole_number(1, 1_000_000),
 }
 DEFAULTS: Mapping[str, Any] = {"system_prompt": SYSTEM_PROMPT, "turn_by_turn": False}
 

@@ -55,6 +55,8 @@ class Child:
         self.alone = False
         """It has been given a conversation that must not share the process."""
         self.broken: Failure | None = None
+        self.fatal: str | None = None
+        """Why the run must stop, once the replies that came before have been handed on."""
         self._inbox = bytearray()
         self._began: dict[str, float] = {}
         self._keeps_time = False
@@ -146,7 +148,7 @@ class Child:
 
     def _on_notice(self, message: dict[str, Any]) -> None:
         if "fatal" in message:
-            raise RuntimeStopped(message["fatal"])
+            self.fatal = self.fatal or message["fatal"]
         if "ready" in message:
             self.ready, self._keeps_time = True, message.get("keeps_time", False)
             self.begin_work()

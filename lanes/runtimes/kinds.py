@@ -6,7 +6,10 @@ from lanes.runtimes.settings import Kind
 
 KINDS = {
     "python": "lanes.runtimes.python",
+    "command": "lanes.runtimes.command",
+    "openai": "lanes.runtimes.openai",
     "transformers": "lanes.runtimes.transformers",
+    "core": "lanes.runtimes.core",
 }
 
 

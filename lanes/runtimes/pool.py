@@ -18,7 +18,7 @@ from lanes.system.masking import mask
 
 _TICK_MILLISECONDS = 100
 _HOPELESS = 10
-"""A runtime that breaks this many processes and has never answered is miswired, not unlucky."""
+"""A runtime that fails this many times and has never answered is miswired, not unlucky."""
 
 
 class Asker(Protocol):
@@ -44,6 +44,7 @@ class Pool:
         self._suspects: deque[Request] = deque()
         self._startup = runtime.startup_timeout
         self._breakages = 0
+        self._last_failure = ""
         self.has_answered = False
 
     def ask(self, requests: Iterator[Request], seed: int) -> Iterator[list[Result]]:
@@ -55,6 +56,7 @@ class Pool:
         try:
             while self._hand_out(requests):
                 yield self._settle(self._collect())
+                self._stop_if_hopeless()
         except RuntimeStopped as stopped:
             self._kill()
             first, _, rest = self._masked(str(stopped)).strip().partition("\n")
@@ -113,10 +115,13 @@ class Pool:
             if child.process.stderr in ready:
                 child.process.read_stderr()
             arrived = child.receive() if child.process.stdout in ready else []
-            results += [self._with_stderr(child, result) for result in arrived]
+            arrived = [self._with_stderr(child, result) for result in arrived]
+            results += arrived
             if arrived:
-                self.has_answered = True
+                self._note_arrival(arrived)
                 self._startup = min(self._startup, 1 + 3 * child.first_answer_seconds)
+            if child.fatal is not None:
+                continue
             if not child.broken:
                 child.check_time(self._startup)
             if child.broken:
@@ -124,6 +129,30 @@ class Pool:
             elif self._echo and arrived and (printed := child.process.take_stderr().strip()):
                 terminal.say(terminal.quoted(self._masked(printed)), "dim")
         return results
+
+    def _note_arrival(self, results: list[Result]) -> None:
+        if self.has_answered or not (self._launch and self._launch.may_be_down):
+            self.has_answered = True
+            return
+        for _, outcome in results:
+            if isinstance(outcome, Failure) and outcome.word != "incomplete":
+                self._note_breakage(outcome)
+            else:
+                self.has_answered = True
+
+    def _note_breakage(self, failure: Failure) -> None:
+        self._breakages += 1
+        self._last_failure = failure.details
+
+    def _stop_if_hopeless(self) -> None:
+        for child in self._children:
+            if child.fatal is not None:
+                raise RuntimeStopped(child.fatal)
+        # Failures can come back sooner than the good replies that were asked for at the same time.
+        enough = _HOPELESS + self._runtime.workers * self._runtime.concurrency - 1
+        if self._breakages >= enough and not self.has_answered:
+            last = self._last_failure
+            raise RuntimeStopped(f"it failed {self._breakages} times and never answered; the last time:\n{last}")
 
     def _with_stderr(self, child: Child, result: Result) -> Result:
         request, outcome = result
@@ -143,9 +172,9 @@ class Pool:
         self._again.extendleft(reversed(child.owed.values()))
         self._children.remove(child)
         child.process.kill()
-        self._breakages += len(blamed)
-        if self._breakages >= _HOPELESS and not self.has_answered and isinstance(last := blamed[0][1], Failure):
-            raise RuntimeStopped(f"it failed {_HOPELESS} times and never answered; the last time:\n{last.details}")
+        for _, outcome in blamed:
+            if isinstance(outcome, Failure):
+                self._note_breakage(outcome)
         return blamed
 
     def _settle(self, results: list[Result]) -> list[Result]:

@@ -73,6 +73,8 @@ class Launch:
     """Variables to set or, with None, to remove."""
     secrets: tuple[str, ...] = ()
     """Variables to mask in messages, whatever they are called."""
+    may_be_down: bool = False
+    """It reports another machine's failures, so a message of failure does not show that the runtime works."""
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ def _commit(runtime: Runtime) -> str:
             f'{runtime.where}: "{model}" is no folder here, and the Hugging Face Hub did not supply it ({reason}); '
             "check `model` and `revision`, the network and, for a gated model, HF_TOKEN"
         ) from None
-    return os.path.basename(os.path.dirname(config))
+    return Path(config).parent.name
 
 
 def _ingredients(runtime: Runtime, observer: Observer) -> dict[str, str]:
@@ -85,7 +85,6 @@ KIND = Kind(
     shapes={
         **chat.SHAPES,
         "revision": TEXT,
-        "max_tokens": whole_number(1, 1_000_000),
         "device": TEXT,
         "batch_size": whole_number(1, 1024),
     },

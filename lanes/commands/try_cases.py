@@ -1,0 +1,109 @@
+"""`lanes try`: a few dev cases, shown in full. It fills the cache and writes no results."""
+
+import argparse
+import re
+from contextlib import closing
+from dataclasses import replace
+from heapq import nsmallest
+
+from lanes.cache import records
+from lanes.cases.loading import Cases
+from lanes.errors import LanesError, suggest
+from lanes.pipeline.build import observer_of
+from lanes.pipeline.measure import Work, ask, prepare
+from lanes.pipeline.session import Mode, Session
+from lanes.project import config
+from lanes.project.selection import Job, Selection, select
+from lanes.reports.rows import groups_of
+from lanes.scoring.lane import Case
+from lanes.system import disk
+from lanes.system.terminal import count, say
+from lanes.versions.observer import Observer
+from lanes.views import conversation
+
+
+def _limit(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("it must be a whole number, 1 or more")
+    return int(text)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("lane", metavar="LANE", help="a lane (its newest version) or LANE/VERSION")
+    parser.add_argument("--runtime", metavar="R", help="which runtime (default: those that `doit` runs)")
+    parser.add_argument("--limit", metavar="N", type=_limit, default=3, help="how many cases (default: 3)")
+    parser.add_argument("--case", metavar="ID", action="append", help="this dev case instead; may be repeated")
+
+
+def _jobs(selection: Selection, lane: str) -> list[list[Job]]:
+    """For each runtime, the dev splits of the lane, newest version first."""
+    if not selection.pairs:
+        raise LanesError(f'no chosen runtime has "{lane}" in its `lanes`; add it there, or give another --runtime')
+    jobs = sorted(
+        (job for job in selection.jobs if not job.private),
+        key=lambda job: re.sub(r"\d+", lambda number: number[0].zfill(20), job.lane.id),
+        reverse=True,
+    )
+    if not jobs:
+        raise LanesError(f'"{lane}" has no dev split, and only dev cases are for trying; add a dev.jsonl beside public')
+    return [found for runtime in selection.runtimes if (found := [job for job in jobs if job.runtime is runtime])]
+
+
+def _spread(work: Work, limit: int) -> list[Case]:
+    """One of each class or pattern before a second of any."""
+    seen: dict[str | None, int] = {}
+
+    def rank(case: Case) -> int:
+        group = next(iter(groups_of(work.lane, case).values()), None)
+        seen[group] = seen.get(group, 0) + 1
+        return seen[group]
+
+    return nsmallest(limit, work.cases, key=rank)
+
+
+def _narrowed(selection: Selection, jobs: list[Job], ids: list[str] | None, limit: int) -> Work:
+    known: set[str] = set()
+    for job in jobs:
+        work = prepare(selection.project, job)
+        chosen = [case for case in work.cases if case["id"] in ids] if ids else _spread(work, limit)
+        if chosen and (not ids or len(chosen) == len(set(ids))):
+            cases = Cases()
+            for case in chosen:
+                cases.add(0, case)
+            return replace(work, cases=cases, baseline=None)
+        known.update(case["id"] for case in work.cases)
+    if not known:
+        raise LanesError(f"{disk.shown(jobs[0].source)} has no cases; add some")
+    for id in ids or ():
+        if id not in known:
+            raise LanesError(f'there is no dev case "{id}"; {suggest(id, known)}')
+    raise LanesError("those cases belong to different versions of the lane; try one version at a time")
+
+
+def _try(work: Work, observer: Observer) -> bool:
+    """Whether every conversation got its replies."""
+    say(work.job.name, "bold")
+    with closing(Session(work.job.runtime, observer, Mode(echo=True))) as session:
+        scorer, ((_, usage),) = ask(work, lambda _: session)
+        rows = [scorer.row(case) for case in work.cases]
+    for row in rows:
+        conversation.show(row, whole=True)
+    passed, errors = sum(bool(row["passed"]) for row in rows), sum(bool(row["error"]) for row in rows)
+    outcome = f"{passed:,} of {count(len(rows), 'case')} passed" + f", {count(errors, 'runtime error')}" * bool(errors)
+    say(f"{outcome}. {count(usage.asked, 'conversation')} asked, {usage.cached:,} cached.")
+    return not errors
+
+
+def run(arguments: argparse.Namespace) -> int:
+    project = config.load(config.find_root())
+    variables = {"lane": arguments.lane, "split": "dev"}
+    if "," in arguments.lane:
+        raise LanesError("give one lane at a time")
+    selection = select(project, variables if arguments.runtime is None else {**variables, "runtime": arguments.runtime})
+    works = [_narrowed(selection, jobs, arguments.case, arguments.limit) for jobs in _jobs(selection, arguments.lane)]
+    disk.lock(project.root)
+    observer = observer_of(project)
+    answered = [_try(work, observer) for work in works]
+    if observer.files.has_news:
+        records.write(project.root, records.DIGESTS, observer.files.dump())
+    return 0 if all(answered) else 2

@@ -1,0 +1,58 @@
+"""The `command` kind: any program that speaks the JSON Lines protocol."""
+
+import os
+import shutil
+
+from lanes.errors import LanesError
+from lanes.runtimes.settings import TEXT, Kind, Launch, Runtime, Shape
+from lanes.versions.declared import files
+from lanes.versions.digests import ABSENT
+from lanes.versions.observer import OUTPUT_FOLDERS, Observer
+
+
+def locate(program: str, root: str) -> str | None:
+    """The file that would run, for a process that starts in the project's root."""
+    if os.sep in program:
+        return os.path.join(root, os.path.expanduser(program))
+    return shutil.which(program, path=os.pathsep.join(os.path.join(root, folder) for folder in os.get_exec_path()))
+
+
+def _ingredients(runtime: Runtime, observer: Observer) -> dict[str, str]:
+    program, *arguments = runtime.own["command"]
+    named = [os.path.normpath(text) for argument in arguments for text in (argument, argument.partition("=")[2])]
+    inputs = [
+        place
+        for place in named
+        if os.path.isfile(observer.path(place)) and place.split(os.sep)[0] not in OUTPUT_FOLDERS
+    ]
+    path = locate(program, observer.root)
+    return {"the program": observer.files.of(path) if path else ABSENT, **files(inputs, observer)}
+
+
+def _launch(runtime: Runtime, _root: object) -> Launch:
+    program, *arguments = runtime.own["command"]
+    return Launch([os.path.expanduser(program), *arguments], runtime.concurrency)
+
+
+def _check(runtime: Runtime) -> None:
+    if not (runtime.watch or runtime.version):
+        raise LanesError(
+            f"{runtime.where}: lanes cannot see what a command reads, so it would reuse stale replies; "
+            'list those files, like watch = ["src/**"], or set a `version` that you change with them'
+        )
+
+
+def _is_command(value: object) -> bool:
+    if not isinstance(value, list) or not value:
+        return False
+    return TEXT.accepts(value[0]) and all(isinstance(word, str) and "\0" not in word for word in value)
+
+
+KIND = Kind(
+    shapes={"command": Shape(_is_command, 'the program and its arguments, like ["node", "bot.js"] (no shell is used)')},
+    defaults={},
+    launch=_launch,
+    ingredients=_ingredients,
+    unseen="is a command",
+    check=_check,
+)
