@@ -165,6 +165,7 @@ def test_lint_hears_of_a_leak_and_of_labels_that_cannot_be_right():
 @pytest.mark.parametrize(
     ("name", "lane"), [("compositionality", COMPOSITIONALITY), ("fabrication_control", FABRICATION)]
 )
+@pytest.mark.slow
 def test_the_reference_runtime_passes_every_shipped_case(name, lane):
     paths = (Path(__file__).parents[2] / "cases" / name / "v2").glob("*.jsonl")
     cases = [json.loads(line) for path in paths for line in path.read_bytes().splitlines()]
