@@ -75,7 +75,8 @@ class Scorer:
 
     def _heard(self, records: list[Row]) -> Heard | str:
         """Or the word for the first error."""
-        replies, agrees = [], self._replayed or None
+        replies = []
+        agrees: bool | None = self._replayed or None
         for record in records:
             if "error" in record:
                 return str(record["error"])

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from lanes.versions.digests import ABSENT
 from lanes.versions.observer import Observer
-from lanes.versions.tracer import OWNS, REWRITES, SAW
+from lanes.versions.tracer import FILLS, OWNS, REWRITES, SAW
 
 
 class Manifest:
@@ -12,6 +13,7 @@ class Manifest:
         self.rewritten: set[str] = set()
         """Inputs that the runtime itself has changed. Its replies depend on their order, and cannot be cached."""
         self._own: set[str] = set()
+        self._filled: set[str] = set()
         self._writable: set[str] = set()
         self._conflicts: set[str] = set()
 
@@ -23,18 +25,23 @@ class Manifest:
             if what == REWRITES:
                 self._writable.add(name)
                 self._own.discard(name)
-            elif what == OWNS and name not in self._writable:
-                self._own.add(name)
+            elif what == FILLS or (what == OWNS and name not in self._writable):
+                (self._filled if what == FILLS else self._own).add(name)
                 self.inputs.pop(name, None)
                 self._conflicts.discard(name)
-            elif what == SAW and name not in self._own and self.inputs.setdefault(name, value) != value:
+            elif what == SAW and self._counts(name, value) and self.inputs.setdefault(name, value) != value:
                 self._conflicts.add(name)
+
+    def _counts(self, name: str, value: str) -> bool:
+        """Another worker may still have found missing what this one has since filled."""
+        return name not in self._own and not (value == ABSENT and name in self._filled)
 
     def changed(self, observer: Observer) -> list[str]:
         """The inputs that someone other than the runtime has changed since they were first seen."""
         changed = self._conflicts.union(observer.changed(self.inputs))
-        self.rewritten |= changed & self._writable
-        return sorted(changed - self._writable)
+        by_itself = changed & (self._writable | self._filled)
+        self.rewritten |= by_itself
+        return sorted(changed - by_itself)
 
 
 def unseen(inputs: Iterable[str]) -> list[str]:

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
+from importlib import import_module
 from types import FrameType
 from typing import Any
 
@@ -16,7 +17,10 @@ from lanes.versions.source import STANDARD_LIBRARY, compile_from_source
 SAW = "saw"
 """(SAW, name, value): an input, and what was there."""
 OWNS = "owns"
-"""(OWNS, name, ""): the runtime created this, or writes it without reading it, so it is no input."""
+"""(OWNS, name, ""): the runtime writes this whatever was there, so it is no input."""
+FILLS = "fills"
+"""(FILLS, name, ""): the runtime creates this because it was missing. Its new content is an input, since a later run
+would find it and read it."""
 REWRITES = "rewrites"
 """(REWRITES, name, ""): the runtime reads this and may also change it."""
 
@@ -37,6 +41,15 @@ def _absolute(path: object) -> str | None:
     return os.path.abspath(os.fsdecode(path)) if isinstance(path, (str, bytes, os.PathLike)) else None
 
 
+def _database_files(database: Any) -> list[str]:
+    name = os.fsdecode(database)
+    if name.startswith("file:"):
+        from urllib.parse import unquote, urlsplit
+
+        name = unquote(urlsplit(name).path)
+    return [] if name in ("", ":memory:") else [os.path.abspath(name), os.path.abspath(f"{name}-wal")]
+
+
 class Tracer:
     def __init__(self, observer: Observer) -> None:
         self._observe = observer
@@ -44,14 +57,19 @@ class Tracer:
         self._ignored = ["/proc", "/sys", "/dev", STANDARD_LIBRARY, *map(observer.path, OUTPUT_FOLDERS)]
         self._ignored = [folder for folder in self._ignored if not _within(self._root, folder)]
         self._events: list[Event] = []
+        self._told: set[Event] = set()
         self._seen: dict[str, str] = {}
         self._read: set[str] = set()
         self._written: set[str] = set()
-        self._created: set[str] = set()
+        self._own: set[str] = set()
+        self._missed: set[str] = set()
+        self._filled: list[str] = []
         self._thread = threading.local()
 
     def take(self) -> list[Event]:
         """The events since the last call. Safe while other threads add more."""
+        while self._filled:
+            self._unless_paused(self._note, "file", self._filled.pop())
         news = self._events[:]
         del self._events[: len(news)]
         return news
@@ -75,6 +93,8 @@ class Tracer:
             "os.listdir": self._on_listing,
             "os.scandir": self._on_listing,
             "os.mkdir": self._on_mkdir,
+            "tempfile.mkdtemp": self._own.add,
+            "tempfile.mkstemp": self._own.add,
             "os.rename": self._on_rename,
             "os.remove": lambda path, *_: self._on_write(_absolute(path), replaces=False),
             "sqlite3.connect": self._on_database,
@@ -117,7 +137,7 @@ class Tracer:
         return [path] if far else [path, relative]
 
     def _is_own(self, path: str) -> bool:
-        while path not in self._created:
+        while path not in self._own:
             path, name = os.path.split(path)
             if not name:
                 return False
@@ -133,8 +153,11 @@ class Tracer:
         for place in self._places(path):
             self._record(f"{kind}:{place}", value)
 
-    def _tell(self, what: str, path: str) -> None:
-        self._events += [(what, f"file:{place}", "") for place in self._places(path)]
+    def _tell(self, what: str, path: str, kind: str = "file") -> None:
+        for place in self._places(path):
+            if (event := (what, f"{kind}:{place}", "")) not in self._told:
+                self._told.add(event)
+                self._events.append(event)
 
     def _on_package(self, top: str) -> None:
         if f"package:{top}" not in self._seen and top != "__pycache__":
@@ -144,23 +167,36 @@ class Tracer:
         absolute = _absolute(path)
         if absolute and absolute not in self._written and not _within(self._root, absolute):
             self._note(kind, absolute)
+            if not os.path.lexists(absolute):
+                self._missed.add(absolute)
 
     def _on_read(self, path: str) -> None:
-        if path in self._written and not self._is_own(path):
-            self._tell(REWRITES, path)
-        self._read.add(path)
-        self._note("file", path)
-
-    def _on_write(self, path: str | None, *, replaces: bool) -> None:
-        if path is None or path in self._written or self._is_own(path):
+        if self._is_own(path):
             return
-        missing = not os.path.lexists(path)
+        if path in self._written:
+            self._tell(REWRITES, path)
+        self._note("file", path)
+        (self._read if os.path.lexists(path) else self._missed).add(path)
+
+    def _on_write(self, path: str | None, *, replaces: bool, appends: bool = False) -> None:
+        if path is None or self._is_own(path):
+            return
+        first, missing = path not in self._written, not os.path.lexists(path)
         self._written.add(path)
-        if missing or (replaces and path not in self._read):
-            self._created.add(path)
+        if missing:
+            self._tell(REWRITES, os.path.dirname(path), "list")
+        if path in self._read:
+            self._tell(REWRITES, path)
+        elif appends:  # a log, unless it is read later
             self._tell(OWNS, path)
-        else:
-            self._tell(REWRITES if path in self._read else OWNS, path)
+        elif path in self._missed and first:
+            self._tell(FILLS, path)
+            self._filled.append(path)
+        elif replaces and first:
+            self._own.add(path)
+            self._tell(OWNS, path)
+        elif first:
+            self._tell(OWNS, path)
 
     def _on_open(self, file: object, _mode: object, flags: int) -> None:
         path = _absolute(file)
@@ -170,12 +206,17 @@ class Tracer:
         if access != os.O_WRONLY and not flags & os.O_TRUNC:
             self._on_read(path)
         if access != os.O_RDONLY and not os.path.isdir(path) and (flags & os.O_CREAT or os.path.exists(path)):
-            self._on_write(path, replaces=bool(flags & os.O_TRUNC))
+            if flags & os.O_EXCL:
+                self._missed.add(path)
+            self._on_write(path, replaces=bool(flags & os.O_TRUNC), appends=bool(flags & os.O_APPEND))
 
     def _on_mkdir(self, folder: object, *_: object) -> None:
+        """What the runtime reads in a folder that it made still counts: the user may fill that folder later."""
         path = _absolute(folder)
-        if path and not os.path.lexists(path):
-            self._on_write(path, replaces=True)
+        if path and not os.path.lexists(path) and not self._is_own(path):
+            self._written.add(path)
+            self._tell(OWNS, path)
+            self._tell(REWRITES, os.path.dirname(path), "list")
 
     def _on_rename(self, source: object, target: object, *_: object) -> None:
         self._on_write(_absolute(source), replaces=False)
@@ -190,19 +231,29 @@ class Tracer:
             self._note("list", _absolute("." if folder is None else folder))
 
     def _on_database(self, database: Any) -> None:
-        name = os.fsdecode(database)
-        if name.startswith("file:"):
-            from urllib.parse import unquote, urlsplit
+        for path in _database_files(database):
+            self._on_read(path)
+            if not os.path.exists(path) and "mode=ro" not in os.fsdecode(database) and not path.endswith("-wal"):
+                self._on_write(path, replaces=False)
 
-            name = unquote(urlsplit(name).path)
-        if name in ("", ":memory:"):
-            return
-        path = os.path.abspath(name)
-        for part in (path, f"{path}-wal"):
-            if os.path.exists(path) or "mode=ro" in os.fsdecode(database):
-                self._on_read(part)
-            else:
-                self._on_write(part, replaces=True)
+    def _wrap_sqlite(self) -> None:
+        """SQLite writes natively, so only the statements show that a change to a database is the runtime's own."""
+        native: Any = import_module("_sqlite3")
+        usual, writing = native.connect, (native.SQLITE_INSERT, native.SQLITE_UPDATE, native.SQLITE_DELETE)
+
+        @wraps(usual)
+        def connect(database: Any, *arguments: Any, **options: Any) -> Any:
+            connection, untold = usual(database, *arguments, **options), _database_files(database)
+
+            def authorise(action: int, *_: object) -> int:
+                while action in writing and untold:
+                    self._tell(REWRITES, untold.pop())
+                return int(native.SQLITE_OK)
+
+            connection.set_authorizer(authorise)
+            return connection
+
+        native.connect = connect
 
     def find_spec(self, name: str, folders: Sequence[str] | None, target: object = None) -> None:
         """Finds nothing: it notes every place where an import may look, and leaves the search to the next finder."""
@@ -210,6 +261,8 @@ class Tracer:
 
     def _on_import(self, name: str, folders: Sequence[str]) -> None:
         top, module = name.partition(".")[0], name.rpartition(".")[2]
+        if name == "sqlite3.dbapi2":
+            self._wrap_sqlite()
         if name == top and top not in sys.stdlib_module_names:
             self._on_package(top)
             self._record("editable:")

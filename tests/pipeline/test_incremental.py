@@ -145,7 +145,10 @@ def test_watch_env_version_and_options_are_part_of_the_version(small):
 
 def test_files_that_the_runtime_makes_are_no_inputs_and_those_it_rewrites_stop_the_caching(small):
     scratch = "with tempfile.NamedTemporaryFile('w+') as file:\n    file.write(text)\n"
-    small.bot(scratch + SAYS("''"), top="import tempfile")
+    scratch += "open('scratch.txt', 'w').write(text)\nopen('scratch.txt').read()\n"
+    scratch += "os.makedirs('logs', exist_ok=True)\nos.path.exists('logs/a') or open('logs/a', 'w').write('title')\n"
+    scratch += "open('logs/a', 'a').write(text)\n"
+    small.bot(scratch + SAYS("''"), top="import os, tempfile")
     small.doit()
     assert small.doit().calls == []
 
@@ -153,6 +156,33 @@ def test_files_that_the_runtime_makes_are_no_inputs_and_those_it_rewrites_stop_t
     small.bot("seen = open('memory.txt').read()\nopen('memory.txt', 'w').write(seen + 'x')\n" + SAYS("len(seen)"))
     assert "reads and then changes memory.txt" in small.doit().out
     assert len(small.doit().calls) == 5
+
+
+@pytest.mark.parametrize(
+    ("top", "name"),
+    [
+        ("Path('docs').mkdir(exist_ok=True)\nWORD = ''.join(p.read_text() for p in Path('docs').iterdir())", "docs/a"),
+        ("WORD = Path('w').read_text() if Path('w').exists() else Path('w').write_text('default')", "w"),
+    ],
+    ids=["folder", "file"],
+)
+def test_what_the_runtime_made_because_it_was_missing_is_an_input_from_then_on(small, top, name):
+    small.bot(SAYS("WORD"), top=f"from pathlib import Path\n{top}")
+    small.doit()
+    assert small.doit().calls == []
+    small.write(name, "bbb")
+    small.doit()
+    assert surfaces(small) == {"I don't know bbb"}
+
+
+def test_a_runtime_that_writes_its_own_database_is_measured_but_not_cached(small):
+    top = "import sqlite3\ndb = sqlite3.connect('log.db', isolation_level=None)\n"
+    top += "db.execute('create table if not exists t(x)')"
+    small.bot(
+        "db.execute('insert into t values (?)', [text]) and time.sleep(0.07)\n" + SAYS("''"), top=f"import time\n{top}"
+    )
+    for _ in range(2):
+        assert "reads and then changes log.db" in small.doit().out
 
 
 def test_what_tracing_cannot_see_is_said(small):
