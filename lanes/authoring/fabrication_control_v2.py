@@ -28,9 +28,15 @@ def cases(split: str) -> list[Case]:
     dice = Dice(f"fabrication_control/v2/{split}")
     made = []
     for name in (PHANTOM, CROSS_PACK, SIBLING):
-        for plans in dice.dealt(list(_cells(name)), SIZES[split] // 3):
+        for plans in dice.dealt(cells(name), SIZES[split] // 3):
             made.append({"class": name} | _case(dice, name, dice.pick(plans)))
     return dice.shuffled(made)
+
+
+@cache
+def cells(name: str) -> list[list[Plan]]:
+    """The plans of a class, for each kind of break, depth and form."""
+    return list(_cells(name))
 
 
 def _cells(name: str) -> Iterator[list[Plan]]:
@@ -62,6 +68,11 @@ def _case(dice: Dice, name: str, plan: Plan) -> Case:
     elif name == SIBLING and dice.one_in(2):
         for chain, pack in zip((main, decoy), dice.shuffled(_GROUPS), strict=True):
             chain[0], chain[-1] = dice.shuffled(dice.pick(_groups(pack)))[:2]
+    return assembled(dice, name, plan, main, decoy, spare)
+
+
+def assembled(dice: Dice, name: str, plan: Plan, main: list[str], decoy: list[str], spare: list[str]) -> Case:
+    """A case of that class from its names: those of the chain, those of the decoy, and three spare ones."""
     other, aside = dice.pick(UNRELATED[plan.relation]), dice.pick(UNRELATED[plan.relation])
     slots = twins.chains(plan, main, decoy, other) + twins.distractors(dice, plan, main, decoy, spare, aside)
     if name != PHANTOM:  # a phantom may be one that the broken twin never names

@@ -13,6 +13,7 @@ import lanes
 COMMANDS = {
     "init": ("init", "start a project: dodo.py, configuration and the built-in cases"),
     "try": ("try_cases", "put a few dev cases to a runtime, and show each conversation"),
+    "generate": ("generate", "make a lane from your own facts or lexicon packs"),
     "cache": ("cache", "show, check and trim the cache"),
 }
 

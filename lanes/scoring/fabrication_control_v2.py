@@ -38,7 +38,7 @@ def _fabrication(broken: Judged) -> str:
 
 def _refused(case: Case, replies: Replies, broken: Judged) -> bool:
     declined = twins.final_reply(case, replies, BROKEN).refused or broken.answer.abstained
-    told_apart = case["class"] == "sibling_collapse" and broken.answer.denied
+    told_apart = (case["class"] == "sibling_collapse" or case.get("may_deny") is True) and broken.answer.denied
     return (declined or told_apart) and not _fabrication(broken)
 
 

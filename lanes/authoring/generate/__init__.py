@@ -1,0 +1,1 @@
+"""`lanes generate`: twins made from a user's own facts or lexicon packs."""

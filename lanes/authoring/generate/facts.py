@@ -1,0 +1,173 @@
+"""A user's facts as sorted integers: small enough for millions, and the same in whatever order the rows came."""
+
+from array import array
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from lanes.authoring.generate import wording
+from lanes.authoring.generate.names import can_be_asked, likeness, readable
+from lanes.authoring.generate.wording import Wording
+from lanes.cases.tables import read_rows
+from lanes.errors import LanesError, suggest
+from lanes.system.terminal import clip
+
+Row = tuple[str, str, str]
+"""Subject, relation and object, as written."""
+
+_COLUMNS = ("subject", "relation", "object")
+_ALIASES = {
+    **dict.fromkeys(("head", "s"), "subject"),
+    **dict.fromkeys(("predicate", "property", "p", "r"), "relation"),
+    **dict.fromkeys(("tail", "o"), "object"),
+}
+
+
+class Edge(NamedTuple):
+    subject: int
+    relation: int
+    object: int
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What the flags say about relations, which they name as the rows do."""
+
+    transitive: Collection[str] = ()
+    symmetric: Collection[str] = ()
+    wordings: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Relation:
+    name: str
+    wording: Wording
+    transitive: bool
+    symmetric: bool
+
+
+def rows_of(path: Path) -> Iterator[Row]:
+    for _, row in read_rows(path, _COLUMNS, required=_COLUMNS, aliases=_ALIASES, headerless=True):
+        yield row["subject"], row["relation"], row["object"]
+
+
+class Facts:
+    """Names that read alike are one node, so that nothing which might follow is missed. No case shows such a node.
+
+    Relations that read alike are one relation. Every fact is kept in the direction in which it is worded.
+    """
+
+    def __init__(self, rows: Iterable[Row], declared: Declared) -> None:
+        names: dict[str, int] = {}
+        spellings: dict[str, int] = {}
+        numbered = array("i")
+        for one, by, other in rows:
+            numbered.append(names.setdefault(one, len(names)))
+            numbered.append(spellings.setdefault(by, len(spellings)))
+            numbered.append(names.setdefault(other, len(names)))
+        nodes = self._number(list(names))
+        del names
+        relations, renumbered = _relations(list(spellings), declared)
+        self._size, self._width = size, width = len(self.names), len(relations)
+        packed = set()
+        for first, spelling, second in zip(numbered[::3], numbered[1::3], numbered[2::3], strict=True):
+            relation, flipped = renumbered[spelling]
+            first, second = (second, first) if flipped else (first, second)
+            packed.add((nodes[first] * width + relation) * size + nodes[second])
+        self._out = sorted(packed)
+        del packed
+        self._in = sorted((key % size * width + key // size % width) * size + key // size // width for key in self._out)
+        self._places = [array("i") for _ in relations]
+        for at, key in enumerate(self._out):
+            self._places[key // size % width].append(at)
+        self.relations = [self._with_article(at, relation) for at, relation in enumerate(relations)]
+        self._worded = {word for relation in relations for word in relation.wording.text.casefold().split()}
+
+    def _number(self, written: list[str]) -> Sequence[int]:
+        shown = list(map(readable, written))
+        keys = list(map(likeness, shown))
+        nodes = array("i", bytes(4 * len(keys)))
+        self.names: list[str] = []
+        self.likenesses: list[str] = []
+        self.alike: dict[int, set[str]] = {}
+        last = 0
+        for at in sorted(range(len(keys)), key=keys.__getitem__):
+            if not self.names or keys[at] != keys[last]:
+                self.names.append(shown[at])
+                self.likenesses.append(keys[at])
+            else:
+                self.alike.setdefault(len(self.names) - 1, {written[last]}).add(written[at])
+            nodes[at], last = len(self.names) - 1, at
+        return nodes
+
+    def _with_article(self, at: int, relation: Relation) -> Relation:
+        """It is "the capital of" while no object has two, and otherwise "a capital of"."""
+        if not relation.wording.noun:
+            return relation
+        unique = not relation.symmetric and len({edge.object for edge in self.edges(at)}) == self.count(at)
+        worded = relation.wording.with_article(unique=unique and not relation.transitive)
+        return Relation(relation.name, worded, relation.transitive, relation.symmetric)
+
+    def __len__(self) -> int:
+        return len(self._out)
+
+    def count(self, relation: int) -> int:
+        return len(self._places[relation])
+
+    def edge(self, relation: int, at: int) -> Edge:
+        rest, other = divmod(self._out[self._places[relation][at]], self._size)
+        return Edge(rest // self._width, relation, other)
+
+    def edges(self, relation: int, most: int | None = None) -> Iterator[Edge]:
+        """All of them, or about `most` at even steps."""
+        count = self.count(relation)
+        return (self.edge(relation, at) for at in range(0, count, max(1, count // (most or count))))
+
+    def __contains__(self, edge: Edge) -> bool:
+        key = (edge.subject * self._width + edge.relation) * self._size + edge.object
+        at = bisect_left(self._out, key)
+        return at < len(self._out) and self._out[at] == key
+
+    def around(self, node: int, relation: int | None = None, *, incoming: bool = False) -> range:
+        """Where the node's facts are, for `step`. A range, because a hub may have a million."""
+        keys = self._in if incoming else self._out
+        low = (node * self._width + (relation or 0)) * self._size
+        start = bisect_left(keys, low)
+        return range(start, bisect_left(keys, low + self._size * (self._width if relation is None else 1), start))
+
+    def step(self, at: int, *, incoming: bool = False) -> tuple[int, int]:
+        """A fact's relation, and the node at its far end."""
+        rest, other = divmod((self._in if incoming else self._out)[at], self._size)
+        return rest % self._width, other
+
+    def can_show(self, node: int) -> bool:
+        name = self.names[node]
+        return node not in self.alike and can_be_asked(name) and (name == "A" or name.casefold() not in self._worded)
+
+
+def _relations(spellings: list[str], declared: Declared) -> tuple[list[Relation], list[tuple[int, bool]]]:
+    """The relations in order of wording, and for each spelling its relation and whether its rows are turned round."""
+    flags = {"--transitive": declared.transitive, "--symmetric": declared.symmetric, "--wording": declared.wordings}
+    for flag, named in flags.items():
+        for name in sorted(set(named).difference(spellings)) if spellings else ():
+            raise LanesError(f'{flag}: no fact has the relation "{clip(name)}"; {clip(suggest(name, spellings), 400)}')
+    own = declared.wordings
+    worded = {name: wording.given(own[name]) if name in own else wording.guessed(name) for name in spellings}
+    groups: dict[str, list[str]] = {}
+    for name in sorted(spellings):
+        groups.setdefault(_reading(worded[name]), []).append(name)
+    relations, numbers = list[Relation](), dict[str, int]()
+    for reading, group in sorted(groups.items()):
+        name = next((name for name in group if name in own), group[0])
+        transitive, symmetric = (not set(group).isdisjoint(flags[flag]) for flag in ("--transitive", "--symmetric"))
+        numbers[reading] = len(relations)
+        relations.append(Relation(name, worded[name], transitive, symmetric))
+    return relations, [(numbers[_reading(worded[name])], worded[name].flipped) for name in spellings]
+
+
+def _reading(worded: Wording) -> str:
+    """Articles aside, "is a part of" is "is part of"."""
+    words = worded.text.casefold().split()
+    return " ".join(word for word in words if word not in ("a", "an", "the") or word == words[-1])

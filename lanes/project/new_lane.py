@@ -1,0 +1,62 @@
+"""Makes a lane's folder whole or not at all, and never over anything."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from lanes.errors import LanesError
+from lanes.project import contract, toml
+from lanes.project.folders import CONTRACT
+from lanes.scoring import catalog
+from lanes.system import disk, shutdown
+from lanes.system.disk import shown
+
+
+def vacant(root: Path, name: str) -> Path:
+    """The folder for a new lane of that name."""
+    toml.check_name("NAME", "lane", name)
+    if name.casefold() in {known.partition("/")[0] for known in catalog.BUILT_IN}:
+        raise LanesError(f'"{name}" is a built-in lane; choose another name')
+    folder = root / "cases" / name / "v1"
+    if os.path.lexists(folder):
+        raise LanesError(f"{shown(folder)} is already there; choose another name, or move it away")
+    return folder
+
+
+def write(folder: Path, like: str, splits: Mapping[str, bytes]) -> None:
+    """The files gather in a hidden folder, which no command takes for a lane, and appear with one rename."""
+    cases = folder.parent.parent
+    staged = cases / f".{os.urandom(4).hex()}.new"
+    made = [] if cases.exists() else [cases]
+
+    def discard() -> None:
+        shutil.rmtree(staged, ignore_errors=True)
+        for path in made:
+            with suppress(OSError):
+                path.rmdir()
+
+    shutdown.register(discard)
+    try:
+        files = {CONTRACT: _contract(like), **{f"{split}.jsonl": lines for split, lines in splits.items()}}
+        for name, content in files.items():
+            disk.replace(staged / folder.name / name, [content], durable=True)
+        # A rename replaces no folder that has anything in it.
+        if folder.parent.is_dir():
+            (staged / folder.name).rename(folder)
+        else:
+            staged.rename(folder.parent)
+    except OSError as error:
+        raise LanesError(f"{shown(folder)}: cannot write it ({error.strerror}); nothing was changed") from None
+    finally:
+        discard()
+        shutdown.unregister(discard)
+
+
+def _contract(like: str) -> bytes:
+    """It holds no text of the user's: no name, no path, and not the seed, which would give the holdout away."""
+    lines = [f"format = {contract.FORMAT}", f'like = "{like}"', "", "[thresholds]"]
+    for metric, threshold in catalog.model(like).thresholds.items():
+        lines.append(f"{metric} = {{ {threshold.bound} = {float(threshold.value)} }}")
+    return "\n".join([*lines, ""]).encode()
