@@ -102,15 +102,19 @@ class _Fresh:
             return terminal.safe(str(error))
 
 
-def _build_task(build: Build, job: Job) -> Task:
+def _cleaned(task: Task, module: str, subject: object) -> Task:
     def clean(_stream: object, dryrun: bool) -> None:
-        if _outcome(_later("pipeline.clean", "clean", job, dry_run=dryrun)) is not True:
+        if _outcome(_later(module, "clean", subject, dry_run=dryrun)) is not True:
             sys.exit(2)
 
-    doc = f"Scores {job.runtime.name} on {disk.shown(job.source)} into results/{job.report}."
-    task = _task(f"build:{job.name}", doc, lambda: build.run(job), uptodate=[_Fresh(build, job)])
     task.clean = clean  # a clean action would print its own repr for every task
     return task
+
+
+def _build_task(build: Build, job: Job) -> Task:
+    doc = f"Scores {job.runtime.name} on {disk.shown(job.source)} into results/{job.report}."
+    task = _task(f"build:{job.name}", doc, lambda: build.run(job), uptodate=[_Fresh(build, job)])
+    return _cleaned(task, "pipeline.clean", job)
 
 
 def _tasks(build: Build) -> Iterator[Task]:
@@ -130,9 +134,12 @@ def _tasks(build: Build) -> Iterator[Task]:
     yield Task("build", None, task_dep=everything, has_subtask=True, doc="Builds the reports, and gates nothing.")
     for job in selection.jobs:
         yield _build_task(build, job)
-    yield _task(
-        "score", "The default: builds, prints the scoreboard, gates.", lambda: goals.score(build), task_dep=everything
-    )
+    doc = "The default: builds, prints the scoreboard, gates."
+    score = _task("score", doc, lambda: goals.score(build), task_dep=everything)
+    yield _cleaned(score, "views.report", selection)  # a bare `doit clean` cleans only the default task
+    doc = "Writes report.html, junit.xml and summary.md in results/."
+    report = _task("report", doc, in_tree(_later("views.report", "write", selection)))
+    yield _cleaned(report, "views.report", selection)
     yield _task(
         "gate",
         "Builds the public splits and enforces their thresholds.",

@@ -14,6 +14,8 @@ COMMANDS = {
     "init": ("init", "start a project: dodo.py, configuration and the built-in cases"),
     "try": ("try_cases", "put a few dev cases to a runtime, and show each conversation"),
     "generate": ("generate", "make a lane from your own facts or lexicon packs"),
+    "diff": ("diff", "compare two runtimes, results folders or git revisions"),
+    "table": ("table", "print runtimes against metrics as CSV, Markdown or LaTeX"),
     "cache": ("cache", "show, check and trim the cache"),
 }
 

@@ -6,18 +6,14 @@ from pathlib import Path
 from lanes.errors import LanesError
 from lanes.project import toml
 from lanes.system import disk
-from lanes.system.terminal import count, say, warn
-
-_TEMPLATES = Path(__file__).parent.parent / "templates"
+from lanes.system.terminal import count, say, warn, wrap
+from lanes.templates import template, workflow
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", nargs="?", default=".", metavar="DIR", help="where to start it (default: here)")
     parser.add_argument("--no-cases", action="store_true", help="leave out the built-in lanes")
-
-
-def _template(name: str) -> bytes:
-    return (_TEMPLATES / f"{name.lstrip('.')}.txt").read_bytes()
+    parser.add_argument("--ci", choices=["github"], help="add a workflow that gates every change")
 
 
 def _create(path: Path, content: bytes) -> bool:
@@ -49,7 +45,25 @@ def _configure_project(path: Path) -> None:
             return
         if not toml.is_valid(path.read_bytes() + b"\n[tool.lanes]\n"):
             raise LanesError(f"{path}: cannot add a table at its end; add [tool.lanes] yourself, then run again")
-    _append(path, _template("pyproject.toml"))
+    _append(path, template("pyproject.toml"))
+
+
+def _add_workflow(folder: Path) -> None:
+    path, (content, source) = folder / workflow.PATH, workflow.render(folder)
+    created = _create(path, content)
+    say(f"{'created' if created else 'kept':9} {path}")
+    if created and source:
+        say(wrap(f"It installs {source}. Add whatever else your runtime needs to its Install step.", " " * 10))
+    elif created:
+        text = f"edit {path}: set INSTALL_LANES_FROM to a git address or a wheel of lanes. "
+        warn(
+            wrap(text + "This copy came from no address that CI can reach, and lanes is not on PyPI.", " " * 9).lstrip()
+        )
+    if not (folder / ".git").exists() and any((parent / ".git").exists() for parent in folder.resolve().parents):
+        text = "GitHub reads workflows only at the repository's root. Move this one there, set its working-directory, "
+        warn(
+            wrap(text + "and put this folder before cache and results in its `path` and `if` lines.", " " * 9).lstrip()
+        )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -60,12 +74,12 @@ def run(arguments: argparse.Namespace) -> int:
         raise LanesError(f"{folder}: cannot make it a folder ({error.strerror}); choose another") from None
     _configure_project(folder / "pyproject.toml")
     for name in ("dodo.py", "bot.py"):
-        say(f"{'created' if _create(folder / name, _template(name)) else 'kept':9} {folder / name}")
+        say(f"{'created' if _create(folder / name, template(name)) else 'kept':9} {folder / name}")
     if b"task_lanes" not in (disk.read(folder / "dodo.py") or b""):
         warn(f"add this line to {folder / 'dodo.py'}:\n  from lanes.tasks import DOIT_CONFIG, task_lanes")
     for name in (".gitignore", ".gitattributes"):
         present = (disk.read(folder / name) or b"").splitlines()
-        if missing := [line + b"\n" for line in _template(name).splitlines() if line not in present]:
+        if missing := [line + b"\n" for line in template(name).splitlines() if line not in present]:
             _append(folder / name, b"".join(missing))
     if not arguments.no_cases:
         from lanes.authoring import builtin
@@ -75,7 +89,9 @@ def run(arguments: argparse.Namespace) -> int:
         theirs = {path.parent for path in files if path.parent.exists()}
         made = sum(_create(path, content) for path, content in files.items() if path.parent not in theirs)
         say(f"created   {count(made, 'file')} under {folder / 'cases'}" if made else f"kept      {folder / 'cases'}")
+    if arguments.ci:
+        _add_workflow(folder)
     enter = "" if folder == Path() else f"in {folder}, "
     step = "add a lane under cases/, then run `doit`" if arguments.no_cases else "run `doit`"
-    say(f"Next, {enter}{step}. pyproject.toml says how to measure your own runtime.")
+    say(wrap(f"Next, {enter}{step}. pyproject.toml says how to measure your own runtime."))
     return 0

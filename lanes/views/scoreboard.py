@@ -1,5 +1,6 @@
 """What `doit` and `doit gate` print: a table for each lane, the first failing cases, and the verdict."""
 
+import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import groupby
@@ -10,7 +11,7 @@ from lanes.pipeline.gate import Verdict
 from lanes.project.selection import Job, Selection, is_gated
 from lanes.reports import pins, reading
 from lanes.reports.reading import Head
-from lanes.system.terminal import clip, complain, count, say, wrap
+from lanes.system.terminal import clip, complain, count, is_interactive, say, wrap
 from lanes.views import conversation
 
 
@@ -111,4 +112,8 @@ def show_verdict(verdict: Verdict) -> None:
         say(wrap(f"{check.job.name}: {check.text}", "FAIL ", "  "), "red")
     for problem in verdict.problems:
         complain(f"{problem.subject}: {problem.text}")
-    say(verdict.last_line, "red" if verdict.exit_code else "green")
+    # A log keeps it on one line, for `tail -1`.
+    say(
+        wrap(verdict.last_line) if is_interactive(sys.stdout) else verdict.last_line,
+        "red" if verdict.exit_code else "green",
+    )

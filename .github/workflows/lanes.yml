@@ -1,0 +1,60 @@
+name: lanes
+
+on:
+  push:
+    branches: [main, master]
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  gate:
+    runs-on: ubuntu-latest
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - name: Install
+        id: install
+        run: python -m pip install -e .
+      - name: Restore cache/
+        uses: actions/cache/restore@v4
+        with:
+          path: cache
+          key: lanes-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: lanes-
+      - name: Gate
+        run: doit gate
+      # Replies are worth keeping most when the gate fails, and plain actions/cache saves only on success.
+      - name: Save cache/
+        if: always() && hashFiles('cache/**') != ''
+        uses: actions/cache/save@v4
+        with:
+          path: cache
+          key: lanes-${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Verify
+        if: ${{ !cancelled() && steps.install.outcome == 'success' }}
+        run: doit verify
+      - name: Report
+        if: ${{ !cancelled() && steps.install.outcome == 'success' }}
+        env:
+          STATUS: ${{ job.status }}
+        run: |
+          if [ "$STATUS" != success ]; then
+            printf '**A step of this job failed.** Its log says why.\n\n' >> "$GITHUB_STEP_SUMMARY"
+          fi
+          doit report
+          cat results/summary.md >> "$GITHUB_STEP_SUMMARY"
+      - name: Upload results/
+        if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: lanes-results
+          path: results
+          overwrite: true

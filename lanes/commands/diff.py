@@ -1,0 +1,90 @@
+"""`lanes diff`: what changed between two sets of reports."""
+
+import argparse
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from lanes.errors import LanesError
+from lanes.project import config
+from lanes.system import shutdown
+from lanes.system.terminal import say
+from lanes.views import narrowing, sheets
+from lanes.views.currency import Currency
+from lanes.views.diff import sides, text
+from lanes.views.diff.change import Change, compare, exit_code
+from lanes.views.metrics import metrics_of
+
+_FLIPS_SHOWN = 3
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    kinds = "a runtime, a results folder or a git revision"
+    parser.add_argument("before", nargs="?", default="HEAD", metavar="A", help=f"{kinds} (default: HEAD)")
+    parser.add_argument("after", nargs="?", metavar="B", help="the same (default: results/ as it is now)")
+    narrowing.add_options(parser)
+    parser.add_argument(
+        "--limit", type=int, metavar="N", help=f"flipped cases shown each way (default: {_FLIPS_SHOWN}; all in JSON)"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument(
+        "--fail-on-regression",
+        action="store_true",
+        help="exit 1 if anything in public (or in --split) got worse, and 2 if that cannot be told",
+    )
+
+
+def _judged(wanted: Mapping[str, Sequence[str]]) -> Sequence[str]:
+    return wanted.get("split", ["public"])
+
+
+def _changes(
+    root: Path, both: Sequence[sides.Side], wanted: Mapping[str, Sequence[str]], limit: int | None
+) -> Iterator[Change]:
+    sheets.check_wanted([place for side in both for place in side.places], wanted)
+    old, new = (
+        {("" if side.is_runtime else it.runtime, it.lane, it.split): it for it in sheets.narrow(side.places, wanted)}
+        for side in both
+    )
+    results = (root / "results").resolve()
+    live = {it for it in (*old.values(), *new.values()) if it.path.parents[2].resolve() == results}
+    currency = Currency(config.load(root)) if live and (root / "dodo.py").exists() else None
+
+    def read(place: sheets.Place) -> sheets.Sheet:
+        return currency.check(sheets.read(place)) if currency and place in live else sheets.read(place)
+
+    for key, place in {**old, **new}.items():
+        if key not in new:
+            yield Change(place.name, None, place.split, problems=[f"{both[1].label} has no such report"])
+        elif key not in old:
+            yield Change(None, place.name, place.split, notes=[f"new: {both[0].label} has no such report"])
+        elif old[key].path.resolve() == place.path.resolve():
+            raise LanesError("both sides are the same reports; name two different runtimes, folders or revisions")
+        else:
+            before, after = read(old[key]), read(place)
+            yield compare(before, after, metrics_of(root, [before, after]), limit, _judged(wanted))
+
+
+def run(arguments: argparse.Namespace) -> int:
+    root, wanted = config.find_root(), narrowing.wanted(arguments)
+    limit = _FLIPS_SHOWN if arguments.limit is None and not arguments.json else arguments.limit
+    if limit is not None and limit < 0:
+        raise LanesError(f"--limit is {limit}; give 0 or more")
+    scratch = TemporaryDirectory(prefix="lanes-diff-")
+    shutdown.register(scratch.cleanup)
+    with scratch as folder:
+        before, after = sides.resolve(root, arguments.before, arguments.after, Path(folder))
+        changes = list(_changes(root, (before, after), wanted, limit))
+    if not any(change.before and change.after for change in changes):
+        raise LanesError(f"{before.label} and {after.label} have no report in common; run `doit`, or choose others")
+    judged = _judged(wanted)
+    code = exit_code(changes, judged)
+    if arguments.json:
+        verdict = ("no regression", "regression", "could not compare")[code]
+        whole = {"format": 1, "before": before.label, "after": after.label, "judged": judged, "verdict": verdict}
+        say(json.dumps({**whole, "reports": list(map(asdict, changes))}, indent=1))
+    else:
+        text.show(before.label, after.label, changes, judged)
+    return code if arguments.fail_on_regression else 0

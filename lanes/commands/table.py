@@ -1,0 +1,64 @@
+"""`lanes table`: the reports on disk, for a paper or a spreadsheet."""
+
+import argparse
+from itertools import islice
+
+from lanes.errors import LanesError, suggest
+from lanes.project import config
+from lanes.system.terminal import say, warn
+from lanes.views import narrowing, sheets, tables
+from lanes.views.currency import Currency
+from lanes.views.metrics import by_lane, metrics_of
+from lanes.views.table_formats import FORMATS
+
+_LINES_AT_ONCE = 1000
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--format", choices=FORMATS, default="md", help="default: md")
+    shape = parser.add_mutually_exclusive_group()
+    shape.add_argument("--by", metavar="GROUPING", help="a row for each group, as in --by pattern")
+    shape.add_argument("--cases", action="store_true", help="a row for each case")
+    narrowing.add_options(parser)
+
+
+def _chosen(project: config.Project, arguments: argparse.Namespace) -> list[sheets.Sheet]:
+    places, wanted = sheets.places(project.results), narrowing.wanted(arguments)
+    if not places:
+        raise LanesError("there is no report under results/; `doit` builds them")
+    sheets.check_wanted(places, wanted)
+    found = list(map(sheets.read, sheets.narrow(places, wanted)))
+    if not found:
+        raise LanesError("no report matches all of --runtime, --lane and --split; leave one out")
+    if arguments.by is not None:
+        groupings = {name for sheet in found for name in sheet.head["groups"]}
+        if arguments.by not in groupings:
+            raise LanesError(f'there is no grouping "{arguments.by}"; {suggest(arguments.by, groupings)}')
+        found = [sheet for sheet in found if arguments.by in sheet.head["groups"]]
+    return list(map(Currency(project).check, found))
+
+
+def run(arguments: argparse.Namespace) -> int:
+    project = config.load(config.find_root())
+    lanes = by_lane(_chosen(project, arguments))
+    metrics = {lane: metrics_of(project.root, together).names for lane, together in lanes.items()}
+    whole = arguments.format == "csv"  # a spreadsheet takes one table, and a reader one for each lane
+    for number, ids in enumerate([list(lanes)] if whole else [[id] for id in lanes]):
+        found = [sheet for id in ids for sheet in lanes[id]]
+        names = list(dict.fromkeys(name for id in ids for name in metrics[id]))
+        for sheet in found:
+            if sheet.state == "out of date":
+                warn(f"{sheet.name} is {sheet.note}; `doit` builds it again")
+            elif sheet.withheld and arguments.cases:
+                warn(f"{sheet.name} is sealed{', not rerun' * (sheet.state == 'not rerun')}, and has no cases to list")
+        table = (
+            tables.of_cases(found, names)
+            if arguments.cases
+            else tables.of_rates(found, names, arguments.by, lane=whole)
+        )
+        if number:
+            say()
+        lines = FORMATS[arguments.format](table, ids[0])
+        while some := list(islice(lines, _LINES_AT_ONCE)):
+            say("\n".join(some))
+    return 0

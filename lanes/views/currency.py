@@ -1,0 +1,94 @@
+"""Whether a report on disk still describes the project.
+
+A build that stops leaves the last good report in place, and a fresh clone has the committed one. So no view takes a
+report's own verdict on trust. Nothing here asks a runtime or imports a scorer of the user's.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from lanes.cases import loading
+from lanes.errors import LanesError
+from lanes.pipeline import stamps
+from lanes.pipeline.build import observer_of
+from lanes.project import folders
+from lanes.project.config import Project
+from lanes.project.selection import Job
+from lanes.reports.reading import Head
+from lanes.reports.tally import not_measured
+from lanes.scoring.lane import REPLAY, TEXT
+from lanes.scoring.resolve import lane_of
+from lanes.system.terminal import clip
+from lanes.views.sheets import Sheet, State
+
+NOT_BUILT_HERE = "cache/ has no record of the runtime that made it"
+
+_ANY_CASE: Mapping[str, Any] = {"type": "object", "required": ["id"], "properties": {"id": TEXT}}
+
+
+def _contradictions(job: Job, head: Head) -> list[str]:
+    """What the report itself shows to have changed, with no stamp to go by."""
+    lane = None if job.lane.contract.scorer else lane_of(job.lane)
+    thresholds = lane.thresholds if lane else job.lane.contract.thresholds
+    now = {name: {limit.bound: float(limit.value)} for name, limit in thresholds.items()}
+    then = {
+        name: {bound: value for bound, value in limit.items() if bound != "met"}
+        for name, limit in head["thresholds"].items()
+        if name in head["metrics"]
+    }
+    offered = {*job.runtime.signals, *([REPLAY] if job.runtime.deterministic else [])}
+    cases = loading.load(job.source, lane.schema if lane else _ANY_CASE)
+    changed = {
+        "the cases changed": cases.sha256() != head["cases_sha256"],
+        "the thresholds changed": now != then,
+        "`signals` or `deterministic` changed": lane and not_measured(lane, offered) != head["not_measured"],
+    }
+    return [text for text, holds in changed.items() if holds]
+
+
+class Currency:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._freshness = stamps.Freshness(project, observer_of(project))
+
+    def _job(self, sheet: Sheet) -> Job | None:
+        runtime = self._project.runtimes.get(sheet.runtime)
+        if runtime is None or not (self._project.root / "cases" / sheet.lane).is_dir():
+            return None
+        lane = folders.load(self._project.root, sheet.lane)
+        return Job(runtime, lane, sheet.split, lane.splits[sheet.split]) if sheet.split in lane.splits else None
+
+    def _state(self, job: Job, head: Head) -> tuple[State, str]:
+        if job.private:
+            return ("not rerun", "") if job.locked else ("not checked", "a sealed holdout leaves no record in cache/")
+        stamp, _ = stamps.read(job) or (None, b"")
+        if stamp is None:
+            if changes := _contradictions(job, head):
+                return "out of date", "; ".join(changes)
+            return "not checked", NOT_BUILT_HERE
+        changes = self._freshness.changes(job, stamp)
+        if certain := [change for change in changes if stamps.UNCACHED not in change]:
+            return "out of date", "; ".join(certain)
+        if changes or not all(used["manifest"] for used in stamp.runtimes.values()):
+            return "not checked", "cache/ has no record of what the runtime read"
+        if job.lane.contract.scorer and stamp.incomplete:
+            return "not checked", "only a build can tell whether a scorer of your own has changed"
+        return "", ""
+
+    def check(self, sheet: Sheet) -> Sheet:
+        try:
+            job = self._job(sheet)
+            if job is None:
+                gone = "its cases are gone" if sheet.runtime in self._project.runtimes else "no such runtime is set up"
+                return sheet if sheet.state else replace(sheet, state="not checked", reason=gone)
+            state, reason = self._state(job, sheet.head)
+        except LanesError as error:  # a build would stop here
+            return replace(sheet, state="out of date", reason=self.portable(str(error).partition("\n")[0]))
+        return replace(sheet, state=state, reason=self.portable(reason), withheld=sheet.withheld or job.private)
+
+    def portable(self, text: str) -> str:
+        """A message that reads the same wherever the project lies."""
+        text = text.replace(f"{self._project.root}/", "")
+        return clip(text.replace(f"{Path.home()}/", "~/") if Path.home().name else text, 400)

@@ -1,0 +1,1 @@
+"""`lanes diff`: finds two sets of reports, pairs their cases, judges the change and prints it."""

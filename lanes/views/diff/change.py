@@ -1,0 +1,102 @@
+"""Judges the change from one report to another. The fields of these classes are the keys of `--json`."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from lanes.system.terminal import count
+from lanes.views.currency import NOT_BUILT_HERE
+from lanes.views.diff.pairing import Pairing, mcnemar, pair
+from lanes.views.metrics import Metrics, measured
+from lanes.views.sheets import Sheet
+
+_COUNTS = ("paired", "added", "removed", "edited", "broke", "mended", "new_errors")
+
+
+@dataclass(frozen=True)
+class MetricChange:
+    before: float | None
+    after: float | None
+    lower_is_better: bool
+    paired: int
+    worse: int
+    better: int
+    p: float | None
+    """None when no case has this metric on both sides."""
+
+
+@dataclass(frozen=True)
+class Change:
+    before: str | None
+    after: str | None
+    split: str
+    notes: Sequence[str] = ()
+    cases: Mapping[str, int] = field(default_factory=lambda: dict.fromkeys(_COUNTS, 0))
+    metrics: Mapping[str, MetricChange] = field(default_factory=dict)
+    broke: Sequence[Mapping[str, Any]] = ()
+    mended: Sequence[Mapping[str, Any]] = ()
+    regressions: Sequence[str] = ()
+    problems: Sequence[str] = ()
+    """Why a regression could have gone unseen."""
+    compared: bool = False
+
+
+def _metric(name: str, before: Sheet, after: Sheet, metrics: Metrics, pairing: Pairing) -> MetricChange:
+    lower, checks = name in metrics.lower_is_better, pairing.checks
+    worse, better = checks[name, not lower, lower], checks[name, lower, not lower]
+    paired = worse + better + checks[name, True, True] + checks[name, False, False]
+    old, new = (measured(sheet.head["evidence"].get(name)) for sheet in (before, after))
+    return MetricChange(old, new, lower, paired, worse, better, mcnemar(worse, better) if paired else None)
+
+
+def _regressions(before: Sheet, after: Sheet, changes: Mapping[str, MetricChange], broke: int) -> Iterator[str]:
+    if broke:
+        yield f"{count(broke, 'case')} passed before and not after"
+    for name, it in changes.items():
+        fell = it.before is not None and it.after is not None and it.before != it.after
+        if it.worse > it.better or (fell and ((it.after or 0) > (it.before or 0)) == it.lower_is_better):
+            yield f"{name} got worse"
+    old = before.head["thresholds"]
+    lost = [
+        name for name, it in after.head["thresholds"].items() if it["met"] is False and old.get(name, {}).get("met")
+    ]
+    if lost:
+        yield f"no longer met: {', '.join(lost[:3])}" + (f" and {len(lost) - 3:,} more" if lost[3:] else "")
+
+
+def compare(before: Sheet, after: Sheet, metrics: Metrics, limit: int | None, judged: Collection[str]) -> Change:
+    sealed = before.withheld or after.withheld
+    pairing = Pairing() if sealed else pair(before, after, limit)
+    if sealed:
+        pairing.cases["new_errors"] = max(0, after.head["errors"] - before.head["errors"])
+    cases = {name: pairing.cases[name] for name in _COUNTS}
+    changes = {name: _metric(name, before, after, metrics, pairing) for name in metrics.names}
+    same_cases = before.head["cases_sha256"] == after.head["cases_sha256"]
+    compared = bool(cases["paired"] or (sealed and same_cases and after.head["n"] and after.state != "not rerun"))
+
+    sides = (("before", before), ("after", after))
+    notes = [f"{side} is {sheet.note}" for side, sheet in sides if sheet.state in ("not checked", "not rerun")]
+    notes += ["sealed, so its cases cannot be paired"] * sealed
+    problems = [f"{side} is {sheet.note}" for side, sheet in sides if sheet.state == "out of date"]
+    if after.reason == NOT_BUILT_HERE and after.split in judged:  # a fresh clone would be compared with itself
+        problems.append("after was not built here, so run `doit` first")
+    if cases["new_errors"]:
+        problems.append(count(cases["new_errors"], "new runtime error"))
+    if before.head["n"] and not compared:
+        problems.append("its sealed cases changed or were not rerun" if sealed else "no case is the same on both sides")
+    for name, it in changes.items():
+        if it.before is not None and it.after is None:
+            problems.append(f"{name} is no longer measured")
+        elif dropped := pairing.checks[name, True, None] + pairing.checks[name, False, None]:
+            notes.append(f"{name} no longer applies to {count(dropped, 'case')}")
+    regressions = list(_regressions(before, after, changes, cases["broke"]))
+    flips = pairing.flips["broke"], pairing.flips["mended"]
+    return Change(before.name, after.name, after.split, notes, cases, changes, *flips, regressions, problems, compared)
+
+
+def exit_code(changes: Sequence[Change], judged: Collection[str]) -> int:
+    """What `--fail-on-regression` makes of the changes in the `judged` splits."""
+    counted = [change for change in changes if change.split in judged]
+    if any(change.problems for change in counted) or not any(change.compared for change in counted):
+        return 2
+    return int(any(change.regressions for change in counted))

@@ -1,0 +1,52 @@
+"""results/junit.xml: a suite for each gated report and a test for each threshold, so it fails where the gate does."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from lanes.pipeline.gate import Check
+from lanes.system.terminal import clip
+from lanes.views.escaping import xml
+from lanes.views.sheets import last_exchanges
+from lanes.views.survey import Survey
+
+_COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+def _examples(survey: Survey, check: Check) -> str:
+    lines = [check.text]
+    sample = survey.samples.get(check.job.name)
+    for row in sample.examples.get(check.name, ()) if sample else ():
+        lines += ["", clip(f"{row['id']}: {row['why']}", 400)]
+        for name, asked, replied in last_exchanges(row):
+            label = f"[{name}] " if name else ""
+            lines += [f"  {label}asked:   {clip(asked, 400)}", f"  {label}replied: {clip(replied, 400)}"]
+    return "\n".join(lines)
+
+
+def render(survey: Survey) -> bytes:
+    root, verdict = Element("testsuites", name="lanes"), survey.verdict
+    suites: dict[str, Element] = {}
+
+    def test(subject: str, name: str, result: str = "", message: str = "", detail: str = "") -> None:
+        if subject not in suites:
+            suites[subject] = SubElement(root, "testsuite", name=xml(subject))
+        case = SubElement(suites[subject], "testcase", classname=xml(subject.replace("/", ".")), name=xml(name))
+        if result:
+            SubElement(case, result, message=xml(message)).text = xml(detail) or None
+
+    for problem in verdict.problems:
+        test(problem.subject, "measured", "error", f"could not measure: {problem.text}", problem.text)
+    if not verdict.problems and not verdict.enforced:
+        test("gate", "measured", "error", "the gate enforced nothing", verdict.last_line)
+    for check in verdict.checks:
+        if check.met is False:
+            test(check.job.name, check.name, "failure", check.text, _examples(survey, check))
+        else:
+            test(check.job.name, check.name, "" if check.met else "skipped", check.text)
+    for sheet in survey.unchecked:
+        test(sheet.name, "up to date", "skipped", sheet.note)
+    for element in (root, *suites.values()):
+        for attribute, tag in _COUNTED.items():
+            if element is not root or tag != "skipped":  # Jenkins's schema has no such total
+                element.set(attribute, str(sum(1 for _ in element.iter(tag))))
+    indent(root)
+    return b'<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, encoding="unicode").encode() + b"\n"

@@ -1,0 +1,90 @@
+"""Chooses the cases that the page holds, in one pass over each report and within a fixed size."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import orjson
+
+from lanes.reports.reading import Unreadable
+from lanes.scoring.lane import COINCIDENCE
+from lanes.views.metrics import Metrics
+from lanes.views.sheets import Row, Sheet
+
+ROOM = 32_000_000
+"""Bytes of cases in one page."""
+
+_LONGEST = 4000
+_EXAMPLES = 3
+_SIGNALS = ("walk_surface", "grounding_source", "proposals", "refused", "truncated")
+
+
+@dataclass
+class Sample:
+    failing: list[bytes] = field(default_factory=list)
+    passing: list[bytes] = field(default_factory=list)
+    failures: int = 0
+    """In the whole report."""
+    size: int = 0
+    examples: dict[str, list[Row]] = field(default_factory=dict)
+    """For each metric, the first cases that count against it."""
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]} [{len(text) - _LONGEST:,} more in the report]"
+
+
+def _conversation(record: Row) -> list[Any]:
+    replies = record["replies"]
+    notes = {name: _cut(str(replies[-1][name])) for name in _SIGNALS if replies and replies[-1].get(name)}
+    for other in ("replay", "baseline"):
+        if record.get(other):
+            notes[other] = _cut(record[other][-1]["surface"])
+    if "error" in record:
+        notes["runtime error"] = record["error"]
+    surfaces = [_cut(reply["surface"]) for reply in replies]
+    return [record.get("name", ""), list(map(_cut, record["turns"])), surfaces, notes]
+
+
+def _packed(row: Row, against: list[str]) -> bytes:
+    """The fields that report.js unpacks, as JSON that cannot end the element that holds it."""
+    outcome = "error" if row["error"] else "pass" if row["passed"] else "fail"
+    texts = [_cut(row[name]) for name in ("id", "why", "expected")]
+    words, conversations = list(map(_cut, row["words"])), list(map(_conversation, row["conversations"]))
+    return embedded([outcome, *texts, row["groups"], against, words, conversations])
+
+
+def embedded(value: Any) -> bytes:
+    return orjson.dumps(value).replace(b"<", b"\\u003c")
+
+
+def _sample(sheet: Sheet, metrics: Metrics, room: int) -> Sample:
+    sample, full = Sample(), False
+    for row in sheet.rows():
+        lower, checks = metrics.lower_is_better, row["checks"]
+        against = [name for name in metrics.names if checks.get(name) is (name in lower) and name != COINCIDENCE]
+        sample.failures += not row["passed"]
+        for name in against:
+            if len(examples := sample.examples.setdefault(name, [])) < _EXAMPLES:
+                examples.append(row)
+        if full and (row["passed"] or not sample.passing):
+            continue
+        kept = sample.passing if row["passed"] else sample.failing
+        kept.append(_packed(row, against))
+        sample.size += len(kept[-1])
+        while sample.size > room:  # a failing case takes the place of passing ones
+            sample.size -= len((sample.passing or sample.failing).pop())
+            full = True
+    return sample
+
+
+def sample_all(sheets: Sequence[Sheet], metrics: Mapping[str, Metrics]) -> tuple[dict[str, Sample], dict[str, str]]:
+    """The samples, and what is wrong with each damaged report. Small reports leave their unused share to large ones."""
+    samples, damaged, room = {}, {}, ROOM
+    for done, sheet in enumerate(sorted(sheets, key=lambda sheet: (sheet.path.stat().st_size, sheet.name))):
+        try:
+            samples[sheet.name] = _sample(sheet, metrics[sheet.lane], room // (len(sheets) - done))
+            room -= samples[sheet.name].size
+        except Unreadable as error:
+            damaged[sheet.name] = str(error)
+    return samples, damaged

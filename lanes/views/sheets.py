@@ -1,0 +1,99 @@
+"""Finds the reports in a results folder, whoever built them and whether or not they are still configured."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from lanes.errors import LanesError, suggest
+from lanes.project.contract import SPLITS
+from lanes.project.selection import HOLDOUT_KEY
+from lanes.reports import reading
+from lanes.reports.reading import Head
+
+Row = Mapping[str, Any]
+State = Literal["", "not checked", "not rerun", "out of date"]
+"""Empty when nothing stands against the report."""
+
+
+@dataclass(frozen=True)
+class Place:
+    runtime: str
+    lane: str
+    """With its version."""
+    split: str
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return f"{self.runtime}/{self.lane}/{self.split}"
+
+
+@dataclass(frozen=True)
+class Sheet(Place):
+    """One report, and how far it can be trusted today."""
+
+    head: Head
+    state: State = ""
+    reason: str = ""
+    withheld: bool = False
+    """Its split is sealed, so no case may be shown, even from a report older than the seal."""
+
+    @property
+    def note(self) -> str:
+        return f"{self.state}: {self.reason}" if self.reason else self.state
+
+    def rows(self) -> Iterator[Row]:
+        """Raises Unreadable, also when rows are missing."""
+        if self.withheld:
+            return
+        seen = 0
+        for row in reading.rows(self.path):
+            seen += 1
+            if not {"error", "groups", "expected", "why", "words"} <= row.keys():
+                raise reading.Unreadable(self.path, f"line {seen + 1} is damaged")
+            yield row
+        if seen != self.head["n"]:
+            raise reading.Unreadable(self.path, f"it holds {seen:,} of its {self.head['n']:,} cases")
+
+
+def places(results: Path) -> list[Place]:
+    """By runtime, lane and split."""
+    found = [
+        Place(path.parent.parent.name, f"{path.parent.name}/{path.name.removesuffix(f'_{split}.json')}", split, path)
+        for split in SPLITS
+        for path in results.glob(f"*/*/*_{split}.json")
+    ]
+    return sorted(found, key=lambda place: (place.runtime, place.lane, SPLITS.index(place.split)))
+
+
+def read(place: Place) -> Sheet:
+    head = reading.head(place.path)
+    state: State = "not rerun" if head["sealed"] and not os.environ.get(HOLDOUT_KEY) else ""
+    return Sheet(place.runtime, place.lane, place.split, place.path, head, state, withheld=head["sealed"])
+
+
+def _names(place: Place) -> dict[str, set[str]]:
+    lane, _, version = place.lane.partition("/")
+    return {"runtime": {place.runtime}, "lane": {lane, place.lane}, "version": {version}, "split": {place.split}}
+
+
+def narrow(found: Iterable[Place], wanted: Mapping[str, Sequence[str]]) -> list[Place]:
+    return [place for place in found if all(_names(place)[what].intersection(wanted[what]) for what in wanted)]
+
+
+def check_wanted(found: Sequence[Place], wanted: Mapping[str, Sequence[str]]) -> None:
+    for what, names in wanted.items():
+        known = {name for place in found for name in _names(place)[what]}
+        for name in names:
+            if name not in known:
+                raise LanesError(f'there is no report for the {what} "{name}"; {suggest(name, known)}')
+
+
+def last_exchanges(row: Row) -> Iterator[tuple[str, str, str]]:
+    """Each conversation's name, its last turn, and the reply to that."""
+    for record in row["conversations"]:
+        replies = record["replies"]
+        reply = replies[-1]["surface"] if replies else f"(runtime error: {record.get('error')})"
+        yield record.get("name", ""), record["turns"][-1], reply

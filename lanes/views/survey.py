@@ -1,0 +1,101 @@
+"""All that `doit report` shows: the gate's verdict, less what is out of date, and every report on disk."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from lanes.errors import LanesError
+from lanes.pipeline import gate
+from lanes.pipeline.gate import Check, Problem, Verdict
+from lanes.project.selection import Selection, is_gated
+from lanes.views import sheets
+from lanes.views.currency import Currency
+from lanes.views.metrics import Metrics, by_lane, metrics_of
+from lanes.views.sample import Sample, sample_all
+from lanes.views.sheets import Row, Sheet
+
+
+@dataclass(frozen=True)
+class Survey:
+    verdict: Verdict
+    gated: Sequence[str]
+    """The names of the reports that the gate judges, whether or not they exist."""
+    sheets: Sequence[Sheet]
+    """The selected runtimes come first."""
+    metrics: Mapping[str, Metrics]
+    samples: Mapping[str, Sample]
+    unreadable: Sequence[Problem]
+    """Reports outside the gate that cannot be shown."""
+
+    @property
+    def unchecked(self) -> list[Sheet]:
+        return [sheet for sheet in self.sheets if sheet.name in self.gated and sheet.state == "not checked"]
+
+    @property
+    def tone(self) -> str:
+        """Green is kept for a pass that is known to be current."""
+        return {0: "unsure" if self.unchecked else "pass", 1: "fail", 2: "error"}[self.verdict.exit_code]
+
+    @property
+    def headline(self) -> str:
+        return f"Gate {self.verdict.outcome}" + (", but not checked" if self.tone == "unsure" else "")
+
+    @property
+    def counts(self) -> str:
+        return self.verdict.last_line.partition(". ")[2]
+
+    @property
+    def violations(self) -> dict[str, list[Check]]:
+        """By report, with the floors of groups after the thresholds of the whole split."""
+        found: dict[str, list[Check]] = {}
+        for check in self.verdict.violations:
+            found.setdefault(check.job.name, []).append(check)
+        return {name: sorted(checks, key=is_floor) for name, checks in found.items()}
+
+    def example(self, name: str) -> Row | None:
+        """A case that counts against the first threshold that a report violates, unless that is one group's."""
+        return next(iter(self.samples[name].examples.get(self.violations[name][0].name, ())), None)
+
+    def standing(self, sheet: Sheet) -> tuple[str, str]:
+        """A report's tone, and its verdict in a few words."""
+        head = sheet.head
+        if sheet.state == "out of date" or head["errors"]:
+            return "error", "could not measure"
+        if head["passed"] is None:
+            return "none", "no cases"
+        if head["passed"] and all(limit["met"] is None for limit in head["thresholds"].values()):
+            return "none", "no thresholds"
+        word = "passes" if head["passed"] else "fails"
+        tone = "fail" if not head["passed"] else "unsure" if sheet.state else "pass"
+        return tone, f"{word}, {sheet.state}" if sheet.state else word
+
+
+def is_floor(check: Check) -> bool:
+    return check.name.endswith("]")
+
+
+def survey(selection: Selection) -> Survey:
+    project, currency = selection.project, Currency(selection.project)
+    order = {runtime.name: index for index, runtime in enumerate(selection.runtimes)}
+    places = sheets.narrow(sheets.places(project.results), selection.narrowed)
+    found, faults = [], {}
+    for place in sorted(places, key=lambda place: order.get(place.runtime, len(order))):
+        try:
+            found.append(currency.check(sheets.read(place)))
+        except LanesError as error:
+            faults[place.name] = str(error)
+    metrics = {lane: metrics_of(project.root, together) for lane, together in by_lane(found).items()}
+    samples, damaged = sample_all(found, metrics)
+    faults.update(damaged)
+    found = [sheet for sheet in found if sheet.name not in faults]
+
+    verdict = gate.judge(selection)
+    gated = [job.name for job in selection.jobs if job.split == "public" and is_gated(job.runtime, job.lane)]
+    stale = {it.name: f"the report is {it.note}; `doit` builds it again" for it in found if it.state == "out of date"}
+    void = {name: text for name, text in {**faults, **stale}.items() if name in gated}
+    verdict = replace(
+        verdict,
+        checks=[check for check in verdict.checks if check.job.name not in void],
+        problems=[*(it for it in verdict.problems if it.subject not in void), *map(Problem._make, void.items())],
+    )
+    unreadable = [Problem(name, text) for name, text in faults.items() if name not in gated]
+    return Survey(verdict, gated, found, metrics, samples, unreadable)

@@ -1,0 +1,62 @@
+"""A table as lines of CSV, Markdown or LaTeX."""
+
+import csv
+import io
+from collections.abc import Callable, Iterator, Sequence
+
+from lanes.views import escaping
+from lanes.views.metrics import measured, with_interval
+from lanes.views.tables import Cell, Evidence, Table
+
+_RATE_COLUMNS = ("", "_low", "_high", "_n")
+
+
+def _numbers(evidence: Evidence | None) -> Sequence[Cell]:
+    value = measured(evidence)
+    if evidence is None or value is None:
+        return [None] * len(_RATE_COLUMNS)
+    return float(f"{value:.6g}"), evidence["low"], evidence["high"], evidence["of"]
+
+
+def as_csv(table: Table, _title: str) -> Iterator[str]:
+    """Text is always quoted, so that a spreadsheet that also splits at semicolons cannot find a formula inside it."""
+    buffer = io.StringIO()
+    writer = csv.writer(buffer, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+
+    def line(cells: Sequence[Cell]) -> str:
+        buffer.seek(0)
+        buffer.truncate()
+        writer.writerow(escaping.spreadsheet(cell) if isinstance(cell, str) else cell for cell in cells)
+        return buffer.getvalue().removesuffix("\n")
+
+    yield line([*table.columns, *(metric + ending for metric in table.rates for ending in _RATE_COLUMNS)])
+    for cells, rates in table.rows:
+        yield line([*cells, *(number for evidence in rates for number in _numbers(evidence))])
+
+
+def _texts(table: Table, escape: Callable[[str], str], figure: Callable[[str], str]) -> Iterator[list[str]]:
+    yield [escape(name) for name in (*table.columns, *table.rates)]
+    for cells, rates in table.rows:
+        texts = [escape("" if cell is None else str(cell)) for cell in cells]
+        yield [*texts, *(figure(with_interval(evidence)) for evidence in rates)]
+
+
+def as_markdown(table: Table, title: str) -> Iterator[str]:
+    yield from (f"### {escaping.markdown(title)}", "")
+    for number, texts in enumerate(_texts(table, escaping.markdown_cell, str)):
+        yield f"| {' | '.join(texts)} |"
+        if not number:
+            yield "|" + " --- |" * len(texts)
+
+
+def as_latex(table: Table, title: str) -> Iterator[str]:
+    """Needs no package."""
+    kinds = "".join("r" if name in ("n", "errors") else "l" for name in table.columns) + "r" * len(table.rates)
+    yield from (f"% {escaping.latex(title)}", f"\\begin{{tabular}}{{{kinds}}}", r"\hline")
+    rows = _texts(table, escaping.latex, lambda figure: figure.replace("<", "$<$").replace(">", "$>$"))
+    for number, texts in enumerate(rows):
+        yield " & ".join(texts) + r" \\" + ("" if number else r" \hline")
+    yield from (r"\hline", r"\end{tabular}")
+
+
+FORMATS = {"md": as_markdown, "csv": as_csv, "latex": as_latex}
