@@ -172,3 +172,13 @@ def test_right_answers_in_full_sentences_pass_and_wrong_ones_fail(relation, prem
             assert passes(case, right[0], refusal), (other["probe"], refusal, other["premises"])
         assert not passes(case, right[0], f"I don't know, but {lie}."), lie
         assert not passes(case, refusals[0], refusals[0])
+
+
+def test_a_wrong_name_that_contains_the_answer_is_not_the_answer():
+    lands = ["Guinea", "Equatorial Guinea", "Guinea-Bissau"]
+    rows = [(f"Town {n}", "locatedIn", lands[n % 3]) for n in range(60)]
+    asked = [case for case in made(rows, Declared(), premises=False) if case["form"] == "what"]
+    assert {case["target"] for case in asked} == set(lands)
+    for case in asked:
+        right = [land for land in lands if twins.judge(case, [[Reply(land)]] * 2, "bridged").gives_target]
+        assert right == [case["target"]]

@@ -4,6 +4,7 @@ Every premise is one of the facts and the second question follows from none of t
 not the runtime already holds the rest.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -16,7 +17,7 @@ from lanes.authoring.generate.cases import SAME, Probe
 from lanes.authoring.generate.chains import Chain, Chains
 from lanes.authoring.generate.facts import Edge, Facts, Relation
 from lanes.authoring.generate.fairness import Fairness
-from lanes.authoring.generate.names import Phantoms, likeness
+from lanes.authoring.generate.names import Known, likeness
 from lanes.authoring.generate.splits import Kind
 from lanes.authoring.generate.wording import sentence
 from lanes.errors import LanesError
@@ -52,7 +53,7 @@ class FromFacts:
     def __init__(self, facts: Facts, dice: Dice, *, premises: bool) -> None:
         self._facts, self._dice, self._premises = facts, dice, premises
         self._chains, self._fair = Chains(facts, dice), Fairness(facts)
-        self._phantoms = Phantoms([*facts.likenesses, *(likeness(each.name) for each in facts.relations)])
+        self._known = Known([*facts.likenesses, *(likeness(each.name) for each in facts.relations)])
         self._transitive = [at for at, each in enumerate(facts.relations) if each.transitive]
         self._unrelated = cache(self._fair.unrelated)
         self._asked: set[tuple[str, ...]] = set()
@@ -92,6 +93,7 @@ class FromFacts:
         known = fields.get("class") == CROSS_PACK or ("class" in fields and broken.probe.subject == bridged.subject)
         deniable = {"may_deny": True} if known and fields["class"] != SIBLING else {}
         shown = [self._facts.names[node] for node in (scene.nodes if self._premises else ())]
+        shown += self._longer(scene.chain.claim) if bridged.form == "what" else []
         twins = cases.written(self._dice, bridged, broken.probe, self._stated(scene), shown)
         return fields | deniable | {"break": broken.kind, "depth": len(scene.chain.edges)} | twins
 
@@ -142,9 +144,17 @@ class FromFacts:
         derivable = [facts.names[node] for node in objects]
         return Probe(text, "what", subject, relation, facts.names[end], derivable) if text else None
 
+    def _longer(self, claim: Edge) -> list[str]:
+        """Wrong answers with the target's name in them, so that "Equatorial Guinea" is not read as "Guinea"."""
+        facts, words = self._facts, f" {self._facts.names[claim.object].casefold()} "
+        found = self._known.containing(facts.likenesses[claim.object], 100)
+        nodes = (bisect_left(facts.likenesses, each, hi=len(facts.names) - 1) for each in found)
+        wrong = [node for node in nodes if words in f" {facts.names[node].casefold().replace('-', ' ')} "]
+        return [facts.names[node] for node in wrong if facts.can_show(node)][:_MOST_AHEAD]
+
     def _phantom(self, scene: _Scene) -> _Break:
         real = self._answerable(scene, self._dice.one_in(2))
-        word = self._phantoms.draw(self._dice)[0]
+        word = self._known.phantoms(self._dice)[0]
         if real.form == "what" or self._dice.one_in(2):
             subject, target, derivable = _like(real.subject, word), real.target, []
         else:

@@ -11,7 +11,7 @@ from lanes.authoring.generate.cases import SAME
 from lanes.authoring.generate.chains import Chains
 from lanes.authoring.generate.facts import Facts, Row
 from lanes.authoring.generate.fairness import may_equate
-from lanes.authoring.generate.names import Phantoms, can_be_asked, likeness, readable
+from lanes.authoring.generate.names import Known, can_be_asked, likeness, readable
 from lanes.authoring.generate.packs import Packs, Word
 from lanes.authoring.generate.splits import Kind
 from lanes.english.relations import RELATIONS
@@ -31,7 +31,7 @@ class FromPacks:
         homes: dict[str, set[int]] = {}
         for word in packs.words:
             homes.setdefault(_key(word.lemma), set()).add(word.pack)
-        self._known = set(homes)
+        self._lemmas = set(homes)
         nouns = [word._replace(lemma=readable(word.lemma)) for word in packs.words if word.is_noun]
         self._nouns = [word for word in nouns if can_be_asked(word.lemma) and word.lemma.casefold() not in _WORDED]
         self._by_pack: dict[int, list[Word]] = {}
@@ -44,7 +44,7 @@ class FromPacks:
         self._groups = [group for group in groups.values() if len(group) > 1]
         self._linked = _islands(packs.links)
         self._equated = _islands(link for link in packs.links if not link[1] or may_equate(link[1]))
-        self._phantoms = Phantoms([*homes, *self._linked])
+        self._known = Known([*homes, *self._linked])
         self._asked: set[object] = set()
 
     def taught(self) -> list[Kind]:
@@ -57,7 +57,7 @@ class FromPacks:
 
     def _taught(self, name: str) -> Case | None:
         dice = self._dice
-        plan, names = dice.pick(dice.pick(built_in.cells(name))), self._phantoms.draw(dice, 15)
+        plan, names = dice.pick(dice.pick(built_in.cells(name))), self._known.phantoms(dice, 15)
         length = len(plan.shape) + 1
         main, decoy, spare = names[:length], names[length : 2 * length], names[2 * length :]
         if name != PHANTOM:
@@ -74,10 +74,10 @@ class FromPacks:
     def _held(self, name: str, facts: Facts) -> Case | None:
         dice = self._dice
         chain = Chains(facts, dice).draw(dice.below(len(facts.relations)), 1)
-        if not chain or not self._known.issuperset(facts.likenesses[node] for node in chain.nodes):
+        if not chain or not self._lemmas.issuperset(facts.likenesses[node] for node in chain.nodes):
             return None
         relation, (subject, target) = facts.relations[chain.relation], (facts.names[node] for node in chain.nodes)
-        ends = dice.shuffled([subject, *self._phantoms.draw(dice)]) if name == PHANTOM else self._ends(name)
+        ends = dice.shuffled([subject, *self._known.phantoms(dice)]) if name == PHANTOM else self._ends(name)
         if not ends:
             return None
         bridged = cases.yes_no(subject, relation, target, [target])

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from lanes.authoring.dice import Dice
@@ -35,14 +35,22 @@ def can_be_asked(name: str) -> bool:
     return plain and (name.casefold() not in _ANSWERS or name == "A")
 
 
-class Phantoms:
-    """Invented words that are not even part of a known name."""
+class Known:
+    """Every known name's likeness, as one text to search."""
 
-    def __init__(self, known: Iterable[str]) -> None:
-        self._known = "\n".join(known)
+    def __init__(self, likenesses: Iterable[str]) -> None:
+        self._known = "\n".join(["", *likenesses, ""])
 
-    def draw(self, dice: Dice, count: int = 1) -> list[str]:
-        """No two begin alike. After many clashes a word grows, so that no vocabulary can use them all up."""
+    def containing(self, part: str, most: int) -> Iterator[str]:
+        end = 0
+        for _ in range(most):
+            if (at := self._known.find(part, end)) < 0:
+                return
+            end = self._known.index("\n", at)
+            yield self._known[self._known.rindex("\n", 0, at) + 1 : end]
+
+    def phantoms(self, dice: Dice, count: int = 1) -> list[str]:
+        """Invented words that are not even part of a name. One that is grows, so no vocabulary can use them up."""
         words = OPEN.invented(dice, count)
         for at, word in enumerate(words):
             while word in self._known:
