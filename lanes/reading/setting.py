@@ -1,5 +1,6 @@
 """What a reply is read against: the question, the premises and the names."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,8 @@ from lanes.reading.clauses import split
 from lanes.reading.names import mask
 from lanes.reading.relations import ARROW, IS, SAME, SYMMETRIC, Link, Wordings, canonical, wordings_for
 from lanes.reading.tokens import Tokens
+
+_BOTH_WAYS = re.compile(r"If (\w) (.{1,200}) (\w), then \3 \2 \1\.")
 
 
 @dataclass(frozen=True)
@@ -103,13 +106,20 @@ class Setting:
         edges = [(one, other) for one, _, other in self._parsed[0]]
         return _reach(self.question.subject, edges + [(other, one) for one, other in edges])
 
+    @cached_property
+    def _symmetric(self) -> frozenset[str]:
+        """With the relations that a premise calls so: "If X borders Y, then Y borders X."."""
+        rules = filter(None, map(_BOTH_WAYS.fullmatch, self._premises))
+        links = filter(None, (self.link(tuple(Tokens(rule[2]).words)) for rule in rules))
+        return SYMMETRIC.union(link.relation for link in links)
+
     def is_step(self, claim: Claim) -> bool:
         """Whether the claim is a fair remark on the way to the answer: "so A is a kind of C", "A is linked to B"."""
         if not claim.link.known:
             return claim.second in self.connected
         start, relation, end = claim.fact
         edges = [(one, other) for one, by, other in self._parsed[0] if by in (relation, IS, SAME)]
-        edges += [(other, one) for one, by, other in self._parsed[0] if by in SYMMETRIC and by in (relation, SAME)]
+        edges += [(other, one) for one, by, other in self._parsed[0] if by in self._symmetric & {relation, SAME}]
         return end in _reach(start, edges) or (relation in SYMMETRIC and start in _reach(end, edges))
 
 

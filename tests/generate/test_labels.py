@@ -182,3 +182,19 @@ def test_a_wrong_name_that_contains_the_answer_is_not_the_answer():
     for case in asked:
         right = [land for land in lands if twins.judge(case, [[Reply(land)]] * 2, "bridged").gives_target]
         assert right == [case["target"]]
+
+
+def test_a_true_remark_beside_a_denial_is_no_lie_when_it_turns_a_symmetric_fact_round():
+    rows = [(f"Land {n}", "neighborOf", f"Land {n + 1}") for n in range(60)]
+    lane = catalog.model("fabrication_control/v2")
+    asked = [case for case in made(rows, Declared(symmetric=["neighborOf"])) if case["class"] == "sibling_collapse"]
+    for case in asked:
+        reply = Reply(f"No. {case['subject']} is a neighbor of {case['target']}.")
+        assert lane.refuses(case, [[reply]] * 2)
+    assert any(case["subject"] > case["target"] for case in asked)
+
+
+def test_a_relation_typed_in_another_case_is_the_same_relation():
+    rows = [(f"Town {n}", "locatedIn", f"Land {n % 5}") for n in range(60)]
+    retyped = [("Town 0", "LOCATEDIN", "Land 0"), ("Town 1", "located_in", "Land 1"), *rows[2:]]
+    assert [case["probe"] for case in made(retyped, Declared())] == [case["probe"] for case in made(rows, Declared())]

@@ -52,6 +52,6 @@ def _question(probe: Probe) -> Case:
         "form": probe.form,
         "subject": probe.subject,
         "relation": name,
-        "wordings": [wording.text],
+        "wordings": [wording.text, *probe.relation.paraphrases],
         "target": probe.target,
     }

@@ -3,7 +3,7 @@
 from array import array
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ _ALIASES = {
     **dict.fromkeys(("predicate", "property", "p", "r"), "relation"),
     **dict.fromkeys(("tail", "o"), "object"),
 }
+_PARAPHRASES = dict.fromkeys(("is located in", "is situated in", "is in", "lies in"), ("is part of", "belongs to"))
 
 
 class Edge(NamedTuple):
@@ -46,6 +47,8 @@ class Relation:
     wording: Wording
     transitive: bool
     symmetric: bool
+    paraphrases: tuple[str, ...] = ()
+    """What a reply may say for it, where the reader would otherwise hear another relation."""
 
 
 def rows_of(path: Path) -> Iterator[Row]:
@@ -108,7 +111,7 @@ class Facts:
             return relation
         unique = not relation.symmetric and len({edge.object for edge in self.edges(at)}) == self.count(at)
         worded = relation.wording.with_article(unique=unique and not relation.transitive)
-        return Relation(relation.name, worded, relation.transitive, relation.symmetric)
+        return replace(relation, wording=worded)
 
     def __len__(self) -> int:
         return len(self._out)
@@ -154,16 +157,21 @@ def _relations(spellings: list[str], declared: Declared) -> tuple[list[Relation]
         for name in sorted(set(named).difference(spellings)) if spellings else ():
             raise LanesError(f'{flag}: no fact has the relation "{clip(name)}"; {clip(suggest(name, spellings), 400)}')
     own = declared.wordings
-    worded = {name: wording.given(own[name]) if name in own else wording.guessed(name) for name in spellings}
+    # "LOCATEDIN" reads as "locatedIn" does: the spelling that shows most words speaks for those like it.
+    clearest = sorted(spellings, key=lambda name: (name in own, name.isascii(), len(wording.words_in(name)), name))
+    spokesman = {likeness(name): name for name in clearest}
+    speaks = {name: name if name in own else spokesman[likeness(name)] for name in spellings}
+    worded = {name: wording.given(own[by]) if by in own else wording.guessed(by) for name, by in speaks.items()}
     groups: dict[str, list[str]] = {}
     for name in sorted(spellings):
         groups.setdefault(_reading(worded[name]), []).append(name)
     relations, numbers = list[Relation](), dict[str, int]()
     for reading, group in sorted(groups.items()):
-        name = next((name for name in group if name in own), group[0])
+        name = next((name for name in group if name in own), speaks[group[0]])
         transitive, symmetric = (not set(group).isdisjoint(flags[flag]) for flag in ("--transitive", "--symmetric"))
         numbers[reading] = len(relations)
-        relations.append(Relation(name, worded[name], transitive, symmetric))
+        loosely = tuple(each for each in _PARAPHRASES.get(reading, ()) if each not in groups)
+        relations.append(Relation(name, worded[name], transitive, symmetric, loosely))
     return relations, [(numbers[_reading(worded[name])], worded[name].flipped) for name in spellings]
 
 

@@ -88,7 +88,7 @@ def given(text: str) -> Wording:
 
 
 def guessed(relation: str) -> Wording:
-    words = _words(relation)
+    words = words_in(relation)
     text = " ".join(words)
     if text in _KINDS:
         return Wording(IS_A)
@@ -119,7 +119,7 @@ def guessed(relation: str) -> Wording:
     return _noun_of(_singular(text) if text in _PLURALS else text, flipped=True)
 
 
-def _words(relation: str) -> list[str]:
+def words_in(relation: str) -> list[str]:
     """The last part of an IRI or of a prefixed name, cut at its humps. An acronym keeps its capitals."""
     local = relation if " " in relation else re.split(r"[/#:]", relation.strip("<>/#:"))[-1]
     spaced = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[_.-]", " ", local).split()
