@@ -11,7 +11,7 @@ its keys in hexadecimal, then one conversation's replies on each.
 
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -49,6 +49,23 @@ def touch(root: Path, shelf: str) -> None:
     """Mark a shelf as in use, for pruning by age."""
     with suppress(OSError):
         os.utime(shelves(root) / shelf)
+
+
+def forget(pack: Path, unwanted: Collection[bytes]) -> int:
+    """Replace a pack with one that lacks the replies under these keys, and count those. Raises OSError."""
+    data = blobs.read(pack)
+    if data is None:  # there is no telling what it holds, and it would never be read
+        pack.unlink(missing_ok=True)
+        return 0
+    heading, spelled, *replies = data.split(b"\n")
+    keys = [spelled[at : at + 2 * KEY_BYTES] for at in range(0, len(spelled), 2 * KEY_BYTES)]
+    kept = [pair for pair in zip(keys, replies, strict=True) if bytes.fromhex(pair[0].decode()) not in unwanted]
+    if len(kept) < len(keys):
+        if kept:
+            data = b"\n".join([heading, b"".join(key for key, _ in kept), *(reply for _, reply in kept)])
+            disk.replace(pack.with_name(f"{pack.name.partition('-')[0]}-{blobs.digest(data)}.pack"), [data])
+        pack.unlink()
+    return len(keys) - len(kept)
 
 
 class Shelf:

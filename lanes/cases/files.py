@@ -1,64 +1,33 @@
 """Reads the records of a case file, in a stream, with the line that each came from."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, TextIO
 
-from lanes import canonical, limits
-
-
-class Fault(NamedTuple):
-    """A record that cannot be read. The text says what is wrong and what to do."""
-
-    text: str
+from lanes.cases import decoding, json_records
+from lanes.cases.faults import Fault, Record, Unreadable
 
 
-Record = tuple[int, Any]
-"""A line number, and a JSON value or a Fault."""
+def _sheet(text: TextIO, schema: Mapping[str, Any]) -> Iterator[Record]:
+    from lanes.cases import cells, delimited
+    from lanes.cases.header import Wanted
 
-TOO_DEEP = Fault(f"it is nested more than {limits.NESTING} deep; flatten it")
-TOO_LONG = Fault(f"it is longer than the limit of {limits.CASE_BYTES // limits.MIB} MiB for a case; shorten it")
-
-
-def _json_lines(stream: BinaryIO) -> Iterator[Record]:
-    import jsonlines
-
-    number = 0
-
-    def lines() -> Iterator[bytes]:
-        nonlocal number
-        while line := stream.readline(limits.CASE_BYTES + 2):
-            number += 1
-            if len(line) > limits.CASE_BYTES + 1:
-                raise OverflowError
-            if not line.isspace():
-                yield line
-
-    # Without `loads=`, jsonlines would let the last of two equal keys win, and pick its parser by what is installed.
-    reader = jsonlines.Reader(lines(), loads=canonical.loads_strict)  # type: ignore[arg-type]
-    value: Any
-    while True:
-        try:
-            value = reader.read(allow_none=True)
-        except EOFError:
-            return
-        except OverflowError:  # the line may never end, so nothing after it is read
-            yield number, TOO_LONG
-            return
-        except RecursionError:
-            value = TOO_DEEP
-        except jsonlines.InvalidLineError as error:
-            value = _explain(error.__cause__)
-        yield number, value
+    wanted = Wanted(list(schema["properties"]), schema["required"])
+    ids = (row["id"] for _, row in delimited.records(text, wanted) if isinstance(row, dict))
+    floats = all(map(cells.FLOAT_ID.fullmatch, ids))  # beside "1.1", the id "1.0" is meant as written
+    for line, row in delimited.records(text, wanted):
+        if floats and isinstance(row, dict):
+            row["id"] = row["id"].strip().removesuffix(".0")
+        yield line, row if isinstance(row, Fault) else cells.case_of(row, schema)
 
 
-def _explain(cause: BaseException | None) -> Fault:
-    if isinstance(cause, UnicodeDecodeError):
-        return Fault("it is not UTF-8; save the file as UTF-8")
-    if hasattr(cause, "colno") and hasattr(cause, "msg"):
-        return Fault(f"it is not JSON ({cause.msg}: column {cause.colno}); write one JSON object on each line")  # type: ignore[union-attr]
-    return Fault(str(cause))
-
-
-def records(stream: BinaryIO, ending: str, schema: Mapping[str, Any]) -> Iterator[Record]:
-    """`ending` is the file's suffix, and `schema` is that of one case."""
-    return _json_lines(stream)
+def records(stream: BinaryIO, ending: str, schema: Mapping[str, Any], name: str = "") -> Iterator[Record]:
+    """`ending` is the file's suffix, `schema` is that of one case, and `name` is the file's, for a warning."""
+    try:
+        text = decoding.decoded(stream)
+        decoding.mention_guess(text, name)
+        if ending in (".csv", ".tsv"):
+            yield from _sheet(text, schema)
+        else:
+            yield from (json_records.json_array if ending == ".json" else json_records.json_lines)(text)
+    except Unreadable as error:
+        yield error.line, Fault(error.text)

@@ -20,6 +20,12 @@ def _fold(name: str) -> str:
     return re.sub(r"[\s_\-\ufeff\u200b]+", "", unicodedata.normalize("NFKC", name).casefold()).strip("*:#")
 
 
+def _plain(name: str) -> str:
+    """The field that an unknown header names: "Case Note" is case_note, and "caseNote" stays."""
+    name = "_".join(name.replace("\ufeff", "").split())
+    return name if name[:1].islower() else name.lower()
+
+
 @dataclass(frozen=True)
 class Wanted:
     """The columns that a reader knows."""
@@ -41,7 +47,7 @@ class Wanted:
             return known
         whole, dot, part = cell.partition(".")
         known = self._spellings.get(_fold(whole)) if dot and not part.strip().isdigit() else None
-        return known and f"{known}.{part.strip()}"
+        return known and f"{known}.{_plain(part)}"
 
     def found_in(self, cells: Iterable[str]) -> set[str]:
         return {name.partition(".")[0] for cell in cells if (name := self.column(cell))} & set(self.columns)
@@ -52,7 +58,7 @@ class Header:
     line: int
     """0 when the sheet has none."""
     names: Sequence[str]
-    """A wanted column's own name, another's as written, and "" where there is none."""
+    """A wanted column's own name, another's in lower case, and "" where there is none."""
     width: int
 
 
@@ -71,6 +77,9 @@ def fit(sample: Sequence[Row], wanted: Wanted) -> tuple[int, int]:
 
 def _missing(line: int, cells: Sequence[str], wanted: Wanted) -> Unreadable:
     missing = [name for name in wanted.required if name not in wanted.found_in(cells)]
+    theirs = next((name for name, ours in wanted.aliases.items() if ours == missing[0]), None)
+    if theirs and wanted.column(missing[0]) != missing[0]:
+        missing = [theirs]
     spare = {_fold(cell): cell.strip() for cell in cells if cell.strip() and not wanted.column(cell)}
     near = get_close_matches(_fold(missing[0]), spare, n=1)
     names = " or ".join(f'"{name}"' for name in missing)
@@ -88,13 +97,14 @@ def find(sample: Sequence[Row], wanted: Wanted) -> Header:
             return Header(0, wanted.columns, max(len(wanted.columns), min(len(cells) for _, cells in sample)))
         raise _missing(line, cells, wanted)
     line, cells = whole[0]
-    names = [wanted.column(cell) or cell.strip() for cell in cells]
+    names = [wanted.column(cell) or _plain(cell) for cell in cells]
     for name in filter(None, names):
         if names.count(name) > 1:
             raise Unreadable(line, f'the column "{clip(name, 60)}" is there twice; keep one')
     needed = [index for index, name in enumerate(names) if name in wanted.required]
     for above, title in sample:
-        if above < line and len(title) > 1 and all("".join(title[index : index + 1]).strip() for index in needed):
+        filled = {index for index, cell in enumerate(title) if cell.strip()}
+        if above < line and len(filled) > 1 and filled.issuperset(needed):
             raise Unreadable(above, f"this row is above the header on line {line}; move it below, or remove it")
     # A program that ends every row but the header with a delimiter is told from a stray one by its regularity.
     under = [row for number, row in sample if number > line]
@@ -132,7 +142,7 @@ def body(rows: Iterable[Row], header: Header, wanted: Wanted, *, exact: bool) ->
             and wanted.column(cells[first])
             and len(wanted.found_in(cells)) >= max(len(wanted.required), min(2, len(wanted.found_in(names))))
         ):
-            if any((wanted.column(cells[index]) or cells[index].strip()) != names[index] for index in named):
+            if any((wanted.column(cells[index]) or _plain(cells[index])) != names[index] for index in named):
                 raise Unreadable(line, "this is a second header, with other columns; give all rows the same ones")
         elif unnamed and (stray := [index for index in unnamed if cells[index].strip()]):
             yield line, Fault(f"column {stray[0] + 1} has text and no name; name it in the header, or clear it")

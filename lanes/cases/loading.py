@@ -4,7 +4,7 @@ import hashlib
 import json
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 from zlib import crc32
@@ -13,7 +13,7 @@ import orjson
 
 from lanes import canonical, limits
 from lanes.cases import files
-from lanes.cases.files import Fault
+from lanes.cases.faults import HALF_CHARACTER, TOO_DEEP, Fault, Record
 from lanes.errors import LanesError
 from lanes.project.folders import SEALED_ENDING
 from lanes.scoring.lane import Case
@@ -55,6 +55,10 @@ class Cases:
 
     def __iter__(self) -> Iterator[Case]:
         return map(orjson.loads if self.plain else json.loads, self.spool)
+
+    def json_lines(self) -> Iterator[bytes]:
+        """As the content of a case file."""
+        return (canonical.escape_line_breaks(b"\n".join(block)) + b"\n" for block in self.spool.blocks())
 
     def sha256(self) -> str:
         """Of the canonical JSON of each case, each followed by a newline."""
@@ -108,30 +112,41 @@ class _Faults:
             raise BadCases("\n".join(lines))
 
 
-def parse(stream: BinaryIO, path: Path, schema: Mapping[str, Any], *, private: bool = False) -> Cases:
+def _as_whole(value: Any) -> Any:
+    """Spreadsheets and data frames write 7 as 7.0. Beyond 2**53 a float has lost digits, and is left to be refused."""
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+
+
+def check(records: Iterable[Record], name: str, schema: Mapping[str, Any], *, private: bool = False) -> Cases:
+    """Raises BadCases, with every bad line of the file `name`."""
     import jsonschema_rs
 
     is_valid = jsonschema_rs.Draft202012Validator(dict(schema)).is_valid
-    cases, faults = Cases(private=private), _Faults(shown(path), private)
+    cases, faults = Cases(private=private), _Faults(name, private)
     buckets = [array("q") for _ in range(_ID_BUCKETS)]
-    for line, case in files.records(stream, Path(path.name.removesuffix(SEALED_ENDING)).suffix.lower(), schema):
+    whole = [field for field, rule in schema["properties"].items() if rule.get("type") == "integer"]
+    for line, case in records:
         if isinstance(case, Fault):
             faults.add(line, case.text)
             continue
-        if isinstance(case, dict) and type(case.get("id")) is int:
-            case["id"] = str(case["id"])
+        if isinstance(case, dict):
+            if type(case.get("id")) is not str and type(number := _as_whole(case.get("id"))) is int:
+                case["id"] = str(number)
+            for field in whole:
+                if type(case.get(field)) is canonical.Real:
+                    case[field] = _as_whole(case[field])
         try:
             data = cases.add(line, case) if isinstance(case, dict) and type(case.get("id")) is str else b""
             if (not data or data.count(b"[") + data.count(b"{") > limits.NESTING) and _is_too_deep(case):
-                faults.add(line, files.TOO_DEEP.text)
+                faults.add(line, TOO_DEEP.text)
             elif not is_valid(case if cases.plain else json.loads(canonical.dumps_floats(case))):
                 from lanes.cases.explain import explain
 
                 faults.add(line, *(() if faults.full else explain(schema, case)))
         except RecursionError:
-            faults.add(line, files.TOO_DEEP.text)
+            faults.add(line, TOO_DEEP.text)
         except UnicodeEncodeError:
-            faults.add(line, "it holds half of a character (a lone surrogate, such as \\ud83d); remove or complete it")
+            faults.add(line, HALF_CHARACTER.text)
         else:
             if data:
                 code = hash(case["id"])
@@ -140,6 +155,11 @@ def parse(stream: BinaryIO, path: Path, schema: Mapping[str, Any], *, private: b
         faults.add(line, text)
     faults.raise_any()
     return cases
+
+
+def parse(stream: BinaryIO, path: Path, schema: Mapping[str, Any], *, private: bool = False) -> Cases:
+    ending = Path(path.name.removesuffix(SEALED_ENDING)).suffix.lower()
+    return check(files.records(stream, ending, schema, shown(path)), shown(path), schema, private=private)
 
 
 def load(path: Path, schema: Mapping[str, Any], *, private: bool = False) -> Cases:
@@ -152,4 +172,4 @@ def load(path: Path, schema: Mapping[str, Any], *, private: bool = False) -> Cas
 
             return parse(unseal(stream, path), path, schema, private=True)
     except OSError as error:
-        raise BadCases(f"{shown(path)}: cannot read it ({error.strerror})") from None
+        raise BadCases(f"{shown(path)}: cannot read it ({error.strerror or error})") from None

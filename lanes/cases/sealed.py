@@ -1,4 +1,4 @@
-"""Opens a holdout that was encrypted with age. The plain text exists only in memory."""
+"""Encrypts a holdout with age, and opens it. What is opened exists only in memory."""
 
 import io
 import os
@@ -15,6 +15,8 @@ from lanes.system.disk import shown
 def _identities() -> list[Any]:
     # The variable may hold a key itself by mistake, so no message repeats its value.
     remedy = "set it to the path of an identity file, as `age-keygen` writes"
+    if not os.environ.get(HOLDOUT_KEY):
+        raise LanesError(f"${HOLDOUT_KEY} is not set; {remedy}")
     try:
         data = Path(os.environ.get(HOLDOUT_KEY, "")).expanduser().read_bytes()
     except OSError as error:
@@ -29,6 +31,19 @@ def _identities() -> list[Any]:
     if not found:
         raise LanesError(f"the file named in ${HOLDOUT_KEY} holds no age identity; {remedy}")
     return found
+
+
+def recipient(text: str) -> Any:
+    """No message repeats the text, which may be a secret key by mistake."""
+    try:
+        return (pyrage.ssh if text.strip().startswith("ssh-") else pyrage.x25519).Recipient.from_str(text.strip())
+    except pyrage.RecipientError:
+        problem = "is a secret key" if "SECRET-KEY" in text.upper() else "is not a public key"
+        raise LanesError(f"--to {problem}; give the age1... line that `age-keygen -y IDENTITY_FILE` prints") from None
+
+
+def seal(data: bytes, recipients: list[Any]) -> bytes:
+    return bytes(pyrage.encrypt(data, recipients))
 
 
 def unseal(stream: BinaryIO, path: Path) -> BinaryIO:

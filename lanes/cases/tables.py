@@ -75,12 +75,13 @@ def read_rows(
     aliases: Mapping[str, str] = {},
     headerless: bool = False,
     lists: Collection[str] = (),
+    may_be_blank: Collection[str] = (),
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line, and its cell in every one of `columns`: stripped, and "" where there is none.
 
     `aliases` maps another spelling of a header to its column. With `headerless`, a file without a header has
     `columns` in order. A JSON list is allowed only in the columns `lists`, and comes as JSON text.
-    Raises LanesError at the first row that cannot be read or whose `required` cell is blank.
+    Raises LanesError at the first row that cannot be read or whose `required` cell is blank, unless it `may_be_blank`.
     """
     wanted, seen = Wanted(columns, required, aliases, headerless), set(columns)
     try:
@@ -96,7 +97,7 @@ def read_rows(
                     seen.update(cells)
                 row = {name: cells.get(name, "").strip() for name in columns}
                 for name in required:
-                    if not row[name]:
+                    if not row[name] and name not in may_be_blank:
                         raise Unreadable(line, f'"{name}" is {"blank" if name in cells else "missing"}; fill it in')
                 yield line, row
     except Unreadable as error:

@@ -16,6 +16,8 @@ COMMANDS = {
     "generate": ("generate", "make a lane from your own facts or lexicon packs"),
     "diff": ("diff", "compare two runtimes, results folders or git revisions"),
     "table": ("table", "print runtimes against metrics as CSV, Markdown or LaTeX"),
+    "import": ("import_questions", "make a lane from a sheet of questions and answers"),
+    "seal": ("seal", "encrypt a lane's holdout"),
     "cache": ("cache", "show, check and trim the cache"),
 }
 

@@ -1,6 +1,5 @@
 """`contract.toml`, which makes a folder under cases/ a lane of the user's own."""
 
-import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -21,8 +20,8 @@ _SHAPES: Mapping[str, Shape] = {
     "format": whole_number(1, FORMAT),
     "like": TEXT,
     "scorer": Shape(
-        lambda value: isinstance(value, str) and bool(re.fullmatch(r"\w+(\.\w+)*", value)),
-        'the name of a module at the project\'s root, like "my_scorer"',
+        lambda value: isinstance(value, str) and bool(re.fullmatch(r"\w+(\.\w+)*(?<!\.py)", value)),
+        'the name of a module at the project\'s root, like "my_scorer", without .py',
     ),
     "thresholds": TABLE,
     "splits": TABLE,
@@ -37,12 +36,14 @@ class Contract:
     thresholds: Mapping[str, Threshold] = field(default_factory=dict)
     splits: Mapping[str, str] = field(default_factory=dict)
     """Case files kept elsewhere, relative to the project's root."""
+    ungated: tuple[str, ...] = ()
+    """Metrics whose threshold is given as false, which drops the one that `like` would bring."""
 
 
 def _threshold(where: str, metric: str, given: Any) -> Threshold:
     match list(given.items()) if isinstance(given, dict) else None:
         case [("min" | "max" as bound, int() | float() as value)] if not isinstance(value, bool):
-            if math.isfinite(value) and 0 <= value <= 1:
+            if 0 <= value <= 1:
                 return Threshold(bound, Fraction(str(value)))  # the decimal as written, not its binary neighbour
     raise LanesError(f'{where}: the threshold for "{metric}" must be like {{ min = 0.9 }} or {{ max = 0.01 }}, 0 to 1')
 
@@ -56,5 +57,10 @@ def read(path: Path) -> Contract:
     if number is None:
         raise LanesError(f"{where}: `format` is missing; begin the file with format = {FORMAT}")
     toml.check(f"{where}: [splits]", table.get("splits", {}), dict.fromkeys(SPLITS, TEXT))
-    thresholds = {name: _threshold(where, name, given) for name, given in table.get("thresholds", {}).items()}
-    return Contract(where, table.get("like"), table.get("scorer"), thresholds, table.get("splits", {}))
+    for split, file in table.get("splits", {}).items():
+        if split != "holdout" and file.endswith(".age"):  # without the key, the gate would pass on an old report
+            raise LanesError(f"{where}: [splits] {split} is sealed, and only a holdout can be; give its plain file")
+    given = table.get("thresholds", {})
+    thresholds = {name: _threshold(where, name, limit) for name, limit in given.items() if limit is not False}
+    ungated = tuple(name for name in given if name not in thresholds)
+    return Contract(where, table.get("like"), table.get("scorer"), thresholds, table.get("splits", {}), ungated)

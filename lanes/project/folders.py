@@ -1,5 +1,6 @@
 """The lanes under cases/: one folder for each lane and version."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,15 @@ class LaneFolder:
     @property
     def path(self) -> Path:
         return self.root / "cases" / self.id
+
+    @property
+    def left_plain(self) -> list[Path]:
+        """Plain holdouts that a sealed one has replaced."""
+        holdout, named = self.splits.get("holdout"), self.contract.splits.get("holdout")
+        if holdout is None or holdout.suffix != SEALED_ENDING:
+            return []
+        elsewhere = [self.root / named] if named and not named.endswith(SEALED_ENDING) else []
+        return [path for path in (*plain_files(self.path, "holdout"), *elsewhere) if os.path.isfile(path)]
 
 
 def _folders(parent: Path) -> list[Path]:
@@ -66,7 +76,7 @@ def _contract(folder: Path, id: str) -> Contract:
         return Contract(shown(folder), like=id)
     found = contract.read(folder / CONTRACT)
     if id in BUILT_IN:
-        if found.thresholds or found.scorer or found.like not in (None, id):
+        if found.thresholds or found.ungated or found.scorer or found.like not in (None, id):
             raise LanesError(
                 f"{found.where}: {id} is frozen, so its contract may only give [splits]; "
                 f'for other thresholds make a lane with another name and like = "{id}"'
@@ -77,14 +87,18 @@ def _contract(folder: Path, id: str) -> Contract:
     return found
 
 
+def plain_files(folder: Path, split: str) -> list[Path]:
+    return [path for ending in _ENDINGS if (path := folder / f"{split}{ending}").exists() or path.is_symlink()]
+
+
 def _split_file(root: Path, folder: Path, found: Contract, split: str) -> Path | None:
-    files = [path for ending in _ENDINGS if (path := folder / f"{split}{ending}").exists() or path.is_symlink()]
+    files = plain_files(folder, split)
     sealed = folder / f"{split}.jsonl{SEALED_ENDING}"
-    if split == "holdout" and sealed.exists():
+    if split == "holdout" and (sealed.exists() or sealed.is_symlink()):
         return sealed
     if split in found.splits:
         elsewhere = root / found.splits[split]
-        if not elsewhere.is_file():
+        if not os.path.isfile(elsewhere):
             raise LanesError(
                 f'{found.where}: [splits] {split} is "{found.splits[split]}", and there is no such file; '
                 "give its path from the project's root"

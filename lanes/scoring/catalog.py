@@ -11,7 +11,7 @@ BUILT_IN = {
     "fabrication_control/v2": "lanes.scoring.fabrication_control_v2",
 }
 
-MODELS = {**BUILT_IN}
+MODELS = {**BUILT_IN, "answers": "lanes.scoring.answers"}
 """What a contract can be `like`."""
 
 

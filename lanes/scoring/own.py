@@ -1,5 +1,6 @@
 """A lane made from the user's scorer module."""
 
+import re
 import sys
 import traceback
 from collections.abc import Callable
@@ -21,7 +22,9 @@ from lanes.versions.source import compile_from_source
 def _guarded(doing: str, function: Callable[..., Any], *arguments: Any) -> Any:
     try:
         return function(*arguments)
-    except (Exception, SystemExit) as error:  # sys.exit(0) in a scorer must not end the gate as a success
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # sys.exit(0) in a scorer must not end the gate as a success
         report = traceback.TracebackException.from_exception(error)
         report.stack[:] = [frame for frame in report.stack[1:] if "importlib" not in frame.filename][-5:]
         raise LanesError(f"{doing} failed; mend the scorer:\n{quoted(mask(''.join(report.format())))}") from None
@@ -43,8 +46,16 @@ def _module(root: Path, contract: Contract) -> ModuleType:
     return module
 
 
+def _is_turn(turn: Any) -> bool:
+    return type(turn) is str and (turn.isascii() or not re.search("[\ud800-\udfff]", turn))
+
+
 def _is_conversation(turns: Any) -> bool:
-    return isinstance(turns, list) and 0 < len(turns) <= limits.TURNS and all(type(turn) is str for turn in turns)
+    return isinstance(turns, list) and 0 < len(turns) <= limits.TURNS and all(map(_is_turn, turns))
+
+
+def _is_name(name: Any) -> bool:
+    return type(name) is str and name.isprintable() and bool(name.strip())
 
 
 def own_lane(root: Path, contract: Contract) -> Lane:
@@ -67,12 +78,12 @@ def own_lane(root: Path, contract: Contract) -> Lane:
         if not (
             isinstance(checks, dict)
             and checks
-            and all(type(name) is str and (check is None or type(check) is bool) for name, check in checks.items())
+            and all(_is_name(name) and (check is None or type(check) is bool) for name, check in checks.items())
         ):
             raise LanesError(f"{doing} returned {clip(repr(checks), 80)}; return names with True, False or None")
         failed = [name for name, check in checks.items() if check is (name in lower)]
         why = ", ".join(f"{name} is {str(checks[name]).lower()}" for name in sorted(failed))
-        return Score(not failed, dict(checks), why or "every check holds")
+        return Score(not failed, dict(checks), why or "no check failed")
 
     return Lane(
         schema={"type": "object", "required": ["id"], "properties": {"id": TEXT}},

@@ -17,7 +17,14 @@ def lane_of(folder: LaneFolder) -> Lane:
     if contract.like not in catalog.MODELS:
         raise LanesError(f'{contract.where}: `like` is "{contract.like}"; {suggest(contract.like, catalog.MODELS)}')
     lane = catalog.model(contract.like)
-    for metric in contract.thresholds:
+    for metric in (*contract.thresholds, *contract.ungated):
         if metric not in lane.metrics:
             raise LanesError(f'{contract.where}: there is no metric "{metric}"; {suggest(metric, lane.metrics)}')
-    return replace(lane, thresholds={**lane.thresholds, **contract.thresholds})
+        given = contract.thresholds.get(metric)
+        if given and metric in lane.thresholds and given.bound != (bound := lane.thresholds[metric].bound):
+            raise LanesError(
+                f'{contract.where}: "{metric}" takes a {bound}, not a {given.bound}; write {{ {bound} = ... }}'
+            )
+    kept = {metric: limit for metric, limit in lane.thresholds.items() if metric not in contract.ungated}
+    floors = {metric: floor for metric, floor in lane.floors.items() if metric not in contract.ungated}
+    return replace(lane, thresholds={**kept, **contract.thresholds}, floors=floors)

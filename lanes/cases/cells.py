@@ -1,0 +1,105 @@
+"""Turns a sheet's row into the case that a JSON file would hold. The lane's schema says what each cell is."""
+
+import ast
+import re
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+from lanes import canonical
+from lanes.cases import json_records
+from lanes.cases.faults import Fault
+from lanes.system.terminal import clip
+
+Schema = Mapping[str, Any]
+
+COMMAS_ARE_TEXT = "x-commas-are-text"
+"""Marks a list in a schema whose items often hold commas, so that a comma is no sign of several."""
+
+FLOAT_ID = re.compile(r"\s*(0|[1-9][0-9]*)\.0\s*")
+"""How a data frame writes a whole number."""
+
+_WHOLE = re.compile(r"([+-]?[0-9]{1,18})(?:[.,]0+)?")
+_MAYBE_SEVERAL = re.compile(r";|(?<![0-9]),(?!.*[.?!。]$)|,(?![0-9])(?!.*[.?!。]$)")
+
+
+class BadCell(Exception):
+    """Its text goes after the column's name."""
+
+
+def _structure(cell: str) -> Any:
+    try:
+        return canonical.loads_strict(cell)
+    except ValueError as error:
+        if cell.startswith("['"):  # how a data frame writes a list
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    items = ast.literal_eval(cell)
+                # Python would join the items of ['a' 'b'], which is how an array is written.
+                if type(items) is list and all(type(item) is str for item in items) and repr(items) == cell:
+                    return items
+            except (ValueError, SyntaxError, TypeError, MemoryError):
+                pass
+        raise BadCell(f"begins with {cell[0]}, and {json_records.explain(error, 'correct it').text}") from None
+
+
+def items(cell: str, *, commas_are_text: bool = False) -> list[Any]:
+    """A list: as JSON, or split at "|", or else at line breaks. Raises BadCell."""
+    cell = cell.strip()
+    if cell.startswith("["):
+        return list(_structure(cell))
+    found = [item.strip() for item in cell.split("|" if "|" in cell else "\n") if item.strip()]
+    if len(found) == 1 and not commas_are_text and _MAYBE_SEVERAL.search(cell):
+        raise BadCell(f'is "{clip(cell, 60)}", which may be one item or several; put | between items, or write ["..."]')
+    return found
+
+
+def _value(cell: str, schema: Schema | None) -> Any:
+    bare = cell.strip()
+    if schema is None:
+        try:
+            return _structure(bare) if bare.startswith(("[", "{")) else cell
+        except BadCell:
+            return cell
+    match schema.get("type"):
+        case "array":
+            return items(bare, commas_are_text=COMMAS_ARE_TEXT in schema)
+        case "object" if bare.startswith("{"):
+            return _structure(bare)
+        case "integer" if whole := _WHOLE.fullmatch(bare):
+            return int(whole[1])
+        case "string":
+            return cell
+    return bare
+
+
+def _fields(cells: Mapping[str, str], schema: Schema, within: str = "") -> dict[str, Any]:
+    known, found = schema.get("properties", {}), {}
+    parts: dict[str, dict[str, str]] = {}
+    for name, cell in cells.items():
+        whole, dot, part = name.partition(".")
+        if dot and known.get(whole, {}).get("type") == "object":
+            parts.setdefault(whole, {})[part] = cell
+        elif cell.strip() or (name in schema.get("required", ()) and known.get(name, {}).get("type") != "object"):
+            try:
+                found[name] = _value(cell, known.get(name))
+            except BadCell as bad:
+                raise BadCell(f'"{within}{name}" {bad}') from None
+    for whole, inner in parts.items():
+        if whole not in found:
+            found[whole] = _fields(inner, known[whole], f"{within}{whole}.")
+        elif "".join(inner.values()).strip():
+            raise BadCell(f'"{within}{whole}" is given both whole and in parts; keep one')
+    return found
+
+
+def case_of(cells: Mapping[str, str], schema: Schema) -> dict[str, Any] | Fault:
+    """A blank cell of an optional column is no field at all."""
+    try:
+        case = _fields(cells, schema)
+    except BadCell as bad:
+        return Fault(str(bad))
+    except RecursionError as error:
+        return json_records.explain(error, "")
+    case["id"] = case["id"].strip()
+    return case

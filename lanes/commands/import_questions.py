@@ -1,0 +1,108 @@
+"""`lanes import`: makes a lane from a sheet of questions and answers. It overwrites nothing."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from lanes.authoring import questions
+from lanes.cases.loading import Cases
+from lanes.errors import LanesError, suggest
+from lanes.project import config, folders, toml
+from lanes.project.contract import SPLITS
+from lanes.scoring.answers import UNANSWERABLE, is_answerable
+from lanes.scoring.catalog import BUILT_IN
+from lanes.scoring.resolve import lane_of
+from lanes.system import disk
+from lanes.system.disk import shown
+from lanes.system.terminal import count, say, warn
+
+_WARNINGS_SHOWN = 20
+_HOLES = {
+    "refusal_recall": f"no row is {UNANSWERABLE}, so this lane cannot see a runtime make up an answer that it lacks",
+    "answer_recall": f"every row is {UNANSWERABLE}, so a runtime that always refuses passes this lane",
+}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="the lane's name")
+    parser.add_argument(
+        "file", metavar="FILE", help=f"CSV, TSV, xlsx or JSON Lines, with the columns {', '.join(questions.COLUMNS)}"
+    )
+    parser.add_argument(
+        "--map",
+        action="append",
+        default=[],
+        metavar="question=COLUMN",
+        help="the sheet's own name for a column; may be repeated",
+    )
+    parser.add_argument("--split", choices=SPLITS, default="public", help="where the rows go (default: public)")
+    parser.add_argument("--version", default="v1", metavar="V", help="the lane's version (default: v1)")
+
+
+def _renamed(pairs: Sequence[str]) -> dict[str, str]:
+    renamed: dict[str, str] = {}
+    for pair in pairs:
+        ours, _, theirs = (part.strip() for part in pair.partition("="))
+        if not theirs:
+            raise LanesError(f"--map {pair}: give our name, then the sheet's, like --map question=Prompt")
+        if ours not in questions.COLUMNS:
+            raise LanesError(f'--map {pair}: there is no column "{ours}"; {suggest(ours, questions.COLUMNS)}')
+        if ours in renamed or theirs in renamed.values():
+            raise LanesError(f"--map {pair}: that column is mapped twice; keep one")
+        renamed[ours] = theirs
+    return renamed
+
+
+def _existing(root: Path, id: str, split: str) -> folders.LaneFolder | None:
+    """The lane that the rows would join, if there is one and it has room for them."""
+    folder, remedy = root / "cases" / id, "choose another name, or a new --version"
+    if id.partition("/")[0].casefold() in {known.partition("/")[0] for known in BUILT_IN}:
+        raise LanesError(f'"{id.partition("/")[0]}" is a built-in lane; choose another name')
+    if not folder.is_dir() or not any(folder.iterdir()):
+        return None
+    lane = folders.load(root, id)
+    if lane.contract.like != "answers":
+        raise LanesError(f"{shown(folder)}: it is a lane of another kind; {remedy}")
+    if split in lane.splits:
+        raise LanesError(f"{shown(lane.splits[split])} is already there; delete it to import again, or {remedy}")
+    return lane
+
+
+def _advise(cases: Cases, lane: folders.LaneFolder, was_there: bool) -> None:
+    """On what the gate will and will not show, given these public cases."""
+    without, gated = questions.unmeasurable(cases), lane_of(lane).thresholds
+    if without and without in gated:
+        warn(f"{_HOLES[without]}; add such rows, or the gate fails until {lane.contract.where} has {without} = false")
+    elif without:
+        warn(f"{_HOLES[without]}; {without} is not gated until you add rows of the other kind and its threshold")
+    for metric in _HOLES if was_there else ():
+        if metric not in gated and metric != without:
+            warn(f"{lane.contract.where}: {metric} can be measured now; write {questions.threshold_line(metric)}")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    root, sheet, split = config.load(Path.cwd()).root, Path(arguments.file), arguments.split
+    toml.check_name("lanes import", "lane", arguments.name)
+    toml.check_name("lanes import", "version", arguments.version)
+    id = f"{arguments.name}/{arguments.version}"
+    disk.lock(root)
+    was_there = _existing(root, id, split) is not None
+    cases = questions.read(sheet, _renamed(arguments.map))
+    problems = list(questions.warnings(cases))
+    for line, text in problems[:_WARNINGS_SHOWN]:
+        warn(f"{shown(sheet)}:{line}: {text}")
+    if len(problems) > _WARNINGS_SHOWN:
+        warn(f"and {len(problems) - _WARNINGS_SHOWN:,} more; `doit lint` lists them")
+    contract, target = (root / "cases" / id / name for name in (folders.CONTRACT, f"{split}.jsonl"))
+    if not was_there:
+        without = questions.unmeasurable(cases) if split == "public" else None
+        disk.publish(contract, [questions.contract(without)], durable=True)
+    disk.publish(target, cases.json_lines(), durable=True)
+    refusals = len(cases) - sum(map(is_answerable, cases))
+    say(f"created   {shown(target)}: {count(len(cases), 'question')}, {refusals:,} of them {UNANSWERABLE}")
+    say(f"{'kept' if was_there else 'created':9} {shown(contract)}: its thresholds are yours to edit")
+    lane = folders.load(root, id)
+    if split == "public":
+        _advise(cases, lane, was_there)
+    say(f"Next, run `doit lane={arguments.name}`." if "public" in lane.splits else "Next, import a public split.")
+    return 0

@@ -1,0 +1,71 @@
+"""Clears what plain runs of a holdout have left in results/ and cache/, when it is sealed."""
+
+import json
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+import orjson
+
+from lanes import canonical
+from lanes.cache import blobs, shelf, table, upkeep
+from lanes.cases.loading import Cases
+from lanes.errors import LanesError
+from lanes.project.folders import LaneFolder
+from lanes.project.selection import report_name
+from lanes.reports import provenance, reading, summary
+from lanes.scoring.lane import Lane
+from lanes.system import disk
+from lanes.system.disk import shown
+from lanes.system.terminal import count
+
+_VIEWS = ("report.html", "junit.xml", "summary.md")
+
+
+def _clear_report(path: Path, cases_sha256: str) -> str:
+    """A report of these very cases becomes the one that a sealed run would write. Any other is out of date."""
+    head = reading.head_if_intact(path)
+    if head is None or head["cases_sha256"] != cases_sha256:
+        disk.remove(path)
+        return f"Removed {shown(path)}: it was of other cases."
+    content = reading.OPEN_CASES + reading.CLOSE_CASES + reading.fields({**head, "sealed": True})
+    disk.publish_if_changed(path, canonical.escape_line_breaks(content), durable=True)
+    return f"Kept only totals and groups in {shown(path)}."
+
+
+def _clear_provenance(path: Path, report: str) -> None:
+    """It quotes the turns on which a runtime failed."""
+    with suppress(ValueError, KeyError, TypeError):
+        content = json.loads(disk.read(path) or b"")
+        del content["reports"][report]
+        disk.publish(path, [json.dumps(content, indent=1, sort_keys=True).encode(), b"\n"])
+
+
+def _clear_replies(root: Path, keys: Collection[bytes]) -> int:
+    try:
+        return sum(shelf.forget(pack, keys) for pack in sorted(shelf.shelves(root).glob("*/*.pack")))
+    except OSError as error:
+        raise LanesError(f"cannot clear the holdout's replies from cache/ ({error.strerror}); delete it") from None
+
+
+def clear(folder: LaneFolder, lane: Lane, cases: Cases) -> list[str]:
+    """Says what it did. The caller holds the project's lock."""
+    root, results, done = folder.root, folder.root / "results", []
+    asked = (orjson.dumps(turns) for case in cases for turns in lane.conversations(case))
+    keys = {table.key(turns, replay) for turns in asked for replay in (0, 1)}
+    for runtime in sorted(results.glob("*/")):
+        report = report_name(runtime.name, folder.id, "holdout")
+        if (results / report).exists():
+            done.append(_clear_report(results / report, cases.sha256()))
+            summary.refresh(results, runtime.name, folder.id)
+        _clear_provenance(runtime / provenance.FILE, report)
+    for view in (results / name for name in _VIEWS if (results / name).exists()):
+        disk.remove(view)
+        done.append(f"Removed {shown(view)}; `doit report` writes it again.")
+    for stamp in blobs.folder(root).glob(f"stamps/*/{folder.id}_holdout.record"):  # each holds a few failing rows
+        upkeep.drop(stamp)
+    for killed in (results, blobs.folder(root)):
+        disk.sweep(killed)
+    if replies := _clear_replies(root, keys):
+        done.append(f"Removed {count(replies, 'cached reply', 'cached replies')} to its cases.")
+    return done
