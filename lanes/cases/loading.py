@@ -58,7 +58,7 @@ class Cases:
 
     def json_lines(self) -> Iterator[bytes]:
         """As the content of a case file."""
-        return (canonical.escape_line_breaks(b"\n".join(block)) + b"\n" for block in self.spool.blocks())
+        return map(canonical.escape_line_breaks, self.spool.blocks())
 
     def sha256(self) -> str:
         """Of the canonical JSON of each case, each followed by a newline."""

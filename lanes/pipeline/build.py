@@ -38,6 +38,17 @@ def observer_of(project: Project) -> Observer:
     return Observer(str(project.root), FileDigests(records.read(project.root, records.DIGESTS)))
 
 
+def _warn_of_plain_text(jobs: Sequence[Job]) -> None:
+    sealed = [job for job in jobs if job.private]
+    for path in dict.fromkeys(path for job in sealed for path in job.lane.left_plain):
+        terminal.warn(f"{disk.shown(path)} is not scored, since the holdout is sealed; move it out of the project")
+    for job in sealed:
+        if (head := reading.head_if_intact(job.path)) and not head["sealed"]:
+            terminal.warn(
+                f"{disk.shown(job.path)} is from before the holdout was sealed, and holds its cases; delete it"
+            )
+
+
 class Build:
     """Lasts for one command. `doit -n` calls `run` from several threads, which take turns for each runtime."""
 
@@ -188,6 +199,8 @@ class Build:
         stamp = Stamp(inputs, runtimes, report.sha256, reason, report.metrics, report.failures)
         if not job.private:
             stamps.write(job, stamp, work.cases.fingerprints)
+        else:  # one from before the holdout was sealed would hold failing rows
+            stamps.remove(job)
         return Built(job, stamp, {session.runtime.name: usage.asked for session, usage in measured.used})
 
     def finish(self, jobs: Sequence[Job]) -> list[Built]:
@@ -206,6 +219,7 @@ class Build:
         self._share(self._shelves_used())  # also what was asked while the shared cache was out of reach
         if not self.selection.external:
             self._tidy()
+            _warn_of_plain_text(jobs)
         return built
 
     def _tidy(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from lanes.errors import LanesError
+from lanes.errors import LanesError, suggest
 from lanes.project import folders
 from lanes.project.selection import Job, Selection, is_gated
 from lanes.reports import pins, reading
@@ -132,6 +132,19 @@ def empty_public(job: Job, head: Head) -> list[Problem]:
     return [Problem(job.name, f"{shown(job.source)} has no cases; add some")] if empty else []
 
 
+def _never_scored(job: Job, head: Head) -> list[Problem]:
+    """Only a user's scorer knows its keys, so a mistyped threshold shows only now."""
+    scorer, where = job.lane.contract.scorer, job.lane.contract.where
+    scored = [name for name, evidence in head["evidence"].items() if evidence["of"]]
+    return [
+        Problem(
+            where, f'{scorer}.score gave no True or False for "{name}" on the public split; {suggest(name, scored)}'
+        )
+        for name in head["thresholds"]
+        if scorer and head["n"] and name not in scored
+    ]
+
+
 def raise_any(problems: Sequence[Problem]) -> None:
     if problems:
         raise LanesError("\n".join(f"{problem.subject}: {problem.text}" for problem in problems))
@@ -147,7 +160,7 @@ def judge(selection: Selection) -> Verdict:
         except LanesError as error:
             problems.append(Problem(job.name, str(error)))
             continue
-        problems += empty_public(job, head)
+        problems += empty_public(job, head) + _never_scored(job, head)
         if head["errors"]:
             text = f"{count(head['errors'], 'case')} had a runtime error; the next run asks only those again"
             problems.append(Problem(job.name, text))

@@ -1,8 +1,7 @@
 """One job from end to end: cases, conversations, replies, scores, report."""
 
-import io
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,6 +17,8 @@ from lanes.reports.writing import Rendered
 from lanes.runtimes.settings import Runtime
 from lanes.scoring.lane import Lane
 from lanes.scoring.resolve import lane_of
+from lanes.system.disk import shown
+from lanes.system.muting import muted
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Measured:
 def _withheld() -> Iterator[None]:
     """A user's scorer may print or raise the text of a case."""
     try:
-        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        with muted():
             yield
     except Exception:
         raise LanesError("the scorer failed on a holdout case, whose text is withheld; try it on split=dev") from None
@@ -64,7 +65,14 @@ def prepare(project: Project, job: Job) -> Work:
     if job.private and job.lane.contract.scorer:
         lane = replace(lane, conversations=_discreet(lane.conversations), score=_discreet(lane.score))
     baseline = project.runtimes[job.runtime.baseline] if job.runtime.baseline and lane.refuses else None
-    return Work(job, lane, loading.load(job.source, lane.schema, private=job.private), baseline)
+    cases = loading.load(job.source, lane.schema, private=job.private)
+    for plain in job.lane.left_plain if job.private and not job.external else ():
+        if loading.load(plain, lane.schema, private=True).sha256() != cases.sha256():
+            raise LanesError(
+                f"{shown(plain)} has other cases than {shown(job.source)}; remove the plain file or, "
+                "to keep its cases, delete the sealed one and run `lanes seal` again"
+            )
+    return Work(job, lane, cases, baseline)
 
 
 def ask(work: Work, session_of: Callable[[Runtime], Session]) -> tuple[Scorer, list[tuple[Session, Usage]]]:
