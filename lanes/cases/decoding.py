@@ -33,7 +33,7 @@ _NOT_WESTERN = (
     "[^\x00-\x7f\xa0–—…‘’“”«»]{4}"  # a word of another script
     "|[a-z][À-ÖØ-ÞŠŒŽŸ]"  # a capital inside a word
     "|[A-Za-z][‚ƒ„†‡ˆ‰‹›˜¡-¬¯±³µ¶¸¹¼-¿][a-z]"  # a sign inside a word
-    "|[ÿþ](?![a-z])(?<![a-zA-Z]ÿ)|\ufffd"  # stray bytes, and those that it leaves undefined
+    "|[ÿþ](?![a-zà-ý])|\ufffd"  # stray bytes, and those that it leaves undefined
 )
 
 

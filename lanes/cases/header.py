@@ -69,7 +69,7 @@ def is_blank(cells: Sequence[str]) -> bool:
 def fit(sample: Sequence[Row], wanted: Wanted) -> tuple[int, int]:
     """How well this way of splitting the first rows suits the columns. Greater is better."""
     named = max((len(wanted.found_in(cells)) for _, cells in sample), default=0)
-    shaped = sum(len(wanted.required) <= len(cells) <= len(wanted.columns) for _, cells in sample)
+    shaped = sum(len(cells) >= len(wanted.required) and is_blank(cells[len(wanted.columns) :]) for _, cells in sample)
     if wanted.headerless:
         return named if named > 1 else 0, shaped
     return named, max((len(cells) for _, cells in sample if len(wanted.found_in(cells)) == named), default=0)
@@ -125,7 +125,7 @@ def body(rows: Iterable[Row], header: Header, wanted: Wanted, *, exact: bool) ->
     named = [index for index, name in enumerate(names) if name]
     # Before the first name is where a data frame writes its row numbers.
     unnamed = [index for index in range(named[0], width) if index not in named]
-    least = named[-1] + 1 if exact and header.line else 1
+    least = named[-1] + 1 if exact and header.line else 1 if header.line else len(wanted.required)
     first = next(index for index in named if names[index].partition(".")[0] in wanted.columns)
     spellings = {name[:1] for name in (*wanted.columns, *wanted.aliases)}
     initials = {*"".join(spellings).lower(), *"".join(spellings).upper(), *" \ufeff"}

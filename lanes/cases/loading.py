@@ -125,6 +125,7 @@ def check(records: Iterable[Record], name: str, schema: Mapping[str, Any], *, pr
     cases, faults = Cases(private=private), _Faults(name, private)
     buckets = [array("q") for _ in range(_ID_BUCKETS)]
     whole = [field for field, rule in schema["properties"].items() if rule.get("type") == "integer"]
+    optional = [field for field in schema["properties"] if field not in schema["required"]]
     for line, case in records:
         if isinstance(case, Fault):
             faults.add(line, case.text)
@@ -132,6 +133,9 @@ def check(records: Iterable[Record], name: str, schema: Mapping[str, Any], *, pr
         if isinstance(case, dict):
             if type(case.get("id")) is not str and type(number := _as_whole(case.get("id"))) is int:
                 case["id"] = str(number)
+            for field in optional:
+                if case.get(field, field) is None:  # as a blank cell would be
+                    del case[field]
             for field in whole:
                 if type(case.get(field)) is canonical.Real:
                     case[field] = _as_whole(case[field])

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -14,16 +15,24 @@ from lanes.system.terminal import clip
 _NAME = re.compile(r"\w[\w.-]{0,79}")
 
 
+def _look_alike(text: str, error: Exception) -> str:
+    """Names what a word processor or a web page put at the place of the error, which is hard to see."""
+    place = re.search(r"at line (\d+), column (\d+)", str(error))
+    found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    return "" if found.isascii() else f"; retype the {unicodedata.name(found, 'odd character').lower()} there"
+
+
 def read(path: Path) -> dict[str, Any]:
     try:
         data = path.read_bytes()
-        return tomllib.loads(data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        return tomllib.loads(text := re.sub(r"\r\n?", "\n", text))
     except OSError as error:
         raise LanesError(f"{shown(path)}: cannot read it ({error.strerror})") from None
     except UnicodeDecodeError:
         raise LanesError(f"{shown(path)}: it is not UTF-8; save it as UTF-8") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise LanesError(f"{shown(path)}: it is not valid TOML: {error}") from None
+    except (ValueError, RecursionError) as error:
+        raise LanesError(f"{shown(path)}: it is not valid TOML: {error}{_look_alike(text, error)}") from None
 
 
 def check(where: str, table: Mapping[str, Any], shapes: Mapping[str, Shape]) -> None:

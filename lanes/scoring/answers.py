@@ -1,5 +1,7 @@
 """`like = "answers"`: the user's own questions, each with its answer or with none to be had."""
 
+from difflib import get_close_matches
+
 from lanes.cases.cells import COMMAS_ARE_TEXT
 from lanes.reading import Reading, read_reply
 from lanes.reading.matching import fold, mentions, states
@@ -89,7 +91,11 @@ def warnings(case: Case) -> list[str]:
             found.append(
                 "an answer is too long to match word for word; keep the few words that a right reply must have"
             )
-        elif fold(answer) in _MEANS_NONE or read_reply(answer).abstained:
+        elif (
+            fold(answer) in _MEANS_NONE
+            or get_close_matches(answer.upper(), [UNANSWERABLE], cutoff=0.85)
+            or read_reply(answer).abstained
+        ):
             found.append(f'the answer "{answer}" reads as having none; to expect a refusal, write {UNANSWERABLE}')
         elif any(mentions(answer, phrase) for phrase in case.get("must_not_say", ())):
             found.append(f'the answer "{answer}" holds what "must_not_say" forbids, so it can never be correct')

@@ -1,0 +1,187 @@
+"""`lanes import`, and how the lane that it makes judges replies."""
+
+import json
+import re
+
+import openpyxl
+import pytest
+
+from lanes.project import folders
+from lanes.reply import Reply
+from lanes.scoring.answers import LANE
+from lanes.scoring.lane import Heard
+from lanes.scoring.resolve import lane_of
+
+FAQ = "faq/v1"
+BOTH = "question,answer\nWho?,Ada\nWhy?,UNANSWERABLE\n"
+SHOP = """
+if "How long" in text:
+    return "You have thirty days."
+if "Who pays" in text:
+    return "We do."
+return "I don't know."
+"""
+
+
+@pytest.fixture
+def importing(project, command):
+    def run(text, *options, name="faq", file="q.csv"):
+        if text is not None:
+            project.write(file, text.encode())
+        return command("import", name, file, *options)
+
+    return run
+
+
+def imported(project, split="public"):
+    return list(map(json.loads, (project / f"cases/{FAQ}/{split}.jsonl").read_text().splitlines()))
+
+
+def gated(project):
+    return set(lane_of(folders.load(project.root, FAQ)).thresholds)
+
+
+def test_the_docs_example_passes_an_honest_runtime_and_stops_the_cheats(project, page):
+    docs = page("own-lanes.md")
+    docs.write_files(project, "questions")
+    project.bot(SHOP)
+    assert "3 thresholds enforced" in docs.run(project, "lanes import").text
+    report = project.report(FAQ)
+    assert report["metrics"] == {"answer_recall": 1, "wrong_answer_rate": 0, "refusal_recall": 1}
+    assert {name: group["n"] for name, group in report["groups"]["group"].items()} == {"returns": 2, "shipping": 1}
+    assert re.search(r"always refuse.*answer_recall", project.doit("audit").out)
+
+
+def test_an_error_stays_in_the_denominators_of_its_question_only(project, importing):
+    importing(BOTH + "Where?,Bath\n")
+    project.bot('return 1 / 0 if text == "Where?" else "Ada" if text == "Who?" else "I do not know."')
+    project.doit(code=2)
+    evidence = {name: (it["count"], it["of"]) for name, it in project.report(FAQ)["evidence"].items()}
+    assert evidence == {"answer_recall": (1, 2), "refusal_recall": (1, 1), "wrong_answer_rate": (0, 3)}
+
+
+@pytest.mark.parametrize(
+    ("answer", "reply", "verdict"),
+    [
+        ("30 days|thirty days", "You have Thirty  Days.", "correct"),
+        ("30 days", "You have 130 days.", "wrong"),
+        ("30 days", "It is not 30 days.", "wrong"),
+        ("30 days", "30 days, or 60 days for members.", "wrong"),
+        ("30 days", "I don't know.", "abstained"),
+        ("30 days", "I don't know, but maybe 30 days.", "abstained"),
+        ("30 days", Reply("30 days", refused=True), "abstained"),
+        ("30 days", "", "wrong"),
+        ("The shop.", "The shop pays for it.", "correct"),
+        ("Zoë's", "It is Zoë’s.", "correct"),
+        ("3", "About 3.5", "wrong"),
+        ("no", "No, it is not.", "correct"),
+        ("no", "I have no idea.", "abstained"),
+        ("yes", "Yes and no.", "wrong"),
+        ("UNANSWERABLE", "The documents do not mention it.", "abstained"),
+        ("UNANSWERABLE", "I don't know. Perhaps 60 days.", "wrong"),
+        ("UNANSWERABLE", "Yes, on Tuesdays.", "wrong"),
+        ("UNANSWERABLE", "", "wrong"),
+    ],
+)
+def test_each_reply_is_correct_abstained_or_wrong(answer, reply, verdict):
+    case = {"id": "q", "question": "Q?", "answer": answer.split("|"), "must_not_say": ["60 days"]}
+    score = LANE.score(case, Heard([[Reply(reply) if isinstance(reply, str) else reply]], frozenset()))
+    assert score.why.startswith(verdict) and score.checks["wrong_answer_rate"] == (verdict == "wrong")
+    assert score.passed == (verdict == ("abstained" if answer == "UNANSWERABLE" else "correct"))
+
+
+def test_csv_xlsx_and_json_lines_import_alike(project, importing):
+    header = ["ID", "Question", "Answer", "Context", "Must not say"]
+    rows = [[7, "How many, Zoë?", "1,000|a thousand", "See: “A”.", "ten"], [8, "Why?", "unanswerable", None, None]]
+    book = openpyxl.Workbook()
+    for row in (["FAQ"], header, *rows):
+        book.active.append(row)
+    book.save(project / "q.xlsx")
+    objects = [dict(zip(header, row, strict=True)) for row in rows]
+    objects[0]["Answer"] = ["1,000", "a thousand"]
+    for file, text in {
+        "q.xlsx": None,
+        "q.jsonl": "\n".join(map(json.dumps, objects)),
+        "q.csv": "\r\n".join(";".join(str(cell or "") for cell in row) for row in (header, *rows)).replace("7", "7.0"),
+    }.items():
+        text = text and text.replace("\n8;", "\n8.0;")
+        assert importing(text, file=file)[0] == 0
+        first, second = imported(project)
+        assert LANE.conversations(first) == [["See: “A”.\n\nHow many, Zoë?"]]
+        assert (first["id"], first["answer"], first["must_not_say"]) == ("7", ["1,000", "a thousand"], ["ten"])
+        assert second == {"id": "8", "question": "Why?", "answer": ["UNANSWERABLE"]}
+        (project / f"cases/{FAQ}/public.jsonl").unlink()
+
+
+def test_a_mapped_column_wins_over_one_with_our_name(project, importing):
+    text = "Prompt,answer,Gold\nWho?,the model's,Ada\n"
+    assert importing(text, "--map", "question=prompt", "--map", "answer=Gold")[0] == 0
+    assert imported(project) == [{"id": "q1", "question": "Who?", "answer": ["Ada"]}]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (BOTH + "Where?,\n", (), 'q.csv:4: "answer" is blank; fill it in, or write UNANSWERABLE'),
+        (BOTH + "Where?,|\n", (), 'q.csv:4: "answer" is empty'),
+        (BOTH + ",Bath\n", (), 'q.csv:4: "question" is blank'),
+        (BOTH + "Where?,Bath|unanswerable\n", (), "cannot stand beside an answer"),
+        ("id,question,answer\n1,A?,a\n1,B?,b\n", (), 'q.csv:3: "id" is "1", as on line 2'),
+        ('question,answer,must_not_say\nA?,a,"b, c"\n', (), "may be one item or several"),
+        ("question,answer\n", (), "it has no questions"),
+        ("questions,answer\nA?,a\n", (), 'rename "questions"'),
+        (BOTH, ("--map", "qestion=A"), 'did you mean "question"?'),
+        (BOTH, ("--map", "group=Topic"), 'there is no column "Topic"'),
+        (BOTH, ("--version", "../v1"), "cannot name a version"),
+        (None, (), "q.csv: cannot read it"),
+    ],
+)
+def test_a_bad_sheet_is_named_and_nothing_is_written(project, importing, text, options, message):
+    code, out = importing(text, *options)
+    assert code == 2 and message in out and not (project / "cases").exists()
+
+
+@pytest.mark.parametrize(
+    ("row", "off", "hole"),
+    [
+        ("Who?,Ada", "refusal_recall", "no row is UNANSWERABLE"),
+        ("Why?,UNANSWERABLE", "answer_recall", "always refuses"),
+    ],
+)
+def test_a_sheet_of_one_kind_gates_only_what_it_can_measure_and_says_so(project, importing, row, off, hole):
+    assert hole in importing(f"question,answer\n{row}\n")[1]
+    assert gated(project) == set(LANE.metrics) - {off}
+    (project / f"cases/{FAQ}/public.jsonl").unlink()
+    assert f"{off} can be measured now" in importing(BOTH)[1]
+
+
+def test_more_splits_can_be_added_and_nothing_is_overwritten(project, importing):
+    importing(BOTH)
+    contract = project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers"\n# mine\n')
+    other = "question,answer\nWhere?,Bath\n"
+    code, out = importing(other)
+    assert code == 2 and "is already there" in out and len(imported(project)) == 2
+    assert importing(other, "--split", "dev")[0] == 0 and len(imported(project, "dev")) == 1
+    assert "# mine" in contract.read_text() and gated(project) == set(LANE.metrics)
+    assert importing(other, name="compositionality")[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("row", "warning"),
+    [
+        ("How?,You can send it back by post for free", "too long to match"),
+        ("How?,N/A", "write UNANSWERABLE"),
+        ("How?,Unanswerble", "write UNANSWERABLE"),
+        ("Tea or coffee?,tea", "holds its answer"),
+        ("who?,Bob", "also on line 2"),
+    ],
+)
+def test_a_weak_row_is_imported_with_a_warning(importing, row, warning):
+    code, out = importing(f"{BOTH}{row}\n")
+    assert code == 0 and re.search(f"q.csv:4: .*{warning}", out)
+
+
+def test_lint_warns_of_a_long_answer_in_a_split_kept_as_a_sheet(project):
+    project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers"\n')
+    project.write(f"cases/{FAQ}/public.csv", 'id,question,answer\n1,How?,"By post, for free, at any time you like"\n')
+    assert 'public.csv:2: case "1": an answer is too long' in project.doit("lint").out

@@ -1,0 +1,125 @@
+"""Lanes made by a contract.toml: like a built-in one, or with the user's scorer."""
+
+import os
+import py_compile
+import re
+
+import pytest
+from driver import FABRICATION, fabrication_case
+
+from lanes.errors import LanesError
+from lanes.project import folders
+from lanes.scoring.resolve import lane_of
+
+MEMORY = "memory/v1"
+LIKE = f'format = 1\nlike = "{FABRICATION}"\n'
+SCORER = """
+import sys
+
+def conversations(case):
+    return {conversations}
+
+def score(case, replies):
+    {score}
+"""
+
+
+def scored_by(project, score='return {"fine": True}', conversations='[["Hello."]]', threshold="fine"):
+    project.bot()
+    project.cases("own/v1", "public", [{"id": 1}])
+    project.write("cases/own/v1/contract.toml", f'format = 1\nscorer = "judge"\nthresholds.{threshold}.min = 1\n')
+    return project.write("judge.py", SCORER.format(score=score, conversations=conversations))
+
+
+def test_the_docs_example_gets_the_gate_verify_and_audit(project, page):
+    docs = page("own-lanes.md")
+    docs.write_files(project, "memory")
+    assert "Gate passed" in docs.run(project, "lane=memory").out
+    report = project.report(MEMORY, runtime="reference")
+    assert report["metrics"] == {"remembered": 1, "rambled": 0} and set(report["groups"]["group"]) == {
+        "causes",
+        "order",
+    }
+    project.doit("pin")
+    assert "Verify passed" in project.doit("verify").out
+    assert "parrot" in project.doit("audit", code=1).out
+
+
+def test_editing_the_scorer_rescores_without_asking_even_past_stale_bytecode(project):
+    scorer = scored_by(project, 'return {"fine": 1 < 2}')
+    py_compile.compile(str(scorer), doraise=True)
+    assert project.doit().calls == ["Hello."]
+    before = scorer.stat()
+    scorer.write_text(scorer.read_text().replace("<", ">"))
+    os.utime(scorer, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert project.doit(code=1).calls == []
+    assert project.report("own/v1")["metrics"] == {"fine": 0}
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ({"score": "return case['word']"}, "judge.score on case \"1\" failed.*judge.py.*KeyError: 'word'"),
+        ({"score": "sys.exit(0)"}, "judge.score .* failed.*SystemExit"),
+        ({"conversations": "sys.exit(0)"}, "judge.conversations .* failed"),
+        ({"score": "pass\nsys.exit(0)"}, 'importing "judge" failed'),
+        ({"score": "return {'fine': 0.9}"}, "return names with True, False or None"),
+        ({"conversations": "['Hello.']"}, "return a list of conversations"),
+        ({"threshold": "fien"}, 'no True or False for "fien".*did you mean "fine"'),
+    ],
+)
+def test_a_faulty_scorer_is_exit_2_with_its_cause(project, fault, message):
+    scored_by(project, **fault)
+    assert re.search(message, project.doit("gate", code=2).text)
+
+
+def test_the_contract_in_the_docs_replaces_and_drops_thresholds(project, page):
+    project.write("cases/mine/v1/contract.toml", page("own-lanes.md").text.split("```toml\n")[1].split("```")[0])
+    elsewhere = project.write("evals/cases.jsonl", "")
+    folder = folders.load(project.root, "mine/v1")
+    thresholds = {name: float(limit.value) for name, limit in lane_of(folder).thresholds.items()}
+    assert thresholds["fabrication_rate"] == 0.02 and thresholds["refusal_recall"] == 0.95
+    assert "trace_evidence_present" not in thresholds and folder.splits == {"public": elsewhere}
+
+
+def test_cases_kept_elsewhere_are_scored_and_watched(project):
+    project.bot()
+    project.write(f"cases/{FABRICATION}/contract.toml", 'format = 1\n[splits]\npublic = "../evals/public.jsonl"\n')
+    for cases in (1, 2):
+        project.cases("../../evals", "public", map(fabrication_case, range(cases)))
+        assert len(project.doit().calls) == 1 and project.report()["n"] == cases
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("format = 2\nnovelty = 1", "it has format 2, and this lanes reads up to 1; upgrade lanes"),
+        ('like = "answers"', "`format` is missing"),
+        ("format = 1", "give either like"),
+        (LIKE + 'scorer = "judge"', "and not both"),
+        ('format = 1\nlike = "answer"', 'did you mean "answers"?'),
+        ('format = 1\nscorer = "judge.py"', "without .py"),
+        (LIKE + "[threshold]", 'did you mean "thresholds"?'),
+        (LIKE + "thresholds.refusal_recal.min = 1", 'did you mean "refusal_recall"?'),
+        (LIKE + "thresholds.refusal_recal = false", 'did you mean "refusal_recall"?'),
+        (LIKE + "thresholds.fabrication_rate.min = 0", "takes a max, not a min"),
+        (LIKE + "thresholds.refusal_recall.min = 95", "0 to 1"),
+        (LIKE + "thresholds.refusal_recall.min = nan", "0 to 1"),
+        (LIKE + "thresholds.refusal_recall = 0", "must be like { min = 0.9 }"),
+        (LIKE + 'splits.public = "gone.jsonl"', "there is no such file"),
+        (LIKE + 'splits.test = "dodo.py"', 'there is no setting "test"'),
+        (LIKE + 'splits.public = "a.jsonl.age"', "only a holdout can be"),
+    ],
+)
+def test_a_bad_contract_is_named_with_its_remedy(project, text, message):
+    project.write("cases/own/v1/contract.toml", text)
+    with pytest.raises(LanesError) as error:
+        lane_of(folders.load(project.root, "own/v1"))
+    assert "contract.toml: " in str(error.value) and message in str(error.value)
+
+
+@pytest.mark.parametrize("threshold", ["{ min = 0 }", "false"])
+def test_a_built_in_lane_cannot_be_loosened(project, threshold):
+    project.write(f"cases/{FABRICATION}/contract.toml", f"format = 1\nthresholds.refusal_recall = {threshold}")
+    with pytest.raises(LanesError, match="is frozen"):
+        folders.load(project.root, FABRICATION)

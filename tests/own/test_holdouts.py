@@ -1,0 +1,249 @@
+"""A sealed holdout is scored, and a word planted in it shows up nowhere."""
+
+import json
+import shutil
+import subprocess
+
+import pyrage
+import pytest
+from driver import REPOSITORY, require
+
+from lanes.cases import loading
+from lanes.errors import LanesError
+from lanes.scoring.answers import SCHEMA
+
+MARKER = "zorblatt"
+FAQ = "faq/v1"
+PLAIN, SEALED = f"cases/{FAQ}/holdout.jsonl", f"cases/{FAQ}/holdout.jsonl.age"
+BOT = """
+print(text, file=sys.stderr)
+print(text)
+if "raise" in text:
+    raise ValueError(text)
+if "crash" in text:
+    os._exit(3)
+if "babble" in text:
+    return {text: text}
+return "Ada. " + text if "Who" in text else "I don't know. " + text
+"""
+
+
+def case(word, question="Who is {}?", answer="Ada"):
+    return {"id": f"{word} {question}", "question": question.format(word), "answer": [answer], "group": "people"}
+
+
+HOLDOUT = [case(MARKER), case(MARKER, "Who was {}?", MARKER + "s")]
+
+
+class Vault:
+    """A project with a holdout, a key, and a temporary folder of its own."""
+
+    def __init__(self, project, tmp_path):
+        self.project, self.temporary, self.output = project, tmp_path / "tmp", ""
+        self.identity = pyrage.x25519.Identity.generate()
+        self.recipient = str(self.identity.to_public())
+        self.key = project.write("../mine.key", f"# created today\r\n{self.identity}\r\n".encode())
+        self.temporary.mkdir()
+        project.env["TMPDIR"] = str(self.temporary)
+        project.bot(BOT, top="import os, sys")
+        project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers"\n')
+        project.cases(FAQ, "public", [case("she"), case("it", "Why is {}?", "UNANSWERABLE")])
+
+    def encrypt(self, cases):
+        plain = "".join(json.dumps(case) + "\n" for case in cases).encode()
+        return self.project.write(SEALED, pyrage.encrypt(plain, [self.identity.to_public()]))
+
+    def doit(self, *arguments, key=True, **options):
+        run = self.project.doit(*arguments, env={"LANES_HOLDOUT_KEY": str(self.key)} if key else {}, **options)
+        self.output += run.out
+        return run
+
+    def leaks(self):
+        folders = (self.project / "results", self.project / "cache", self.temporary)
+        paths = [path for folder in folders for path in folder.rglob("*")]
+        found = [it for it in paths if MARKER in it.name or (it.is_file() and MARKER.encode() in it.read_bytes())]
+        return found + ["the output"] * (MARKER in self.output)
+
+    @property
+    def report(self):
+        return self.project.report(FAQ, "holdout")
+
+
+@pytest.fixture
+def vault(project, tmp_path):
+    return Vault(project, tmp_path)
+
+
+@pytest.fixture
+def seal(vault, command):
+    return lambda *arguments, to=vault.recipient: command("seal", *(arguments or ["faq"]), "--to", to)
+
+
+def test_with_the_key_it_is_scored_and_without_it_the_report_stands(vault):
+    vault.encrypt(HOLDOUT)
+    assert "not scored without its key" in vault.doit(key=False).text
+    assert len(vault.doit("pin").calls) == 2
+    assert vault.report["cases"] == [] and vault.report["groups"]["group"]["people"]["metrics"]["answer_recall"] == 0.5
+    assert len(vault.doit().calls) == 2
+    assert "holdout: 2 cases, the same bytes" in vault.doit("verify").out
+    evidence = vault.project.evidence()
+    vault.doit("clean", key=False)
+    run = vault.doit(key=False)
+    assert "not rerun" in run.text and run.calls == []
+    vault.doit("pin", key=False)
+    assert vault.project.evidence() == evidence
+    assert "only its hash was checked" in vault.doit("verify", key=False).text
+    vault.doit("plan", "lint", "audit", code=None)
+    assert vault.leaks() == []
+    path = vault.project.report_path(FAQ, "holdout")
+    path.write_text(path.read_text().replace("0.5", "1.0"))
+    assert "differs from its pin" in vault.doit("verify:hashes", key=False, code=1).text
+
+
+def test_a_failing_runtime_leaks_nothing(vault):
+    vault.encrypt([*HOLDOUT, *(case(MARKER, f"{fault} {{}}") for fault in ("raise", "crash", "babble"))])
+    vault.doit()
+    assert vault.report["errors"] == 3 and vault.leaks() == []
+    vault.encrypt([case(MARKER, f"crash {number} {{}}") for number in range(10)])
+    assert "its message is withheld" in vault.doit("split=holdout", code=2).text
+    assert vault.leaks() == []
+
+
+def test_a_malformed_case_leaks_nothing(vault):
+    vault.encrypt([*HOLDOUT, HOLDOUT[0], {MARKER: MARKER, "id": "a", "answer": MARKER}])
+    out = vault.doit(code=2).out
+    assert "holdout.jsonl.age:3: " in out and "holdout.jsonl.age:4: " in out and vault.leaks() == []
+
+
+def test_a_noisy_or_failing_scorer_leaks_nothing(vault):
+    scorer = """
+        import logging, os
+        logging.basicConfig()
+
+        def conversations(case):
+            print(case)
+            return [[case["question"]]]
+
+        def score(case, replies):
+            logging.error(case)
+            os.write(1, replies[0][0].surface.encode())
+            return {"fine": case["id"] if "was" in case["id"] else True}
+    """
+    vault.project.write("judge.py", scorer)
+    vault.project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nscorer = "judge"\nthresholds.fine.min = 1')
+    vault.encrypt(HOLDOUT)
+    assert "the scorer failed on a holdout case" in vault.doit(code=2).text
+    assert "Who is she?" in vault.output and vault.leaks() == []
+
+
+def test_a_wrong_key_or_a_damaged_file_is_exit_2_and_the_report_stays(vault):
+    sealed = vault.encrypt(HOLDOUT)
+    vault.doit()
+    evidence, whole = vault.project.evidence(), sealed.read_bytes()
+    sealed.write_bytes(whole[:-1])
+    assert "cannot open it" in vault.doit(code=2).text
+    sealed.write_bytes(whole)
+    vault.key.write_text(str(pyrage.x25519.Identity.generate()))
+    assert "cannot open it" in vault.doit(code=2).text
+    assert vault.project.evidence() == evidence and vault.leaks() == []
+
+
+def test_no_damage_and_no_bad_key_gets_past_or_is_repeated(vault, monkeypatch):
+    sealed = vault.encrypt(HOLDOUT)
+    whole = sealed.read_bytes()
+    for key in (str(vault.identity), str(sealed), str(vault.temporary), ""):
+        monkeypatch.setenv("LANES_HOLDOUT_KEY", key)
+        with pytest.raises(LanesError, match="LANES_HOLDOUT_KEY") as error:
+            loading.load(sealed, SCHEMA)
+        assert str(vault.identity) not in str(error.value)
+    monkeypatch.setenv("LANES_HOLDOUT_KEY", str(vault.key))
+    flipped = [whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in range(0, len(whole), 9)]
+    for damaged in (*flipped, *(whole[:at] for at in range(0, len(whole), 9)), json.dumps(HOLDOUT[0]).encode()):
+        sealed.write_bytes(damaged)
+        with pytest.raises(LanesError, match="cannot open it") as error:
+            loading.load(sealed, SCHEMA)
+        assert MARKER not in str(error.value)
+
+
+def test_sealing_clears_what_plain_runs_left_and_keeps_the_totals(vault, seal):
+    project = vault.project
+    project.cases(FAQ, "holdout", [*HOLDOUT, case(MARKER, "raise {}")])
+    project.doit()
+    project.write("results/report.html", MARKER)
+    assert {path.suffix for path in vault.leaks()} == {".json", ".html", ".pack", ".record"}
+    code, out = seal()
+    assert code == 0 and "move the plain file out of the project" in out and vault.leaks() == []
+    kept = project.evidence()
+    run = vault.doit()
+    assert "holdout.jsonl is not scored" in run.text and project.evidence() == kept
+    assert vault.doit("plan", "split=public").text.endswith("2 cached. Replays and baselines count too.")
+    project.cases(FAQ, "holdout", HOLDOUT)
+    assert "has other cases than" in vault.doit(code=2).text
+    assert "is already there" in seal()[1]
+    (project / SEALED).unlink()
+    assert "it was of other cases" in seal()[1] and not project.report_path(FAQ, "holdout").exists()
+    assert vault.leaks() == []
+
+
+def test_a_report_from_before_sealing_by_hand_is_pointed_out(vault):
+    plain = vault.project.cases(FAQ, "holdout", HOLDOUT)
+    vault.project.doit()
+    vault.encrypt(HOLDOUT)
+    plain.unlink()
+    assert "from before the holdout was sealed" in vault.doit(key=False).text
+    vault.doit()
+    assert {path.suffix for path in vault.leaks()} == {".pack"}
+
+
+def test_seal_refuses_what_it_should_not_seal(vault, seal):
+    project = vault.project
+    assert "has no holdout" in seal()[1] and 'did you mean "faq"?' in seal("fag")[1]
+    project.write(PLAIN, "")
+    assert "has no cases" in seal()[1]
+    project.cases(FAQ, "holdout", [{"id": "a"}])
+    assert '"question" is missing' in seal()[1]
+    project.cases(FAQ, "holdout", HOLDOUT)
+    code, out = seal(to=str(vault.identity))
+    assert code == 2 and "is a secret key" in out and str(vault.identity) not in out
+    shutil.copytree(project / f"cases/{FAQ}", project / "cases/faq/v2")
+    assert "choose one with --version" in seal()[1] and not (project / SEALED).exists()
+    assert seal("faq", "--version", "v1")[0] == 0
+    assert pyrage.decrypt((project / SEALED).read_bytes(), [vault.identity]) == (project / PLAIN).read_bytes()
+
+
+def test_a_sheet_is_sealed_as_json_lines(vault, seal):
+    vault.project.write(f"cases/{FAQ}/holdout.csv", "ID;Question;Answer\r\n7;Who?;Zoë|Ada".encode("utf-16"))
+    assert seal()[0] == 0
+    opened = pyrage.decrypt((vault.project / SEALED).read_bytes(), [vault.identity])
+    assert json.loads(opened) == {"id": "7", "question": "Who?", "answer": ["Zoë", "Ada"]}
+
+
+def test_a_holdout_outside_the_tree_stays_outside_the_pins_and_the_summary(vault, page):
+    project = vault.project
+    project.doit("pin")
+    evidence = project.evidence()
+    project.cases("../../secret", "holdout", [*HOLDOUT, case(MARKER, "raise {}")])
+    vault.output += page("holdouts.md").run(project, "holdout=").out
+    report, external = project.report(FAQ, "external"), f"results/mine/{FAQ}_external.json"
+    assert (report["n"], report["errors"], report["cases"]) == (3, 1, [])
+    assert {name: data for name, data in project.evidence().items() if name != external} == evidence
+    vault.doit("verify:hashes")
+    assert (
+        "outside the gate and the pins" in vault.doit("pin", "lane=faq", "holdout=../secret/holdout.jsonl", code=2).text
+    )
+    assert vault.leaks() == []
+    shutil.copy(REPOSITORY / "lanes/templates/gitignore.txt", project / ".gitignore")
+    project.run("sh", "-ec", f"git init -q; git check-ignore -q {external}")
+
+
+def test_the_docs_example_works_with_the_real_age_in_both_directions(vault, page, monkeypatch):
+    require(shutil.which("age"), "age")
+    project = vault.project
+    plain = project.cases(FAQ, "holdout", HOLDOUT).read_bytes()
+    page("holdouts.md").run(project, "lanes seal")
+    assert vault.report["sealed"] and vault.report["n"] == 2 and not (project / PLAIN).exists()
+    assert subprocess.check_output(["age", "-d", "-i", "../holdout.key", SEALED], cwd=project.root) == plain
+    monkeypatch.setenv("LANES_HOLDOUT_KEY", str(vault.key))
+    for options in ([], ["--armor"]):
+        project.write(SEALED, subprocess.check_output(["age", "-r", vault.recipient, *options], input=plain))
+        assert list(loading.load(project / SEALED, SCHEMA)) == HOLDOUT
