@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import BinaryIO, TextIO
 
 from lanes import limits
@@ -109,10 +110,9 @@ def decoded(stream: BinaryIO) -> TextIO:
 
 def lines(text: TextIO) -> Iterator[str]:
     """Raises Unreadable at a line over the limit: it may never end, so nothing after it is read."""
-    number = 0
-    while line := text.readline(limits.CASE_BYTES + 2):
-        number += 1
-        if is_too_long(line):
+    surely_short = limits.CASE_BYTES // 4
+    for number, line in enumerate(iter(partial(text.readline, limits.CASE_BYTES + 2), ""), 1):
+        if len(line) > surely_short and is_too_long(line):
             raise Unreadable(number, TOO_LONG.text)
         yield line
 

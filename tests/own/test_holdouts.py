@@ -6,7 +6,7 @@ import subprocess
 
 import pyrage
 import pytest
-from driver import REPOSITORY, require
+from driver import REPOSITORY
 
 from lanes.cases import loading
 from lanes.errors import LanesError
@@ -236,8 +236,8 @@ def test_a_holdout_outside_the_tree_stays_outside_the_pins_and_the_summary(vault
     project.run("sh", "-ec", f"git init -q; git check-ignore -q {external}")
 
 
+@pytest.mark.skipif(not shutil.which("age"), reason="needs age")
 def test_the_docs_example_works_with_the_real_age_in_both_directions(vault, page, monkeypatch):
-    require(shutil.which("age"), "age")
     project = vault.project
     plain = project.cases(FAQ, "holdout", HOLDOUT).read_bytes()
     page("holdouts.md").run(project, "lanes seal")
