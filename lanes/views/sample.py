@@ -51,18 +51,20 @@ def _packed(row: Row, against: list[str]) -> bytes:
     outcome = "error" if row["error"] else "pass" if row["passed"] else "fail"
     texts = [_cut(row[name]) for name in ("id", "why", "expected")]
     words, conversations = list(map(_cut, row["words"])), list(map(_conversation, row["conversations"]))
-    return embedded([outcome, *texts, row["groups"], against, words, conversations])
+    groups = [f"{grouping}={name}" for grouping, name in row["groups"].items()]
+    return embedded([outcome, *texts, groups, against, words, conversations])
 
 
 def embedded(value: Any) -> bytes:
-    return orjson.dumps(value).replace(b"<", b"\\u003c")
+    exact = bytes(memoryview(orjson.dumps(value)))  # orjson leaves kilobytes of spare room in what it returns
+    return exact.replace(b"<", b"\\u003c")
 
 
 def _sample(sheet: Sheet, metrics: Metrics, room: int) -> Sample:
     sample, full = Sample(), False
+    bad = [(name, name in metrics.lower_is_better) for name in metrics.names if name != COINCIDENCE]
     for row in sheet.rows():
-        lower, checks = metrics.lower_is_better, row["checks"]
-        against = [name for name in metrics.names if checks.get(name) is (name in lower) and name != COINCIDENCE]
+        against = [name for name, check in bad if row["checks"].get(name) is check]
         sample.failures += not row["passed"]
         for name in against:
             if len(examples := sample.examples.setdefault(name, [])) < _EXAMPLES:

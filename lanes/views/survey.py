@@ -7,6 +7,7 @@ from lanes.errors import LanesError
 from lanes.pipeline import gate
 from lanes.pipeline.gate import Check, Problem, Verdict
 from lanes.project.selection import Selection, is_gated
+from lanes.scoring.lane import REPLAY
 from lanes.views import sheets
 from lanes.views.currency import Currency
 from lanes.views.metrics import Metrics, by_lane, metrics_of
@@ -64,7 +65,8 @@ class Survey:
             return "none", "no cases"
         if head["passed"] and all(limit["met"] is None for limit in head["thresholds"].values()):
             return "none", "no thresholds"
-        word = "passes" if head["passed"] else "fails"
+        text_only = any(lacks != REPLAY for lacks in head["not_measured"].values())
+        word = "fails" if not head["passed"] else "passes on text only" if text_only else "passes"
         tone = "fail" if not head["passed"] else "unsure" if sheet.state else "pass"
         return tone, f"{word}, {sheet.state}" if sheet.state else word
 

@@ -17,13 +17,6 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 from driver import FABRICATION, MINE, Project, fabrication_case
 
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
-SEARCH = """text => {
-    const field = document.forms[0].q, start = performance.now();
-    field.value = text;
-    field.dispatchEvent(new Event("input", {bubbles: true}));
-    document.body.offsetHeight;
-    return performance.now() - start;
-}"""
 
 
 def cost(project, *argv):
@@ -42,9 +35,23 @@ def measure(browser, project, n):
     project.write("bot.py", "Bot = lambda: lambda text: 'Yes.' if '7 ' in text else 'I do not know.'")
     (build, _), (report, memory) = cost(project, "doit"), cost(project, "doit", "report")
     path, page = project / "results/report.html", browser.new_page(offline=True)
-    page.goto(path.as_uri(), timeout=120_000)
-    opened = page.evaluate("performance.getEntriesByType('navigation')[0].domComplete")
-    first, later = page.evaluate(SEARCH, "vurnik12"), page.evaluate(SEARCH, "vurnik123")
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def spent(action, *arguments):
+        """Milliseconds of CPU on the page's main thread, which other work on the machine hardly changes."""
+
+        def clock():
+            metrics = session.send("Performance.getMetrics")["metrics"]
+            return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+        start = clock()
+        action(*arguments)
+        return 1000 * (clock() - start)
+
+    page.set_default_timeout(120_000)
+    opened = spent(page.goto, path.as_uri())
+    first, later = (spent(page.fill, "[name=q]", text) for text in ("vurnik12", "vurnik123"))
     print(
         f"{n:>9,} cases: report {report:.1f} s of CPU ({report / build:.2f} of the build), {memory:.0f} MiB; "
         f"page {path.stat().st_size / 1e6:.1f} MB, opens in {opened:.0f} ms, "

@@ -12,8 +12,7 @@ const [data, form, list, found, more, clear] = ["data", "filters", "list", "foun
 function load() {
   const failing = [], passing = [];
   for (const [report, rows] of JSON.parse(data.textContent)) {
-    for (const [outcome, id, why, expected, fields, against, words, talks] of rows) {
-      const groups = Object.entries(fields).map((pair) => pair.join("="));
+    for (const [outcome, id, why, expected, groups, against, words, talks] of rows) {
       const item = { report, outcome, id, why, expected, groups, against, words, talks, text: null };
       (outcome === "pass" ? passing : failing).push(item);
     }
@@ -130,7 +129,9 @@ function filter() {
   if (matches.length === 1) first.open = true;
 }
 
-function offer(name, values) {
+function offer(name, valuesOf) {
+  const values = new Set();
+  for (const item of cases) for (const value of valuesOf(item)) values.add(value);
   for (const value of [...values].sort().slice(0, 500)) form.elements[name].add(new Option(visible(value), value));
 }
 
@@ -168,9 +169,9 @@ function press(event) {
   next.focus();
 }
 
-for (const name of ["runtime", "lane", "split"]) offer(name, new Set(cases.map((item) => item.report[name])));
-offer("group", new Set(cases.flatMap((item) => item.groups)));
-offer("metric", new Set(cases.flatMap((item) => item.against)));
+for (const name of ["runtime", "lane", "split"]) offer(name, (item) => [item.report[name]]);
+offer("group", (item) => item.groups);
+offer("metric", (item) => item.against);
 form.addEventListener("input", changed);
 form.addEventListener("submit", (event) => event.preventDefault());
 more.addEventListener("click", () => showMore().firstChild.focus());
