@@ -161,7 +161,7 @@ class Session:
             return Cluster(self._mode.scheduler, self.runtime, self.declared, self._observer, self.manifest.apply)
         digests = self._observer.files.dump()
         pool = Pool(self.runtime, self._root, self.manifest.apply, digests=digests, echo=self._mode.echo)
-        pool.has_answered = self._has_replies
+        pool.has_answered = self._has_replies or self._mode.private  # errors on a holdout never stop a build
         return pool
 
     def _ask(self, wanted: Wanted, usage: Usage, progress: Progress) -> None:
