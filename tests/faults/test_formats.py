@@ -1,0 +1,48 @@
+"""What users stored opens whole in every later release, and what a later release stored is refused by name.
+
+tests/frozen/ holds one small project for each released format. Never regenerate one: if it fails, users' pins would
+too. Add a migration, or a project for the new format beside it.
+"""
+
+import shutil
+
+import pytest
+from driver import REPOSITORY, Project
+
+from lanes.cache import blobs, table
+
+
+@pytest.fixture(params=sorted(path.name for path in (REPOSITORY / "tests/frozen").iterdir()))
+def frozen(request, tmp_path):
+    project = Project(tmp_path / "frozen")
+    shutil.copytree(REPOSITORY / "tests/frozen" / request.param, project.root, dirs_exist_ok=True)
+    return project
+
+
+def test_a_frozen_project_verifies_and_rebuilds_to_the_same_bytes(frozen):
+    stored = frozen.evidence()
+    assert "Verify passed for 15 files" in frozen.doit("verify", env={"LANES_HOLDOUT_KEY": "test-identity.txt"}).out
+    assert "Gate passed." in frozen.doit().out
+    assert frozen.evidence() == stored
+    assert "transitive_chain" in frozen.lanes("table", "--by", "pattern").out
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("results/frozen/compositionality/v1_public.json", '"format":1', '"format":2'),
+        ("results/SHA256SUMS", "format 1", "format 2"),
+        ("cases/echo/v1/contract.toml", "format = 1", "format = 2"),
+    ],
+    ids=["report", "pins", "contract"],
+)
+def test_a_newer_format_is_refused_by_name_and_left_as_it_is(frozen, name, old, new):
+    newer = (frozen / name).read_text().replace(old, new)
+    frozen.write(name, newer.encode())
+    for task in ("pin", "verify:hashes"):
+        assert f"{name}: it has format 2" in frozen.doit(task, "version=v1", "split=public", code=2).out
+    assert (frozen / name).read_text() == newer
+
+
+def test_a_change_to_the_cache_keys_needs_a_new_cache_format():
+    assert (blobs.FORMAT, table.key(b'["Hello."]', 1).hex()) == (1, "b1fa4e0b0beacae024a251df7c6fbbd9")
