@@ -9,6 +9,7 @@ from lanes.system.spool import Spool
 
 KEY_BYTES = 16
 _SIZE_BITS = 24  # a place is one small int, offset above size, to keep a million of them in little memory
+_SIZE_MASK = (1 << _SIZE_BITS) - 1
 _EXPECTED = -1
 
 
@@ -32,7 +33,7 @@ class ReplyTable:
 
     def get(self, key: bytes) -> bytes | None:
         place = self._places.get(key, _EXPECTED)
-        return None if place == _EXPECTED else self._spool.read(place >> _SIZE_BITS, place & ((1 << _SIZE_BITS) - 1))
+        return None if place == _EXPECTED else self._spool.read(place >> _SIZE_BITS, place & _SIZE_MASK)
 
     def expect(self, key: bytes) -> bool | None:
         """Whether a reply is missing. None if that has been said before, so that nothing is asked twice."""

@@ -48,7 +48,9 @@ def _reply(given: Any) -> dict[str, Any]:
     if type(given) is str:
         reply: dict[str, Any] = {"surface": given}
     elif type(given) is dict and given.get("surface") is not None:
-        reply = {name: value for name, value in given.items() if value is not None and name in _FIELDS}
+        reply = given
+        if None in given.values() or not given.keys() <= _FIELDS.keys():
+            reply = {name: value for name, value in given.items() if value is not None and name in _FIELDS}
     else:
         raise ValueError('a reply must be text, or have a "surface"')
     for name, value in reply.items():

@@ -15,6 +15,7 @@ from lanes.runtimes.worker.engine import Failed, Fatal, Replies, Turns
 from lanes.versions.tracer import Tracer
 
 FIELDS = ("surface", "walk_surface", "grounding_source", "proposals", "trace_hash", "refused", "truncated")
+_KNOWN = frozenset(FIELDS)
 
 Request = tuple[str, Turns]
 
@@ -27,6 +28,8 @@ def _plain(reply: object) -> object:
     surface: object
     if isinstance(reply, str):
         surface = fields = reply
+    elif type(reply) is dict and _KNOWN.issuperset(reply):
+        surface, fields = reply.get("surface"), reply
     elif isinstance(reply, Mapping):
         surface, fields = reply.get("surface"), {name: reply[name] for name in FIELDS if name in reply}
     elif hasattr(reply, "surface"):
@@ -76,7 +79,7 @@ class Channel:
 
     def answer(self, id: str, replies: Replies) -> None:
         try:
-            line = _encode({"id": id, "turns": [_plain(reply) for reply in replies]})
+            line = _encode({"id": id, "turns": list(map(_plain, replies))})
         except Failed as failure:
             self.fail(id, failure)
         except (TypeError, ValueError, RecursionError) as error:

@@ -56,7 +56,7 @@ async def _settled(value: Any) -> Any:
 
 def _kept(reply: object) -> object:
     """A runtime may hand back the same dictionary, changed, for its next turn."""
-    return reply if type(reply) is str or not isinstance(reply, Mapping) else dict(reply)
+    return reply.copy() if isinstance(reply, dict) else reply
 
 
 def start(settings: Mapping[str, Any]) -> Engine:
