@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatch
@@ -169,7 +170,15 @@ def _tasks(build: Build) -> Iterator[Task]:
 
 
 def _check_arguments(words: Sequence[str], names: Sequence[str]) -> None:
-    """Refuse what doit would take as a success with nothing done."""
+    """Refuse what doit would take as a success with something left undone, or would hang on."""
+    variables = [word.partition("=")[0] for word in sys.argv[1:] if "=" in word and not word.startswith("-")]
+    for variable in variables:
+        if variables.count(variable) > 1:
+            raise LanesError(f"{variable}= is given twice, and doit would keep only the last; write {variable}=a,b")
+    if re.search(r"(^| )(-P ?|--par[\w-]*[ =])process\b", " ".join(sys.argv[1:])):
+        raise LanesError(
+            "lanes runs its tasks on threads and its runtimes in processes; leave out -P, or set `workers`"
+        )
     if words[:1] == ["ignore"] and any(word in names for word in words):
         raise LanesError("a task of lanes cannot be ignored; narrow it with runtime= or lane=, or set `gate`")
     for word in words:

@@ -51,7 +51,7 @@ class Cluster:
         self._refused: set[str] = set()
         self._sizes: dict[str, int] = {}
 
-    def ask(self, requests: Iterator[Request], seed: int) -> Iterator[list[Result]]:
+    def ask(self, requests: Iterator[Request], seed: int, *, patient: bool = False) -> Iterator[list[Result]]:
         try:
             self._client = self._client or self._dask.Client(self._address, set_as_default=False, timeout=10)
             yield from self._ask(requests, seed)

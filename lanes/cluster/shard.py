@@ -68,7 +68,7 @@ def answer(
         try:
             if changed := differing(expected, declared(runtime, lease.observer)):
                 return differs(changed)
-            results = [result for some in lease.pool.ask(iter(requests), seed) for result in some]
+            results = [result for some in lease.pool.ask(iter(requests), seed, patient=True) for result in some]
             traced = Manifest()
             traced.apply(lease.events)
             changed = differing(expected, declared(runtime, lease.observer)) + traced.changed(lease.observer)

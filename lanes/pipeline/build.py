@@ -210,7 +210,8 @@ class Build:
                 self.run(job)
         built = [self._built[job.name] for job in jobs if not job.locked]
         if self._has_run:
-            again = Freshness(self.project, self.observer)
+            written = {name for session in self._sessions.values() for name in session.manifest.written}
+            again = Freshness(self.project, self.observer, written)
             for session in self._sessions.values():
                 session.check_unchanged()
             for it in built:

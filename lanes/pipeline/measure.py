@@ -80,7 +80,14 @@ def ask(work: Work, session_of: Callable[[Runtime], Session]) -> tuple[Scorer, l
     for runtime, replays in work.askings:
         session, is_baseline = session_of(runtime), runtime is work.baseline
         label = f"{work.job.name}{' (baseline)' * is_baseline}"
-        used.append((session, session.fill(work.conversations(), replays, label, optional=is_baseline)))
+        used.append(
+            (
+                session,
+                session.fill(
+                    work.conversations(), replays, label, optional=is_baseline, patient=work.job.split != "public"
+                ),
+            )
+        )
     return Scorer(work.lane, work.job.runtime, used[0][0].lookup, used[1][0].lookup if work.baseline else None), used
 
 

@@ -26,7 +26,7 @@ from lanes.system.spool import LineSpool
 from lanes.versions.declared import declared, differing
 from lanes.versions.manifest import Manifest, unseen
 from lanes.versions.observer import Observer, describe, summarise
-from lanes.versions.tracer import CHILD
+from lanes.versions.tracer import CHILD, WHOLE_ENVIRONMENT
 
 if TYPE_CHECKING:
     from lanes.cache.remote import Remote
@@ -123,9 +123,18 @@ class Session:
         return every
 
     def fill(
-        self, conversations: Iterable[list[str]], replays: Sequence[int], label: str, *, optional: bool = False
+        self,
+        conversations: Iterable[list[str]],
+        replays: Sequence[int],
+        label: str,
+        *,
+        optional: bool = False,
+        patient: bool = False,
     ) -> Usage:
-        """Ask what is missing. An `optional` runtime that cannot run gives errors instead of stopping the build."""
+        """Ask what is missing. An `optional` runtime that cannot run gives errors instead of stopping the build.
+
+        `patient` is for the splits whose errors never block: it asks every case however many fail.
+        """
         usage = Usage()
         every = self.wanted(conversations, replays)
         usage.cached = sum(wanted.cached for wanted in every)
@@ -136,7 +145,7 @@ class Session:
         try:
             for wanted in every:
                 try:
-                    self._ask(wanted, usage, progress)
+                    self._ask(wanted, usage, progress, patient and not optional)
                 except RuntimeStopped as stopped:
                     if not optional:
                         raise
@@ -161,10 +170,10 @@ class Session:
             return Cluster(self._mode.scheduler, self.runtime, self.declared, self._observer, self.manifest.apply)
         digests = self._observer.files.dump()
         pool = Pool(self.runtime, self._root, self.manifest.apply, digests=digests, echo=self._mode.echo)
-        pool.has_answered = self._has_replies or self._mode.private  # errors on a holdout never stop a build
+        pool.has_answered = self._has_replies
         return pool
 
-    def _ask(self, wanted: Wanted, usage: Usage, progress: Progress) -> None:
+    def _ask(self, wanted: Wanted, usage: Usage, progress: Progress, patient: bool) -> None:
         if not wanted.missing:
             return
         if self._stopped:
@@ -173,11 +182,11 @@ class Session:
         self._last_replay = wanted.replay
         due, size = 0.0, 0
         try:
-            for results in self._asker.ask(self._requests(wanted), self._mode.seeds[wanted.replay]):
+            for results in self._asker.ask(self._requests(wanted), self._mode.seeds[wanted.replay], patient=patient):
                 size += self._accept(results, usage)
                 progress.advance(len(results))
                 if (now := time.monotonic()) > due or size > _SAVE_BYTES:
-                    self._save(last=False)
+                    self._save_unless_in_doubt()
                     # Looking at very many watched files must not take over the run.
                     due, size = now + max(_SAVE_SECONDS, 10 * (time.monotonic() - now)), 0
         except RuntimeStopped as stopped:
@@ -186,6 +195,11 @@ class Session:
             self._save(last=True)
             raise self._stopped from None
         self._save(last=True)
+        if WHOLE_ENVIRONMENT in self.manifest.inputs and self._mode.cached:
+            self._warn_once(
+                f'runtime "{self.runtime.name}" goes through the whole environment, so any changed variable asks '
+                "everything again; have it read only the variables that it needs"
+            )
         if CHILD in self.manifest.inputs and not (self.runtime.watch or self.runtime.version):
             self._warn_once(
                 f'runtime "{self.runtime.name}" starts a child process, and lanes cannot see what that reads; '
@@ -242,6 +256,11 @@ class Session:
                 f'runtime "{self.runtime.name}" reads and then changes {summarise(self.manifest.rewritten)}, '
                 "so its replies are not cached; have it keep such state under cache/"
             )
+
+    def _save_unless_in_doubt(self) -> None:
+        """Word that the runtime made a change itself may still be in its pipe, so a change gets until the next look."""
+        if self.manifest.has_doubts or not self.manifest.doubt(self._observer):
+            self._save(last=False)
 
     def _save(self, *, last: bool) -> None:
         (keys, replies), self._unsaved = self._unsaved, ([], [])

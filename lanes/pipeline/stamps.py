@@ -7,7 +7,7 @@ mtimes, is saved only at exit, and is not locked.
 import json
 import os
 from array import array
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -75,8 +75,9 @@ def cases_changed(before: bytes, now: "array[int]") -> str:
 class Freshness:
     """Looks at each runtime once. Make a new one to look again."""
 
-    def __init__(self, project: Project, observer: Observer) -> None:
-        self._project, self._observer = project, observer
+    def __init__(self, project: Project, observer: Observer, exempt: Collection[str] = ()) -> None:
+        """`exempt` names the inputs that the runtimes themselves have written during this command."""
+        self._project, self._observer, self._exempt = project, observer, exempt
         self._declared: dict[str, dict[str, str]] = {}
         self._verdicts: dict[tuple[str, str, str], str] = {}
 
@@ -109,7 +110,7 @@ class Freshness:
         traced = shelf.recall(root, shelf_name, f"{manifest}.manifest")
         if traced is None:
             return UNCACHED
-        changed = self._observer.changed(traced)
+        changed = [name for name in self._observer.changed(traced) if name not in self._exempt]
         return f"changed: {summarise(changed)}" if changed else ""
 
     def changes(self, job: Job, stamp: Stamp) -> list[str]:

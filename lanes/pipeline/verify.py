@@ -107,6 +107,10 @@ class Verification:
                 needs_pin.setdefault(name, self._needs_pin(pin.runtime))
         for name in sorted(needs_pin):
             self._hash(name, needs_pin=needs_pin[name])
+        for runtime, lane in selection.pairs:
+            for split in set(selection.splits) - {"public", *lane.splits}:
+                if (name := report_name(runtime.name, lane.id, split)) in self._pins and name not in self._mismatches:
+                    self._differs(name, "it is pinned, but its cases are gone; restore them, or run `doit pin`")
         for job in jobs:
             if job.locked:
                 self._note_sealed(job)
@@ -125,7 +129,7 @@ class Verification:
         seeds, scheduler = (next(self._seeds), next(self._seeds)), self._selection.scheduler
         mode = Mode(cached=False, private=job.private, seeds=seeds, backwards=True, scheduler=scheduler)
         with closing(Session(runtime, self._observer, mode)) as session:
-            session.fill(work.conversations(), replays, job.name, optional=is_baseline)
+            session.fill(work.conversations(), replays, job.name, optional=is_baseline, patient=job.split != "public")
         return session.lookup
 
     def _rerun(self, job: Job) -> None:
@@ -144,8 +148,8 @@ class Verification:
             return
         scorer = Scorer(work.lane, job.runtime, own, baseline[0] if baseline else None)
         again = writing.render(job, work.lane, work.cases, scorer)
-        if job.split == "public" and again.head["errors"] and job.runtime.deterministic:
-            self._problems.append(Problem(job.name, f"the rerun had {count(again.head['errors'], 'runtime error')}"))
+        if job.split == "public" and again.head["errors"]:
+            self._problems.append(Problem(job.name, f"it has {count(again.head['errors'], 'runtime error')}"))
         if again.sha256 == reading.sha256(job.path):
             say(f"ok {job.name}: {count(len(work.cases), 'case')}, the same bytes")
         else:

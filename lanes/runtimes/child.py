@@ -15,7 +15,7 @@ from lanes import canonical, limits
 from lanes.runtimes import protocol
 from lanes.runtimes.protocol import Failure, RuntimeStopped
 from lanes.runtimes.settings import Launch, Runtime
-from lanes.system.masking import mask
+from lanes.system.masking import learn, mask
 from lanes.system.process import Process
 from lanes.system.terminal import clip
 
@@ -119,6 +119,12 @@ class Child:
         self.answered += len(results)
         return results
 
+    def drain(self) -> None:
+        """Take in what it says on its way out, such as the files that it saves at exit."""
+        self.process.read_stderr()
+        if self.ready:
+            self.receive()
+
     def _on_line(self, line: bytes) -> Result | None:
         ours = self._launch.hello is not None
         if len(line) > limits.MESSAGE_BYTES:
@@ -147,6 +153,7 @@ class Child:
         self.broken = self.broken or Failure("protocol", f"it wrote a line {problem}\n{shown}")
 
     def _on_notice(self, message: dict[str, Any]) -> None:
+        learn(message.get("secrets", {}))
         if "fatal" in message:
             self.fatal = self.fatal or message["fatal"]
         if "ready" in message:

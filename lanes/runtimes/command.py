@@ -7,7 +7,8 @@ from lanes.errors import LanesError
 from lanes.runtimes.settings import TEXT, Kind, Launch, Runtime, Shape
 from lanes.versions.declared import files
 from lanes.versions.digests import ABSENT
-from lanes.versions.observer import OUTPUT_FOLDERS, Observer
+from lanes.versions.observer import Observer
+from lanes.versions.places import is_output
 
 
 def locate(program: str, root: str) -> str | None:
@@ -20,11 +21,7 @@ def locate(program: str, root: str) -> str | None:
 def _ingredients(runtime: Runtime, observer: Observer) -> dict[str, str]:
     program, *arguments = runtime.own["command"]
     named = [os.path.normpath(text) for argument in arguments for text in (argument, argument.partition("=")[2])]
-    inputs = [
-        place
-        for place in named
-        if os.path.isfile(observer.path(place)) and place.split(os.sep)[0] not in OUTPUT_FOLDERS
-    ]
+    inputs = [place for place in named if os.path.isfile(observer.path(place)) and not is_output(place)]
     path = locate(program, observer.root)
     return {"the program": observer.files.of(path) if path else ABSENT, **files(inputs, observer)}
 

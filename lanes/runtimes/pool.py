@@ -14,7 +14,7 @@ from lanes.runtimes.kinds import kind_of
 from lanes.runtimes.protocol import Failure, RuntimeStopped
 from lanes.runtimes.settings import Launch, Runtime
 from lanes.system import terminal
-from lanes.system.masking import mask
+from lanes.system.masking import learn, mask
 
 _TICK_MILLISECONDS = 100
 _HOPELESS = 10
@@ -24,8 +24,11 @@ _HOPELESS = 10
 class Asker(Protocol):
     """A way to turn conversations into replies."""
 
-    def ask(self, requests: Iterator[Request], seed: int) -> Iterator[list[Result]]:
-        """Yields results as they come, and an empty list a few times a second while none does."""
+    def ask(self, requests: Iterator[Request], seed: int, *, patient: bool = False) -> Iterator[list[Result]]:
+        """Yields results as they come, and an empty list a few times a second while none does.
+
+        Unless `patient`, a runtime that keeps failing and has never answered is stopped.
+        """
 
     def close(self) -> None: ...
 
@@ -47,7 +50,8 @@ class Pool:
         self._last_failure = ""
         self.has_answered = False
 
-    def ask(self, requests: Iterator[Request], seed: int) -> Iterator[list[Result]]:
+    def ask(self, requests: Iterator[Request], seed: int, *, patient: bool = False) -> Iterator[list[Result]]:
+        self._breakages = 0
         if seed != self._seed:
             self.close()
             self._seed = seed
@@ -56,7 +60,7 @@ class Pool:
         try:
             while self._hand_out(requests):
                 yield self._settle(self._collect())
-                self._stop_if_hopeless()
+                self._stop_if_hopeless(patient)
         except RuntimeStopped as stopped:
             self._kill()
             first, _, rest = self._masked(str(stopped)).strip().partition("\n")
@@ -76,6 +80,7 @@ class Pool:
             if launch.hello and launch.hello.get("traced"):
                 launch = replace(launch, hello={**launch.hello, "digests": self._digests.decode()})
             self._launch = launch
+            learn(self._runtime.own)
         self._children.append(Child(self._runtime, self._launch, self._root, self._seed, self._on_trace))
         return self._children[-1]
 
@@ -144,13 +149,13 @@ class Pool:
         self._breakages += 1
         self._last_failure = failure.details
 
-    def _stop_if_hopeless(self) -> None:
+    def _stop_if_hopeless(self, patient: bool) -> None:
         for child in self._children:
             if child.fatal is not None:
                 raise RuntimeStopped(child.fatal)
         # Failures can come back sooner than the good replies that were asked for at the same time.
         enough = _HOPELESS + self._runtime.workers * self._runtime.concurrency - 1
-        if self._breakages >= enough and not self.has_answered:
+        if self._breakages >= enough and not self.has_answered and not patient:
             last = self._last_failure
             raise RuntimeStopped(f"it failed {self._breakages} times and never answered; the last time:\n{last}")
 
@@ -201,5 +206,6 @@ class Pool:
         deadline = time.monotonic() + 2
         for child in self._children:
             while child.process.exit_code(patience=0.002) is None and time.monotonic() < deadline:
-                child.process.read_stderr()
+                child.drain()
+            child.drain()
         self._kill()

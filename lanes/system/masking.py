@@ -1,9 +1,12 @@
 """Keeps the values of secret variables out of messages and provenance."""
 
 import os
+from collections.abc import Mapping
 
 _SECRET_ENDINGS = ("KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIAL", "CREDENTIALS")
 _SHORTEST = 4  # masking "1" or "on" everywhere would garble messages and hide nothing
+
+_learned: set[tuple[str, str]] = set()
 
 
 def is_secret(name: str) -> bool:
@@ -11,10 +14,23 @@ def is_secret(name: str) -> bool:
     return any(word.endswith(_SECRET_ENDINGS) for word in name.upper().replace("-", "_").split("_"))
 
 
+def secrets(also: tuple[str, ...] = ()) -> dict[str, str]:
+    """This process's secret variables, and those named in `also`."""
+    return {name: value for name, value in os.environ.items() if name in also or is_secret(name)}
+
+
+def learn(values: Mapping[str, object]) -> None:
+    """Mask these too: what is named like a secret among a runtime's options, or among a worker's own variables."""
+    for name, value in values.items():
+        if isinstance(value, Mapping):
+            learn(value)
+        elif isinstance(value, str) and is_secret(name):
+            _learned.add((name, value))
+
+
 def mask(text: str, also: tuple[str, ...] = ()) -> str:
-    """Replace the value of each secret variable, and of those named in `also`, by the variable's name."""
-    secrets = [(value.strip(), name) for name, value in os.environ.items() if name in also or is_secret(name)]
-    for value, name in sorted(secrets, key=lambda secret: -len(secret[0])):
-        if len(value) >= _SHORTEST:
-            text = text.replace(value, f"[{name}]")
+    """Replace the value of each secret by its name."""
+    for name, value in sorted({*secrets(also).items(), *_learned}, key=lambda secret: (-len(secret[1]), secret)):
+        if len(value.strip()) >= _SHORTEST:
+            text = text.replace(value.strip(), f"[{name}]")
     return text

@@ -45,11 +45,13 @@ def wrap(text: str, first: str = "", rest: str | None = None) -> str:
 
 
 def is_interactive(stream: TextIO) -> bool:
-    return stream.isatty() and os.environ.get("TERM") != "dumb"
+    return stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"
 
 
 def say(text: str = "", style: str = "", stream: TextIO | None = None) -> None:
     stream = stream or sys.stdout
+    if stream is None:  # it was closed before we started
+        return
     status("")
     encoding = stream.encoding or "utf-8"
     text = safe(text).encode(encoding, "backslashreplace").decode(encoding)
@@ -58,7 +60,7 @@ def say(text: str = "", style: str = "", stream: TextIO | None = None) -> None:
     try:
         stream.write(text + "\n")
         stream.flush()
-    except BrokenPipeError:  # `doit | head` must still finish, and exit with its verdict
+    except OSError:  # `doit | head` must still finish, and exit with its verdict
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 

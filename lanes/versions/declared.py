@@ -9,7 +9,8 @@ from lanes.errors import LanesError
 from lanes.runtimes.kinds import kind_of
 from lanes.runtimes.settings import Runtime
 from lanes.versions import digests
-from lanes.versions.observer import OUTPUT_FOLDERS, Observer
+from lanes.versions.observer import Observer
+from lanes.versions.places import is_output
 
 PROTOCOL = 1
 """Raise it when a worker would give other replies for the same runtime."""
@@ -55,6 +56,6 @@ def _matches(pattern: str, root: str) -> Iterator[str]:
             found += glob.glob(f"{glob.escape(folder)}/**", root_dir=root, recursive=True, include_hidden=True)
     for place in map(os.path.normpath, found):
         parts = place.split(os.sep)
-        ours = parts[0] in OUTPUT_FOLDERS or "__pycache__" in parts or (".git" in parts and ".git" not in pattern)
+        ours = is_output(place) or "__pycache__" in parts or (".git" in parts and ".git" not in pattern)
         if not ours and os.path.isfile(os.path.join(root, place)):
             yield place

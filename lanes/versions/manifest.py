@@ -36,6 +36,20 @@ class Manifest:
         """Another worker may still have found missing what this one has since filled."""
         return name not in self._own and not (value == ABSENT and name in self._filled)
 
+    @property
+    def written(self) -> set[str]:
+        """The names that the runtime itself writes."""
+        return self._own | self._filled | self._writable
+
+    @property
+    def has_doubts(self) -> bool:
+        return bool(self._conflicts - self.written)
+
+    def doubt(self, observer: Observer) -> bool:
+        """Note what has changed, so that it counts even if it is put back. True if anything has."""
+        self._conflicts.update(self.changed(observer))
+        return self.has_doubts
+
     def changed(self, observer: Observer) -> list[str]:
         """The inputs that someone other than the runtime has changed since they were first seen."""
         changed = self._conflicts.union(observer.changed(self.inputs))

@@ -38,6 +38,7 @@ def describe(name: str) -> str:
         "module": "module {}",
         "package": "installed package {}",
         "editable": "the editable installs",
+        "plugins": "the installed entry points",
         "env": "${}",
         "env-names": "the set of environment variables",
         "setting": "setting {}",
@@ -73,6 +74,7 @@ class Observer:
             "module": self._module,
             "package": self._package,
             "editable": self._editable,
+            "plugins": self._plugins,
             "env": self._variable,
             "env-names": lambda _: digests.of_value(sorted(filter(counts_as_input, self._environment))),
             "unseen": lambda _: "",  # only a note that the runtime did something that tracing cannot follow
@@ -119,23 +121,28 @@ class Observer:
 
     def _list(self, place: str) -> str:
         folder = self.path(place)
-        ours = ("__pycache__", *OUTPUT_FOLDERS) if place == "." else ("__pycache__",)
+        ours = ("__pycache__", ".git", *OUTPUT_FOLDERS) if place == "." else ("__pycache__",)
         names = [name for name in self._names(folder) if name.rstrip("/") not in ours]
         return digests.of_value(names) if os.path.isdir(folder) else ABSENT
 
     def _module(self, place: str) -> str:
         """What an import would find in one folder. A new file that shadows a module, or supplies it, changes this."""
         folder, module = os.path.split(self.path(place))
-        if place.removeprefix("./") in OUTPUT_FOLDERS:
-            return " ".join(name for name in self._names(folder) if name == f"{module}.py") or ABSENT
-        found = [
-            name
-            for name in self._names(folder)
-            if name.startswith((f"{module}.", f"{module}/")) and name.endswith(("/", ".py", ".pyc", ".so"))
-        ]
-        if f"{module}/" in found and os.path.exists(os.path.join(folder, module, "__init__.py")):
-            found.append("__init__.py")
+        names = self._names(folder)
+        found = [name for name in names if name.startswith(f"{module}.") and name.endswith((".py", ".pyc", ".so"))]
+        if f"{module}/" in names:
+            inside = self._names(os.path.join(folder, module))
+            # A folder of data that happens to have a module's name changes no import.
+            could_hold_code = not found and place.removeprefix("./") not in OUTPUT_FOLDERS
+            if "__init__.py" in inside:
+                found.append(f"{module}/__init__.py")
+            elif could_hold_code and any(name.endswith((".py", ".so", "/")) for name in inside):
+                found.append(f"{module}/")
         return " ".join(found) or ABSENT
+
+    def _plugins(self, _: str) -> str:
+        folders = [os.path.join(site, name) for site in self.sites for name in self._names(site) if "-info/" in name]
+        return digests.of_bytes(b"\0".join(filter(None, (_read(f"{it}entry_points.txt") for it in folders))))
 
     def _package(self, top: str) -> str:
         """An installed package counts by its lines in RECORD, which hold a hash of each of its files."""

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from driver import COMPOSITION, FABRICATION, MINE, composition_case, fabrication_case
+from driver import COMPOSITION, FABRICATION, HONEST, MINE, composition_case, fabrication_case
 
 OBEDIENT = """
     if "lie" in text:
@@ -79,6 +79,20 @@ def test_a_runtime_error_blocks_only_on_public_and_wins_over_a_violation(obedien
     assert "RuntimeError: it broke" in run.out and "Gate could not measure" in run.out.splitlines()[-1]
 
 
+@pytest.mark.slow
+def test_no_number_of_crashes_on_dev_blocks(small):
+    small.bot(f"'crash' in text and os._exit(3)\n{HONEST}", top="import os")
+    small.cases(FABRICATION, "dev", [fabrication_case(number, f"crash {number}") for number in range(12)])
+    small.doit()
+    assert small.report(split="dev")["errors"] == 12
+
+
+def test_the_verdict_survives_output_that_goes_nowhere(small):
+    small.bot('return "Yes."')
+    for redirection in (">&-", "| true"):
+        assert small.run("sh", "-c", f"(doit gate; echo $? >&2) {redirection}").out == "1\n"
+
+
 def pinned_then_gone(project):
     project.cases(COMPOSITION, "public", [composition_case(0)])
     project.doit("pin")
@@ -121,6 +135,8 @@ def test_a_lane_is_retired_by_deleting_its_reports_and_pinning(small):
         (["gate", "lane=fabrication"], 'did you mean "fabrication_control"?'),
         (["gate", "lane="], 'no lane ""'),
         (["gate", "split=dev"], "Gate enforced nothing"),
+        (["gate", "runtime=mine", "runtime=reference"], "runtime= is given twice"),
+        (["-n", "2", "-P", "process"], "leave out -P"),
         (["gate:*"], "no task"),
         (["verify:x*"], "no task"),
         (["ignore", "gate"], "cannot be ignored"),

@@ -8,7 +8,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from driver import FABRICATION, MINE, fabrication_case
+from driver import COMPOSITION, FABRICATION, MINE, composition_case, fabrication_case
 
 SAYS = 'return {{"surface": "I don\'t know " + str({}), "grounding_source": "none"}}'.format
 
@@ -54,6 +54,7 @@ def test_only_an_edited_conversation_is_asked_again(small):
     [
         ("helper.py", "WORD = 'aaa'", "__import__('helper').WORD"),
         ("data/word.txt", "aaa", "open('data/word.txt').read()"),
+        ("results/checkpoint/w.txt", "aaa", "open('results/checkpoint/w.txt').read()"),
         ("../outside.txt", "aaa", "open('../outside.txt').read()"),
     ],
 )
@@ -163,8 +164,12 @@ def test_files_that_the_runtime_makes_are_no_inputs_and_those_it_rewrites_stop_t
     [
         ("Path('docs').mkdir(exist_ok=True)\nWORD = ''.join(p.read_text() for p in Path('docs').iterdir())", "docs/a"),
         ("WORD = Path('w').read_text() if Path('w').exists() else Path('w').write_text('default')", "w"),
+        (
+            "Path('s').exists() or Path('s').mkdir() or [Path('s/i').write_text(n) for n in 'ab']\nWORD = Path('s/i').read_text()",
+            "s/i",
+        ),
     ],
-    ids=["folder", "file"],
+    ids=["folder", "file", "index"],
 )
 def test_what_the_runtime_made_because_it_was_missing_is_an_input_from_then_on(small, top, name):
     small.bot(SAYS("WORD"), top=f"from pathlib import Path\n{top}")
@@ -185,8 +190,60 @@ def test_a_runtime_that_writes_its_own_database_is_measured_but_not_cached(small
         assert "reads and then changes log.db" in small.doit().out
 
 
-def test_what_tracing_cannot_see_is_said(small):
-    small.bot("os.system('true')\n" + SAYS("''"), top="import os")
+def test_a_parent_reached_through_a_link_is_the_targets(small):
+    small.write("lib/package/x", "")
+    small.write("lib/word", "aaa")
+    (small / "package").symlink_to("lib/package")
+    small.bot(SAYS("open('package/../word').read()"))
+    small.doit()
+    small.write("lib/word", "bbb")
+    assert "runtime changed: lib/word" in small.doit().out
+
+
+def test_an_installed_package_and_a_new_plugin_are_changes(small):
+    def install(name, word):
+        small.write(f"../site-packages/{name}.py", f"WORD = {word!r}")
+        small.write(f"../site-packages/{name}-1.dist-info/RECORD", f"{name}.py,sha256={word},1\n")
+        small.write(f"../site-packages/{name}-1.dist-info/METADATA", f"Name: {name}\n")
+
+    install("words", "aaa")
+    small.env["PYTHONPATH"] = str(small.root.parent / "site-packages")
+    top = "import words\nfrom importlib.metadata import entry_points\nPLUGINS = entry_points(group='bot')"
+    small.bot(SAYS("words.WORD + str(len(PLUGINS))"), top=top)
+    small.doit()
+    install("unused", "aaa")
+    assert small.doit().calls == []
+    install("words", "bbbb")
+    assert "installed package words" in small.doit().out
+    small.write("../site-packages/unused-1.dist-info/entry_points.txt", "[bot]\nmore = unused:WORD\n")
+    small.doit()
+    assert surfaces(small) == {"I don't know bbbb1"}
+
+
+@pytest.mark.parametrize(
+    ("top", "body", "cached"),
+    [
+        ("os.path.exists('chat.csv')", "open('chat.csv', 'a').write(text)\ntime.sleep(0.6 * ('k0' in text))", True),
+        ("os.path.exists('late.log')", "'k0' in text and open('late.log', 'a').write(text)", None),
+        ("os.makedirs('bot', exist_ok=True)", "open('bot/log', 'a').write(text)", True),
+        ("runs = open('runs').read()\natexit.register(lambda: open('runs', 'w').write(runs + 'x'))", "pass", False),
+    ],
+    ids=["slow, with a log", "a log begun in a later split", "a folder named like its module", "saved at exit"],
+)
+def test_a_runtime_is_never_stopped_by_its_own_writes(small, top, body, cached):
+    small.write("runs", "")
+    small.cases(FABRICATION, "dev", [fabrication_case(9)])
+    small.cases(COMPOSITION, "dev", [composition_case(0)])
+    small.cases(COMPOSITION, "public", [composition_case(1)])
+    reply = """return {"surface": "I don't know if night.", "grounding_source": "none", "proposals": 1}"""
+    small.bot(f"{body}\n{reply}", top=f"import atexit, os, time\n{top}")
+    small.doit()
+    assert cached is None or (small.doit().calls == []) == cached
+
+
+@pytest.mark.parametrize("start", ["os.system('true')", "multiprocessing.get_context('spawn').Pool(1).terminate()"])
+def test_what_tracing_cannot_see_is_said(small, start):
+    small.bot(SAYS("''"), top=f"import multiprocessing, os\n{start}")
     assert small.doit().out.count("starts a child process") == 1
     assert "5 replies reused without contact" in small.doit("gate").text
 

@@ -68,3 +68,17 @@ def test_pinning_one_split_keeps_the_other_pins(small):
     small.doit("pin", "split=dev")
     checked = small.run("sh", "-c", "cd results && sha256sum --strict -c SHA256SUMS").out
     assert checked.count(": OK") == 3
+
+
+def test_a_pinned_split_whose_cases_are_gone_fails(small):
+    dev = small.cases(FABRICATION, "dev", [fabrication_case(9)])
+    small.doit("pin")
+    dev.unlink()
+    assert "v1_dev.json: it is pinned, but its cases are gone" in small.doit("verify", code=1).out
+    small.doit("pin", "verify")
+
+
+def test_recorded_errors_on_public_are_not_verified_green(small):
+    small.bot("raise OSError", settings="deterministic = false")
+    small.doit(code=2)
+    assert "5 runtime errors" in small.doit("verify", code=2).out

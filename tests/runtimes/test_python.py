@@ -102,3 +102,19 @@ def test_a_miswired_target_stops_with_one_message(small, source, message):
     small.write("bot.py", source)
     assert small.doit(code=2).out.count(message) == 1
     assert not small.report_path().exists()
+
+
+def test_keys_from_options_or_loaded_by_the_runtime_are_masked(small):
+    source = """
+    import os, sys
+    os.environ["LOADED_TOKEN"] = "from-" + "dotenv"
+
+    def Bot(api_key):
+        print(os.environ["LOADED_TOKEN"], file=sys.stderr)
+        raise OSError(api_key, os.environ["LOADED_TOKEN"])
+    """
+    small.write("bot.py", source)
+    small.configure(MINE + 'options = { api_key = "from-options" }')
+    said = small.doit(code=2).out + (small / "results/mine/provenance.json").read_text()
+    assert "[api_key]" in said and "[LOADED_TOKEN]" in said
+    assert "from-options" not in said and "from-dotenv" not in said

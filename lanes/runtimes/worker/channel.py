@@ -12,6 +12,7 @@ from typing import Any
 
 from lanes import limits
 from lanes.runtimes.worker.engine import Failed, Fatal, Replies, Turns
+from lanes.system.masking import secrets
 from lanes.versions.tracer import Tracer
 
 FIELDS = ("surface", "walk_surface", "grounding_source", "proposals", "trace_hash", "refused", "truncated")
@@ -50,7 +51,8 @@ class Channel:
         os.dup2(2, 1)
         sys.stdout = sys.stderr
         self._unfinished = b""
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+        self._process = os.getpid()
         self.tracer: Tracer | None = None
 
     def receive(self) -> list[Any]:
@@ -68,10 +70,14 @@ class Channel:
     def send(self, message: dict[str, Any]) -> None:
         self._write(_encode(message))
 
-    def _write(self, line: str) -> None:
+    def send_trace(self) -> None:
+        if os.getpid() == self._process:  # a forked child has the pipe too, and may have the lock held for ever
+            self._write("", settled=False)
+
+    def _write(self, line: str, *, settled: bool = True) -> None:
         with self._lock:
             # What was read goes out before the reply that depends on it.
-            if self.tracer and (events := self.tracer.take()):
+            if self.tracer and (events := self.tracer.take(settled=settled)):
                 line = f"{_encode({'trace': events})}\n{line}"
             data = f"{line}\n".encode()
             while data:
@@ -88,6 +94,7 @@ class Channel:
             self._write(line)
 
     def fail(self, id: str, error: BaseException) -> None:
+        self.send({"secrets": secrets()})  # it may have loaded more, from a .env file for instance
         if isinstance(error, Fatal):
             self.send({"fatal": str(error)})
         else:

@@ -9,6 +9,7 @@ from typing import Any
 
 from lanes.runtimes.worker.channel import Channel, Request
 from lanes.runtimes.worker.engine import Awaiting, Batching, Blocking, Engine, Failed
+from lanes.system.masking import secrets
 from lanes.versions.digests import FileDigests
 from lanes.versions.observer import Observer
 from lanes.versions.tracer import Tracer
@@ -101,13 +102,13 @@ def main() -> None:
         start = import_module(hello["engine"]).start
         if hello["traced"]:
             sys.path.insert(0, hello["root"])
-            channel.tracer = Tracer(Observer(hello["root"], FileDigests(hello["digests"].encode())))
+            channel.tracer = Tracer(Observer(hello["root"], FileDigests(hello["digests"].encode())), channel.send_trace)
             channel.tracer.install()
         engine: Engine = start(hello["settings"])
     except BaseException as error:
-        channel.send({"fatal": channel.explain(error)})
+        channel.send({"secrets": secrets(), "fatal": channel.explain(error)})
         os._exit(1)
-    channel.send({"ready": True, "keeps_time": isinstance(engine, Awaiting)})
+    channel.send({"secrets": secrets(), "ready": True, "keeps_time": isinstance(engine, Awaiting)})
     if isinstance(engine, Blocking):
         _serve_blocking(channel, engine, hello["in_flight"])
     elif isinstance(engine, Batching):
