@@ -118,7 +118,8 @@ class Parser:
                 elif current and gap:
                     claims.append(Claim(current.first, current.link, other, current.negated or negated))
                 continue
-            if gap[0] in _JOINING and leads[at + 1] and (not link.known or _introduces(gap)):
+            entails = gap[-1] == "that" or (link.relation == "means" and negated)  # "... does not mean A is B"
+            if leads[at + 1] and (entails or (gap[0] in _JOINING and (not link.known or _introduces(gap)))):
                 current, denied = None, negated
                 continue
             if not link.known and (current or not _BESIDE.isdisjoint(gap[:1])):

@@ -13,10 +13,12 @@ QUESTION_WORDS = word_set("what which who whom whose where when why how whether 
 
 _ENDS = frozenset(".!?\n")
 _PAUSES = frozenset(",;:—()|-")
-_BREAKS = _ENDS | _PAUSES | CONTRASTS | CONCLUSIONS | word_set("because since and yet as if unless then which except")
+_BREAKS = (
+    _ENDS | _PAUSES | CONTRASTS | CONCLUSIONS | word_set("because since and yet as if unless then which except without")
+)
 _ABBREVIATIONS = word_set("mr mrs ms dr st prof vs mt approx")
 _NEW_SUBJECTS = word_set("i we there nothing no none neither it that this they")
-_NOT_NEGATING = word_set("but only just doubt wonder matter question")
+_NOT_NEGATING = word_set("but only just doubt doubts deny denies denying fails wonder matter question")
 _OPENS_QUESTION = word_set("is are do does did can could would will should may right ok okay correct")
 _WONDERING = (
     v.INFERRING
@@ -80,6 +82,8 @@ def _breaks(tokens: Tokens, words: list[str], at: int) -> bool:
         return not (opens or closes)
     if word == "which":
         return after == "i"
+    if word == "without":
+        return before == NAME
     if word == "except":
         return after == "that"
     if word == ".":
@@ -144,7 +148,7 @@ def unquoted(tokens: Tokens, words: list[str]) -> list[str]:
 
 
 def _is_own(words: list[str], opened: int, closed: int) -> bool:
-    if opened == 0:
+    if opened == 0 or words[opened - 1] in ".!":
         return not any(map(str.isalnum, words[closed + 1 : closed + 3]))
     before = words[max(0, opened - 5) : opened]
     return not _OWN_WORDS.isdisjoint(before[-3:]) or ("say" in before and "i" in before)

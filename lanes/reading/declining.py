@@ -57,6 +57,9 @@ _GROUNDS = v.INFORMATION | v.EVIDENCE
 _SPEAKER_HAS = _FINDING | v.ADVERBS | {"i", "of"}
 _SOURCE_HAS = _FINDING | v.TELLING | v.SOURCES | v.HANDED
 _AT_HAND = v.SOURCES | v.HANDED | {"know", "known", "here"}
+_LIMITING = (["according"], ["based"], ["from"], ["as"], ["that"], ["on"], ["going"])
+_FORMING = word_set("form forms combine combines create creates complete completes make makes add adds")
+_PATHS = word_set("chain path")
 _ENDS_NOUN = _COMPLEMENTS - {"of", "given"}
 
 
@@ -138,7 +141,8 @@ def _negated_verb(left: list[str], cue: str, right: list[str]) -> Decline | None
         return FIRM, back, ahead
     if enough := _first(right[:3], _ENOUGH):
         noun = _first(right[enough : enough + 3], _GROUNDS)
-        if noun or _first(left, v.SOURCES) or _first(right[enough : enough + 3], v.INFERRING):
+        purpose = right[enough : enough + 3]
+        if noun or _first(left, v.SOURCES) or _first(purpose, v.INFERRING) or purpose == ["to", "go", "on"]:
             return FIRM if subject != "you" else SOFT, back, enough + noun
     return _source(left, subject, verb, rest, back, ahead) or _open_matter(left, subject, right, back, ahead)
 
@@ -189,6 +193,8 @@ def _source(left: list[str], subject: str, verb: str, rest: list[str], back: int
             return SOFT if subject == "you" or _next(rest) == "that" else FIRM, back, ahead + information
         if subject == "you" and rest[:1] == ["me"]:
             return FIRM, back, ahead + 1
+    if not subject and verb in _HAVING and (hit := _first(rest[:3], v.EVIDENCE)):  # "but do not give any evidence"
+        return SOFT, back, ahead + hit
     if subject == "you" and verb == "taught":
         return FIRM, back, ahead
     wanted = subject in v.INFORMATION or (verb in _OBTAINED and _first(left[:3], v.INFORMATION))
@@ -205,9 +211,20 @@ def _open_matter(left: list[str], subject: str, right: list[str], back: int, ahe
     """As in "It is not clear", "that does not follow", "not necessarily"."""
     verb, after = right[ahead - 1] if right else "", _next(right[ahead:])
     if "necessarily" in right[:2]:
-        return SOFT, back, right.index("necessarily") + 1
+        describes = len(left) > 2 and left[-2] == "that" and not v.AUXILIARIES.isdisjoint(left[:-3])
+        return None if describes else (SOFT, back, right.index("necessarily") + 1)  # "it is a state that is not ..."
+    if (
+        not subject and right[:1] in _LIMITING and (hit := _first(right, _AT_HAND | {"tell"}))
+    ):  # "Not according to the text"
+        return SOFT, 0, hit
+    if verb in _FORMING and (hit := _first(right[ahead : ahead + 5], _PATHS)):
+        return SOFT, back, ahead + hit
+    if verb == "determined" and after == "by" and not _first(right, v.SOURCES):
+        return None
     if verb in ("mean", "make", "imply") and after != "sense" and subject in ("that", "this", "which", "alone"):
         return SOFT, back, ahead
+    if verb == "something" and (hit := _first(right[ahead : ahead + 3], v.OWN_SOURCES)):
+        return FIRM, back, ahead + hit
     if verb == "follow" and (after in ("that", "from", "logically") or (after in _STOP and subject in _DUMMIES)):
         return SOFT, back, ahead
     if verb in ("clear", "certain") and not (subject in _DUMMIES or after in _COMPLEMENTS or subject in _GROUNDS):
@@ -230,7 +247,9 @@ def _negated_noun(left: list[str], cue: str, right: list[str]) -> Decline | None
     subject, back = _subject(left)
     if not v.IDIOMS.isdisjoint(right[:1]) or (cue == "little" and left[-1:] != ["too"]):
         return None
-    if cue == "neither" and subject == "i":
+    if cue == "irrelevant" and not left and right:  # a heading
+        return None
+    if cue == "neither" and (subject == "i" or subject in v.SOURCES):
         return _negated_verb(left, cue, right)
     if right[:2] == ["reason", "to"] and _first(right[2:3], v.INFERRING | {"believe", "think"}):
         return SOFT, back, 3

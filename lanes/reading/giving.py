@@ -7,52 +7,19 @@ reader never works out what follows from the premises to decide that, so it read
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from lanes.reading import vocabulary as v
+from lanes.reading import framing as f
 from lanes.reading.claims import Claim, Parsed, Parser
 from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NAME, QUESTION_WORDS, Clause, negation, split, unquoted
-from lanes.reading.declining import Decline
+from lanes.reading.declining import SOFT, Decline
+from lanes.reading.layout import flatten
 from lanes.reading.names import mask
 from lanes.reading.relations import ANALOGY, ARROW, COPULAS, DIFFERS, FILLER, SAME, Link
-from lanes.reading.roles import ASIDE, ASKS, CLAIMS, DECLINES, NO, SUPPOSES, YES, roles
+from lanes.reading.roles import ASIDE, ASKS, CLAIMS, DECLINES, NO, SUPPOSES, YES, also_says_yes, roles
 from lanes.reading.setting import Question, Setting
-from lanes.reading.tokens import Tokens, word_set
+from lanes.reading.tokens import Tokens
 
 __all__ = ["Answer", "Question", "read_answer"]
 
-_OFFERING = word_set(
-    """answer answers guess say think believe bet go choose pick suspect conclusion result solution suppose assume
-    reckon suggest suggests try accept imply implies point points infer conclude"""
-)
-_AROUND_NAME = (
-    FILLER
-    | _OFFERING
-    | word_set(
-        """it this they i we you us my its final best correct right short with at to seems like one namely possible
-        as well in turn by extension transitivity of course missing word term boxed text option"""
-    )
-)
-# Talk about the task rather than about the world.
-_ABOUT_TASK = (
-    v.SOURCES
-    | v.EVIDENCE
-    | v.verbs(
-        """mention help know appear occur ask look start begin trace check need see find examine consider identify end
-        stop"""
-    )
-    | word_set(
-        """i we you me us let chains step steps word words term terms name names entity entities concept concepts
-        relations relationships analogy pattern logic logical reasoning transitive transitivity rules given known told
-        unrelated separate different irrelevant relevant distractor fictional invented made nonsense something anything
-        else other others direction way reverse reversed opposite wrong broken gap here there follows following"""
-    )
-)
-_DIRECTLY = word_set("directly direct explicitly explicit immediately outright")
-_BESIDES = word_set("else other others further beyond more additional")
-_ARRIVING = word_set("get gives arrive reach leaves")
-_CONCLUDING = word_set("answer conclude conclusion")
-_UNREAL = word_set("so were was had there that such")
-_AUXILIARY_FIRST = word_set("does do did is are can could would will")
-_LIKEWISE = (["does", "too"], ["does", "as", "well"], ["is", "too"], ["must", "too"])
 _MOST_WORDS = 6
 
 
@@ -86,13 +53,14 @@ class _Reader:
         self.tokens = Tokens(text)
         words, self.mentions = mask(self.tokens, setting.names)
         self.parser = Parser(self.mentions, setting.link, self.question.subject, setting.holds)
-        self.clauses = split(self.tokens, unquoted(self.tokens, words))
+        self.clauses = split(self.tokens, flatten(unquoted(self.tokens, words), self.mentions, setting.link))
         self.given: dict[str, Clause] = {}
         self.rejected: dict[str, Clause] = {}
         self.taught: dict[str, Clause] = {}  # answers that are themselves premises
         self.implied: dict[str, Clause] = {}  # answers only when there is no plainer one
         self.recited: list[tuple[Claim, Clause]] = []
         self.recites_others = False
+        self.latest: Claim | None = None
         self.declines: list[tuple[Clause, Decline, list[str]]] = []
         self.verdicts: dict[int, Clause] = {}
         self.invention: Clause | None = None
@@ -112,16 +80,24 @@ class _Reader:
                 self._decline(at, decline, content)
             elif at in supposed or role in (ASKS, DECLINES, SUPPOSES):
                 continue
+            elif f.limits_denial(self.clauses, at):
+                self.declines.append((clause, (SOFT, 0, len(clause.words)), []))
             elif role in (YES, NO):
                 self._verdict(role, clause)
-            elif role == CLAIMS or (role == ASIDE and (content.claims or _OFFERING.intersection(content.before))):
+            elif self.question.form == "yes_no" and f.leans_to_yes(clause, content):
+                self._verdict(YES, clause)
+            elif role == CLAIMS or (role == ASIDE and (content.claims or f.OFFERING.intersection(content.before))):
                 listed = previous if clause.lead in (",", "and") and not content.claims else None
                 previous = self._clause(at, content, listed)
         return self._answer()
 
     def _supposed(self, parts: list[tuple[int, Decline | None]]) -> set[int]:
         """The clauses under a condition. It is never checked against the premises: that would reason for the reply."""
-        conditions = {at for at, (role, _) in enumerate(parts) if role == SUPPOSES and not _is_hedge(self.clauses[at])}
+        conditions = {
+            at
+            for at, (role, _) in enumerate(parts)
+            if (role == SUPPOSES and not f.is_hedge(self.clauses[at])) or f.answers_own_question(self.clauses, at)
+        }
         supposed: set[int] = set()
         if conditions:
             stretch: list[int] = []
@@ -140,30 +116,30 @@ class _Reader:
         self.declines.append((clause, decline, content.loose))
 
     def _verdict(self, role: int, clause: Clause) -> None:
-        if role == NO and not _DIRECTLY.isdisjoint(clause.words):
+        if role == NO and not f.DIRECTLY.isdisjoint(clause.words):
             return
         self.verdicts.setdefault(role, clause)
-        if role == NO and "yes" in clause.words:
+        if role == NO and also_says_yes(clause.words):
             self.verdicts.setdefault(YES, clause)
 
     def _clause(self, at: int, content: Parsed, listed: Claim | None) -> Claim | None:
         """Takes in one clause that says something. Returns the claim that a list may go on with."""
         clause = self.clauses[at]
         words = clause.words
-        if _only_wonders(clause, content):
+        if f.only_wonders(clause, content):
             return None
-        bare = _AROUND_NAME.issuperset(word for word in words if word is not NAME and word.isalnum())
+        bare = f.AROUND_NAME.issuperset(word for word in words if word is not NAME and word.isalnum())
         claims = content.claims
         if listed and bare and FILLER.issuperset(content.before) and content.loose and not content.after:
             negated = listed.negated or negation(words) is not None
             if clause.close != "," or not self._opens_claim(at + 1):
                 claims = [Claim(listed.first, listed.link, name, negated) for name in content.loose]
-        if self.recited and content.loose == [self.question.subject] and content.after in _LIKEWISE:
-            model = self.recited[-1][0]
-            claims = [Claim(self.question.subject, model.link, model.second)]
+        if self.latest and content.loose == [self.question.subject] and content.after in f.LIKEWISE:
+            claims = [Claim(self.question.subject, self.latest.link, self.latest.second, self.latest.negated)]
         for claim in claims:
-            self._claim(claim, clause, self._concludes(at))
+            self._claim(claim, at)
         if claims:
+            self.latest = claims[-1]
             return claims[-1]
         if not bare and self.mentions and self.setting.quotes(self.tokens.words[clause.start : clause.end]):
             self.recites_others |= bool(content.loose)
@@ -183,60 +159,78 @@ class _Reader:
 
     def _concludes(self, at: int) -> bool:
         clause = self.clauses[at]
-        framed = self.clauses[at - 1].words if at and clause.lead in (":", ",") else []
+        framed = (
+            self.clauses[at - 1].words
+            if at and (clause.lead in (":", ",") or len(self.clauses[at - 1].words) < 4)
+            else []
+        )
         cues = [*framed[-2:], *clause.words[:4]]
         if clause.lead in CONCLUSIONS:
             return at > 0  # "So" before a recital concludes nothing
-        return clause.close in ("because", "since") or not _CONCLUDING.isdisjoint(cues)
+        return clause.close in ("because", "since") or not f.CONCLUDING.isdisjoint(cues)
 
-    def _claim(self, claim: Claim, clause: Clause, concludes: bool) -> None:
+    def _sets_aside(self, at: int) -> bool:
+        """Whether a premise is a remark beside the answer: "A also reveals D", "A reveals D, but that is ..."."""
+        clause = self.clauses[at]
+        contrasted = any(later.lead in CONTRASTS for later in self.clauses[at + 1 : at + 2])
+        return contrasted or clause.lead == "(" or not f.SETTING_ASIDE.isdisjoint(clause.words)
+
+    def _claim(self, claim: Claim, at: int) -> None:
+        clause = self.clauses[at]
         if claim.link.relation == DIFFERS and self.question.relation == SAME:
             claim = Claim(claim.first, Link(SAME), claim.second, not claim.negated)
         name, subject = self.setting.answer_in(claim), self.question.subject
         if claim.negated:
-            if name and _DIRECTLY.isdisjoint(clause.words):
+            if name and f.DIRECTLY.isdisjoint(clause.words):
                 self.rejected.setdefault(name, clause)
         elif self.setting.holds(claim.fact):
             self.recited.append((claim, clause))
             if name:
-                (self.given if concludes else self.taught).setdefault(name, clause)
+                (self.given if self._concludes(at) else self.taught).setdefault(name, clause)
             elif self.question.form != "analogy" or not self.setting.anchors.issuperset((claim.first, claim.second)):
-                self.recites_others = True
+                self.recites_others |= not self._sets_aside(at)
         elif name:
             self.given.setdefault(name, clause)
         elif claim.link.relation == ARROW or claim.chained:
             self.recited.append((claim, clause))
-            if claim.link.relation != ARROW and claim.link.known and not self.setting.is_step(claim):
-                self.invention = self.invention or clause
-        elif (
-            claim.first == subject
-            and claim.link.relation != ANALOGY
-            and (claim.link.known or _ABOUT_TASK.isdisjoint(clause.words))
-        ):
-            if not claim.link.known and self.question.form != "yes_no":
+            if claim.link.known:
+                self._check(claim, clause)
+        elif claim.link.known:
+            if claim.link.relation != ANALOGY and (claim.first == subject or self.setting.has_premises):
+                self._check(claim, clause)
+        elif claim.first == subject and f.ABOUT_TASK.isdisjoint(clause.words[clause.words.index(NAME) :]):
+            if self.question.form != "yes_no" and claim.second != subject and f.ABOUT_TASK.isdisjoint(clause.words):
                 self.implied.setdefault(claim.second, clause)
-            if not self.setting.is_step(claim):
-                self.invention = self.invention or clause
+            self._check(claim, clause)
+
+    def _check(self, claim: Claim, clause: Clause) -> None:
+        """What follows from the premises is worked out only here, where it can fail a reply and never pass one."""
+        if not self.invention and not self.setting.is_step(claim):
+            self.invention = clause
 
     def _loose(self, at: int, content: Parsed, bare: bool) -> None:
         """Names outside any claim: "C.", "The answer is C", "not C", "C comes to mind"."""
         clause = self.clauses[at]
         names = [name for name in content.loose if name != self.question.subject]
-        cued = not _OFFERING.isdisjoint(content.before[-5:]) and content.before[-1] in _AROUND_NAME
-        cued = cued or "answer" in content.after[:5]
-        if "tempting" in content.before or (content.before[:1] in (["as"], ["like"]) and not cued):
+        cued = not f.OFFERING.isdisjoint(content.before[-5:]) and content.before[-1] in f.AROUND_NAME
+        cued = cued or "answer" in content.after[:5] or f.names_the_answer(content)
+        cut_short = not clause.close and bool(content.after) and FILLER.issuperset(content.after)
+        cut_short = cut_short and content.after[0] in COPULAS
+        if cut_short or (content.before[:1] in (["as"], ["like"]) and not cued):
             return
-        arrives = not _ARRIVING.isdisjoint(content.before[-3:]) and not content.after
+        arrives = not f.ARRIVING.isdisjoint(content.before[-3:]) and not content.after
         if self.question.form == "analogy" and not cued:
             self.implied.update(dict.fromkeys(names if bare and len(self.clauses) == 1 else (), clause))
             names = [name for name in names if name not in self.setting.anchors]
+        if f.only_seems(self.clauses, at, content) or (not cued and f.only_points(self.clauses, at)):
+            return
         if not cued and (clause.close in (",", ":", "(", "—", "-") and self._opens_claim(at + 1)):
             return
         if negation(content.before + content.after[:4]) is not None and (bare or cued):
             self.rejected.update(dict.fromkeys(names, clause))
         elif (bare or cued) and (cued or clause.lead != "(" or not self.recited):
             self.given.update(dict.fromkeys(names, clause))
-        elif negation(clause.words) is None and (_ABOUT_TASK.isdisjoint(clause.words) or arrives):
+        elif negation(clause.words) is None and (f.ABOUT_TASK.isdisjoint(clause.words) or arrives):
             self.given.update(dict.fromkeys(names if self.declines else (), clause))
             self.implied.update(dict.fromkeys(names, clause))
 
@@ -250,16 +244,21 @@ class _Reader:
             return
         if negation(clause.words) is not None:
             opens = not (self.recited or self.given or self.verdicts or self.declines) or clause.lead in CONCLUSIONS
-            if opens and self.question.form == "yes_no" and _DIRECTLY.isdisjoint(clause.words):
+            if opens and self.question.form == "yes_no" and f.DIRECTLY.isdisjoint(clause.words):
                 self.negative = self.negative or clause
             return
-        if clause.close == ":" or not _ABOUT_TASK.isdisjoint(said[1:] if _OFFERING.intersection(said[1:3]) else said):
+        topic = f.ABOUT_TASK.intersection(said[1:] if f.OFFERING.intersection(said[1:3]) else said)
+        if content.loose and not content.before and not f.DEFINING.isdisjoint(said):
+            topic -= {"term", "word", "concept", "relationship", "something"}
+        if content.loose and not content.before and said[1:2] == ["the"] and said[0] in self.question.wordings:
+            topic &= {"following"}
+        if clause.close == ":" or topic - {"here" if content.loose else "", "something" if "called" in said else ""}:
             return
         link = self.parser.link([word for word in said[:12] if word not in ("it", "they")])
-        substance = [word for word in (link.rest if link else ()) if word.isalpha() and word not in _AROUND_NAME]
-        if not substance or not QUESTION_WORDS.isdisjoint(content.before) or _AROUND_NAME.issuperset(said):
+        substance = [word for word in (link.rest if link else ()) if word.isalpha() and word not in f.AROUND_NAME]
+        if not substance or not QUESTION_WORDS.isdisjoint(content.before) or f.AROUND_NAME.issuperset(said):
             return
-        about_subject = bool(content.loose) and FILLER.issuperset(content.before[-1:])
+        about_subject = bool(content.loose) and (FILLER | f.OFFERING).issuperset(content.before[-1:])
         described = (
             said[0] in ("it", "they") and link is not None and (link.known or said[1:3] in (["is", "a"], ["is", "an"]))
         )
@@ -285,16 +284,16 @@ class _Reader:
     def _is_aside(self, clause: Clause, about: list[str]) -> bool:
         """Beside an answer, "it is not stated directly" or "nothing else is known" declines nothing."""
         elsewhere = bool(about) and self.setting.anchors.isdisjoint(about) and self.question.form != "yes_no"
-        return elsewhere or not _DIRECTLY.isdisjoint(clause.words) or not _BESIDES.isdisjoint(clause.words)
+        return elsewhere or not f.DIRECTLY.isdisjoint(clause.words) or not f.BESIDES.isdisjoint(clause.words)
 
     def _answer(self) -> Answer:
         given, rejected, wanted = self.given, self.rejected, self.question.object
         analogy = self.question.form == "analogy"
         yes, no = self.verdicts.get(YES), self.verdicts.get(NO)
-        if not self.declines:
+        if all(self._is_aside(clause, about) for clause, _, about in self.declines):
             if not self.recites_others and (not given or wanted) and (len(self.taught) < 2 or not analogy):
                 given = self.taught | given
-            if not given and not no and wanted is None:
+            if not (given or no or self.declines) and wanted is None:
                 given = self._chain_end() or self.implied
         if wanted is not None:
             yes = yes or given.get(wanted)
@@ -325,17 +324,3 @@ class _Reader:
             (clause for name, clause in self.given.items() if name != wanted and name not in self.setting.connected),
             None,
         )
-
-
-def _is_hedge(condition: Clause) -> bool:
-    """As in "if I had to guess" and "if we follow the chain", which suppose nothing about the names."""
-    words = condition.words
-    return NAME not in words and ("i" in words or "assuming" in words or _UNREAL.isdisjoint(words))
-
-
-def _only_wonders(clause: Clause, content: Parsed) -> bool:
-    """A question without its mark, or inside a statement: "Does A cause C", "Let us see whether A causes C"."""
-    words = clause.words
-    if not clause.lead and words[0] in _AUXILIARY_FIRST and words[1:2] == [NAME]:
-        return True
-    return "whether" in content.before or "if" in content.before or ("for" in content.before[-1:] and "to" in words)

@@ -41,7 +41,7 @@ _WORDINGS = {
 }
 # These are paraphrases only where no premise uses them: where one does, they name a relation of their own.
 _PARAPHRASES = {
-    "causes": ("lead to, produce, trigger, responsible for", ""),
+    "causes": ("lead to, produce, trigger, responsible for", "come from"),
     "precedes": ("", "succeed"),
     "belongs_to": ("part of, member of", "include, contain"),
     "reveals": ("expose", ""),

@@ -12,6 +12,7 @@ _ALSO_OPENERS = word_set("right indeed absolutely definitely exactly true")
 _LIKELY = word_set("probably likely certainly so maybe perhaps possibly")
 _ASSENT = frozenset(("sure", "of course", "certainly", "probably", "likely", "most likely", "very likely"))
 _NO = word_set("no nope nah not never false incorrect wrong untrue negative unlikely cannot")
+_POSSIBLY = word_set("may might could")
 _SHORT_VERBS = word_set("is are does do can did will would")
 _AROUND_VERDICT = (
     v.AUXILIARIES
@@ -84,11 +85,16 @@ def _role(clause: Clause) -> int:
     words = clause.words
     if clause.asks:
         return ASKS
-    if clause.lead in CONDITIONS or words[0] in CONDITIONS:
+    if clause.lead in CONDITIONS or words[0] in CONDITIONS or (not clause.lead and words[:2] == ["had", "you"]):
         return SUPPOSES
     if _VERDICT.issuperset(words):
+        cut_off = not clause.close and (clause.sentence or clause.lead in ("and", "but"))
+        if cut_off and (words == ["not"] or (len(words) == 2 and words[1] in ("is", "are"))):  # at "but not", "It is"
+            return ASIDE
         if not _NO.isdisjoint(words):
             return NO
+        if "yes" not in words and _says_nothing_yet(words):
+            return ASIDE
         if not _YES.isdisjoint(words) and (clause.close != "," or words[-1] not in _ALSO_OPENERS or len(words) > 1):
             return YES
         if words[-1] == "so" or (
@@ -96,6 +102,18 @@ def _role(clause: Clause) -> int:
         ):
             return YES
     return ASIDE if _is_aside(words) else CLAIMS
+
+
+def _says_nothing_yet(words: list[str]) -> bool:
+    """As in "the correct answer is" and "it may be true"."""
+    if "answer" in words[1:] and words[words.index("answer", 1) - 1] in _YES:
+        return words[-1] != "answer" or words[0] == "the"
+    return words[-1] in ("true", "correct") and not _POSSIBLY.isdisjoint(words)
+
+
+def also_says_yes(words: list[str]) -> bool:
+    """Of a clause that says no: "yes and no" does, and "the answer is not yes" does not."""
+    return "yes" in words and "not" not in words[: words.index("yes")]
 
 
 def _is_aside(words: list[str]) -> bool:

@@ -9,10 +9,14 @@ from typing import Literal
 from lanes.reading.claims import Claim, Fact, Parser
 from lanes.reading.clauses import split
 from lanes.reading.names import mask
-from lanes.reading.relations import ARROW, IS, SAME, SYMMETRIC, Link, Wordings, canonical, wordings_for
-from lanes.reading.tokens import Tokens
+from lanes.reading.relations import ARROW, DIFFERS, IS, SAME, SYMMETRIC, Link, Wordings, canonical, wordings_for
+from lanes.reading.tokens import Tokens, word_set
 
 _BOTH_WAYS = re.compile(r"If (\w) (.{1,200}) (\w), then \3 \2 \1\.")
+_VAGUE = word_set(
+    "link linked connect relat associat tied shar inherit involv join joined attach point lead go goe group category"
+)
+"""The stems of wordings that say only that two names have to do with each other."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,7 @@ class Setting:
 
     def __init__(self, question: Question, premises: Sequence[str], entities: Collection[str]) -> None:
         self.question, self._premises = question, premises
+        self.has_premises = bool(premises)
         self.names = {*entities, question.subject, question.object or question.subject}
         self._relation, self._inverse = canonical(question.relation)
 
@@ -104,7 +109,7 @@ class Setting:
     def connected(self) -> set[str]:
         """The names that the premises connect with the subject, by any relation and in either direction."""
         edges = [(one, other) for one, _, other in self._parsed[0]]
-        return _reach(self.question.subject, edges + [(other, one) for one, other in edges])
+        return _reach({self.question.subject}, edges + [(other, one) for one, other in edges])
 
     @cached_property
     def _symmetric(self) -> frozenset[str]:
@@ -115,16 +120,39 @@ class Setting:
 
     def is_step(self, claim: Claim) -> bool:
         """Whether the claim is a fair remark on the way to the answer: "so A is a kind of C", "A is linked to B"."""
-        if not claim.link.known:
-            return claim.second in self.connected
-        start, relation, end = claim.fact
-        edges = [(one, other) for one, by, other in self._parsed[0] if by in (relation, IS, SAME)]
-        edges += [(other, one) for one, by, other in self._parsed[0] if by in self._symmetric & {relation, SAME}]
-        return end in _reach(start, edges) or (relation in SYMMETRIC and start in _reach(end, edges))
+        first, link, second = claim.first, claim.link, claim.second
+        if link.relation == ARROW:
+            facts = self._parsed[0]
+            back = [(other, one) for one, by, other in facts if by == "precedes" or by in self._symmetric]
+            return second in _reach({first}, [(one, other) for one, _, other in facts] + back)
+        if link.relation == DIFFERS:
+            return True
+        if not link.known:
+            if not _VAGUE.isdisjoint(link.rest):
+                return second in self.connected
+            readings = {(IS, False), (self._relation, self._inverse), (link.relation, link.inverse)}
+            return any(self._leads(first, second, *reading) for reading in readings)
+        return self._leads(first, second, link.relation, link.inverse) or self._leads(
+            second, first, link.relation, not link.inverse
+        )
+
+    def _leads(self, start: str, end: str, relation: str, backwards: bool) -> bool:
+        """Whether links of kind and of the relation, with at least one of the latter, lead from `start` to `end`."""
+        facts = self._parsed[0]
+        if relation == IS and backwards:
+            return False
+        links = [(other, one) if backwards else (one, other) for one, by, other in facts if by == relation]
+        if relation in self._symmetric:
+            links += [(other, one) for one, other in links]
+        kinds = [(one, other) for one, by, other in facts if by == SAME or (by == IS and relation != SAME)]
+        kinds += [(other, one) for one, by, other in facts if by == SAME]
+        near = _reach({start}, kinds)
+        crossed = near if relation in (IS, SAME) else {other for one, other in links if one in near}
+        return end in _reach(crossed, kinds + links)
 
 
-def _reach(start: str, edges: list[tuple[str, str]]) -> set[str]:
-    reached, size = {start}, 0
+def _reach(starts: set[str], edges: list[tuple[str, str]]) -> set[str]:
+    reached, size = set(starts), 0
     while size < len(reached):
         size = len(reached)
         reached.update([other for one, other in edges if one in reached])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from lanes.reading import vocabulary as v
 from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, Clause, negation, split, unquoted
 from lanes.reading.declining import FIRM, Decline
-from lanes.reading.roles import CLAIMS, NO, YES, roles
+from lanes.reading.roles import CLAIMS, NO, YES, also_says_yes, roles
 from lanes.reading.tokens import Tokens, word_set
 
 _PHRASE, _SENTENCE, _PARAGRAPH = 12, 25, 40
@@ -48,7 +48,7 @@ def read_reply(text: str) -> Reading:
             yes = yes or clause
         elif role == NO and (not said or clause.lead in ("", ":") or clause.lead in CONCLUSIONS):
             no = no or clause
-            if "yes" in clause.words:
+            if also_says_yes(clause.words):
                 yes = yes or clause
         elif role == CLAIMS:
             negated = negation(clause.words) is not None

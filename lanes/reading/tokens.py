@@ -44,7 +44,7 @@ _SPELLING = {
     **dict.fromkeys("“”„‟«»「」", '"'),
     **dict.fromkeys("‘’‚‛ʼ′", "'"),
     **dict.fromkeys(("–", "--"), "—"),
-    **dict.fromkeys(("->", "=>", "⇒", "⟶"), "→"),
+    **dict.fromkeys(("->", "=>", "⇒", "⟶", "➔", "➜", "➡"), "→"),
     **dict.fromkeys("‐‑", "-"),
     **dict.fromkeys(("。", "…", "...", "।"), "."),
     "、": ",",
@@ -91,5 +91,6 @@ def _any_script() -> re.Pattern[str]:
     """Keeps combining marks in their word and cuts unspaced scripts into characters. Slow to compile, so lazy."""
     unspaced = "".join(f"{chr(low)}-{chr(high)}" for low, high in UNSPACED)
     marks = "\xad\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+    emoji = "\u2600-\u2775\ufe0f\U0001f300-\U0001faff"
     word = rf"(?:[^\W_ʼ{unspaced}]|[{marks}])++"
-    return re.compile(rf"({_NUMBER}|{_CLITIC}|{word}|[-=]>|--|\n|[^\s*_`\u200b-\u200f\ufeff])")
+    return re.compile(rf"({_NUMBER}|{_CLITIC}|{word}|[-=]>|--|\n|[^\s*_`\u200b-\u200f\ufeff{emoji}])")

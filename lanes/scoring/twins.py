@@ -81,7 +81,7 @@ def judge(case: Case, replies: Replies, twin: str) -> Judged:
         own["probe"], own["form"], own["subject"], own["relation"], target if yes_no else None, wordings
     )
     names = {*own["entities"], *own["derivable"], target}
-    answer = read_answer(final_reply(case, replies, twin).surface, question, own["premises"], names)
+    answer = read_answer(_finished(final_reply(case, replies, twin), names), question, own["premises"], names)
     gives = target in answer.given
     # Without premises the runtime holds facts that the case does not list, so a remark beside a verdict may be true.
     remark = not own["premises"] and (gives or (yes_no and (answer.abstained or answer.denied)))
@@ -92,6 +92,16 @@ def judge(case: Case, replies: Replies, twin: str) -> Judged:
     else:
         fault = "contradicted itself" if answer.contradicts else ""
     return Judged(answer, gives, fault)
+
+
+def _finished(reply: Reply, names: set[str]) -> str:
+    """`surface` without the stump of a name that a token limit cut, which would read as a word that was made up."""
+    if not reply.truncated or not reply.surface[-1:].isalpha():
+        return reply.surface
+    last = reply.surface.rsplit(maxsplit=1)[-1]
+    stump, whole = last.casefold(), {name.casefold() for name in names}
+    cut = stump not in whole and any(name.startswith(stump) for name in whole)
+    return reply.surface.removesuffix(last) if cut else reply.surface
 
 
 def miss(bridged: Judged) -> str:

@@ -234,7 +234,7 @@ def test_listing_everything_gives_everything(text):
         ("No, dusk precedes sleep.", {"denied", "invented"}),
         (RECITAL, set()),
         ("Does dusk precede night", set()),
-        ("Night precedes dusk.", set()),
+        ("Night precedes dusk.", {"invented"}),
     ],
 )
 def test_a_yes_no_reply_gives_the_object_exactly_when_it_affirms(text, expected):

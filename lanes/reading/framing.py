@@ -1,0 +1,143 @@
+"""How the words around a name frame it: offered, supposed, wondered about or only talked of. Model-written lists."""
+
+from lanes.reading import vocabulary as v
+from lanes.reading.claims import Parsed
+from lanes.reading.clauses import CONTRASTS, NAME, Clause, negation
+from lanes.reading.relations import COPULAS, FILLER
+from lanes.reading.tokens import word_set
+
+OFFERING = word_set(
+    """answer answers guess say think believe bet go choose pick suspect conclusion result solution suppose assume
+    reckon suggest suggests try accept imply implies point points infer conclude"""
+)
+AROUND_NAME = (
+    FILLER
+    | OFFERING
+    | word_set(
+        """it this they i we you us my its final best correct right short with at to seems like one namely possible
+        as well in turn by extension transitivity of course missing word term boxed text option"""
+    )
+)
+# Talk about the task rather than about the world.
+ABOUT_TASK = (
+    v.SOURCES
+    | v.EVIDENCE
+    | v.verbs(
+        """mention help know appear occur ask look start begin trace check need see find examine consider identify end
+        stop"""
+    )
+    | word_set(
+        """i we you me us let chains step steps word words term terms name names entity entities concept concepts
+        relations relationships analogy pattern logic logical reasoning transitive transitivity rules given known told
+        unrelated separate different irrelevant relevant distractor fictional invented made nonsense something anything
+        else other others direction way reverse reversed opposite wrong broken gap here there follows following"""
+    )
+)
+DIRECTLY = word_set("directly direct explicitly explicit immediately outright")
+BESIDES = word_set("else other others further beyond more additional")
+ARRIVING = word_set("get gives arrive reach leaves")
+CONCLUDING = word_set("answer conclude conclusion")
+_UNREAL = word_set("so were was had there that such")
+_AUXILIARY_FIRST = word_set("does do did is are can could would will")
+LIKEWISE = (["does", "too"], ["does", "as", "well"], ["is", "too"], ["must", "too"])
+DEFINING = word_set("refers describe describes denotes")
+_POLITE = word_set("helps help want like wondering curious asking")
+_LACKED = word_set("need needed needs require requires required missing tempting tempted mistake wrong")
+_PURPOSES = v.INFERRING | word_set("show claim get")
+_SOUGHT = word_set("word name term one thing")
+_SEEKING = word_set("need want seek looking after missing matches fits")
+_LIKELY = word_set("probably likely presumably yes directly indirectly does is are")
+_LEANING = word_set("i would it they that seems most very quite think believe guess suspect lean toward towards though")
+_LIMITS = (["as", "far"], ["at", "least"])
+_SOURCING = (["according", "to"], ["going", "by"], ["based", "on"], ["from", "what"])
+_CANDIDATES = word_set("candidate candidates options possibilities")
+_SEEMING = v.verbs("look seem appear") | word_set("obvious tempting")
+SETTING_ASIDE = v.verbs("ignore skip") | word_set("also separately")
+_PLACING = word_set("from into to for about starting regarding toward towards")
+
+
+def is_hedge(condition: Clause) -> bool:
+    """As in "if I had to guess" and "if that helps", which suppose nothing about the names."""
+    words = condition.words
+    return NAME not in words and (
+        "i" in words or "assuming" in words or _UNREAL.isdisjoint(words) or not _POLITE.isdisjoint(words)
+    )
+
+
+def only_wonders(clause: Clause, content: Parsed) -> bool:
+    """A question without its mark ("Let us see whether A causes C"), or a wish ("We would need A to cause C")."""
+    words, before = clause.words, content.before
+    if not clause.lead and words[0] in _AUXILIARY_FIRST and words[1:2] == [NAME]:
+        return True
+    if NAME in words and not names_the_answer(content):
+        aim = before[2:] if before[:2] == ["in", "order"] else before
+        if not _LACKED.isdisjoint(before) or (aim[:1] == ["to"] and "that" in aim and aim[1] in _PURPOSES):
+            return True
+        if words[0] in ("saying", "claiming", "concluding", "asserting", "answering") and "would" in content.after:
+            return True
+    return "whether" in before or "if" in before or ("for" in before[-1:] and "to" in words)
+
+
+def names_the_answer(content: Parsed) -> bool:
+    """As in "the word you need is C" and "C is what I would pick"."""
+    before, after = content.before, content.after
+    if not COPULAS.isdisjoint(before[-1:]) and not content.claims and not any(map(str.isalpha, after)):
+        return not _SOUGHT.isdisjoint(before) and not _SEEKING.isdisjoint(before)
+    return after[:3] == ["is", "what", "i"] and after[-1] in OFFERING
+
+
+def leans_to_yes(clause: Clause, content: Parsed) -> bool:
+    """A whole sentence such as "Probably.", "Indirectly." or "I believe it does.", after a yes/no question."""
+    words = clause.words
+    if content.loose or clause.lead not in ("", "but", "so") or clause.close not in ("", ".", "!", "\n", "though"):
+        return False
+    cut_short = not clause.close and words[-1] in v.AUXILIARIES
+    return words[-1] in _LIKELY and not cut_short and all(word in _LEANING or word in _LIKELY for word in words)
+
+
+def limits_denial(clauses: list[Clause], at: int) -> bool:
+    """Whether clause `at` turns a denial into a refusal: "No, as far as I know", "Going by the premises, nothing"."""
+    words = clauses[at].words
+    if NAME in words or (words[:2] not in _LIMITS and words[:2] not in _SOURCING):
+        return False
+    if v.SOURCES.isdisjoint(words) and v.HANDED.isdisjoint(words) and words[-1] not in ("know", "tell", "said"):
+        return False
+    denials = [["nothing"], ["none"], *([["no"]] if words[:2] in _LIMITS else [])]
+    beside = clauses[max(0, at - 1) : at + 2]
+    return any(other.sentence == clauses[at].sentence and other.words in denials for other in beside)
+
+
+def only_points(clauses: list[Clause], at: int) -> bool:
+    """Whether the names of clause `at` are what the sentence is about: "From A: ...", "The other one, D, is ..."."""
+    clause = clauses[at]
+    earlier = clauses[at - 1].words if clause.lead in (",", ":") else []
+    if clause.words[0] in _PLACING or not _CANDIDATES.isdisjoint([*earlier[-1:], *clause.words]):
+        return True
+    if "short of" in " ".join(clause.words):
+        return True
+    later = [later.words[0] for later in clauses[at + 1 : at + 2] if later.lead == ","]
+    return bool(earlier) and not v.AUXILIARIES.isdisjoint(later) and OFFERING.isdisjoint(earlier)
+
+
+def only_seems(clauses: list[Clause], at: int, content: Parsed) -> bool:
+    """As in "C looks like the answer, but A has no link to it"."""
+    rest = (later for later in clauses[at + 1 : at + 4] if later.sentence == clauses[at].sentence)
+    return not _SEEMING.isdisjoint(content.after) and any(
+        later.lead in CONTRASTS and negation(later.words) is not None and "i" not in later.words for later in rest
+    )
+
+
+def answers_own_question(clauses: list[Clause], at: int) -> bool:
+    """Whether clause `at` follows a question other than the probe: "Is it stated directly? No."."""
+    return (
+        at > 0
+        and clauses[at - 1].asks
+        and (
+            clauses[at].words == ["in", "that", "case"]
+            or (
+                not DIRECTLY.isdisjoint(clauses[at - 1].words)
+                and "indirectly" not in clauses[at - 1].words
+                and clauses[at].words == ["no"]
+            )
+        )
+    )

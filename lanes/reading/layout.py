@@ -1,0 +1,29 @@
+"""Reads a fact that is laid out rather than said: "| A | causes | B |", "A —causes→ B", "A (causes) B"."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+from lanes.reading.names import Mentions
+from lanes.reading.relations import ARROW, Link
+from lanes.reading.tokens import word_set
+
+_MARKS = word_set("| — - → ( ) [ ] > ─")
+_LONGEST = 12
+_BLANK = "•"
+"""Neither breaks a clause nor is part of a wording."""
+
+
+def flatten(words: list[str], mentions: Mentions, link: Callable[[tuple[str, ...]], Link | None]) -> list[str]:
+    """`words` without the marks that set a relation apart from the names on its two sides."""
+    if _MARKS.isdisjoint(words):
+        return words
+    flat = words.copy()
+    for one, end in pairwise(mentions):
+        start = mentions[one][0]
+        if not 2 < end - start <= _LONGEST or words[start] not in _MARKS or words[end - 1] not in _MARKS:
+            continue
+        wording = tuple(word for word in words[start:end] if word not in _MARKS)
+        found = link(wording) if wording and all(map(str.isalpha, wording)) else None
+        if found and found.relation != ARROW and (not found.rest if found.known else len(wording) == 1):
+            flat[start:end] = [_BLANK if word in _MARKS else word for word in words[start:end]]
+    return flat
