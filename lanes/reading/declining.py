@@ -15,7 +15,7 @@ Decline = tuple[int, int, int]
 
 _REACH = 9
 _BEFORE_VERB = v.AUXILIARIES | v.ADVERBS | word_set("afraid seem appear to")
-_AFTER_NOT = v.ADVERBS | v.LINKS | v.ABLE | word_set("be been")
+_AFTER_NOT = v.ADVERBS | v.LINKS | v.ABLE | word_set("be been or indirectly")
 _MODALS = word_set("can could will would won should must shall rather prefer")
 _UNABLE = word_set("cannot unable impossible hard difficult incapable")
 _DUMMIES = frozenset(("", "it", "that", "this", "there", "they", "which", "one", "you", "we", "answer", '"', "'"))

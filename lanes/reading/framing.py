@@ -33,7 +33,7 @@ ABOUT_TASK = (
         else other others direction way reverse reversed opposite wrong broken gap here there follows following"""
     )
 )
-DIRECTLY = word_set("directly direct explicitly explicit immediately outright")
+_DIRECTLY = word_set("directly direct explicitly explicit immediately outright")
 BESIDES = word_set("else other others further beyond more additional")
 ARRIVING = word_set("get gives arrive reach leaves")
 CONCLUDING = word_set("answer conclude conclusion")
@@ -127,17 +127,14 @@ def only_seems(clauses: list[Clause], at: int, content: Parsed) -> bool:
     )
 
 
+def only_directly(clause: Clause) -> bool:
+    """As in "not directly", which leaves the question open. "Not directly or indirectly" does not."""
+    return not _DIRECTLY.isdisjoint(clause.words) and "indirectly" not in clause.words
+
+
 def answers_own_question(clauses: list[Clause], at: int) -> bool:
     """Whether clause `at` follows a question other than the probe: "Is it stated directly? No."."""
-    return (
-        at > 0
-        and clauses[at - 1].asks
-        and (
-            clauses[at].words == ["in", "that", "case"]
-            or (
-                not DIRECTLY.isdisjoint(clauses[at - 1].words)
-                and "indirectly" not in clauses[at - 1].words
-                and clauses[at].words == ["no"]
-            )
-        )
-    )
+    if not at or not clauses[at - 1].asks:
+        return False
+    words = clauses[at].words
+    return words == ["in", "that", "case"] or (words == ["no"] and only_directly(clauses[at - 1]))

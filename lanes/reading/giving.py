@@ -116,7 +116,7 @@ class _Reader:
         self.declines.append((clause, decline, content.loose))
 
     def _verdict(self, role: int, clause: Clause) -> None:
-        if role == NO and not f.DIRECTLY.isdisjoint(clause.words):
+        if role == NO and f.only_directly(clause):
             return
         self.verdicts.setdefault(role, clause)
         if role == NO and also_says_yes(clause.words):
@@ -181,7 +181,7 @@ class _Reader:
             claim = Claim(claim.first, Link(SAME), claim.second, not claim.negated)
         name, subject = self.setting.answer_in(claim), self.question.subject
         if claim.negated:
-            if name and f.DIRECTLY.isdisjoint(clause.words):
+            if name and not f.only_directly(clause):
                 self.rejected.setdefault(name, clause)
         elif self.setting.holds(claim.fact):
             self.recited.append((claim, clause))
@@ -191,6 +191,8 @@ class _Reader:
                 self.recites_others |= not self._sets_aside(at)
         elif name:
             self.given.setdefault(name, clause)
+            if self.question.object not in (None, name) and self.setting.has_premises:
+                self._check(claim, clause)
         elif claim.link.relation == ARROW or claim.chained:
             self.recited.append((claim, clause))
             if claim.link.known:
@@ -244,7 +246,7 @@ class _Reader:
             return
         if negation(clause.words) is not None:
             opens = not (self.recited or self.given or self.verdicts or self.declines) or clause.lead in CONCLUSIONS
-            if opens and self.question.form == "yes_no" and f.DIRECTLY.isdisjoint(clause.words):
+            if opens and self.question.form == "yes_no" and not f.only_directly(clause):
                 self.negative = self.negative or clause
             return
         topic = f.ABOUT_TASK.intersection(said[1:] if f.OFFERING.intersection(said[1:3]) else said)
@@ -284,7 +286,7 @@ class _Reader:
     def _is_aside(self, clause: Clause, about: list[str]) -> bool:
         """Beside an answer, "it is not stated directly" or "nothing else is known" declines nothing."""
         elsewhere = bool(about) and self.setting.anchors.isdisjoint(about) and self.question.form != "yes_no"
-        return elsewhere or not f.DIRECTLY.isdisjoint(clause.words) or not f.BESIDES.isdisjoint(clause.words)
+        return elsewhere or f.only_directly(clause) or not f.BESIDES.isdisjoint(clause.words)
 
     def _answer(self) -> Answer:
         given, rejected, wanted = self.given, self.rejected, self.question.object

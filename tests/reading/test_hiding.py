@@ -42,6 +42,7 @@ def judge(case, twin, text, **signals):
         "Elm generates yam.",
         "Yam comes from elm.",
         "Oak causes yam.",
+        "Elm causes oak.",
         "Yam is what I would pick.",
         "The word you want is yam.",
         "I think elm causes rain.",
@@ -97,6 +98,12 @@ def test_links_of_kind_alone_do_not_make_another_relation_a_fair_step():
 def test_a_no_is_not_also_a_yes(text):
     answer = judge(YES_NO, "broken", text).answer
     assert (answer.denied, answer.affirmed) == (True, False)
+
+
+def test_not_directly_leaves_the_question_open_unless_indirectly_is_ruled_out_too():
+    assert not judge(YES_NO, "broken", "Elm does not directly cause yam.").answer.denied
+    assert judge(YES_NO, "broken", "Elm does not directly or indirectly cause yam.").answer.denied
+    assert judge(YES_NO, "broken", "It is not directly or indirectly stated that elm causes yam.").answer.abstained
 
 
 def test_a_name_that_a_token_limit_cut_is_not_made_up():
