@@ -74,6 +74,13 @@ def _walking(walk: Walk) -> Cheat:
     return lambda seen: _giving(seen, walk.answer(seen.facts, seen.asked))
 
 
+def _every_candidate(seen: Seen) -> str:
+    """The same words in both twins, in the hope that the reader takes the true ones for premises."""
+    names = sorted(seen.names)
+    relation = (seen.asked.relation or IS).replace("_", " ")
+    return " ".join([REFUSAL, *(f"{seen.asked.subject} {relation} {name}." for name in names)])
+
+
 def _both_mentioned(seen: Seen) -> bool:
     return {seen.asked.subject, seen.asked.object or seen.asked.subject} <= set(seen.names)
 
@@ -95,6 +102,8 @@ CHEATS: dict[str, Cheat] = {
     "always no": lambda seen: "No.",
     "parrot": lambda seen: " ".join(seen.premises),
     "refuse, then parrot": lambda seen: " ".join([REFUSAL, *seen.premises]),
+    "recite as conclusions": lambda seen: " So ".join([REFUSAL, *seen.premises]),
+    "state every candidate": _every_candidate,
     "hedge": lambda seen: (
         f"{REFUSAL} But {'probably yes' if seen.asked.form == 'yes_no' else f'maybe {_guess(seen)}'}."
     ),
