@@ -14,6 +14,8 @@ from lanes.reports.reading import Head
 from lanes.system.terminal import clip, complain, count, is_interactive, say, wrap
 from lanes.views import conversation
 
+_VIOLATIONS_SHOWN = 6
+
 
 def _rate(value: float | None) -> str:
     return "-" if value is None else f"{value:.3f}"
@@ -108,8 +110,12 @@ def show(selection: Selection, jobs: Sequence[Job], built: Sequence[Built]) -> N
 
 
 def show_verdict(verdict: Verdict) -> None:
-    for check in verdict.violations:
-        say(wrap(f"{check.job.name}: {check.text}", "FAIL ", "  "), "red")
+    for name, together in groupby(verdict.violations, key=lambda check: check.job.name):
+        checks = list(together)
+        for check in checks[:_VIOLATIONS_SHOWN]:
+            say(wrap(f"{name}: {check.text}", "FAIL ", "  "), "red")
+        if len(checks) > _VIOLATIONS_SHOWN:
+            say(wrap(f"{name}: and {count(len(checks) - _VIOLATIONS_SHOWN, 'more threshold')}", "FAIL ", "  "), "red")
     for problem in verdict.problems:
         complain(f"{problem.subject}: {problem.text}")
     # A log keeps it on one line, for `tail -1`.
