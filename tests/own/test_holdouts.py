@@ -105,6 +105,9 @@ def test_a_failing_runtime_leaks_nothing(vault):
     vault.doit()
     assert vault.report["errors"] == 3 and vault.leaks() == []
     vault.encrypt([case(MARKER, f"crash {number} {{}}") for number in range(10)])
+    vault.doit("split=holdout")
+    assert vault.report["errors"] == 10 and vault.leaks() == []
+    vault.project.write("bot.py", f"raise OSError({MARKER[:3]!r} + {MARKER[3:]!r})")
     assert "its message is withheld" in vault.doit("split=holdout", code=2).text
     assert vault.leaks() == []
 

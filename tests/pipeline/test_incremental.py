@@ -165,7 +165,8 @@ def test_files_that_the_runtime_makes_are_no_inputs_and_those_it_rewrites_stop_t
         ("Path('docs').mkdir(exist_ok=True)\nWORD = ''.join(p.read_text() for p in Path('docs').iterdir())", "docs/a"),
         ("WORD = Path('w').read_text() if Path('w').exists() else Path('w').write_text('default')", "w"),
         (
-            "Path('s').exists() or Path('s').mkdir() or [Path('s/i').write_text(n) for n in 'ab']\nWORD = Path('s/i').read_text()",
+            "Path('s').exists() or Path('s').mkdir() or [Path('s/i').write_text(n) for n in 'ab']\n"
+            "WORD = Path('s/i').read_text()",
             "s/i",
         ),
     ],

@@ -53,6 +53,8 @@ class Channel:
         self._unfinished = b""
         self._lock = threading.RLock()
         self._process = os.getpid()
+        self.stopped = False
+        """After a fatal error, what is still queued must not reach a server."""
         self.tracer: Tracer | None = None
 
     def receive(self) -> list[Any]:
@@ -96,6 +98,7 @@ class Channel:
     def fail(self, id: str, error: BaseException) -> None:
         self.send({"secrets": secrets()})  # it may have loaded more, from a .env file for instance
         if isinstance(error, Fatal):
+            self.stopped = True
             self.send({"fatal": str(error)})
         else:
             word = error.word if isinstance(error, Failed) else "exception"

@@ -80,7 +80,7 @@ async def _serve_awaiting(channel: Channel, engine: Awaiting, in_flight: int, ti
             loop.call_soon_threadsafe(queue.put_nowait, None)
 
     async def serve() -> None:
-        while request := await queue.get():
+        while (request := await queue.get()) and not channel.stopped:
             deadline = asyncio.timeout(timeout)
             try:
                 async with deadline:
