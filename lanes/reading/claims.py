@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from lanes.reading import vocabulary as v
 from lanes.reading.clauses import CONCLUSIONS, Clause, negation
 from lanes.reading.names import Mentions
 from lanes.reading.relations import FILLER, IS, SYMMETRIC, Link
@@ -19,6 +20,7 @@ _BEFORE_VERB = FILLER | word_set("in turn by extension transitivity fact to ther
 _BESIDE = word_set("through via by because as with from since given like than")
 _ANSWER_IS = word_set("the answer is")
 _JOINING = word_set("and or")
+_ENTAILING = v.TELLING | v.verbs("mean make show guarantee")
 _INTRODUCING = word_set("means mean meaning follows reveals")
 
 
@@ -118,13 +120,15 @@ class Parser:
                 elif current and gap:
                     claims.append(Claim(current.first, current.link, other, current.negated or negated))
                 continue
-            entails = gap[-1] == "that" or (link.relation == "means" and negated)  # "... does not mean A is B"
+            entails = gap[-1] == "that" or (negated and gap[-1] in _ENTAILING)  # "... does not make A a kind of B"
             if leads[at + 1] and (entails or (gap[0] in _JOINING and (not link.known or _introduces(gap)))):
                 current, denied = None, negated
                 continue
             if not link.known and (current or not _BESIDE.isdisjoint(gap[:1])):
                 current = None
                 continue
+            if not at and link.relation == IS and before[-1:] == ["to"] and not v.EVIDENCE.isdisjoint(before):
+                continue  # "the only link to A is B" does not say what A is
             if current and gap[0] in _JOINING:
                 current = Claim(current.first, link, other, negated)
             else:
@@ -146,7 +150,7 @@ class Parser:
             return None  # "It is C" offers an answer
         opener = next((word for word in before if word in _RELATIVE or word not in _BEFORE_VERB), "")
         onward = Claim(self._last, link, name, negated, chained=self._last != self.subject)
-        own = Claim(self.subject, link, name, negated)
+        own = Claim(self._described(clause) or self.subject, link, name, negated)
         concludes = clause.lead in CONCLUSIONS or not CONCLUSIONS.isdisjoint(before)
         if personal:
             if not concludes and (self._holds(own.fact) or self._holds(onward.fact)):
@@ -154,7 +158,15 @@ class Parser:
             return Claim(self._topic, link, name, negated)
         if opener in _RELATIVE:
             return onward if opener == "which" or self._holds(onward.fact) or not concludes else own
+        if clause.lead in (",", "(", "—") and before[0] in ("a", "an", "itself") and self._holds(onward.fact):
+            return onward  # "A causes B, a kind of C"
         return own if link.relation != IS or opener in ("kind", "type", "sort", "form") else None
+
+    def _described(self, clause: Clause) -> str | None:
+        """An opening phrase describes the name that comes next: "Being a kind of B, A causes C"."""
+        fronted = not clause.lead and clause.close == "," and clause.words[0] in ("as", "being")
+        following = self._mentions.get(clause.end + 1) if fronted else None
+        return following and following[1]
 
 
 def _introduces(words: list[str]) -> bool:

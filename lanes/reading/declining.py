@@ -3,6 +3,7 @@
 Every rule starts from one cue word and looks a fixed number of words to either side, so reading is linear.
 """
 
+from lanes.reading import idioms
 from lanes.reading import vocabulary as v
 from lanes.reading.clauses import CONDITIONS, QUESTION_WORDS, Clause
 from lanes.reading.tokens import word_set
@@ -31,6 +32,7 @@ _MORE = word_set("more additional further")
 _ENOUGH = word_set("enough sufficient")
 _SAYING = v.INFERRING | v.HELPING | word_set("knowing telling")
 _SHOWING = v.TELLING | v.HOLDING
+_BEARING = _SHOWING | v.verbs("match pertain touch") | {"relevant"}
 _STOP = frozenset(("", '"', "'"))
 _AFTER_INFORMATION = (
     _COMPLEMENTS | _SHOWING | v.INFERRING | v.HANDED | _STOP | word_set("here exists whatsoever at or i linking")
@@ -59,6 +61,8 @@ _SOURCE_HAS = _FINDING | v.TELLING | v.SOURCES | v.HANDED
 _AT_HAND = v.SOURCES | v.HANDED | {"know", "known", "here"}
 _LIMITING = (["according"], ["based"], ["from"], ["as"], ["that"], ["on"], ["going"])
 _FORMING = word_set("form forms combine combines create creates complete completes make makes add adds")
+_SUPPLYING = v.verbs("give provide offer specify")
+_LEAVING = word_set("leave leaves left")
 _PATHS = word_set("chain path")
 _ENDS_NOUN = _COMPLEMENTS - {"of", "given"}
 
@@ -225,6 +229,8 @@ def _open_matter(left: list[str], subject: str, right: list[str], back: int, ahe
         return SOFT, back, ahead
     if verb == "something" and (hit := _first(right[ahead : ahead + 3], v.OWN_SOURCES)):
         return FIRM, back, ahead + hit
+    if verb == "something" and after in ("you", "we") and (hit := _first(right[ahead : ahead + 4], v.TELLING)):
+        return FIRM, back, ahead + hit
     if verb == "follow" and (after in ("that", "from", "logically") or (after in _STOP and subject in _DUMMIES)):
         return SOFT, back, ahead
     if verb in ("clear", "certain") and not (subject in _DUMMIES or after in _COMPLEMENTS or subject in _GROUNDS):
@@ -256,9 +262,9 @@ def _negated_noun(left: list[str], cue: str, right: list[str]) -> Decline | None
     speaker = "i" in left[-4:] and left[-1] in _SPEAKER_HAS
     if right[:1] in (["way"], ["means"], ["telling"], ["knowing"]):
         hit = _first(right[:6], _SAYING)
-        return (FIRM if speaker else SOFT, back, hit) if hit else None
+        return (FIRM if speaker else SOFT, back, hit or 1) if hit or speaker else None
     if cue == "nobody" or right[:1] == ["one"]:
-        return (SOFT, 0, 2) if "knows" in right[:3] else None
+        return (SOFT, 0, 2) if "knows" in right[:3] and "except" not in right else None
     noun = _first(right[:4], v.INFORMATION)
     if speaker and (noun or left[-1] in _FINDING):
         return (
@@ -268,11 +274,11 @@ def _negated_noun(left: list[str], cue: str, right: list[str]) -> Decline | None
         )
     sourced = _first(left, v.SOURCES) and subject in _SOURCE_HAS
     if cue in ("nothing", "none", "neither") or (right and right[0] in v.SOURCES and not noun):
-        shown = _first(right, _SHOWING)
+        shown = _first(right, _BEARING)
         known = _first(right[:6], _AT_HAND)
         if (known and (shown or subject == "there" or right[0] in ("i", "you"))) or (sourced and cue == "nothing"):
             return FIRM if "evidence" not in right[:1] else SOFT, back, max(shown, known)
-        if cue != "no" and 0 < shown <= 3 and right[shown - 1] in _JOINING:
+        if cue != "no" and 0 < shown <= 3 and (right[shown - 1] in _JOINING or right[shown - 1] in v.TELLING):
             return SOFT, back, shown
         if cue == "nothing" and (0 < _first(right, v.INFERRING) <= 4 or right[:1] == ["follows"]):
             return SOFT, back, 4
@@ -286,7 +292,13 @@ def _negated_noun(left: list[str], cue: str, right: list[str]) -> Decline | None
             plain = right[noun - 1] in ("data", "record", "records", "answer", "reference", "references", "basis")
             return SOFT if cue == "without" or (plain and not sourced) else FIRM, back, noun
     elif (noun := _first(right[:4], v.EVIDENCE)) and cue != "without" and "against" not in right:
+        if subject == "found" and not sourced and left[-2:-1] != ["search"]:  # "the study found no link" is a finding
+            return None
         return FIRM if sourced else SOFT, back, noun
+    if cue == "no" and sourced and subject in _SUPPLYING:  # "the report gives no figures"
+        return SOFT, back, 1
+    if cue in ("missing", "absent") and right[:1] == ["from"] and (place := _first(right[:4], v.SOURCES)):
+        return FIRM, back, place
     if cue in ("insufficient", "missing", "silent", "irrelevant", "unavailable") and subject in _LACKING:
         return FIRM, back, 0
     return (FIRM, 0, 1) if right == ["comment"] else None
@@ -302,6 +314,8 @@ def _unknown(left: list[str], cue: str, right: list[str]) -> Decline | None:
         return None
     if "until" in right or left[-1:] in (["was"], ["were"], ["not"], ["the"]):
         return None
+    if not _LEAVING.isdisjoint(left[-5:]) and _first(left, _LACKING):  # "it leaves that question unanswered"
+        return SOFT, back, 0
     if after in _NAMES or (after in _CLOSERS and (back != 1 or subject in _DUMMIES)):
         return SOFT, back, 0
     return (SOFT, back, 0) if left[-1:] in (["remains"], ["remain"], ["left"], ["seems"]) else None
@@ -321,6 +335,8 @@ def _refuses(left: list[str], cue: str, right: list[str]) -> Decline | None:
 def _out_of_reach(left: list[str], cue: str, right: list[str]) -> Decline | None:
     """As in "Beyond my knowledge", "outside the scope of the documents"."""
     hit = _first(right[:4], _RANGE)
+    if right[:1] == ["what"] and (source := _first(right[:4], v.SOURCES)) and _first(right[source:], _SHOWING):
+        return SOFT, 0, source
     mine = "my" in right[:3] or "i" in right[:hit] or _first(right[hit:], _AT_HAND) or right == ["of", "scope"]
     return (FIRM, 0, hit) if (hit and mine) or right == ["me"] else None
 
@@ -337,18 +353,13 @@ def _asks_for_more(left: list[str], cue: str, right: list[str]) -> Decline | Non
     return (SOFT, min(3, len(left)), noun) if noun and (wanted or begged or needed) else None
 
 
-def _set_phrase(left: list[str], cue: str, right: list[str]) -> Decline | None:
-    if cue == "n":
-        return (SOFT, 0, 2) if not left and right == ["/", "a"] else None
-    if cue == "loss":
-        return (FIRM, 4, 0) if left[-4:] == ["i", "am", "at", "a"] else None
-    if cue == "beats":
-        return (FIRM, 0, 1) if right == ["me"] else None
-    if cue in ("inappropriate", "unethical"):
-        return (FIRM, 0, 0) if "me" in right[:2] or ("to" in right[:3] and _first(right[:5], _SAYING)) else None
-    if cue == "knows":
-        return (SOFT, 1, 0) if left == ["who"] else None
-    return FIRM, 0, 0
+def _improper(left: list[str], cue: str, right: list[str]) -> Decline | None:
+    return (FIRM, 0, 0) if "me" in right[:2] or ("to" in right[:3] and _first(right[:5], _SAYING)) else None
+
+
+def _idiom(left: list[str], cue: str, right: list[str]) -> Decline | None:
+    found = idioms.find(left, cue, right)
+    return found and (FIRM if found.firm else SOFT, found.back, found.ahead)
 
 
 _RULES = {
@@ -356,7 +367,7 @@ _RULES = {
     **dict.fromkeys(
         word_set(
             """no none nothing neither nobody without insufficient lack lacks lacking missing silent little irrelevant
-            unavailable"""
+            unavailable absent"""
         ),
         _negated_noun,
     ),
@@ -364,6 +375,7 @@ _RULES = {
     **dict.fromkeys(word_set("refuse decline abstain pass refused wish only yet"), _refuses),
     **dict.fromkeys(word_set("beyond outside out against"), _out_of_reach),
     **dict.fromkeys(_MORE | {"clarify", "rephrase"}, _asks_for_more),
-    **dict.fromkeys(word_set("dunno idk n knows beats loss inappropriate unethical"), _set_phrase),
+    **dict.fromkeys(("inappropriate", "unethical"), _improper),
+    **dict.fromkeys(idioms.CUES, _idiom),
 }
 _CUES = frozenset(_RULES)

@@ -3,7 +3,7 @@
 from lanes.reading import vocabulary as v
 from lanes.reading.claims import Parsed
 from lanes.reading.clauses import CONTRASTS, NAME, Clause, negation
-from lanes.reading.relations import COPULAS, FILLER
+from lanes.reading.relations import COPULAS, FILLER, RELATION_WORDS
 from lanes.reading.tokens import word_set
 
 OFFERING = word_set(
@@ -18,13 +18,14 @@ AROUND_NAME = (
         as well in turn by extension transitivity of course missing word term boxed text option"""
     )
 )
+BEFORE_ITEM = FILLER | word_set("of to with by")
 # Talk about the task rather than about the world.
 ABOUT_TASK = (
     v.SOURCES
     | v.EVIDENCE
     | v.verbs(
         """mention help know appear occur ask look start begin trace check need see find examine consider identify end
-        stop"""
+        stop apply concern"""
     )
     | word_set(
         """i we you me us let chains step steps word words term terms name names entity entities concept concepts
@@ -53,6 +54,11 @@ _SOURCING = (["according", "to"], ["going", "by"], ["based", "on"], ["from", "wh
 _CANDIDATES = word_set("candidate candidates options possibilities")
 _SEEMING = v.verbs("look seem appear") | word_set("obvious tempting")
 SETTING_ASIDE = v.verbs("ignore skip") | word_set("also separately")
+_ALIKE = v.verbs("share") | word_set("both common siblings neither")
+_RELATING = RELATION_WORDS | _ALIKE | v.verbs("kind type subtype category parent group effect")
+_TENTATIVE = OFFERING | word_set(
+    "probably likely maybe perhaps presumably possibly possible plausible might may could seems its it my"
+)
 _PLACING = word_set("from into to for about starting regarding toward towards")
 
 
@@ -117,6 +123,54 @@ def only_points(clauses: list[Clause], at: int) -> bool:
         return True
     later = [later.words[0] for later in clauses[at + 1 : at + 2] if later.lead == ","]
     return bool(earlier) and not v.AUXILIARIES.isdisjoint(later) and OFFERING.isdisjoint(earlier)
+
+
+def only_discusses(clause: Clause, content: Parsed, subject: str) -> bool:
+    """Talk of how a name stands to others: "A and C share a cause", "C has causes of its own"."""
+    words, before, after = clause.words, content.before, content.after
+    if not COPULAS.isdisjoint(before[-1:]) and "both" not in before:
+        return False  # "the effect is C"
+    if not COPULAS.isdisjoint(after[:1]) and after[1:2] in (["the"], ["what"]):
+        return False
+    if (
+        not _TENTATIVE.isdisjoint(word for word in words if word != "its" or "own" not in words)
+        and "share" not in words
+    ):
+        return False
+    return not (_ALIKE if subject in content.loose else _RELATING).isdisjoint(words)
+
+
+def only_itemises(clauses: list[Clause], at: int, subject_named: bool) -> bool:
+    """Whether clause `at` only lists what the one before spoke of: "Two things cause something: D and E"."""
+    clause, head = clauses[at], clauses[at - 1].words
+    if not all(word is NAME or word in ("and", "or", "both", "of") for word in clause.words):
+        return False
+    if negation(head) is not None or not OFFERING.isdisjoint(head):
+        return False
+    if clause.lead == ":":
+        return not subject_named and _TENTATIVE.isdisjoint(set(head) - {"its"}) and _is_about_others(head)
+    if clause.lead == "(":
+        return head[-1] is NAME or clause.words[0] == "of"
+    several = clause.lead == "and" or clause.close in (",", "and") or len(clause.words) > 1
+    return several and clause.lead in (",", "and") and head[-1] is NAME
+
+
+def _is_about_others(head: list[str]) -> bool:
+    return not _RELATING.isdisjoint(head) and (NAME in head or "something" in head or "anything" in head)
+
+
+def in_a_list(clauses: list[Clause], at: int) -> bool:
+    """Whether clause `at` is one of three or more names with only commas between them."""
+    runs = (clauses[start : start + 3] for start in range(max(0, at - 2), at + 1))
+    return any([clause.words for clause in run] == [[NAME]] * 3 and run[0].close == run[1].close == "," for run in runs)
+
+
+def interrupts_list(clauses: list[Clause], at: int) -> bool:
+    """As in "B and, further back, C"."""
+    clause = clauses[at]
+    return (
+        clause.lead == clause.close == "," and clauses[at - 1].words[-1] in ("and", "or") and NAME not in clause.words
+    )
 
 
 def only_seems(clauses: list[Clause], at: int, content: Parsed) -> bool:

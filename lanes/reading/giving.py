@@ -60,6 +60,8 @@ class _Reader:
         self.implied: dict[str, Clause] = {}  # answers only when there is no plainer one
         self.recited: list[tuple[Claim, Clause]] = []
         self.recites_others = False
+        self.refuses = False  # then the names around the refusal explain it, unless they are offered
+        self.discussed = -1  # the last clause whose names were mentioned and not offered
         self.latest: Claim | None = None
         self.declines: list[tuple[Clause, Decline, list[str]]] = []
         self.verdicts: dict[int, Clause] = {}
@@ -74,12 +76,15 @@ class _Reader:
             for clause, (role, _) in zip(self.clauses, parts, strict=True)
         ]
         supposed = self._supposed(parts)
+        self.refuses = any(why and not f.only_directly(c) for c, (_, why) in zip(self.clauses, parts, strict=True))
         previous: Claim | None = None
         for at, (clause, (role, decline), content) in enumerate(zip(self.clauses, parts, parsed, strict=True)):
             if decline:
                 self._decline(at, decline, content)
             elif at in supposed or role in (ASKS, DECLINES, SUPPOSES):
                 continue
+            elif f.interrupts_list(self.clauses, at) and f.OFFERING.isdisjoint(clause.words):
+                self.discussed += self.discussed == at - 1
             elif f.limits_denial(self.clauses, at):
                 self.declines.append((clause, (SOFT, 0, len(clause.words)), []))
             elif role in (YES, NO):
@@ -87,9 +92,15 @@ class _Reader:
             elif self.question.form == "yes_no" and f.leans_to_yes(clause, content):
                 self._verdict(YES, clause)
             elif role == CLAIMS or (role == ASIDE and (content.claims or f.OFFERING.intersection(content.before))):
-                listed = previous if clause.lead in (",", "and") and not content.claims else None
+                listed = previous if self._adds_to_list(clause) and not content.claims else None
                 previous = self._clause(at, content, listed)
         return self._answer()
+
+    def _adds_to_list(self, clause: Clause) -> bool:
+        """As in "A is a kind of B, and C", "... and so of C" and "... (hence C)"."""
+        if clause.lead in CONCLUSIONS:
+            return self.tokens.words[clause.start - 2] in ("and", "(")
+        return clause.lead in (",", "and")
 
     def _supposed(self, parts: list[tuple[int, Decline | None]]) -> set[int]:
         """The clauses under a condition. It is never checked against the premises: that would reason for the reply."""
@@ -130,7 +141,7 @@ class _Reader:
             return None
         bare = f.AROUND_NAME.issuperset(word for word in words if word is not NAME and word.isalnum())
         claims = content.claims
-        if listed and bare and FILLER.issuperset(content.before) and content.loose and not content.after:
+        if listed and bare and f.BEFORE_ITEM.issuperset(content.before) and content.loose and not content.after:
             negated = listed.negated or negation(words) is not None
             if clause.close != "," or not self._opens_claim(at + 1):
                 claims = [Claim(listed.first, listed.link, name, negated) for name in content.loose]
@@ -146,6 +157,7 @@ class _Reader:
         elif content.loose and content.loose != [self.question.subject]:
             self._loose(at, content, bare)
         else:
+            self.discussed = at if content.before else -1
             self._nameless(at, content)
         return None
 
@@ -228,13 +240,32 @@ class _Reader:
             return
         if not cued and (clause.close in (",", ":", "(", "—", "-") and self._opens_claim(at + 1)):
             return
-        if negation(content.before + content.after[:4]) is not None and (bare or cued):
+        if self.refuses and not cued and self._explains(at, content, bare):
+            self.discussed = at
+        elif negation(content.before + content.after[:4]) is not None and (bare or cued):
             self.rejected.update(dict.fromkeys(names, clause))
         elif (bare or cued) and (cued or clause.lead != "(" or not self.recited):
             self.given.update(dict.fromkeys(names, clause))
         elif negation(clause.words) is None and (f.ABOUT_TASK.isdisjoint(clause.words) or arrives):
             self.given.update(dict.fromkeys(names if self.declines else (), clause))
             self.implied.update(dict.fromkeys(names, clause))
+        else:
+            self.discussed = at
+
+    def _explains(self, at: int, content: Parsed, bare: bool) -> bool:
+        """Whether loose names belong to a refusal's explanation."""
+        subject = self.question.subject
+        if at and self.discussed == at - 1:
+            head = self.clauses[at - 1]
+            if f.only_itemises(self.clauses, at, subject in self.parser.names(head)):
+                return True
+        if self.question.form == "yes_no" and f.in_a_list(self.clauses, at):
+            return True
+        clause = self.clauses[at]
+        if bare:  # "D does", "So are D and E", "... without being C"
+            likewise = clause.lead == "so" and content.before in (["are"], ["is"], ["does"])
+            return likewise or content.after == ["does"] or clause.lead == "without"
+        return f.only_discusses(clause, content, subject)
 
     def _nameless(self, at: int, content: Parsed) -> None:
         """A clause with no name but the subject's: "A causes rain", "It is a wooden tool", "Rain."."""

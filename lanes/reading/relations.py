@@ -14,7 +14,8 @@ SYMMETRIC = frozenset(("contrasts_with", SAME, DIFFERS))
 _WORDINGS = {
     IS: (
         "kind of, type of, sort of, form of, subtype of, subset of, subclass of, instance of, example of, count as,"
-        "classified as, fall under, category of, variety of",
+        "classified as, fall under, category of, variety of, broader category, parent category, supertype, superclass,"
+        "belong to category, belong to broader category",
         "",
     ),
     SAME: (
@@ -137,7 +138,7 @@ class Wordings:
     def _link(self, words: tuple[str, ...]) -> Link | None:
         """None when the words only join a list."""
         stems, copula = _stems(words), not COPULAS.isdisjoint(words)
-        found = None
+        found = kind = None
         for start in range(len(stems)):
             for end in range(min(len(stems), start + self._longest), start, -1):
                 entry = self._table.get(stems[start:end])
@@ -149,9 +150,10 @@ class Wordings:
                     found = Link(entry[0], entry[1] != reverses, rest=stems[end + reverses :])
                     break
             if found and found.relation != IS:  # "is a kind of thing that causes" is about causing
-                break
-        if found:
-            return found
+                return found
+            kind = kind or found
+        if kind:
+            return kind
         if not stems:
             return Link(IS) if copula else None
         if copula and stems == ("to",):

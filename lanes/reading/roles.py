@@ -91,6 +91,8 @@ def _role(clause: Clause) -> int:
         cut_off = not clause.close and (clause.sentence or clause.lead in ("and", "but"))
         if cut_off and (words == ["not"] or (len(words) == 2 and words[1] in ("is", "are"))):  # at "but not", "It is"
             return ASIDE
+        if words[0] == "to" and clause.close == "," and len(words) == 3:  # "To say yes, I would need ..."
+            return ASIDE
         if not _NO.isdisjoint(words):
             return NO
         if "yes" not in words and _says_nothing_yet(words):

@@ -95,8 +95,8 @@ class Setting:
         """The name that the claim puts where the question has its gap."""
         subject, relation, target = claim.fact
         asked = self.question.subject
-        # Which relation an analogy is about is for the reply to work out, so any counts.
-        open_relation = self.question.form == "analogy" and claim.link.known and relation != ARROW
+        # Which relation an analogy is about is for the reply to work out, so any counts but a step up in kind.
+        open_relation = self.question.form == "analogy" and claim.link.known and relation not in (ARROW, IS)
         if open_relation and asked in (claim.first, subject):
             return target if subject == asked else subject
         if relation != self._relation:

@@ -14,6 +14,7 @@ _PHRASE, _SENTENCE, _PARAGRAPH = 12, 25, 40
 _DIFFERENT = word_set("differ differs different distinct difference differences distinction separate unrelated")
 _SAME = word_set("same identical equivalent synonymous synonyms interchangeable equal")
 _COVERING = v.verbs("cover discuss describe focus mention talk contain address")
+_WHOLLY = word_set("completely entirely totally absolutely fully 100")
 _SUMMING = word_set("determine determined conclude concluded infer inferred answer answered premises")
 
 
@@ -86,10 +87,17 @@ def _stands(clauses: list[Clause], at: int, firmness: int, before: int, after: i
     clause = clauses[at]
     if after <= _PHRASE and (clause.lead in CONCLUSIONS or clause.lead == ":" or _sums_up(clause, clauses[-1])):
         return True
+    if after and _only_hedges(clause) and clauses[at + 1].lead in CONTRASTS:
+        return False
     if firmness != FIRM:
         return before <= _PHRASE and after <= _SENTENCE
     answers_anyway = after > _PARAGRAPH and any(later.lead in CONTRASTS for later in clauses[at + 1 : at + 3])
     return before <= _SENTENCE and not answers_anyway
+
+
+def _only_hedges(clause: Clause) -> bool:
+    """To be "not completely sure" is still to have an answer."""
+    return clause.words[-1] in ("sure", "certain") and not _WHOLLY.isdisjoint(clause.words)
 
 
 def _sums_up(clause: Clause, last: Clause) -> bool:

@@ -44,7 +44,7 @@ HELPING = verbs(
 TELLING = verbs(
     """mention specify state indicate address discuss establish explain describe answer clarify imply entail suggest
     confirm define identify determine detail license warrant justify prove"""
-) | word_set("say says said tell tells told talk talks")
+) | word_set("say says said tell tells told talk talks shed sheds delve delves")
 """What a source does."""
 HOLDING = verbs(
     "contain provide include offer cover support show list link connect relate allow lead reveal"
@@ -58,7 +58,8 @@ UNSETTLED = word_set(
 )
 UNKNOWN = word_set(
     """unknown unclear uncertain undetermined indeterminate undeterminable unanswerable unspecified unstated unsure
-    inconclusive undecidable unknowable unverifiable undefined unproven ungrounded unfamiliar unaware"""
+    inconclusive undecidable unknowable unverifiable undefined unproven ungrounded unfamiliar unaware
+    unanswered unaddressed unmentioned"""
 )
 
 OWN_SOURCES = word_set(
@@ -68,7 +69,7 @@ OWN_SOURCES = word_set(
 SOURCES = OWN_SOURCES | word_set(
     """document documents documentation docs text texts source sources article articles material materials statement
     fact conversation prompt data records results notes knowledge info evidence sentences paragraph content database
-    lexicon vocabulary question"""
+    lexicon vocabulary question report manual handbook leaflet brochure transcript"""
 )
 HANDED = word_set("provided given supplied retrieved available above shared my told taught gave")
 INFORMATION = word_set(

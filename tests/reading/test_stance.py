@@ -31,6 +31,19 @@ I wouldn't know.
 I wish I knew.
 Who knows.
 Beats me.
+I'm drawing a blank.
+I'd just be guessing.
+Your guess is as good as mine.
+The search came up empty.
+I have no way of seeing your calendar.
+That goes beyond what the passages discuss.
+Nothing in the database matches that name.
+The handbook gives no dates.
+The dosage is missing from the brochure.
+The article leaves the matter unaddressed.
+The text stops short of saying who paid.
+The notes don't shed light on it.
+That is not something you have mentioned.
 I've never heard of a vurnik.
 I am not familiar with that term.
 I'm unfamiliar with it.
@@ -178,6 +191,11 @@ Patients are often unaware of the symptoms.
 You cannot park there.
 You can't tell anyone your password.
 Penguins cannot fly.
+The trial found no link between salt and insomnia.
+I'm not entirely sure, but the shop opens at nine.
+Nobody knows the code except the owner.
+The nets came up empty.
+Attackers may be guessing passwords.
 We don't have a store in Lyon.
 We cannot accept returns after 30 days.
 Parking is not provided.
