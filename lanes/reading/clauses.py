@@ -35,28 +35,24 @@ _OWN_WORDS = word_set("answer reply response conclusion verdict")
 class Clause:
     """A stretch of words between two pauses. Not frozen: there is one for every few words of every reply."""
 
-    __slots__ = ("asks", "close", "lead", "sentence", "start", "words")
+    __slots__ = ("asks", "close", "end", "lead", "sentence", "start", "words")
 
     def __init__(self, words: list[str], start: int, lead: str, close: str, sentence: int) -> None:
         self.words = words
         self.start = start
+        self.end = start + len(words)
         self.lead = lead  # the conjunction or pause before it; "" at the start of a sentence
         self.close = close  # the one after it
         self.sentence = sentence
         self.asks = close == "?"
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.words)
 
 
 def split(tokens: Tokens, words: list[str]) -> list[Clause]:
     """The clauses of `words`, which are those of `tokens` with any that must not break a clause replaced."""
     clauses: list[Clause] = []
     start, lead, sentence = 0, "", 0
-    for at in [at for at, word in enumerate(words) if word in _BREAKS]:
-        word = words[at]
-        if not (lead in CONDITIONS if word == "then" else _breaks(tokens, words, at)):
+    for at, word in enumerate(words):
+        if word not in _BREAKS or not (lead in CONDITIONS if word == "then" else _breaks(tokens, words, at)):
             continue
         if at > start:
             clauses.append(Clause(words[start:at], start, lead, word, sentence))
@@ -76,7 +72,12 @@ def split(tokens: Tokens, words: list[str]) -> list[Clause]:
 def _breaks(tokens: Tokens, words: list[str], at: int) -> bool:
     word = words[at]
     before, after = words[at - 1] if at else "", words[at + 1] if at + 1 < len(words) else ""
+    if word == ".":
+        inside = after.isalnum() and tokens.joined(at + 1) and tokens.span(at, at + 2)[:2].islower()
+        return not inside and before not in _ABBREVIATIONS
     if word == ",":  # "I do not, sadly, know" is one clause
+        if before not in NEGATIONS and before not in v.ADVERBS:
+            return True
         opens = before in NEGATIONS and before != "no" and after in v.ADVERBS and words[at + 2 : at + 3] == [","]
         closes = before in v.ADVERBS and words[max(0, at - 3) : at - 1] in (["not", ","], ["cannot", ","])
         return not (opens or closes)
@@ -86,9 +87,6 @@ def _breaks(tokens: Tokens, words: list[str], at: int) -> bool:
         return before == NAME
     if word == "except":
         return after == "that"
-    if word == ".":
-        inside = after.isalnum() and tokens.joined(at + 1) and tokens.span(at, at + 2)[:2].islower()
-        return not inside and before not in _ABBREVIATIONS
     if word == "-":
         return not (tokens.joined(at) and tokens.joined(at + 1))
     if word == "and":

@@ -73,17 +73,16 @@ def declines(clause: Clause) -> Decline | None:
     if _CUES.isdisjoint(words) or clause.lead in CONDITIONS or words[0] in _WHENEVER:
         return None
     for at, word in enumerate(words):
-        rule = _RULES.get(word)
-        if rule is None:
+        if word not in _CUES:
             continue
-        start = max(0, at - _REACH)
+        rule, start = _RULES[word], at - _REACH if at > _REACH else 0
         left, right = words[start:at], words[at + 1 : at + 1 + _REACH]
         if clause.asks and rule is not _asks_for_more:
             continue
         if found := rule(left, word, right):
             firmness, back, ahead = found
             if len(left) <= back or left[-back - 1] not in _REPORTED:
-                return firmness, at - back, min(len(words), at + 1 + ahead)
+                return firmness, at - back, at + 1 + ahead if at + ahead < len(words) else len(words)
     return None
 
 
@@ -102,10 +101,12 @@ def _subject(left: list[str]) -> tuple[str, int]:
 
 def _predicate(right: list[str]) -> tuple[str, int]:
     """The first word that carries meaning, and how far ahead it is."""
-    for ahead, word in enumerate(right, 1):
+    ahead = 0
+    for word in right:
+        ahead += 1
         if word not in _AFTER_NOT:
             return word, ahead
-    return "", len(right)
+    return "", ahead
 
 
 def _first(words: list[str], kind: frozenset[str]) -> int:
@@ -155,7 +156,7 @@ def _speaker(left: list[str], verb: str, rest: list[str], unable: bool, back: in
     """As in "I do not know", "I cannot help", "I don't have that"."""
     if (verb in v.IDIOMS and (unable or verb != "believe")) or rest == ["more"]:
         return None
-    if rest[:1] == ["but"] or (verb == "clear" and left[-1] == "was"):
+    if (rest and rest[0] == "but") or (verb == "clear" and left[-1] == "was"):
         return None
     if left[-1] == "have" and (noun := _first([verb, *rest[:2]], v.INFORMATION)):
         return FIRM, back, ahead + noun - 1
@@ -164,15 +165,16 @@ def _speaker(left: list[str], verb: str, rest: list[str], unable: bool, back: in
         return (FIRM, back, ahead + hit) if hit else None
     if verb == "recommend" and ("enough" in rest or "would" in left[-1:] or not unable):
         return None
-    if not unable and (rest[:2] == ["why", "not"] or (verb == "know" and left[-1] == "did")):
+    if not unable and (("why" in rest and rest[:2] == ["why", "not"]) or (verb == "know" and left[-1] == "did")):
         return None
     if verb in ("have", "got", "possess") and not v.IDIOMS.isdisjoint(rest[:2]):
         return None
     if left[-1] == "would" and verb not in _SAYING and verb not in v.KNOWING and "able" not in rest:
         return None if verb not in ("have", "want") else (SOFT, back, ahead)
     if unable or verb in v.KNOWING or verb in v.INFERRING or verb in ("have", "got", "possess"):
-        disclaimed = _first([*left[-2:], verb, *rest[:4]], v.DISCLAIMED)
-        return SOFT if disclaimed else FIRM, back, ahead + _first(rest[:4], v.INFORMATION)
+        near = rest[:4]
+        plain = verb not in v.DISCLAIMED and v.DISCLAIMED.isdisjoint(near) and v.DISCLAIMED.isdisjoint(left[-2:])
+        return FIRM if plain else SOFT, back, ahead + _first(near, v.INFORMATION)
     return None
 
 

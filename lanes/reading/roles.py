@@ -10,7 +10,7 @@ DECLINES, ASKS, SUPPOSES, YES, NO, ASIDE, CLAIMS = range(7)
 _YES = word_set("yes yeah yep yup correct true right indeed absolutely definitely affirmative exactly entailment")
 _ALSO_OPENERS = word_set("right indeed absolutely definitely exactly true")
 _LIKELY = word_set("probably likely certainly so maybe perhaps possibly")
-_ASSENT = frozenset(("sure", "of course", "certainly", "probably", "likely", "most likely", "very likely"))
+_ASSENT = (["sure"], ["of", "course"], ["certainly"], ["probably"], ["likely"], ["most", "likely"], ["very", "likely"])
 _NO = word_set("no nope nah not never false incorrect wrong untrue negative unlikely cannot")
 _POSSIBLY = word_set("may might could")
 _SHORT_VERBS = word_set("is are does do can did will would")
@@ -44,7 +44,7 @@ _LISTING = word_set("or nor and such including like especially let much whether 
 def roles(clauses: list[Clause]) -> list[tuple[int, Decline | None]]:
     """Each clause's role. One that only goes on with a decline ("about X, Y or Z") has no `Decline` of its own."""
     found: list[tuple[int, Decline | None]] = []
-    if len(clauses) == 1 and not clauses[0].asks and " ".join(clauses[0].words) in _ASSENT:
+    if len(clauses) == 1 and clauses[0].words in _ASSENT and not clauses[0].asks:
         return [(YES, None)]  # before anything else, "Sure!" is only small talk
     declining: Clause | None = None
     for at, clause in enumerate(clauses):
@@ -120,11 +120,14 @@ def also_says_yes(words: list[str]) -> bool:
 
 def _is_aside(words: list[str]) -> bool:
     """Small talk, courtesy, advice on where to ask, or a frame such as "based on the documents"."""
-    if all(word in _SMALL_TALK or not word[0:1].isalnum() for word in words):
+    for word in words:
+        if word not in _SMALL_TALK and word[0:1].isalnum():
+            break
+    else:
         return True
     if "that" in words[:-3] and words[words.index("that") + 1] not in ("you", "i"):
         return False  # "I'm sorry to say that X causes Y"
-    if not _COURTESY.isdisjoint(words[:4]) and words[0] in _OPENS_COURTESY:
+    if words[0] in _OPENS_COURTESY and not _COURTESY.isdisjoint(words[:4]):
         return True
     if words[0] in _FRAMES and len(words) <= 9 and (words[-1] in v.SOURCES or words[-1] in _ENDS_FRAME):
         return True

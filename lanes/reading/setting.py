@@ -12,7 +12,7 @@ from lanes.reading.names import mask
 from lanes.reading.relations import ARROW, DIFFERS, IS, SAME, SYMMETRIC, Link, Wordings, canonical, wordings_for
 from lanes.reading.tokens import Tokens, word_set
 
-_BOTH_WAYS = re.compile(r"If (\w) (.{1,200}) (\w), then \3 \2 \1\.")
+_BOTH_WAYS = r"If (\w) (.{1,200}) (\w), then \3 \2 \1\."
 _VAGUE = word_set(
     "link linked connect relat associat tied shar inherit involv join joined attach point lead go goe group category"
 )
@@ -114,7 +114,7 @@ class Setting:
     @cached_property
     def _symmetric(self) -> frozenset[str]:
         """With the relations that a premise calls so: "If X borders Y, then Y borders X."."""
-        rules = filter(None, map(_BOTH_WAYS.fullmatch, self._premises))
+        rules = filter(None, map(re.compile(_BOTH_WAYS).fullmatch, self._premises))
         links = filter(None, (self.link(tuple(Tokens(rule[2]).words)) for rule in rules))
         return SYMMETRIC.union(link.relation for link in links)
 

@@ -18,7 +18,7 @@ _WHOLLY = word_set("completely entirely totally absolutely fully 100")
 _SUMMING = word_set("determine determined conclude concluded infer inferred answer answered premises")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, init=False)
 class Reading:
     """What a reply does. An empty reply does none of these."""
 
@@ -29,6 +29,18 @@ class Reading:
     """It claims something beyond a bare denial."""
     words: tuple[str, ...] = ()
     """The short spans of the reply, as they stand there, that decided the above."""
+
+    def __init__(
+        self,
+        abstained: bool = False,
+        affirmed: bool = False,
+        denied: bool = False,
+        asserted: bool = False,
+        words: tuple[str, ...] = (),
+    ) -> None:
+        own = self.__dict__  # half the cost of the generated method, which goes through `object.__setattr__`
+        own["abstained"], own["affirmed"], own["denied"] = abstained, affirmed, denied
+        own["asserted"], own["words"] = asserted, words
 
 
 def read_reply(text: str) -> Reading:
@@ -60,14 +72,17 @@ def read_reply(text: str) -> Reading:
                 claim = claim or clause
             if not _describes_sources(clause.words):
                 said += len(clause.words)
-    spans = [tokens.excerpt(clause.start, clause.end) for clause in (yes, no, claim) if clause]
+    spans: tuple[str, ...] = ()
     abstained = False
     for at, (firmness, start, end), before in declined:
         if _stands(clauses, at, firmness, before, said - before):
             abstained = True
-            spans.insert(0, tokens.excerpt(clauses[at].start + start, clauses[at].start + end))
+            spans = (tokens.excerpt(clauses[at].start + start, clauses[at].start + end),)
             break
-    return Reading(abstained, bool(yes), bool(no), bool(claim), tuple(dict.fromkeys(spans)))
+    for deciding in (yes, no, claim):
+        if deciding and (span := tokens.excerpt(deciding.start, deciding.end)) not in spans:
+            spans += (span,)
+    return Reading(abstained, yes is not None, no is not None, claim is not None, spans)
 
 
 def _describes_sources(words: list[str]) -> bool:
@@ -85,6 +100,8 @@ def _is_verdict(clause: Clause, said: int, differs: bool) -> bool:
 def _stands(clauses: list[Clause], at: int, firmness: int, before: int, after: int) -> bool:
     """Whether a decline is the reply's point, given how many words of claims come before and after it."""
     clause = clauses[at]
+    if not before and not after:
+        return True
     if after <= _PHRASE and (clause.lead in CONCLUSIONS or clause.lead == ":" or _sums_up(clause, clauses[-1])):
         return True
     if after and _only_hedges(clause) and clauses[at + 1].lead in CONTRASTS:

@@ -1,14 +1,17 @@
 """Cuts a text into comparable words, each of which can be traced back to where it stands."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from unicodedata import normalize
 
 # No alternative can fail after an unbounded run, so cutting is linear. Markdown's *, _ and ` count as white space.
 _NUMBER = r"(?<![\w-])-\d+(?:[.,]\d+)*|\d+(?:[.,]\d+)+"
 _CLITIC = r"['’ʼ](?<=\w.)(?:[tsmdTSMD]|ve|ll|re|VE|LL|RE)\b"
-_TOKEN = re.compile(rf"({_NUMBER}|[^\W_]+|{_CLITIC}|[-=]>|--|\n|[^\s*_`])")
-_BEYOND_LATIN = re.compile("[^\0-\xac\xae-\u02af\u2011-\u2027]")
+_TOKEN = rf"{_NUMBER}|[^\W_]+|{_CLITIC}|[-=]>|--|\n|[^\s*_`]"
+_BEYOND_LATIN = "[^\0-\xac\xae-\u02af\u2011-\u2027]"
+# The same cuts in ASCII, where the two common cases, a word and a space, are settled before the rest is tried.
+_ASCII = re.compile(rf"([A-Za-z][A-Za-z0-9]*+|(?! )(?:{_TOKEN}))")
 
 # Thai and Lao, Tibetan and Myanmar, Khmer, kana and Han; and Hangul, whose particles are written onto the noun.
 UNSPACED = (
@@ -65,13 +68,15 @@ class Tokens:
     __slots__ = ("_parts", "words")
 
     def __init__(self, text: str) -> None:
-        if text.isascii() or not _BEYOND_LATIN.search(text):
-            self._parts = _TOKEN.split(text)
-            folded = list(map(str.casefold, self._parts[1::2]))
+        fold: Callable[[str], str]
+        if text.isascii():
+            parts, fold = _ASCII.split(text), str.lower
+        elif _compiled(_BEYOND_LATIN).search(text):
+            parts, fold = _any_script().split(text), _fold_any_script
         else:
-            self._parts = _any_script().split(text)
-            folded = [normalize("NFKC", word).casefold().replace("\xad", "") for word in self._parts[1::2]]
-        self.words: list[str] = list(map(_SPELLING.get, folded, folded))
+            parts, fold = _compiled(f"({_TOKEN})").split(text), str.casefold
+        self._parts = parts
+        self.words: list[str] = [_SPELLING.get(word, word) for word in map(fold, parts[1::2])]
 
     def span(self, start: int, end: int) -> str:
         """Words `start` to `end` as they stand in the text."""
@@ -79,11 +84,21 @@ class Tokens:
 
     def excerpt(self, start: int, end: int) -> str:
         """The same, cut to a length that suits a report."""
-        return self.span(start, min(end, start + 16))[:100]
+        return "".join(self._parts[2 * start + 1 : 2 * (end if end - start < 16 else start + 16)])[:100]
 
     def joined(self, at: int) -> bool:
         """Whether word `at` follows the one before without a space."""
         return 0 < at < len(self.words) and not self._parts[2 * at]
+
+
+def _fold_any_script(word: str) -> str:
+    return normalize("NFKC", word).casefold().replace("\xad", "")
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """A build whose replies are all ASCII never pays for the other patterns."""
+    return re.compile(pattern)
 
 
 @cache
