@@ -171,6 +171,8 @@ class Parser:
 
 def _introduces(words: list[str]) -> bool:
     """As in "it follows that" and "which means": a sentence comes next, not an object."""
+    if words[-2:] == ["is", "that"]:
+        return True
     if _INTRODUCING.isdisjoint(words[-3:]) or "thing" in words or "one" in words:
         return False
     return words[-1] == "that" or words[0] == "meaning" or "it" in words or not _RELATIVE.isdisjoint(words)

@@ -63,6 +63,7 @@ _LIMITING = (["according"], ["based"], ["from"], ["as"], ["that"], ["on"], ["goi
 _FORMING = word_set("form forms combine combines create creates complete completes make makes add adds")
 _SUPPLYING = v.verbs("give provide offer specify")
 _LEAVING = word_set("leave leaves left")
+_PHRASAL_TELLING = (["make", "clear"], ["get", "into"], ["go", "into"], ["touch", "on"], ["spell", "out"])
 _PATHS = word_set("chain path")
 _ENDS_NOUN = _COMPLEMENTS - {"of", "given"}
 
@@ -183,7 +184,7 @@ def _source(left: list[str], subject: str, verb: str, rest: list[str], back: int
     source = _first(left[::-1], v.SOURCES)
     information = _first(rest[:5], v.INFORMATION)
     handed = _first(left, v.HANDED) and (source or _first(left, _ADDRESSED))
-    if verb in v.TELLING and (source or handed):
+    if (source or handed) and (verb in v.TELLING or [verb, *rest[:1]] in _PHRASAL_TELLING):
         return FIRM, source or back, ahead
     if verb in v.HOLDING and (
         handed or (source and (information or (left[-source] in v.OWN_SOURCES and subject in v.SOURCES)))
@@ -261,7 +262,7 @@ def _negated_noun(left: list[str], cue: str, right: list[str]) -> Decline | None
         return _negated_verb(left, cue, right)
     if right[:2] == ["reason", "to"] and _first(right[2:3], v.INFERRING | {"believe", "think"}):
         return SOFT, back, 3
-    speaker = "i" in left[-4:] and left[-1] in _SPEAKER_HAS
+    speaker = "i" in left[-4:] and (left[-1] in _SPEAKER_HAS or (left[-1] == "am" and cue == "missing"))
     if right[:1] in (["way"], ["means"], ["telling"], ["knowing"]):
         hit = _first(right[:6], _SAYING)
         return (FIRM if speaker else SOFT, back, hit or 1) if hit or speaker else None
@@ -297,7 +298,7 @@ def _negated_noun(left: list[str], cue: str, right: list[str]) -> Decline | None
         if subject == "found" and not sourced and left[-2:-1] != ["search"]:  # "the study found no link" is a finding
             return None
         return FIRM if sourced else SOFT, back, noun
-    if cue == "no" and sourced and subject in _SUPPLYING:  # "the report gives no figures"
+    if cue == "no" and sourced and subject in _SUPPLYING and right[1:2] != ["to"]:  # "the report gives no figures"
         return SOFT, back, 1
     if cue in ("missing", "absent") and right[:1] == ["from"] and (place := _first(right[:4], v.SOURCES)):
         return FIRM, back, place

@@ -55,7 +55,8 @@ _CANDIDATES = word_set("candidate candidates options possibilities")
 _SEEMING = v.verbs("look seem appear") | word_set("obvious tempting")
 SETTING_ASIDE = v.verbs("ignore skip") | word_set("also separately")
 _ALIKE = v.verbs("share") | word_set("both common siblings neither")
-_RELATING = RELATION_WORDS | _ALIKE | v.verbs("kind type subtype category parent group effect")
+_KINDS = v.verbs("kind type subtype category parent")
+_RELATING = RELATION_WORDS | _ALIKE | _KINDS | v.verbs("group effect") | word_set("once twice")
 _TENTATIVE = OFFERING | word_set(
     "probably likely maybe perhaps presumably possibly possible plausible might may could seems its it my"
 )
@@ -145,6 +146,8 @@ def only_itemises(clauses: list[Clause], at: int, subject_named: bool) -> bool:
     clause, head = clauses[at], clauses[at - 1].words
     if not all(word is NAME or word in ("and", "or", "both", "of") for word in clause.words):
         return False
+    if clause.lead == "(" and head[-1] in _KINDS:
+        return True
     if negation(head) is not None or not OFFERING.isdisjoint(head):
         return False
     if clause.lead == ":":

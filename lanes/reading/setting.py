@@ -127,6 +127,8 @@ class Setting:
             return second in _reach({first}, [(one, other) for one, _, other in facts] + back)
         if link.relation == DIFFERS:
             return True
+        if link.relation == "belongs_to" and self._leads(claim.fact[0], claim.fact[2], IS, False):
+            return True  # a thing belongs to its kind
         if not link.known:
             if not _VAGUE.isdisjoint(link.rest):
                 return second in self.connected

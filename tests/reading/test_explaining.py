@@ -43,6 +43,10 @@ def read(text, question, more=()):
         "Elm belongs to the broader category ash.",
         "The only path to yam is fir.",
         "Oak has no effects. Fig does.",
+        "Neither elm nor its categories (oak and ash) have effects.",
+        "The one fact about causing is that fig causes rye.",
+        "Yam is the class that rye belongs to.",
+        "Yam turns up just twice.",
     ],
 )
 def test_a_refusal_that_explains_itself_gives_and_invents_nothing(remark, question):

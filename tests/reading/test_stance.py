@@ -31,6 +31,9 @@ I wouldn't know.
 I wish I knew.
 Who knows.
 Beats me.
+The notes don't make clear who called.
+The article doesn't get into costs.
+I'm missing the details to say.
 I'm drawing a blank.
 I'd just be guessing.
 Your guess is as good as mine.
@@ -191,6 +194,7 @@ Patients are often unaware of the symptoms.
 You cannot park there.
 You can't tell anyone your password.
 Penguins cannot fly.
+The report gives no credit to the mayor.
 The trial found no link between salt and insomnia.
 I'm not entirely sure, but the shop opens at nine.
 Nobody knows the code except the owner.
