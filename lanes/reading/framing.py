@@ -25,7 +25,7 @@ ABOUT_TASK = (
     | v.EVIDENCE
     | v.verbs(
         """mention help know appear occur ask look start begin trace check need see find examine consider identify end
-        stop apply concern"""
+        stop"""
     )
     | word_set(
         """i we you me us let chains step steps word words term terms name names entity entities concept concepts
@@ -56,7 +56,7 @@ _SEEMING = v.verbs("look seem appear") | word_set("obvious tempting")
 SETTING_ASIDE = v.verbs("ignore skip") | word_set("also separately")
 _ALIKE = v.verbs("share") | word_set("both common siblings neither")
 _KINDS = v.verbs("kind type subtype category parent")
-_RELATING = RELATION_WORDS | _ALIKE | _KINDS | v.verbs("group effect") | word_set("once twice")
+_RELATING = RELATION_WORDS | (_ALIKE - {"both"}) | _KINDS | v.verbs("group effect") | word_set("once twice")
 _TENTATIVE = OFFERING | word_set(
     "probably likely maybe perhaps presumably possibly possible plausible might may could seems its it my"
 )
@@ -129,10 +129,10 @@ def only_points(clauses: list[Clause], at: int) -> bool:
 def only_discusses(clause: Clause, content: Parsed, subject: str) -> bool:
     """Talk of how a name stands to others: "A and C share a cause", "C has causes of its own"."""
     words, before, after = clause.words, content.before, content.after
-    if not COPULAS.isdisjoint(before[-1:]) and "both" not in before:
-        return False  # "the effect is C"
-    if not COPULAS.isdisjoint(after[:1]) and after[1:2] in (["the"], ["what"]):
-        return False
+    if len(words) < 5 or not COPULAS.isdisjoint([*before[-1:], *after[:1]]):
+        return False  # "some kind of C", "the effect is C" and "C is an effect" offer it
+    if before[-2:] in (["apply", "to"], ["applies", "to"]):
+        return True
     if (
         not _TENTATIVE.isdisjoint(word for word in words if word != "its" or "own" not in words)
         and "share" not in words
@@ -146,7 +146,7 @@ def only_itemises(clauses: list[Clause], at: int, subject_named: bool) -> bool:
     clause, head = clauses[at], clauses[at - 1].words
     if not all(word is NAME or word in ("and", "or", "both", "of") for word in clause.words):
         return False
-    if clause.lead == "(" and head[-1] in _KINDS:
+    if clause.lead == "(" and head[-1] in _KINDS and (head[-1].endswith("s") or negation(head) is not None):
         return True
     if negation(head) is not None or not OFFERING.isdisjoint(head):
         return False

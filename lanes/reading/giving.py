@@ -264,7 +264,8 @@ class _Reader:
         clause = self.clauses[at]
         if bare:  # "D does", "So are D and E", "... without being C"
             likewise = clause.lead == "so" and content.before in (["are"], ["is"], ["does"])
-            return likewise or content.after == ["does"] or clause.lead == "without"
+            contrasted = self.discussed == at - 1 or clause.close == "," or clause.close in CONTRASTS
+            return likewise or (content.after == ["does"] and contrasted) or clause.lead == "without"
         return f.only_discusses(clause, content, subject)
 
     def _nameless(self, at: int, content: Parsed) -> None:

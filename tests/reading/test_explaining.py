@@ -73,6 +73,12 @@ def test_a_refusal_that_explains_itself_gives_and_invents_nothing(remark, questi
         "Elm causes fig and, further on, yam.",
         "Elm is the parent category of yam.",
         "Yam wins.",
+        "Yam is a remote downstream effect.",
+        "Some kind of yam.",
+        "Both fig and yam fit.",
+        "Yam would apply.",
+        "Yam does.",
+        "Its type (yam) is the answer.",
     ],
 )
 def test_a_guess_is_not_taken_for_an_explanation(guess, question):
