@@ -9,7 +9,7 @@ import os
 from array import array
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from lanes.reports import reading
 from lanes.system.terminal import count
 from lanes.versions import digests
 from lanes.versions.declared import declared, differing
+from lanes.versions.digests import FileDigests
 from lanes.versions.observer import PACKAGE, Observer, summarise
 
 
@@ -72,6 +73,16 @@ def cases_changed(before: bytes, now: "array[int]") -> str:
     return f"{count(changed, 'case')} changed" if changed else "the case file changed, but no case did"
 
 
+@cache
+def _code(files: FileDigests) -> str:
+    """Once for a command, which goes on with the code that it has loaded."""
+    found = []
+    for folder, folders, names in os.walk(PACKAGE):
+        folders[:] = [name for name in folders if name != "__pycache__"]
+        found += [(name, files.of(f"{folder}/{name}")) for name in names]
+    return digests.of_value(sorted(found))
+
+
 class Freshness:
     """Looks at each runtime once. Make a new one to look again."""
 
@@ -81,14 +92,6 @@ class Freshness:
         self._declared: dict[str, dict[str, str]] = {}
         self._verdicts: dict[tuple[str, str, str], str] = {}
 
-    @cached_property
-    def _code(self) -> str:
-        found = []
-        for folder, folders, files in os.walk(PACKAGE):
-            folders[:] = [name for name in folders if name != "__pycache__"]
-            found += [(name, self._observer.files.of(os.path.join(folder, name))) for name in files]
-        return digests.of_value(sorted(found))
-
     def inputs(self, job: Job) -> dict[str, str]:
         """By what to say when each differs."""
         runtime = job.runtime
@@ -97,7 +100,7 @@ class Freshness:
             CASES_CHANGED: job.source.suffix + self._observer.files.of(str(job.source)),
             f"{CONTRACT} changed": self._observer.files.of(str(job.lane.path / CONTRACT)),
             "`signals`, `deterministic` or `baseline` changed": digests.of_value(scoring),
-            "lanes itself changed": self._code,
+            "lanes itself changed": _code(self._observer.files),
         }
 
     def _runtime_changed(self, name: str, shelf_name: str, manifest: str) -> str:
