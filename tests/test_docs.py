@@ -43,7 +43,7 @@ def test_the_readme_leads_from_a_new_project_to_a_failing_case(project):
 @pytest.mark.slow
 def test_the_commands_for_building_pinning_and_upkeep_run(project):
     project.lanes("init")
-    project.doit("pin", "split=dev")
+    project.doit("pin")
     for page in ("docs/build.md", "docs/reports.md", "docs/cache.md"):
         for script in blocks(page, "sh"):
             project.run("sh", "-ec", script)

@@ -22,7 +22,7 @@ pytestmark = pytest.mark.slow
 
 BODY = """
     time.sleep(0.03)
-    return {"surface": f"I don't know {open('word.txt').read()} {text}", "grounding_source": "none", "proposals": 1}
+    return {"surface": f"I don't know {open('word.txt').read()}. {text}", "grounding_source": "none", "proposals": 1}
 """
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
