@@ -51,5 +51,12 @@ def _real(text: str) -> Real:
 
 
 STRICT = json.JSONDecoder(object_pairs_hook=_object, parse_float=_real, parse_constant=_real)
-loads_strict = STRICT.decode
-"""Parses text that someone else wrote. Raises ValueError where a lenient parser would guess."""
+
+
+def loads_strict(text: str) -> Any:
+    """Parses text that someone else wrote. Raises ValueError where a lenient parser would guess."""
+    if text[:1] == "{":  # the usual line has no white space for `decode` to look for
+        value, end = STRICT.raw_decode(text)
+        if text[end:] in ("\n", ""):
+            return value
+    return STRICT.decode(text)

@@ -3,7 +3,6 @@
 import argparse
 import re
 from contextlib import closing
-from dataclasses import replace
 from heapq import nsmallest
 
 from lanes.cache import records
@@ -70,7 +69,7 @@ def _narrowed(selection: Selection, jobs: list[Job], ids: list[str] | None, limi
             cases = Cases()
             for case in chosen:
                 cases.add(0, case)
-            return replace(work, cases=cases, baseline=None)
+            return work._replace(cases=cases, baseline=None)
         known.update(case["id"] for case in work.cases)
     if not known:
         raise LanesError(f"{disk.shown(jobs[0].source)} has no cases; add some")

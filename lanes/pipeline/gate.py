@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from lanes.errors import LanesError, suggest
@@ -32,8 +31,7 @@ class Problem(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     checks: Sequence[Check]
     problems: Sequence[Problem]
     gated: Sequence[str]

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from lanes.cases import loading
 from lanes.cases.loading import Cases
@@ -21,8 +21,7 @@ from lanes.system.disk import shown
 from lanes.system.muting import muted
 
 
-@dataclass(frozen=True)
-class Work:
+class Work(NamedTuple):
     job: Job
     lane: Lane
     cases: Cases
@@ -40,8 +39,7 @@ class Work:
         return [own, (self.baseline, (0,))] if self.baseline else [own]
 
 
-@dataclass(frozen=True)
-class Measured:
+class Measured(NamedTuple):
     report: Rendered
     used: Sequence[tuple[Session, Usage]]
 

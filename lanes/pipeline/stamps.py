@@ -8,10 +8,9 @@ import json
 import os
 from array import array
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lanes.cache import records, shelf
 from lanes.project.config import Project
@@ -25,8 +24,7 @@ from lanes.versions.digests import FileDigests
 from lanes.versions.observer import PACKAGE, Observer, summarise
 
 
-@dataclass(frozen=True)
-class Stamp:
+class Stamp(NamedTuple):
     inputs: Mapping[str, str]
     runtimes: Mapping[str, Mapping[str, Any]]
     """For the runtime and its baseline: "declared", "manifest", "conversations" and "unseen"."""
@@ -42,7 +40,7 @@ def _name(job: Job) -> str:
 
 
 def write(job: Job, stamp: Stamp, fingerprints: "array[int]") -> None:
-    records.write(job.lane.root, _name(job), json.dumps(asdict(stamp)).encode() + b"\n" + fingerprints.tobytes())
+    records.write(job.lane.root, _name(job), json.dumps(stamp._asdict()).encode() + b"\n" + fingerprints.tobytes())
 
 
 def read(job: Job) -> tuple[Stamp, bytes] | None:

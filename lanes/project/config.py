@@ -3,9 +3,9 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lanes.errors import LanesError, suggest
 from lanes.project import toml
@@ -50,8 +50,7 @@ _RUNTIME: Mapping[str, Shape] = {
 }
 
 
-@dataclass(frozen=True)
-class Project:
+class Project(NamedTuple):
     root: Path
     runtimes: Mapping[str, Runtime]
     configured: Sequence[str]

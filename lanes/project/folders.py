@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from lanes.errors import LanesError, suggest
 from lanes.project import contract, toml
@@ -16,8 +16,7 @@ SEALED_ENDING = ".age"
 _ENDINGS = (".jsonl", ".json", ".csv", ".tsv")
 
 
-@dataclass(frozen=True)
-class LaneFolder:
+class LaneFolder(NamedTuple):
     root: Path
     name: str
     version: str

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from lanes.errors import LanesError, suggest
 from lanes.project import folders
@@ -25,8 +25,7 @@ def report_name(runtime: str, lane_id: str, split: str) -> str:
     return f"{runtime}/{lane_id}_{split}.json"
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     """One runtime on one split of one lane."""
 
     runtime: Runtime
@@ -63,8 +62,7 @@ def is_gated(runtime: Runtime, lane: LaneFolder) -> bool:
     return runtime.gate if isinstance(runtime.gate, bool) else _names_lane(runtime.gate, lane.id)
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(NamedTuple):
     project: Project
     narrowed: Mapping[str, Sequence[str]]
     """The variables that were given."""

@@ -6,9 +6,8 @@ field follows on a line of its own.
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -25,8 +24,7 @@ _FAILURES_KEPT = 3
 _ROWS_AT_ONCE = 32
 
 
-@dataclass(frozen=True)
-class Rendered:
+class Rendered(NamedTuple):
     content: Spool
     sha256: str
     head: Head

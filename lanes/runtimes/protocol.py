@@ -11,7 +11,7 @@ from lanes.system.terminal import clip
 
 ERROR_WORDS = ("exception", "timeout", "protocol", "incomplete")
 
-_FIELDS: Mapping[str, tuple[type, str]] = {
+_FIELDS: Mapping[str, tuple[Any, str]] = {
     "surface": (str, "text"),
     "walk_surface": (str, "text"),
     "grounding_source": (str, "text"),
@@ -46,19 +46,19 @@ def parse(line: bytes) -> dict[str, Any]:
 
 def _reply(given: Any) -> dict[str, Any]:
     if type(given) is str:
-        reply: dict[str, Any] = {"surface": given}
-    elif type(given) is dict and given.get("surface") is not None:
-        reply = given
-        if None in given.values() or not given.keys() <= _FIELDS.keys():
-            reply = {name: value for name, value in given.items() if value is not None and name in _FIELDS}
-    else:
+        given = {"surface": given}
+    elif type(given) is not dict or given.get("surface") is None:
         raise ValueError('a reply must be text, or have a "surface"')
-    for name, value in reply.items():
+    reply = {}
+    for name, value in given.items():
+        if value is None or name not in _FIELDS:
+            continue
         wanted, description = _FIELDS[name]
-        if type(value) is not wanted or (type(value) is int and not 0 <= value < 1 << 53):
+        if type(value) is not wanted or (wanted is int and not 0 <= value < 1 << 53):
             raise ValueError(f'"{name}" is {clip(repr(value), 60)}; it must be {description}')
-        if type(value) is str and len(value) > limits.REPLY_CHARACTERS:
+        if wanted is str and len(value) > limits.REPLY_CHARACTERS:
             raise ValueError(f'"{name}" is longer than the limit of {limits.REPLY_CHARACTERS:,} characters')
+        reply[name] = value
     return reply
 
 

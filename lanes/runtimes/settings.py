@@ -77,8 +77,7 @@ class Launch:
     """It reports another machine's failures, so a message of failure does not show that the runtime works."""
 
 
-@dataclass(frozen=True)
-class Kind:
+class Kind(NamedTuple):
     shapes: Mapping[str, Shape]
     defaults: Mapping[str, Any]
     """A setting that has a shape and no default is required."""

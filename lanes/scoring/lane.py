@@ -45,8 +45,7 @@ class Score(NamedTuple):
     """The words that decided the verdict, as they stand in the replies."""
 
 
-@dataclass(frozen=True)
-class Threshold:
+class Threshold(NamedTuple):
     bound: Literal["min", "max"]
     value: Fraction
 

@@ -1,7 +1,7 @@
 """All that `doit report` shows: the gate's verdict, less what is out of date, and every report on disk."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from lanes.errors import LanesError
 from lanes.pipeline import gate
@@ -94,8 +94,7 @@ def survey(selection: Selection) -> Survey:
     gated = [job.name for job in selection.jobs if job.split == "public" and is_gated(job.runtime, job.lane)]
     stale = {it.name: f"the report is {it.note}; `doit` builds it again" for it in found if it.state == "out of date"}
     void = {name: text for name, text in {**faults, **stale}.items() if name in gated}
-    verdict = replace(
-        verdict,
+    verdict = verdict._replace(
         checks=[check for check in verdict.checks if check.job.name not in void],
         problems=[*(it for it in verdict.problems if it.subject not in void), *map(Problem._make, void.items())],
     )
