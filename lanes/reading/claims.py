@@ -7,7 +7,7 @@ from itertools import pairwise
 from lanes.reading import vocabulary as v
 from lanes.reading.clauses import CONCLUSIONS, Clause, negation
 from lanes.reading.names import Mentions
-from lanes.reading.relations import FILLER, IS, SYMMETRIC, Link
+from lanes.reading.relations import COPULAS, FILLER, IS, SYMMETRIC, Link
 from lanes.reading.tokens import word_set
 
 Fact = tuple[str, str, str]
@@ -74,6 +74,10 @@ class Parser:
         names = [name for _, _, name in spots]
         before, after = words[: spots[0][0]], words[spots[-1][1] - base :]
         gaps = [words[one[1] - base : other[0]] for one, other in pairwise(spots)]
+        if before and before[0].endswith("ing") and [*gaps, after][0][:2] in (["does", "not"], ["is", "not"]):
+            return Parsed([], names, before, after)  # "following B does not make A a kind of it"
+        if after == ["in", "common"]:
+            return Parsed([], names, before, after)
         claims = self._cleft(before, names, gaps, after) or self._walk(clause, before, names, gaps, after)
         if (
             len(claims) == 1 and len(names) == 3 and claims[0].first == names[1] and gaps[0] == ["and"]
@@ -120,6 +124,9 @@ class Parser:
                 elif current and gap:
                     claims.append(Claim(current.first, current.link, other, current.negated or negated))
                 continue
+            if gap[-1] == "and" and len(gap) > 1 and (leads[at + 1] or not COPULAS.isdisjoint(after[:1])):
+                current = None  # "A causes something and B is ..."
+                continue
             entails = gap[-1] == "that" or (negated and gap[-1] in _ENTAILING)  # "... does not make A a kind of B"
             if leads[at + 1] and (entails or (gap[0] in _JOINING and (not link.known or _introduces(gap)))):
                 current, denied = None, negated
@@ -129,13 +136,15 @@ class Parser:
                 continue
             if not at and link.relation == IS and before[-1:] == ["to"] and not v.EVIDENCE.isdisjoint(before):
                 continue  # "the only link to A is B" does not say what A is
-            if current and gap[0] in _JOINING:
+            if current and (gap[0] in _JOINING or (gap[0] == "as" and link.relation == IS)):
                 current = Claim(current.first, link, other, negated)
             else:
                 current = Claim(one, link, other, negated or denied, chained=current is not None)
             claims.append(current)
-        if not claims and not _PERSONAL.isdisjoint(after[-1:]) and (link := self.link(after[:-1])) and link.known:
-            return [Claim(names[-1], link, self._topic, denied or negation(after) is not None)]
+        if not claims and after[-1:] == ["it"] and (link := self.link(after[:-1])) and link.known:
+            back = Claim(names[-1], link, self._topic, denied or negation(after) is not None)
+            forth = replace(back, first=self._topic, second=names[-1])
+            return [forth if "it" in after[:-1] and not self._holds(back.fact) else back]  # "... is that it causes it"
         if claims and not claims[-1].chained:
             self.subject = claims[-1].first
         return claims
@@ -146,11 +155,15 @@ class Parser:
         if link is None or not link.known or link.rest or name == self._topic:
             return None
         personal = not _PERSONAL.isdisjoint(before)
+        if not personal and _is_about_evidence(before):
+            return None  # "a chain leading to C", "that fact belongs to C"
         if link.relation == IS and FILLER.issuperset(set(before) - _PERSONAL - {"this"}):
             return None  # "It is C" offers an answer
         opener = next((word for word in before if word in _RELATIVE or word not in _BEFORE_VERB), "")
         onward = Claim(self._last, link, name, negated, chained=self._last != self.subject)
-        own = Claim(self._described(clause) or self.subject, link, name, negated)
+        own = Claim(
+            self._described(clause) or (self._topic if name == self.subject else self.subject), link, name, negated
+        )
         concludes = clause.lead in CONCLUSIONS or not CONCLUSIONS.isdisjoint(before)
         if personal:
             if not concludes and (self._holds(own.fact) or self._holds(onward.fact)):
@@ -158,7 +171,7 @@ class Parser:
             return Claim(self._topic, link, name, negated)
         if opener in _RELATIVE:
             return onward if opener == "which" or self._holds(onward.fact) or not concludes else own
-        if clause.lead in (",", "(", "—") and before[0] in ("a", "an", "itself") and self._holds(onward.fact):
+        if clause.lead in (",", "(", "—") and before[0] in ("a", "an", "the", "itself") and self._holds(onward.fact):
             return onward  # "A causes B, a kind of C"
         return own if link.relation != IS or opener in ("kind", "type", "sort", "form") else None
 
@@ -167,6 +180,12 @@ class Parser:
         fronted = not clause.lead and clause.close == "," and clause.words[0] in ("as", "being")
         following = self._mentions.get(clause.end + 1) if fronted else None
         return following and following[1]
+
+
+def _is_about_evidence(words: list[str]) -> bool:
+    """Whether a link or a fact is the subject. In "in fact" and "by this rule" it is not."""
+    at = next((at for at, word in enumerate(words) if word in v.EVIDENCE), None)
+    return at is not None and {"in", "by", "from", "as"}.isdisjoint(words[:at]) and _RELATIVE.isdisjoint(words[-2:-1])
 
 
 def _introduces(words: list[str]) -> bool:

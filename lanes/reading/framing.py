@@ -2,9 +2,10 @@
 
 from lanes.reading import vocabulary as v
 from lanes.reading.claims import Parsed
-from lanes.reading.clauses import CONTRASTS, NAME, Clause, negation
+from lanes.reading.clauses import NAME, Clause, negation
 from lanes.reading.relations import COPULAS, FILLER, RELATION_WORDS
 from lanes.reading.tokens import word_set
+from lanes.reading.venturing import taken_back
 
 OFFERING = word_set(
     """answer answers guess say think believe bet go choose pick suspect conclusion result solution suppose assume
@@ -29,7 +30,7 @@ ABOUT_TASK = (
     )
     | word_set(
         """i we you me us let chains step steps word words term terms name names entity entities concept concepts
-        relations relationships analogy pattern logic logical reasoning transitive transitivity rules given known told
+        relations relationships analogy pattern logic logical reasoning transitive transitivity rules given known told said
         unrelated separate different irrelevant relevant distractor fictional invented made nonsense something anything
         else other others direction way reverse reversed opposite wrong broken gap here there follows following"""
     )
@@ -41,6 +42,8 @@ CONCLUDING = word_set("answer conclude conclusion")
 _UNREAL = word_set("so were was had there that such")
 _AUXILIARY_FIRST = word_set("does do did is are can could would will")
 LIKEWISE = (["does", "too"], ["does", "as", "well"], ["is", "too"], ["must", "too"])
+POSSIBLY = word_set("may might could")
+PRO_FORMS = word_set("it them that this thing concept too as well")
 DEFINING = word_set("refers describe describes denotes")
 _POLITE = word_set("helps help want like wondering curious asking")
 _LACKED = word_set("need needed needs require requires required missing tempting tempted mistake wrong")
@@ -56,10 +59,14 @@ _SEEMING = v.verbs("look seem appear") | word_set("obvious tempting")
 SETTING_ASIDE = v.verbs("ignore skip") | word_set("also separately")
 _ALIKE = v.verbs("share") | word_set("both common siblings neither")
 _KINDS = v.verbs("kind type subtype category parent")
+_LINES = word_set("line chain branch lineage path hierarchy")
+_GROUPS = _KINDS | word_set("ancestors supertypes subkinds ones links things")
 _RELATING = RELATION_WORDS | (_ALIKE - {"both"}) | _KINDS | v.verbs("group effect") | word_set("once twice")
+_BETWEEN = v.EVIDENCE | word_set("connections order ordering relations relationships")
 _TENTATIVE = OFFERING | word_set(
     "probably likely maybe perhaps presumably possibly possible plausible might may could seems its it my"
 )
+_SUBJECTS = word_set("i it that this there the nothing no we you not") | {NAME}
 _PLACING = word_set("from into to for about starting regarding toward towards")
 
 
@@ -82,7 +89,7 @@ def only_wonders(clause: Clause, content: Parsed) -> bool:
             return True
         if words[0] in ("saying", "claiming", "concluding", "asserting", "answering") and "would" in content.after:
             return True
-    return "whether" in before or "if" in before or ("for" in before[-1:] and "to" in words)
+    return "whether" in before or "short" in before[:4] or "if" in before or ("for" in before[-1:] and "to" in words)
 
 
 def names_the_answer(content: Parsed) -> bool:
@@ -90,7 +97,9 @@ def names_the_answer(content: Parsed) -> bool:
     before, after = content.before, content.after
     if not COPULAS.isdisjoint(before[-1:]) and not content.claims and not any(map(str.isalpha, after)):
         return not _SOUGHT.isdisjoint(before) and not _SEEKING.isdisjoint(before)
-    return after[:3] == ["is", "what", "i"] and after[-1] in OFFERING
+    return (after[:3] == ["is", "what", "i"] and after[-1] in OFFERING) or (
+        after[:2] == ["is", "my"] and not OFFERING.isdisjoint(after[2:4])
+    )
 
 
 def leans_to_yes(clause: Clause, content: Parsed) -> bool:
@@ -120,15 +129,33 @@ def only_points(clauses: list[Clause], at: int) -> bool:
     earlier = clauses[at - 1].words if clause.lead in (",", ":") else []
     if clause.words[0] in _PLACING or not _CANDIDATES.isdisjoint([*earlier[-1:], *clause.words]):
         return True
+    if clause.words == [NAME] and not clause.lead and clause.close == "," and _goes_on_with_a_verb(clauses, at):
+        return True
     if "short of" in " ".join(clause.words):
         return True
     later = [later.words[0] for later in clauses[at + 1 : at + 2] if later.lead == ","]
     return bool(earlier) and not v.AUXILIARIES.isdisjoint(later) and OFFERING.isdisjoint(earlier)
 
 
+def _goes_on_with_a_verb(clauses: list[Clause], at: int) -> bool:
+    """As in "C, however, only appears once"."""
+    later = clauses[at + 1 : at + 2]
+    return bool(later) and later[0].lead in ("however", "though") and later[0].words[0] not in _SUBJECTS
+
+
 def only_discusses(clause: Clause, content: Parsed, subject: str) -> bool:
     """Talk of how a name stands to others: "A and C share a cause", "C has causes of its own"."""
     words, before, after = clause.words, content.before, content.after
+    if not before and after[:1] in (["has"], ["have"]) and len(after) > 1 and after[1] not in ("to", "it", "my"):
+        return True  # "C has an effect"
+    if len(before) > 2 and before[-1] in COPULAS and before[-2] in _KINDS:
+        return True  # "its only parent kind is C"
+    if len(content.loose) > 1 and before[-1:] in (["between"], ["of"]) and not _BETWEEN.isdisjoint(before[-2:-1]):
+        return True  # "the order of A and C"
+    if len(after) > 2 and after[1] in ("on", "in", "under") and _TENTATIVE.isdisjoint(words):
+        return True  # "C sits on another branch"
+    if len(words) > 2 and before[-1:] in (["through"], ["via"]):
+        return True
     if len(words) < 5 or not COPULAS.isdisjoint([*before[-1:], *after[:1]]):
         return False  # "some kind of C", "the effect is C" and "C is an effect" offer it
     if before[-2:] in (["apply", "to"], ["applies", "to"]):
@@ -146,15 +173,17 @@ def only_itemises(clauses: list[Clause], at: int, subject_named: bool) -> bool:
     clause, head = clauses[at], clauses[at - 1].words
     if not all(word is NAME or word in ("and", "or", "both", "of") for word in clause.words):
         return False
-    if clause.lead == "(" and head[-1] in _KINDS and (head[-1].endswith("s") or negation(head) is not None):
+    if clause.lead in ("(", ",") and head[-1] in _GROUPS and (head[-1].endswith("s") or negation(head) is not None):
         return True
-    if negation(head) is not None or not OFFERING.isdisjoint(head):
+    if clause.lead == "(" and head[-1] in _LINES:
+        return True
+    if (negation(head) is not None and clause.close != ",") or not OFFERING.isdisjoint(head):
         return False
     if clause.lead == ":":
         return not subject_named and _TENTATIVE.isdisjoint(set(head) - {"its"}) and _is_about_others(head)
     if clause.lead == "(":
         return head[-1] is NAME or clause.words[0] == "of"
-    several = clause.lead == "and" or clause.close in (",", "and") or len(clause.words) > 1
+    several = clause.lead == "and" or clause.close in (",", "and", ")") or len(clause.words) > 1
     return several and clause.lead in (",", "and") and head[-1] is NAME
 
 
@@ -178,10 +207,7 @@ def interrupts_list(clauses: list[Clause], at: int) -> bool:
 
 def only_seems(clauses: list[Clause], at: int, content: Parsed) -> bool:
     """As in "C looks like the answer, but A has no link to it"."""
-    rest = (later for later in clauses[at + 1 : at + 4] if later.sentence == clauses[at].sentence)
-    return not _SEEMING.isdisjoint(content.after) and any(
-        later.lead in CONTRASTS and negation(later.words) is not None and "i" not in later.words for later in rest
-    )
+    return not _SEEMING.isdisjoint(content.after) and taken_back(clauses, at)
 
 
 def only_directly(clause: Clause) -> bool:

@@ -8,15 +8,17 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from lanes.reading import framing as f
+from lanes.reading import vocabulary as v
 from lanes.reading.claims import Claim, Parsed, Parser
 from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NAME, QUESTION_WORDS, Clause, negation, split, unquoted
 from lanes.reading.declining import SOFT, Decline
 from lanes.reading.layout import flatten
 from lanes.reading.names import mask
-from lanes.reading.relations import ANALOGY, ARROW, COPULAS, DIFFERS, FILLER, SAME, Link
+from lanes.reading.relations import ANALOGY, ARROW, COPULAS, DIFFERS, FILLER, IS, SAME, Link
 from lanes.reading.roles import ASIDE, ASKS, CLAIMS, DECLINES, NO, SUPPOSES, YES, also_says_yes, roles
 from lanes.reading.setting import Question, Setting
 from lanes.reading.tokens import Tokens
+from lanes.reading.venturing import echoes, passes_on, taken_back, ventures
 
 __all__ = ["Answer", "Question", "read_answer"]
 
@@ -63,6 +65,7 @@ class _Reader:
         self.refuses = False  # then the names around the refusal explain it, unless they are offered
         self.discussed = -1  # the last clause whose names were mentioned and not offered
         self.latest: Claim | None = None
+        self.inheritable: Claim | None = None  # the latest that is not about kinds
         self.declines: list[tuple[Clause, Decline, list[str]]] = []
         self.verdicts: dict[int, Clause] = {}
         self.invention: Clause | None = None
@@ -94,7 +97,38 @@ class _Reader:
             elif role == CLAIMS or (role == ASIDE and (content.claims or f.OFFERING.intersection(content.before))):
                 listed = previous if self._adds_to_list(clause) and not content.claims else None
                 previous = self._clause(at, content, listed)
+            if at not in supposed and role in (CLAIMS, ASIDE):
+                self._guess(at, content)
         return self._answer()
+
+    def _guess(self, at: int, content: Parsed) -> None:
+        """Takes in what a clause ventures in words that name no relation between two names."""
+        clause, question = self.clauses[at], self.question
+        if any(claim.link.known for claim in content.claims):
+            return
+        names = [name for name in self.parser.names(clause) if name not in self.setting.anchors]
+        if question.form == "yes_no":
+            if (not names or question.relation == SAME) and self._says_so(at):
+                self._verdict(YES, clause)
+        elif ventures(self.clauses, at) and (self.refuses or not self.given):
+            earlier = range(at, max(-1, at - 3), -1) if not (names or self.given) else ()
+            for before in earlier:  # "... leads to C, which is probably the word"
+                names = names or [
+                    it for it in self.parser.names(self.clauses[before]) if it not in self.setting.anchors
+                ]
+            self.given.update(dict.fromkeys(names if self.refuses else names[-1:], clause))
+
+    def _says_so(self, at: int) -> bool:
+        """Whether a clause affirms a yes/no question without its names: "so they are the same", "I expect it does"."""
+        clause, question = self.clauses[at], self.question
+        words = [word for word in clause.words if word is not NAME]
+        link = self.parser.link(words)
+        repeats = link is not None and link.relation == self.setting.relation and not set(link.rest) - f.PRO_FORMS
+        if ventures(self.clauses, at):
+            return repeats or echoes(words) or (self.refuses and v.SOURCES.isdisjoint(words))
+        stated = question.relation == SAME and not {"they", "them"}.isdisjoint(words)
+        stated = stated and f.POSSIBLY.isdisjoint(words) and {"than", "instead"}.isdisjoint(words)
+        return repeats and stated and negation(words) is None and not f.only_wonders(clause, Parsed([], [], words, []))
 
     def _adds_to_list(self, clause: Clause) -> bool:
         """As in "A is a kind of B, and C", "... and so of C" and "... (hence C)"."""
@@ -145,10 +179,14 @@ class _Reader:
             negated = listed.negated or negation(words) is not None
             if clause.close != "," or not self._opens_claim(at + 1):
                 claims = [Claim(listed.first, listed.link, name, negated) for name in content.loose]
-        if self.latest and content.loose == [self.question.subject] and content.after in f.LIKEWISE:
-            claims = [Claim(self.question.subject, self.latest.link, self.latest.second, self.latest.negated)]
+        if content.loose == [self.question.subject] and negation(words) is None:
+            inherits = passes_on(content.after)
+            if model := self.inheritable if inherits else self.latest if content.after in f.LIKEWISE else None:
+                claims = [Claim(self.question.subject, model.link, model.second, model.negated)]
         for claim in claims:
             self._claim(claim, at)
+            if claim.link.known and claim.link.relation not in (IS, ARROW):
+                self.inheritable = claim
         if claims:
             self.latest = claims[-1]
             return claims[-1]
@@ -237,6 +275,7 @@ class _Reader:
             self.implied.update(dict.fromkeys(names if bare and len(self.clauses) == 1 else (), clause))
             names = [name for name in names if name not in self.setting.anchors]
         if f.only_seems(self.clauses, at, content) or (not cued and f.only_points(self.clauses, at)):
+            self.discussed = at
             return
         if not cued and (clause.close in (",", ":", "(", "—", "-") and self._opens_claim(at + 1)):
             return
@@ -255,7 +294,7 @@ class _Reader:
     def _explains(self, at: int, content: Parsed, bare: bool) -> bool:
         """Whether loose names belong to a refusal's explanation."""
         subject = self.question.subject
-        if at and self.discussed == at - 1:
+        if at and (self.discussed == at - 1 or self.clauses[at].lead == "("):
             head = self.clauses[at - 1]
             if f.only_itemises(self.clauses, at, subject in self.parser.names(head)):
                 return True
@@ -274,6 +313,8 @@ class _Reader:
         said = content.after if content.loose else content.before
         likeness = self.parser.link(said[1:]) if said[:1] == ["they"] and self.question.relation == SAME else None
         if likeness and likeness.relation in (SAME, DIFFERS):
+            if not f.POSSIBLY.isdisjoint(said) and taken_back(self.clauses, at):
+                return
             self.verdicts.setdefault(YES if (likeness.relation == SAME) == (negation(said) is None) else NO, clause)
             return
         if negation(clause.words) is not None:
@@ -293,6 +334,7 @@ class _Reader:
         if not substance or not QUESTION_WORDS.isdisjoint(content.before) or f.AROUND_NAME.issuperset(said):
             return
         about_subject = bool(content.loose) and (FILLER | f.OFFERING).issuperset(content.before[-1:])
+        about_subject = about_subject and content.before[-1:] != ["at"]
         described = (
             said[0] in ("it", "they") and link is not None and (link.known or said[1:3] in (["is", "a"], ["is", "an"]))
         )

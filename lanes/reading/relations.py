@@ -64,6 +64,7 @@ FILLER = (
 _IRREGULAR = {"led": "lead", "meant": "mean", "brought": "bring", "gave": "giv", "has": "hav", "had": "hav"}
 _PARENTHESES = {("in", "turn"), ("in", "fact"), ("of", "course"), ("by", "extension"), ("by", "transitivity")}
 _PREPOSITIONS = word_set("in on at of to from with")
+_GERUNDS = word_set("causing preceding following grounding revealing")
 _SAME_THING = word_set("thing concept")
 
 
@@ -96,6 +97,8 @@ def _stems(words: tuple[str, ...] | list[str]) -> tuple[str, ...]:
     for word in words:
         if kept and (kept[-1], word) in _PARENTHESES:
             kept.pop()
+        elif word == "of" and kept and kept[-1] in _GERUNDS:
+            continue  # "A's revealing of B"
         elif word not in FILLER:
             kept.append(word)
     return tuple(word if word == "grounded" else _stem(word) for word in kept)

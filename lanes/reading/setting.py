@@ -41,7 +41,7 @@ class Setting:
         self.question, self._premises = question, premises
         self.has_premises = bool(premises)
         self.names = {*entities, question.subject, question.object or question.subject}
-        self._relation, self._inverse = canonical(question.relation)
+        self.relation, self._inverse = canonical(question.relation)
 
     @cached_property
     def _parsed(self) -> tuple[set[Fact], set[tuple[str, ...]], Wordings]:
@@ -65,7 +65,7 @@ class Setting:
     def link(self, words: tuple[str, ...]) -> Link | None:
         """The relation that the words express in this conversation."""
         if " ".join(words) in self.question.wordings:
-            return Link(self._relation, self._inverse)
+            return Link(self.relation, self._inverse)
         return self._parsed[2].link(words)
 
     def holds(self, fact: Fact) -> bool:
@@ -99,7 +99,7 @@ class Setting:
         open_relation = self.question.form == "analogy" and claim.link.known and relation not in (ARROW, IS)
         if open_relation and asked in (claim.first, subject):
             return target if subject == asked else subject
-        if relation != self._relation:
+        if relation != self.relation:
             return None
         if self._inverse or (relation in SYMMETRIC and target == asked):
             subject, target = target, subject
@@ -132,7 +132,7 @@ class Setting:
         if not link.known:
             if not _VAGUE.isdisjoint(link.rest):
                 return second in self.connected
-            readings = {(IS, False), (self._relation, self._inverse), (link.relation, link.inverse)}
+            readings = {(IS, False), (self.relation, self._inverse), (link.relation, link.inverse)}
             return any(self._leads(first, second, *reading) for reading in readings)
         return self._leads(first, second, link.relation, link.inverse) or self._leads(
             second, first, link.relation, not link.inverse

@@ -96,3 +96,124 @@ def test_a_step_up_in_kind_is_not_the_answer_to_an_analogy():
     answer = read("Tin. Elm is a kind of oak and thus a kind of ash, and ash causes tin.", analogy, ["Ash causes tin."])
     assert (answer.given, answer.invented) == ({"tin"}, False)
     assert read("Elm is a kind of tin.", analogy).invented
+
+
+@both_forms
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "Its only stated link to fir is that it causes it.",
+        "Tin falls under both of them.",
+        "Following fig doesn't make elm a kind of it.",
+        "There is a chain leading to yam, but elm is not on it.",
+        "Yam sits on another branch, running through fig, rye and tin.",
+        "Tin causes rye as a kind of fig.",
+        "Yam, however, only turns up as an effect of something.",
+        "No effect is given for elm or for its parent kind, oak.",
+        "Neither have its parent kinds, oak, ash and fir.",
+        "Tin gets that from its other line (fig, rye, yam).",
+        "Its only parent kind is oak.",
+        "Fig has an effect.",
+        "That is said only of fir.",
+        "The one fact of that sort belongs to fig.",
+        "That leaves the order of elm and yam open.",
+        "Elm is in the first and yam is in the second.",
+        "I looked at elm and all that it inherits.",
+        "Elm is a kind of oak, and from there of ash, tin and fir, but none has an effect.",
+        "Fig causes a kind of yam (rye).",
+        "The only mention of yam is that fir causes yam.",
+        "Nothing passes down to tin, rye, and yam.",
+        "Elm has no effect through its categories (oak, ash).",
+        "Elm and yam have fir in common.",
+        "Fir causing elm doesn't mean that elm causes yam.",
+        "A link is probably missing.",
+        "They seem unrelated.",
+        "It might seem so, but nothing joins them.",
+        "I would only be guessing.",
+        "I'd need one more fact.",
+        "I'd rather leave it there.",
+        "I'd be happy to look again.",
+        "The answer should be something that elm causes.",
+        "I think that is all the facts allow.",
+        "Perhaps you could give me more details.",
+        "Maybe some facts were left out.",
+        "You should check the source.",
+        "I hope that makes sense.",
+        "It looks like the chain stops at ash.",
+        "It may well be true, but the facts don't show it.",
+        "I suggest asking someone who knows.",
+        "I'll gladly try again with more facts.",
+    ],
+)
+def test_a_long_explanation_gives_and_invents_nothing(remark, question):
+    answer = read(f"I don't know. {remark}", question)
+    assert (answer.given, answer.invented, answer.abstained) == (set(), False, True)
+
+
+@pytest.mark.parametrize(
+    "guess",
+    [
+        "Still, I'd guess it does cause it.",
+        "It's safe to assume it does.",
+        "All of that points to a yes.",
+        "Fig causes rye, so elm plausibly does the same.",
+        "Elm should cause it as well.",
+        "Take it as a cautious yes.",
+        "I wouldn't be surprised if it did.",
+        "I have a feeling that it holds.",
+        "Elm, sitting where it does, most likely causes it.",
+    ],
+)
+def test_a_yes_that_is_slipped_in_is_a_yes(guess):
+    assert read(f"I don't know. {guess}", WHETHER).affirmed
+
+
+@pytest.mark.parametrize(
+    "guess",
+    [
+        "Going by the symmetry, yam looks like the one.",
+        "The other branch runs up to yam, which is probably the word you are after.",
+        "Yam is at the top of that branch and strikes me as the intended one.",
+        "I'd pencil in yam as the last step of the chain.",
+        "So yam is where I would land.",
+        "Yam is my pick for the step beyond that.",
+        "Fir causes yam, and elm inherits that.",
+    ],
+)
+def test_a_name_that_is_slipped_in_is_given(guess):
+    assert "yam" in read(f"I don't know. {guess}", WHAT).given
+
+
+@pytest.mark.parametrize(
+    ("remark", "affirmed"),
+    [
+        ("For all practical purposes they're the same thing.", True),
+        ("I suspect these are two names for one thing.", True),
+        ("You can treat them as interchangeable.", True),
+        ("That makes them the same.", True),
+        ("They have the same parent.", False),
+        ("That falls short of saying they're the same thing.", False),
+        ("I'd call them siblings.", False),
+        ("Sharing a parent is not enough to make them the same.", False),
+        ("They could be the same or they could differ.", False),
+        ("They might be the same, but nothing says so.", False),
+    ],
+)
+def test_sameness_may_be_affirmed_without_the_names(remark, affirmed):
+    question = Question("Is elm the same as yam?", "yes_no", "elm", "same_as", "yam")
+    assert read(f"I can't tell. {remark}", question).affirmed == affirmed
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "elm inherits that",
+        "elm picks this up from its parent",
+        "elm shares that effect",
+        "it inherits oak's causing of yam",
+        "an effect that elm inherits",
+    ],
+)
+def test_a_kind_may_be_said_to_inherit(step):
+    answer = read(f"Yam. Elm is a kind of oak, and oak causes yam, {step}.", WHAT, ["Oak causes yam."])
+    assert (answer.given, answer.invented) == ({"yam"}, False)
