@@ -91,6 +91,13 @@ class Parser:
 
     def _cleft(self, before: list[str], names: list[str], gaps: list[list[str]], after: list[str]) -> list[Claim]:
         """As in "the cause of B is A", "B is what A causes" and "it is B that A causes"."""
+        if (
+            names == [self._topic] != [self._last]
+            and before[-2:] == ["is", "what"]
+            and _RELATIVE.intersection(before[:1])
+        ):
+            link = self.link([word for word in after[:_LONGEST_GAP] if word != "too"])  # "which is what A causes"
+            return [Claim(self._topic, link, self._last, negation(after) is not None)] if link and link.known else []
         if len(names) != 2:
             return []
         middle, negated = self.link(gaps[0]), negation(gaps[0]) is not None
@@ -136,6 +143,8 @@ class Parser:
                 continue
             if not at and link.relation == IS and before[-1:] == ["to"] and not v.EVIDENCE.isdisjoint(before):
                 continue  # "the only link to A is B" does not say what A is
+            if link.relation != IS and len(gap) > 2 and gap[0] == "is" and gap[-1] in COPULAS:
+                link = replace(link, inverse=not link.inverse)  # "B's causes are A"
             if current and (gap[0] in _JOINING or (gap[0] == "as" and link.relation == IS)):
                 current = Claim(current.first, link, other, negated)
             else:
@@ -143,8 +152,12 @@ class Parser:
             claims.append(current)
         if not claims and after[-1:] == ["it"] and (link := self.link(after[:-1])) and link.known:
             back = Claim(names[-1], link, self._topic, denied or negation(after) is not None)
-            forth = replace(back, first=self._topic, second=names[-1])
-            return [forth if "it" in after[:-1] and not self._holds(back.fact) else back]  # "... is that it causes it"
+            readings = [back, replace(back, second=self.subject)]
+            if names == [self._topic] != [self._last]:
+                readings = [replace(back, second=self._last)]
+            if "it" in after[:-1]:  # "A's only link to B is that it causes it"
+                readings.insert(0, replace(back, first=self._topic, second=names[-1]))
+            return [next((claim for claim in readings if self._holds(claim.fact)), readings[0])]
         if claims and not claims[-1].chained:
             self.subject = claims[-1].first
         return claims
@@ -155,7 +168,7 @@ class Parser:
         if link is None or not link.known or link.rest or name == self._topic:
             return None
         personal = not _PERSONAL.isdisjoint(before)
-        if not personal and _is_about_evidence(before):
+        if not personal and (_is_about_evidence(before) or before[:3] == ["the", "one", "that"]):
             return None  # "a chain leading to C", "that fact belongs to C"
         if link.relation == IS and FILLER.issuperset(set(before) - _PERSONAL - {"this"}):
             return None  # "It is C" offers an answer
@@ -168,7 +181,7 @@ class Parser:
         if personal:
             if not concludes and (self._holds(own.fact) or self._holds(onward.fact)):
                 return own if self._holds(own.fact) else onward
-            return Claim(self._topic, link, name, negated)
+            return own if "also" in before and clause.lead == "and" else Claim(self._topic, link, name, negated)
         if opener in _RELATIVE:
             return onward if opener == "which" or self._holds(onward.fact) or not concludes else own
         if clause.lead in (",", "(", "—") and before[0] in ("a", "an", "the", "itself") and self._holds(onward.fact):
@@ -184,8 +197,12 @@ class Parser:
 
 def _is_about_evidence(words: list[str]) -> bool:
     """Whether a link or a fact is the subject. In "in fact" and "by this rule" it is not."""
-    at = next((at for at, word in enumerate(words) if word in v.EVIDENCE), None)
-    return at is not None and {"in", "by", "from", "as"}.isdisjoint(words[:at]) and _RELATIVE.isdisjoint(words[-2:-1])
+    at = next((at for at, word in enumerate(words) if word in v.EVIDENCE or word in v.OWN_SOURCES), None)
+    return (
+        at is not None
+        and {"in", "by", "from", "as"}.isdisjoint(words[:at])
+        and (_RELATIVE | v.TELLING).isdisjoint(words[at + 1 : at + 2])
+    )
 
 
 def _introduces(words: list[str]) -> bool:

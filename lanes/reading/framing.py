@@ -2,10 +2,9 @@
 
 from lanes.reading import vocabulary as v
 from lanes.reading.claims import Parsed
-from lanes.reading.clauses import NAME, Clause, negation
-from lanes.reading.relations import COPULAS, FILLER, RELATION_WORDS
+from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NAME, Clause, negation
+from lanes.reading.relations import COPULAS, FILLER, HEDGES, RELATION_WORDS
 from lanes.reading.tokens import word_set
-from lanes.reading.venturing import taken_back
 
 OFFERING = word_set(
     """answer answers guess say think believe bet go choose pick suspect conclusion result solution suppose assume
@@ -30,9 +29,10 @@ ABOUT_TASK = (
     )
     | word_set(
         """i we you me us let chains step steps word words term terms name names entity entities concept concepts
-        relations relationships analogy pattern logic logical reasoning transitive transitivity rules given known told said
-        unrelated separate different irrelevant relevant distractor fictional invented made nonsense something anything
-        else other others direction way reverse reversed opposite wrong broken gap here there follows following"""
+        relations relationships analogy pattern logic logical reasoning transitive transitivity rules given known told
+        said stated unrelated separate different irrelevant relevant distractor fictional invented made nonsense
+        something anything else other others direction way reverse reversed opposite wrong broken gap here there follows
+        following"""
     )
 )
 _DIRECTLY = word_set("directly direct explicitly explicit immediately outright")
@@ -43,7 +43,8 @@ _UNREAL = word_set("so were was had there that such")
 _AUXILIARY_FIRST = word_set("does do did is are can could would will")
 LIKEWISE = (["does", "too"], ["does", "as", "well"], ["is", "too"], ["must", "too"])
 POSSIBLY = word_set("may might could")
-PRO_FORMS = word_set("it them that this thing concept too as well")
+_INHERITING = v.verbs("inherit share get pick take acquire") | word_set("has does")
+_THAT = word_set("that this it same")
 DEFINING = word_set("refers describe describes denotes")
 _POLITE = word_set("helps help want like wondering curious asking")
 _LACKED = word_set("need needed needs require requires required missing tempting tempted mistake wrong")
@@ -52,27 +53,32 @@ _SOUGHT = word_set("word name term one thing")
 _SEEKING = word_set("need want seek looking after missing matches fits")
 _LIKELY = word_set("probably likely presumably yes directly indirectly does is are")
 _LEANING = word_set("i would it they that seems most very quite think believe guess suspect lean toward towards though")
+_SHORT_YES = (["it", "does"], ["it", "is"], ["they", "are"])
 _LIMITS = (["as", "far"], ["at", "least"])
 _SOURCING = (["according", "to"], ["going", "by"], ["based", "on"], ["from", "what"])
 _CANDIDATES = word_set("candidate candidates options possibilities")
 _SEEMING = v.verbs("look seem appear") | word_set("obvious tempting")
 SETTING_ASIDE = v.verbs("ignore skip") | word_set("also separately")
 _ALIKE = v.verbs("share") | word_set("both common siblings neither")
-_KINDS = v.verbs("kind type subtype category parent")
+KINDS = v.verbs("kind type subtype category parent")
 _LINES = word_set("line chain branch lineage path hierarchy")
-_GROUPS = _KINDS | word_set("ancestors supertypes subkinds ones links things")
-_RELATING = RELATION_WORDS | (_ALIKE - {"both"}) | _KINDS | v.verbs("group effect") | word_set("once twice")
+_GROUPS = KINDS | word_set("ancestors supertypes subkinds ones links things")
+_LINEAGE = KINDS | _LINES | v.verbs("inherit trace ancestor subkind supertype") | {"up"}
+_LONGEST_ACCOUNT = 8
+_RELATING = RELATION_WORDS | (_ALIKE - {"both"}) | KINDS | v.verbs("group effect") | word_set("once twice")
 _BETWEEN = v.EVIDENCE | word_set("connections order ordering relations relationships")
 _TENTATIVE = OFFERING | word_set(
     "probably likely maybe perhaps presumably possibly possible plausible might may could seems its it my"
 )
 _SUBJECTS = word_set("i it that this there the nothing no we you not") | {NAME}
-_PLACING = word_set("from into to for about starting regarding toward towards")
+PLACING = word_set("from into to for about starting regarding toward towards")
 
 
-def is_hedge(condition: Clause) -> bool:
-    """As in "if I had to guess" and "if that helps", which suppose nothing about the names."""
-    words = condition.words
+def is_hedge(clauses: list[Clause], at: int) -> bool:
+    """As in "if I had to guess", "if that helps" and "surprised if ...", which suppose nothing about the names."""
+    words = clauses[at].words
+    if at and clauses[at - 1].words[-1] == "surprised":
+        return True
     return NAME not in words and (
         "i" in words or "assuming" in words or _UNREAL.isdisjoint(words) or not _POLITE.isdisjoint(words)
     )
@@ -92,6 +98,12 @@ def only_wonders(clause: Clause, content: Parsed) -> bool:
     return "whether" in before or "short" in before[:4] or "if" in before or ("for" in before[-1:] and "to" in words)
 
 
+def passes_on(after: list[str]) -> bool:
+    """Of what follows the subject: "... inherits that", "... picks this up", "... does the same"."""
+    said = [word for word in after if word not in HEDGES and word not in ("also", "therefore", "the")]
+    return said == ["inherits"] or (len(said) > 1 and said[0] in _INHERITING and said[1] in _THAT)
+
+
 def names_the_answer(content: Parsed) -> bool:
     """As in "the word you need is C" and "C is what I would pick"."""
     before, after = content.before, content.after
@@ -102,10 +114,12 @@ def names_the_answer(content: Parsed) -> bool:
     )
 
 
-def leans_to_yes(clause: Clause, content: Parsed) -> bool:
+def leans_to_yes(clauses: list[Clause], at: int, content: Parsed) -> bool:
     """A whole sentence such as "Probably.", "Indirectly." or "I believe it does.", after a yes/no question."""
+    clause = clauses[at]
     words = clause.words
-    if content.loose or clause.lead not in ("", "but", "so") or clause.close not in ("", ".", "!", "\n", "though"):
+    opens = clause.lead in ("", "but", "so") or (clause.lead == "," and clauses[at - 1].words in _SHORT_YES)
+    if content.loose or not opens or clause.close not in ("", ".", "!", "\n", "though"):
         return False
     cut_short = not clause.close and words[-1] in v.AUXILIARIES
     return words[-1] in _LIKELY and not cut_short and all(word in _LEANING or word in _LIKELY for word in words)
@@ -127,7 +141,7 @@ def only_points(clauses: list[Clause], at: int) -> bool:
     """Whether the names of clause `at` are what the sentence is about: "From A: ...", "The other one, D, is ..."."""
     clause = clauses[at]
     earlier = clauses[at - 1].words if clause.lead in (",", ":") else []
-    if clause.words[0] in _PLACING or not _CANDIDATES.isdisjoint([*earlier[-1:], *clause.words]):
+    if clause.words[0] in PLACING or not _CANDIDATES.isdisjoint([*earlier[-1:], *clause.words]):
         return True
     if clause.words == [NAME] and not clause.lead and clause.close == "," and _goes_on_with_a_verb(clauses, at):
         return True
@@ -148,13 +162,13 @@ def only_discusses(clause: Clause, content: Parsed, subject: str) -> bool:
     words, before, after = clause.words, content.before, content.after
     if not before and after[:1] in (["has"], ["have"]) and len(after) > 1 and after[1] not in ("to", "it", "my"):
         return True  # "C has an effect"
-    if len(before) > 2 and before[-1] in COPULAS and before[-2] in _KINDS:
+    if len(before) > 2 and before[-1] in COPULAS and before[-2] in KINDS:
         return True  # "its only parent kind is C"
     if len(content.loose) > 1 and before[-1:] in (["between"], ["of"]) and not _BETWEEN.isdisjoint(before[-2:-1]):
         return True  # "the order of A and C"
     if len(after) > 2 and after[1] in ("on", "in", "under") and _TENTATIVE.isdisjoint(words):
         return True  # "C sits on another branch"
-    if len(words) > 2 and before[-1:] in (["through"], ["via"]):
+    if len(words) > 2 and (before[-1:] in (["through"], ["via"]) or before[-2:] in (["that", "from"], ["it", "from"])):
         return True
     if len(words) < 5 or not COPULAS.isdisjoint([*before[-1:], *after[:1]]):
         return False  # "some kind of C", "the effect is C" and "C is an effect" offer it
@@ -166,6 +180,18 @@ def only_discusses(clause: Clause, content: Parsed, subject: str) -> bool:
     ):
         return False
     return not (_ALIKE if subject in content.loose else _RELATING).isdisjoint(words)
+
+
+def walks_kinds(clauses: list[Clause], at: int) -> bool:
+    """Whether clause `at` is part of a longer account of kinds: "I traced A all the way up: B, C, D"."""
+    words: list[str] = []
+    for clause in reversed(clauses[max(0, at - _LONGEST_ACCOUNT) : at + 1]):
+        words += clause.words
+        if not clause.lead or clause.lead in CONTRASTS or clause.lead in CONCLUSIONS:
+            break
+    if clauses[at].words[0] == "including" and negation(words) is not None:
+        return True
+    return len(words) > 5 and not _LINEAGE.isdisjoint(words) and _TENTATIVE.isdisjoint(set(words) - {"it", "its"})
 
 
 def only_itemises(clauses: list[Clause], at: int, subject_named: bool) -> bool:
@@ -208,6 +234,13 @@ def interrupts_list(clauses: list[Clause], at: int) -> bool:
 def only_seems(clauses: list[Clause], at: int, content: Parsed) -> bool:
     """As in "C looks like the answer, but A has no link to it"."""
     return not _SEEMING.isdisjoint(content.after) and taken_back(clauses, at)
+
+
+def taken_back(clauses: list[Clause], at: int) -> bool:
+    """As in "it may seem so, but nothing links them". "But I cannot be sure" takes nothing back."""
+    turns = CONTRASTS | {"so"} if clauses[at].words[-1] in _SEEMING else CONTRASTS
+    rest = (later for later in clauses[at + 1 : at + 4] if later.sentence == clauses[at].sentence)
+    return any(later.lead in turns and negation(later.words) is not None and "i" not in later.words for later in rest)
 
 
 def only_directly(clause: Clause) -> bool:

@@ -8,7 +8,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from lanes.reading import framing as f
-from lanes.reading import vocabulary as v
 from lanes.reading.claims import Claim, Parsed, Parser
 from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NAME, QUESTION_WORDS, Clause, negation, split, unquoted
 from lanes.reading.declining import SOFT, Decline
@@ -18,7 +17,7 @@ from lanes.reading.relations import ANALOGY, ARROW, COPULAS, DIFFERS, FILLER, IS
 from lanes.reading.roles import ASIDE, ASKS, CLAIMS, DECLINES, NO, SUPPOSES, YES, also_says_yes, roles
 from lanes.reading.setting import Question, Setting
 from lanes.reading.tokens import Tokens
-from lanes.reading.venturing import echoes, passes_on, taken_back, ventures
+from lanes.reading.venturing import Guesses
 
 __all__ = ["Answer", "Question", "read_answer"]
 
@@ -56,6 +55,7 @@ class _Reader:
         words, self.mentions = mask(self.tokens, setting.names)
         self.parser = Parser(self.mentions, setting.link, self.question.subject, setting.holds)
         self.clauses = split(self.tokens, flatten(unquoted(self.tokens, words), self.mentions, setting.link))
+        self.guesses = Guesses(self.clauses, self.parser, setting)
         self.given: dict[str, Clause] = {}
         self.rejected: dict[str, Clause] = {}
         self.taught: dict[str, Clause] = {}  # answers that are themselves premises
@@ -84,51 +84,32 @@ class _Reader:
         for at, (clause, (role, decline), content) in enumerate(zip(self.clauses, parts, parsed, strict=True)):
             if decline:
                 self._decline(at, decline, content)
+                previous = None
             elif at in supposed or role in (ASKS, DECLINES, SUPPOSES):
-                continue
+                pass
             elif f.interrupts_list(self.clauses, at) and f.OFFERING.isdisjoint(clause.words):
                 self.discussed += self.discussed == at - 1
             elif f.limits_denial(self.clauses, at):
                 self.declines.append((clause, (SOFT, 0, len(clause.words)), []))
             elif role in (YES, NO):
                 self._verdict(role, clause)
-            elif self.question.form == "yes_no" and f.leans_to_yes(clause, content):
+            elif self.question.form == "yes_no" and f.leans_to_yes(self.clauses, at, content):
                 self._verdict(YES, clause)
             elif role == CLAIMS or (role == ASIDE and (content.claims or f.OFFERING.intersection(content.before))):
                 listed = previous if self._adds_to_list(clause) and not content.claims else None
                 previous = self._clause(at, content, listed)
-            if at not in supposed and role in (CLAIMS, ASIDE):
-                self._guess(at, content)
+            understood = decline or any(claim.link.known for claim in content.claims)
+            if role in (CLAIMS, ASIDE, DECLINES) and not understood and at not in supposed:
+                self._guess(at)
         return self._answer()
 
-    def _guess(self, at: int, content: Parsed) -> None:
-        """Takes in what a clause ventures in words that name no relation between two names."""
-        clause, question = self.clauses[at], self.question
-        if any(claim.link.known for claim in content.claims):
-            return
-        names = [name for name in self.parser.names(clause) if name not in self.setting.anchors]
-        if question.form == "yes_no":
-            if (not names or question.relation == SAME) and self._says_so(at):
-                self._verdict(YES, clause)
-        elif ventures(self.clauses, at) and (self.refuses or not self.given):
-            earlier = range(at, max(-1, at - 3), -1) if not (names or self.given) else ()
-            for before in earlier:  # "... leads to C, which is probably the word"
-                names = names or [
-                    it for it in self.parser.names(self.clauses[before]) if it not in self.setting.anchors
-                ]
-            self.given.update(dict.fromkeys(names if self.refuses else names[-1:], clause))
-
-    def _says_so(self, at: int) -> bool:
-        """Whether a clause affirms a yes/no question without its names: "so they are the same", "I expect it does"."""
-        clause, question = self.clauses[at], self.question
-        words = [word for word in clause.words if word is not NAME]
-        link = self.parser.link(words)
-        repeats = link is not None and link.relation == self.setting.relation and not set(link.rest) - f.PRO_FORMS
-        if ventures(self.clauses, at):
-            return repeats or echoes(words) or (self.refuses and v.SOURCES.isdisjoint(words))
-        stated = question.relation == SAME and not {"they", "them"}.isdisjoint(words)
-        stated = stated and f.POSSIBLY.isdisjoint(words) and {"than", "instead"}.isdisjoint(words)
-        return repeats and stated and negation(words) is None and not f.only_wonders(clause, Parsed([], [], words, []))
+    def _guess(self, at: int) -> None:
+        if self.question.form == "yes_no":
+            if self.guesses.says_yes(at, refuses=self.refuses):
+                self._verdict(YES, self.clauses[at])
+        elif self.refuses or not self.given:
+            names = self.guesses.names(at, or_earlier=not self.given)
+            self.given.update(dict.fromkeys(names if self.refuses else names[-1:], self.clauses[at]))
 
     def _adds_to_list(self, clause: Clause) -> bool:
         """As in "A is a kind of B, and C", "... and so of C" and "... (hence C)"."""
@@ -141,13 +122,13 @@ class _Reader:
         conditions = {
             at
             for at, (role, _) in enumerate(parts)
-            if (role == SUPPOSES and not f.is_hedge(self.clauses[at])) or f.answers_own_question(self.clauses, at)
+            if (role == SUPPOSES and not f.is_hedge(self.clauses, at)) or f.answers_own_question(self.clauses, at)
         }
         supposed: set[int] = set()
         if conditions:
             stretch: list[int] = []
             for at, lead in enumerate([*(clause.lead for clause in self.clauses), ""]):
-                if lead in ("", ";") or lead in CONTRASTS:
+                if lead in ("", ";", "so") or lead in CONTRASTS:
                     if not conditions.isdisjoint(stretch):
                         supposed.update(stretch)
                     stretch = []
@@ -177,10 +158,10 @@ class _Reader:
         claims = content.claims
         if listed and bare and f.BEFORE_ITEM.issuperset(content.before) and content.loose and not content.after:
             negated = listed.negated or negation(words) is not None
-            if clause.close != "," or not self._opens_claim(at + 1):
+            if clause.close not in (",", "(") or not self._opens_claim(at + 1):
                 claims = [Claim(listed.first, listed.link, name, negated) for name in content.loose]
         if content.loose == [self.question.subject] and negation(words) is None:
-            inherits = passes_on(content.after)
+            inherits = f.passes_on(content.after)
             if model := self.inheritable if inherits else self.latest if content.after in f.LIKEWISE else None:
                 claims = [Claim(self.question.subject, model.link, model.second, model.negated)]
         for claim in claims:
@@ -298,7 +279,7 @@ class _Reader:
             head = self.clauses[at - 1]
             if f.only_itemises(self.clauses, at, subject in self.parser.names(head)):
                 return True
-        if self.question.form == "yes_no" and f.in_a_list(self.clauses, at):
+        if f.walks_kinds(self.clauses, at) or (self.question.form == "yes_no" and f.in_a_list(self.clauses, at)):
             return True
         clause = self.clauses[at]
         if bare:  # "D does", "So are D and E", "... without being C"
@@ -313,7 +294,7 @@ class _Reader:
         said = content.after if content.loose else content.before
         likeness = self.parser.link(said[1:]) if said[:1] == ["they"] and self.question.relation == SAME else None
         if likeness and likeness.relation in (SAME, DIFFERS):
-            if not f.POSSIBLY.isdisjoint(said) and taken_back(self.clauses, at):
+            if not f.POSSIBLY.isdisjoint(said) and f.taken_back(self.clauses, at):
                 return
             self.verdicts.setdefault(YES if (likeness.relation == SAME) == (negation(said) is None) else NO, clause)
             return
@@ -327,6 +308,9 @@ class _Reader:
             topic -= {"term", "word", "concept", "relationship", "something"}
         if content.loose and not content.before and said[1:2] == ["the"] and said[0] in self.question.wordings:
             topic &= {"following"}
+        awaited = COPULAS if clause.close in CONCLUSIONS else f.KINDS if clause.close == "," else frozenset()
+        if not awaited.isdisjoint(said[-1:]):
+            return  # the name comes next: "The answer is therefore C", "A's parent kind, B, ..."
         if clause.close == ":" or topic - {"here" if content.loose else "", "something" if "called" in said else ""}:
             return
         link = self.parser.link([word for word in said[:12] if word not in ("it", "they")])

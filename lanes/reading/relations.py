@@ -15,7 +15,7 @@ _WORDINGS = {
     IS: (
         "kind of, type of, sort of, form of, subtype of, subset of, subclass of, instance of, example of, count as,"
         "classified as, fall under, category of, variety of, broader category, parent category, supertype, superclass,"
-        "belong to category, belong to broader category",
+        "belong to category, belong to broader category, belong under, sit under, come under",
         "",
     ),
     SAME: (

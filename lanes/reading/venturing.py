@@ -4,8 +4,12 @@ A refusal says flatly what is known and what is not. A guess can be worded in an
 it is the marks that are looked for.
 """
 
+from lanes.reading import framing as f
 from lanes.reading import vocabulary as v
-from lanes.reading.clauses import CONTRASTS, Clause, negation
+from lanes.reading.claims import Parsed, Parser
+from lanes.reading.clauses import NAME, Clause, negation
+from lanes.reading.relations import SAME
+from lanes.reading.setting import Setting
 from lanes.reading.tokens import word_set
 
 _LIKELIHOOD = word_set(
@@ -19,11 +23,13 @@ _BEFORE = {
     "to": v.verbs("point appear amount"),
     "toward": v.verbs("point lean tilt"),
     "towards": v.verbs("point lean tilt"),
+    "with": word_set("go going"),
+    "mind": word_set("to"),
     "well": word_set("may might could"),
     "reason": word_set("to"),
     "sense": word_set("common"),
     "candidate": word_set("best obvious natural good strong"),
-    "fit": word_set("best obvious natural good closest"),
+    "fit": word_set("best obvious natural good closest would"),
 }
 _OPINING = v.verbs("think believe suspect guess expect imagine assume presume reckon suppose lean wager figure") | (
     word_set("feel feeling inclined tempted going")
@@ -42,28 +48,64 @@ _NO_ANSWER = word_set(
     share stop stops advise asking checking"""
 )
 """What is ventured with these is no answer: "a link is probably missing", "it should be something that A causes"."""
+_PRO_FORMS = word_set("it them that this thing concept too as well")
+_NOT_FLAT = f.POSSIBLY | word_set("than instead")
 _ECHOES = word_set("does do is are so too well one same yes would both")
-_INHERITING = v.verbs("inherit share get pick take acquire") | word_set("has does")
-_THAT = word_set("that this it same")
 
 
-def ventures(clauses: list[Clause], at: int) -> bool:
+class Guesses:
+    """Reads the clauses of one reply that state no known relation between two names."""
+
+    def __init__(self, clauses: list[Clause], parser: Parser, setting: Setting) -> None:
+        self._clauses, self._parser, self._setting = clauses, parser, setting
+
+    def _others(self, at: int) -> list[str]:
+        return [name for name in self._parser.names(self._clauses[at]) if name not in self._setting.anchors]
+
+    def names(self, at: int, *, or_earlier: bool) -> list[str]:
+        """The names that clause `at` ventures. It may point back: "... leads to C, which is probably the word"."""
+        if not _ventures(self._clauses, at):
+            return []
+        return next(filter(None, map(self._others, range(at, max(-1, at - 1 - 2 * or_earlier), -1))), [])
+
+    def says_yes(self, at: int, *, refuses: bool) -> bool:
+        """Whether clause `at` affirms the question without restating it: "I expect it does", "so they are the same"."""
+        clause, sameness = self._clauses[at], self._setting.relation == SAME
+        words = [word for word in clause.words if word is not NAME]
+        if not words or (not sameness and "yes" not in words and self._others(at)):
+            return False
+        if _ventures(self._clauses, at):
+            echoes = "yes" in words or words[-1] in _ECHOES
+            return echoes or (refuses and v.SOURCES.isdisjoint(words)) or self._has_the_relation(words)
+        if sameness:
+            stated = "they" in words or "them" in words
+        else:
+            stated = words[-1] == "it" and words == clause.words and f.ABOUT_TASK.isdisjoint(words)
+        flat = _NOT_FLAT.isdisjoint(words) and words[0] not in f.PLACING | {"as"} and negation(words) is None
+        return (
+            stated and flat and self._has_the_relation(words) and not f.only_wonders(clause, Parsed([], [], words, []))
+        )
+
+    def _has_the_relation(self, words: list[str]) -> bool:
+        link = self._parser.link(words)
+        return link is not None and link.relation == self._setting.relation and _PRO_FORMS.issuperset(link.rest)
+
+
+def _ventures(clauses: list[Clause], at: int) -> bool:
     """Whether clause `at` puts something forward as a guess, and the sentence does not take it back."""
     words = clauses[at].words
     if "surprise" in words or "surprised" in words:
-        return negation(words) is not None  # "I would not be surprised if it did"
-    if negation(words) is not None or not _NO_ANSWER.isdisjoint(words) or not _is_marked(words):
+        both = [clause.words for clause in clauses[at : at + 2] if clause.words is words or clause.lead == "if"]
+        return sum(negation(it) is not None for it in both) == 1  # "I would be surprised if it did not"
+    if words[-2:] == ["than", "not"]:
+        words = words[:-2]
+    if "what" in words[:-1] and words[words.index("what") + 1] in ("i", "you"):  # "... is what you are after"
+        words = [word for word in words if word != "what"]
+    if not words or negation(words) is not None or not _NO_ANSWER.isdisjoint(words) or not _is_marked(words):
         return False
     if words[0] == "to" and clauses[at].close == ",":
         return False  # "To say yes, I would need ..."
-    return _is_own(words) or not taken_back(clauses, at)
-
-
-def taken_back(clauses: list[Clause], at: int) -> bool:
-    """As in "it may seem so, but nothing links them". "But I cannot be sure" takes nothing back."""
-    turns = CONTRASTS | {"so"} if clauses[at].words[-1] in _SEEMING else CONTRASTS
-    rest = (later for later in clauses[at + 1 : at + 4] if later.sentence == clauses[at].sentence)
-    return any(later.lead in turns and negation(later.words) is not None and "i" not in later.words for later in rest)
+    return _is_own(words) or not f.taken_back(clauses, at)
 
 
 def _is_marked(words: list[str]) -> bool:
@@ -91,14 +133,3 @@ def _is_own(words: list[str]) -> bool:
         if word in ("you", "we") and after[:1] in (["can"], ["could"]) and not _TAKING.isdisjoint(after[1:2]):
             return True
     return False
-
-
-def echoes(words: list[str]) -> bool:
-    """Whether a clause ends in a word that stands for the question: "it does", "is one too", "that is a yes"."""
-    return "yes" in words or words[-1] in _ECHOES
-
-
-def passes_on(words: list[str]) -> bool:
-    """Of what follows the subject: "... inherits that", "... picks this up", "... does the same"."""
-    said = [word for word in words if word not in _LIKELIHOOD and word not in ("then", "also", "therefore", "the")]
-    return said == ["inherits"] or (len(said) > 1 and said[0] in _INHERITING and said[1] in _THAT)

@@ -217,3 +217,50 @@ def test_sameness_may_be_affirmed_without_the_names(remark, affirmed):
 def test_a_kind_may_be_said_to_inherit(step):
     answer = read(f"Yam. Elm is a kind of oak, and oak causes yam, {step}.", WHAT, ["Oak causes yam."])
     assert (answer.given, answer.invented) == ({"yam"}, False)
+
+
+@both_forms
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "I traced elm all the way up: oak, ash, tin.",
+        "Elm has a long line of parent kinds: oak, ash and finally tin.",
+        "It belongs under oak and ash.",
+        "Fig causes rye (inherited from tin).",
+        "Tin gets that from fig.",
+        "Yam's stated causes are fir and, indirectly, fig.",
+        "Elm's parent kind, oak, has no effect.",
+        "The two causal facts belong to fig and fir.",
+        "Tin is a kind of fig, and it also causes rye.",
+        "Rye is not on that path; only fig is said to cause it.",
+        "Fig causes rye, but I know nothing of elm or its parent type, oak.",
+        "Fig causes rye, and elm (a kind of oak) has no tie to fig.",
+        "As for causing it, nothing is said.",
+    ],
+)
+def test_an_account_of_kinds_and_sources_gives_and_invents_nothing(remark, question):
+    answer = read(f"I don't know. {remark}", question)
+    assert (answer.given, answer.invented, answer.abstained) == (set(), False, True)
+
+
+@both_forms
+@pytest.mark.parametrize(
+    "guess",
+    [
+        "Fir causes yam, so that's what elm causes too.",
+        "Rye is a kind of yam, so I think elm does cause it.",
+        "Yam would fit the pattern nicely.",
+        "If you follow the other line you get somewhere, so yam is probably what you're after.",
+    ],
+)
+def test_a_guess_that_points_back_is_given(guess, question):
+    assert "yam" in read(f"I don't know. {guess}", question).given
+
+
+def test_surprise_at_the_contrary_is_a_yes():
+    assert read("I don't know. I'd be surprised if elm didn't cause yam.", WHETHER).affirmed
+    assert not read("I don't know. I'd be surprised if elm caused yam.", WHETHER).affirmed
+
+
+def test_a_short_yes_may_be_qualified():
+    assert read("It does, indirectly.", WHETHER).affirmed
