@@ -81,10 +81,10 @@ class Guesses:
             stated = "they" in words or "them" in words
         else:
             stated = words[-1] == "it" and words == clause.words and f.ABOUT_TASK.isdisjoint(words)
-        flat = _NOT_FLAT.isdisjoint(words) and words[0] not in f.PLACING | {"as"} and negation(words) is None
-        return (
-            stated and flat and self._has_the_relation(words) and not f.only_wonders(clause, Parsed([], [], words, []))
-        )
+            stated = stated and words[0] != "as" and words[0] not in f.PLACING  # "as for causing it, ..."
+        if not stated or not _NOT_FLAT.isdisjoint(words) or negation(words) is not None:
+            return False
+        return self._has_the_relation(words) and not f.only_wonders(clause, Parsed([], [], words, []))
 
     def _has_the_relation(self, words: list[str]) -> bool:
         link = self._parser.link(words)
