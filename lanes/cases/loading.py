@@ -4,7 +4,8 @@ import hashlib
 import json
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO
 from zlib import crc32
@@ -13,7 +14,7 @@ import orjson
 
 from lanes import canonical, limits
 from lanes.cases import files
-from lanes.cases.faults import HALF_CHARACTER, TOO_DEEP, Fault, Record
+from lanes.cases.faults import HALF_CHARACTER, NEVER_MISSPELT, TOO_DEEP, Fault, Record
 from lanes.errors import LanesError
 from lanes.project.folders import SEALED_ENDING
 from lanes.scoring.lane import Case
@@ -96,11 +97,13 @@ class _Faults:
     def full(self) -> bool:
         return len(self._shown) >= _FAULTS_SHOWN
 
-    def add(self, line: int, *texts: str) -> None:
+    def add(self, line: int, *texts: str, lacks: Sequence[str] = ()) -> None:
+        """`lacks` are names from the schema, so they give no holdout away."""
         if self.full:
             self._unshown += 1
         elif self._private:
-            self._shown.append((line, "it is not a valid case; check the plain file (a holdout's text is withheld)"))
+            problem = f'"{lacks[0]}" is missing' if lacks else "it is not a valid case"
+            self._shown.append((line, f"{problem}; check the plain file (a holdout's text is withheld)"))
         else:
             self._shown += [(line, text) for text in texts]
 
@@ -117,6 +120,21 @@ def _as_whole(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
 
 
+@lru_cache(maxsize=1024)
+def _meant(key: str, fields: tuple[str, ...]) -> str:
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(key[:100].casefold(), fields, n=1, cutoff=0.85)), "")
+
+
+def _misspellings(case: Case, fields: tuple[str, ...]) -> list[str]:
+    return [
+        f'"{clip(key, 60)}" is not read; rename it "{meant}" or, if it is yours, something less alike'
+        for key in case
+        if key not in fields and (meant := _meant(key, fields)) and meant not in case
+    ]
+
+
 def check(records: Iterable[Record], name: str, schema: Mapping[str, Any], *, private: bool = False) -> Cases:
     """Raises BadCases, with every bad line of the file `name`."""
     import jsonschema_rs
@@ -126,6 +144,7 @@ def check(records: Iterable[Record], name: str, schema: Mapping[str, Any], *, pr
     buckets = [array("q") for _ in range(_ID_BUCKETS)]
     whole = [field for field, rule in schema["properties"].items() if rule.get("type") == "integer"]
     optional = [field for field in schema["properties"] if field not in schema["required"]]
+    guarded = tuple(field for field, rule in schema["properties"].items() if NEVER_MISSPELT in rule)
     for line, case in records:
         if isinstance(case, Fault):
             faults.add(line, case.text)
@@ -146,7 +165,10 @@ def check(records: Iterable[Record], name: str, schema: Mapping[str, Any], *, pr
             elif not is_valid(case if cases.plain else json.loads(canonical.dumps_floats(case))):
                 from lanes.cases.explain import explain
 
-                faults.add(line, *(() if faults.full else explain(schema, case)))
+                lacks = [field for field in schema["required"] if isinstance(case, dict) and field not in case]
+                faults.add(line, *(() if faults.full else explain(schema, case)), lacks=lacks)
+            elif guarded and (misspelt := _misspellings(case, guarded)):
+                faults.add(line, *misspelt)
         except RecursionError:
             faults.add(line, TOO_DEEP.text)
         except UnicodeEncodeError:

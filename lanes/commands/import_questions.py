@@ -64,7 +64,7 @@ def _existing(root: Path, id: str, split: str) -> folders.LaneFolder | None:
     if lane.contract.like != "answers":
         raise LanesError(f"{shown(folder)}: it is a lane of another kind; {remedy}")
     if split in lane.splits:
-        raise LanesError(f"{shown(lane.splits[split])} is already there; delete it to import again, or {remedy}")
+        raise LanesError(f"{shown(lane.splits[split])} is already there; move it away to import again, or {remedy}")
     return lane
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lanes.cache import records, shelf
@@ -36,6 +37,16 @@ class Built:
 
 def observer_of(project: Project) -> Observer:
     return Observer(str(project.root), FileDigests(records.read(project.root, records.DIGESTS)))
+
+
+def _retire(report: Path, runtime: Runtime, cause: str) -> None:
+    """Cases may be gone only for a moment, so a report that could not be made again is left for the user to delete."""
+    head = reading.head_if_intact(report)
+    if head and (head["sealed"] or not runtime.deterministic):
+        terminal.warn(f"{disk.shown(report)} is kept, though {cause}; restore the cases, or delete the report")
+    else:
+        disk.remove(report)
+        terminal.say(f"Removed {disk.shown(report)}: {cause}.")
 
 
 def _warn_of_plain_text(jobs: Sequence[Job]) -> None:
@@ -229,8 +240,7 @@ class Build:
             for split in self.selection.splits:
                 orphan = self.project.results / report_name(runtime.name, lane.id, split)
                 if split not in lane.splits and "public" in lane.splits and orphan.exists():
-                    disk.remove(orphan)
-                    terminal.say(f"Removed {disk.shown(orphan)}: {lane.id} has no {split} split now.")
+                    _retire(orphan, runtime, f"{lane.id} has no {split} split now")
             summary.refresh(self.project.results, runtime.name, lane.id)
 
     def close(self, *, save: bool = True) -> None:

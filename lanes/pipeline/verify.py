@@ -63,7 +63,8 @@ class Verification:
         say(f"results/{name}: {text}", "red")
 
     def _note_sealed(self, job: Job) -> None:
-        checked = "only its hash was checked" if job.report in self._compared else "it was not checked"
+        hashed = job.report in self._compared and job.path.exists()
+        checked = "only its hash was checked" if hashed else "it was not checked"
         self._notes[f"{job.name}: sealed and not rerun; {checked}."] = None
 
     def _jobs(self) -> list[Job]:
@@ -82,7 +83,9 @@ class Verification:
         digest = reading.sha256(path)
         if needs_pin and (digest or pin):
             self._compared.add(name)
-        if digest is None:
+        if digest is None and any(job.locked and job.report == name for job in self._selection.jobs):
+            self._differs(name, "it is missing; restore it, or run `doit` with the holdout's key")
+        elif digest is None:
             self._differs(name, "it is missing; `doit` builds it")
         elif needs_pin and pin is None:
             self._differs(name, "it is not pinned; `doit pin` accepts it")
@@ -110,7 +113,8 @@ class Verification:
         for runtime, lane in selection.pairs:
             for split in set(selection.splits) - {"public", *lane.splits}:
                 if (name := report_name(runtime.name, lane.id, split)) in self._pins and name not in self._mismatches:
-                    self._differs(name, "it is pinned, but its cases are gone; restore them, or run `doit pin`")
+                    remedy = "restore them, or delete it and run `doit pin`"
+                    self._differs(name, f"it is pinned, but its cases are gone; {remedy}")
         for job in jobs:
             if job.locked:
                 self._note_sealed(job)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -110,9 +110,26 @@ def _by_name(runtimes: Sequence[Runtime]) -> dict[str, Runtime]:
     return {runtime.name: runtime for runtime in runtimes}
 
 
+def _strays(table: Mapping[str, Any], path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+    """Runtimes under a mistyped header. Unnoticed, they would leave the gate to judge some other runtime."""
+    for name, inner in table.items():
+        if isinstance(inner, dict) and (*path, name) != ("tool", "lanes"):
+            kind = inner.get("kind")
+            shapes = kind_of(kind).shapes if isinstance(kind, str) and kind in KINDS else {}
+            if not shapes.keys().isdisjoint(inner) and inner.keys() <= {*shapes, *_RUNTIME}:
+                yield (*path, name)
+            yield from _strays(inner, (*path, name))
+
+
 def load(root: Path) -> Project:
     path = root / "pyproject.toml"
-    tools = toml.read(path).get("tool") if path.exists() else None
+    whole = toml.read(path) if path.exists() else {}
+    for stray in _strays(whole):
+        raise LanesError(
+            f"pyproject.toml: [{'.'.join(stray)}] holds a runtime's settings, and is not read; "
+            f"write its header as [tool.lanes.runtimes.{stray[-1]}]"
+        )
+    tools = whole.get("tool")
     table = tools.get("lanes") if isinstance(tools, dict) else None
     if not isinstance(table, dict):
         raise LanesError("there is no [tool.lanes] in pyproject.toml here; go to your project, or run `lanes init`")

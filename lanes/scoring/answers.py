@@ -3,6 +3,7 @@
 from difflib import get_close_matches
 
 from lanes.cases.cells import COMMAS_ARE_TEXT
+from lanes.cases.faults import NEVER_MISSPELT
 from lanes.reading import Reading, read_reply
 from lanes.reading.matching import fold, mentions, states
 from lanes.scoring.lane import TEXT, TEXTS, Case, Checks, Heard, Lane, Score, at_least, at_most
@@ -27,8 +28,8 @@ SCHEMA = {
             "description": f"{UNANSWERABLE} cannot stand beside an answer",
         },
         "group": {"type": "string"},
-        "context": {"type": "string"},
-        "must_not_say": {"type": "array", "items": TEXT},
+        "context": {"type": "string", NEVER_MISSPELT: True},
+        "must_not_say": {"type": "array", "items": TEXT, NEVER_MISSPELT: True},
     },
 }
 

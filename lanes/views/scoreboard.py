@@ -102,7 +102,7 @@ def show(selection: Selection, jobs: Sequence[Job], built: Sequence[Built]) -> N
     moved = [it.job for it in built if it.job.report in pinned and pinned[it.job.report].sha256 != it.stamp.sha256]
     for job in moved:
         say(f"results/{job.report} differs from its pin.", "yellow")
-    if moved:
+    if moved and not any(reading.head(job.path)["errors"] for job in moved):  # those cannot be pinned
         say("`doit pin` accepts the change.", "yellow")
     for job in jobs:
         if job.external:

@@ -6,6 +6,7 @@ import re
 import openpyxl
 import pytest
 
+from lanes.cases import loading
 from lanes.project import folders
 from lanes.reply import Reply
 from lanes.scoring.answers import LANE
@@ -185,3 +186,13 @@ def test_lint_warns_of_a_long_answer_in_a_split_kept_as_a_sheet(project):
     project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers"\n')
     project.write(f"cases/{FAQ}/public.csv", 'id,question,answer\n1,How?,"By post, for free, at any time you like"\n')
     assert 'public.csv:2: case "1": an answer is too long' in project.doit("lint").out
+
+
+@pytest.mark.parametrize(
+    ("key", "meant"), [("must_not_says", "must_not_say"), ("mustNotSay", "must_not_say"), ("contxt", "context")]
+)
+def test_a_misspelt_field_cannot_make_a_case_easier(key, meant):
+    case = {"id": "a", "question": "Who?", "answer": ["Ada"], "comment": "fine", "content_type": "text"}
+    assert len(loading.check([(1, dict(case))], "public.jsonl", LANE.schema)) == 1
+    with pytest.raises(loading.BadCases, match=f'public.jsonl:1: "{key}" is not read; rename it "{meant}"'):
+        loading.check([(1, case | {key: ["Bob"]})], "public.jsonl", LANE.schema)

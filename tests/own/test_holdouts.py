@@ -115,7 +115,8 @@ def test_a_failing_runtime_leaks_nothing(vault):
 def test_a_malformed_case_leaks_nothing(vault):
     vault.encrypt([*HOLDOUT, HOLDOUT[0], {MARKER: MARKER, "id": "a", "answer": MARKER}])
     out = vault.doit(code=2).out
-    assert "holdout.jsonl.age:3: " in out and "holdout.jsonl.age:4: " in out and vault.leaks() == []
+    assert "holdout.jsonl.age:3: " in out and 'holdout.jsonl.age:4: "question" is missing' in out
+    assert vault.leaks() == []
 
 
 def test_a_noisy_or_failing_scorer_leaks_nothing(vault):
@@ -250,3 +251,16 @@ def test_the_docs_example_works_with_the_real_age_in_both_directions(vault, page
     for options in ([], ["--armor"]):
         project.write(SEALED, subprocess.check_output(["age", "-r", vault.recipient, *options], input=plain))
         assert list(loading.load(project / SEALED, SCHEMA)) == HOLDOUT
+
+
+def test_its_report_outlives_a_sealed_file_that_is_away_for_a_moment(vault):
+    sealed = vault.encrypt(HOLDOUT)
+    vault.doit("pin")
+    away = sealed.rename(vault.temporary / "away")
+    assert "restore the cases, or delete the report" in vault.doit(key=False).text
+    assert "its cases are gone" in vault.doit("verify:hashes", key=False, code=1).text
+    away.rename(sealed)
+    vault.doit("verify:hashes", key=False)
+    vault.project.report_path(FAQ, "holdout").unlink()
+    text = vault.doit("verify:hashes", key=False, code=1).text
+    assert "with the holdout's key" in text and "only its hash was checked" not in text

@@ -70,3 +70,13 @@ def test_a_bad_setting_is_named_with_its_remedy(project, text, message):
     with pytest.raises(LanesError) as error:
         config.load(project.root)
     assert str(error.value).startswith("pyproject.toml: [tool.lanes") and message in str(error.value)
+
+
+@pytest.mark.parametrize("header", ["tool.lane.runtimes", "tools.lanes.runtimes", "lanes.runtimes", "runtimes"])
+def test_a_runtime_under_a_mistyped_header_is_not_passed_over(tmp_path, header):
+    path = tmp_path / "pyproject.toml"
+    path.write_text("[tool.lanes]\n" + MINE.replace("tool.lanes.runtimes", header))
+    with pytest.raises(LanesError, match=rf"\[{header}.mine\] .* as \[tool.lanes.runtimes.mine\]"):
+        config.load(tmp_path)
+    path.write_text(f'[tool.lanes]\n[{header}.other]\nkind = "python"\nversion = "3.11"\n')
+    assert config.load(tmp_path).defaults == ["reference"]
