@@ -21,6 +21,7 @@ _BESIDE = word_set("through via by because as with from since given like than")
 _ANSWER_IS = word_set("the answer is")
 _JOINING = word_set("and or")
 _ENTAILING = v.TELLING | v.verbs("mean make show guarantee")
+_AFTER_GERUND = (["does", "not"], ["is", "not"], ["is", "a"], ["is", "only"])
 _INTRODUCING = word_set("means mean meaning follows reveals")
 
 
@@ -74,7 +75,7 @@ class Parser:
         names = [name for _, _, name in spots]
         before, after = words[: spots[0][0]], words[spots[-1][1] - base :]
         gaps = [words[one[1] - base : other[0]] for one, other in pairwise(spots)]
-        if before and before[0].endswith("ing") and [*gaps, after][0][:2] in (["does", "not"], ["is", "not"]):
+        if before and before[0].endswith("ing") and [*gaps, after][0][:2] in _AFTER_GERUND:
             return Parsed([], names, before, after)  # "following B does not make A a kind of it"
         if after == ["in", "common"]:
             return Parsed([], names, before, after)
@@ -135,7 +136,9 @@ class Parser:
                 current = None  # "A causes something and B is ..."
                 continue
             entails = gap[-1] == "that" or (negated and gap[-1] in _ENTAILING)  # "... does not make A a kind of B"
-            if leads[at + 1] and (entails or (gap[0] in _JOINING and (not link.known or _introduces(gap)))):
+            if gap == ["is", "that"] or (
+                leads[at + 1] and (entails or (gap[0] in _JOINING and (not link.known or _introduces(gap))))
+            ):
                 current, denied = None, negated
                 continue
             if not link.known and (current or not _BESIDE.isdisjoint(gap[:1])):
@@ -145,14 +148,14 @@ class Parser:
                 continue  # "the only link to A is B" does not say what A is
             if link.relation != IS and len(gap) > 2 and gap[0] == "is" and gap[-1] in COPULAS:
                 link = replace(link, inverse=not link.inverse)  # "B's causes are A"
-            if current and (gap[0] in _JOINING or (gap[0] == "as" and link.relation == IS)):
+            if current and (gap[0] in _JOINING or (gap[0] in ("as", "by") and link.relation == IS)):
                 current = Claim(current.first, link, other, negated)
             else:
                 current = Claim(one, link, other, negated or denied, chained=current is not None)
             claims.append(current)
         if not claims and after[-1:] == ["it"] and (link := self.link(after[:-1])) and link.known:
             back = Claim(names[-1], link, self._topic, denied or negation(after) is not None)
-            readings = [back, replace(back, second=self.subject)]
+            readings = [back, replace(back, second=self.subject), replace(back, second=names[0])]
             if names == [self._topic] != [self._last]:
                 readings = [replace(back, second=self._last)]
             if "it" in after[:-1]:  # "A's only link to B is that it causes it"
@@ -184,13 +187,14 @@ class Parser:
             return own if "also" in before and clause.lead == "and" else Claim(self._topic, link, name, negated)
         if opener in _RELATIVE:
             return onward if opener == "which" or self._holds(onward.fact) or not concludes else own
-        if clause.lead in (",", "(", "—") and before[0] in ("a", "an", "the", "itself") and self._holds(onward.fact):
+        apposed = clause.lead in (",", "(", "—") and before[0] in ("a", "an", "the", "itself")
+        if apposed and (self._holds(onward.fact) or (link.relation == IS and not self._holds(own.fact))):
             return onward  # "A causes B, a kind of C"
         return own if link.relation != IS or opener in ("kind", "type", "sort", "form") else None
 
     def _described(self, clause: Clause) -> str | None:
         """An opening phrase describes the name that comes next: "Being a kind of B, A causes C"."""
-        fronted = not clause.lead and clause.close == "," and clause.words[0] in ("as", "being")
+        fronted = clause.lead in ("", "so") and clause.close == "," and clause.words[0] in ("as", "being", "in", "by")
         following = self._mentions.get(clause.end + 1) if fronted else None
         return following and following[1]
 

@@ -4,6 +4,7 @@ from lanes.reading import vocabulary as v
 from lanes.reading.claims import Parsed
 from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NAME, Clause, negation
 from lanes.reading.relations import COPULAS, FILLER, HEDGES, RELATION_WORDS
+from lanes.reading.roles import ASIDE, CLAIMS, SUPPOSES
 from lanes.reading.tokens import word_set
 
 OFFERING = word_set(
@@ -50,7 +51,7 @@ _POLITE = word_set("helps help want like wondering curious asking")
 _LACKED = word_set("need needed needs require requires required missing tempting tempted mistake wrong")
 _PURPOSES = v.INFERRING | word_set("show claim get")
 _SOUGHT = word_set("word name term one thing")
-_SEEKING = word_set("need want seek looking after missing matches fits")
+_SEEKING = word_set("need want seek looking after missing matches fits completes")
 _LIKELY = word_set("probably likely presumably yes directly indirectly does is are")
 _LEANING = word_set("i would it they that seems most very quite think believe guess suspect lean toward towards though")
 _SHORT_YES = (["it", "does"], ["it", "is"], ["they", "are"])
@@ -82,6 +83,15 @@ def is_hedge(clauses: list[Clause], at: int) -> bool:
     return NAME not in words and (
         "i" in words or "assuming" in words or _UNREAL.isdisjoint(words) or not _POLITE.isdisjoint(words)
     )
+
+
+def part_played(clauses: list[Clause], at: int, role: int) -> int:
+    """Corrects the role of a clause by the one before: "it looks as if ..." claims, and ", it's true, but" concedes."""
+    clause, earlier = clauses[at], clauses[at - 1].words if at else []
+    if role == SUPPOSES and len(earlier) > 1 and earlier[-1] == "as" and earlier[-2] in _SEEMING:
+        return CLAIMS
+    concedes = clause.lead == clause.close == "," and clause.words == ["it", "is", "true"]
+    return ASIDE if concedes and NAME in earlier else role
 
 
 def only_wonders(clause: Clause, content: Parsed) -> bool:

@@ -73,7 +73,7 @@ class _Reader:
         self.negative: Clause | None = None  # a denial only when the reply does not affirm
 
     def read(self) -> Answer:
-        parts = roles(self.clauses)
+        parts = [(f.part_played(self.clauses, at, role), why) for at, (role, why) in enumerate(roles(self.clauses))]
         parsed = [
             Parsed([], self.parser.names(clause), [], []) if role == DECLINES else self.parser.parse(clause)
             for clause, (role, _) in zip(self.clauses, parts, strict=True)

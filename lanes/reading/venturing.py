@@ -49,6 +49,9 @@ _NO_ANSWER = word_set(
 )
 """What is ventured with these is no answer: "a link is probably missing", "it should be something that A causes"."""
 _PRO_FORMS = word_set("it them that this thing concept too as well")
+_POINTING_BACK = word_set("that which this it there one")
+_THE_PAIR = word_set("they them two these")
+_NAMES, _ONE = word_set("name names label labels"), word_set("one single same another")
 _NOT_FLAT = f.POSSIBLY | word_set("than instead")
 _ECHOES = word_set("does do is are so too well one same yes would both")
 
@@ -66,6 +69,8 @@ class Guesses:
         """The names that clause `at` ventures. It may point back: "... leads to C, which is probably the word"."""
         if not _ventures(self._clauses, at):
             return []
+        clause = self._clauses[at]
+        or_earlier = or_earlier and not _POINTING_BACK.isdisjoint(clause.words)
         return next(filter(None, map(self._others, range(at, max(-1, at - 1 - 2 * or_earlier), -1))), [])
 
     def says_yes(self, at: int, *, refuses: bool) -> bool:
@@ -78,7 +83,9 @@ class Guesses:
             echoes = "yes" in words or words[-1] in _ECHOES
             return echoes or (refuses and v.SOURCES.isdisjoint(words)) or self._has_the_relation(words)
         if sameness:
-            stated = "they" in words or "them" in words
+            if not _NAMES.isdisjoint(words) and not _ONE.isdisjoint(words):  # "two names for one thing"
+                return _NOT_FLAT.isdisjoint(words) and negation(words) is None and "whether" not in words
+            stated = not _THE_PAIR.isdisjoint(words) and "things" not in words and "kinds" not in words
         else:
             stated = words[-1] == "it" and words == clause.words and f.ABOUT_TASK.isdisjoint(words)
             stated = stated and words[0] != "as" and words[0] not in f.PLACING  # "as for causing it, ..."
@@ -103,7 +110,7 @@ def _ventures(clauses: list[Clause], at: int) -> bool:
         words = [word for word in words if word != "what"]
     if not words or negation(words) is not None or not _NO_ANSWER.isdisjoint(words) or not _is_marked(words):
         return False
-    if words[0] == "to" and clauses[at].close == ",":
+    if words[0] in ("to", "without") and clauses[at].close == ",":
         return False  # "To say yes, I would need ..."
     return _is_own(words) or not f.taken_back(clauses, at)
 

@@ -191,6 +191,9 @@ def test_a_name_that_is_slipped_in_is_given(guess):
         ("I suspect these are two names for one thing.", True),
         ("You can treat them as interchangeable.", True),
         ("That makes them the same.", True),
+        ("So the two are the same.", True),
+        ("Elm and yam are two names for one tree.", True),
+        ("Two kinds of the same thing can differ.", False),
         ("They have the same parent.", False),
         ("That falls short of saying they're the same thing.", False),
         ("I'd call them siblings.", False),
@@ -236,6 +239,12 @@ def test_a_kind_may_be_said_to_inherit(step):
         "Fig causes rye, but I know nothing of elm or its parent type, oak.",
         "Fig causes rye, and elm (a kind of oak) has no tie to fig.",
         "As for causing it, nothing is said.",
+        "All you said about yam is that rye is a kind of it.",
+        "Tin causes rye by being a kind of fig.",
+        "Fir causes elm, a kind of ash.",
+        "Causing rye is a fact about fig.",
+        "Fir causes elm, it's true, but that runs the other way.",
+        "Fig causes rye. Without a starting point to work from, there it rests.",
     ],
 )
 def test_an_account_of_kinds_and_sources_gives_and_invents_nothing(remark, question):
@@ -250,6 +259,8 @@ def test_an_account_of_kinds_and_sources_gives_and_invents_nothing(remark, quest
         "Fir causes yam, so that's what elm causes too.",
         "Rye is a kind of yam, so I think elm does cause it.",
         "Yam would fit the pattern nicely.",
+        "The word that completes the pattern is yam.",
+        "It looks as if elm causes yam.",
         "If you follow the other line you get somewhere, so yam is probably what you're after.",
     ],
 )
