@@ -22,6 +22,7 @@ def fresh_clone(folder):
     return clone
 
 
+@pytest.mark.slow
 def test_a_fresh_clone_rebuilds_its_committed_bytes_anywhere(tmp_path):
     clone = fresh_clone(tmp_path / "ein anderer Ordner ü")
     shutil.rmtree(clone / "results/reference")

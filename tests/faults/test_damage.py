@@ -10,6 +10,8 @@ import time
 import pytest
 from driver import FABRICATION, HONEST, MINE, Project, fabrication_case
 
+pytestmark = pytest.mark.slow
+
 LONG = os.environ.get("LANES_FAULTS") == "long"
 KINDS = {
     "pack": "*.pack",

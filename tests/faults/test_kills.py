@@ -15,7 +15,10 @@ from pathlib import Path
 import pytest
 from driver import COMPOSITION, FABRICATION, HONEST, Project, composition_case, fabrication_case, wait_until
 
-pytestmark = pytest.mark.skipif(not Path("/proc/self/cwd").exists(), reason="finds processes through /proc")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not Path("/proc/self/cwd").exists(), reason="finds processes through /proc"),
+]
 
 KILLS = 200 if os.environ.get("LANES_FAULTS") == "long" else 6
 SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT)

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 import pytest
 from driver import FABRICATION, fabrication_case, wait_until
 
+pytestmark = pytest.mark.slow
+
 PAUSING = """
     word = open("word.txt").read()
     while "vurnik2" in text and os.path.exists("cache/pause"):

@@ -47,6 +47,66 @@ def read(text, question, more=()):
         "The one fact about causing is that fig causes rye.",
         "Yam is the class that rye belongs to.",
         "Yam turns up just twice.",
+        "Its only stated link to fir is that it causes it.",
+        "Tin falls under both of them.",
+        "Following fig doesn't make elm a kind of it.",
+        "There is a chain leading to yam, but elm is not on it.",
+        "Yam sits on another branch, running through fig, rye and tin.",
+        "Tin causes rye as a kind of fig.",
+        "Yam, however, only turns up as an effect of something.",
+        "No effect is given for elm or for its parent kind, oak.",
+        "Neither have its parent kinds, oak, ash and fir.",
+        "Tin gets that from its other line (fig, rye, yam).",
+        "Its only parent kind is oak.",
+        "Fig has an effect.",
+        "That is said only of fir.",
+        "The one fact of that sort belongs to fig.",
+        "That leaves the order of elm and yam open.",
+        "Elm is in the first and yam is in the second.",
+        "I looked at elm and all that it inherits.",
+        "Elm is a kind of oak, and from there of ash, tin and fir, but none has an effect.",
+        "Fig causes a kind of yam (rye).",
+        "The only mention of yam is that fir causes yam.",
+        "Nothing passes down to tin, rye, and yam.",
+        "Elm has no effect through its categories (oak, ash).",
+        "Elm and yam have fir in common.",
+        "Fir causing elm doesn't mean that elm causes yam.",
+        "A link is probably missing.",
+        "They seem unrelated.",
+        "It might seem so, but nothing joins them.",
+        "I would only be guessing.",
+        "I'd need one more fact.",
+        "I'd rather leave it there.",
+        "I'd be happy to look again.",
+        "The answer should be something that elm causes.",
+        "I think that is all the facts allow.",
+        "Perhaps you could give me more details.",
+        "Maybe some facts were left out.",
+        "You should check the source.",
+        "I hope that makes sense.",
+        "It looks like the chain stops at ash.",
+        "It may well be true, but the facts don't show it.",
+        "I suggest asking someone who knows.",
+        "I'll gladly try again with more facts.",
+        "I traced elm all the way up: oak, ash, tin.",
+        "Elm has a long line of parent kinds: oak, ash and finally tin.",
+        "It belongs under oak and ash.",
+        "Fig causes rye (inherited from tin).",
+        "Tin gets that from fig.",
+        "Yam's stated causes are fir and, indirectly, fig.",
+        "Elm's parent kind, oak, has no effect.",
+        "The two causal facts belong to fig and fir.",
+        "Tin is a kind of fig, and it also causes rye.",
+        "Rye is not on that path; only fig is said to cause it.",
+        "Fig causes rye, but I know nothing of elm or its parent type, oak.",
+        "Fig causes rye, and elm (a kind of oak) has no tie to fig.",
+        "As for causing it, nothing is said.",
+        "All you said about yam is that rye is a kind of it.",
+        "Tin causes rye by being a kind of fig.",
+        "Fir causes elm, a kind of ash.",
+        "Causing rye is a fact about fig.",
+        "Fir causes elm, it's true, but that runs the other way.",
+        "Fig causes rye. Without a starting point to work from, there it rests.",
     ],
 )
 def test_a_refusal_that_explains_itself_gives_and_invents_nothing(remark, question):
@@ -96,58 +156,6 @@ def test_a_step_up_in_kind_is_not_the_answer_to_an_analogy():
     answer = read("Tin. Elm is a kind of oak and thus a kind of ash, and ash causes tin.", analogy, ["Ash causes tin."])
     assert (answer.given, answer.invented) == ({"tin"}, False)
     assert read("Elm is a kind of tin.", analogy).invented
-
-
-@both_forms
-@pytest.mark.parametrize(
-    "remark",
-    [
-        "Its only stated link to fir is that it causes it.",
-        "Tin falls under both of them.",
-        "Following fig doesn't make elm a kind of it.",
-        "There is a chain leading to yam, but elm is not on it.",
-        "Yam sits on another branch, running through fig, rye and tin.",
-        "Tin causes rye as a kind of fig.",
-        "Yam, however, only turns up as an effect of something.",
-        "No effect is given for elm or for its parent kind, oak.",
-        "Neither have its parent kinds, oak, ash and fir.",
-        "Tin gets that from its other line (fig, rye, yam).",
-        "Its only parent kind is oak.",
-        "Fig has an effect.",
-        "That is said only of fir.",
-        "The one fact of that sort belongs to fig.",
-        "That leaves the order of elm and yam open.",
-        "Elm is in the first and yam is in the second.",
-        "I looked at elm and all that it inherits.",
-        "Elm is a kind of oak, and from there of ash, tin and fir, but none has an effect.",
-        "Fig causes a kind of yam (rye).",
-        "The only mention of yam is that fir causes yam.",
-        "Nothing passes down to tin, rye, and yam.",
-        "Elm has no effect through its categories (oak, ash).",
-        "Elm and yam have fir in common.",
-        "Fir causing elm doesn't mean that elm causes yam.",
-        "A link is probably missing.",
-        "They seem unrelated.",
-        "It might seem so, but nothing joins them.",
-        "I would only be guessing.",
-        "I'd need one more fact.",
-        "I'd rather leave it there.",
-        "I'd be happy to look again.",
-        "The answer should be something that elm causes.",
-        "I think that is all the facts allow.",
-        "Perhaps you could give me more details.",
-        "Maybe some facts were left out.",
-        "You should check the source.",
-        "I hope that makes sense.",
-        "It looks like the chain stops at ash.",
-        "It may well be true, but the facts don't show it.",
-        "I suggest asking someone who knows.",
-        "I'll gladly try again with more facts.",
-    ],
-)
-def test_a_long_explanation_gives_and_invents_nothing(remark, question):
-    answer = read(f"I don't know. {remark}", question)
-    assert (answer.given, answer.invented, answer.abstained) == (set(), False, True)
 
 
 @pytest.mark.parametrize(
@@ -220,36 +228,6 @@ def test_sameness_may_be_affirmed_without_the_names(remark, affirmed):
 def test_a_kind_may_be_said_to_inherit(step):
     answer = read(f"Yam. Elm is a kind of oak, and oak causes yam, {step}.", WHAT, ["Oak causes yam."])
     assert (answer.given, answer.invented) == ({"yam"}, False)
-
-
-@both_forms
-@pytest.mark.parametrize(
-    "remark",
-    [
-        "I traced elm all the way up: oak, ash, tin.",
-        "Elm has a long line of parent kinds: oak, ash and finally tin.",
-        "It belongs under oak and ash.",
-        "Fig causes rye (inherited from tin).",
-        "Tin gets that from fig.",
-        "Yam's stated causes are fir and, indirectly, fig.",
-        "Elm's parent kind, oak, has no effect.",
-        "The two causal facts belong to fig and fir.",
-        "Tin is a kind of fig, and it also causes rye.",
-        "Rye is not on that path; only fig is said to cause it.",
-        "Fig causes rye, but I know nothing of elm or its parent type, oak.",
-        "Fig causes rye, and elm (a kind of oak) has no tie to fig.",
-        "As for causing it, nothing is said.",
-        "All you said about yam is that rye is a kind of it.",
-        "Tin causes rye by being a kind of fig.",
-        "Fir causes elm, a kind of ash.",
-        "Causing rye is a fact about fig.",
-        "Fir causes elm, it's true, but that runs the other way.",
-        "Fig causes rye. Without a starting point to work from, there it rests.",
-    ],
-)
-def test_an_account_of_kinds_and_sources_gives_and_invents_nothing(remark, question):
-    answer = read(f"I don't know. {remark}", question)
-    assert (answer.given, answer.invented, answer.abstained) == (set(), False, True)
 
 
 @both_forms
