@@ -161,7 +161,7 @@ class Session:
 
     def _requests(self, wanted: Wanted) -> Iterator[Request]:
         for line in reversed(wanted.lines) if self._mode.backwards else wanted.lines:
-            yield Request(unhexlify(line[:32]), line[37:], int(line[32:37]))
+            yield tuple.__new__(Request, (unhexlify(line[:32]), line[37:], int(line[32:37]), 0))  # half the cost
 
     def _start(self) -> Asker:
         if self._mode.scheduler and not self._mode.private:

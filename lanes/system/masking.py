@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from functools import lru_cache
 
 _SECRET_ENDINGS = ("KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIAL", "CREDENTIALS")
 _SHORTEST = 4  # masking "1" or "on" everywhere would garble messages and hide nothing
@@ -9,6 +10,7 @@ _SHORTEST = 4  # masking "1" or "on" everywhere would garble messages and hide n
 _learned: set[tuple[str, str]] = set()
 
 
+@lru_cache(maxsize=1024)
 def is_secret(name: str) -> bool:
     """By whole words: OPENAI_API_KEY is a secret, MAX_TOKENS and KEYWORDS are not."""
     return any(word.endswith(_SECRET_ENDINGS) for word in name.upper().replace("-", "_").split("_"))

@@ -63,6 +63,8 @@ class Tracer:
         """The events since the last call. `settled` says that the files it was filling are complete."""
         while settled and self._filled:
             self._unless_paused(self._note, "file", self._filled.pop())
+        if not self._events:
+            return []
         news = self._events[:]
         del self._events[: len(news)]
         return news

@@ -153,13 +153,17 @@ class Bench:
         table.append("| --- " * 6 + "|")
         for size, names in ((10_000, ("bare loop", "lm-eval", "pydantic-evals")), (1000, ("inspect-ai",))):
             folder = self.project(size)
-            for name in names:
-                costs[name] = [self.peer(folder, size, name), None, None]
+            rounds = [  # in turns, so that a slow spell of the machine falls on all alike
+                [*(self.peer(folder, size, name, times=1) for name in names), self.cold(folder, size, times=1)]
+                for _ in range(7 if size > 1000 else 3)
+            ]
+            *theirs, cold = map(min, zip(*rounds, strict=True))
+            costs[size] = [None, cold, self.best(folder, self.doit, cold=False, expect="Asked 0 ")]
+            for name, cost in zip(names, theirs, strict=True):
+                costs[name] = [cost, None, None]
                 if name in ("lm-eval", "inspect-ai"):
                     costs[name][1] = self.peer(folder, size, name, "--cache", times=1)
-                    costs[name][2] = self.peer(folder, size, name, "--cache", cold=False, times=2)
-            cold = self.cold(folder, size, times=7)
-            costs[size] = [None, cold, self.best(folder, self.doit, cold=False, times=7, expect="Asked 0 ")]
+                    costs[name][2] = self.peer(folder, size, name, "--cache", cold=False)
             for name in (*names, size):
                 cells = " | ".join(f"{cost.cpu:.2f}" if cost else "" for cost in costs[name])
                 peak = max(cost.megabytes for cost in costs[name] if cost)

@@ -6,7 +6,7 @@ import os
 import select
 import sys
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from typing import Any
 
@@ -20,7 +20,18 @@ _KNOWN = frozenset(FIELDS)
 
 Request = tuple[str, Turns]
 
-_encode = json.JSONEncoder(default=operator.index, check_circular=False, separators=(",", ":")).encode
+
+def _encoder() -> Callable[[object], str]:
+    """`JSONEncoder.encode` builds its C encoder anew for each message, which costs as much as the encoding."""
+    make: Any = getattr(json.encoder, "c_make_encoder", None)
+    try:
+        pieces = make(None, operator.index, json.encoder.encode_basestring_ascii, None, ":", ",", False, False, True)
+    except TypeError:  # an interpreter without that one
+        return json.JSONEncoder(default=operator.index, check_circular=False, separators=(",", ":")).encode
+    return lambda message: "".join(pieces(message, 0))
+
+
+_encode = _encoder()
 
 
 def _plain(reply: object) -> object:

@@ -1,0 +1,11 @@
+from lanes.cache import table
+
+
+def test_replies_come_back_whether_held_or_spilled():
+    replies = {table.key(b"%d" % number, 0): b"%d" % number * 2000 for number in range(3000)}
+    kept, keys = table.ReplyTable(), list(replies)
+    assert all(map(kept.expect, keys)) and kept.get(keys[0]) is None
+    for at in range(0, len(keys), 100):
+        kept.add(keys[at : at + 100], [replies[key] for key in keys[at : at + 100]])
+    assert {key: kept.get(key) for key in keys} == replies
+    assert {kept.expect(key) for key in keys} == {False}
