@@ -238,10 +238,10 @@ class Session:
             self._warned.add(text)
             terminal.warn(text)
 
-    def check_unchanged(self) -> None:
+    def check_unchanged(self, *, traced_too: bool = True) -> None:
         """Replies from two versions of a runtime must never share a pack or a report."""
         changed = differing(self.declared, declared(self.runtime, self._observer))
-        changed += self.manifest.changed(self._observer)
+        changed += self.manifest.changed(self._observer) if traced_too else []
         if changed:
             self._stopped = LanesError(
                 f'runtime "{self.runtime.name}" changed while it was running '
@@ -259,12 +259,14 @@ class Session:
 
     def _save_unless_in_doubt(self) -> None:
         """Word that the runtime made a change itself may still be in its pipe, so a change gets until the next look."""
-        if self.manifest.has_doubts or not self.manifest.doubt(self._observer):
+        if self.manifest.has_doubts:
             self._save(last=False)
+        elif not self.manifest.doubt(self._observer):
+            self._save(last=False, just_looked=True)  # a second look could find a change, and give it no such time
 
-    def _save(self, *, last: bool) -> None:
+    def _save(self, *, last: bool, just_looked: bool = False) -> None:
         (keys, replies), self._unsaved = self._unsaved, ([], [])
-        self.check_unchanged()
+        self.check_unchanged(traced_too=not just_looked)
         if self.saving and (keys or last):
             try:
                 self.shelf.save(self.shelf.label(self.runtime.name, self.manifest.inputs), keys, replies, last=last)
