@@ -11,8 +11,6 @@ KEY_BYTES = 16
 _SIZE_BITS = 24  # a place is one small int, offset above size, to keep a million of them in little memory
 _SIZE_MASK = (1 << _SIZE_BITS) - 1
 _EXPECTED = -1
-_HELD_BYTES = 1 << 22  # the first replies stand in for their places, which is quicker
-_OVERHEAD = 40
 
 
 def key(turns: bytes, replay: int) -> bytes:
@@ -25,23 +23,16 @@ class ReplyTable:
 
     def __init__(self, *, private: bool = False) -> None:
         self._spool = Spool(private=private)
-        self._places: dict[bytes, int | bytes] = {}
-        self._room = _HELD_BYTES
+        self._places: dict[bytes, int] = {}
 
     def add(self, keys: Sequence[bytes], replies: Sequence[bytes]) -> None:
         sizes = list(map(len, replies))
-        self._room -= sum(sizes) + _OVERHEAD * len(sizes)
-        if self._room >= 0:
-            self._places.update(zip(keys, replies, strict=True))
-            return
         offsets = accumulate(sizes, initial=self._spool.append(b"".join(replies)))
         places = [offset << _SIZE_BITS | size for offset, size in zip(offsets, sizes, strict=False)]
         self._places.update(zip(keys, places, strict=True))
 
     def get(self, key: bytes) -> bytes | None:
         place = self._places.get(key, _EXPECTED)
-        if isinstance(place, bytes):
-            return place
         return None if place == _EXPECTED else self._spool.read(place >> _SIZE_BITS, place & _SIZE_MASK)
 
     def expect(self, key: bytes) -> bool | None:
