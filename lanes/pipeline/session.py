@@ -161,7 +161,7 @@ class Session:
 
     def _requests(self, wanted: Wanted) -> Iterator[Request]:
         for line in reversed(wanted.lines) if self._mode.backwards else wanted.lines:
-            yield tuple.__new__(Request, (unhexlify(line[:32]), line[37:], int(line[32:37]), 0))  # half the cost
+            yield Request(unhexlify(line[:32]), line[37:], int(line[32:37]))
 
     def _start(self) -> Asker:
         if self._mode.scheduler and not self._mode.private:
@@ -238,10 +238,11 @@ class Session:
             self._warned.add(text)
             terminal.warn(text)
 
-    def check_unchanged(self, *, traced_too: bool = True) -> None:
+    def check_unchanged(self, *, just_looked: bool = False) -> None:
         """Replies from two versions of a runtime must never share a pack or a report."""
         changed = differing(self.declared, declared(self.runtime, self._observer))
-        changed += self.manifest.changed(self._observer) if traced_too else []
+        if not just_looked:
+            changed += self.manifest.changed(self._observer)
         if changed:
             self._stopped = LanesError(
                 f'runtime "{self.runtime.name}" changed while it was running '
@@ -266,7 +267,7 @@ class Session:
 
     def _save(self, *, last: bool, just_looked: bool = False) -> None:
         (keys, replies), self._unsaved = self._unsaved, ([], [])
-        self.check_unchanged(traced_too=not just_looked)
+        self.check_unchanged(just_looked=just_looked)
         if self.saving and (keys or last):
             try:
                 self.shelf.save(self.shelf.label(self.runtime.name, self.manifest.inputs), keys, replies, last=last)
