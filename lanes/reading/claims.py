@@ -21,6 +21,7 @@ _BESIDE = word_set("through via by because as with from since given like than")
 _ANSWER_IS = word_set("the answer is")
 _JOINING = word_set("and or")
 _ENTAILING = v.TELLING | v.verbs("mean make show guarantee")
+_AFTER_SOURCE = _RELATIVE | v.TELLING
 _AFTER_GERUND = (["does", "not"], ["is", "not"], ["is", "a"], ["is", "only"])
 _INTRODUCING = word_set("means mean meaning follows reveals")
 
@@ -205,7 +206,7 @@ def _is_about_evidence(words: list[str]) -> bool:
     return (
         at is not None
         and {"in", "by", "from", "as"}.isdisjoint(words[:at])
-        and (_RELATIVE | v.TELLING).isdisjoint(words[at + 1 : at + 2])
+        and _AFTER_SOURCE.isdisjoint(words[at + 1 : at + 2])
     )
 
 

@@ -18,6 +18,7 @@ from lanes.reading.roles import ASIDE, ASKS, CLAIMS, DECLINES, NO, SUPPOSES, YES
 from lanes.reading.setting import Question, Setting
 from lanes.reading.tokens import Tokens
 from lanes.reading.venturing import Guesses
+from lanes.reading.vocabulary import POSSIBLY
 
 __all__ = ["Answer", "Question", "read_answer"]
 
@@ -294,7 +295,7 @@ class _Reader:
         said = content.after if content.loose else content.before
         likeness = self.parser.link(said[1:]) if said[:1] == ["they"] and self.question.relation == SAME else None
         if likeness and likeness.relation in (SAME, DIFFERS):
-            if not f.POSSIBLY.isdisjoint(said) and f.taken_back(self.clauses, at):
+            if not POSSIBLY.isdisjoint(said) and f.taken_back(self.clauses, at):
                 return
             self.verdicts.setdefault(YES if (likeness.relation == SAME) == (negation(said) is None) else NO, clause)
             return

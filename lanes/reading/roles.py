@@ -12,7 +12,6 @@ _ALSO_OPENERS = word_set("right indeed absolutely definitely exactly true")
 _LIKELY = word_set("probably likely certainly so maybe perhaps possibly")
 _ASSENT = (["sure"], ["of", "course"], ["certainly"], ["probably"], ["likely"], ["most", "likely"], ["very", "likely"])
 _NO = word_set("no nope nah not never false incorrect wrong untrue negative unlikely cannot")
-_POSSIBLY = word_set("may might could")
 _SHORT_VERBS = word_set("is are does do can did will would")
 _AROUND_VERDICT = (
     v.AUXILIARIES
@@ -110,7 +109,7 @@ def _says_nothing_yet(words: list[str]) -> bool:
     """As in "the correct answer is" and "it may be true"."""
     if "answer" in words[1:] and words[words.index("answer", 1) - 1] in _YES:
         return words[-1] != "answer" or words[0] == "the"
-    return words[-1] in ("true", "correct") and not _POSSIBLY.isdisjoint(words)
+    return words[-1] in ("true", "correct") and not v.POSSIBLY.isdisjoint(words)
 
 
 def also_says_yes(words: list[str]) -> bool:

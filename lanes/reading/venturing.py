@@ -25,7 +25,7 @@ _BEFORE = {
     "towards": v.verbs("point lean tilt"),
     "with": word_set("go going"),
     "mind": word_set("to"),
-    "well": word_set("may might could"),
+    "well": v.POSSIBLY,
     "reason": word_set("to"),
     "sense": word_set("common"),
     "candidate": word_set("best obvious natural good strong"),
@@ -52,7 +52,7 @@ _PRO_FORMS = word_set("it them that this thing concept too as well")
 _POINTING_BACK = word_set("that which this it there one")
 _THE_PAIR = word_set("they them two these")
 _NAMES, _ONE = word_set("name names label labels"), word_set("one single same another")
-_NOT_FLAT = f.POSSIBLY | word_set("than instead")
+_NOT_FLAT = v.POSSIBLY | word_set("than instead")
 _ECHOES = word_set("does do is are so too well one same yes would both")
 
 

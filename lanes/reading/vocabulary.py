@@ -17,6 +17,7 @@ def verbs(stems: str) -> frozenset[str]:
 AUXILIARIES = word_set(
     "am is are was were be been being do does did have has had can could will would shall should may might must won"
 )
+POSSIBLY = word_set("may might could")
 ADVERBS = word_set(
     """really actually currently presently honestly truly simply just still yet also even ever quite entirely completely
     fully totally exactly precisely specifically explicitly directly clearly definitively definitely conclusively
