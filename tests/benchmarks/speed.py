@@ -10,6 +10,7 @@ import argparse
 import json
 import os
 import platform
+import resource
 import shutil
 import subprocess
 import sys
@@ -55,7 +56,7 @@ class Cost(NamedTuple):
     cpu: float
     wall: float
     megabytes: float
-    """The most that all its processes held at once, sampled, and never less than the largest one's true peak."""
+    """The most that all its processes held at once, sampled, or the largest one's true peak where that is known."""
     bytes_read: int
     output: str
 
@@ -86,7 +87,9 @@ def run(folder, *argv):
         text = output.read()
     if process.returncode:
         sys.exit(f"{argv} failed:\n{text[-3000:]}")
-    return Cost(usage.ru_utime + usage.ru_stime, wall, max(most, usage.ru_maxrss * 1024) / 1e6, read, text)
+    if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:  # a child's peak starts at its parent's
+        most = max(most, usage.ru_maxrss * 1024)
+    return Cost(usage.ru_utime + usage.ru_stime, wall, most / 1e6, read, text)
 
 
 def write_cases(path, size, edited=-1):
