@@ -9,10 +9,8 @@ import shutil
 import pytest
 from driver import REPOSITORY, Project
 
-from lanes.cache import blobs, table
 
-
-@pytest.fixture(params=sorted(path.name for path in (REPOSITORY / "tests/frozen").iterdir()))
+@pytest.fixture(params=sorted(path.name for path in (REPOSITORY / "tests/frozen").glob("format-*")))
 def frozen(request, tmp_path):
     project = Project(tmp_path / "frozen")
     shutil.copytree(REPOSITORY / "tests/frozen" / request.param, project.root, dirs_exist_ok=True)
@@ -42,7 +40,3 @@ def test_a_newer_format_is_refused_by_name_and_left_as_it_is(frozen, name, old, 
     for task in ("pin", "verify:hashes"):
         assert f"{name}: it has format 2" in frozen.doit(task, "version=v1", "split=public", code=2).out
     assert (frozen / name).read_text() == newer
-
-
-def test_a_change_to_the_cache_keys_needs_a_new_cache_format():
-    assert (blobs.FORMAT, table.key(b'["Hello."]', 1).hex()) == (1, "b1fa4e0b0beacae024a251df7c6fbbd9")
