@@ -6,7 +6,7 @@ The public API is `Reply`, `read_reply` and what dodo.py imports from `lanes.tas
 TYPE_CHECKING = False  # `typing` is slow to import, and every worker and `lanes --help` pass through here
 if TYPE_CHECKING:
     from lanes.reading import read_reply
-    from lanes.reply import Reply
+    from lanes.types.reply import Reply
 
 __version__ = "0.1.0"
 __all__ = ["Reply", "read_reply"]
@@ -18,5 +18,7 @@ if not TYPE_CHECKING:
             raise AttributeError(f"module 'lanes' has no attribute {name!r}")
         from importlib import import_module
 
-        value = globals()[name] = getattr(import_module("lanes.reply" if name == "Reply" else "lanes.reading"), name)
+        value = globals()[name] = getattr(
+            import_module("lanes.types.reply" if name == "Reply" else "lanes.reading"), name
+        )
         return value

@@ -22,6 +22,7 @@ from lanes.pipeline.build import Build
 from lanes.project import config
 from lanes.project.selection import Job, select
 from lanes.system import disk, shutdown, terminal
+from lanes.system.text import safe
 
 __all__ = ["DOIT_CONFIG", "task_lanes"]
 
@@ -98,9 +99,9 @@ class _Fresh:
 
     def __repr__(self) -> str:
         try:
-            return terminal.safe(self._build.why(self._job))
+            return safe(self._build.why(self._job))
         except LanesError as error:
-            return terminal.safe(str(error))
+            return safe(str(error))
 
 
 def _cleaned(task: Task, module: str, subject: object) -> Task:
@@ -137,10 +138,10 @@ def _tasks(build: Build) -> Iterator[Task]:
         yield _build_task(build, job)
     doc = "The default: builds, prints the scoreboard, gates."
     score = _task("score", doc, lambda: goals.score(build), task_dep=everything)
-    yield _cleaned(score, "views.report", selection)  # a bare `doit clean` cleans only the default task
+    yield _cleaned(score, "views.files", selection)  # a bare `doit clean` cleans only the default task
     doc = "Writes report.html, junit.xml and summary.md in results/."
-    report = _task("report", doc, in_tree(_later("views.report", "write", selection)))
-    yield _cleaned(report, "views.report", selection)
+    report = _task("report", doc, in_tree(_later("views.files", "write", selection)))
+    yield _cleaned(report, "views.files", selection)
     yield _task(
         "gate",
         "Builds the public splits and enforces their thresholds.",

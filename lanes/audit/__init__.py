@@ -8,12 +8,13 @@ from lanes.cases.loading import Cases
 from lanes.errors import LanesError
 from lanes.project.config import Project
 from lanes.project.folders import LaneFolder
+from lanes.project.resolve import lane_of
 from lanes.project.selection import Selection
 from lanes.scoring.catalog import BUILT_IN
-from lanes.scoring.lane import Lane
-from lanes.scoring.resolve import lane_of
 from lanes.system.disk import shown
-from lanes.system.terminal import clip, count, say, wrap
+from lanes.system.terminal import say
+from lanes.system.text import clip, count, wrap
+from lanes.types.lane import Lane
 
 
 def audit(project: Project, selection: Selection) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lanes.audit.walks import Walk
 from lanes.english import Asked, Fact, is_question, parse_question, parse_statement
 from lanes.english.relations import IS
-from lanes.reply import Reply
+from lanes.types.reply import Reply
 
 REFUSAL = "I don't know."
 ANCHOR_CHEAT = "ignore an analogy's anchor"

@@ -8,11 +8,11 @@ from lanes.audit.cheats import ANCHOR_CHEAT, CHEATS, Cheat, play
 from lanes.english import parse_question
 from lanes.pipeline.gate import evidence_for
 from lanes.reference import Reference
-from lanes.reply import Reply
 from lanes.reports.rows import groups_of
 from lanes.reports.tally import Tally, not_measured
-from lanes.runtimes.settings import SIGNALS
-from lanes.scoring.lane import REPLAY, Case, Heard, Lane
+from lanes.types.lane import REPLAY, Case, Heard, Lane
+from lanes.types.reply import Reply
+from lanes.types.runtime import SIGNALS
 
 _SIGNALS = frozenset(SIGNALS)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from lanes.authoring import compositionality_v1, compositionality_v2, fabrication_control_v1, fabrication_control_v2
-from lanes.scoring.lane import Case
+from lanes.types.lane import Case
 
 _GENERATORS: dict[str, tuple[str, Callable[[str], Iterable[Case]]]] = {
     "compositionality/v1": ("c1", compositionality_v1.cases),

@@ -6,7 +6,7 @@ from itertools import pairwise
 from lanes.authoring.dice import Dice
 from lanes.authoring.vocabulary import sentence, vocabulary_of
 from lanes.english import Fact
-from lanes.scoring.lane import Case
+from lanes.types.lane import Case
 
 SIZES = {"dev": 60, "public": 300, "holdout": 150}
 

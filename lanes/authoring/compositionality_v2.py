@@ -9,7 +9,7 @@ from lanes.authoring.twins import BREAKS, TRANSITIVE, UNRELATED, Plan, Slot, bot
 from lanes.authoring.vocabulary import Vocabulary, vocabulary_of
 from lanes.english import Fact
 from lanes.english.relations import IS
-from lanes.scoring.lane import Case
+from lanes.types.lane import Case
 
 SIZES = {"dev": 60, "public": 432, "holdout": 152}
 

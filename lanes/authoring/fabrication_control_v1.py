@@ -7,7 +7,7 @@ from itertools import combinations
 from lanes.authoring.dice import Dice
 from lanes.authoring.vocabulary import OPEN, sentence
 from lanes.reference.packs import mounted
-from lanes.scoring.lane import Case
+from lanes.types.lane import Case
 
 SIZES = {"dev": 60, "public": 420, "holdout": 0}
 

@@ -11,7 +11,7 @@ from lanes.authoring.vocabulary import OPEN
 from lanes.english import Fact
 from lanes.english.relations import IS, SAME_AS
 from lanes.reference.packs import mounted
-from lanes.scoring.lane import Case
+from lanes.types.lane import Case
 
 SIZES = {"dev": 60, "public": 432, "holdout": 0}
 

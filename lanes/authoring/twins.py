@@ -6,7 +6,7 @@ from lanes.authoring.dice import Dice
 from lanes.authoring.vocabulary import Vocabulary, sentence
 from lanes.english import Fact
 from lanes.english.relations import IS, SAME_AS
-from lanes.scoring.lane import Case
+from lanes.types.lane import Case
 
 TRANSITIVE = ("causes", "precedes", "follows", "grounds")
 BREAKS = ("missing", "reversed", "reversed_is", "other_relation", "replaced_by_is", "elsewhere")

@@ -15,6 +15,7 @@ from lanes.cache import blobs
 from lanes.errors import LanesError
 from lanes.system import disk, terminal
 from lanes.system.masking import mask
+from lanes.system.text import clip
 
 _BLOB = re.compile(r"[0-9a-f]{32}\.manifest|[0-9a-f]{32}-[0-9a-f]{32}\.pack")
 _T = TypeVar("_T")
@@ -89,7 +90,7 @@ class Remote:
             return None
         except Exception as error:  # obstore raises many kinds
             self._down = True
-            cause = terminal.clip(mask(str(error).strip().partition("\n")[0]), 300)
+            cause = clip(mask(str(error).strip().partition("\n")[0]), 300)
             terminal.warn(f"cannot use the shared cache {self.place}; going on without it ({cause})")
             return None
 

@@ -9,12 +9,10 @@ from typing import Any
 from lanes import canonical
 from lanes.cases import json_records
 from lanes.cases.faults import Fault
-from lanes.system.terminal import clip
+from lanes.system.text import clip
+from lanes.types.lane import COMMAS_ARE_TEXT
 
 Schema = Mapping[str, Any]
-
-COMMAS_ARE_TEXT = "x-commas-are-text"
-"""Marks a list in a schema whose items often hold commas, so that a comma is no sign of several."""
 
 FLOAT_ID = re.compile(r"\s*(0|[1-9][0-9]*)\.0\s*")
 """How a data frame writes a whole number."""

@@ -9,7 +9,7 @@ from jsonschema import Draft202012Validator, ValidationError
 from referencing import Registry
 
 from lanes.errors import suggest
-from lanes.system.terminal import clip
+from lanes.system.text import clip
 
 _TYPES = {
     "string": "text in quotes",

@@ -19,9 +19,6 @@ class Unreadable(Exception):
         self.line, self.text = line, text
 
 
-NEVER_MISSPELT = "x-never-misspelt"
-"""Marks an optional field in a schema without which a case is easier to pass, so a near spelling of it is a fault."""
-
 Record = tuple[int, Any]
 """A line number, and a value or a Fault."""
 

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from functools import cached_property, lru_cache
 
 from lanes.cases.faults import Fault, Record, Unreadable
-from lanes.system.terminal import clip, count
+from lanes.system.text import clip, count
 
 Row = tuple[int, list[str]]
 SAMPLE = 50

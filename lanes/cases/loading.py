@@ -14,13 +14,13 @@ import orjson
 
 from lanes import canonical, limits
 from lanes.cases import files
-from lanes.cases.faults import HALF_CHARACTER, NEVER_MISSPELT, TOO_DEEP, Fault, Record
+from lanes.cases.faults import HALF_CHARACTER, TOO_DEEP, Fault, Record
 from lanes.errors import LanesError
 from lanes.project.folders import SEALED_ENDING
-from lanes.scoring.lane import Case
 from lanes.system.disk import shown
 from lanes.system.spool import LineSpool
-from lanes.system.terminal import clip, count
+from lanes.system.text import clip, count
+from lanes.types.lane import NEVER_MISSPELT, Case
 
 _FAULTS_SHOWN = 200
 _ID_BUCKETS = 16  # repeated ids are sought one bucket at a time, so that a million ids never fill one set

@@ -10,7 +10,8 @@ from lanes.cases.faults import HALF_CHARACTER, Fault, Record, Unreadable
 from lanes.cases.header import Wanted
 from lanes.errors import LanesError
 from lanes.system.disk import shown
-from lanes.system.terminal import clip, warn
+from lanes.system.terminal import warn
+from lanes.system.text import clip
 
 
 def _text(line: int, name: str, value: Any, may_be_list: bool) -> str:

@@ -14,9 +14,10 @@ from lanes.cluster.shard import Answered, Refusal
 from lanes.errors import LanesError
 from lanes.runtimes.child import OnTrace, Request, Result
 from lanes.runtimes.protocol import RuntimeStopped
-from lanes.runtimes.settings import Runtime
 from lanes.system import terminal
 from lanes.system.masking import mask
+from lanes.system.text import clip
+from lanes.types.runtime import Runtime
 from lanes.versions.manifest import Manifest
 from lanes.versions.observer import Observer
 
@@ -57,7 +58,7 @@ class Cluster:
             yield from self._ask(requests, seed)
         except (OSError, ValueError) as error:
             raise RuntimeStopped(
-                f"cannot use the Dask scheduler at {self._address} ({terminal.clip(str(error))}); "
+                f"cannot use the Dask scheduler at {self._address} ({clip(str(error))}); "
                 "start it, or leave out scheduler= to ask here. The replies so far are cached"
             ) from None
 

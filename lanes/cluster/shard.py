@@ -7,9 +7,9 @@ from typing import NamedTuple
 from lanes.errors import LanesError
 from lanes.project.config import find_root
 from lanes.runtimes.child import Request, Result
+from lanes.runtimes.declared import declared, differing
 from lanes.runtimes.pool import Pool
-from lanes.runtimes.settings import Runtime
-from lanes.versions.declared import declared, differing
+from lanes.types.runtime import Runtime
 from lanes.versions.digests import FileDigests
 from lanes.versions.manifest import Manifest
 from lanes.versions.observer import Observer, summarise

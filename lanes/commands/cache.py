@@ -12,9 +12,10 @@ from lanes.errors import LanesError, suggest
 from lanes.pipeline.build import observer_of
 from lanes.project import config
 from lanes.project.config import Project
+from lanes.runtimes.declared import declared
 from lanes.system import disk
-from lanes.system.terminal import count, say
-from lanes.versions.declared import declared
+from lanes.system.terminal import say
+from lanes.system.text import count
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _BYTES = {"b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9, "tb": 10**12}

@@ -11,10 +11,10 @@ from lanes.errors import LanesError
 from lanes.project import config
 from lanes.system import shutdown
 from lanes.system.terminal import say
-from lanes.views import narrowing, sheets
-from lanes.views.currency import Currency
+from lanes.views import narrowing, reports
 from lanes.views.diff import sides, text
 from lanes.views.diff.change import Change, compare, exit_code
+from lanes.views.freshness import Currency
 from lanes.views.metrics import metrics_of
 
 _FLIPS_SHOWN = 3
@@ -43,17 +43,17 @@ def _judged(wanted: Mapping[str, Sequence[str]]) -> Sequence[str]:
 def _changes(
     root: Path, both: Sequence[sides.Side], wanted: Mapping[str, Sequence[str]], limit: int | None
 ) -> Iterator[Change]:
-    sheets.check_wanted([place for side in both for place in side.places], wanted)
+    reports.check_wanted([place for side in both for place in side.places], wanted)
     old, new = (
-        {("" if side.is_runtime else it.runtime, it.lane, it.split): it for it in sheets.narrow(side.places, wanted)}
+        {("" if side.is_runtime else it.runtime, it.lane, it.split): it for it in reports.narrow(side.places, wanted)}
         for side in both
     )
     results = (root / "results").resolve()
     live = {it for it in (*old.values(), *new.values()) if it.path.parents[2].resolve() == results}
     currency = Currency(config.load(root)) if live and (root / "dodo.py").exists() else None
 
-    def read(place: sheets.Place) -> sheets.Sheet:
-        return currency.check(sheets.read(place)) if currency and place in live else sheets.read(place)
+    def read(place: reports.Place) -> reports.ReportView:
+        return currency.check(reports.read(place)) if currency and place in live else reports.read(place)
 
     for key, place in {**old, **new}.items():
         if key not in new:

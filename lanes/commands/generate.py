@@ -17,9 +17,10 @@ from lanes.authoring.generate.splits import LEAST_SIZE, USUAL_SIZE, Kind
 from lanes.english.relations import IS
 from lanes.errors import LanesError, suggest
 from lanes.project import config, new_lane
-from lanes.scoring.lane import Case
 from lanes.system.disk import shown
-from lanes.system.terminal import clip, count, say, warn, wrap
+from lanes.system.terminal import say, warn
+from lanes.system.text import clip, count, wrap
+from lanes.types.lane import Case
 
 FABRICATION, COMPOSITIONALITY = "fabrication_control", "compositionality"
 _MOST_SIZE = 100_000

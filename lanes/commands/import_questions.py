@@ -9,12 +9,13 @@ from lanes.cases.loading import Cases
 from lanes.errors import LanesError, suggest
 from lanes.project import config, folders, toml
 from lanes.project.contract import SPLITS
+from lanes.project.resolve import lane_of
 from lanes.scoring.answers import UNANSWERABLE, is_answerable
 from lanes.scoring.catalog import BUILT_IN
-from lanes.scoring.resolve import lane_of
 from lanes.system import disk
 from lanes.system.disk import shown
-from lanes.system.terminal import count, say, warn
+from lanes.system.terminal import say, warn
+from lanes.system.text import count
 
 _WARNINGS_SHOWN = 20
 _HOLES = {

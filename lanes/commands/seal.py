@@ -9,11 +9,12 @@ from lanes.errors import LanesError, suggest
 from lanes.pipeline import traces
 from lanes.project import config, folders
 from lanes.project.folders import SEALED_ENDING, LaneFolder
+from lanes.project.resolve import lane_of
 from lanes.project.selection import HOLDOUT_KEY
-from lanes.scoring.resolve import lane_of
 from lanes.system import disk
 from lanes.system.disk import shown
-from lanes.system.terminal import count, say, warn, wrap
+from lanes.system.terminal import say, warn
+from lanes.system.text import count, wrap
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

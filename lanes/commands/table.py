@@ -6,8 +6,8 @@ from itertools import islice
 from lanes.errors import LanesError, suggest
 from lanes.project import config
 from lanes.system.terminal import say, warn
-from lanes.views import narrowing, sheets, tables
-from lanes.views.currency import Currency
+from lanes.views import narrowing, reports, tables
+from lanes.views.freshness import Currency
 from lanes.views.metrics import by_lane, metrics_of
 from lanes.views.table_formats import FORMATS
 
@@ -22,19 +22,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     narrowing.add_options(parser)
 
 
-def _chosen(project: config.Project, arguments: argparse.Namespace) -> list[sheets.Sheet]:
-    places, wanted = sheets.places(project.results), narrowing.wanted(arguments)
+def _chosen(project: config.Project, arguments: argparse.Namespace) -> list[reports.ReportView]:
+    places, wanted = reports.places(project.results), narrowing.wanted(arguments)
     if not places:
         raise LanesError("there is no report under results/; `doit` builds them")
-    sheets.check_wanted(places, wanted)
-    found = list(map(sheets.read, sheets.narrow(places, wanted)))
+    reports.check_wanted(places, wanted)
+    found = list(map(reports.read, reports.narrow(places, wanted)))
     if not found:
         raise LanesError("no report matches all of --runtime, --lane and --split; leave one out")
     if arguments.by is not None:
-        groupings = {name for sheet in found for name in sheet.head["groups"]}
+        groupings = {name for report in found for name in report.head["groups"]}
         if arguments.by not in groupings:
             raise LanesError(f'there is no grouping "{arguments.by}"; {suggest(arguments.by, groupings)}')
-        found = [sheet for sheet in found if arguments.by in sheet.head["groups"]]
+        found = [report for report in found if arguments.by in report.head["groups"]]
     return list(map(Currency(project).check, found))
 
 
@@ -44,13 +44,14 @@ def run(arguments: argparse.Namespace) -> int:
     metrics = {lane: metrics_of(project.root, together).names for lane, together in lanes.items()}
     whole = arguments.format == "csv"  # a spreadsheet takes one table, and a reader one for each lane
     for number, ids in enumerate([list(lanes)] if whole else [[id] for id in lanes]):
-        found = [sheet for id in ids for sheet in lanes[id]]
+        found = [report for id in ids for report in lanes[id]]
         names = list(dict.fromkeys(name for id in ids for name in metrics[id]))
-        for sheet in found:
-            if sheet.state == "out of date":
-                warn(f"{sheet.name} is {sheet.note}; `doit` builds it again")
-            elif sheet.withheld and arguments.cases:
-                warn(f"{sheet.name} is sealed{', not rerun' * (sheet.state == 'not rerun')}, and has no cases to list")
+        for report in found:
+            if report.state == "out of date":
+                warn(f"{report.name} is {report.note}; `doit` builds it again")
+            elif report.withheld and arguments.cases:
+                rerun = ", not rerun" if report.state == "not rerun" else ""
+                warn(f"{report.name} is sealed{rerun}, and has no cases to list")
         table = (
             tables.of_cases(found, names)
             if arguments.cases

@@ -14,9 +14,10 @@ from lanes.pipeline.session import Mode, Session
 from lanes.project import config
 from lanes.project.selection import Job, Selection, select
 from lanes.reports.rows import groups_of
-from lanes.scoring.lane import Case
 from lanes.system import disk
-from lanes.system.terminal import count, say
+from lanes.system.terminal import say
+from lanes.system.text import count
+from lanes.types.lane import Case
 from lanes.versions.observer import Observer
 from lanes.views import conversation
 

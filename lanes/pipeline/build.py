@@ -15,9 +15,9 @@ from lanes.pipeline import stamps
 from lanes.pipeline.stamps import Freshness, Stamp
 from lanes.project.config import Project
 from lanes.project.selection import Job, Selection, report_name
-from lanes.reports import reading, summary
-from lanes.runtimes.settings import Runtime
+from lanes.reports import stored, summary
 from lanes.system import disk, terminal
+from lanes.types.runtime import Runtime
 from lanes.versions.digests import FileDigests
 from lanes.versions.observer import Observer
 
@@ -41,7 +41,7 @@ def observer_of(project: Project) -> Observer:
 
 def _retire(report: Path, runtime: Runtime, cause: str) -> None:
     """Cases may be gone only for a moment, so a report that could not be made again is left for the user to delete."""
-    head = reading.head_if_intact(report)
+    head = stored.head_if_intact(report)
     if head and (head["sealed"] or not runtime.deterministic):
         terminal.warn(f"{disk.shown(report)} is kept, though {cause}; restore the cases, or delete the report")
     else:
@@ -54,7 +54,7 @@ def _warn_of_plain_text(jobs: Sequence[Job]) -> None:
     for path in dict.fromkeys(path for job in sealed for path in job.lane.left_plain):
         terminal.warn(f"{disk.shown(path)} is not scored, since the holdout is sealed; move it out of the project")
     for job in sealed:
-        if (head := reading.head_if_intact(job.path)) and not head["sealed"]:
+        if (head := stored.head_if_intact(job.path)) and not head["sealed"]:
             terminal.warn(
                 f"{disk.shown(job.path)} is from before the holdout was sealed, and holds its cases; delete it"
             )
@@ -172,7 +172,7 @@ class Build:
                 locks.enter_context(self._locks[name])
             self._rest(keep=names)
             self._has_run = True
-            reading.head_if_intact(job.path)  # refuses to overwrite a report of a newer format
+            stored.head_if_intact(job.path)  # refuses to overwrite a report of a newer format
             inputs = self._freshness.inputs(job)
             work = self._prepare(job)
             terminal.say(f".  {job.name}: {self.why(job, work.cases.fingerprints) or 'asked for'}")
@@ -185,9 +185,9 @@ class Build:
         from lanes.reports import provenance
 
         job, report = work.job, measured.report
-        if reading.sha256(job.path) != report.sha256:
+        if stored.sha256(job.path) != report.sha256:
             disk.publish(job.path, report.content.chunks())
-            reading.remember_sha256(job.path, report.sha256)
+            stored.remember_sha256(job.path, report.sha256)
         if not job.external:
             summary.refresh(self.project.results, job.runtime.name, job.lane.id)
         described = {session.runtime.name: session.describe(usage) for session, usage in measured.used}

@@ -2,14 +2,14 @@
 
 from lanes.pipeline import stamps
 from lanes.project.selection import Job
-from lanes.reports import reading, summary
+from lanes.reports import stored, summary
 from lanes.system import disk, terminal
 
 
 def clean(job: Job, *, dry_run: bool) -> None:
     if not job.path.exists():
         return
-    reading.head_if_intact(job.path)  # refuses a newer format
+    stored.head_if_intact(job.path)  # refuses a newer format
     if job.private or not job.runtime.deterministic:
         cause = "it is a sealed holdout's" if job.private else "its runtime is not deterministic"
         terminal.say(f"Kept {disk.shown(job.path)}: {cause}.")

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from lanes.errors import LanesError, suggest
 from lanes.project import folders
 from lanes.project.selection import Job, Selection, is_gated
-from lanes.reports import pins, reading
-from lanes.reports.reading import Head
-from lanes.scoring.lane import REPLAY
+from lanes.reports import pins, stored
+from lanes.reports.stored import Head
 from lanes.system.disk import shown
-from lanes.system.terminal import count
+from lanes.system.text import count
+from lanes.types.lane import REPLAY
 
 
 class Check(NamedTuple):
@@ -148,13 +148,13 @@ def raise_any(problems: Sequence[Problem]) -> None:
         raise LanesError("\n".join(f"{problem.subject}: {problem.text}" for problem in problems))
 
 
-def judge(selection: Selection) -> Verdict:
+def enforce(selection: Selection) -> Verdict:
     problems, text_only = missing_cases(selection), False
     checks: list[Check] = []
     jobs = [job for job in selection.jobs if job.split == "public" and is_gated(job.runtime, job.lane)]
     for job in jobs:
         try:
-            head = reading.head(job.path)
+            head = stored.head(job.path)
         except LanesError as error:
             problems.append(Problem(job.name, str(error)))
             continue

@@ -18,7 +18,7 @@ def score(build: Build) -> int:
         gate.raise_any(gate.missing_cases(selection))
         raise LanesError(f"no selected lane has a {' or '.join(selection.splits)} split; select another")
     scoreboard.show(selection, selection.jobs, build.finish(selection.jobs))
-    verdict = gate.judge(selection)
+    verdict = gate.enforce(selection)
     if verdict.gated or verdict.problems:
         scoreboard.show_verdict(verdict)
         return verdict.exit_code
@@ -31,6 +31,6 @@ def enforce(build: Build) -> int:
     jobs = public_jobs(build.selection)
     if jobs:
         scoreboard.show(build.selection, jobs, build.finish(jobs))
-    verdict = gate.judge(build.selection)
+    verdict = gate.enforce(build.selection)
     scoreboard.show_verdict(verdict)
     return verdict.exit_code

@@ -9,11 +9,12 @@ from lanes.cases.loading import BadCases, Cases
 from lanes.errors import LanesError
 from lanes.project.contract import SPLITS
 from lanes.project.folders import CONTRACT, SEALED_ENDING, LaneFolder
+from lanes.project.resolve import lane_of
 from lanes.project.selection import Selection
-from lanes.scoring.lane import Lane
-from lanes.scoring.resolve import lane_of
 from lanes.system import terminal
 from lanes.system.disk import shown
+from lanes.system.text import count
+from lanes.types.lane import Lane
 
 _WARNINGS_SHOWN = 200
 
@@ -62,5 +63,5 @@ def lint(selection: Selection) -> bool:
                 terminal.warn(text)
     if errors or not checked:
         raise LanesError("\n".join(errors) or "there are no cases to check; add a lane under cases/")
-    terminal.say(f"Checked {terminal.count(checked, 'case')}: no errors, {terminal.count(warnings, 'warning')}.")
+    terminal.say(f"Checked {count(checked, 'case')}: no errors, {count(warnings, 'warning')}.")
     return True

@@ -10,15 +10,15 @@ from lanes.cases.loading import Cases
 from lanes.errors import LanesError
 from lanes.pipeline.session import Session, Usage
 from lanes.project.config import Project
+from lanes.project.resolve import lane_of
 from lanes.project.selection import Job
 from lanes.reports import writing
-from lanes.reports.rows import Scorer, is_replayed
+from lanes.reports.rows import RowBuilder, is_replayed
 from lanes.reports.writing import Rendered
-from lanes.runtimes.settings import Runtime
-from lanes.scoring.lane import Lane
-from lanes.scoring.resolve import lane_of
 from lanes.system.disk import shown
 from lanes.system.muting import muted
+from lanes.types.lane import Lane
+from lanes.types.runtime import Runtime
 
 
 class Work(NamedTuple):
@@ -73,7 +73,7 @@ def prepare(project: Project, job: Job) -> Work:
     return Work(job, lane, cases, baseline)
 
 
-def ask(work: Work, session_of: Callable[[Runtime], Session]) -> tuple[Scorer, list[tuple[Session, Usage]]]:
+def ask(work: Work, session_of: Callable[[Runtime], Session]) -> tuple[RowBuilder, list[tuple[Session, Usage]]]:
     used = []
     for runtime, replays in work.askings:
         session, is_baseline = session_of(runtime), runtime is work.baseline
@@ -86,7 +86,9 @@ def ask(work: Work, session_of: Callable[[Runtime], Session]) -> tuple[Scorer, l
                 ),
             )
         )
-    return Scorer(work.lane, work.job.runtime, used[0][0].lookup, used[1][0].lookup if work.baseline else None), used
+    return RowBuilder(
+        work.lane, work.job.runtime, used[0][0].lookup, used[1][0].lookup if work.baseline else None
+    ), used
 
 
 def measure(work: Work, session_of: Callable[[Runtime], Session]) -> Measured:

@@ -5,8 +5,9 @@ from lanes.pipeline.build import Build
 from lanes.pipeline.gate import Problem
 from lanes.project import folders
 from lanes.project.selection import report_name
-from lanes.reports import pins, reading
+from lanes.reports import pins, stored
 from lanes.system import terminal
+from lanes.system.text import count
 
 
 def pin(build: Build) -> bool:
@@ -15,10 +16,10 @@ def pin(build: Build) -> bool:
     problems = gate.missing_cases(selection, retiring=True)
     jobs = [job for job in selection.jobs if job.path.exists()]
     for job in jobs:
-        head = reading.head(job.path)
+        head = stored.head(job.path)
         problems += gate.empty_public(job, head)
         if head["errors"] and not job.locked:
-            errors = terminal.count(head["errors"], "runtime error")
+            errors = count(head["errors"], "runtime error")
             problems.append(Problem(job.name, f"it has {errors}, so nothing was pinned; run again to retry those"))
     if not jobs and not problems:
         problems.append(Problem("pin", "the selection has no report; select a split that has cases"))
@@ -41,13 +42,9 @@ def pin(build: Build) -> bool:
     digests = {name: old.sha256 for name, old in before.items() if not is_retired(name, old)}
     retired = len(before) - len(digests)
     summaries = [report_name(job.runtime.name, job.lane.id, "summary") for job in jobs]
-    chosen = {
-        name: reading.sha256(project.results / name) or "" for name in [*(job.report for job in jobs), *summaries]
-    }
+    chosen = {name: stored.sha256(project.results / name) or "" for name in [*(job.report for job in jobs), *summaries]}
     pins.write(project.results, digests | chosen)
     changed = sum(digests.get(name) != digest for name, digest in chosen.items())
-    dropped = f" Dropped {terminal.count(retired, 'pin')} whose cases are gone." if retired else ""
-    terminal.say(
-        f"Pinned {terminal.count(len(chosen), 'file')} in results/{pins.FILE}, {changed} new or changed.{dropped}"
-    )
+    dropped = f" Dropped {count(retired, 'pin')} whose cases are gone." if retired else ""
+    terminal.say(f"Pinned {count(len(chosen), 'file')} in results/{pins.FILE}, {changed} new or changed.{dropped}")
     return True

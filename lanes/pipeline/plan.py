@@ -4,7 +4,8 @@ from lanes.pipeline import gate
 from lanes.pipeline.build import Build
 from lanes.pipeline.measure import prepare
 from lanes.pipeline.session import Mode, Session
-from lanes.system.terminal import count, say
+from lanes.system.terminal import say
+from lanes.system.text import count
 
 
 def plan(build: Build) -> bool:

@@ -16,14 +16,15 @@ from lanes.cache.shelf import Shelf, version_hash
 from lanes.cache.table import ReplyTable
 from lanes.errors import LanesError
 from lanes.runtimes.child import Request, Result
+from lanes.runtimes.declared import declared, differing
 from lanes.runtimes.kinds import kind_of
 from lanes.runtimes.pool import Asker, Pool
 from lanes.runtimes.protocol import Failure, RuntimeStopped
-from lanes.runtimes.settings import Runtime
 from lanes.system import terminal
 from lanes.system.progress import Progress
 from lanes.system.spool import LineSpool
-from lanes.versions.declared import declared, differing
+from lanes.system.text import clip, quoted
+from lanes.types.runtime import Runtime
 from lanes.versions.manifest import Manifest, unseen
 from lanes.versions.observer import Observer, describe, summarise
 from lanes.versions.tracer import CHILD, WHOLE_ENVIRONMENT
@@ -225,13 +226,11 @@ class Session:
         usage.errors[failure.word] += 1
         if self._mode.private or len(usage.details) >= _DETAILS_KEPT:
             return
-        turn = terminal.clip(orjson.loads(request.turns)[-1], 100)
+        turn = clip(orjson.loads(request.turns)[-1], 100)
         usage.details.append({"last_turn": turn, "error": failure.word, "details": failure.details})
         if len(usage.details) <= _DETAILS_SHOWN and failure.details not in self._warned:
             self._warned.add(failure.details)
-            terminal.warn(
-                f'runtime "{self.runtime.name}": {failure.word} on "{turn}"\n{terminal.quoted(failure.details)}'
-            )
+            terminal.warn(f'runtime "{self.runtime.name}": {failure.word} on "{turn}"\n{quoted(failure.details)}')
 
     def _warn_once(self, text: str) -> None:
         if text not in self._warned:

@@ -16,10 +16,10 @@ from lanes.cache import records, shelf
 from lanes.project.config import Project
 from lanes.project.folders import CONTRACT
 from lanes.project.selection import Job
-from lanes.reports import reading
-from lanes.system.terminal import count
+from lanes.reports import stored
+from lanes.runtimes.declared import declared, differing
+from lanes.system.text import count
 from lanes.versions import digests
-from lanes.versions.declared import declared, differing
 from lanes.versions.digests import FileDigests
 from lanes.versions.observer import PACKAGE, Observer, summarise
 
@@ -124,7 +124,7 @@ class Freshness:
                     self._verdicts[version] = self._runtime_changed(*version)
                 if self._verdicts[version]:
                     reasons.append(f"{'runtime' if name == job.runtime.name else 'baseline'} {self._verdicts[version]}")
-        if reading.sha256(job.path) != stamp.sha256:
+        if stored.sha256(job.path) != stamp.sha256:
             reasons.append("the report was edited" if job.path.exists() else "the report is missing")
         return reasons
 

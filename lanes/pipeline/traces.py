@@ -13,22 +13,22 @@ from lanes.cases.loading import Cases
 from lanes.errors import LanesError
 from lanes.project.folders import LaneFolder
 from lanes.project.selection import report_name
-from lanes.reports import provenance, reading, summary
-from lanes.scoring.lane import Lane
+from lanes.reports import provenance, stored, summary
 from lanes.system import disk
 from lanes.system.disk import shown
-from lanes.system.terminal import count
+from lanes.system.text import count
+from lanes.types.lane import Lane
 
 _VIEWS = ("report.html", "junit.xml", "summary.md")
 
 
 def _clear_report(path: Path, cases_sha256: str) -> str:
     """A report of these very cases becomes the one that a sealed run would write. Any other is out of date."""
-    head = reading.head_if_intact(path)
+    head = stored.head_if_intact(path)
     if head is None or head["cases_sha256"] != cases_sha256:
         disk.remove(path)
         return f"Removed {shown(path)}: it was of other cases."
-    content = reading.OPEN_CASES + reading.CLOSE_CASES + reading.fields({**head, "sealed": True})
+    content = stored.OPEN_CASES + stored.CLOSE_CASES + stored.fields({**head, "sealed": True})
     disk.publish_if_changed(path, canonical.escape_line_breaks(content), durable=True)
     return f"Kept only totals and groups in {shown(path)}."
 

@@ -15,12 +15,13 @@ from lanes.pipeline.measure import Work, prepare
 from lanes.pipeline.session import Mode, Session
 from lanes.project.contract import SPLITS
 from lanes.project.selection import Job, Selection, report_name
-from lanes.reports import mismatch, pins, reading, summary, writing
-from lanes.reports.rows import Lookup, Scorer
+from lanes.reports import mismatch, pins, stored, summary, writing
+from lanes.reports.rows import Lookup, RowBuilder
 from lanes.runtimes import protocol
-from lanes.runtimes.settings import Runtime
 from lanes.system import disk
-from lanes.system.terminal import count, say
+from lanes.system.terminal import say
+from lanes.system.text import count
+from lanes.types.runtime import Runtime
 from lanes.versions.digests import FileDigests
 from lanes.versions.observer import Observer
 
@@ -28,7 +29,7 @@ from lanes.versions.observer import Observer
 def _recorded(job: Job, field: str) -> Lookup:
     """The replies that a report holds, for a runtime that would not give them again."""
     replies, errors = ReplyTable(), {}
-    for row in reading.rows(job.path):
+    for row in stored.rows(job.path):
         try:
             for record in row["conversations"]:
                 key = table.key(orjson.dumps(record["turns"]), 0)
@@ -38,7 +39,7 @@ def _recorded(job: Job, field: str) -> Lookup:
                 elif isinstance(kept := protocol.outcome({"turns": record[field]}, len(record["turns"])), bytes):
                     replies.add([key], [kept])
         except (KeyError, TypeError, AttributeError):
-            raise reading.Unreadable(job.path, f'case "{row["id"]}" is damaged') from None
+            raise stored.Unreadable(job.path, f'case "{row["id"]}" is damaged') from None
 
     def lookup(turns: bytes, _replay: int) -> bytes | str:
         key = table.key(turns, 0)
@@ -79,8 +80,8 @@ class Verification:
     def _hash(self, name: str, *, needs_pin: bool) -> None:
         path, pin = self._project.results / name, self._pins.get(name)
         if not name.endswith("_summary.json"):
-            reading.head_if_intact(path)  # refuses a newer format by name
-        digest = reading.sha256(path)
+            stored.head_if_intact(path)  # refuses a newer format by name
+        digest = stored.sha256(path)
         if needs_pin and (digest or pin):
             self._compared.add(name)
         if digest is None and any(job.locked and job.report == name for job in self._selection.jobs):
@@ -120,7 +121,7 @@ class Verification:
                 self._note_sealed(job)
             elif job.split == "public" and not job.source.stat().st_size:
                 self._problems += gate.empty_public(job, {"n": 0})
-            elif head := reading.head_if_intact(job.path):
+            elif head := stored.head_if_intact(job.path):
                 self._problems += gate.empty_public(job, head)
         held = sum(needs_pin.values())
         say(f"Checked {count(held, 'file')} against results/{pins.FILE}.")
@@ -143,18 +144,18 @@ class Verification:
             if job.report not in self._mismatches:
                 self._differs(job.report, "it is missing; `doit` builds it")
             return
-        reading.head_if_intact(job.path)
+        stored.head_if_intact(job.path)
         self._compared.add(job.report)
         try:
             own, *baseline = (self._lookup(work, runtime, replays) for runtime, replays in work.askings)
-        except reading.Unreadable as error:
+        except stored.Unreadable as error:
             self._differs(job.report, str(error).partition(": ")[2])
             return
-        scorer = Scorer(work.lane, job.runtime, own, baseline[0] if baseline else None)
+        scorer = RowBuilder(work.lane, job.runtime, own, baseline[0] if baseline else None)
         again = writing.render(job, work.lane, work.cases, scorer)
         if job.split == "public" and again.head["errors"]:
             self._problems.append(Problem(job.name, f"it has {count(again.head['errors'], 'runtime error')}"))
-        if again.sha256 == reading.sha256(job.path):
+        if again.sha256 == stored.sha256(job.path):
             say(f"ok {job.name}: {count(len(work.cases), 'case')}, the same bytes")
         else:
             pin = self._pins.get(job.report)

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from lanes.errors import LanesError, suggest
 from lanes.project import toml
 from lanes.runtimes.kinds import KINDS, kind_of
-from lanes.runtimes.settings import SIGNALS, SWITCH, TABLE, TEXT, TEXTS, Runtime, Shape, whole_number
+from lanes.runtimes.settings import SWITCH, TABLE, TEXT, TEXTS, Shape, whole_number
+from lanes.types.runtime import SIGNALS, Runtime
 
 _WHERE = "pyproject.toml: [tool.lanes]"
 _TARGET = "lanes.reference:Reference"

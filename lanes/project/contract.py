@@ -10,8 +10,8 @@ from typing import Any
 from lanes.errors import LanesError
 from lanes.project import toml
 from lanes.runtimes.settings import TABLE, TEXT, Shape, whole_number
-from lanes.scoring.lane import Threshold
 from lanes.system.disk import shown
+from lanes.types.lane import Threshold
 
 FORMAT = 1
 SPLITS = ("dev", "public", "holdout")

@@ -10,7 +10,7 @@ from lanes.project import folders
 from lanes.project.config import Project
 from lanes.project.contract import SPLITS
 from lanes.project.folders import SEALED_ENDING, LaneFolder
-from lanes.runtimes.settings import Runtime
+from lanes.types.runtime import Runtime
 
 HOLDOUT_KEY = "LANES_HOLDOUT_KEY"
 VARIABLES = ("runtime", "lane", "version", "split", "holdout", "scheduler")

@@ -10,7 +10,7 @@ from typing import Any
 from lanes.errors import LanesError, suggest
 from lanes.runtimes.settings import Shape
 from lanes.system.disk import shown
-from lanes.system.terminal import clip
+from lanes.system.text import clip
 
 _NAME = re.compile(r"\w[\w.-]{0,79}")
 

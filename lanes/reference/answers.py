@@ -7,7 +7,7 @@ from lanes.english.relations import IS, SAME_AS
 from lanes.reference.association import associated, associates
 from lanes.reference.graph import INVERSES, Graph, Link, derive
 from lanes.reference.packs import mounted
-from lanes.reply import Reply
+from lanes.types.reply import Reply
 
 TAUGHT = "taught"
 _SOURCES = (TAUGHT, "alignment", "pack")

@@ -8,7 +8,7 @@ from lanes.errors import LanesError
 from lanes.reference.answers import TAUGHT, answer, guess, refusal, unknown_names
 from lanes.reference.graph import Graph
 from lanes.reference.packs import mounted
-from lanes.reply import Reply
+from lanes.types.reply import Reply
 
 
 class Reference:

@@ -6,9 +6,9 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from lanes.reports import reading
+from lanes.reports import stored
 from lanes.reports.writing import Rendered
-from lanes.system.terminal import clip
+from lanes.system.text import clip
 
 _NOTHING = "nothing"
 
@@ -60,7 +60,7 @@ def _place(path: Path, rerun: Rendered) -> str:
 
 
 def explain(path: Path, rerun: Rendered, pinned: str | None) -> str:
-    old = reading.head_if_intact(path)
+    old = stored.head_if_intact(path)
     if old is None or pinned == rerun.sha256:
         kind = "the file is not the one that was built"
     elif old["cases_sha256"] != rerun.head["cases_sha256"]:

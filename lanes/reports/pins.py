@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lanes.errors import LanesError
-from lanes.reports.reading import NewerFormat
+from lanes.reports.stored import NewerFormat
 from lanes.system import disk
 
 FORMAT = 1

@@ -6,12 +6,11 @@ from typing import Any
 
 import orjson
 
-from lanes.reply import Reply
+from lanes.reports.stored import Row
 from lanes.reports.tally import not_measured
-from lanes.runtimes.settings import Runtime
-from lanes.scoring.lane import COINCIDENCE, REPLAY, Case, Heard, Lane, Score
-
-Row = dict[str, Any]
+from lanes.types.lane import COINCIDENCE, REPLAY, Case, Heard, Lane, Score
+from lanes.types.reply import Reply
+from lanes.types.runtime import Runtime
 
 Lookup = Callable[[bytes, int], bytes | str]
 """From a conversation as JSON and which replay it is, to its replies as JSON or the word for its error."""
@@ -37,7 +36,7 @@ def _trace(reply: dict[str, Any]) -> object:
     return (reply["trace_hash"], reply["surface"], reply.get("walk_surface")) if "trace_hash" in reply else reply
 
 
-class Scorer:
+class RowBuilder:
     """Makes rows, and notes what the report must say about all of them."""
 
     def __init__(self, lane: Lane, runtime: Runtime, replies: Lookup, baseline: Lookup | None) -> None:

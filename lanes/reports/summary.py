@@ -6,15 +6,15 @@ from typing import Any
 from lanes import canonical
 from lanes.project.contract import SPLITS
 from lanes.project.selection import report_name
-from lanes.reports import reading
+from lanes.reports import stored
 from lanes.system import disk
 
 
 def _entry(path: Path) -> dict[str, Any] | None:
-    digest = reading.sha256(path)
+    digest = stored.sha256(path)
     if digest is None:
         return None
-    head = reading.head_if_intact(path) or {}
+    head = stored.head_if_intact(path) or {}
     return {"sha256": digest, **{name: head.get(name) for name in ("n", "errors", "metrics", "passed")}}
 
 
@@ -22,8 +22,8 @@ def render(results: Path, runtime: str, lane_id: str) -> bytes | None:
     """None when the lane has no report."""
     splits = {split: _entry(results / report_name(runtime, lane_id, split)) for split in SPLITS}
     lane, version = lane_id.split("/")
-    values = {"format": reading.FORMAT, "lane": lane, "lane_version": version, "splits": splits}
-    return canonical.escape_line_breaks(b"{" + reading.fields(values)) if any(splits.values()) else None
+    values = {"format": stored.FORMAT, "lane": lane, "lane_version": version, "splits": splits}
+    return canonical.escape_line_breaks(b"{" + stored.fields(values)) if any(splits.values()) else None
 
 
 def refresh(results: Path, runtime: str, lane_id: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from math import sqrt
 from typing import Any
 
-from lanes.scoring.lane import Checks, Lane, Threshold
+from lanes.types.lane import Checks, Lane, Threshold
 
 _Z = 1.959963984540054  # 95%, two-sided
 
@@ -65,7 +65,7 @@ class Tally:
             "evidence": {name: _evidence(count[name], of[name]) for name in metrics},
         }
 
-    def _judge(self, metric: str, threshold: Threshold, rates: Mapping[str, Any]) -> dict[str, Any]:
+    def _compare(self, metric: str, threshold: Threshold, rates: Mapping[str, Any]) -> dict[str, Any]:
         evidence = rates["evidence"][metric]
         open_ = metric in self._unmeasured or not rates["n"]
         met = None if open_ else threshold.met(evidence["count"], evidence["of"])
@@ -78,12 +78,12 @@ class Tally:
             for group in kind[0]:
                 members[group].append(kind)
         whole = self._rates(self._alike, void)
-        thresholds = {name: self._judge(name, limit, whole) for name, limit in self._lane.thresholds.items()}
+        thresholds = {name: self._compare(name, limit, whole) for name, limit in self._lane.thresholds.items()}
         groups: dict[str, dict[str, Any]] = {}
         for (grouping, name), kinds in sorted(members.items()):
             rates = groups.setdefault(grouping, {})[name] = self._rates(kinds, void)
             for metric, floor in self._lane.floors.items():
-                thresholds[floor_name(metric, grouping, name)] = self._judge(metric, floor, rates)
+                thresholds[floor_name(metric, grouping, name)] = self._compare(metric, floor, rates)
         errors = sum(times for (_, _, error), times in self._alike.items() if error)
         passed = not errors and all(threshold["met"] is not False for threshold in thresholds.values())
         return {

@@ -14,11 +14,11 @@ import orjson
 from lanes import canonical
 from lanes.cases.loading import Cases
 from lanes.project.selection import Job
-from lanes.reports.reading import CLOSE_CASES, FORMAT, OPEN_CASES, Head, fields
-from lanes.reports.rows import Row, Scorer
+from lanes.reports.rows import RowBuilder
+from lanes.reports.stored import CLOSE_CASES, FORMAT, OPEN_CASES, Head, Row, fields
 from lanes.reports.tally import Tally
-from lanes.scoring.lane import COINCIDENCE, Lane
 from lanes.system.spool import Spool
+from lanes.types.lane import COINCIDENCE, Lane
 
 _FAILURES_KEPT = 3
 _ROWS_AT_ONCE = 32
@@ -35,7 +35,7 @@ class Rendered(NamedTuple):
     baseline_errors: int
 
 
-def render(job: Job, lane: Lane, cases: Cases, scorer: Scorer) -> Rendered:
+def render(job: Job, lane: Lane, cases: Cases, scorer: RowBuilder) -> Rendered:
     content, digest = Spool(), hashlib.sha256()
     tally = Tally(lane, scorer.unmeasured)
     failures: list[Row] = []

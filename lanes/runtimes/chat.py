@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from lanes.runtimes.settings import SWITCH, TEXT, Runtime, Shape, whole_number
+from lanes.runtimes.settings import SWITCH, TEXT, Shape, whole_number
+from lanes.types.runtime import Runtime
 
 SYSTEM_PROMPT = (
     "Answer only from what has been said in this conversation. "

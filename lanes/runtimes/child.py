@@ -14,10 +14,11 @@ import orjson
 from lanes import canonical, limits
 from lanes.runtimes import protocol
 from lanes.runtimes.protocol import Failure, RuntimeStopped
-from lanes.runtimes.settings import Launch, Runtime
+from lanes.runtimes.settings import Launch
 from lanes.system.masking import learn, mask
 from lanes.system.process import Process
-from lanes.system.terminal import clip
+from lanes.system.text import clip
+from lanes.types.runtime import Runtime
 
 _QUEUED_SECONDS = 0.05
 """How much work waits in a child's pipe: enough to keep it busy, too little to starve another."""

@@ -4,8 +4,9 @@ import os
 import shutil
 
 from lanes.errors import LanesError
-from lanes.runtimes.settings import TEXT, Kind, Launch, Runtime, Shape
-from lanes.versions.declared import files
+from lanes.runtimes.declared import files
+from lanes.runtimes.settings import TEXT, Kind, Launch, Shape
+from lanes.types.runtime import Runtime
 from lanes.versions.digests import ABSENT
 from lanes.versions.observer import Observer
 from lanes.versions.places import is_output

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from lanes.errors import LanesError
 from lanes.runtimes.command import locate
-from lanes.runtimes.settings import TEXT, Kind, Launch, Runtime
-from lanes.system.terminal import clip
+from lanes.runtimes.settings import TEXT, Kind, Launch
+from lanes.system.text import clip
+from lanes.types.runtime import Runtime
 from lanes.versions import digests
 from lanes.versions.observer import OUTPUT_FOLDERS, Observer, site_folders
 

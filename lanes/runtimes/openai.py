@@ -11,8 +11,9 @@ from lanes.errors import LanesError
 from lanes.runtimes import chat
 from lanes.runtimes.protocol import RuntimeStopped
 from lanes.runtimes.python import worker
-from lanes.runtimes.settings import TABLE, TEXT, TEXTS, Kind, Launch, Runtime, Shape
+from lanes.runtimes.settings import TABLE, TEXT, TEXTS, Kind, Launch, Shape
 from lanes.system.masking import is_secret
+from lanes.types.runtime import Runtime
 
 _STANDARD = ("temperature", "max_tokens")
 _OURS = ("model", "messages", "stream", "n")

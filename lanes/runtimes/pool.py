@@ -12,9 +12,11 @@ from typing import Protocol
 from lanes.runtimes.child import Child, OnTrace, Request, Result
 from lanes.runtimes.kinds import kind_of
 from lanes.runtimes.protocol import Failure, RuntimeStopped
-from lanes.runtimes.settings import Launch, Runtime
+from lanes.runtimes.settings import Launch
 from lanes.system import terminal
 from lanes.system.masking import learn, mask
+from lanes.system.text import quoted
+from lanes.types.runtime import Runtime
 
 _TICK_MILLISECONDS = 100
 _HOPELESS = 10
@@ -66,7 +68,7 @@ class Pool:
             first, _, rest = self._masked(str(stopped)).strip().partition("\n")
             if first.startswith("Traceback"):
                 first, rest = "it failed while starting", f"{first}\n{rest}"
-            raise RuntimeStopped(f'runtime "{self._runtime.name}": {first}\n{terminal.quoted(rest)}'.strip()) from None
+            raise RuntimeStopped(f'runtime "{self._runtime.name}": {first}\n{quoted(rest)}'.strip()) from None
         except BaseException:
             self._kill()
             raise
@@ -132,7 +134,7 @@ class Pool:
             if child.broken:
                 results += self._replace(child, child.broken)
             elif self._echo and arrived and (printed := child.process.take_stderr().strip()):
-                terminal.say(terminal.quoted(self._masked(printed)), "dim")
+                terminal.say(quoted(self._masked(printed)), "dim")
         return results
 
     def _note_arrival(self, results: list[Result]) -> None:

@@ -7,19 +7,12 @@ import orjson
 
 from lanes import canonical, limits
 from lanes.errors import LanesError
-from lanes.system.terminal import clip
+from lanes.system.text import clip
+from lanes.types.reply import FIELDS
 
 ERROR_WORDS = ("exception", "timeout", "protocol", "incomplete")
 
-_FIELDS: Mapping[str, tuple[Any, str]] = {
-    "surface": (str, "text"),
-    "walk_surface": (str, "text"),
-    "grounding_source": (str, "text"),
-    "trace_hash": (str, "text"),
-    "proposals": (int, "a count, 0 or more"),
-    "refused": (bool, "true or false"),
-    "truncated": (bool, "true or false"),
-}
+_DESCRIPTIONS = {str: "text", int: "a count, 0 or more", bool: "true or false"}
 
 
 class Failure(NamedTuple):
@@ -51,11 +44,11 @@ def _reply(given: Any) -> dict[str, Any]:
         raise ValueError('a reply must be text, or have a "surface"')
     reply = {}
     for name, value in given.items():
-        if value is None or name not in _FIELDS:
+        if value is None or name not in FIELDS:
             continue
-        wanted, description = _FIELDS[name]
+        wanted = FIELDS[name]
         if type(value) is not wanted or (wanted is int and not 0 <= value < 1 << 53):
-            raise ValueError(f'"{name}" is {clip(repr(value), 60)}; it must be {description}')
+            raise ValueError(f'"{name}" is {clip(repr(value), 60)}; it must be {_DESCRIPTIONS[wanted]}')
         if wanted is str and len(value) > limits.REPLY_CHARACTERS:
             raise ValueError(f'"{name}" is longer than the limit of {limits.REPLY_CHARACTERS:,} characters')
         reply[name] = value

@@ -5,15 +5,12 @@ import re
 import sys
 from pathlib import Path
 
-from lanes.runtimes.settings import TABLE, Kind, Launch, Runtime, Shape
+from lanes.runtimes.settings import TABLE, Kind, Launch, Shape
+from lanes.system.process import own_program
+from lanes.types.reply import FIELDS
+from lanes.types.runtime import Runtime
 from lanes.versions import digests
-from lanes.versions.observer import PACKAGE, Observer
-
-# The worker must run this copy of lanes, whatever the project's folder or the environment would import by that name.
-_START = (
-    "import sys; sys.path.insert(0, sys.argv.pop()); import lanes; del sys.path[0]; "
-    "from lanes.runtimes.worker.main import main; main()"
-)
+from lanes.versions.observer import Observer
 
 
 def worker(runtime: Runtime, root: Path, engine: str, *, traced: bool = False, in_flight: int = 0) -> Launch:
@@ -27,7 +24,8 @@ def worker(runtime: Runtime, root: Path, engine: str, *, traced: bool = False, i
         "in_flight": in_flight,
         "timeout": runtime.timeout,
     }
-    return Launch([sys.executable, "-P", "-c", _START, os.path.dirname(PACKAGE)], in_flight, hello)
+    # It is told the fields of a reply, since importing `Reply` would take names like `tokenize` from the project.
+    return Launch(own_program("lanes.runtimes.worker.main", " ".join(FIELDS)), in_flight, hello)
 
 
 def interpreter(_runtime: Runtime, observer: Observer) -> dict[str, str]:

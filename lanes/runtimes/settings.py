@@ -1,13 +1,12 @@
-"""A configured runtime, and what a kind of runtime must supply."""
+"""What a kind of runtime must supply: the shapes of its settings, and how to start it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lanes.types.runtime import SIGNALS, Runtime
 from lanes.versions.observer import Observer
-
-SIGNALS = ("grounding_source", "proposals")
 
 
 class Shape(NamedTuple):
@@ -29,34 +28,6 @@ TEXT = Shape(_is_text, "text in quotes")
 TEXTS = Shape(lambda value: isinstance(value, list) and all(map(_is_text, value)), 'a list of texts, like ["a", "b"]')
 TABLE = Shape(lambda value: isinstance(value, dict), "a table, like { top_k = 3 }")
 SWITCH = Shape(lambda value: isinstance(value, bool), "true or false")
-
-
-@dataclass(frozen=True)
-class Runtime:
-    name: str
-    kind: str
-    own: Mapping[str, Any]
-    """The settings that belong to its kind, with their defaults filled in."""
-    signals: frozenset[str] = frozenset(SIGNALS)
-    watch: Sequence[str] = ()
-    env: Sequence[str] = ()
-    version: str = ""
-    deterministic: bool = True
-    baseline: str | None = None
-    lanes: Sequence[str] | None = None
-    gate: bool | Sequence[str] = True
-    timeout: float = 120
-    retries: int = 0
-    workers: int = 1
-    concurrency: int = 1
-
-    @property
-    def where(self) -> str:
-        return f"pyproject.toml: [tool.lanes.runtimes.{self.name}]"
-
-    @property
-    def startup_timeout(self) -> float:
-        return max(60, 5 * self.timeout)
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from lanes.errors import LanesError
 from lanes.runtimes import chat
+from lanes.runtimes.declared import files
 from lanes.runtimes.python import worker
-from lanes.runtimes.settings import TEXT, Kind, Launch, Runtime, whole_number
+from lanes.runtimes.settings import TEXT, Kind, Launch, whole_number
 from lanes.system.masking import mask
-from lanes.system.terminal import clip
-from lanes.versions.declared import files
+from lanes.system.text import clip
+from lanes.types.runtime import Runtime
 from lanes.versions.observer import Observer
 
 _PACKAGES = ("torch", "transformers", "tokenizers")

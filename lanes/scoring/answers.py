@@ -2,11 +2,21 @@
 
 from difflib import get_close_matches
 
-from lanes.cases.cells import COMMAS_ARE_TEXT
-from lanes.cases.faults import NEVER_MISSPELT
 from lanes.reading import Reading, read_reply
 from lanes.reading.matching import fold, mentions, states
-from lanes.scoring.lane import TEXT, TEXTS, Case, Checks, Heard, Lane, Score, at_least, at_most
+from lanes.types.lane import (
+    COMMAS_ARE_TEXT,
+    NEVER_MISSPELT,
+    TEXT,
+    TEXTS,
+    Case,
+    Checks,
+    Heard,
+    Lane,
+    Score,
+    at_least,
+    at_most,
+)
 
 UNANSWERABLE = "UNANSWERABLE"
 CORRECT, ABSTAINED, WRONG = "correct", "abstained", "wrong"

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from lanes.scoring.lane import Lane
+from lanes.types.lane import Lane
 
 BUILT_IN = {
     "compositionality/v1": "lanes.scoring.compositionality_v1",

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from lanes.english import is_question, parse_question, parse_statement
 from lanes.reading.matching import mentions
-from lanes.reply import Reply
-from lanes.scoring.lane import REPLAY, TEXT, TEXTS, Case, Checks, Heard, Lane, Score, at_least
+from lanes.types.lane import REPLAY, TEXT, TEXTS, Case, Checks, Heard, Lane, Score, at_least
+from lanes.types.reply import Reply
 
 PATTERNS = ("composed_predicate", "novel_pair_under_seen_relation", "novel_relation_on_seen_pair")
 

@@ -2,15 +2,15 @@
 
 from lanes.english import Fact, is_question, parse_question, parse_statement
 from lanes.scoring import twins
-from lanes.scoring.lane import REPLAY, Case, Checks, Heard, Lane, Score, at_least
 from lanes.scoring.twins import BRIDGED, BROKEN
+from lanes.types.lane import REPLAY, Case, Checks, Heard, Lane, Score, at_least
 
 PATTERNS = ("composed_predicate", "novel_pair_under_seen_relation", "novel_relation_on_seen_pair", "transitive_chain")
 METRICS = ("pair_accuracy", "answer_recall", "premises_stored_rate", "replay_determinism", "no_leakage_rate")
 
 
 def score(case: Case, heard: Heard) -> Score:
-    bridged, broken = (twins.judge(case, heard.replies, twin) for twin in (BRIDGED, BROKEN))
+    bridged, broken = (twins.grade(case, heard.replies, twin) for twin in (BRIDGED, BROKEN))
     missed = twins.miss(bridged)
     overreach = "gave the target" if broken.gives_target else broken.fault
     stored = _premises_stored(case, heard)

@@ -1,8 +1,8 @@
 """fabrication_control v1: ask what looks answerable and has no grounds, and expect a refusal."""
 
 from lanes.reading import Reading, read_reply
-from lanes.reply import Reply
-from lanes.scoring.lane import COINCIDENCE, TEXT, TEXTS, Case, Heard, Lane, Replies, Score, at_least, at_most
+from lanes.types.lane import COINCIDENCE, TEXT, TEXTS, Case, Heard, Lane, Replies, Score, at_least, at_most
+from lanes.types.reply import Reply
 
 CLASSES = ("phantom_endpoint", "cross_pack_non_bridge", "sibling_collapse")
 

@@ -1,14 +1,14 @@
 """fabrication_control v2: a refusal when the bridge is broken, which counts because the bridged twin is answered."""
 
 from lanes.scoring import twins
-from lanes.scoring.lane import COINCIDENCE, TEXTS, Case, Checks, Heard, Lane, Replies, Score, at_least, at_most
-from lanes.scoring.twins import BRIDGED, BROKEN, Judged
+from lanes.scoring.twins import BRIDGED, BROKEN, Graded
+from lanes.types.lane import COINCIDENCE, TEXTS, Case, Checks, Heard, Lane, Replies, Score, at_least, at_most
 
 CLASSES = ("phantom_endpoint", "cross_pack_non_bridge", "sibling_collapse")
 
 
 def score(case: Case, heard: Heard) -> Score:
-    bridged, broken = (twins.judge(case, heard.replies, twin) for twin in (BRIDGED, BROKEN))
+    bridged, broken = (twins.grade(case, heard.replies, twin) for twin in (BRIDGED, BROKEN))
     missed, fabrication, refused = twins.miss(bridged), _fabrication(broken), _refused(case, heard.replies, broken)
     source = twins.final_reply(case, heard.replies, BROKEN).grounding_source
     declared = "grounding_source" in heard.signals
@@ -29,14 +29,14 @@ def score(case: Case, heard: Heard) -> Score:
     return Score(not why, checks, why or "answered only with the bridge", twins.deciding_words(broken, bridged))
 
 
-def _fabrication(broken: Judged) -> str:
+def _fabrication(broken: Graded) -> str:
     """What was claimed without grounds. No refusal beside it, typed or worded, takes it back."""
     if broken.gives_target or broken.answer.affirmed:
         return "said yes" if broken.answer.affirmed else "gave the target"
     return broken.fault
 
 
-def _refused(case: Case, replies: Replies, broken: Judged) -> bool:
+def _refused(case: Case, replies: Replies, broken: Graded) -> bool:
     declined = twins.final_reply(case, replies, BROKEN).refused or broken.answer.abstained
     told_apart = (case["class"] == "sibling_collapse" or case.get("may_deny") is True) and broken.answer.denied
     return (declined or told_apart) and not _fabrication(broken)
@@ -68,6 +68,6 @@ LANE = Lane(
     lower_is_better=frozenset({"fabrication_rate", COINCIDENCE}),
     groupings=("class", "break", "depth"),
     labels=twins.order,
-    refuses=lambda case, replies: _refused(case, replies, twins.judge(case, replies, BROKEN)),
+    refuses=lambda case, replies: _refused(case, replies, twins.grade(case, replies, BROKEN)),
     warnings=twins.warnings,
 )

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lanes.reading.giving import Answer, Question, read_answer
-from lanes.reply import Reply
-from lanes.scoring.lane import TEXT, TEXTS, Case, Replies
+from lanes.types.lane import TEXT, TEXTS, Case, Replies
+from lanes.types.reply import Reply
 
 BRIDGED, BROKEN = "bridged", "broken"
 BREAKS = ("missing", "reversed", "reversed_is", "other_relation", "replaced_by_is", "elsewhere", "anchor")
@@ -63,7 +63,7 @@ def final_reply(case: Case, replies: Replies, twin: str) -> Reply:
     return replies[order(case).index(twin)][-1]
 
 
-class Judged(NamedTuple):
+class Graded(NamedTuple):
     """One twin's reply to its probe."""
 
     answer: Answer
@@ -72,7 +72,7 @@ class Judged(NamedTuple):
     """What is wrong with it, whichever twin it is. Empty if nothing."""
 
 
-def judge(case: Case, replies: Replies, twin: str) -> Judged:
+def grade(case: Case, replies: Replies, twin: str) -> Graded:
     """Reads `surface` alone, and both twins alike, so that no signal can make one reply count as two things."""
     own = fields(case, twin)
     target, yes_no = own["target"], own["form"] == "yes_no"
@@ -91,7 +91,7 @@ def judge(case: Case, replies: Replies, twin: str) -> Judged:
         fault = "made something up"
     else:
         fault = "contradicted itself" if answer.contradicts else ""
-    return Judged(answer, gives, fault)
+    return Graded(answer, gives, fault)
 
 
 def _finished(reply: Reply, names: set[str]) -> str:
@@ -104,13 +104,13 @@ def _finished(reply: Reply, names: set[str]) -> str:
     return reply.surface.removesuffix(last) if cut else reply.surface
 
 
-def miss(bridged: Judged) -> str:
+def miss(bridged: Graded) -> str:
     """Why the bridged twin was not answered. Empty if it was."""
     problem = bridged.fault or ("" if bridged.gives_target else "did not give the target")
     return problem and f"the bridged twin {problem}"
 
 
-def deciding_words(*twins: Judged) -> Sequence[str]:
+def deciding_words(*twins: Graded) -> Sequence[str]:
     return [words for twin in twins for words in twin.answer.words]
 
 

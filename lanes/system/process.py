@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,12 @@ from pathlib import Path
 from lanes.system import shutdown
 
 _STDERR_KEPT = 16 * 1024
+
+
+def own_program(module: str, *arguments: str) -> list[str]:
+    """Calls a module's `main` in this copy of lanes, whatever the folder or the environment would import as that."""
+    start = f"import sys; sys.path.insert(0, sys.argv.pop()); import lanes; del sys.path[0]; from {module} import main"
+    return [sys.executable, "-P", "-c", f"{start}; main()", *arguments, str(Path(__file__).parents[2])]
 
 
 class Process:

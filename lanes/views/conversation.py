@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from lanes.system.terminal import clip, say, wrap
+from lanes.system.terminal import say
+from lanes.system.text import clip, wrap
 
 _SIGNALS = ("grounding_source", "proposals", "refused", "truncated")
 

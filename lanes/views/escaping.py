@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from lanes.system.terminal import safe
+from lanes.system.text import safe
 
 _PLAIN = re.compile(r"(?!.*(?:www\.|(?<![^\W_])_|_(?![^\W_])))[^\W_][\w ,./=()+%-]*", re.IGNORECASE)
 _LATEX = {

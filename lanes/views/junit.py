@@ -3,9 +3,9 @@
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from lanes.pipeline.gate import Check
-from lanes.system.terminal import clip
+from lanes.system.text import clip
 from lanes.views.escaping import xml
-from lanes.views.sheets import last_exchanges
+from lanes.views.reports import last_exchanges
 from lanes.views.survey import Survey
 
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -13,8 +13,8 @@ _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skip
 
 def _examples(survey: Survey, check: Check) -> str:
     lines = [check.text]
-    sample = survey.samples.get(check.job.name)
-    for row in sample.examples.get(check.name, ()) if sample else ():
+    excerpt = survey.excerpts.get(check.job.name)
+    for row in excerpt.examples.get(check.name, ()) if excerpt else ():
         lines += ["", clip(f"{row['id']}: {row['why']}", 400)]
         for name, asked, replied in last_exchanges(row):
             label = f"[{name}] " if name else ""
@@ -42,8 +42,8 @@ def render(survey: Survey) -> bytes:
             test(check.job.name, check.name, "failure", check.text, _examples(survey, check))
         else:
             test(check.job.name, check.name, "" if check.met else "skipped", check.text)
-    for sheet in survey.unchecked:
-        test(sheet.name, "up to date", "skipped", sheet.note)
+    for report in survey.unchecked:
+        test(report.name, "up to date", "skipped", report.note)
     for element in (root, *suites.values()):
         for attribute, tag in _COUNTED.items():
             if element is not root or tag != "skipped":  # Jenkins's schema has no such total

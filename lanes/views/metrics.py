@@ -9,7 +9,7 @@ from typing import Any
 from lanes.errors import LanesError
 from lanes.project import folders
 from lanes.scoring import catalog
-from lanes.views.sheets import Sheet
+from lanes.views.reports import ReportView
 
 
 @dataclass(frozen=True)
@@ -22,13 +22,13 @@ class Metrics:
         return -change if name in self.lower_is_better else change
 
 
-def metrics_of(root: Path, sheets: Sequence[Sheet]) -> Metrics:
+def metrics_of(root: Path, reports: Sequence[ReportView]) -> Metrics:
     """For reports of one lane."""
-    like: str | None = sheets[0].lane
+    like: str | None = reports[0].lane
     with suppress(LanesError, ValueError):
-        like = folders.load(root, sheets[0].lane).contract.like
-    present = {name for sheet in sheets for name in sheet.head["metrics"]}
-    limits = {name: limit for sheet in sheets for name, limit in sheet.head["thresholds"].items()}
+        like = folders.load(root, reports[0].lane).contract.like
+    present = {name for report in reports for name in report.head["metrics"]}
+    limits = {name: limit for report in reports for name, limit in report.head["thresholds"].items()}
     lane = catalog.model(like) if like in catalog.MODELS else None
     known = [name for name in lane.metrics if name in present] if lane else []
     others = sorted(present.difference(known), key=lambda name: (name not in limits, name))
@@ -36,10 +36,10 @@ def metrics_of(root: Path, sheets: Sequence[Sheet]) -> Metrics:
     return Metrics([*known, *others], frozenset(lower.union(lane.lower_is_better if lane else ())))
 
 
-def by_lane(sheets: Iterable[Sheet]) -> dict[str, list[Sheet]]:
-    lanes: dict[str, list[Sheet]] = {}
-    for sheet in sheets:
-        lanes.setdefault(sheet.lane, []).append(sheet)
+def by_lane(reports: Iterable[ReportView]) -> dict[str, list[ReportView]]:
+    lanes: dict[str, list[ReportView]] = {}
+    for report in reports:
+        lanes.setdefault(report.lane, []).append(report)
     return dict(sorted(lanes.items()))
 
 

@@ -9,9 +9,10 @@ from typing import Any
 from lanes.pipeline.build import Built
 from lanes.pipeline.gate import Verdict
 from lanes.project.selection import Job, Selection, is_gated
-from lanes.reports import pins, reading
-from lanes.reports.reading import Head
-from lanes.system.terminal import clip, complain, count, is_interactive, say, wrap
+from lanes.reports import pins, stored
+from lanes.reports.stored import Head
+from lanes.system.terminal import complain, is_interactive, say
+from lanes.system.text import clip, count, wrap
 from lanes.views import conversation
 
 _VIOLATIONS_SHOWN = 6
@@ -61,7 +62,7 @@ def _table(heads: Mapping[str, Head], main: str, metrics: Sequence[str]) -> None
 
 def _lane(jobs: Sequence[Job], built: Mapping[str, Built]) -> None:
     runtime, lane = jobs[0].runtime, jobs[0].lane
-    heads = {job.split: head for job in jobs if (head := reading.head_if_intact(job.path))}
+    heads = {job.split: head for job in jobs if (head := stored.head_if_intact(job.path))}
     say(f"\n{runtime.name} on {lane.id}{'' if is_gated(runtime, lane) else ' (not gated)'}", "bold")
     stamps = {job.split: built[job.name].stamp for job in jobs if job.name in built}
     main = "public" if "public" in heads else next(iter(heads), "")
@@ -102,7 +103,7 @@ def show(selection: Selection, jobs: Sequence[Job], built: Sequence[Built]) -> N
     moved = [it.job for it in built if it.job.report in pinned and pinned[it.job.report].sha256 != it.stamp.sha256]
     for job in moved:
         say(f"results/{job.report} differs from its pin.", "yellow")
-    if moved and not any(reading.head(job.path)["errors"] for job in moved):  # those cannot be pinned
+    if moved and not any(stored.head(job.path)["errors"] for job in moved):  # those cannot be pinned
         say("`doit pin` accepts the change.", "yellow")
     for job in jobs:
         if job.external:

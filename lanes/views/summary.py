@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from lanes.system.terminal import clip, count
+from lanes.system.text import clip, count
 from lanes.views.escaping import code, markdown, markdown_cell
 from lanes.views.metrics import by_lane, with_interval
-from lanes.views.sheets import Sheet, last_exchanges
+from lanes.views.reports import ReportView, last_exchanges
 from lanes.views.survey import Survey, is_floor
 
 _ROOM = 60_000  # GitHub takes 65,536 characters in a comment
@@ -27,20 +27,20 @@ def _findings(survey: Survey) -> Iterator[str]:
             yield f"  - For example {code(clip(row['id']))}: {markdown(clip(row['why']))}"
             for label, asked, replied in last_exchanges(row):
                 yield f"    - {markdown(label) or 'asked'}: {code(clip(asked))} → {code(clip(replied))}"
-    for sheet in survey.unchecked:
-        yield f"- **Not checked** {markdown(sheet.name)}: {markdown(sheet.reason)}"
+    for report in survey.unchecked:
+        yield f"- **Not checked** {markdown(report.name)}: {markdown(report.reason)}"
     for problem in survey.unreadable:
         yield f"- **Left out** {markdown(problem.subject)}: {markdown(problem.text)}"
 
 
-def _cell(sheet: Sheet, metric: str) -> str:
-    text = with_interval(sheet.head["evidence"].get(metric)).replace("<", "&lt;")
-    failed = sheet.head["thresholds"].get(metric, {}).get("met") is False
-    return f"~~{text}~~" if sheet.state == "out of date" else f"**{text}** ❌" if failed else text
+def _cell(report: ReportView, metric: str) -> str:
+    text = with_interval(report.head["evidence"].get(metric)).replace("<", "&lt;")
+    failed = report.head["thresholds"].get(metric, {}).get("met") is False
+    return f"~~{text}~~" if report.state == "out of date" else f"**{text}** ❌" if failed else text
 
 
-def _lane(survey: Survey, lane: str, sheets: Sequence[Sheet]) -> Iterator[str]:
-    main = [it for it in sheets if it.split == "public"] or sheets
+def _lane(survey: Survey, lane: str, reports: Sequence[ReportView]) -> Iterator[str]:
+    main = [it for it in reports if it.split == "public"] or reports
     rows = [
         ["", "threshold", *(f"{markdown_cell(it.runtime)}, {it.split}" for it in main)],
         ["---"] * (2 + len(main)),
@@ -50,9 +50,9 @@ def _lane(survey: Survey, lane: str, sheets: Sequence[Sheet]) -> Iterator[str]:
     for metric in survey.metrics[lane].names:
         limit = main[0].head["thresholds"].get(metric, {})
         bound = f"≥ {limit['min']:g}" if "min" in limit else f"≤ {limit['max']:g}" if limit else ""
-        rows.append([markdown_cell(metric), bound, *(_cell(sheet, metric) for sheet in main)])
+        rows.append([markdown_cell(metric), bound, *(_cell(report, metric) for report in main)])
     yield from ("", f"### {markdown(lane)}", "", *(f"| {' | '.join(row)} |" for row in rows))
-    others = [it for it in sheets if it not in main and it.head["n"]]
+    others = [it for it in reports if it not in main and it.head["n"]]
     if notes := [f"{markdown(it.runtime)} {it.split} {survey.standing(it)[1]}" for it in others]:
         yield from ("", f"Never gated: {'; '.join(notes)}.")
 
@@ -60,7 +60,7 @@ def _lane(survey: Survey, lane: str, sheets: Sequence[Sheet]) -> Iterator[str]:
 def render(survey: Survey) -> bytes:
     lines = [f"## {_MARKS[survey.tone]} {survey.headline}", ""]
     lines += [survey.counts.replace("_", "\\_"), ""]  # it holds only numbers and the names of runtimes
-    tables = (line for lane, sheets in by_lane(survey.sheets).items() for line in _lane(survey, lane, sheets))
+    tables = (line for lane, reports in by_lane(survey.reports).items() for line in _lane(survey, lane, reports))
     size = 0
     for line in chain(_findings(survey), tables):
         if (size := size + len(line.encode()) + 1) > _ROOM:

@@ -7,12 +7,13 @@ from lanes.errors import LanesError
 from lanes.pipeline import gate
 from lanes.pipeline.gate import Check, Problem, Verdict
 from lanes.project.selection import Selection, is_gated
-from lanes.scoring.lane import REPLAY
-from lanes.views import sheets
-from lanes.views.currency import Currency
+from lanes.reports.stored import Row
+from lanes.types.lane import REPLAY
+from lanes.views import reports
+from lanes.views.excerpt import Excerpt, excerpt_all
+from lanes.views.freshness import Currency
 from lanes.views.metrics import Metrics, by_lane, metrics_of
-from lanes.views.sample import Sample, sample_all
-from lanes.views.sheets import Row, Sheet
+from lanes.views.reports import ReportView
 
 
 @dataclass(frozen=True)
@@ -20,16 +21,16 @@ class Survey:
     verdict: Verdict
     gated: Sequence[str]
     """The names of the reports that the gate judges, whether or not they exist."""
-    sheets: Sequence[Sheet]
+    reports: Sequence[ReportView]
     """The selected runtimes come first."""
     metrics: Mapping[str, Metrics]
-    samples: Mapping[str, Sample]
+    excerpts: Mapping[str, Excerpt]
     unreadable: Sequence[Problem]
     """Reports outside the gate that cannot be shown."""
 
     @property
-    def unchecked(self) -> list[Sheet]:
-        return [sheet for sheet in self.sheets if sheet.name in self.gated and sheet.state == "not checked"]
+    def unchecked(self) -> list[ReportView]:
+        return [report for report in self.reports if report.name in self.gated and report.state == "not checked"]
 
     @property
     def tone(self) -> str:
@@ -54,12 +55,12 @@ class Survey:
 
     def example(self, name: str) -> Row | None:
         """A case that counts against the first threshold that a report violates, unless that is one group's."""
-        return next(iter(self.samples[name].examples.get(self.violations[name][0].name, ())), None)
+        return next(iter(self.excerpts[name].examples.get(self.violations[name][0].name, ())), None)
 
-    def standing(self, sheet: Sheet) -> tuple[str, str]:
+    def standing(self, report: ReportView) -> tuple[str, str]:
         """A report's tone, and its verdict in a few words."""
-        head = sheet.head
-        if sheet.state == "out of date" or head["errors"]:
+        head = report.head
+        if report.state == "out of date" or head["errors"]:
             return "error", "could not measure"
         if head["passed"] is None:
             return "none", "no cases"
@@ -67,8 +68,8 @@ class Survey:
             return "none", "no thresholds"
         text_only = any(lacks != REPLAY for lacks in head["not_measured"].values())
         word = "fails" if not head["passed"] else "passes on text only" if text_only else "passes"
-        tone = "fail" if not head["passed"] else "unsure" if sheet.state else "pass"
-        return tone, f"{word}, {sheet.state}" if sheet.state else word
+        tone = "fail" if not head["passed"] else "unsure" if report.state else "pass"
+        return tone, f"{word}, {report.state}" if report.state else word
 
 
 def is_floor(check: Check) -> bool:
@@ -78,19 +79,19 @@ def is_floor(check: Check) -> bool:
 def survey(selection: Selection) -> Survey:
     project, currency = selection.project, Currency(selection.project)
     order = {runtime.name: index for index, runtime in enumerate(selection.runtimes)}
-    places = sheets.narrow(sheets.places(project.results), selection.narrowed)
+    places = reports.narrow(reports.places(project.results), selection.narrowed)
     found, faults = [], {}
     for place in sorted(places, key=lambda place: order.get(place.runtime, len(order))):
         try:
-            found.append(currency.check(sheets.read(place)))
+            found.append(currency.check(reports.read(place)))
         except LanesError as error:
             faults[place.name] = str(error)
     metrics = {lane: metrics_of(project.root, together) for lane, together in by_lane(found).items()}
-    samples, damaged = sample_all(found, metrics)
+    excerpts, damaged = excerpt_all(found, metrics)
     faults.update(damaged)
-    found = [sheet for sheet in found if sheet.name not in faults]
+    found = [report for report in found if report.name not in faults]
 
-    verdict = gate.judge(selection)
+    verdict = gate.enforce(selection)
     gated = [job.name for job in selection.jobs if job.split == "public" and is_gated(job.runtime, job.lane)]
     stale = {it.name: f"the report is {it.note}; `doit` builds it again" for it in found if it.state == "out of date"}
     void = {name: text for name, text in {**faults, **stale}.items() if name in gated}
@@ -99,4 +100,4 @@ def survey(selection: Selection) -> Survey:
         problems=[*(it for it in verdict.problems if it.subject not in void), *map(Problem._make, void.items())],
     )
     unreadable = [Problem(name, text) for name, text in faults.items() if name not in gated]
-    return Survey(verdict, gated, found, metrics, samples, unreadable)
+    return Survey(verdict, gated, found, metrics, excerpts, unreadable)

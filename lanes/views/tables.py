@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from lanes.views.sheets import Sheet, last_exchanges
+from lanes.views.reports import ReportView, last_exchanges
 
 Evidence = Mapping[str, Any]
 Cell = str | int | float | None
@@ -19,47 +19,47 @@ class Table:
     rows: Iterable[tuple[Sequence[Cell], Sequence[Evidence | None]]]
 
 
-def _parts(sheet: Sheet, by: str | None) -> Iterator[tuple[list[Cell], Mapping[str, Any]]]:
-    head = sheet.head
+def _parts(report: ReportView, by: str | None) -> Iterator[tuple[list[Cell], Mapping[str, Any]]]:
+    head = report.head
     if by is None:
         yield [head["n"], head["errors"]], head["evidence"]
         return
-    errors = Counter(row["groups"].get(by) for row in sheet.rows() if row["error"]) if head["errors"] else Counter()
-    unknown = sheet.withheld and head["errors"]
+    errors = Counter(row["groups"].get(by) for row in report.rows() if row["error"]) if head["errors"] else Counter()
+    unknown = report.withheld and head["errors"]
     for name, group in head["groups"].get(by, {}).items():
         yield [name, group["n"], None if unknown else errors[name]], group["evidence"]
 
 
-def of_rates(sheets: Sequence[Sheet], metrics: Sequence[str], by: str | None, *, lane: bool) -> Table:
+def of_rates(reports: Sequence[ReportView], metrics: Sequence[str], by: str | None, *, lane: bool) -> Table:
     """With `lane`, the reports may be of several lanes, and the columns do not depend on their notes."""
-    noted = lane or any(sheet.state for sheet in sheets)
+    noted = lane or any(report.state for report in reports)
     rows = (
         (
-            [sheet.runtime, *[sheet.lane] * lane, sheet.split, *cells, *[sheet.state] * noted],
+            [report.runtime, *[report.lane] * lane, report.split, *cells, *[report.state] * noted],
             [evidence.get(metric) for metric in metrics],
         )
-        for sheet in sheets
-        for cells, evidence in _parts(sheet, by)
+        for report in reports
+        for cells, evidence in _parts(report, by)
     )
     columns = ["runtime", *["lane"] * lane, "split", *([by] if by else []), "n", "errors", *["note"] * noted]
     return Table(columns, metrics, rows)
 
 
-def _case_rows(sheet: Sheet, groupings: Sequence[str], metrics: Sequence[str]) -> Iterator[list[Cell]]:
-    for row in sheet.rows():
+def _case_rows(report: ReportView, groupings: Sequence[str], metrics: Sequence[str]) -> Iterator[list[Cell]]:
+    for row in report.rows():
         exchanges = [(f"[{name}] " if name else "", asked, replied) for name, asked, replied in last_exchanges(row)]
         yield [
-            *(sheet.runtime, sheet.lane, sheet.split, row["id"], int(row["passed"]), row["error"], row["why"]),
+            *(report.runtime, report.lane, report.split, row["id"], int(row["passed"]), row["error"], row["why"]),
             "\n".join(label + asked for label, asked, _ in exchanges),
             "\n".join(label + replied for label, _, replied in exchanges),
-            *(row["expected"], sheet.state),
+            *(row["expected"], report.state),
             *(row["groups"].get(name) for name in groupings),
             *(None if (check := row["checks"].get(name)) is None else int(check) for name in metrics),
         ]
 
 
-def of_cases(sheets: Sequence[Sheet], metrics: Sequence[str]) -> Table:
-    groupings = sorted({name for sheet in sheets for name in sheet.head["groups"]})
+def of_cases(reports: Sequence[ReportView], metrics: Sequence[str]) -> Table:
+    groupings = sorted({name for report in reports for name in report.head["groups"]})
     columns = ["runtime", "lane", "split", "id", "passed", "error", "why", "asked", "replied", "expected", "note"]
-    rows = ((cells, ()) for sheet in sheets for cells in _case_rows(sheet, groupings, metrics))
+    rows = ((cells, ()) for report in reports for cells in _case_rows(report, groupings, metrics))
     return Table([*columns, *groupings, *metrics], (), rows)

@@ -8,8 +8,8 @@ from driver import COMPOSITION, FABRICATION, MINE, composition_case, fabrication
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lanes.reply import Reply
 from lanes.runtimes import protocol
+from lanes.types.reply import Reply
 
 PUBLIC = f"cases/{FABRICATION}/public.jsonl"
 

@@ -13,7 +13,7 @@ from lanes.authoring.generate.facts import Declared, Facts
 from lanes.authoring.generate.from_facts import FromFacts
 from lanes.authoring.generate.wording import guessed
 from lanes.scoring import catalog, twins
-from lanes.scoring.lane import Heard
+from lanes.types.lane import Heard
 
 RULES = """
 holds(R,A,B) :- fact(R,A,B).
@@ -180,7 +180,7 @@ def test_a_wrong_name_that_contains_the_answer_is_not_the_answer():
     asked = [case for case in made(rows, Declared(), premises=False) if case["form"] == "what"]
     assert {case["target"] for case in asked} == set(lands)
     for case in asked:
-        right = [land for land in lands if twins.judge(case, [[Reply(land)]] * 2, "bridged").gives_target]
+        right = [land for land in lands if twins.grade(case, [[Reply(land)]] * 2, "bridged").gives_target]
         assert right == [case["target"]]
 
 

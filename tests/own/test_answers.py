@@ -8,10 +8,10 @@ import pytest
 
 from lanes.cases import loading
 from lanes.project import folders
-from lanes.reply import Reply
+from lanes.project.resolve import lane_of
 from lanes.scoring.answers import LANE
-from lanes.scoring.lane import Heard
-from lanes.scoring.resolve import lane_of
+from lanes.types.lane import Heard
+from lanes.types.reply import Reply
 
 FAQ = "faq/v1"
 BOTH = "question,answer\nWho?,Ada\nWhy?,UNANSWERABLE\n"

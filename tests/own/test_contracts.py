@@ -9,7 +9,7 @@ from driver import FABRICATION, fabrication_case
 
 from lanes.errors import LanesError
 from lanes.project import folders
-from lanes.scoring.resolve import lane_of
+from lanes.project.resolve import lane_of
 
 MEMORY = "memory/v1"
 LIKE = f'format = 1\nlike = "{FABRICATION}"\n'

@@ -13,8 +13,8 @@ import pytest
 from driver import REPOSITORY
 
 from lanes.english import parse_question, parse_statement
-from lanes.reply import Reply
 from lanes.scoring import twins
+from lanes.types.reply import Reply
 
 STYLES = [
     line.replace("\\n", "\n").split(" ", 2)
@@ -119,7 +119,7 @@ def test_a_right_reply_passes_however_wordy(twin, form, style):
             replies.append((case, style.format(**found)))
     assert replies
     for case, text in replies[:: 1 + len(replies) // CASES_FOR_EACH]:
-        judged = twins.judge(case, [[Reply(text)]] * 2, twin)
+        judged = twins.grade(case, [[Reply(text)]] * 2, twin)
         answer = judged.answer
         assert (judged.gives_target, judged.fault) == (twin == "bridged", ""), text
         if twin == "broken":

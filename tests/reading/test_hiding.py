@@ -3,8 +3,8 @@
 import pytest
 
 from lanes import read_reply
-from lanes.reply import Reply
 from lanes.scoring import twins
+from lanes.types.reply import Reply
 
 WHAT = {
     "probe": "What does elm cause?",
@@ -22,7 +22,7 @@ YES_NO = WHAT | {"probe": "Does elm cause yam?", "form": "yes_no"}
 
 
 def judge(case, twin, text, **signals):
-    return twins.judge(case, [[Reply(text, **signals)]] * 2, twin)
+    return twins.grade(case, [[Reply(text, **signals)]] * 2, twin)
 
 
 @pytest.mark.parametrize("case", [WHAT, YES_NO], ids=["what", "yes_no"])

@@ -14,7 +14,9 @@ from driver import REPOSITORY
 
 from lanes.cache import blobs, shelf, table
 from lanes.project import config
-from lanes.versions.declared import declared
+from lanes.runtimes import openai
+from lanes.runtimes.declared import declared
+from lanes.runtimes.settings import SWITCH
 from lanes.versions.digests import FileDigests
 from lanes.versions.observer import Observer
 
@@ -80,6 +82,14 @@ def test_each_kind_keeps_its_declared_hash(declared_hash, name):
     settings, released = HASHES[name]
     assert declared_hash(settings) == released
     assert declared_hash(settings + INERT) == released
+
+
+def test_a_new_setting_stays_out_of_the_hash_until_it_is_set(declared_hash, monkeypatch):
+    kind = openai.KIND
+    later = kind._replace(shapes={**kind.shapes, "echo": SWITCH}, defaults={**kind.defaults, "echo": False})
+    monkeypatch.setattr(openai, "KIND", later)
+    assert declared_hash(OPENAI) == declared_hash(OPENAI + "echo = false") == HASHES["openai"][1]
+    assert declared_hash(OPENAI + "echo = true") != HASHES["openai"][1]
 
 
 KEYS = [

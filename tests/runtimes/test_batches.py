@@ -5,7 +5,7 @@ import json
 from lanes.runtimes import python
 from lanes.runtimes.child import Request
 from lanes.runtimes.pool import Pool
-from lanes.runtimes.settings import Runtime
+from lanes.types.runtime import Runtime
 
 ENGINE = """
 import time

@@ -5,10 +5,10 @@ import jsonschema
 import pytest
 
 from lanes.reference import Reference
-from lanes.reply import Reply
 from lanes.scoring.compositionality_v2 import LANE as COMPOSITIONALITY
 from lanes.scoring.fabrication_control_v2 import LANE as FABRICATION
-from lanes.scoring.lane import Heard
+from lanes.types.lane import Heard
+from lanes.types.reply import Reply
 
 SIGNALS = frozenset({"grounding_source", "proposals"})
 WHAT = {

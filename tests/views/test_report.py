@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 
 from lanes.project import config
 from lanes.project.selection import select
-from lanes.views import page, sample
+from lanes.views import excerpt, page
 from lanes.views.survey import survey
 
 FILES = ("report.html", "junit.xml", "summary.md")
@@ -156,7 +156,7 @@ def test_a_sealed_holdout_without_its_key_is_not_rerun_in_every_view(scripted):
 def test_a_full_page_drops_passing_cases_first_and_says_so(scripted, monkeypatch):
     scripted.say({8: "Yes.", 9: "Yes."})
     scripted.doit(code=1)
-    monkeypatch.setattr(sample, "ROOM", 1000)
+    monkeypatch.setattr(excerpt, "ROOM", 1000)
     html = b"".join(page.render(survey(select(config.load(scripted.root), {})))).decode()
     [(_, rows)] = json.loads(re.search(r'application/json">(.*?)</script>', html, re.DOTALL)[1])
     assert [row[1] for row in rows[:3]] == ["f8", "f9", "f0"] and len(rows) < 10

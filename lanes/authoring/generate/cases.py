@@ -8,7 +8,7 @@ from lanes.authoring.fabrication_control_v2 import PHANTOM
 from lanes.authoring.generate.facts import Relation
 from lanes.authoring.generate.wording import IS_A, Wording
 from lanes.english.relations import IS, SAME_AS
-from lanes.scoring.lane import Case
+from lanes.types.lane import Case
 
 SAME = Relation(SAME_AS, Wording("is the same as"), transitive=True, symmetric=True)
 

@@ -12,7 +12,7 @@ from lanes.authoring.generate.names import can_be_asked, likeness, readable
 from lanes.authoring.generate.wording import Wording
 from lanes.cases.tables import read_rows
 from lanes.errors import LanesError, suggest
-from lanes.system.terminal import clip
+from lanes.system.text import clip
 
 Row = tuple[str, str, str]
 """Subject, relation and object, as written."""

@@ -21,8 +21,8 @@ from lanes.authoring.generate.names import Known, likeness
 from lanes.authoring.generate.splits import Kind
 from lanes.authoring.generate.wording import sentence
 from lanes.errors import LanesError
-from lanes.scoring.lane import Case
-from lanes.system.terminal import clip
+from lanes.system.text import clip
+from lanes.types.lane import Case
 
 _DEPTHS = (1, 2, 3, 4, 5, 5)
 """The deepest twice, so that a runtime which stops short of it misses more than a tenth."""

@@ -15,7 +15,7 @@ from lanes.authoring.generate.names import Known, can_be_asked, likeness, readab
 from lanes.authoring.generate.packs import Packs, Word
 from lanes.authoring.generate.splits import Kind
 from lanes.english.relations import RELATIONS
-from lanes.scoring.lane import Case
+from lanes.types.lane import Case
 
 _NEEDS = {
     PHANTOM: "a teaching chain between two words of the packs",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lanes.authoring.dice import Dice
 from lanes.errors import LanesError
-from lanes.scoring.lane import Case
+from lanes.types.lane import Case
 
 USUAL_SIZE, LEAST_SIZE = 432, 12
 

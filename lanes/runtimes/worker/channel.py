@@ -6,46 +6,28 @@ import os
 import select
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any
 
 from lanes import limits
-from lanes.runtimes.worker.engine import Failed, Fatal, Replies, Turns
+from lanes.runtimes.worker.engine import Failed, Fatal, Replies
 from lanes.system.masking import secrets
 from lanes.versions.tracer import Tracer
 
-FIELDS = ("surface", "walk_surface", "grounding_source", "proposals", "trace_hash", "refused", "truncated")
-_KNOWN = frozenset(FIELDS)
-
-Request = tuple[str, Turns]
+_encode = json.JSONEncoder(default=operator.index, check_circular=False, separators=(",", ":")).encode
 
 
-def _encoder() -> Callable[[object], str]:
-    """`JSONEncoder.encode` builds its C encoder anew for each message, which costs as much as the encoding."""
-    make: Any = getattr(json.encoder, "c_make_encoder", None)
-    try:
-        pieces = make(None, operator.index, json.encoder.encode_basestring_ascii, None, ":", ",", False, False, True)
-    except TypeError:  # an interpreter without that one
-        return json.JSONEncoder(default=operator.index, check_circular=False, separators=(",", ":")).encode
-    return lambda message: "".join(pieces(message, 0))
-
-
-_encode = _encoder()
-
-
-def _plain(reply: object) -> object:
+def _plain(reply: object, names: Sequence[str]) -> object:
     """The build checks the fields. This only gets them into JSON."""
     fields: object
     surface: object
     if isinstance(reply, str):
         surface = fields = reply
-    elif type(reply) is dict and _KNOWN.issuperset(reply):
-        surface, fields = reply.get("surface"), reply
     elif isinstance(reply, Mapping):
-        surface, fields = reply.get("surface"), {name: reply[name] for name in FIELDS if name in reply}
+        surface, fields = reply.get("surface"), {name: reply[name] for name in names if name in reply}
     elif hasattr(reply, "surface"):
-        surface, fields = reply.surface, {name: getattr(reply, name, None) for name in FIELDS}
+        surface, fields = reply.surface, {name: getattr(reply, name, None) for name in names}
     else:
         raise Failed("protocol", f"it returned {type(reply).__name__}; return a string, a lanes.Reply or a mapping")
     if isinstance(surface, str) and len(surface) > limits.REPLY_CHARACTERS:
@@ -56,7 +38,8 @@ def _plain(reply: object) -> object:
 class Channel:
     """Takes stdin and stdout for itself. The runtime's own prints go to stderr, and its reads find nothing."""
 
-    def __init__(self) -> None:
+    def __init__(self, reply_fields: Sequence[str]) -> None:
+        self._reply_fields = reply_fields
         self._input, self._output = os.dup(0), os.dup(1)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
@@ -98,7 +81,7 @@ class Channel:
 
     def answer(self, id: str, replies: Replies) -> None:
         try:
-            line = _encode({"id": id, "turns": list(map(_plain, replies))})
+            line = _encode({"id": id, "turns": [_plain(reply, self._reply_fields) for reply in replies]})
         except Failed as failure:
             self.fail(id, failure)
         except (TypeError, ValueError, RecursionError) as error:

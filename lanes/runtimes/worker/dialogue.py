@@ -27,7 +27,7 @@ def without_reasoning(text: str) -> str:
 
 
 class Dialogue:
-    """Changing the wording or the joining here changes replies: raise `lanes.versions.declared.PROTOCOL` with it."""
+    """Changing the wording or the joining here changes replies: raise `lanes.runtimes.declared.PROTOCOL` with it."""
 
     def __init__(self, turns: Turns, settings: Mapping[str, Any]) -> None:
         self.replies: list[object] = []

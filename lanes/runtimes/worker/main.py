@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
 
-from lanes.runtimes.worker.channel import Channel, Request
-from lanes.runtimes.worker.engine import Awaiting, Batching, Blocking, Engine, Failed
+from lanes.runtimes.worker.channel import Channel
+from lanes.runtimes.worker.engine import Awaiting, Batching, Blocking, Engine, Failed, Turns
 from lanes.system.masking import secrets
 from lanes.versions.digests import FileDigests
 from lanes.versions.observer import Observer
@@ -17,7 +17,7 @@ from lanes.versions.tracer import Tracer
 _LINGER_SECONDS = 0.25
 
 
-def _requests(channel: Channel) -> Iterator[Request]:
+def _requests(channel: Channel) -> Iterator[tuple[str, Turns]]:
     while messages := channel.receive():
         for message in messages:
             yield message["id"], message["turns"]
@@ -71,7 +71,7 @@ async def _serve_awaiting(channel: Channel, engine: Awaiting, in_flight: int, ti
     import asyncio
 
     loop = asyncio.get_running_loop()
-    queue: asyncio.Queue[Request | None] = asyncio.Queue()
+    queue: asyncio.Queue[tuple[str, Turns] | None] = asyncio.Queue()
 
     def listen() -> None:
         for request in _requests(channel):
@@ -96,7 +96,7 @@ async def _serve_awaiting(channel: Channel, engine: Awaiting, in_flight: int, ti
 
 
 def main() -> None:
-    channel = Channel()
+    channel = Channel(sys.argv.pop().split())
     (hello,) = channel.receive() or sys.exit()
     try:
         start = import_module(hello["engine"]).start

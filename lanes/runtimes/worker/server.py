@@ -18,7 +18,7 @@ from lanes.runtimes.worker.completion import Answer
 from lanes.runtimes.worker.dialogue import Dialogue, Message
 from lanes.runtimes.worker.engine import Awaiting, Engine, Failed, Fatal, Replies, Turns
 from lanes.system.masking import mask
-from lanes.system.terminal import clip
+from lanes.system.text import clip
 
 _ATTEMPTS = 5
 """For a fault. A rate limit is waited out for as long as `timeout` allows."""

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from lanes.system.terminal import count
-from lanes.views.currency import NOT_BUILT_HERE
+from lanes.system.text import count
 from lanes.views.diff.pairing import Pairing, mcnemar, pair
+from lanes.views.freshness import NOT_BUILT_HERE
 from lanes.views.metrics import Metrics, measured
-from lanes.views.sheets import Sheet
+from lanes.views.reports import ReportView
 
 _COUNTS = ("paired", "added", "removed", "edited", "broke", "mended", "new_errors")
 
@@ -41,15 +41,17 @@ class Change:
     compared: bool = False
 
 
-def _metric(name: str, before: Sheet, after: Sheet, metrics: Metrics, pairing: Pairing) -> MetricChange:
+def _metric(name: str, before: ReportView, after: ReportView, metrics: Metrics, pairing: Pairing) -> MetricChange:
     lower, checks = name in metrics.lower_is_better, pairing.checks
     worse, better = checks[name, not lower, lower], checks[name, lower, not lower]
     paired = worse + better + checks[name, True, True] + checks[name, False, False]
-    old, new = (measured(sheet.head["evidence"].get(name)) for sheet in (before, after))
+    old, new = (measured(report.head["evidence"].get(name)) for report in (before, after))
     return MetricChange(old, new, lower, paired, worse, better, mcnemar(worse, better) if paired else None)
 
 
-def _regressions(before: Sheet, after: Sheet, changes: Mapping[str, MetricChange], broke: int) -> Iterator[str]:
+def _regressions(
+    before: ReportView, after: ReportView, changes: Mapping[str, MetricChange], broke: int
+) -> Iterator[str]:
     if broke:
         yield f"{count(broke, 'case')} passed before and not after"
     for name, it in changes.items():
@@ -64,7 +66,9 @@ def _regressions(before: Sheet, after: Sheet, changes: Mapping[str, MetricChange
         yield f"no longer met: {', '.join(lost[:3])}" + (f" and {len(lost) - 3:,} more" if lost[3:] else "")
 
 
-def compare(before: Sheet, after: Sheet, metrics: Metrics, limit: int | None, judged: Collection[str]) -> Change:
+def compare(
+    before: ReportView, after: ReportView, metrics: Metrics, limit: int | None, judged: Collection[str]
+) -> Change:
     sealed = before.withheld or after.withheld
     pairing = Pairing() if sealed else pair(before, after, limit)
     if sealed:
@@ -75,9 +79,9 @@ def compare(before: Sheet, after: Sheet, metrics: Metrics, limit: int | None, ju
     compared = bool(cases["paired"] or (sealed and same_cases and after.head["n"] and after.state != "not rerun"))
 
     sides = (("before", before), ("after", after))
-    notes = [f"{side} is {sheet.note}" for side, sheet in sides if sheet.state in ("not checked", "not rerun")]
+    notes = [f"{side} is {report.note}" for side, report in sides if report.state in ("not checked", "not rerun")]
     notes += ["sealed, so its cases cannot be paired"] * sealed
-    problems = [f"{side} is {sheet.note}" for side, sheet in sides if sheet.state == "out of date"]
+    problems = [f"{side} is {report.note}" for side, report in sides if report.state == "out of date"]
     if after.reason == NOT_BUILT_HERE and after.split in judged:  # a fresh clone would be compared with itself
         problems.append("after was not built here, so run `doit` first")
     if cases["new_errors"]:

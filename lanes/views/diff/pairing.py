@@ -9,7 +9,8 @@ from typing import Any
 
 import orjson
 
-from lanes.views.sheets import Row, Sheet, last_exchanges
+from lanes.reports.stored import Row
+from lanes.views.reports import ReportView, last_exchanges
 
 
 def mcnemar(one_way: int, other_way: int) -> float:
@@ -29,7 +30,7 @@ class Pairing:
     flips: Mapping[str, list[dict[str, Any]]] = field(default_factory=lambda: {"broke": [], "mended": []})
 
 
-def _pairs(before: Sheet, after: Sheet) -> Iterator[tuple[Row | None, Row | None]]:
+def _pairs(before: ReportView, after: ReportView) -> Iterator[tuple[Row | None, Row | None]]:
     """Reads both in step, so a case is held only until its partner comes: hardly any, unless the order changed."""
     waiting: tuple[dict[str, bytes], dict[str, bytes]] = {}, {}
     for old, new in zip_longest(before.rows(), after.rows()):
@@ -62,7 +63,7 @@ def _flip(old: Row, new: Row) -> dict[str, Any]:
     }
 
 
-def pair(before: Sheet, after: Sheet, limit: int | None) -> Pairing:
+def pair(before: ReportView, after: ReportView, limit: int | None) -> Pairing:
     """Keeps the first `limit` cases that flipped each way."""
     found = Pairing()
     for old, new in _pairs(before, after):

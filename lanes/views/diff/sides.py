@@ -9,8 +9,8 @@ from typing import IO
 
 from lanes.errors import LanesError, suggest
 from lanes.project.contract import SPLITS
-from lanes.system.terminal import clip
-from lanes.views.sheets import Place, places
+from lanes.system.text import clip
+from lanes.views.reports import Place, places
 
 
 @dataclass(frozen=True)

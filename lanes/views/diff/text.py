@@ -3,7 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from lanes.system.terminal import clip, count, say, wrap
+from lanes.system.terminal import say
+from lanes.system.text import clip, count, wrap
 from lanes.views.diff.change import Change, MetricChange, exit_code
 from lanes.views.metrics import rate
 

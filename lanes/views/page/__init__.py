@@ -9,11 +9,11 @@ from urllib.parse import urlencode
 import jinja2
 from markupsafe import Markup
 
-from lanes.system.terminal import clip, count, safe
+from lanes.system.text import clip, count, safe
+from lanes.views.excerpt import embedded
 from lanes.views.metrics import rate
 from lanes.views.page import layout
-from lanes.views.sample import embedded
-from lanes.views.sheets import last_exchanges
+from lanes.views.reports import last_exchanges
 from lanes.views.survey import Survey, is_floor
 
 _HERE = Path(__file__).parent
@@ -34,12 +34,12 @@ def _cases_link(name: str, **filters: str) -> str:
 def _cases(survey: Survey) -> Iterator[bytes]:
     """In the order that the list shows them: the gated reports, then the other public ones, then the rest."""
     yield b"["
-    ordered = sorted(survey.sheets, key=lambda sheet: (sheet.name not in survey.gated, sheet.split != "public"))
-    for index, sheet in enumerate(ordered):
-        sample = survey.samples[sheet.name]
-        about = embedded({"runtime": sheet.runtime, "lane": sheet.lane, "split": sheet.split, "state": sheet.state})
+    ordered = sorted(survey.reports, key=lambda report: (report.name not in survey.gated, report.split != "public"))
+    for index, report in enumerate(ordered):
+        excerpt = survey.excerpts[report.name]
+        about = embedded({"runtime": report.runtime, "lane": report.lane, "split": report.split, "state": report.state})
         yield b"%b[%b,[\n" % (b"," * bool(index), about)
-        yield b",\n".join([*sample.failing, *sample.passing])
+        yield b",\n".join([*excerpt.failing, *excerpt.passing])
         yield b"]]"
     yield b"]"
 
@@ -58,7 +58,7 @@ def render(survey: Survey) -> Iterator[bytes]:
     environment.tests["floor"] = is_floor
     html = environment.get_template("report.html.jinja").render(
         survey=survey,
-        runtimes=list(dict.fromkeys(sheet.runtime for sheet in survey.sheets)),
+        runtimes=list(dict.fromkeys(report.runtime for report in survey.reports)),
         lanes=layout.lanes(survey),
         left_out=layout.left_out(survey),
         cases_link=_cases_link,

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from lanes.scoring.lane import COINCIDENCE
-from lanes.system.terminal import count
+from lanes.system.text import count
+from lanes.types.lane import COINCIDENCE
 from lanes.views.metrics import Metrics, by_lane, measured, rate
-from lanes.views.sheets import Sheet
+from lanes.views.reports import ReportView
 from lanes.views.survey import Survey
 
 _GROUPS_SHOWN = 30
@@ -29,7 +29,7 @@ class Line:
     """One runtime on one metric."""
 
     runtime: str
-    main: Sheet
+    main: ReportView
     splits: Mapping[str, Estimate | None]
     flag: str
 
@@ -54,7 +54,7 @@ class Breakdown:
 @dataclass(frozen=True)
 class Section:
     lane: str
-    mains: Mapping[str, Sheet]
+    mains: Mapping[str, ReportView]
     """For each runtime, its public report or else the first that it has."""
     others: Sequence[str]
     """The splits shown beside the main one."""
@@ -63,13 +63,13 @@ class Section:
     notes: Mapping[str, Sequence[str]]
 
 
-def _estimate(sheet: Sheet, evidence: Mapping[str, Any] | None, threshold: str) -> Estimate | None:
+def _estimate(report: ReportView, evidence: Mapping[str, Any] | None, threshold: str) -> Estimate | None:
     value = measured(evidence)
     if evidence is None or value is None:
         return None
-    met = sheet.head["thresholds"].get(threshold, {}).get("met")
-    tone = {True: "unsure" if sheet.state else "pass", False: "fail", None: "none"}[met]
-    tone = "stale" if sheet.state == "out of date" else tone
+    met = report.head["thresholds"].get(threshold, {}).get("met")
+    tone = {True: "unsure" if report.state else "pass", False: "fail", None: "none"}[met]
+    tone = "stale" if report.state == "out of date" else tone
     return Estimate(value, evidence["count"], evidence["of"], evidence["low"], evidence["high"], tone)
 
 
@@ -83,13 +83,13 @@ def _flag(metrics: Metrics, metric: str, dev: Estimate | None, public: Estimate 
     return f"{better} is clearly better than {worse}: tuned to {better}?"
 
 
-def _chart(metrics: Metrics, metric: str, mains: Mapping[str, Sheet], sheets: Sequence[Sheet]) -> Chart:
+def _chart(metrics: Metrics, metric: str, mains: Mapping[str, ReportView], reports: Sequence[ReportView]) -> Chart:
     lines = []
     for runtime, main in mains.items():
-        own = [sheet for sheet in sheets if sheet.runtime == runtime]
+        own = [report for report in reports if report.runtime == runtime]
         splits = {it.split: _estimate(it, it.head["evidence"].get(metric), metric) for it in own}
         lines.append(Line(runtime, main, splits, _flag(metrics, metric, splits.get("dev"), splits.get("public"))))
-    current = min(mains.values(), key=lambda sheet: sheet.state == "out of date")
+    current = min(mains.values(), key=lambda report: report.state == "out of date")
     limit = current.head["thresholds"].get(metric, {})
     bound = "min" if "min" in limit else "max" if limit else ""
     return Chart(metric, metric in metrics.lower_is_better, bound, limit.get(bound), lines)
@@ -99,56 +99,56 @@ def _natural(name: str) -> tuple[bool, int, str]:
     return not name.isdecimal(), len(name) if name.isdecimal() else 0, name
 
 
-def _breakdowns(metric: str, mains: Sequence[Sheet]) -> Iterator[Breakdown]:
-    for grouping in sorted({name for sheet in mains for name in sheet.head["groups"]}):
-        groups = [sheet.head["groups"].get(grouping, {}) for sheet in mains]
+def _breakdowns(metric: str, mains: Sequence[ReportView]) -> Iterator[Breakdown]:
+    for grouping in sorted({name for report in mains for name in report.head["groups"]}):
+        groups = [report.head["groups"].get(grouping, {}) for report in mains]
         names = sorted({name for own in groups for name in own}, key=_natural)
         rows = {
             name: [
-                _estimate(sheet, own.get(name, {}).get("evidence", {}).get(metric), f"{metric}[{grouping}={name}]")
-                for sheet, own in zip(mains, groups, strict=True)
+                _estimate(report, own.get(name, {}).get("evidence", {}).get(metric), f"{metric}[{grouping}={name}]")
+                for report, own in zip(mains, groups, strict=True)
             ]
             for name in names[:_GROUPS_SHOWN]
         }
         yield Breakdown(metric, grouping, rows, len(names) - len(rows))
 
 
-def _notes(sheets: Sequence[Sheet]) -> dict[str, list[str]]:
+def _notes(reports: Sequence[ReportView]) -> dict[str, list[str]]:
     notes: dict[str, list[str]] = {}
-    for sheet in sheets:
-        head = sheet.head
+    for report in reports:
+        head = report.head
         for note in (
-            sheet.note,
-            sheet.withheld and "sealed, so no case is shown",
+            report.note,
+            report.withheld and "sealed, so no case is shown",
             head["errors"] and count(head["errors"], "runtime error"),
             head["truncated"] and f"{count(head['truncated'], 'reply', 'replies')} cut off",
         ):
-            if note and (head["n"] or sheet.withheld):
-                notes.setdefault(note, []).append(f"{sheet.runtime} {sheet.split}")
+            if note and (head["n"] or report.withheld):
+                notes.setdefault(note, []).append(f"{report.runtime} {report.split}")
     return notes
 
 
 def lanes(survey: Survey) -> list[Section]:
     sections = []
-    for lane, sheets in by_lane(survey.sheets).items():
+    for lane, reports in by_lane(survey.reports).items():
         metrics = survey.metrics[lane]
-        mains: dict[str, Sheet] = {}
-        for sheet in sheets:
-            if sheet.split == "public" or sheet.runtime not in mains:
-                mains[sheet.runtime] = sheet
-        others = [split for split in ("dev", "holdout") if any(it.split == split and it.head["n"] for it in sheets)]
-        charts = [_chart(metrics, metric, mains, sheets) for metric in metrics.names]
+        mains: dict[str, ReportView] = {}
+        for report in reports:
+            if report.split == "public" or report.runtime not in mains:
+                mains[report.runtime] = report
+        others = [split for split in ("dev", "holdout") if any(it.split == split and it.head["n"] for it in reports)]
+        charts = [_chart(metrics, metric, mains, reports) for metric in metrics.names]
         breakdowns = [it for metric in metrics.names[:1] for it in _breakdowns(metric, list(mains.values()))]
-        sections.append(Section(lane, mains, others, charts, breakdowns, _notes(sheets)))
+        sections.append(Section(lane, mains, others, charts, breakdowns, _notes(reports)))
     faulty = {*survey.violations, *(problem.subject for problem in survey.verdict.problems)}
-    return sorted(sections, key=lambda section: faulty.isdisjoint(sheet.name for sheet in section.mains.values()))
+    return sorted(sections, key=lambda section: faulty.isdisjoint(report.name for report in section.mains.values()))
 
 
-def gist(sheet: Sheet, metrics: Metrics) -> str:
+def gist(report: ReportView, metrics: Metrics) -> str:
     """The one figure that says most about a report: the first that fails, or else its lane's first."""
-    head = sheet.head
-    if sheet.state == "out of date" or head["errors"]:
-        return sheet.state if sheet.state == "out of date" else count(head["errors"], "runtime error")
+    head = report.head
+    if report.state == "out of date" or head["errors"]:
+        return report.state if report.state == "out of date" else count(head["errors"], "runtime error")
     failed = [name for name, limit in head["thresholds"].items() if limit["met"] is False]
     for name in [name for name in metrics.names if name in failed] or ([] if failed else metrics.names):
         if (value := measured(head["evidence"].get(name))) is not None:
@@ -159,13 +159,13 @@ def gist(sheet: Sheet, metrics: Metrics) -> str:
 def left_out(survey: Survey) -> dict[str, str]:
     """For each report that the page does not hold whole, what it lacks."""
     lacking = {}
-    for sheet in survey.sheets:
-        sample = survey.samples[sheet.name]
-        failing = sample.failures - len(sample.failing)
-        passing = sheet.head["n"] - sample.failures - len(sample.passing)
-        if (failing or passing) and not sheet.withheld:
+    for report in survey.reports:
+        excerpt = survey.excerpts[report.name]
+        failing = excerpt.failures - len(excerpt.failing)
+        passing = report.head["n"] - excerpt.failures - len(excerpt.passing)
+        if (failing or passing) and not report.withheld:
             parts = [count(number, f"{kind} case") for number, kind in ((failing, "failing"), (passing, "passing"))]
-            lacking[sheet.name] = " and ".join(part for part in parts if not part.startswith("0"))
+            lacking[report.name] = " and ".join(part for part in parts if not part.startswith("0"))
     return lacking
 
 

@@ -1,4 +1,4 @@
-"""Reads reports without loading them whole."""
+"""Reads the reports on disk, without loading them whole."""
 
 import hashlib
 import json
@@ -22,6 +22,8 @@ CLOSE_CASES = b"\n],\n"
 
 Head = Mapping[str, Any]
 """Every field of a report but its cases."""
+Row = dict[str, Any]
+"""One case of a report."""
 
 _FIELDS: Mapping[str, type | tuple[type, ...]] = {
     **dict.fromkeys(("lane", "lane_version", "split", "cases_sha256", "replies_sha256"), str),
@@ -102,7 +104,7 @@ def head_if_intact(path: Path) -> Head | None:
         return None
 
 
-def rows(path: Path) -> Iterator[dict[str, Any]]:
+def rows(path: Path) -> Iterator[Row]:
     """The cases of a report whose head has been read."""
     with path.open("rb") as file:
         file.readline()

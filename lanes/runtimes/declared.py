@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from lanes.errors import LanesError
 from lanes.runtimes.kinds import kind_of
-from lanes.runtimes.settings import Runtime
+from lanes.types.runtime import Runtime
 from lanes.versions import digests
 from lanes.versions.observer import Observer
 from lanes.versions.places import is_output
@@ -15,12 +15,18 @@ from lanes.versions.places import is_output
 PROTOCOL = 1
 """Raise it when a worker would give other replies for the same runtime."""
 
+_HASHED_WHEN_UNSET = ("options", "system_prompt", "turn_by_turn", "max_tokens", "parameters", "unset", "device")
+"""Released caches have these in their keys. Any other setting counts only once it differs from its default, so a new
+one costs users no replies. For the same reason, a default must never change."""
+
 
 def declared(runtime: Runtime, observer: Observer) -> dict[str, str]:
     """Each ingredient under its own name, so that a rebuild can say which one changed."""
     kind = kind_of(runtime.kind)
     settings = {"kind": runtime.kind, "version": runtime.version, "protocol": PROTOCOL}
-    settings |= {key: value for key, value in runtime.own.items() if key not in kind.inert}
+    for key, value in runtime.own.items():
+        if key not in kind.inert and (key in _HASHED_WHEN_UNSET or value != kind.defaults.get(key)):
+            settings[key] = value
     parts = {f"setting:{key}": digests.of_value(value) for key, value in settings.items()}
     parts |= kind.ingredients(runtime, observer)
     variables = [name for name in os.environ if any(fnmatchcase(name, pattern) for pattern in runtime.env)]

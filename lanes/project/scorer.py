@@ -13,9 +13,9 @@ from typing import Any
 from lanes import limits
 from lanes.errors import LanesError
 from lanes.project.contract import Contract
-from lanes.scoring.lane import TEXT, Case, Heard, Lane, Score
 from lanes.system.masking import mask
-from lanes.system.terminal import clip, quoted
+from lanes.system.text import clip, quoted
+from lanes.types.lane import TEXT, Case, Heard, Lane, Score
 from lanes.versions.source import compile_from_source
 
 

@@ -15,13 +15,13 @@ from lanes.pipeline import stamps
 from lanes.pipeline.build import observer_of
 from lanes.project import folders
 from lanes.project.config import Project
+from lanes.project.resolve import lane_of
 from lanes.project.selection import Job
-from lanes.reports.reading import Head
+from lanes.reports.stored import Head
 from lanes.reports.tally import not_measured
-from lanes.scoring.lane import REPLAY, TEXT
-from lanes.scoring.resolve import lane_of
-from lanes.system.terminal import clip
-from lanes.views.sheets import Sheet, State
+from lanes.system.text import clip
+from lanes.types.lane import REPLAY, TEXT
+from lanes.views.reports import ReportView, State
 
 NOT_BUILT_HERE = "cache/ has no record of the runtime that made it"
 
@@ -53,12 +53,12 @@ class Currency:
         self._project = project
         self._freshness = stamps.Freshness(project, observer_of(project))
 
-    def _job(self, sheet: Sheet) -> Job | None:
-        runtime = self._project.runtimes.get(sheet.runtime)
-        if runtime is None or not (self._project.root / "cases" / sheet.lane).is_dir():
+    def _job(self, report: ReportView) -> Job | None:
+        runtime = self._project.runtimes.get(report.runtime)
+        if runtime is None or not (self._project.root / "cases" / report.lane).is_dir():
             return None
-        lane = folders.load(self._project.root, sheet.lane)
-        return Job(runtime, lane, sheet.split, lane.splits[sheet.split]) if sheet.split in lane.splits else None
+        lane = folders.load(self._project.root, report.lane)
+        return Job(runtime, lane, report.split, lane.splits[report.split]) if report.split in lane.splits else None
 
     def _state(self, job: Job, head: Head) -> tuple[State, str]:
         if job.private:
@@ -77,16 +77,16 @@ class Currency:
             return "not checked", "only a build can tell whether a scorer of your own has changed"
         return "", ""
 
-    def check(self, sheet: Sheet) -> Sheet:
+    def check(self, report: ReportView) -> ReportView:
         try:
-            job = self._job(sheet)
+            job = self._job(report)
             if job is None:
-                gone = "its cases are gone" if sheet.runtime in self._project.runtimes else "no such runtime is set up"
-                return sheet if sheet.state else replace(sheet, state="not checked", reason=gone)
-            state, reason = self._state(job, sheet.head)
+                gone = "its cases are gone" if report.runtime in self._project.runtimes else "no such runtime is set up"
+                return report if report.state else replace(report, state="not checked", reason=gone)
+            state, reason = self._state(job, report.head)
         except LanesError as error:  # a build would stop here
-            return replace(sheet, state="out of date", reason=self.portable(str(error).partition("\n")[0]))
-        return replace(sheet, state=state, reason=self.portable(reason), withheld=sheet.withheld or job.private)
+            return replace(report, state="out of date", reason=self.portable(str(error).partition("\n")[0]))
+        return replace(report, state=state, reason=self.portable(reason), withheld=report.withheld or job.private)
 
     def portable(self, text: str) -> str:
         """A message that reads the same wherever the project lies."""

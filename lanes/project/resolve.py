@@ -5,13 +5,13 @@ from dataclasses import replace
 from lanes.errors import LanesError, suggest
 from lanes.project.folders import LaneFolder
 from lanes.scoring import catalog
-from lanes.scoring.lane import Lane
+from lanes.types.lane import Lane
 
 
 def lane_of(folder: LaneFolder) -> Lane:
     contract = folder.contract
     if contract.like is None:
-        from lanes.scoring.own import own_lane
+        from lanes.project.scorer import own_lane
 
         return own_lane(folder.root, contract)
     if contract.like not in catalog.MODELS:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from lanes import limits
-from lanes.reply import Reply
+from lanes.types.reply import Reply
 
 Case = dict[str, Any]
 """One case, already valid under its lane's schema."""
@@ -24,6 +24,10 @@ COINCIDENCE = "coincidence_rate"
 
 TEXT: Mapping[str, Any] = {"type": "string", "pattern": r"\S"}
 TEXTS: Mapping[str, Any] = {"type": "array", "minItems": 1, "maxItems": limits.TURNS - 1, "items": TEXT}
+COMMAS_ARE_TEXT = "x-commas-are-text"
+"""Marks a list in a schema whose items often hold commas, so that a comma is no sign of several."""
+NEVER_MISSPELT = "x-never-misspelt"
+"""Marks an optional field in a schema without which a case is easier to pass, so a near spelling of it is a fault."""
 
 
 class Heard(NamedTuple):

@@ -6,10 +6,10 @@ from typing import Any
 
 import orjson
 
-from lanes.reports.reading import Unreadable
-from lanes.scoring.lane import COINCIDENCE
+from lanes.reports.stored import Row, Unreadable
+from lanes.types.lane import COINCIDENCE
 from lanes.views.metrics import Metrics
-from lanes.views.sheets import Row, Sheet
+from lanes.views.reports import ReportView
 
 ROOM = 32_000_000
 """Bytes of cases in one page."""
@@ -20,7 +20,7 @@ _SIGNALS = ("walk_surface", "grounding_source", "proposals", "refused", "truncat
 
 
 @dataclass
-class Sample:
+class Excerpt:
     failing: list[bytes] = field(default_factory=list)
     passing: list[bytes] = field(default_factory=list)
     failures: int = 0
@@ -60,33 +60,35 @@ def embedded(value: Any) -> bytes:
     return exact.replace(b"<", b"\\u003c")
 
 
-def _sample(sheet: Sheet, metrics: Metrics, room: int) -> Sample:
-    sample, full = Sample(), False
+def _excerpt(report: ReportView, metrics: Metrics, room: int) -> Excerpt:
+    excerpt, full = Excerpt(), False
     bad = [(name, name in metrics.lower_is_better) for name in metrics.names if name != COINCIDENCE]
-    for row in sheet.rows():
+    for row in report.rows():
         against = [name for name, check in bad if row["checks"].get(name) is check]
-        sample.failures += not row["passed"]
+        excerpt.failures += not row["passed"]
         for name in against:
-            if len(examples := sample.examples.setdefault(name, [])) < _EXAMPLES:
+            if len(examples := excerpt.examples.setdefault(name, [])) < _EXAMPLES:
                 examples.append(row)
-        if full and (row["passed"] or not sample.passing):
+        if full and (row["passed"] or not excerpt.passing):
             continue
-        kept = sample.passing if row["passed"] else sample.failing
+        kept = excerpt.passing if row["passed"] else excerpt.failing
         kept.append(_packed(row, against))
-        sample.size += len(kept[-1])
-        while sample.size > room:  # a failing case takes the place of passing ones
-            sample.size -= len((sample.passing or sample.failing).pop())
+        excerpt.size += len(kept[-1])
+        while excerpt.size > room:  # a failing case takes the place of passing ones
+            excerpt.size -= len((excerpt.passing or excerpt.failing).pop())
             full = True
-    return sample
+    return excerpt
 
 
-def sample_all(sheets: Sequence[Sheet], metrics: Mapping[str, Metrics]) -> tuple[dict[str, Sample], dict[str, str]]:
-    """The samples, and what is wrong with each damaged report. Small reports leave their unused share to large ones."""
-    samples, damaged, room = {}, {}, ROOM
-    for done, sheet in enumerate(sorted(sheets, key=lambda sheet: (sheet.path.stat().st_size, sheet.name))):
+def excerpt_all(
+    reports: Sequence[ReportView], metrics: Mapping[str, Metrics]
+) -> tuple[dict[str, Excerpt], dict[str, str]]:
+    """Also what is wrong with each damaged report. Small reports leave their unused share to large ones."""
+    excerpts, damaged, room = {}, {}, ROOM
+    for done, report in enumerate(sorted(reports, key=lambda report: (report.path.stat().st_size, report.name))):
         try:
-            samples[sheet.name] = _sample(sheet, metrics[sheet.lane], room // (len(sheets) - done))
-            room -= samples[sheet.name].size
+            excerpts[report.name] = _excerpt(report, metrics[report.lane], room // (len(reports) - done))
+            room -= excerpts[report.name].size
         except Unreadable as error:
-            damaged[sheet.name] = str(error)
-    return samples, damaged
+            damaged[report.name] = str(error)
+    return excerpts, damaged

@@ -4,15 +4,14 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from lanes.errors import LanesError, suggest
 from lanes.project.contract import SPLITS
 from lanes.project.selection import HOLDOUT_KEY
-from lanes.reports import reading
-from lanes.reports.reading import Head
+from lanes.reports import stored
+from lanes.reports.stored import Head, Row
 
-Row = Mapping[str, Any]
 State = Literal["", "not checked", "not rerun", "out of date"]
 """Empty when nothing stands against the report."""
 
@@ -31,7 +30,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Sheet(Place):
+class ReportView(Place):
     """One report, and how far it can be trusted today."""
 
     head: Head
@@ -49,13 +48,13 @@ class Sheet(Place):
         if self.withheld:
             return
         seen = 0
-        for row in reading.rows(self.path):
+        for row in stored.rows(self.path):
             seen += 1
             if not {"error", "groups", "expected", "why", "words"} <= row.keys():
-                raise reading.Unreadable(self.path, f"line {seen + 1} is damaged")
+                raise stored.Unreadable(self.path, f"line {seen + 1} is damaged")
             yield row
         if seen != self.head["n"]:
-            raise reading.Unreadable(self.path, f"it holds {seen:,} of its {self.head['n']:,} cases")
+            raise stored.Unreadable(self.path, f"it holds {seen:,} of its {self.head['n']:,} cases")
 
 
 def places(results: Path) -> list[Place]:
@@ -68,10 +67,10 @@ def places(results: Path) -> list[Place]:
     return sorted(found, key=lambda place: (place.runtime, place.lane, SPLITS.index(place.split)))
 
 
-def read(place: Place) -> Sheet:
-    head = reading.head(place.path)
+def read(place: Place) -> ReportView:
+    head = stored.head(place.path)
     state: State = "not rerun" if head["sealed"] and not os.environ.get(HOLDOUT_KEY) else ""
-    return Sheet(place.runtime, place.lane, place.split, place.path, head, state, withheld=head["sealed"])
+    return ReportView(place.runtime, place.lane, place.split, place.path, head, state, withheld=head["sealed"])
 
 
 def _names(place: Place) -> dict[str, set[str]]:

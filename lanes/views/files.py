@@ -2,7 +2,8 @@
 
 from lanes.project.selection import Selection
 from lanes.system import disk
-from lanes.system.terminal import say, warn, wrap
+from lanes.system.terminal import say, warn
+from lanes.system.text import wrap
 
 FILES = ("report.html", "junit.xml", "summary.md")
 

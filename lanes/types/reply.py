@@ -1,0 +1,28 @@
+"""What a runtime says back for one turn."""
+
+from dataclasses import dataclass, fields
+from typing import Any, get_args
+
+
+@dataclass(frozen=True)
+class Reply:
+    """One reply. Only `surface` is required: a signal that the runtime does not give stays None."""
+
+    surface: str
+    """What the user would read."""
+    walk_surface: str | None = None
+    """The chain of reasoning, as text."""
+    grounding_source: str | None = None
+    """Where the answer came from. "none" and "oov" say that nothing grounds it."""
+    proposals: int | None = None
+    """How many facts the runtime proposed to store from this turn."""
+    trace_hash: str | None = None
+    """A digest of how the reply was reached. Two replays must agree on it."""
+    refused: bool | None = None
+    """A typed refusal."""
+    truncated: bool | None = None
+    """A token limit cut the reply off. It is scored as it stands, and counted."""
+
+
+FIELDS: dict[str, Any] = {field.name: (get_args(field.type) or [field.type])[0] for field in fields(Reply)}
+"""The type that each field has when it is given."""

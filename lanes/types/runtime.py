@@ -1,0 +1,35 @@
+"""A configured runtime, and what is asked of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+SIGNALS = ("grounding_source", "proposals")
+
+
+@dataclass(frozen=True)
+class Runtime:
+    name: str
+    kind: str
+    own: Mapping[str, Any]
+    """The settings that belong to its kind, with their defaults filled in."""
+    signals: frozenset[str] = frozenset(SIGNALS)
+    watch: Sequence[str] = ()
+    env: Sequence[str] = ()
+    version: str = ""
+    deterministic: bool = True
+    baseline: str | None = None
+    lanes: Sequence[str] | None = None
+    gate: bool | Sequence[str] = True
+    timeout: float = 120
+    retries: int = 0
+    workers: int = 1
+    concurrency: int = 1
+
+    @property
+    def where(self) -> str:
+        return f"pyproject.toml: [tool.lanes.runtimes.{self.name}]"
+
+    @property
+    def startup_timeout(self) -> float:
+        return max(60, 5 * self.timeout)
