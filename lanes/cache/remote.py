@@ -13,7 +13,7 @@ from typing import Any, Protocol, TypeVar
 
 from lanes.cache import blobs
 from lanes.errors import LanesError
-from lanes.system import disk, terminal
+from lanes.system import disk, events
 from lanes.system.masking import mask
 from lanes.system.text import clip
 
@@ -91,7 +91,7 @@ class Remote:
         except Exception as error:  # obstore raises many kinds
             self._down = True
             cause = clip(mask(str(error).strip().partition("\n")[0]), 300)
-            terminal.warn(f"cannot use the shared cache {self.place}; going on without it ({cause})")
+            events.warn(f"cannot use the shared cache {self.place}; going on without it ({cause})")
             return None
 
     def _folder(self, shelf: str) -> str:
@@ -108,7 +108,7 @@ class Remote:
             return None
         data = self._try(lambda store: store.get(f"{self._folder(shelf)}/{name}"))
         if data is not None and not blobs.is_intact(name, data):
-            terminal.warn(f"{name} in the shared cache is damaged; going on without it")
+            events.warn(f"{name} in the shared cache is damaged; going on without it")
             self.names(shelf).discard(name)  # so that a sound copy replaces it
             return None
         return data

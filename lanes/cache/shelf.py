@@ -11,7 +11,7 @@ its keys in hexadecimal, then one conversation's replies on each.
 
 import json
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -96,11 +96,10 @@ class Shelf:
                 self.put(name, data)
         return data
 
-    def manifests(self, matches: Callable[[Mapping[str, str]], bool]) -> dict[str, dict[str, str]]:
-        """The manifests that have replies and still hold, by digest."""
+    def manifests(self) -> dict[str, dict[str, str]]:
+        """Those that have replies, by digest."""
         digests = sorted({name.partition("-")[0] for name in self._packs()})
-        found = {digest: json.loads(data) for digest in digests if (data := self._read(f"{digest}.manifest"))}
-        return {digest: inputs for digest, inputs in found.items() if matches(inputs)}
+        return {digest: json.loads(data) for digest in digests if (data := self._read(f"{digest}.manifest"))}
 
     def _heading(self, manifest: str) -> bytes:
         return f"lanes replies {blobs.FORMAT} {self.name} {manifest}".encode()

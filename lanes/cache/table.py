@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
+import orjson
 from blake3 import blake3
 
 from lanes.system.spool import Spool
+from lanes.types.runtime import Request
 
 KEY_BYTES = 16
 _SIZE_BITS = 24  # a place is one small int, offset above size, to keep a million of them in little memory
@@ -13,16 +15,16 @@ _SIZE_MASK = (1 << _SIZE_BITS) - 1
 _EXPECTED = -1
 
 
-def key(turns: bytes, replay: int) -> bytes:
-    """Names one asking of one conversation, given as a JSON array. The runtime's version is in the cache's path."""
-    return blake3(b"%d%b" % (replay, turns)).digest(KEY_BYTES)
+def key(request: Request) -> bytes:
+    """The runtime's version is not in it, but in the cache's path."""
+    return blake3(b"%d%b" % (request.sample, orjson.dumps(request.turns))).digest(KEY_BYTES)
 
 
 class ReplyTable:
     """Holds its own copy of each reply, so nothing that happens to cache/ during a run can reach a report."""
 
-    def __init__(self, *, private: bool = False) -> None:
-        self._spool = Spool(private=private)
+    def __init__(self) -> None:
+        self._spool = Spool()
         self._places: dict[bytes, int] = {}
 
     def add(self, keys: Sequence[bytes], replies: Sequence[bytes]) -> None:

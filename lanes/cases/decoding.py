@@ -9,7 +9,7 @@ from typing import BinaryIO, TextIO
 
 from lanes import limits
 from lanes.cases.faults import TOO_LONG, Unreadable, is_too_long
-from lanes.system.terminal import warn
+from lanes.system.events import warn
 
 _BLOCK = 1 << 18
 _MARKS = (

@@ -4,7 +4,7 @@ import hashlib
 import json
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -16,7 +16,6 @@ from lanes import canonical, limits
 from lanes.cases import files
 from lanes.cases.faults import HALF_CHARACTER, TOO_DEEP, Fault, Record
 from lanes.errors import LanesError
-from lanes.project.folders import SEALED_ENDING
 from lanes.system.disk import shown
 from lanes.system.spool import LineSpool
 from lanes.system.text import clip, count
@@ -29,12 +28,17 @@ _ID_BUCKETS = 16  # repeated ids are sought one bucket at a time, so that a mill
 class BadCases(LanesError):
     """A split that cannot be used, with every bad line."""
 
+    def __init__(self, name: str, faults: Iterable[tuple[int, str]], unshown: int = 0) -> None:
+        self.name, self.faults, self.unshown = name, sorted(faults, key=lambda fault: fault[0]), unshown
+        more = [f"{name}: and {count(unshown, 'more bad line')}"] if unshown else []
+        super().__init__("\n".join([*(f"{name}:{line}: {text}" for line, text in self.faults), *more]))
+
 
 class Cases:
     """The valid cases of a split, in order. Can be iterated any number of times."""
 
-    def __init__(self, *, private: bool = False) -> None:
-        self.spool = LineSpool(private=private)
+    def __init__(self) -> None:
+        self.spool = LineSpool()
         self.lines = array("I")
         """The line of the file that each case came from."""
         self.fingerprints = array("I")
@@ -88,31 +92,19 @@ def _repeated_ids(cases: Cases, buckets: list["array[int]"]) -> Iterator[tuple[i
 
 
 class _Faults:
-    def __init__(self, name: str, private: bool) -> None:
-        self._name, self._private = name, private
-        self._shown: list[tuple[int, str]] = []
-        self._unshown = 0
+    def __init__(self) -> None:
+        self.shown: list[tuple[int, str]] = []
+        self.unshown = 0
 
     @property
     def full(self) -> bool:
-        return len(self._shown) >= _FAULTS_SHOWN
+        return len(self.shown) >= _FAULTS_SHOWN
 
-    def add(self, line: int, *texts: str, lacks: Sequence[str] = ()) -> None:
-        """`lacks` are names from the schema, so they give no holdout away."""
+    def add(self, line: int, *texts: str) -> None:
         if self.full:
-            self._unshown += 1
-        elif self._private:
-            problem = f'"{lacks[0]}" is missing' if lacks else "it is not a valid case"
-            self._shown.append((line, f"{problem}; check the plain file (a holdout's text is withheld)"))
+            self.unshown += 1
         else:
-            self._shown += [(line, text) for text in texts]
-
-    def raise_any(self) -> None:
-        lines = [f"{self._name}:{line}: {text}" for line, text in sorted(self._shown, key=lambda fault: fault[0])]
-        if self._unshown:
-            lines.append(f"{self._name}: and {count(self._unshown, 'more bad line')}")
-        if lines:
-            raise BadCases("\n".join(lines))
+            self.shown += [(line, text) for text in texts]
 
 
 def _as_whole(value: Any) -> Any:
@@ -135,12 +127,12 @@ def _misspellings(case: Case, fields: tuple[str, ...]) -> list[str]:
     ]
 
 
-def check(records: Iterable[Record], name: str, schema: Mapping[str, Any], *, private: bool = False) -> Cases:
+def check(records: Iterable[Record], name: str, schema: Mapping[str, Any]) -> Cases:
     """Raises BadCases, with every bad line of the file `name`."""
     import jsonschema_rs
 
     is_valid = jsonschema_rs.Draft202012Validator(dict(schema)).is_valid
-    cases, faults = Cases(private=private), _Faults(name, private)
+    cases, faults = Cases(), _Faults()
     buckets = [array("q") for _ in range(_ID_BUCKETS)]
     whole = [field for field, rule in schema["properties"].items() if rule.get("type") == "integer"]
     optional = [field for field in schema["properties"] if field not in schema["required"]]
@@ -165,8 +157,7 @@ def check(records: Iterable[Record], name: str, schema: Mapping[str, Any], *, pr
             elif not is_valid(case if cases.plain else json.loads(canonical.dumps_floats(case))):
                 from lanes.cases.explain import explain
 
-                lacks = [field for field in schema["required"] if isinstance(case, dict) and field not in case]
-                faults.add(line, *(() if faults.full else explain(schema, case)), lacks=lacks)
+                faults.add(line, *(() if faults.full else explain(schema, case)))
             elif guarded and (misspelt := _misspellings(case, guarded)):
                 faults.add(line, *misspelt)
         except RecursionError:
@@ -179,23 +170,19 @@ def check(records: Iterable[Record], name: str, schema: Mapping[str, Any], *, pr
                 buckets[code % _ID_BUCKETS].append(code)
     for line, text in _repeated_ids(cases, buckets):
         faults.add(line, text)
-    faults.raise_any()
+    if faults.shown:
+        raise BadCases(name, faults.shown, faults.unshown)
     return cases
 
 
-def parse(stream: BinaryIO, path: Path, schema: Mapping[str, Any], *, private: bool = False) -> Cases:
-    ending = Path(path.name.removesuffix(SEALED_ENDING)).suffix.lower()
-    return check(files.records(stream, ending, schema, shown(path)), shown(path), schema, private=private)
+def parse(stream: BinaryIO, path: Path, schema: Mapping[str, Any], ending: str = "") -> Cases:
+    return check(files.records(stream, (ending or path.suffix).lower(), schema, shown(path)), shown(path), schema)
 
 
-def load(path: Path, schema: Mapping[str, Any], *, private: bool = False) -> Cases:
-    """Raises BadCases. With `private`, no text of the file reaches a message or the disk."""
+def load(path: Path, schema: Mapping[str, Any]) -> Cases:
+    """Raises BadCases, or LanesError if there is no reading the file."""
     try:
         with path.open("rb") as stream:
-            if path.suffix != SEALED_ENDING:
-                return parse(stream, path, schema, private=private)
-            from lanes.cases.sealed import unseal
-
-            return parse(unseal(stream, path), path, schema, private=True)
+            return parse(stream, path, schema)
     except OSError as error:
-        raise BadCases(f"{shown(path)}: cannot read it ({error.strerror or error})") from None
+        raise LanesError(f"{shown(path)}: cannot read it ({error.strerror or error})") from None

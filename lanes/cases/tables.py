@@ -10,7 +10,7 @@ from lanes.cases.faults import HALF_CHARACTER, Fault, Record, Unreadable
 from lanes.cases.header import Wanted
 from lanes.errors import LanesError
 from lanes.system.disk import shown
-from lanes.system.terminal import warn
+from lanes.system.events import warn
 from lanes.system.text import clip
 
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from lanes.errors import LanesError
 from lanes.project.config import find_root
-from lanes.runtimes.child import Request, Result
+from lanes.runtimes.child import Result
 from lanes.runtimes.declared import declared, differing
 from lanes.runtimes.pool import Pool
-from lanes.types.runtime import Runtime
+from lanes.types.runtime import Request, Runtime
 from lanes.versions.digests import FileDigests
 from lanes.versions.manifest import Manifest
 from lanes.versions.observer import Observer, summarise
@@ -41,7 +41,7 @@ class _Lease:
         root = find_root().resolve()
         self.observer = Observer(str(root), _files)
         self.events: list[Sequence[str]] = []
-        self.pool = Pool(runtime, root, self.events.extend, digests=_files.dump())
+        self.pool = Pool(runtime, root, self.events.extend, digests=_files.dump)
         self.lock = threading.Lock()
         self.timer: threading.Timer | None = None
 
@@ -68,7 +68,7 @@ def answer(
         try:
             if changed := differing(expected, declared(runtime, lease.observer)):
                 return differs(changed)
-            results = [result for some in lease.pool.ask(iter(requests), seed, patient=True) for result in some]
+            results = [result for some in lease.pool.send(iter(requests), seed, patient=True) for result in some]
             traced = Manifest()
             traced.apply(lease.events)
             changed = differing(expected, declared(runtime, lease.observer)) + traced.changed(lease.observer)

@@ -51,11 +51,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser.parse_args(argv or ["--help"])
 
     from lanes.errors import LanesError
-    from lanes.system import shutdown, terminal
+    from lanes.system import events, shutdown
+    from lanes.terminal import Terminal
 
     shutdown.handle_signals()
-    try:
-        return int(arguments.run(arguments))
-    except LanesError as error:
-        terminal.complain(str(error))
-        return 2
+    with events.heard_by(Terminal()):
+        try:
+            return int(arguments.run(arguments))
+        except LanesError as error:
+            events.note(str(error), "error")
+            return 2

@@ -9,13 +9,13 @@ from contextlib import suppress
 from lanes.cache import blobs, shelf, upkeep
 from lanes.cache.upkeep import Holding
 from lanes.errors import LanesError, suggest
-from lanes.pipeline.build import observer_of
+from lanes.pipeline.stamps import observer_of
 from lanes.project import config
 from lanes.project.config import Project
 from lanes.runtimes.declared import declared
 from lanes.system import disk
-from lanes.system.terminal import say
 from lanes.system.text import count
+from lanes.terminal import say
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _BYTES = {"b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9, "tb": 10**12}
@@ -106,6 +106,6 @@ def _forget(project: Project, arguments: argparse.Namespace) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     project = config.load(config.find_root())
-    disk.lock(project.root)
-    arguments.action(project, arguments)
+    with disk.locked(project.root):
+        arguments.action(project, arguments)
     return 0

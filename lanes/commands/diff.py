@@ -8,13 +8,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lanes.errors import LanesError
+from lanes.pipeline.stamps import Freshness
 from lanes.project import config
 from lanes.system import shutdown
-from lanes.system.terminal import say
+from lanes.terminal import say, show
 from lanes.views import narrowing, reports
 from lanes.views.diff import sides, text
 from lanes.views.diff.change import Change, compare, exit_code
-from lanes.views.freshness import Currency
+from lanes.views.freshness import checked
 from lanes.views.metrics import metrics_of
 
 _FLIPS_SHOWN = 3
@@ -50,10 +51,10 @@ def _changes(
     )
     results = (root / "results").resolve()
     live = {it for it in (*old.values(), *new.values()) if it.path.parents[2].resolve() == results}
-    currency = Currency(config.load(root)) if live and (root / "dodo.py").exists() else None
+    freshness = Freshness(config.load(root)) if live and (root / "dodo.py").exists() else None
 
     def read(place: reports.Place) -> reports.ReportView:
-        return currency.check(reports.read(place)) if currency and place in live else reports.read(place)
+        return checked(reports.read(place), freshness) if freshness and place in live else reports.read(place)
 
     for key, place in {**old, **new}.items():
         if key not in new:
@@ -86,5 +87,5 @@ def run(arguments: argparse.Namespace) -> int:
         whole = {"format": 1, "before": before.label, "after": after.label, "judged": judged, "verdict": verdict}
         say(json.dumps({**whole, "reports": list(map(asdict, changes))}, indent=1))
     else:
-        text.show(before.label, after.label, changes, judged)
+        show(text.lines(before.label, after.label, changes, judged))
     return code if arguments.fail_on_regression else 0

@@ -18,8 +18,8 @@ from lanes.english.relations import IS
 from lanes.errors import LanesError, suggest
 from lanes.project import config, new_lane
 from lanes.system.disk import shown
-from lanes.system.terminal import say, warn
 from lanes.system.text import clip, count, wrap
+from lanes.terminal import say, warn
 from lanes.types.lane import Case
 
 FABRICATION, COMPOSITIONALITY = "fabrication_control", "compositionality"

@@ -14,8 +14,8 @@ from lanes.scoring.answers import UNANSWERABLE, is_answerable
 from lanes.scoring.catalog import BUILT_IN
 from lanes.system import disk
 from lanes.system.disk import shown
-from lanes.system.terminal import say, warn
 from lanes.system.text import count
+from lanes.terminal import say, warn
 
 _WARNINGS_SHOWN = 20
 _HOLES = {
@@ -86,19 +86,19 @@ def run(arguments: argparse.Namespace) -> int:
     toml.check_name("lanes import", "lane", arguments.name)
     toml.check_name("lanes import", "version", arguments.version)
     id = f"{arguments.name}/{arguments.version}"
-    disk.lock(root)
-    was_there = _existing(root, id, split) is not None
-    cases = questions.read(sheet, _renamed(arguments.map))
-    problems = list(questions.warnings(cases))
-    for line, text in problems[:_WARNINGS_SHOWN]:
-        warn(f"{shown(sheet)}:{line}: {text}")
-    if len(problems) > _WARNINGS_SHOWN:
-        warn(f"and {len(problems) - _WARNINGS_SHOWN:,} more; `doit lint` lists them")
-    contract, target = (root / "cases" / id / name for name in (folders.CONTRACT, f"{split}.jsonl"))
-    if not was_there:
-        without = questions.unmeasurable(cases) if split == "public" else None
-        disk.publish(contract, [questions.contract(without)], durable=True)
-    disk.publish(target, cases.json_lines(), durable=True)
+    with disk.locked(root):
+        was_there = _existing(root, id, split) is not None
+        cases = questions.read(sheet, _renamed(arguments.map))
+        problems = list(questions.warnings(cases))
+        for line, text in problems[:_WARNINGS_SHOWN]:
+            warn(f"{shown(sheet)}:{line}: {text}")
+        if len(problems) > _WARNINGS_SHOWN:
+            warn(f"and {len(problems) - _WARNINGS_SHOWN:,} more; `doit lint` lists them")
+        contract, target = (root / "cases" / id / name for name in (folders.CONTRACT, f"{split}.jsonl"))
+        if not was_there:
+            without = questions.unmeasurable(cases) if split == "public" else None
+            disk.publish(contract, [questions.contract(without)], durable=True)
+        disk.publish(target, cases.json_lines(), durable=True)
     refusals = len(cases) - sum(map(is_answerable, cases))
     say(f"created   {shown(target)}: {count(len(cases), 'question')}, {refusals:,} of them {UNANSWERABLE}")
     say(f"{'kept' if was_there else 'created':9} {shown(contract)}: its thresholds are yours to edit")

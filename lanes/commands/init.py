@@ -6,9 +6,9 @@ from pathlib import Path
 from lanes.errors import LanesError
 from lanes.project import toml
 from lanes.system import disk
-from lanes.system.terminal import say, warn
 from lanes.system.text import count, wrap
 from lanes.templates import template, workflow
+from lanes.terminal import say, warn
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

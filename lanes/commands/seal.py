@@ -4,17 +4,17 @@ import argparse
 import io
 from pathlib import Path
 
-from lanes.cases import loading, sealed
+from lanes.cases import loading
 from lanes.errors import LanesError, suggest
-from lanes.pipeline import traces
+from lanes.holdouts import keys, scrubbing
 from lanes.project import config, folders
 from lanes.project.folders import SEALED_ENDING, LaneFolder
 from lanes.project.resolve import lane_of
 from lanes.project.selection import HOLDOUT_KEY
 from lanes.system import disk
 from lanes.system.disk import shown
-from lanes.system.terminal import say, warn
 from lanes.system.text import count, wrap
+from lanes.terminal import say, warn
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -57,21 +57,21 @@ def _plain_holdout(folder: LaneFolder) -> Path:
 
 def run(arguments: argparse.Namespace) -> int:
     project = config.load(Path.cwd())
-    recipients = [sealed.recipient(text) for text in arguments.to]
-    disk.lock(project.root)
-    folder = _folder(project.root, arguments.lane, arguments.version)
-    plain, lane = _plain_holdout(folder), lane_of(folder)
-    data = disk.read(plain)
-    if data is None:
-        raise LanesError(f"{shown(plain)}: cannot read it; check its permissions")
-    cases = loading.parse(io.BytesIO(data), plain, lane.schema)
-    if not cases:
-        raise LanesError(f"{shown(plain)} has no cases; add some, then seal it")
-    target = folder.path / f"holdout.jsonl{SEALED_ENDING}"
-    content = data if plain.suffix == ".jsonl" else b"".join(cases.json_lines())
-    # Clearing comes first: if it fails, there is no sealed file yet, and the command can simply be run again.
-    cleared = traces.clear(folder, lane, cases)
-    disk.publish(target, [sealed.seal(content, recipients)], durable=True)
+    recipients = [keys.recipient(text) for text in arguments.to]
+    with disk.locked(project.root):
+        folder = _folder(project.root, arguments.lane, arguments.version)
+        plain, lane = _plain_holdout(folder), lane_of(folder)
+        data = disk.read(plain)
+        if data is None:
+            raise LanesError(f"{shown(plain)}: cannot read it; check its permissions")
+        cases = loading.parse(io.BytesIO(data), plain, lane.schema)
+        if not cases:
+            raise LanesError(f"{shown(plain)} has no cases; add some, then seal it")
+        target = folder.path / f"holdout.jsonl{SEALED_ENDING}"
+        content = data if plain.suffix == ".jsonl" else b"".join(cases.json_lines())
+        # Clearing comes first: if it fails, there is no sealed file yet, and the command can simply be run again.
+        cleared = scrubbing.clear(folder, lane, cases)
+        disk.publish(target, [keys.seal(content, recipients)], durable=True)
     say(f"Sealed {count(len(cases), 'case')} into {shown(target)}.")
     for line in cleared:
         say(line)

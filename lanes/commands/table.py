@@ -4,10 +4,11 @@ import argparse
 from itertools import islice
 
 from lanes.errors import LanesError, suggest
+from lanes.pipeline.stamps import Freshness
 from lanes.project import config
-from lanes.system.terminal import say, warn
+from lanes.terminal import say, warn
 from lanes.views import narrowing, reports, tables
-from lanes.views.freshness import Currency
+from lanes.views.freshness import checked
 from lanes.views.metrics import by_lane, metrics_of
 from lanes.views.table_formats import FORMATS
 
@@ -35,7 +36,8 @@ def _chosen(project: config.Project, arguments: argparse.Namespace) -> list[repo
         if arguments.by not in groupings:
             raise LanesError(f'there is no grouping "{arguments.by}"; {suggest(arguments.by, groupings)}')
         found = [report for report in found if arguments.by in report.head["groups"]]
-    return list(map(Currency(project).check, found))
+    freshness = Freshness(project)
+    return [checked(report, freshness) for report in found]
 
 
 def run(arguments: argparse.Namespace) -> int:

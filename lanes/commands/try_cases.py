@@ -1,22 +1,25 @@
 """`lanes try`: a few dev cases, shown in full. It fills the cache and writes no results."""
 
 import argparse
+import json
 import re
 from contextlib import closing
 from heapq import nsmallest
 
+from lanes.asking.asker import Asker, transport
+from lanes.asking.guard import Guard
+from lanes.asking.store import CachedStore
 from lanes.cache import records
 from lanes.cases.loading import Cases
 from lanes.errors import LanesError, suggest
-from lanes.pipeline.build import observer_of
-from lanes.pipeline.measure import Work, ask, prepare
-from lanes.pipeline.session import Mode, Session
+from lanes.pipeline.measure import Work, measure, prepared
+from lanes.pipeline.stamps import observer_of
 from lanes.project import config
 from lanes.project.selection import Job, Selection, select
 from lanes.reports.rows import groups_of
 from lanes.system import disk
-from lanes.system.terminal import say
 from lanes.system.text import count
+from lanes.terminal import say, show
 from lanes.types.lane import Case
 from lanes.versions.observer import Observer
 from lanes.views import conversation
@@ -40,7 +43,7 @@ def _jobs(selection: Selection, lane: str) -> list[list[Job]]:
     if not selection.pairs:
         raise LanesError(f'no chosen runtime has "{lane}" in its `lanes`; add it there, or give another --runtime')
     jobs = sorted(
-        (job for job in selection.jobs if not job.private),
+        selection.jobs,
         key=lambda job: re.sub(r"\d+", lambda number: number[0].zfill(20), job.lane.id),
         reverse=True,
     )
@@ -64,8 +67,8 @@ def _spread(work: Work, limit: int) -> list[Case]:
 def _narrowed(selection: Selection, jobs: list[Job], ids: list[str] | None, limit: int) -> Work:
     known: set[str] = set()
     for job in jobs:
-        work = prepare(selection.project, job)
-        chosen = [case for case in work.cases if case["id"] in ids] if ids else _spread(work, limit)
+        with prepared(selection.project, job) as work:
+            chosen = [case for case in work.cases if case["id"] in ids] if ids else _spread(work, limit)
         if chosen and (not ids or len(chosen) == len(set(ids))):
             cases = Cases()
             for case in chosen:
@@ -83,11 +86,12 @@ def _narrowed(selection: Selection, jobs: list[Job], ids: list[str] | None, limi
 def _try(work: Work, observer: Observer) -> bool:
     """Whether every conversation got its replies."""
     say(work.job.name, "bold")
-    with closing(Session(work.job.runtime, observer, Mode(echo=True))) as session:
-        scorer, ((_, usage),) = ask(work, lambda _: session)
-        rows = [scorer.row(case) for case in work.cases]
+    guard = Guard(work.job.runtime, observer)
+    with closing(Asker(guard, CachedStore(guard), transport(guard, echo=True))) as asker:
+        report, (usage,) = measure(work, asker.ask)
+    rows = json.loads(b"".join(report.content.chunks()))["cases"]
     for row in rows:
-        conversation.show(row, whole=True)
+        show(conversation.lines(row, whole=True))
     passed, errors = sum(bool(row["passed"]) for row in rows), sum(bool(row["error"]) for row in rows)
     outcome = f"{passed:,} of {count(len(rows), 'case')} passed" + f", {count(errors, 'runtime error')}" * bool(errors)
     say(f"{outcome}. {count(usage.asked, 'conversation')} asked, {usage.cached:,} cached.")
@@ -101,9 +105,9 @@ def run(arguments: argparse.Namespace) -> int:
         raise LanesError("give one lane at a time")
     selection = select(project, variables if arguments.runtime is None else {**variables, "runtime": arguments.runtime})
     works = [_narrowed(selection, jobs, arguments.case, arguments.limit) for jobs in _jobs(selection, arguments.lane)]
-    disk.lock(project.root)
-    observer = observer_of(project)
-    answered = [_try(work, observer) for work in works]
-    if observer.files.has_news:
-        records.write(project.root, records.DIGESTS, observer.files.dump())
+    with disk.locked(project.root):
+        observer = observer_of(project)
+        answered = [_try(work, observer) for work in works]
+        if observer.files.has_news:
+            records.write(project.root, records.DIGESTS, observer.files.dump())
     return 0 if all(answered) else 2

@@ -1,1 +1,1 @@
-"""The stages put together: build, gate, pin, verify, plan and lint."""
+"""The stages put together: build, gate, pin, verify, plan, lint and clean. Each returns what it found."""

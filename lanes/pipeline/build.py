@@ -2,62 +2,34 @@
 
 import threading
 from array import array
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
-from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
 
-from lanes.cache import records, shelf
+from lanes.cache import blobs, records, shelf
 from lanes.errors import LanesError
-from lanes.pipeline import stamps
-from lanes.pipeline.stamps import Freshness, Stamp
-from lanes.project.config import Project
-from lanes.project.selection import Job, Selection, report_name
+from lanes.pipeline import clean, stamps
+from lanes.pipeline.stamps import Freshness, Stamp, observer_of
+from lanes.project.selection import Job, Selection
 from lanes.reports import stored, summary
-from lanes.system import disk, terminal
-from lanes.types.runtime import Runtime
-from lanes.versions.digests import FileDigests
+from lanes.system import disk, events
+from lanes.system.text import Line
 from lanes.versions.observer import Observer
 
 if TYPE_CHECKING:
+    from lanes.asking.asker import Asker
+    from lanes.asking.inquiry import Answers, Inquiry
     from lanes.cache.remote import Remote
-    from lanes.pipeline.measure import Measured, Work
-    from lanes.pipeline.session import Session
+    from lanes.reports.writing import Measured
 
 
-@dataclass(frozen=True)
-class Built:
+class Built(NamedTuple):
     job: Job
     stamp: Stamp
-    asked: dict[str, int] = field(default_factory=dict)
-    """How many conversations this command asked of each runtime."""
-
-
-def observer_of(project: Project) -> Observer:
-    return Observer(str(project.root), FileDigests(records.read(project.root, records.DIGESTS)))
-
-
-def _retire(report: Path, runtime: Runtime, cause: str) -> None:
-    """Cases may be gone only for a moment, so a report that could not be made again is left for the user to delete."""
-    head = stored.head_if_intact(report)
-    if head and (head["sealed"] or not runtime.deterministic):
-        terminal.warn(f"{disk.shown(report)} is kept, though {cause}; restore the cases, or delete the report")
-    else:
-        disk.remove(report)
-        terminal.say(f"Removed {disk.shown(report)}: {cause}.")
-
-
-def _warn_of_plain_text(jobs: Sequence[Job]) -> None:
-    sealed = [job for job in jobs if job.private]
-    for path in dict.fromkeys(path for job in sealed for path in job.lane.left_plain):
-        terminal.warn(f"{disk.shown(path)} is not scored, since the holdout is sealed; move it out of the project")
-    for job in sealed:
-        if (head := stored.head_if_intact(job.path)) and not head["sealed"]:
-            terminal.warn(
-                f"{disk.shown(job.path)} is from before the holdout was sealed, and holds its cases; delete it"
-            )
+    asked: Counter[str]
+    """How many conversations this command asked of each runtime. Empty if the report was fresh."""
 
 
 class Build:
@@ -65,15 +37,40 @@ class Build:
 
     def __init__(self, selection: Selection) -> None:
         self.selection, self.project = selection, selection.project
-        self.observer = observer_of(self.project)
-        self._freshness = Freshness(self.project, self.observer)
         self._built: dict[str, Built] = {}
-        self._sessions: dict[str, Session] = {}
-        self._locks = {name: threading.Lock() for name in self.project.runtimes}
-        self._has_run = False
+        self._askers: dict[str, Asker] = {}
+        self._locks = {name: threading.RLock() for name in self.project.runtimes}
+        self._freshness: Freshness | None = None
+        self._door, self._inside, self._held = threading.Lock(), 0, ExitStack()
 
     @cached_property
-    def _remote(self) -> "Remote | None":
+    def observer(self) -> Observer:
+        return observer_of(self.project)
+
+    @property
+    def freshness(self) -> Freshness:
+        self._freshness = self._freshness or Freshness(self.project, self.observer)
+        return self._freshness
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Holds the project while any thread is inside. What was fresh before that has to be looked at again."""
+        with self._door:
+            if not self._inside:
+                self._held.enter_context(disk.locked(self.project.root))
+                self._built = {name: it for name, it in self._built.items() if it.asked}
+                self._freshness = None
+            self._inside += 1
+        try:
+            yield
+        finally:
+            with self._door:
+                self._inside -= 1
+                if not self._inside:
+                    self._held.close()
+
+    @cached_property
+    def remote(self) -> "Remote | None":
         if self.project.remote_cache is None:
             return None
         from lanes.cache.remote import Remote
@@ -82,173 +79,140 @@ class Build:
 
     def _share(self, shelves: Iterable[str]) -> None:
         for name in sorted(shelves):
-            if self._remote:
-                self._remote.share(shelf.shelves(self.project.root) / name)
+            if self.remote:
+                self.remote.share(shelf.shelves(self.project.root) / name)
 
     def _shelves_used(self) -> set[str]:
-        built = [it for it in list(self._built.values()) if not it.job.private]
-        return {used["declared"] for it in built for used in it.stamp.runtimes.values()}
+        used = [used for it in self._built.values() for used in it.stamp.runtimes.values()]
+        return {it["declared"] for it in used if it["manifest"]}
 
     def is_fresh(self, job: Job) -> bool:
         if job.locked or job.name in self._built:
             return True
-        stamp, _ = stamps.read(job) or (None, b"")
-        if stamp is None or self._freshness.reasons(job, stamp):
+        stamp, _ = stamps.read(job)
+        if stamp is None or self.freshness.reasons(job, stamp):
             return False
-        self._built[job.name] = Built(job, stamp)
+        self._built[job.name] = Built(job, stamp, Counter())
         return True
 
     def why(self, job: Job, fingerprints: "array[int] | None" = None) -> str:
         """Why the job is stale, in the user's terms."""
-        stamp, before = stamps.read(job) or (None, b"")
-        reasons = self._freshness.reasons(job, stamp)
+        stamp, before = stamps.read(job)
+        reasons = self.freshness.reasons(job, stamp)
         if stamps.CASES_CHANGED in reasons:
-            from lanes.pipeline.measure import prepare
+            from lanes.pipeline.measure import prepared
 
             with suppress(LanesError):
-                now = prepare(self.project, job).cases.fingerprints if fingerprints is None else fingerprints
-                reasons[reasons.index(stamps.CASES_CHANGED)] = stamps.cases_changed(before, now)
+                if fingerprints is None:
+                    with prepared(self.project, job) as work:
+                        fingerprints = work.cases.fingerprints
+                reasons[reasons.index(stamps.CASES_CHANGED)] = stamps.cases_changed(before, fingerprints)
         return "; ".join(reasons)
 
-    def session(self, runtime: Runtime) -> "Session":
-        from lanes.pipeline.session import Mode, Session
+    def _ask(self, inquiry: "Inquiry") -> "Answers":
+        from lanes.asking.asker import Asker, transport
+        from lanes.asking.guard import Guard
+        from lanes.asking.store import CachedStore
 
-        if runtime.name not in self._sessions:
-            self._sessions[runtime.name] = Session(
-                runtime, self.observer, Mode(remote=self._remote, scheduler=self.selection.scheduler)
-            )
-        return self._sessions[runtime.name]
-
-    def _prepare(self, job: Job) -> "Work":
-        from lanes.cases.loading import BadCases
-        from lanes.pipeline.measure import prepare
-
+        name = inquiry.runtime.name
+        if name not in self._askers:
+            guard = Guard(inquiry.runtime, self.observer)
+            store = CachedStore(guard, self.remote)
+            self._askers[name] = Asker(guard, store, transport(guard, self.selection.scheduler))
         try:
-            return prepare(self.project, job)
-        except BadCases as bad:  # so that one run shows every bad line, look at the other files too
-            faults = [str(bad)]
-            for other in {it.source: it for it in self.selection.jobs if not it.private}.values():
-                try:
-                    if other.source != job.source:
-                        prepare(self.project, other)
-                except LanesError as error:
-                    faults.append(str(error))
-            raise LanesError("\n".join(dict.fromkeys(faults))) from None
+            return self._askers[name].ask(inquiry)
+        finally:
+            self._share([shelf.version_hash(self._askers[name].guard.declared)])
 
     def _rest(self, keep: Sequence[str]) -> None:
-        """End the processes of the runtimes that no thread is using, since each may hold a model."""
-        for name, session in list(self._sessions.items()):
+        """End the processes of the runtimes that no other thread is using, since each may hold a model."""
+        for name, asker in list(self._askers.items()):
             if name not in keep and self._locks[name].acquire(blocking=False):
-                session.close()
+                asker.close()
                 self._locks[name].release()
 
-    def _measure(self, work: "Work") -> "Measured":
-        from lanes.pipeline.measure import measure
-        from lanes.pipeline.session import Mode, Session
+    def _other_faults(self, job: Job) -> Iterator[str]:
+        """So that one run shows every bad line."""
+        from lanes.pipeline.measure import prepared
 
-        if not work.job.private:
-            sessions = [self.session(runtime) for runtime, _ in work.askings]
+        for other in {it.source: it for it in self.selection.jobs if it.source != job.source}.values():
             try:
-                return measure(work, self.session)
-            finally:
-                self._share(session.shelf.name for session in sessions)
-        with ExitStack() as stack:
-
-            def private(runtime: Runtime) -> Session:
-                if runtime.name in self._sessions:  # a process that has seen a holdout answers nothing else
-                    self._sessions[runtime.name].close()
-                session = Session(runtime, self.observer, Mode(cached=False, private=True))
-                stack.callback(session.close)
-                return session
-
-            return measure(work, private)
+                if not other.private:
+                    with prepared(self.project, other):
+                        pass
+            except LanesError as error:
+                yield str(error)
 
     def run(self, job: Job) -> None:
+        from lanes.asking.asker import ask_afresh
+        from lanes.cases.loading import BadCases
+        from lanes.pipeline.measure import measure, prepared
+
         if job.locked:
             return
         names = sorted({job.runtime.name, job.runtime.baseline or job.runtime.name})
+        ask, keep = (partial(ask_afresh, observer=self.observer), []) if job.private else (self._ask, names)
         with ExitStack() as locks:
             for name in names:
                 locks.enter_context(self._locks[name])
-            self._rest(keep=names)
-            self._has_run = True
+            self._rest(keep)
             stored.head_if_intact(job.path)  # refuses to overwrite a report of a newer format
-            inputs = self._freshness.inputs(job)
-            work = self._prepare(job)
-            terminal.say(f".  {job.name}: {self.why(job, work.cases.fingerprints) or 'asked for'}")
-            measured = self._measure(work)
-            if self._freshness.inputs(job) != inputs:
+            inputs, listener = self.freshness.inputs(job), events.listener()
+            try:
+                with prepared(self.project, job) as work:
+                    fingerprints = work.cases.fingerprints
+                    listener.say(Line(f".  {job.name}: {self.why(job, fingerprints) or 'asked for'}"))
+                    measured = measure(work, ask)
+            except BadCases as bad:
+                raise LanesError("\n".join(dict.fromkeys([str(bad), *self._other_faults(job)]))) from None
+            if self.freshness.inputs(job) != inputs:
                 raise LanesError(f"{disk.shown(job.source)} or its contract changed during the run; run again")
-            self._built[job.name] = self._publish(work, measured, inputs)
+            self._built[job.name] = self._publish(job, measured, inputs, fingerprints)
 
-    def _publish(self, work: "Work", measured: "Measured", inputs: dict[str, str]) -> Built:
+    def _publish(self, job: Job, measured: "Measured", inputs: dict[str, str], fingerprints: "array[int]") -> Built:
         from lanes.reports import provenance
 
-        job, report = work.job, measured.report
-        if stored.sha256(job.path) != report.sha256:
+        report, sha256 = measured.report, measured.report.sha256()
+        if stored.sha256(job.path) != sha256:
             disk.publish(job.path, report.content.chunks())
-            stored.remember_sha256(job.path, report.sha256)
+            stored.remember_sha256(job.path, sha256)
         if not job.external:
             summary.refresh(self.project.results, job.runtime.name, job.lane.id)
-        described = {session.runtime.name: session.describe(usage) for session, usage in measured.used}
-        provenance.record(job, report.sha256, described)
-        runtimes = {
-            session.runtime.name: {
-                "declared": session.shelf.name,
-                "manifest": session.shelve_manifest(),
-                "conversations": usage.asked + usage.cached,
-                "unseen": session.unseen(),
-            }
-            for session, usage in measured.used
-        }
-        incomplete = {
-            "the last run had errors": bool(report.head["errors"] or report.baseline_errors),
-            "its replies could not be cached": not all(used["manifest"] for used in runtimes.values()),
-            "a scorer of your own is always run": job.lane.contract.scorer is not None,
-        }
-        reason = next((text for text, holds in incomplete.items() if holds), "")
-        stamp = Stamp(inputs, runtimes, report.sha256, reason, report.metrics, report.failures)
-        if not job.private:
-            stamps.write(job, stamp, work.cases.fingerprints)
-        else:  # one from before the holdout was sealed would hold failing rows
-            stamps.remove(job)
-        return Built(job, stamp, {session.runtime.name: usage.asked for session, usage in measured.used})
+        provenance.record(job, sha256, measured.usages)
+        asked: Counter[str] = Counter()
+        for usage in measured.usages:
+            asked[usage.runtime.name] += usage.asked
+        stamp = stamps.of(job, measured, inputs, sha256)
+        stamps.write(job, stamp, fingerprints)
+        return Built(job, stamp, asked)
 
     def finish(self, jobs: Sequence[Job]) -> list[Built]:
         """Vouch for these reports now. It trusts no scheduler: a job that doit skipped is built here."""
+        for folder in (self.project.results, blobs.folder(self.project.root)):
+            disk.sweep(folder)
         for job in jobs:
             if not self.is_fresh(job):
                 self.run(job)
         built = [self._built[job.name] for job in jobs if not job.locked]
-        if self._has_run:
-            written = {name for session in self._sessions.values() for name in session.manifest.written}
-            again = Freshness(self.project, self.observer, written)
-            for session in self._sessions.values():
-                session.check_unchanged()
-            for it in built:
-                if changes := [change for change in again.changes(it.job, it.stamp) if stamps.UNCACHED not in change]:
-                    raise LanesError(f"{it.job.name}: {changes[0]}, during the run; run again")
+        if any(it.asked for it in self._built.values()):
+            self._check_unchanged(built)
         self._share(self._shelves_used())  # also what was asked while the shared cache was out of reach
         if not self.selection.external:
-            self._tidy()
-            _warn_of_plain_text(jobs)
+            clean.tidy(self.selection, jobs)
         return built
 
-    def _tidy(self) -> None:
-        """Leave results/ as a clean build would: no report of a split that is gone, and summaries that agree."""
-        for runtime, lane in self.selection.pairs:
-            for split in self.selection.splits:
-                orphan = self.project.results / report_name(runtime.name, lane.id, split)
-                if split not in lane.splits and "public" in lane.splits and orphan.exists():
-                    _retire(orphan, runtime, f"{lane.id} has no {split} split now")
-            summary.refresh(self.project.results, runtime.name, lane.id)
+    def _check_unchanged(self, built: Sequence[Built]) -> None:
+        written = {name for asker in self._askers.values() for name in asker.guard.manifest.written}
+        again = Freshness(self.project, self.observer, written)
+        for asker in self._askers.values():
+            asker.settle()
+        for it in built:
+            if changes := [change for change in again.changes(it.job, it.stamp) if stamps.UNCACHED not in change]:
+                raise LanesError(f"{it.job.name}: {changes[0]}, during the run; run again")
 
     def close(self, *, save: bool = True) -> None:
-        for session in self._sessions.values():
-            session.close()
-        if not save:
-            return
-        for name in self._shelves_used():
+        self._rest(keep=())
+        for name in self._shelves_used() if save else ():
             shelf.touch(self.project.root, name)
-        if self.observer.files.has_news:
+        if save and self.observer.files.has_news:
             records.write(self.project.root, records.DIGESTS, self.observer.files.dump())

@@ -1,9 +1,26 @@
-"""`doit clean`: removes the reports that a build can make again. Pins and cached replies stay."""
+"""Removes from results/ what a build can make again, or would not make. Pins and cached replies stay."""
+
+from collections.abc import Sequence
+from pathlib import Path
 
 from lanes.pipeline import stamps
-from lanes.project.selection import Job
+from lanes.project.config import VIEWS
+from lanes.project.selection import Job, Selection, report_name
 from lanes.reports import stored, summary
-from lanes.system import disk, terminal
+from lanes.system import disk, events
+from lanes.types.runtime import Runtime
+
+
+def _remove(path: Path, *, dry_run: bool) -> None:
+    if path.exists():
+        if not dry_run:
+            disk.remove(path)
+        events.note(f"{'Would remove' if dry_run else 'Removed'} {disk.shown(path)}")
+
+
+def views(root: Path, *, dry_run: bool) -> None:
+    for name in VIEWS:
+        _remove(root / "results" / name, dry_run=dry_run)
 
 
 def clean(job: Job, *, dry_run: bool) -> None:
@@ -12,10 +29,35 @@ def clean(job: Job, *, dry_run: bool) -> None:
     stored.head_if_intact(job.path)  # refuses a newer format
     if job.private or not job.runtime.deterministic:
         cause = "it is a sealed holdout's" if job.private else "its runtime is not deterministic"
-        terminal.say(f"Kept {disk.shown(job.path)}: {cause}.")
+        events.note(f"Kept {disk.shown(job.path)}: {cause}.")
         return
-    terminal.say(f"{'Would remove' if dry_run else 'Removed'} {disk.shown(job.path)}")
+    _remove(job.path, dry_run=dry_run)
     if not dry_run:
-        disk.remove(job.path)
         stamps.remove(job)
         summary.refresh(job.lane.root / "results", job.runtime.name, job.lane.id)
+
+
+def _retire(report: Path, runtime: Runtime, cause: str) -> None:
+    """Cases may be gone only for a moment, so a report that could not be made again is left for the user to delete."""
+    head = stored.head_if_intact(report)
+    if head and (head["sealed"] or not runtime.deterministic):
+        events.warn(f"{disk.shown(report)} is kept, though {cause}; restore the cases, or delete the report")
+    else:
+        disk.remove(report)
+        events.note(f"Removed {disk.shown(report)}: {cause}.")
+
+
+def tidy(selection: Selection, jobs: Sequence[Job]) -> None:
+    """Leave results/ as a clean build would: no report of a split that is gone, and summaries that agree."""
+    results = selection.project.results
+    for runtime, lane in selection.pairs:
+        for split in selection.splits:
+            orphan = results / report_name(runtime.name, lane.id, split)
+            if split not in lane.splits and "public" in lane.splits and orphan.exists():
+                _retire(orphan, runtime, f"{lane.id} has no {split} split now")
+        summary.refresh(results, runtime.name, lane.id)
+    for job in jobs:
+        if job.private:
+            from lanes.holdouts import vault
+
+            vault.warn_of_plain_text(job)

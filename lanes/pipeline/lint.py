@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 
-from lanes import canonical
 from lanes.cache import table
 from lanes.cases import loading
-from lanes.cases.loading import BadCases, Cases
+from lanes.cases.loading import Cases
 from lanes.errors import LanesError
 from lanes.project.contract import SPLITS
 from lanes.project.folders import CONTRACT, SEALED_ENDING, LaneFolder
 from lanes.project.resolve import lane_of
 from lanes.project.selection import Selection
-from lanes.system import terminal
+from lanes.system import events
 from lanes.system.disk import shown
-from lanes.system.text import count
 from lanes.types.lane import Lane
+from lanes.types.runtime import Request
 
 _WARNINGS_SHOWN = 200
 
@@ -35,24 +34,25 @@ def _warnings(folder: LaneFolder, lane: Lane, splits: dict[str, Cases]) -> Itera
     for split, cases in splits.items():
         for line, case in zip(cases.lines, cases, strict=True):
             problems = list(lane.warnings(case))
-            keys = [table.key(canonical.dumps(turns), 0) for turns in lane.conversations(case)]
+            keys = [table.key(Request(tuple(turns))) for turns in lane.conversations(case)]
             for other in sorted({first_seen.setdefault(key, split) for key in keys} - {split}):
                 problems.append(f"its conversation is also in {other}; keep it in one split")
             yield from (f'{shown(folder.splits[split])}:{line}: case "{case["id"]}": {text}' for text in problems)
 
 
-def lint(selection: Selection) -> bool:
+def lint(selection: Selection) -> tuple[int, int]:
+    """How many cases it checked, and how many warnings it found."""
     errors: list[str] = []
     checked = warnings = 0
     for folder in selection.lanes:
         lane, splits = lane_of(folder), {}
         for split, path in folder.splits.items():
             if split in selection.splits and path.suffix == SEALED_ENDING:
-                terminal.say(f"{shown(path)}: sealed, and not checked.")
+                events.note(f"{shown(path)}: sealed, and not checked.")
             elif split in selection.splits:
                 try:
                     splits[split] = loading.load(path, lane.schema)
-                except BadCases as bad:
+                except LanesError as bad:
                     errors.append(str(bad))
         if "public" in selection.splits and not splits.get("public", "public" in folder.splits):
             errors.append(f"{shown(folder.path)}: the public split is missing or empty; add cases to public.jsonl")
@@ -60,8 +60,7 @@ def lint(selection: Selection) -> bool:
         for text in _warnings(folder, lane, splits):
             warnings += 1
             if warnings <= _WARNINGS_SHOWN:
-                terminal.warn(text)
+                events.warn(text)
     if errors or not checked:
         raise LanesError("\n".join(errors) or "there are no cases to check; add a lane under cases/")
-    terminal.say(f"Checked {count(checked, 'case')}: no errors, {count(warnings, 'warning')}.")
-    return True
+    return checked, warnings

@@ -1,18 +1,24 @@
 """`doit pin`: accepts reports as the evidence that `doit verify` holds later runs to."""
 
+from typing import NamedTuple
+
 from lanes.pipeline import gate
-from lanes.pipeline.build import Build
 from lanes.pipeline.gate import Problem
 from lanes.project import folders
-from lanes.project.selection import report_name
+from lanes.project.selection import Selection, report_name
 from lanes.reports import pins, stored
-from lanes.system import terminal
 from lanes.system.text import count
 
 
-def pin(build: Build) -> bool:
-    selection, project = build.selection, build.project
-    build.finish(selection.jobs)
+class Pinned(NamedTuple):
+    files: int
+    changed: int
+    retired: int
+
+
+def pin(selection: Selection) -> Pinned:
+    """The reports must have been built."""
+    project = selection.project
     problems = gate.missing_cases(selection, retiring=True)
     jobs = [job for job in selection.jobs if job.path.exists()]
     for job in jobs:
@@ -40,11 +46,8 @@ def pin(build: Build) -> bool:
         return not wanted and not (project.results / name).exists()
 
     digests = {name: old.sha256 for name, old in before.items() if not is_retired(name, old)}
-    retired = len(before) - len(digests)
     summaries = [report_name(job.runtime.name, job.lane.id, "summary") for job in jobs]
     chosen = {name: stored.sha256(project.results / name) or "" for name in [*(job.report for job in jobs), *summaries]}
     pins.write(project.results, digests | chosen)
     changed = sum(digests.get(name) != digest for name, digest in chosen.items())
-    dropped = f" Dropped {count(retired, 'pin')} whose cases are gone." if retired else ""
-    terminal.say(f"Pinned {count(len(chosen), 'file')} in results/{pins.FILE}, {changed} new or changed.{dropped}")
-    return True
+    return Pinned(len(chosen), changed, retired=len(before) - len(digests))

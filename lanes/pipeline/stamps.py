@@ -1,16 +1,13 @@
 """Decides whether a report is fresh from content alone, and says why not.
 
-A stamp records all that one report was made from, and the report's digest. doit's own database is not used: it trusts
-mtimes, is saved only at exit, and is not locked.
+A stamp records all that one report was made from, and the report's digest.
 """
 
 import json
-import os
 from array import array
 from collections.abc import Collection, Mapping
-from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lanes.cache import records, shelf
 from lanes.project.config import Project
@@ -18,10 +15,14 @@ from lanes.project.folders import CONTRACT
 from lanes.project.selection import Job
 from lanes.reports import stored
 from lanes.runtimes.declared import declared, differing
+from lanes.runtimes.kinds import kind_of
 from lanes.system.text import count
 from lanes.versions import digests
 from lanes.versions.digests import FileDigests
-from lanes.versions.observer import PACKAGE, Observer, summarise
+from lanes.versions.observer import Observer, summarise, unseen
+
+if TYPE_CHECKING:
+    from lanes.reports.writing import Measured
 
 
 class Stamp(NamedTuple):
@@ -39,17 +40,39 @@ def _name(job: Job) -> str:
     return f"stamps/{job.report.removesuffix('.json')}.record"
 
 
+def of(job: Job, measured: "Measured", inputs: Mapping[str, str], sha256: str) -> Stamp:
+    report = measured.report
+    runtimes: dict[str, dict[str, Any]] = {}
+    for usage in measured.usages:
+        earlier = runtimes.get(usage.runtime.name, {}).get("conversations", 0)
+        runtimes[usage.runtime.name] = {
+            "declared": shelf.version_hash(usage.declared),
+            "manifest": usage.manifest,
+            "conversations": earlier + usage.asked + usage.cached,
+            "unseen": list(filter(None, [kind_of(usage.runtime.kind).unseen, *unseen(usage.traced)])),
+        }
+    incomplete = {
+        "the last run had errors": bool(report.head["errors"] or report.baseline_errors),
+        "its replies could not be cached": not all(used["manifest"] for used in runtimes.values()),
+        "a scorer of your own is always run": job.lane.contract.scorer is not None,
+    }
+    reason = next((text for text, holds in incomplete.items() if holds), "")
+    return Stamp(inputs, runtimes, sha256, reason, report.metrics, report.failures)
+
+
 def write(job: Job, stamp: Stamp, fingerprints: "array[int]") -> None:
+    if job.private:  # a fingerprint could confirm a guessed case, and an older stamp would hold failing rows
+        return remove(job)
     records.write(job.lane.root, _name(job), json.dumps(stamp._asdict()).encode() + b"\n" + fingerprints.tobytes())
 
 
-def read(job: Job) -> tuple[Stamp, bytes] | None:
+def read(job: Job) -> tuple[Stamp | None, bytes]:
     """The stamp, and the fingerprints of its cases."""
     fields, _, fingerprints = (records.read(job.lane.root, _name(job)) or b"").partition(b"\n")
     try:
         return Stamp(**json.loads(fields)), fingerprints
     except (ValueError, TypeError):
-        return None
+        return None, b""
 
 
 def remove(job: Job) -> None:
@@ -71,22 +94,16 @@ def cases_changed(before: bytes, now: "array[int]") -> str:
     return f"{count(changed, 'case')} changed" if changed else "the case file changed, but no case did"
 
 
-@cache
-def _code(files: FileDigests) -> str:
-    """Once for a command, which goes on with the code that it has loaded."""
-    found = []
-    for folder, folders, names in os.walk(PACKAGE):
-        folders[:] = [name for name in folders if name != "__pycache__"]
-        found += [(name, files.of(f"{folder}/{name}")) for name in names]
-    return digests.of_value(sorted(found))
+def observer_of(project: Project) -> Observer:
+    return Observer(str(project.root), FileDigests(records.read(project.root, records.DIGESTS)))
 
 
 class Freshness:
     """Looks at each runtime once. Make a new one to look again."""
 
-    def __init__(self, project: Project, observer: Observer, exempt: Collection[str] = ()) -> None:
+    def __init__(self, project: Project, observer: Observer | None = None, exempt: Collection[str] = ()) -> None:
         """`exempt` names the inputs that the runtimes themselves have written during this command."""
-        self._project, self._observer, self._exempt = project, observer, exempt
+        self.project, self._observer, self._exempt = project, observer or observer_of(project), exempt
         self._declared: dict[str, dict[str, str]] = {}
         self._verdicts: dict[tuple[str, str, str], str] = {}
 
@@ -98,13 +115,20 @@ class Freshness:
             CASES_CHANGED: job.source.suffix + self._observer.files.of(str(job.source)),
             f"{CONTRACT} changed": self._observer.files.of(str(job.lane.path / CONTRACT)),
             "`signals`, `deterministic` or `baseline` changed": digests.of_value(scoring),
-            "lanes itself changed": _code(self._observer.files),
+            "lanes itself changed": self._observer("lanes:"),
         }
+
+    def version(self, job: Job) -> str:
+        """The declared hash of the job's runtime, and the traced one if its report was made under that."""
+        now, (stamp, _) = shelf.version_hash(declared(job.runtime, self._observer)), read(job)
+        used = stamp.runtimes.get(job.runtime.name, {}) if stamp else {}
+        is_traced = used.get("declared") == now and not self._runtime_changed(job.runtime.name, now, used["manifest"])
+        return f"declared {now}, traced {used['manifest'] if is_traced else 'when it is next asked'}"
 
     def _runtime_changed(self, name: str, shelf_name: str, manifest: str) -> str:
         root = Path(self._observer.root)
         if name not in self._declared:
-            self._declared[name] = declared(self._project.runtimes[name], self._observer)
+            self._declared[name] = declared(self.project.runtimes[name], self._observer)
         if shelf.version_hash(self._declared[name]) != shelf_name:
             before = shelf.recall(root, shelf_name, f"{shelf_name}.declared")
             return f"changed: {summarise(differing(before, self._declared[name]))}" if before else "changed"

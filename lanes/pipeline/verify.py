@@ -1,72 +1,72 @@
 """`doit verify`: audits results/ against the pins, and against asking everything again. Writes nothing."""
 
-from collections.abc import Sequence
-from contextlib import closing
 from itertools import count as counter
 
-import orjson
-
+from lanes.asking.asker import Order, ask_afresh
+from lanes.asking.inquiry import Answers, Inquiry
 from lanes.cache import table
-from lanes.cache.table import ReplyTable
-from lanes.errors import LanesError
 from lanes.pipeline import gate
 from lanes.pipeline.gate import Problem
-from lanes.pipeline.measure import Work, prepare
-from lanes.pipeline.session import Mode, Session
+from lanes.pipeline.measure import measure, prepared
 from lanes.project.contract import SPLITS
 from lanes.project.selection import Job, Selection, report_name
-from lanes.reports import mismatch, pins, stored, summary, writing
-from lanes.reports.rows import Lookup, RowBuilder
+from lanes.reports import mismatch, pins, stored, summary
 from lanes.runtimes import protocol
-from lanes.system import disk
-from lanes.system.terminal import say
+from lanes.system import disk, events
 from lanes.system.text import count
-from lanes.types.runtime import Runtime
+from lanes.types.runtime import Lookup, Request
 from lanes.versions.digests import FileDigests
 from lanes.versions.observer import Observer
 
 
 def _recorded(job: Job, field: str) -> Lookup:
     """The replies that a report holds, for a runtime that would not give them again."""
-    replies, errors = ReplyTable(), {}
+    replies, errors = table.ReplyTable(), {}
     for row in stored.rows(job.path):
         try:
-            for record in row["conversations"]:
-                key = table.key(orjson.dumps(record["turns"]), 0)
-                error = record.get("baseline_error" if field == "baseline" else "error")
-                if error or field not in record:
+            for transcript in row["conversations"]:
+                turns = tuple(transcript["turns"])
+                key = table.key(Request(turns))
+                error = transcript.get("baseline_error" if field == "baseline" else "error")
+                if error or field not in transcript:
                     errors[key] = str(error or "incomplete")
-                elif isinstance(kept := protocol.outcome({"turns": record[field]}, len(record["turns"])), bytes):
+                elif isinstance(kept := protocol.outcome({"turns": transcript[field]}, len(turns)), bytes):
                     replies.add([key], [kept])
         except (KeyError, TypeError, AttributeError):
             raise stored.Unreadable(job.path, f'case "{row["id"]}" is damaged') from None
 
-    def lookup(turns: bytes, _replay: int) -> bytes | str:
-        key = table.key(turns, 0)
+    def lookup(request: Request) -> bytes | str:
+        key = table.key(Request(request.turns))
         return replies.get(key) or errors.get(key, "incomplete")
 
     return lookup
 
 
 class Verification:
+    """What `hashes` and `rerun` have found."""
+
     def __init__(self, selection: Selection) -> None:
         self._selection, self._project = selection, selection.project
         self._pins = pins.read(self._project.results)
-        self._problems = gate.missing_cases(selection)
-        self._mismatches: set[str] = set()
-        self._compared: set[str] = set()
-        self._seeds = counter(3)  # the build uses 1 and 2; each further seed is another chance to expose set order
+        self._seeds = counter(3, 2)  # the build uses 1 and 2; each further seed is another chance to expose set order
         self._observer = Observer(str(self._project.root), FileDigests())
-        self._notes: dict[str, None] = {}
+        self.problems = gate.missing_cases(selection)
+        self.compared: set[str] = set()
+        self.mismatches: dict[str, list[str]] = {}
+        """By path under results/."""
+        self.notes: dict[str, None] = {}
+
+    @property
+    def exit_code(self) -> int:
+        return 2 if self.problems or not self.compared else 1 if self.mismatches else 0
 
     def _differs(self, name: str, text: str) -> None:
-        self._mismatches.add(name)
-        say(f"results/{name}: {text}", "red")
+        self.mismatches.setdefault(name, []).append(text)
 
     def _note_sealed(self, job: Job) -> None:
-        hashed = job.report in self._compared and job.path.exists()
+        hashed = job.report in self.compared and job.path.exists()
         checked = "only its hash was checked" if hashed else "it was not checked"
-        self._notes[f"{job.name}: sealed and not rerun; {checked}."] = None
+        self.notes[f"{job.name}: sealed and not rerun; {checked}."] = None
 
     def _jobs(self) -> list[Job]:
         """A sealed holdout that has never been scored leaves nothing to check without its key."""
@@ -83,7 +83,7 @@ class Verification:
             stored.head_if_intact(path)  # refuses a newer format by name
         digest = stored.sha256(path)
         if needs_pin and (digest or pin):
-            self._compared.add(name)
+            self.compared.add(name)
         if digest is None and any(job.locked and job.report == name for job in self._selection.jobs):
             self._differs(name, "it is missing; restore it, or run `doit` with the holdout's key")
         elif digest is None:
@@ -113,50 +113,42 @@ class Verification:
             self._hash(name, needs_pin=needs_pin[name])
         for runtime, lane in selection.pairs:
             for split in set(selection.splits) - {"public", *lane.splits}:
-                if (name := report_name(runtime.name, lane.id, split)) in self._pins and name not in self._mismatches:
+                if (name := report_name(runtime.name, lane.id, split)) in self._pins and name not in self.mismatches:
                     remedy = "restore them, or delete it and run `doit pin`"
                     self._differs(name, f"it is pinned, but its cases are gone; {remedy}")
         for job in jobs:
             if job.locked:
                 self._note_sealed(job)
             elif job.split == "public" and not job.source.stat().st_size:
-                self._problems += gate.empty_public(job, {"n": 0})
+                self.problems += gate.empty_public(job, {"n": 0})
             elif head := stored.head_if_intact(job.path):
-                self._problems += gate.empty_public(job, head)
-        held = sum(needs_pin.values())
-        say(f"Checked {count(held, 'file')} against results/{pins.FILE}.")
-
-    def _lookup(self, work: Work, runtime: Runtime, replays: Sequence[int]) -> Lookup:
-        job, is_baseline = work.job, runtime is work.baseline
-        if not job.runtime.deterministic or not runtime.deterministic:
-            self._notes[f"{runtime.name}: scoring verified, runtime not rerun."] = None
-            return _recorded(job, "baseline" if is_baseline else "replies")
-        seeds, scheduler = (next(self._seeds), next(self._seeds)), self._selection.scheduler
-        mode = Mode(cached=False, private=job.private, seeds=seeds, backwards=True, scheduler=scheduler)
-        with closing(Session(runtime, self._observer, mode)) as session:
-            session.fill(work.conversations(), replays, job.name, optional=is_baseline, patient=job.split != "public")
-        return session.lookup
+                self.problems += gate.empty_public(job, head)
+        events.note(f"Checked {count(sum(needs_pin.values()), 'file')} against results/{pins.FILE}.")
 
     def _rerun(self, job: Job) -> None:
-        work = prepare(self._project, job)
-        self._problems += gate.empty_public(job, {"n": len(work.cases)})
-        if not job.path.exists():
-            if job.report not in self._mismatches:
-                self._differs(job.report, "it is missing; `doit` builds it")
-            return
-        stored.head_if_intact(job.path)
-        self._compared.add(job.report)
-        try:
-            own, *baseline = (self._lookup(work, runtime, replays) for runtime, replays in work.askings)
-        except stored.Unreadable as error:
-            self._differs(job.report, str(error).partition(": ")[2])
-            return
-        scorer = RowBuilder(work.lane, job.runtime, own, baseline[0] if baseline else None)
-        again = writing.render(job, work.lane, work.cases, scorer)
+        def ask(inquiry: Inquiry) -> Answers:
+            if job.runtime.deterministic and inquiry.runtime.deterministic:
+                order = Order(next(self._seeds), backwards=True)
+                return ask_afresh(inquiry, self._observer, self._selection.scheduler, order)
+            self.notes[f"{inquiry.runtime.name}: scoring verified, runtime not rerun."] = None
+            return Answers(_recorded(job, "replies" if inquiry.runtime is job.runtime else "baseline"))
+
+        stored.head_if_intact(job.path)  # refuses a newer format by name
+        with prepared(self._project, job) as work:
+            self.problems += gate.empty_public(job, {"n": len(work.cases)})
+            if not job.path.exists():
+                self.mismatches.setdefault(job.report, ["it is missing; `doit` builds it"])
+                return
+            self.compared.add(job.report)
+            try:
+                again = measure(work, ask).report
+            except stored.Unreadable as error:
+                self._differs(job.report, str(error).partition(": ")[2])
+                return
         if job.split == "public" and again.head["errors"]:
-            self._problems.append(Problem(job.name, f"it has {count(again.head['errors'], 'runtime error')}"))
-        if again.sha256 == stored.sha256(job.path):
-            say(f"ok {job.name}: {count(len(work.cases), 'case')}, the same bytes")
+            self.problems.append(Problem(job.name, f"it has {count(again.head['errors'], 'runtime error')}"))
+        if again.sha256() == stored.sha256(job.path):
+            events.note(f"ok {job.name}: {count(again.head['n'], 'case')}, the same bytes")
         else:
             pin = self._pins.get(job.report)
             self._differs(job.report, mismatch.explain(job.path, again, pin.sha256 if pin else None))
@@ -168,24 +160,3 @@ class Verification:
                 self._note_sealed(job)
             else:
                 self._rerun(job)
-
-    def conclude(self) -> bool:
-        for note in self._notes:
-            say(note)
-        gate.raise_any(list(dict.fromkeys(self._problems)))
-        if not self._compared:
-            raise LanesError("verify compared nothing; run `doit` and `doit pin` first")
-        if self._mismatches:
-            say(f"Verify failed for {count(len(self._mismatches), 'file')}.", "red")
-        else:
-            say(f"Verify passed for {count(len(self._compared), 'file')}.", "green")
-        return not self._mismatches
-
-
-def verify(selection: Selection, *, hashes: bool = True, rerun: bool = True) -> bool:
-    verification = Verification(selection)
-    if hashes:
-        verification.hashes()
-    if rerun:
-        verification.rerun()
-    return verification.conclude()

@@ -21,7 +21,8 @@ _BUILT_IN = (
     REFERENCE,
     Runtime("reference_unconstrained", "python", {"target": _TARGET, "options": {"bridge_check": False}}),
 )
-_TAKEN = ("sha256sums", "report.html", "junit.xml", "summary.md")
+VIEWS = ("report.html", "junit.xml", "summary.md")
+"""What `doit report` writes in results/."""
 
 _READ_ONLY = "LANES_REMOTE_CACHE_READ_ONLY"
 
@@ -103,7 +104,7 @@ def _with_baselines(runtimes: list[Runtime]) -> list[Runtime]:
 
 
 def _by_name(runtimes: Sequence[Runtime]) -> dict[str, Runtime]:
-    taken = set(_TAKEN)
+    taken = {"sha256sums", *VIEWS}
     for runtime in runtimes:
         if runtime.name.casefold() in taken:  # some file systems ignore case
             raise LanesError(f'{runtime.where}: the name "{runtime.name}" is already in use; choose another')

@@ -19,6 +19,10 @@ from lanes.types.lane import TEXT, Case, Heard, Lane, Score
 from lanes.versions.source import compile_from_source
 
 
+class ScorerFailed(LanesError):
+    """It raised, or returned what it must not."""
+
+
 def _guarded(doing: str, function: Callable[..., Any], *arguments: Any) -> Any:
     try:
         return function(*arguments)
@@ -27,7 +31,7 @@ def _guarded(doing: str, function: Callable[..., Any], *arguments: Any) -> Any:
     except BaseException as error:  # sys.exit(0) in a scorer must not end the gate as a success
         report = traceback.TracebackException.from_exception(error)
         report.stack[:] = [frame for frame in report.stack[1:] if "importlib" not in frame.filename][-5:]
-        raise LanesError(f"{doing} failed; mend the scorer:\n{quoted(mask(''.join(report.format())))}") from None
+        raise ScorerFailed(f"{doing} failed; mend the scorer:\n{quoted(mask(''.join(report.format())))}") from None
 
 
 @cache
@@ -66,7 +70,7 @@ def own_lane(root: Path, contract: Contract) -> Lane:
         doing = f'{contract.scorer}.conversations on case "{case["id"]}"'
         made = _guarded(doing, module.conversations, case)
         if not (isinstance(made, list) and made and all(map(_is_conversation, made))):
-            raise LanesError(
+            raise ScorerFailed(
                 f"{doing} returned {clip(repr(made), 80)}; return a list of conversations, "
                 f'each a list of 1 to {limits.TURNS:,} texts, like [["Hello."]]'
             )
@@ -80,7 +84,7 @@ def own_lane(root: Path, contract: Contract) -> Lane:
             and checks
             and all(_is_name(name) and (check is None or type(check) is bool) for name, check in checks.items())
         ):
-            raise LanesError(f"{doing} returned {clip(repr(checks), 80)}; return names with True, False or None")
+            raise ScorerFailed(f"{doing} returned {clip(repr(checks), 80)}; return names with True, False or None")
         failed = [name for name, check in checks.items() if check is (name in lower)]
         why = ", ".join(f"{name} is {str(checks[name]).lower()}" for name in sorted(failed))
         return Score(not failed, dict(checks), why or "no check failed")

@@ -61,7 +61,7 @@ def _place(path: Path, rerun: Rendered) -> str:
 
 def explain(path: Path, rerun: Rendered, pinned: str | None) -> str:
     old = stored.head_if_intact(path)
-    if old is None or pinned == rerun.sha256:
+    if old is None or pinned == rerun.sha256():
         kind = "the file is not the one that was built"
     elif old["cases_sha256"] != rerun.head["cases_sha256"]:
         kind = "the cases changed"

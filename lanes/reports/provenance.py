@@ -3,13 +3,16 @@
 import json
 import platform
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import lanes
+from lanes.asking.inquiry import Usage
+from lanes.cache.shelf import version_hash
 from lanes.project.selection import Job
 from lanes.system import disk
 from lanes.system.masking import is_secret, mask
+from lanes.versions.observer import describe
 
 FILE = "provenance.json"
 
@@ -22,8 +25,21 @@ def _masked(value: Any) -> Any:
     return mask(value) if isinstance(value, str) else value
 
 
-def record(job: Job, sha256: str, runtimes: Mapping[str, Mapping[str, Any]]) -> None:
-    """`runtimes` describes the runtime, and its baseline if one was used."""
+def _described(usage: Usage) -> dict[str, Any]:
+    inputs = {*usage.declared, *usage.traced}
+    return {
+        "kind": usage.runtime.kind,
+        "settings": usage.runtime.own,
+        "version": usage.runtime.version,
+        "version_hash": {"declared": version_hash(usage.declared), "traced": version_hash(usage.traced)},
+        "inputs": sorted(describe(name) for name in inputs if name.startswith(("file:", "env:"))),
+        "asked": usage.asked,
+        "cached": usage.cached,
+        "errors": usage.failures,
+    }
+
+
+def record(job: Job, sha256: str, usages: Iterable[Usage]) -> None:
     path = job.path.parent.parent / FILE
     try:
         reports = dict(json.loads(disk.read(path) or b"")["reports"])
@@ -35,6 +51,6 @@ def record(job: Job, sha256: str, runtimes: Mapping[str, Mapping[str, Any]]) -> 
         "lanes": lanes.__version__,
         "python": platform.python_version(),
         "system": f"{platform.system()} {platform.machine()}",
-        "runtimes": {name: _masked(description) for name, description in runtimes.items()},
+        "runtimes": {usage.runtime.name: _masked(_described(usage)) for usage in usages},
     }
     disk.publish(path, [json.dumps({"reports": reports}, indent=1, sort_keys=True, default=str).encode(), b"\n"])

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from lanes import canonical
 from lanes.project.contract import SPLITS
 from lanes.project.selection import report_name
 from lanes.reports import stored
@@ -23,7 +22,7 @@ def render(results: Path, runtime: str, lane_id: str) -> bytes | None:
     splits = {split: _entry(results / report_name(runtime, lane_id, split)) for split in SPLITS}
     lane, version = lane_id.split("/")
     values = {"format": stored.FORMAT, "lane": lane, "lane_version": version, "splits": splits}
-    return canonical.escape_line_breaks(b"{" + stored.fields(values)) if any(splits.values()) else None
+    return b"{" + stored.fields(values) if any(splits.values()) else None
 
 
 def refresh(results: Path, runtime: str, lane_id: str) -> None:

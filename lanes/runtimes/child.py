@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 
@@ -18,21 +18,13 @@ from lanes.runtimes.settings import Launch
 from lanes.system.masking import learn, mask
 from lanes.system.process import Process
 from lanes.system.text import clip
-from lanes.types.runtime import Runtime
+from lanes.types.runtime import Request, Runtime
 
 _QUEUED_SECONDS = 0.05
 """How much work waits in a child's pipe: enough to keep it busy, too little to starve another."""
 _MOST_QUEUED = 2000
 _GRACE_SECONDS = 2
 _TOO_LONG = Failure("protocol", f"it wrote a line longer than the limit of {limits.MESSAGE_BYTES // limits.MIB} MiB")
-
-
-class Request(NamedTuple):
-    key: bytes
-    turns: bytes
-    """A JSON array."""
-    size: int
-    attempt: int = 0
 
 
 Result = tuple[Request, bytes | Failure]
@@ -84,7 +76,7 @@ class Child:
         for request in requests:
             self._sent += 1  # the id is a counter, so a runtime learns nothing about a case from it
             self.owed[str(self._sent)] = request
-            self._held.append(b'{"id":"%d","turns":%b}\n' % (self._sent, request.turns))
+            self._held.append(b'{"id":"%d","turns":%b}\n' % (self._sent, orjson.dumps(request.turns)))
 
     def send(self) -> None:
         """Write what fits, and start the clocks of the conversations that are now in flight."""
@@ -147,7 +139,7 @@ class Child:
         if request is None:
             self._fault(line, 'whose "id" is not that of an open request; copy the id from the request')
             return None
-        return request, protocol.outcome(message, request.size)
+        return request, protocol.outcome(message, len(request.turns))
 
     def _fault(self, line: bytes, problem: str) -> None:
         shown = clip(mask(line.decode(errors="replace"), self._launch.secrets))

@@ -2,31 +2,31 @@
 
 import select
 import time
-from collections import deque
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Protocol
 
-from lanes.runtimes.child import Child, OnTrace, Request, Result
+from lanes.runtimes.child import Child, OnTrace, Result
 from lanes.runtimes.kinds import kind_of
 from lanes.runtimes.protocol import Failure, RuntimeStopped
 from lanes.runtimes.settings import Launch
-from lanes.system import terminal
+from lanes.system import events
 from lanes.system.masking import learn, mask
 from lanes.system.text import quoted
-from lanes.types.runtime import Runtime
+from lanes.types.runtime import Request, Runtime
 
 _TICK_MILLISECONDS = 100
 _HOPELESS = 10
 """A runtime that fails this many times and has never answered is miswired, not unlucky."""
 
 
-class Asker(Protocol):
+class Transport(Protocol):
     """A way to turn conversations into replies."""
 
-    def ask(self, requests: Iterator[Request], seed: int, *, patient: bool = False) -> Iterator[list[Result]]:
+    def send(self, requests: Iterator[Request], seed: int, *, patient: bool = False) -> Iterator[list[Result]]:
         """Yields results as they come, and an empty list a few times a second while none does.
 
         Unless `patient`, a runtime that keeps failing and has never answered is stopped.
@@ -39,7 +39,7 @@ class Pool:
     """Starts a process only when there is work for it, and keeps it for the next call with the same hash seed."""
 
     def __init__(
-        self, runtime: Runtime, root: Path, on_trace: OnTrace, *, digests: bytes = b"", echo: bool = False
+        self, runtime: Runtime, root: Path, on_trace: OnTrace, *, digests: Callable[[], bytes], echo: bool = False
     ) -> None:
         self._runtime, self._root, self._on_trace, self._digests, self._echo = runtime, root, on_trace, digests, echo
         self._launch: Launch | None = None
@@ -47,13 +47,15 @@ class Pool:
         self._seed = -1
         self._again: deque[Request] = deque()
         self._suspects: deque[Request] = deque()
+        self._retried: Counter[Request] = Counter()
         self._startup = runtime.startup_timeout
         self._breakages = 0
         self._last_failure = ""
-        self.has_answered = False
+        self._has_answered = False
 
-    def ask(self, requests: Iterator[Request], seed: int, *, patient: bool = False) -> Iterator[list[Result]]:
+    def send(self, requests: Iterator[Request], seed: int, *, patient: bool = False) -> Iterator[list[Result]]:
         self._breakages = 0
+        self._retried.clear()
         if seed != self._seed:
             self.close()
             self._seed = seed
@@ -80,7 +82,7 @@ class Pool:
         if self._launch is None:
             launch = kind_of(self._runtime.kind).launch(self._runtime, self._root)
             if launch.hello and launch.hello.get("traced"):
-                launch = replace(launch, hello={**launch.hello, "digests": self._digests.decode()})
+                launch = replace(launch, hello={**launch.hello, "digests": self._digests().decode()})
             self._launch = launch
             learn(self._runtime.own)
         self._children.append(Child(self._runtime, self._launch, self._root, self._seed, self._on_trace))
@@ -134,18 +136,18 @@ class Pool:
             if child.broken:
                 results += self._replace(child, child.broken)
             elif self._echo and arrived and (printed := child.process.take_stderr().strip()):
-                terminal.say(quoted(self._masked(printed)), "dim")
+                events.note(quoted(self._masked(printed)), "dim")
         return results
 
     def _note_arrival(self, results: list[Result]) -> None:
-        if self.has_answered or not (self._launch and self._launch.may_be_down):
-            self.has_answered = True
+        if self._has_answered or not (self._launch and self._launch.may_be_down):
+            self._has_answered = True
             return
         for _, outcome in results:
             if isinstance(outcome, Failure) and outcome.word != "incomplete":
                 self._note_breakage(outcome)
             else:
-                self.has_answered = True
+                self._has_answered = True
 
     def _note_breakage(self, failure: Failure) -> None:
         self._breakages += 1
@@ -157,7 +159,7 @@ class Pool:
                 raise RuntimeStopped(child.fatal)
         # Failures can come back sooner than the good replies that were asked for at the same time.
         enough = _HOPELESS + self._runtime.workers * self._runtime.concurrency - 1
-        if self._breakages >= enough and not self.has_answered and not patient:
+        if self._breakages >= enough and not self._has_answered and not patient:
             last = self._last_failure
             raise RuntimeStopped(f"it failed {self._breakages} times and never answered; the last time:\n{last}")
 
@@ -189,8 +191,9 @@ class Pool:
             return results
         final = []
         for request, outcome in results:
-            if isinstance(outcome, Failure) and request.attempt < self._runtime.retries:
-                self._again.append(request._replace(attempt=request.attempt + 1))
+            if isinstance(outcome, Failure) and self._retried[request] < self._runtime.retries:
+                self._retried[request] += 1
+                self._again.append(request)
             else:
                 final.append((request, outcome))
         return final

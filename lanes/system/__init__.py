@@ -1,1 +1,1 @@
-"""The machine: files, scratch space, the terminal, child processes and secrets."""
+"""The machine: files, scratch space, text, child processes and secrets."""

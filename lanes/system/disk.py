@@ -2,18 +2,19 @@
 
 import fcntl
 import os
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from lanes.errors import LanesError
-from lanes.system import shutdown, terminal
-
-_locked: set[Path] = set()
+from lanes.system import events, shutdown
+from lanes.system.confinement import CONFINED
 
 
 def replace(path: Path, chunks: Iterable[bytes], *, durable: bool = False) -> None:
     """Write `path` atomically. Only what no build can make again needs `durable`. Raises OSError."""
+    if CONFINED.get():
+        raise RuntimeError("nothing may be written while a holdout is open")
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.tmp")
 
@@ -65,22 +66,21 @@ def shown(path: Path) -> str:
     return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
 
-def lock(root: Path) -> None:
-    """Hold the project until this process ends.
-
-    The lock is on the folder itself, so it needs no writable file and outlives the deletion of cache/.
-    """
-    if root in _locked:
-        return
-    _locked.add(root)
+@contextmanager
+def locked(root: Path) -> Iterator[None]:
+    """The lock is on the project's folder itself, so it needs no writable file and outlives the deletion of cache/."""
     folder = os.open(root, os.O_RDONLY)
     try:
-        fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        terminal.say("Waiting for another command in this project to finish.")
-        fcntl.flock(folder, fcntl.LOCK_EX)
-    except OSError as error:
-        terminal.warn(f"this file system cannot lock the project ({error.strerror}); run one command at a time")
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            events.note("Waiting for another command in this project to finish.")
+            fcntl.flock(folder, fcntl.LOCK_EX)
+        except OSError as error:
+            events.warn(f"this file system cannot lock the project ({error.strerror}); run one command at a time")
+        yield
+    finally:
+        os.close(folder)
 
 
 def remove(path: Path) -> None:

@@ -7,15 +7,16 @@ from itertools import chain, starmap
 
 from lanes.errors import LanesError
 from lanes.limits import MIB
+from lanes.system.confinement import CONFINED
 
 _IN_MEMORY = 8 * MIB
 
 
 class Spool:
-    """Bytes in memory that move to a nameless temporary file as they grow. A private spool never touches the disk."""
+    """Bytes in memory that move to a nameless temporary file as they grow, unless it was made in confinement."""
 
-    def __init__(self, *, private: bool = False) -> None:
-        self._private = private
+    def __init__(self) -> None:
+        self._confined = CONFINED.get()
         self._recent = bytearray()
         self._spilled = 0
         self._file = -1
@@ -27,7 +28,7 @@ class Spool:
         """Returns where the data begins."""
         offset = len(self)
         self._recent += data
-        if len(self._recent) > _IN_MEMORY and not self._private:
+        if len(self._recent) > _IN_MEMORY and not self._confined:
             self._spill()
         return offset
 
@@ -66,8 +67,8 @@ class LineSpool:
 
     _BLOCK_BYTES = 1 << 18
 
-    def __init__(self, *, private: bool = False) -> None:
-        self._spool = Spool(private=private)
+    def __init__(self) -> None:
+        self._spool = Spool()
         self._blocks: list[tuple[int, int]] = []
         self._open = bytearray()
 

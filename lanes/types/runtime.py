@@ -1,8 +1,8 @@
 """A configured runtime, and what is asked of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 SIGNALS = ("grounding_source", "proposals")
 
@@ -33,3 +33,14 @@ class Runtime:
     @property
     def startup_timeout(self) -> float:
         return max(60, 5 * self.timeout)
+
+
+class Request(NamedTuple):
+    """One asking of one conversation. Each sample is really asked, and a replay is sample 1."""
+
+    turns: tuple[str, ...]
+    sample: int = 0
+
+
+Lookup = Callable[[Request], bytes | str]
+"""From a request to its replies as JSON, or to the word for its error."""

@@ -1,10 +1,13 @@
 """The traced part of a runtime's version, as the build collects it from cached manifests and live workers."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from lanes.versions.digests import ABSENT
 from lanes.versions.observer import Observer
 from lanes.versions.tracer import FILLS, OWNS, REWRITES, SAW
+
+_PUBLIC_API = re.compile(r"package:lanes$|\w+:<lanes>/(?!reference|english)")
 
 
 class Manifest:
@@ -58,6 +61,6 @@ class Manifest:
         return sorted(changed - by_itself)
 
 
-def unseen(inputs: Iterable[str]) -> list[str]:
-    """What the runtime did that tracing cannot follow."""
-    return sorted(name.partition(":")[2] for name in inputs if name.startswith("unseen:"))
+def upgraded(inputs: Mapping[str, str]) -> dict[str, str]:
+    """A manifest of the first release names whatever it imported of lanes itself, and an upgrade changes all that."""
+    return {name: value for name, value in inputs.items() if not _PUBLIC_API.match(name)}

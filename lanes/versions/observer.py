@@ -7,14 +7,13 @@ observer sees the same. Places inside the project are relative, so a manifest me
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 
 from lanes.system.masking import is_secret
 from lanes.versions import digests
 from lanes.versions.digests import ABSENT, FileDigests
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-IN_PACKAGE = "<lanes>"
-"""Stands for the folder of lanes itself, which holds the reference runtime."""
 
 OUTPUT_FOLDERS = ("cache", "results")
 _SHELL_NOISE = frozenset({"_", "OLDPWD", "PWD", "SHLVL", "PYTHONHASHSEED"})
@@ -42,8 +41,14 @@ def describe(name: str) -> str:
         "env": "${}",
         "env-names": "the set of environment variables",
         "setting": "setting {}",
+        "lanes": "lanes' own {}",
     }
     return words.get(kind, name).replace("{}", place.removeprefix("./"))
+
+
+def unseen(inputs: Iterable[str]) -> list[str]:
+    """What the runtime did that tracing cannot follow."""
+    return sorted(name.partition(":")[2] for name in inputs if name.startswith("unseen:"))
 
 
 def summarise(names: Iterable[str]) -> str:
@@ -76,6 +81,7 @@ class Observer:
             "editable": self._editable,
             "plugins": self._plugins,
             "env": self._variable,
+            "lanes": cache(self._own_code),
             "env-names": lambda _: digests.of_value(sorted(filter(counts_as_input, self._environment))),
             "unseen": lambda _: "",  # only a note that the runtime did something that tracing cannot follow
         }
@@ -88,8 +94,6 @@ class Observer:
         return [name for name, value in manifest.items() if self(name) != value]
 
     def path(self, place: str) -> str:
-        if place.startswith(IN_PACKAGE):
-            return PACKAGE + place[len(IN_PACKAGE) :]
         return os.path.join(self.root, place)
 
     def _names(self, folder: str) -> list[str]:
@@ -122,7 +126,9 @@ class Observer:
     def _list(self, place: str) -> str:
         folder = self.path(place)
         ours = ("__pycache__", ".git", *OUTPUT_FOLDERS) if place == "." else ("__pycache__",)
-        names = [name for name in self._names(folder) if name.rstrip("/") not in ours]
+        names = [
+            name for name in self._names(folder) if name.rstrip("/") not in ours and not name.startswith(".doit.db")
+        ]
         return digests.of_value(names) if os.path.isdir(folder) else ABSENT
 
     def _module(self, place: str) -> str:
@@ -194,6 +200,14 @@ class Observer:
         for known in (self.root, os.path.dirname(PACKAGE)):
             pointers = [pointer.replace(os.fsencode(known), b"") for pointer in pointers]
         return digests.of_bytes(b"\0".join(pointers))
+
+    def _own_code(self, package: str) -> str:
+        """Looked at once, since a process goes on with the code that it has loaded."""
+        found = []
+        for folder, folders, names in os.walk(os.path.join(PACKAGE, package)):
+            folders[:] = [name for name in folders if name != "__pycache__"]
+            found += [(name, self.files.of(f"{folder}/{name}")) for name in names]
+        return digests.of_value(sorted(found))
 
     def _variable(self, name: str) -> str:
         return digests.of_value(self._environment[name]) if name in self._environment else ABSENT

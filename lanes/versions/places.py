@@ -3,7 +3,6 @@
 import os
 import re
 
-from lanes.versions.observer import IN_PACKAGE, PACKAGE
 from lanes.versions.source import STANDARD_LIBRARY
 
 _OUR_RESULTS = re.compile(
@@ -13,8 +12,8 @@ _OUR_RESULTS = re.compile(
 
 
 def is_output(place: str) -> bool:
-    """Whether lanes may write this file. Users keep other things under results/ too, such as checkpoints."""
-    return place.startswith("cache/") or bool(_OUR_RESULTS.fullmatch(place))
+    """Whether lanes or doit may write this file. Users keep other things under results/ too, such as checkpoints."""
+    return place.startswith(("cache/", ".doit.db")) or bool(_OUR_RESULTS.fullmatch(place))
 
 
 def within(path: str, folder: str) -> bool:
@@ -37,8 +36,6 @@ def places(kind: str, path: str, root: str, sites: list[str]) -> list[str]:
     elsewhere = ("/proc", "/sys", "/dev", STANDARD_LIBRARY, *sites)
     if any(within(path, folder) and not within(root, folder) for folder in elsewhere) or "__pycache__" in path:
         return []
-    if within(path, PACKAGE):
-        return [IN_PACKAGE + path[len(PACKAGE) :]]
     relative = os.path.relpath(path, root)
     if within(path, root):
         # Folders that a build or a commit changes all the time. A search of the whole project passes through them.

@@ -124,7 +124,7 @@ class Tracer:
         return _is_under(path, self._own)
 
     def _note(self, kind: str, path: str | None, value: str | None = None) -> None:
-        if path is None or self._is_own(path):
+        if path is None or self._is_own(path) or within(path, PACKAGE):
             return
         for site in self._observe.sites:
             if path.startswith(site + "/"):
@@ -236,6 +236,9 @@ class Tracer:
             patches.before_database_writes(partial(self._unless_paused, self._tell, REWRITES))
         if name in ("multiprocessing.popen_spawn_posix", "multiprocessing.popen_forkserver"):  # these raise no event
             self._record(CHILD)
+        if top == "lanes":
+            # `Reply` and `read_reply` keep their behaviour, so only the reference runtime may change with an upgrade.
+            return self._record(f"lanes:{module}") if name in ("lanes.reference", "lanes.english") else None
         if name == top and top not in sys.stdlib_module_names:
             self._on_package(top)
             self._record("editable:")

@@ -1,38 +1,37 @@
 """One row of a report, for the terminal."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from lanes.system.terminal import say
-from lanes.system.text import clip, wrap
+from lanes.system.text import Line, clip, wrap
 
 _SIGNALS = ("grounding_source", "proposals", "refused", "truncated")
 
 
-def _line(label: str, text: str, limit: int) -> None:
-    say(wrap(clip(text, limit) or "(empty)", f"    {label:<9} "))
+def _line(label: str, text: str, limit: int) -> Line:
+    return Line(wrap(clip(text, limit) or "(empty)", f"    {label:<9} "))
 
 
-def show(row: Mapping[str, Any], *, whole: bool = False) -> None:
+def lines(row: Mapping[str, Any], *, whole: bool = False) -> Iterator[Line]:
     """With `whole`, every turn and signal. Otherwise only each conversation's last turn."""
     limit = 2000 if whole else 200
     verdict, style = ("ok", "green") if row["passed"] else ("ERROR" if row["error"] else "FAIL", "red")
-    say(wrap(clip(f"{row['id']}: {row['why']}", 400), f"  {verdict} ", "    "), style)
+    yield Line(wrap(clip(f"{row['id']}: {row['why']}", 400), f"  {verdict} ", "    "), style)
     for record in row["conversations"]:
         if "name" in record:
-            say(f"    [{record['name']}]", "dim")
+            yield Line(f"    [{record['name']}]", "dim")
         turns, replies = record["turns"], record["replies"]
         if not whole and len(turns) > 1:
-            _line("taught", " ".join(turns[:-1]), 2 * limit)
+            yield _line("taught", " ".join(turns[:-1]), 2 * limit)
         for index in range(0 if whole else len(turns) - 1, len(turns)):
             last = index == len(turns) - 1
-            _line("asked" if last else "said", turns[index], limit)
+            yield _line("asked" if last else "said", turns[index], limit)
             if replies and (last or replies[index]["surface"]):
-                _line("replied", replies[index]["surface"], limit)
+                yield _line("replied", replies[index]["surface"], limit)
         signals = [f"{name}={replies[-1][name]}" for name in _SIGNALS if replies and name in replies[-1]]
         if whole and signals:
-            _line("signals", ", ".join(signals), limit)
+            yield _line("signals", ", ".join(signals), limit)
     if row["expected"]:
-        _line("expected", row["expected"], limit)
+        yield _line("expected", row["expected"], limit)
     if whole and row["words"]:
-        _line("because", ", ".join(f'"{words}"' for words in row["words"]), limit)
+        yield _line("because", ", ".join(f'"{words}"' for words in row["words"]), limit)

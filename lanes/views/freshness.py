@@ -12,15 +12,16 @@ from typing import Any
 from lanes.cases import loading
 from lanes.errors import LanesError
 from lanes.pipeline import stamps
-from lanes.pipeline.build import observer_of
+from lanes.pipeline.stamps import Freshness
 from lanes.project import folders
 from lanes.project.config import Project
 from lanes.project.resolve import lane_of
 from lanes.project.selection import Job
+from lanes.reports.rows import offered
 from lanes.reports.stored import Head
 from lanes.reports.tally import not_measured
 from lanes.system.text import clip
-from lanes.types.lane import REPLAY, TEXT
+from lanes.types.lane import TEXT
 from lanes.views.reports import ReportView, State
 
 NOT_BUILT_HERE = "cache/ has no record of the runtime that made it"
@@ -38,57 +39,56 @@ def _contradictions(job: Job, head: Head) -> list[str]:
         for name, limit in head["thresholds"].items()
         if name in head["metrics"]
     }
-    offered = {*job.runtime.signals, *([REPLAY] if job.runtime.deterministic else [])}
     cases = loading.load(job.source, lane.schema if lane else _ANY_CASE)
     changed = {
         "the cases changed": cases.sha256() != head["cases_sha256"],
         "the thresholds changed": now != then,
-        "`signals` or `deterministic` changed": lane and not_measured(lane, offered) != head["not_measured"],
+        "`signals` or `deterministic` changed": lane
+        and not_measured(lane, offered(job.runtime)) != head["not_measured"],
     }
     return [text for text, holds in changed.items() if holds]
 
 
-class Currency:
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._freshness = stamps.Freshness(project, observer_of(project))
+def _job(project: Project, report: ReportView) -> Job | None:
+    runtime = project.runtimes.get(report.runtime)
+    if runtime is None or not (project.root / "cases" / report.lane).is_dir():
+        return None
+    lane = folders.load(project.root, report.lane)
+    return Job(runtime, lane, report.split, lane.splits[report.split]) if report.split in lane.splits else None
 
-    def _job(self, report: ReportView) -> Job | None:
-        runtime = self._project.runtimes.get(report.runtime)
-        if runtime is None or not (self._project.root / "cases" / report.lane).is_dir():
-            return None
-        lane = folders.load(self._project.root, report.lane)
-        return Job(runtime, lane, report.split, lane.splits[report.split]) if report.split in lane.splits else None
 
-    def _state(self, job: Job, head: Head) -> tuple[State, str]:
-        if job.private:
-            return ("not rerun", "") if job.locked else ("not checked", "a sealed holdout leaves no record in cache/")
-        stamp, _ = stamps.read(job) or (None, b"")
-        if stamp is None:
-            if changes := _contradictions(job, head):
-                return "out of date", "; ".join(changes)
-            return "not checked", NOT_BUILT_HERE
-        changes = self._freshness.changes(job, stamp)
-        if certain := [change for change in changes if stamps.UNCACHED not in change]:
-            return "out of date", "; ".join(certain)
-        if changes or not all(used["manifest"] for used in stamp.runtimes.values()):
-            return "not checked", "cache/ has no record of what the runtime read"
-        if job.lane.contract.scorer and stamp.incomplete:
-            return "not checked", "only a build can tell whether a scorer of your own has changed"
-        return "", ""
+def _state(freshness: Freshness, job: Job, head: Head) -> tuple[State, str]:
+    if job.private:
+        return ("not rerun", "") if job.locked else ("not checked", "a sealed holdout leaves no record in cache/")
+    stamp, _ = stamps.read(job)
+    if stamp is None:
+        if changes := _contradictions(job, head):
+            return "out of date", "; ".join(changes)
+        return "not checked", NOT_BUILT_HERE
+    changes = freshness.changes(job, stamp)
+    if certain := [change for change in changes if stamps.UNCACHED not in change]:
+        return "out of date", "; ".join(certain)
+    if changes or not all(used["manifest"] for used in stamp.runtimes.values()):
+        return "not checked", "cache/ has no record of what the runtime read"
+    if job.lane.contract.scorer and stamp.incomplete:
+        return "not checked", "only a build can tell whether a scorer of your own has changed"
+    return "", ""
 
-    def check(self, report: ReportView) -> ReportView:
-        try:
-            job = self._job(report)
-            if job is None:
-                gone = "its cases are gone" if report.runtime in self._project.runtimes else "no such runtime is set up"
-                return report if report.state else replace(report, state="not checked", reason=gone)
-            state, reason = self._state(job, report.head)
-        except LanesError as error:  # a build would stop here
-            return replace(report, state="out of date", reason=self.portable(str(error).partition("\n")[0]))
-        return replace(report, state=state, reason=self.portable(reason), withheld=report.withheld or job.private)
 
-    def portable(self, text: str) -> str:
-        """A message that reads the same wherever the project lies."""
-        text = text.replace(f"{self._project.root}/", "")
-        return clip(text.replace(f"{Path.home()}/", "~/") if Path.home().name else text, 400)
+def _portable(text: str, root: Path) -> str:
+    """A message that reads the same wherever the project lies."""
+    text = text.replace(f"{root}/", "")
+    return clip(text.replace(f"{Path.home()}/", "~/") if Path.home().name else text, 400)
+
+
+def checked(report: ReportView, freshness: Freshness) -> ReportView:
+    project = freshness.project
+    try:
+        job = _job(project, report)
+        if job is None:
+            gone = "its cases are gone" if report.runtime in project.runtimes else "no such runtime is set up"
+            return report if report.state else replace(report, state="not checked", reason=gone)
+        state, reason = _state(freshness, job, report.head)
+    except LanesError as error:  # a build would stop here
+        return replace(report, state="out of date", reason=_portable(str(error).partition("\n")[0], project.root))
+    return replace(report, state=state, reason=_portable(reason, project.root), withheld=report.withheld or job.private)

@@ -1,8 +1,7 @@
 """What `doit` and `doit gate` print: a table for each lane, the first failing cases, and the verdict."""
 
-import sys
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -11,8 +10,7 @@ from lanes.pipeline.gate import Verdict
 from lanes.project.selection import Job, Selection, is_gated
 from lanes.reports import pins, stored
 from lanes.reports.stored import Head
-from lanes.system.terminal import complain, is_interactive, say
-from lanes.system.text import clip, count, wrap
+from lanes.system.text import Line, clip, count, wrap
 from lanes.views import conversation
 
 _VIOLATIONS_SHOWN = 6
@@ -38,7 +36,7 @@ def _threshold(threshold: Mapping[str, Any] | None) -> str:
     return f"{bound:6} " + {True: "ok", False: "FAIL", None: ""}[threshold["met"]]
 
 
-def _table(heads: Mapping[str, Head], main: str, metrics: Sequence[str]) -> None:
+def _table(heads: Mapping[str, Head], main: str, metrics: Sequence[str]) -> Iterator[Line]:
     rows = [
         ["", *(f"{split}, 95% CI" if split == main else split for split in heads), "threshold"],
         ["cases", *(f"{head['n']:,}" for head in heads.values()), ""],
@@ -53,74 +51,74 @@ def _table(heads: Mapping[str, Head], main: str, metrics: Sequence[str]) -> None
     gap = "  " if sum(widths) + 2 * len(widths) <= 80 else " "
     for row in rows:
         line = gap + gap.join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
-        say(line.rstrip(), "red" if row[-1].endswith("FAIL") else "dim" if row is rows[0] else "")
+        yield Line(line.rstrip(), "red" if row[-1].endswith("FAIL") else "dim" if row is rows[0] else "")
     for grouping, groups in heads[main]["groups"].items() if metrics else ():
         rates = [f"{clip(name, 40)}\N{NO-BREAK SPACE}{_rate(it['metrics'][metrics[0]])}" for name, it in groups.items()]
         text = f"{metrics[0]} by {grouping}: {', '.join(rates[:12])}{', ...' * (len(rates) > 12)}"
-        say(wrap(text, gap, gap + "  ").replace("\N{NO-BREAK SPACE}", " "), "dim")
+        yield Line(wrap(text, gap, gap + "  ").replace("\N{NO-BREAK SPACE}", " "), "dim")
 
 
-def _lane(jobs: Sequence[Job], built: Mapping[str, Built]) -> None:
+def _lane(jobs: Sequence[Job], built: Mapping[str, Built]) -> Iterator[Line]:
     runtime, lane = jobs[0].runtime, jobs[0].lane
     heads = {job.split: head for job in jobs if (head := stored.head_if_intact(job.path))}
-    say(f"\n{runtime.name} on {lane.id}{'' if is_gated(runtime, lane) else ' (not gated)'}", "bold")
+    yield Line(f"\n{runtime.name} on {lane.id}{'' if is_gated(runtime, lane) else ' (not gated)'}", "bold")
     stamps = {job.split: built[job.name].stamp for job in jobs if job.name in built}
     main = "public" if "public" in heads else next(iter(heads), "")
     if main:
-        _table(heads, main, stamps[main].metrics if main in stamps else sorted(heads[main]["metrics"]))
+        yield from _table(heads, main, stamps[main].metrics if main in stamps else sorted(heads[main]["metrics"]))
     for job in jobs:
         if job.locked:
-            say(f"  {job.split} is sealed: {'not rerun' if job.split in heads else 'not scored'} without its key.")
+            yield Line(
+                f"  {job.split} is sealed: {'not rerun' if job.split in heads else 'not scored'} without its key."
+            )
         elif job.split != "public" and heads[job.split]["passed"] is False:
-            say(f"  {job.split} does not pass, which never blocks.", "yellow")
+            yield Line(f"  {job.split} does not pass, which never blocks.", "yellow")
     split = next((split for split in (main, *stamps) if split in stamps and stamps[split].failures), None)
     if split:
-        say(f"  The first failing cases in {split}:")
+        yield Line(f"  The first failing cases in {split}:")
         for row in stamps[split].failures:
-            conversation.show(row)
+            yield from conversation.lines(row)
 
 
-def show(selection: Selection, jobs: Sequence[Job], built: Sequence[Built]) -> None:
+def lines(selection: Selection, jobs: Sequence[Job], built: Sequence[Built]) -> Iterator[Line]:
     by_name = {it.job.name: it for it in built}
     for _, together in groupby(jobs, key=lambda job: (job.runtime.name, job.lane.id)):
-        _lane(list(together), by_name)
-    say()
+        yield from _lane(list(together), by_name)
+    yield Line()
     asked: Counter[str] = Counter()
     reused: Counter[str] = Counter()
     unseen: dict[str, list[str]] = {}
     for it in built:
         for name, used in it.stamp.runtimes.items():
-            asked[name] += it.asked.get(name, 0)
-            reused[name] += used["conversations"] - it.asked.get(name, 0)
+            asked[name] += it.asked[name]
+            reused[name] += used["conversations"] - it.asked[name]
             unseen[name] = used["unseen"] or unseen.get(name, [])
-    say(f"Asked {count(asked.total(), 'conversation')}; {reused.total():,} came from the cache.")
+    yield Line(f"Asked {count(asked.total(), 'conversation')}; {reused.total():,} came from the cache.")
     for name, causes in unseen.items():
         if causes and reused[name]:
             text = f"{name} {' and '.join(causes)}, so lanes cannot see all that it depends on: "
             text += f"{count(reused[name], 'reply', 'replies')} reused without contact. "
-            say(wrap(text + "Change its `version` to ask again."), "yellow")
+            yield Line(wrap(text + "Change its `version` to ask again."), "yellow")
     pinned = pins.read(selection.project.results)
     moved = [it.job for it in built if it.job.report in pinned and pinned[it.job.report].sha256 != it.stamp.sha256]
     for job in moved:
-        say(f"results/{job.report} differs from its pin.", "yellow")
+        yield Line(f"results/{job.report} differs from its pin.", "yellow")
     if moved and not any(stored.head(job.path)["errors"] for job in moved):  # those cannot be pinned
-        say("`doit pin` accepts the change.", "yellow")
+        yield Line("`doit pin` accepts the change.", "yellow")
     for job in jobs:
         if job.external:
-            say(f"Wrote results/{job.report}, outside the pins.")
+            yield Line(f"Wrote results/{job.report}, outside the pins.")
 
 
-def show_verdict(verdict: Verdict) -> None:
+def verdict_lines(verdict: Verdict) -> Iterator[Line]:
     for name, together in groupby(verdict.violations, key=lambda check: check.job.name):
         checks = list(together)
         for check in checks[:_VIOLATIONS_SHOWN]:
-            say(wrap(f"{name}: {check.text}", "FAIL ", "  "), "red")
+            yield Line(wrap(f"{name}: {check.text}", "FAIL ", "  "), "red")
         if len(checks) > _VIOLATIONS_SHOWN:
-            say(wrap(f"{name}: and {count(len(checks) - _VIOLATIONS_SHOWN, 'more threshold')}", "FAIL ", "  "), "red")
+            yield Line(
+                wrap(f"{name}: and {count(len(checks) - _VIOLATIONS_SHOWN, 'more threshold')}", "FAIL ", "  "), "red"
+            )
     for problem in verdict.problems:
-        complain(f"{problem.subject}: {problem.text}")
-    # A log keeps it on one line, for `tail -1`.
-    say(
-        wrap(verdict.last_line) if is_interactive(sys.stdout) else verdict.last_line,
-        "red" if verdict.exit_code else "green",
-    )
+        yield Line(f"{problem.subject}: {problem.text}", "error")
+    yield Line(verdict.last_line, "red" if verdict.exit_code else "green", folds=True)

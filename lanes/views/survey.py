@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from lanes.errors import LanesError
 from lanes.pipeline import gate
 from lanes.pipeline.gate import Check, Problem, Verdict
+from lanes.pipeline.stamps import Freshness
 from lanes.project.selection import Selection, is_gated
 from lanes.reports.stored import Row
 from lanes.types.lane import REPLAY
 from lanes.views import reports
 from lanes.views.excerpt import Excerpt, excerpt_all
-from lanes.views.freshness import Currency
+from lanes.views.freshness import checked
 from lanes.views.metrics import Metrics, by_lane, metrics_of
 from lanes.views.reports import ReportView
 
@@ -77,13 +78,13 @@ def is_floor(check: Check) -> bool:
 
 
 def survey(selection: Selection) -> Survey:
-    project, currency = selection.project, Currency(selection.project)
+    project, freshness = selection.project, Freshness(selection.project)
     order = {runtime.name: index for index, runtime in enumerate(selection.runtimes)}
     places = reports.narrow(reports.places(project.results), selection.narrowed)
     found, faults = [], {}
     for place in sorted(places, key=lambda place: order.get(place.runtime, len(order))):
         try:
-            found.append(currency.check(reports.read(place)))
+            found.append(checked(reports.read(place), freshness))
         except LanesError as error:
             faults[place.name] = str(error)
     metrics = {lane: metrics_of(project.root, together) for lane, together in by_lane(found).items()}

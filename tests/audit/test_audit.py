@@ -3,16 +3,22 @@ import json
 import pytest
 from driver import FABRICATION, REPOSITORY, Project, fabrication_case
 
+from lanes.audit import work_of
 from lanes.audit.cheats import CHEATS, _walking
 from lanes.audit.trials import cheat_trial
 from lanes.audit.walks import Walk
-from lanes.scoring import catalog
+from lanes.project import folders
 
 COMPOSITION_V2, FABRICATION_V2 = "compositionality/v2", "fabrication_control/v2"
 
 
 def shipped(lane, split="public"):
     return [json.loads(line) for line in (REPOSITORY / "cases" / lane / f"{split}.jsonl").read_bytes().splitlines()]
+
+
+def work(lane, split="public"):
+    folder = folders.load(REPOSITORY, lane)
+    return work_of(folder._replace(splits={"public": folder.splits[split]}))
 
 
 def own_lane(project, cases, like=FABRICATION_V2):
@@ -38,14 +44,14 @@ def test_no_cheat_passes_a_shipped_v2_lane_and_the_reference_passes_all(tmp_path
 
 @pytest.mark.parametrize("lane", [COMPOSITION_V2, FABRICATION_V2])
 def test_the_walk_without_a_flaw_passes_so_each_walking_cheat_fails_by_its_flaw_alone(lane):
-    assert cheat_trial(catalog.model(lane), shipped(lane, "dev"), _walking(Walk())).passed
+    assert cheat_trial(work(lane, "dev"), _walking(Walk())).passed
 
 
 @pytest.mark.parametrize(
     ("cheat", "group"), [("`is` is symmetric", "reversed_is"), ("ignore an analogy's anchor", "anchor")]
 )
 def test_a_floor_stops_a_cheat_that_is_right_overall(cheat, group):
-    trial = cheat_trial(catalog.model(COMPOSITION_V2), shipped(COMPOSITION_V2), CHEATS[cheat])
+    trial = cheat_trial(work(COMPOSITION_V2), CHEATS[cheat])
     assert not trial.passed
     assert trial.stopped_by.startswith(f"pair_accuracy[break={group}]")
 

@@ -8,6 +8,7 @@ import pytest
 
 from lanes.cases.tables import read_rows
 from lanes.errors import LanesError
+from lanes.system import events
 
 FACT = ("subject", "relation", "object")
 FACTS = [("São Paulo", "is in", "Brazil"), ("Apollo", "number", "11")]
@@ -117,13 +118,14 @@ def test_a_formula_gives_its_saved_result(tmp_path):
     assert questions(tmp_path)[0][1]["answer"] == "2"
 
 
-def test_titles_merged_cells_unused_dates_and_other_sheets_change_nothing(tmp_path, capsys):
+def test_titles_merged_cells_unused_dates_and_other_sheets_change_nothing(tmp_path):
     book = workbook(["FAQ"], [], [*QUESTION, "Added"], ["A?", "a", "g", datetime.time(9)], ["B?", "b"], ["C?", "c"])
     book.active.merge_cells("C4:C5")
     book.create_sheet("Read me", 0).append(["Fill in the next sheet."])
-    rows = [(line, *row.values()) for line, row in questions(tmp_path, book)]
+    with events.heard_by(listener := events.Listener()):
+        rows = [(line, *row.values()) for line, row in questions(tmp_path, book)]
     assert rows == [(4, "A?", "a", "g"), (5, "B?", "b", "g"), (6, "C?", "c", "")]
-    assert 'not used: "added"' in capsys.readouterr().err
+    assert 'not used: "added"' in listener.warnings[0]
 
 
 def test_two_sheets_of_questions_are_refused(tmp_path):

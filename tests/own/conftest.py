@@ -4,7 +4,7 @@ import pytest
 from driver import REPOSITORY
 
 from lanes.commands import main
-from lanes.system import disk, shutdown
+from lanes.system import shutdown
 
 
 class Page:
@@ -29,7 +29,6 @@ class Page:
 def command(project, monkeypatch, capsys):
     """Runs `lanes` in this process, which is quicker, and gives its exit code and output."""
     monkeypatch.chdir(project.root)
-    monkeypatch.setattr(disk, "lock", lambda root: None)  # it would be held until pytest ends
     monkeypatch.setattr(shutdown, "handle_signals", lambda: None)
     return lambda *argv: (main(argv), " ".join("".join(capsys.readouterr()).split()))
 

@@ -8,9 +8,8 @@ import pyrage
 import pytest
 from driver import REPOSITORY
 
-from lanes.cases import loading
 from lanes.errors import LanesError
-from lanes.scoring.answers import SCHEMA
+from lanes.holdouts import keys
 
 MARKER = "zorblatt"
 FAQ = "faq/v1"
@@ -158,14 +157,14 @@ def test_no_damage_and_no_bad_key_gets_past_or_is_repeated(vault, monkeypatch):
     for key in (str(vault.identity), str(sealed), str(vault.temporary), ""):
         monkeypatch.setenv("LANES_HOLDOUT_KEY", key)
         with pytest.raises(LanesError, match="LANES_HOLDOUT_KEY") as error:
-            loading.load(sealed, SCHEMA)
+            keys.unseal(sealed)
         assert str(vault.identity) not in str(error.value)
     monkeypatch.setenv("LANES_HOLDOUT_KEY", str(vault.key))
     flipped = [whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in range(0, len(whole), 9)]
     for damaged in (*flipped, *(whole[:at] for at in range(0, len(whole), 9)), json.dumps(HOLDOUT[0]).encode()):
         sealed.write_bytes(damaged)
         with pytest.raises(LanesError, match="cannot open it") as error:
-            loading.load(sealed, SCHEMA)
+            keys.unseal(sealed)
         assert MARKER not in str(error.value)
 
 
@@ -250,7 +249,7 @@ def test_the_docs_example_works_with_the_real_age_in_both_directions(vault, page
     monkeypatch.setenv("LANES_HOLDOUT_KEY", str(vault.key))
     for options in ([], ["--armor"]):
         project.write(SEALED, subprocess.check_output(["age", "-r", vault.recipient, *options], input=plain))
-        assert list(loading.load(project / SEALED, SCHEMA)) == HOLDOUT
+        assert list(map(json.loads, keys.unseal(project / SEALED))) == HOLDOUT
 
 
 def test_its_report_outlives_a_sealed_file_that_is_away_for_a_moment(vault):

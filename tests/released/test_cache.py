@@ -8,7 +8,6 @@ import importlib.util
 import shutil
 import sys
 
-import orjson
 import pytest
 from driver import REPOSITORY
 
@@ -17,6 +16,7 @@ from lanes.project import config
 from lanes.runtimes import openai
 from lanes.runtimes.declared import declared
 from lanes.runtimes.settings import SWITCH
+from lanes.types.runtime import Request
 from lanes.versions.digests import FileDigests
 from lanes.versions.observer import Observer
 
@@ -101,7 +101,7 @@ KEYS = [
 
 @pytest.mark.parametrize(("turns", "sample", "released"), KEYS)
 def test_a_request_keeps_its_key(turns, sample, released):
-    assert (blobs.FORMAT, table.key(orjson.dumps(turns), sample).hex()) == (1, released)
+    assert (blobs.FORMAT, table.key(Request(tuple(turns), sample)).hex()) == (1, released)
 
 
 @pytest.mark.parametrize("gone", ["nothing", "results", "cache/v1/stamps"])

@@ -3,9 +3,8 @@
 import json
 
 from lanes.runtimes import python
-from lanes.runtimes.child import Request
 from lanes.runtimes.pool import Pool
-from lanes.types.runtime import Runtime
+from lanes.types.runtime import Request, Runtime
 
 ENGINE = """
 import time
@@ -22,9 +21,9 @@ def test_every_batch_but_the_last_is_full(project, monkeypatch):
     monkeypatch.setattr(
         python, "KIND", python.Kind({}, {}, lambda *at: python.worker(*at, "counting", in_flight=16), None)
     )
-    pool = Pool(Runtime("mine", "python", {}), project.root, lambda events: None)
+    pool = Pool(Runtime("mine", "python", {}), project.root, lambda events: None, digests=bytes)
     try:
-        results = [it for some in pool.ask((Request(b"", b'["a"]', 1) for _ in range(67)), 1) for it in some]
+        results = [it for some in pool.send((Request(("a",)) for _ in range(67)), 1) for it in some]
     finally:
         pool.close()
     assert [json.loads(replies)[0]["surface"] for _, replies in results] == ["16"] * 64 + ["3"] * 3

@@ -1,10 +1,9 @@
 """`lanes diff` for a terminal or a CI log."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from lanes.system.terminal import say
-from lanes.system.text import clip, count, wrap
+from lanes.system.text import Line, clip, count, wrap
 from lanes.views.diff.change import Change, MetricChange, exit_code
 from lanes.views.metrics import rate
 
@@ -20,25 +19,25 @@ def _row(name: str, it: MetricChange) -> list[str]:
     return [clip(name, 40), *rates, f"{it.worse:,}", f"{it.better:,}", p, reading]
 
 
-def _table(metrics: Mapping[str, MetricChange]) -> None:
+def _table(metrics: Mapping[str, MetricChange]) -> Iterator[Line]:
     rows = [["", "before", "after", "worse", "better", "p", ""], *(_row(*item) for item in metrics.items())]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     gap = "  " if sum(widths) + 2 * len(widths) <= 80 else " "
     for name, *cells in rows:
         line = gap.join(["", name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
-        say(line.rstrip(), {"worse": "red", "better": "green"}.get(cells[-1], "" if name else "dim"))
+        yield Line(line.rstrip(), {"worse": "red", "better": "green"}.get(cells[-1], "" if name else "dim"))
 
 
-def _flips(label: str, style: str, flips: Sequence[Mapping[str, Any]], total: int) -> None:
+def _flips(label: str, style: str, flips: Sequence[Mapping[str, Any]], total: int) -> Iterator[Line]:
     for flip in flips:
-        say(wrap(clip(f"{flip['id']}: {flip['why']['after']}", 400), f"  {label} ", "    "), style)
+        yield Line(wrap(clip(f"{flip['id']}: {flip['why']['after']}", 400), f"  {label} ", "    "), style)
         talks = flip["conversations"]
         for talk in [talk for talk in talks if talk["before"] != talk["after"]] or talks:
             named = {**talk, "asked": f"[{talk['name']}] {talk['asked']}"} if talk["name"] else talk
             for field in ("asked", "before", "after"):
-                say(wrap(clip(named[field]) or "(empty)", f"    {field:<7}"))
+                yield Line(wrap(clip(named[field]) or "(empty)", f"    {field:<7}"))
     if total > len(flips):
-        say(f"  {count(total - len(flips), 'more case')} {label.lower()}; --limit shows more.", "dim")
+        yield Line(f"  {count(total - len(flips), 'more case')} {label.lower()}; --limit shows more.", "dim")
 
 
 def _is_unchanged(change: Change) -> bool:
@@ -47,39 +46,41 @@ def _is_unchanged(change: Change) -> bool:
     return not (moved or cases or change.problems or change.regressions or change.before is None)
 
 
-def _change(change: Change) -> None:
+def _change(change: Change) -> Iterator[Line]:
     names = " -> ".join(dict.fromkeys(filter(None, (change.before, change.after))))
-    say("\n" + wrap(names, "", "  "), "bold")
+    yield Line("\n" + wrap(names, "", "  "), "bold")
     if any(change.cases.values()):
         counts = [f"{change.cases[name]:,} {name}" for name in ("added", "removed", "edited") if change.cases[name]]
-        say(wrap(", ".join([f"{count(change.cases['paired'], 'case')} paired", *counts]), "  "))
+        yield Line(wrap(", ".join([f"{count(change.cases['paired'], 'case')} paired", *counts]), "  "))
     for note in change.notes:
-        say(wrap(note, "  ", "    "), "yellow")
+        yield Line(wrap(note, "  ", "    "), "yellow")
     if change.metrics:
-        _table(change.metrics)
-    _flips("BROKE", "red", change.broke, change.cases["broke"])
-    _flips("mended", "green", change.mended, change.cases["mended"])
+        yield from _table(change.metrics)
+    yield from _flips("BROKE", "red", change.broke, change.cases["broke"])
+    yield from _flips("mended", "green", change.mended, change.cases["mended"])
     for label, texts in (("Regression", change.regressions), ("Could not compare", change.problems)):
         if texts:
-            say(wrap(f"{label}: {'; '.join(texts)}.", "  ", "    "), "red")
+            yield Line(wrap(f"{label}: {'; '.join(texts)}.", "  ", "    "), "red")
 
 
-def show(before: str, after: str, changes: Sequence[Change], judged: Collection[str]) -> None:
-    say(wrap(f"Before: {before}. After: {after}."))
+def lines(before: str, after: str, changes: Sequence[Change], judged: Collection[str]) -> Iterator[Line]:
+    yield Line(wrap(f"Before: {before}. After: {after}."))
     unchanged = [change for change in changes if _is_unchanged(change)]
     for change in changes:
         if not _is_unchanged(change):
-            _change(change)
-    say()
+            yield from _change(change)
+    yield Line()
     if any(it.worse or it.better for change in changes for it in change.metrics.values()):
         text = "worse and better count paired cases. p is McNemar's exact test, and"
-        say(wrap(f'{text} "noise?" marks a change that chance could explain (p >= {_LEVEL}).'), "dim")
+        yield Line(wrap(f'{text} "noise?" marks a change that chance could explain (p >= {_LEVEL}).'), "dim")
     noted: dict[str, list[str]] = {}
     for change in unchanged:
         for note in change.notes:
             noted.setdefault(note, []).append(str(change.after))
     for note, names in noted.items():
-        say(wrap(f"{', '.join(names) if len(names) < 5 else count(len(names), 'report')}: {note}.", "", "  "), "yellow")
+        yield Line(
+            wrap(f"{', '.join(names) if len(names) < 5 else count(len(names), 'report')}: {note}.", "", "  "), "yellow"
+        )
     code = exit_code(changes, judged)
     splits = " and ".join(judged)
     if any(change.regressions for change in changes if change.split in judged):
@@ -89,4 +90,4 @@ def show(before: str, after: str, changes: Sequence[Change], judged: Collection[
     text += f" {len(unchanged):,} of {count(len(changes), 'report')} unchanged."
     if others := dict.fromkeys(it.split for it in changes if it.split not in judged and it.regressions):
         text += f" Worse in {' and '.join(others)}, which only --split makes count."
-    say(wrap(text), "red" if code else "green")
+    yield Line(wrap(text), "red" if code else "green")

@@ -46,10 +46,10 @@ def seal(data: bytes, recipients: list[Any]) -> bytes:
     return bytes(pyrage.encrypt(data, recipients))
 
 
-def unseal(stream: BinaryIO, path: Path) -> BinaryIO:
-    identities, sealed = _identities(), stream.read()
+def unseal(path: Path) -> BinaryIO:
+    identities = _identities()
     try:
-        return io.BytesIO(pyrage.decrypt(sealed, identities))
+        return io.BytesIO(pyrage.decrypt(path.read_bytes(), identities))
     except (pyrage.DecryptError, OSError) as error:
         raise LanesError(
             f"{shown(path)}: cannot open it with the key in ${HOLDOUT_KEY} ({error}); "

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 from lanes.cluster import shard
 from lanes.cluster.shard import Answered, Refusal
 from lanes.errors import LanesError
-from lanes.runtimes.child import OnTrace, Request, Result
+from lanes.runtimes.child import OnTrace, Result
 from lanes.runtimes.protocol import RuntimeStopped
-from lanes.system import terminal
+from lanes.system import events
 from lanes.system.masking import mask
 from lanes.system.text import clip
-from lanes.types.runtime import Runtime
+from lanes.types.runtime import Request, Runtime
 from lanes.versions.manifest import Manifest
 from lanes.versions.observer import Observer
 
@@ -35,7 +35,7 @@ class _Sent(NamedTuple):
 
 
 class Cluster:
-    """An `Asker`. Each worker has one shard at a time, and runs it with the runtime's `workers` and `concurrency`."""
+    """A `Transport`. Each worker runs one shard at a time, with the runtime's `workers` and `concurrency`."""
 
     def __init__(
         self, address: str, runtime: Runtime, declared: Mapping[str, str], observer: Observer, on_trace: OnTrace
@@ -52,17 +52,17 @@ class Cluster:
         self._refused: set[str] = set()
         self._sizes: dict[str, int] = {}
 
-    def ask(self, requests: Iterator[Request], seed: int, *, patient: bool = False) -> Iterator[list[Result]]:
+    def send(self, requests: Iterator[Request], seed: int, *, patient: bool = False) -> Iterator[list[Result]]:
         try:
             self._client = self._client or self._dask.Client(self._address, set_as_default=False, timeout=10)
-            yield from self._ask(requests, seed)
+            yield from self._send(requests, seed)
         except (OSError, ValueError) as error:
             raise RuntimeStopped(
                 f"cannot use the Dask scheduler at {self._address} ({clip(str(error))}); "
                 "start it, or leave out scheduler= to ask here. The replies so far are cached"
             ) from None
 
-    def _ask(self, requests: Iterator[Request], seed: int) -> Iterator[list[Result]]:
+    def _send(self, requests: Iterator[Request], seed: int) -> Iterator[list[Result]]:
         again: deque[Request] = deque(islice(requests, 1))
         sent: dict[str, _Sent] = {}
         last_staffed = time.monotonic()
@@ -110,7 +110,7 @@ class Cluster:
             again.extend(done.requests)
             if outcome:
                 self._refused.add(worker)
-                terminal.warn(f"refused the worker at {worker}: {mask(outcome.reason)}")
+                events.warn(f"refused the worker at {worker}: {mask(outcome.reason)}")
         return results
 
     def _outcome(self, future: Any) -> Answered | Refusal | None:

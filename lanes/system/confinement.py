@@ -1,4 +1,4 @@
-"""Drops whatever a user's function prints."""
+"""The switch that keeps a holdout's text in memory. `lanes.holdouts` sets it, and says who obeys it."""
 
 import io
 import os
@@ -6,13 +6,16 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from contextvars import ContextVar
+
+CONFINED = ContextVar("confined", default=False)
 
 _alone = threading.RLock()  # two threads that overlapped would each put back the other's silence
 
 
 @contextmanager
 def muted() -> Iterator[None]:
-    """The descriptors are covered too, for log handlers that kept the real streams, and for child processes."""
+    """Drops all that is printed, also by child processes and by log handlers that kept the real streams."""
     with _alone, ExitStack() as undo, open(os.devnull, "wb") as nowhere:
         for number, stream in ((1, sys.stdout), (2, sys.stderr)):
             stream.flush()

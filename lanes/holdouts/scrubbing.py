@@ -5,12 +5,11 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-import orjson
-
-from lanes import canonical
 from lanes.cache import blobs, shelf, table, upkeep
 from lanes.cases.loading import Cases
 from lanes.errors import LanesError
+from lanes.holdouts.vault import sealed_report
+from lanes.project.config import VIEWS
 from lanes.project.folders import LaneFolder
 from lanes.project.selection import report_name
 from lanes.reports import provenance, stored, summary
@@ -18,8 +17,7 @@ from lanes.system import disk
 from lanes.system.disk import shown
 from lanes.system.text import count
 from lanes.types.lane import Lane
-
-_VIEWS = ("report.html", "junit.xml", "summary.md")
+from lanes.types.runtime import Request
 
 
 def _clear_report(path: Path, cases_sha256: str) -> str:
@@ -28,8 +26,7 @@ def _clear_report(path: Path, cases_sha256: str) -> str:
     if head is None or head["cases_sha256"] != cases_sha256:
         disk.remove(path)
         return f"Removed {shown(path)}: it was of other cases."
-    content = stored.OPEN_CASES + stored.CLOSE_CASES + stored.fields({**head, "sealed": True})
-    disk.publish_if_changed(path, canonical.escape_line_breaks(content), durable=True)
+    disk.publish_if_changed(path, sealed_report(head), durable=True)
     return f"Kept only totals and groups in {shown(path)}."
 
 
@@ -51,15 +48,15 @@ def _clear_replies(root: Path, keys: Collection[bytes]) -> int:
 def clear(folder: LaneFolder, lane: Lane, cases: Cases) -> list[str]:
     """Says what it did. The caller holds the project's lock."""
     root, results, done = folder.root, folder.root / "results", []
-    asked = (orjson.dumps(turns) for case in cases for turns in lane.conversations(case))
-    keys = {table.key(turns, replay) for turns in asked for replay in (0, 1)}
+    conversations = (tuple(turns) for case in cases for turns in lane.conversations(case))
+    keys = {table.key(Request(turns, sample)) for turns in conversations for sample in (0, 1)}
     for runtime in sorted(results.glob("*/")):
         report = report_name(runtime.name, folder.id, "holdout")
         if (results / report).exists():
             done.append(_clear_report(results / report, cases.sha256()))
             summary.refresh(results, runtime.name, folder.id)
         _clear_provenance(runtime / provenance.FILE, report)
-    for view in (results / name for name in _VIEWS if (results / name).exists()):
+    for view in (results / name for name in VIEWS if (results / name).exists()):
         disk.remove(view)
         done.append(f"Removed {shown(view)}; `doit report` writes it again.")
     for stamp in blobs.folder(root).glob(f"stamps/*/{folder.id}_holdout.record"):  # each holds a few failing rows

@@ -1,0 +1,128 @@
+"""Asks a runtime what its store lacks. Every request to a configured runtime goes through here."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from lanes.asking.guard import Guard, RuntimeChanged
+from lanes.asking.inquiry import Answers, Inquiry, Usage
+from lanes.asking.store import Backlog, Store
+from lanes.runtimes.child import Result
+from lanes.runtimes.pool import Pool, Transport
+from lanes.runtimes.protocol import Failure, RuntimeStopped
+from lanes.system import events
+from lanes.system.confinement import CONFINED
+from lanes.system.text import clip, quoted
+from lanes.versions.observer import Observer
+
+_SAVE_SECONDS = 0.25
+_SAVE_BYTES = 1 << 21
+_FAILURES_SHOWN = 3
+_FAILURES_KEPT = 100
+
+
+class Order(NamedTuple):
+    """What must not matter to a reply, and `doit verify` therefore varies."""
+
+    seed: int = 1
+    """The hash seed of the processes for sample 0. Each further sample has the next."""
+    backwards: bool = False
+
+
+_USUAL = Order()
+
+
+def transport(guard: Guard, scheduler: str | None = None, *, echo: bool = False) -> Transport:
+    """Processes here, or a Dask cluster. With `echo`, what they print is shown. Nothing starts before it is needed."""
+    runtime, observer = guard.runtime, guard.observer
+    if scheduler and not CONFINED.get():
+        from lanes.cluster.transport import Cluster
+
+        return Cluster(scheduler, runtime, guard.declared, observer, guard.manifest.apply)
+    return Pool(runtime, Path(observer.root), guard.manifest.apply, digests=observer.files.dump, echo=echo)
+
+
+class Asker:
+    def __init__(self, guard: Guard, store: Store, transport: Transport, order: Order = _USUAL) -> None:
+        self.guard, self._store, self._transport, self._order = guard, store, transport, order
+        self._confined = CONFINED.get()
+        self._stopped: RuntimeStopped | None = None
+        self._last_sample = 0
+        self._shown: set[str] = set()
+
+    def ask(self, inquiry: Inquiry) -> Answers:
+        if self._confined != CONFINED.get():
+            raise RuntimeError("processes that hear a holdout must hear nothing else")
+        backlog = self._store.backlog(inquiry.requests)
+        failures: list[dict[str, str]] = []
+        asked = 0
+        try:
+            with events.listener().progress(inquiry.label, backlog.missing) as advance:
+                for results in self._results(backlog, inquiry):
+                    self._store.add(results)
+                    self._note_failures(results, failures)
+                    asked += len(results)
+                    advance(len(results))
+        except RuntimeStopped as stopped:
+            self._stopped = stopped
+            self.settle()
+            if not inquiry.optional:
+                raise
+            events.warn(f"the baseline cannot run, so coincidence_rate is null: {stopped}")
+            for sample in backlog.by_sample:
+                self._store.add((request, Failure("exception", "")) for request in backlog.requests(sample))
+        except RuntimeChanged:
+            self.close()
+            raise
+        finally:
+            if failures or asked < backlog.missing:
+                self._store.give_up()
+        manifest, guard = self.settle(), self.guard
+        usage = Usage(guard.runtime, guard.declared, asked, backlog.cached, guard.manifest.inputs, manifest, failures)
+        return Answers(self._store.get, usage)
+
+    def _results(self, backlog: Backlog, inquiry: Inquiry) -> Iterator[list[Result]]:
+        """Saves now and then what the caller has stored, so that a killed run resumes."""
+        patient = self._store.has_answered_before or (inquiry.patient and not inquiry.optional)
+        due, size = 0.0, 0
+        # Each sample has processes of its own. Starting with those that are alive saves one start-up.
+        for sample in sorted(backlog.by_sample, key=lambda sample: (sample != self._last_sample, sample)):
+            if self._stopped:
+                raise self._stopped
+            self._last_sample = sample
+            requests = backlog.requests(sample, backwards=self._order.backwards)
+            for results in self._transport.send(requests, self._order.seed + sample, patient=patient):
+                yield results
+                size += sum(len(outcome) for _, outcome in results)
+                if (now := time.monotonic()) > due or size > _SAVE_BYTES:
+                    if self.guard.is_sure():
+                        self._store.save(last=False)
+                    # Looking at very many watched files must not take over the run.
+                    due, size = now + max(_SAVE_SECONDS, 10 * (time.monotonic() - now)), 0
+
+    def _note_failures(self, results: list[Result], failures: list[dict[str, str]]) -> None:
+        for request, failure in results:
+            if isinstance(failure, Failure) and len(failures) < _FAILURES_KEPT:
+                turn, name = clip(request.turns[-1], 100), self.guard.runtime.name
+                failures.append({"last_turn": turn, "error": failure.word, "details": failure.details})
+                if len(failures) <= _FAILURES_SHOWN and failure.details not in self._shown:
+                    self._shown.add(failure.details)
+                    events.warn(f'runtime "{name}": {failure.word} on "{turn}"\n{quoted(failure.details)}')
+
+    def settle(self) -> str:
+        """Save all that there is, and give the name of its manifest. Raises RuntimeChanged."""
+        self.guard.check()
+        return self._store.save(last=True)
+
+    def close(self) -> None:
+        """End its processes. It starts new ones if it is asked again."""
+        self._transport.close()
+
+
+def ask_afresh(inquiry: Inquiry, observer: Observer, scheduler: str | None = None, order: Order = _USUAL) -> Answers:
+    """Without the cache, in processes that are asked nothing else."""
+    guard = Guard(inquiry.runtime, observer)
+    with closing(Asker(guard, Store(), transport(guard, scheduler), order)) as asker:
+        return asker.ask(inquiry)

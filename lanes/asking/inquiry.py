@@ -1,0 +1,38 @@
+"""What a job asks of a runtime, and what it gets back. A job may make any number of inquiries."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from lanes.types.runtime import Lookup, Request, Runtime
+
+
+class Inquiry(NamedTuple):
+    runtime: Runtime
+    requests: Iterable[Request]
+    label: str
+    patient: bool = False
+    """Ask every request, however many fail. It is for the splits whose errors never block."""
+    optional: bool = False
+    """A runtime that cannot run gives errors instead of stopping the build, as a baseline does."""
+
+
+class Usage(NamedTuple):
+    """What an inquiry took, and which version of the runtime answered it."""
+
+    runtime: Runtime
+    declared: Mapping[str, str]
+    asked: int
+    cached: int
+    traced: Mapping[str, str] = {}
+    manifest: str = ""
+    """The name of `traced` in the cache. Empty if the cache does not hold the replies."""
+    failures: Sequence[Mapping[str, str]] = ()
+
+
+class Answers(NamedTuple):
+    lookup: Lookup
+    usage: Usage | None = None
+    """None when they do not come from a configured runtime."""
+
+
+Ask = Callable[[Inquiry], Answers]

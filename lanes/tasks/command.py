@@ -1,0 +1,170 @@
+"""Shares one `doit` command with the user's own tasks, and refuses what would succeed with ours left undone."""
+
+import atexit
+import gc
+import inspect
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from copy import copy
+from difflib import get_close_matches
+from fnmatch import filter as matching
+from functools import wraps
+from typing import Any
+
+from doit import Globals, doit_cmd
+from doit.cmd_base import DoitCmdBase, tasks_and_deps_iter
+from doit.control import TaskControl
+from doit.exceptions import InvalidCommand
+from doit.task import Task
+
+from lanes.errors import LanesError, suggest
+from lanes.project.selection import VARIABLES
+from lanes.system import events, shutdown
+from lanes.tasks.ours import Ours, OurTask
+from lanes.tasks.state import Records, usual_records
+
+DEFAULT_TASKS = ["score"]
+
+
+def _group(name: str) -> str:
+    return name.partition(":")[0]
+
+
+def _split(tasks: Iterable[Task]) -> tuple[list[Task], list[Task]]:
+    """Into ours and the user's."""
+    tasks = list(tasks)
+    return [it for it in tasks if isinstance(it, OurTask)], [it for it in tasks if not isinstance(it, OurTask)]
+
+
+def _give_way(command: DoitCmdBase) -> None:
+    """A task of the user's keeps its name, and ours of that name moves aside."""
+    ours, theirs = _split(command.task_list)
+    clashes = {_group(task.name) for task in ours} & {_group(task.name) for task in theirs}
+
+    def moved(name: str) -> str:
+        return f"lanes:{name}" if _group(name) in clashes else name
+
+    for task in ours:
+        task.name, task.task_dep = moved(task.name), list(map(moved, task.task_dep))
+        task.subtask_of = task.subtask_of and moved(task.subtask_of)
+    if command.sel_tasks is DEFAULT_TASKS:
+        command.sel_tasks = list(map(moved, DEFAULT_TASKS))
+    for name in sorted(clashes):
+        clash = f'dodo.py has a task "{name}", and so has lanes'
+        # CI runs these two by name, and must never take another task's success for their verdict.
+        if name in ("gate", "verify") and command.execute_tasks and name in (command.sel_tasks or ()):
+            raise LanesError(f"{clash}; rename yours, or run ours as `doit lanes:{name}`")
+        events.warn(f"{clash}, so `doit {name}` runs yours and `doit lanes:{name}` ours; rename yours to end this")
+
+
+def _needed(command: DoitCmdBase) -> dict[str, Task]:
+    """The selected tasks and all that they depend on. They are copies, since selecting a task changes it."""
+    copies = list(map(copy, command.task_list))
+    for task in copies:
+        task.task_dep = list(task.task_dep)
+    try:
+        control = TaskControl(copies)
+        control.process(command.sel_tasks)
+    except InvalidCommand:  # doit will say so itself, unless a fault of ours is why the task is missing
+        return {task.name: task for task in _split(copies)[0]}
+    return {task.name: task for task in tasks_and_deps_iter(control.tasks, control.selected_tasks)}
+
+
+def _check_patterns(command: DoitCmdBase, with_theirs: bool) -> None:
+    """doit takes a pattern that matches nothing for a success. After a task of the user's, it may be an argument."""
+    ours, theirs = ({_group(task.name) for task in tasks} for tasks in _split(command.task_list))
+    for word in command.sel_tasks or ():
+        is_for_us = _group(word) not in theirs and (_group(word) in ours or not with_theirs)
+        if "*" in word and is_for_us and not matching((task.name for task in command.task_list), word):
+            raise LanesError(f'no task matches "{word}"; `doit list --all` shows them')
+
+
+def _check_arguments(variables: Iterable[str], with_theirs: bool) -> None:
+    given = [word.partition("=")[0] for word in sys.argv[1:] if "=" in word]
+    for name in variables:
+        if name in VARIABLES and given.count(name) > 1:
+            raise LanesError(f"{name}= is given twice, and doit would keep only the last; write {name}=a,b")
+        if name not in VARIABLES and (not with_theirs or get_close_matches(name.lower(), VARIABLES, cutoff=0.8)):
+            raise LanesError(f'there is no variable "{name}"; {suggest(name, VARIABLES)}')
+    if re.search(r"(^| )(-P ?|--par[\w-]*[ =])process\b", " ".join(sys.argv[1:])):
+        raise LanesError(
+            "lanes runs its tasks on threads and its runtimes in processes; leave out -P, or set `workers`"
+        )
+
+
+def _check_ignored(command: DoitCmdBase, needed: dict[str, Task]) -> None:
+    ours = [task.name for task in _split(needed.values())[0]]
+    if command.name == "ignore" and set(ours).intersection(command.sel_tasks or ()):
+        raise LanesError("a task of lanes cannot be ignored; narrow it with runtime= or lane=, or set `gate`")
+    for task in tasks_and_deps_iter(needed, ours) if command.execute_tasks else ():
+        if command.dep_manager.status_is_ignore(task):
+            raise LanesError(
+                f'"{task.name}" is ignored, and doit would skip the tasks of lanes that need its files; '
+                f"run `doit forget {task.name}`"
+            )
+
+
+def _settle_in(command: DoitCmdBase, ours: Ours, variables: Iterable[str], options: dict[str, Any]) -> ExitStack:
+    """Gives what must be undone when the command is over."""
+    _give_way(command)
+    needed, has_theirs = _needed(command), bool(_split(command.task_list)[1])
+    with_ours, with_theirs = map(bool, _split(needed.values()))
+    with_theirs |= has_theirs and not command.execute_tasks
+    records = usual_records(command) if with_theirs else command.dep_manager
+    command.dep_manager = Globals.dep_manager = Records(records)
+    undo = ExitStack()
+    if with_ours or not with_theirs:
+        _check_arguments(variables, with_theirs)
+        _check_ignored(command, needed)
+    try:
+        build = ours.build
+    except LanesError as error:
+        if with_ours or not with_theirs:
+            raise
+        events.warn(f"the tasks of lanes are left out of this command: {error}")
+        return undo
+    _check_patterns(command, with_theirs)
+    if with_ours and "par_type" in options:
+        options["par_type"] = "thread"  # the work is in the runtimes' processes, and a killed doit worker hangs doit
+    if not with_theirs:
+        shutdown.handle_signals()
+        gc.set_threshold(50_000)  # a build makes millions of short-lived containers, and almost no cycles
+        atexit.register(gc.freeze)  # spares the interpreter a full collection on its way out
+    if command.execute_tasks and not with_theirs:  # a task of the user's may itself run lanes, and need the lock
+        undo.enter_context(build.locked())
+    undo.callback(build.close, save=command.execute_tasks)
+    return undo
+
+
+def _loading_command() -> DoitCmdBase | None:
+    """doit tells a task's creator nothing of the command that it serves, so it is found on the stack."""
+    frame = inspect.currentframe()
+    while frame and not isinstance(frame.f_locals.get("self"), DoitCmdBase):
+        frame = frame.f_back
+    command = frame and frame.f_locals["self"]
+    return None if hasattr(command, "task_list") else command
+
+
+def join() -> Iterator[Task]:
+    """Gives our tasks, and steps in once doit has loaded the user's too, before it runs any."""
+    command, variables = _loading_command(), doit_cmd._CMDLINE_VARS or {}
+    if command is None:
+        return Ours(variables, running=True).tasks()
+    ours = Ours({name: variables[name] for name in VARIABLES if name in variables}, running=command.execute_tasks)
+    execute = command._execute  # the method that each of doit's commands supplies
+
+    @wraps(execute)
+    def shared(**options: Any) -> Any:
+        with events.heard_by(ours.terminal):
+            try:
+                undo = _settle_in(command, ours, variables, options)
+            except LanesError as error:
+                events.note(str(error), "error")
+                sys.exit(2)
+            with undo:
+                return execute(**options)
+
+    command._execute = shared
+    return ours.tasks()

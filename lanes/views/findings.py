@@ -1,0 +1,56 @@
+"""What `doit plan`, `doit verify` and `doit audit` found, for the terminal."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from lanes.system.text import Line, clip, count, wrap
+
+if TYPE_CHECKING:
+    from lanes.audit import Audited
+    from lanes.audit.trials import Trial
+    from lanes.pipeline.plan import Needed
+    from lanes.pipeline.verify import Verification
+
+
+def of_plan(jobs: Mapping[str, "Needed | None"]) -> Iterator[Line]:
+    width = max(map(len, jobs), default=0)
+    yield Line(f"{'':{width}} {'cached':>9} {'to ask':>9}")
+    for name, it in jobs.items():
+        figures = f"{it.cached:9,} {it.missing:9,}" if it else "sealed, and not rerun without its key"
+        yield Line(f"{name:{width}} {figures}")
+    cached, missing = sum(it.cached for it in jobs.values() if it), sum(it.missing for it in jobs.values() if it)
+    yield Line(f"{count(missing, 'conversation')} would be asked; {cached:,} cached. Replays and baselines count too.")
+
+
+def of_verification(found: "Verification") -> Iterator[Line]:
+    for name, texts in found.mismatches.items():
+        yield from (Line(f"results/{name}: {text}", "red") for text in texts)
+    yield from map(Line, found.notes)
+    if found.problems:
+        yield from (Line(f"{subject}: {text}", "error") for subject, text in dict.fromkeys(found.problems))
+    elif not found.compared:
+        yield Line("verify compared nothing; run `doit` and `doit pin` first", "error")
+    elif found.mismatches:
+        yield Line(f"Verify failed for {count(len(found.mismatches), 'file')}.", "red")
+    else:
+        yield Line(f"Verify passed for {count(len(found.compared), 'file')}.", "green")
+
+
+def _trial(name: str, trial: "Trial", if_passed: str, style: str = "") -> Line:
+    verdict = if_passed if trial.passed else clip(f"fails {trial.stopped_by}", 50)
+    return Line(f"  {name:<28}{verdict}", style if trial.passed else "")
+
+
+def of_audit(lanes: Sequence["Audited"]) -> Iterator[Line]:
+    for it in lanes:
+        yield Line(wrap(f"{it.lane}, {count(it.cases, 'public case')}"), "bold")
+        yield _trial("the reference runtime", it.reference, "passes")
+        for name, trial in it.cheats.items():
+            yield _trial(name, trial, "GETS THROUGH", "yellow" if it.known_holes else "red")
+        if it.known_holes:
+            yield Line(wrap(f"Known holes: {it.known_holes}.", "  "))
+        yield Line()
+    faults = [Line(wrap(fault, rest="  "), "red") for it in lanes for fault in it.faults()]
+    yield from faults
+    totals = f"{count(len(lanes), 'lane')}, {sum(bool(it.known_holes) for it in lanes)} with known holes."
+    yield Line(f"Audit failed: {totals}", "red") if faults else Line(f"Audit passed: {totals}", "green")
