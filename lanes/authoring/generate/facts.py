@@ -14,7 +14,7 @@ from lanes.cases.tables import read_rows
 from lanes.errors import LanesError, suggest
 from lanes.system.text import clip
 
-Row = tuple[str, str, str]
+Triple = tuple[str, str, str]
 """Subject, relation and object, as written."""
 
 _COLUMNS = ("subject", "relation", "object")
@@ -51,7 +51,7 @@ class Relation:
     """What a reply may say for it, where the reader would otherwise hear another relation."""
 
 
-def rows_of(path: Path) -> Iterator[Row]:
+def rows_of(path: Path) -> Iterator[Triple]:
     for _, row in read_rows(path, _COLUMNS, required=_COLUMNS, aliases=_ALIASES, headerless=True):
         yield row["subject"], row["relation"], row["object"]
 
@@ -62,7 +62,7 @@ class Facts:
     Relations that read alike are one relation. Every fact is kept in the direction in which it is worded.
     """
 
-    def __init__(self, rows: Iterable[Row], declared: Declared) -> None:
+    def __init__(self, rows: Iterable[Triple], declared: Declared) -> None:
         names: dict[str, int] = {}
         spellings: dict[str, int] = {}
         numbered = array("i")

@@ -9,7 +9,7 @@ from lanes.authoring.fabrication_control_v2 import CROSS_PACK, PHANTOM, SIBLING
 from lanes.authoring.generate import cases
 from lanes.authoring.generate.cases import SAME
 from lanes.authoring.generate.chains import Chains
-from lanes.authoring.generate.facts import Facts, Row
+from lanes.authoring.generate.facts import Facts, Triple
 from lanes.authoring.generate.fairness import may_equate
 from lanes.authoring.generate.names import Known, can_be_asked, likeness, readable
 from lanes.authoring.generate.packs import Packs, Word
@@ -114,7 +114,7 @@ def _key(word: str) -> str:
     return likeness(readable(word))
 
 
-def _islands(links: Iterable[Row]) -> dict[str, str]:
+def _islands(links: Iterable[Triple]) -> dict[str, str]:
     """For each linked word, one word that stands for all that it is joined to, in any direction and however far."""
     beside: dict[str, list[str]] = {}
     for one, _, other in links:

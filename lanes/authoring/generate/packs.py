@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lanes.authoring.generate.facts import Row
+from lanes.authoring.generate.facts import Triple
 from lanes.cases import decoding, json_records
 from lanes.cases.faults import Fault, Unreadable
 from lanes.errors import LanesError
@@ -31,9 +31,9 @@ class Word(NamedTuple):
 @dataclass(frozen=True)
 class Packs:
     words: list[Word]
-    facts: list[Row]
+    facts: list[Triple]
     """What the chains and edges state."""
-    links: list[Row]
+    links: list[Triple]
     """Those, and all else that joins two words: drafts, and edges between entries, whose relation is ""."""
     sources: list[Path]
     """The files of chains and edges."""
@@ -104,7 +104,7 @@ def _entries(path: Path) -> Iterator[tuple[Word, str]]:
         yield word, str(row.get("entry_id") or row["lemma"])
 
 
-def _links(where: str, row: dict[str, Any], lemmas: dict[str, str]) -> list[Row]:
+def _links(where: str, row: dict[str, Any], lemmas: dict[str, str]) -> list[Triple]:
     chain = row.get("chain") or [row.get("subject"), row.get("relation") or row.get("connective"), row.get("object")]
     if isinstance(chain, list) and _texts(chain) and len(chain) % 2 and len(chain) > 1:
         return [(one, by, other) for (one, other), by in zip(pairwise(chain[::2]), chain[1::2], strict=True)]
