@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from lanes.authoring.dice import Dice
-from lanes.english import relation_named
-from lanes.english.relations import base_form
+from lanes.english.relations import base_form, usual_wording
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Vocabulary:
         return list(names.values())
 
     def wording(self, dice: Dice, relation: str) -> str:
-        return dice.pick(self.wordings.get(relation) or relation_named(relation).wordings[:1])
+        return dice.pick(self.wordings.get(relation) or [usual_wording(relation)])
 
 
 _MIDDLES = ("lv", "rv", "lz", "nz", "rp", "ld", "mv", "sk", "lm", "nv", "ndr", "mbl", "zm", "ft")

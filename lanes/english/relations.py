@@ -41,9 +41,9 @@ RELATIONS = {
 }  # fmt: skip
 
 
-def relation_named(name: str) -> Relation:
+def usual_wording(relation: str) -> str:
     """A relation outside the vocabulary is worded by its own name."""
-    return RELATIONS.get(name) or Relation(name, (name.replace("_", " "),))
+    return RELATIONS[relation].wordings[0] if relation in RELATIONS else relation.replace("_", " ")
 
 
 def base_form(wording: str) -> str:

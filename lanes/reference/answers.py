@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from lanes.english import Asked, Fact, relation_named
-from lanes.english.relations import IS, SAME_AS
+from lanes.english import Asked, Fact
+from lanes.english.relations import IS, SAME_AS, usual_wording
 from lanes.reference.association import associated, associates
 from lanes.reference.graph import INVERSES, Graph, Link, derive
 from lanes.reference.packs import mounted
@@ -33,7 +33,7 @@ def answer(graph: Graph, asked: Asked) -> Reply:
         return _yes_no(graph, Fact(asked.relation, asked.subject, asked.object))
     derived = derive(graph, asked.relation, asked.subject)
     if not derived.objects:
-        return refusal(f"nothing I was taught says what {asked.subject} {_wording(asked.relation)}")
+        return refusal(f"nothing I was taught says what {asked.subject} {usual_wording(asked.relation)}")
     names = derived.furthest() if asked.furthest else list(derived.objects)
     # Every other object lies on the chain to one of the furthest, so those chains show them all.
     chains = [derived.chain(name) for name in derived.furthest()]
@@ -73,7 +73,7 @@ def _analogy(graph: Graph, asked: Asked, counterpart: str) -> Reply:
         derived = derive(graph, relation, counterpart)
         if nearest := next(iter(derived.objects), None):
             return _grounded(f"By analogy, the answer is {nearest}.", [anchor, derived.chain(nearest)])
-    return refusal(f"nothing I was taught says what {counterpart} {_wording(anchors[0][0])}")
+    return refusal(f"nothing I was taught says what {counterpart} {usual_wording(anchors[0][0])}")
 
 
 def _anchors(graph: Graph, asked: Asked) -> list[tuple[str, list[Link]]]:
@@ -102,11 +102,7 @@ def _grounded(surface: str, chains: Iterable[Sequence[Link]]) -> Reply:
 
 
 def _said(fact: Fact) -> str:
-    return f"{fact.subject} {_wording(fact.relation)} {fact.object}"
-
-
-def _wording(relation: str) -> str:
-    return relation_named(relation).wordings[0]
+    return f"{fact.subject} {usual_wording(fact.relation)} {fact.object}"
 
 
 def _listed(names: Sequence[str], conjunction: str) -> str:
