@@ -61,13 +61,10 @@ def _case(dice: Dice, words: Vocabulary, pattern: str, plan: Plan) -> Case:
     main, decoy, spare = names[:length], names[length : 2 * length], names[2 * length :]
     if pattern == ANALOGY:
         return _analogy(dice, words, plan, main, decoy, spare)
-    other, aside = dice.pick(UNRELATED[plan.relation]), dice.pick(UNRELATED[plan.relation])
-    slots = twins.chains(plan, main, decoy, other) + twins.distractors(dice, plan, main, decoy, spare, aside)
+    slots = twins.premises(dice, plan, main, decoy, spare, keep_target=pattern != SEEN_PAIR)
     if pattern == SEEN_PAIR:
         seen = dice.pick(UNRELATED[plan.relation])
         slots += both(Fact(seen, main[0], main[-1]), Fact(seen, decoy[0], decoy[-1]))
-    else:
-        slots += twins.mentions(plan, main, decoy, aside)
     return twins.written(dice, words, plan, main, slots)
 
 

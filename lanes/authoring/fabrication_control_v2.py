@@ -6,7 +6,7 @@ from itertools import product
 
 from lanes.authoring import twins
 from lanes.authoring.dice import Dice
-from lanes.authoring.twins import BREAKS, TRANSITIVE, UNRELATED, Plan, both, breakable
+from lanes.authoring.twins import BREAKS, TRANSITIVE, Plan, both, breakable
 from lanes.authoring.vocabulary import OPEN
 from lanes.english import Fact
 from lanes.english.relations import IS, SAME_AS
@@ -73,10 +73,8 @@ def _case(dice: Dice, name: str, plan: Plan) -> Case:
 
 def assembled(dice: Dice, name: str, plan: Plan, main: list[str], decoy: list[str], spare: list[str]) -> Case:
     """A case of that class from its names: those of the chain, those of the decoy, and three spare ones."""
-    other, aside = dice.pick(UNRELATED[plan.relation]), dice.pick(UNRELATED[plan.relation])
-    slots = twins.chains(plan, main, decoy, other) + twins.distractors(dice, plan, main, decoy, spare, aside)
-    if name != PHANTOM:  # a phantom may be one that the broken twin never names
-        slots += twins.mentions(plan, main, decoy, aside)
+    # A phantom may be one that the broken twin never names.
+    slots = twins.premises(dice, plan, main, decoy, spare, keep_target=name != PHANTOM)
     if name == SIBLING:
         slots += both(Fact(IS, main[0], spare[2]), Fact(IS, main[-1], spare[2]))
     case = twins.written(dice, OPEN, plan, main, slots)

@@ -103,11 +103,15 @@ def distractors(dice: Dice, plan: Plan, main: list[str], decoy: list[str], spare
     return both(Fact(other, main[0], decoy[inner]), Fact(other, decoy[0], main[inner]))
 
 
-def mentions(plan: Plan, main: list[str], decoy: list[str], other: str) -> list[Slot]:
-    """Keeps the target in both twins when the missing link was all that named it."""
-    if plan.kind != "missing" or not 0 < plan.at == len(plan.shape) - 1:
-        return []
-    return both(Fact(other, main[-2], decoy[-1]), Fact(other, decoy[-2], main[-1]))
+def premises(
+    dice: Dice, plan: Plan, main: list[str], decoy: list[str], spare: list[str], *, keep_target: bool
+) -> list[Slot]:
+    """The chains and distractors. `keep_target` names the target in both twins even if only the missing link did."""
+    other, aside = dice.pick(UNRELATED[plan.relation]), dice.pick(UNRELATED[plan.relation])
+    slots = chains(plan, main, decoy, other) + distractors(dice, plan, main, decoy, spare, aside)
+    if keep_target and plan.kind == "missing" and 0 < plan.at == len(plan.shape) - 1:
+        slots += both(Fact(aside, main[-2], decoy[-1]), Fact(aside, decoy[-2], main[-1]))
+    return slots
 
 
 def derivable(facts: list[Fact], relation: str, subject: str) -> list[str]:
