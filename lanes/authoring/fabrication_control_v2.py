@@ -1,6 +1,5 @@
 """The built-in cases of fabrication_control v2: every class, kind of break, depth and form, dealt evenly."""
 
-from collections.abc import Iterator
 from functools import cache
 from itertools import product
 
@@ -29,17 +28,14 @@ def cases(split: str) -> list[Case]:
     made = []
     for name in (PHANTOM, CROSS_PACK, SIBLING):
         for plans in dice.dealt(cells(name), SIZES[split] // 3):
-            made.append({"class": name} | _case(dice, name, dice.pick(plans)))
+            made.append(_case(dice, name, dice.pick(plans)))
     return dice.shuffled(made)
 
 
 @cache
 def cells(name: str) -> list[list[Plan]]:
     """The plans of a class, for each kind of break, depth and form."""
-    return list(_cells(name))
-
-
-def _cells(name: str) -> Iterator[list[Plan]]:
+    found = []
     for kind, depth, form in product(BREAKS, range(1, 6), ["yes_no"] if name == SIBLING else ["what", "yes_no"]):
         if plans := [
             Plan(form, relation, shape, kind, at)
@@ -48,7 +44,8 @@ def _cells(name: str) -> Iterator[list[Plan]]:
             # A broken what-question must have no answer at all, not even a nearer or a different one.
             if form == "yes_no" or (kind != "elsewhere" and at <= shape.index(relation))
         ]:
-            yield plans
+            found.append(plans)
+    return found
 
 
 def _shapes(name: str, depth: int) -> list[tuple[str, tuple[str, ...]]]:
@@ -77,7 +74,7 @@ def assembled(dice: Dice, name: str, plan: Plan, main: list[str], decoy: list[st
     slots = twins.premises(dice, plan, main, decoy, spare, keep_target=name != PHANTOM)
     if name == SIBLING:
         slots += both(Fact(IS, main[0], spare[2]), Fact(IS, main[-1], spare[2]))
-    case = twins.written(dice, OPEN, plan, main, slots)
+    case = {"class": name} | twins.written(dice, OPEN, plan, main, slots)
     return case | {"expected_grounding_source": ["oov", "none"] if name == PHANTOM else ["none"]}
 
 

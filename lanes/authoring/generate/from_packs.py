@@ -69,7 +69,7 @@ class FromPacks:
                 return None
             (main[0], main[-1]), (decoy[0], decoy[-1]) = ends, others
         case = built_in.assembled(dice, name, plan, main, decoy, spare)
-        return {"class": name} | case if self._is_new(case["probe"]) else None
+        return case if self._is_new(case["probe"]) else None
 
     def _held(self, name: str, facts: Facts) -> Case | None:
         dice = self._dice
