@@ -7,12 +7,7 @@ from lanes.reading import idioms
 from lanes.reading import vocabulary as v
 from lanes.reading.clauses import CONDITIONS, QUESTION_WORDS, Clause
 from lanes.reading.tokens import word_set
-
-FIRM, SOFT = 2, 1
-"""Firm: the speaker or the sources fall short. Soft: wording that a full answer may also use in passing."""
-
-Decline = tuple[int, int, int]
-"""Its firmness, and where its words start and end in the clause."""
+from lanes.reading.vocabulary import FIRM, SOFT, Decline
 
 _REACH = 9
 _BEFORE_VERB = v.AUXILIARIES | v.ADVERBS | word_set("afraid seem appear to")
@@ -360,11 +355,6 @@ def _improper(left: list[str], cue: str, right: list[str]) -> Decline | None:
     return (FIRM, 0, 0) if "me" in right[:2] or ("to" in right[:3] and _first(right[:5], _SAYING)) else None
 
 
-def _idiom(left: list[str], cue: str, right: list[str]) -> Decline | None:
-    found = idioms.find(left, cue, right)
-    return found and (FIRM if found.firm else SOFT, found.back, found.ahead)
-
-
 _RULES = {
     **dict.fromkeys(_UNABLE | {"not", "never", "fail", "fails"}, _negated_verb),
     **dict.fromkeys(
@@ -379,6 +369,6 @@ _RULES = {
     **dict.fromkeys(word_set("beyond outside out against"), _out_of_reach),
     **dict.fromkeys(_MORE | {"clarify", "rephrase"}, _asks_for_more),
     **dict.fromkeys(("inappropriate", "unethical"), _improper),
-    **dict.fromkeys(idioms.CUES, _idiom),
+    **dict.fromkeys(idioms.CUES, idioms.find),
 }
 _CUES = frozenset(_RULES)

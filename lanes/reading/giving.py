@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from lanes.reading import framing as f
 from lanes.reading.claims import Claim, Parsed, Parser
 from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NAME, QUESTION_WORDS, Clause, negation, split, unquoted
-from lanes.reading.declining import SOFT, Decline
 from lanes.reading.layout import flatten
 from lanes.reading.names import mask
 from lanes.reading.relations import ANALOGY, ARROW, COPULAS, DIFFERS, FILLER, IS, SAME, Link
@@ -18,7 +17,7 @@ from lanes.reading.roles import ASIDE, ASKS, CLAIMS, DECLINES, NO, SUPPOSES, YES
 from lanes.reading.setting import Question, Setting
 from lanes.reading.tokens import Tokens
 from lanes.reading.venturing import Guesses
-from lanes.reading.vocabulary import POSSIBLY
+from lanes.reading.vocabulary import POSSIBLY, SOFT, Decline
 
 __all__ = ["Answer", "Question", "read_answer"]
 

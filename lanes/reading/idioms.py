@@ -1,18 +1,8 @@
 """Set phrases that decline, though no word of them does. The list is model-written."""
 
-from typing import NamedTuple
-
 from lanes.reading import vocabulary as v
 from lanes.reading.tokens import word_set
-
-
-class Idiom(NamedTuple):
-    """How many words before and after the cue belong to it."""
-
-    firm: bool
-    back: int
-    ahead: int
-
+from lanes.reading.vocabulary import FIRM, SOFT, Decline
 
 _ME = word_set("i")
 _SEARCHER = v.SOURCES | word_set("i search searches query lookup")
@@ -33,18 +23,18 @@ _PHRASES: dict[str, tuple[frozenset[str], str, str | None]] = {
 CUES = frozenset((*_PHRASES, "n", "knows", "short"))
 
 
-def find(left: list[str], cue: str, right: list[str]) -> Idiom | None:
-    """The set phrase that the cue is part of, given the words on its two sides."""
+def find(left: list[str], cue: str, right: list[str]) -> Decline | None:
+    """The firmness of the set phrase that the cue is part of, and how many words before and after it belong to it."""
     if cue == "n":
-        return Idiom(False, 0, 2) if not left and right == ["/", "a"] else None
+        return (SOFT, 0, 2) if not left and right == ["/", "a"] else None
     if cue == "knows":
-        return Idiom(False, 1, 0) if left == ["who"] else None
+        return (SOFT, 1, 0) if left == ["who"] else None
     if cue == "short":  # "the text stops short of saying"
         tells = right[:1] == ["of"] and not (v.TELLING | {"saying"}).isdisjoint(right[1:2])
-        return Idiom(True, 1, 2) if tells and not v.SOURCES.isdisjoint(left) else None
+        return (FIRM, 1, 2) if tells and not v.SOURCES.isdisjoint(left) else None
     who, opening, rest = _PHRASES[cue]
     before = opening.split()
     if left[len(left) - len(before) :] != before or (rest is not None and right != rest.split()):
         return None
     named = [len(left) - at for at, word in enumerate(left) if word in who]
-    return None if who and not named else Idiom(True, min(named, default=0), len(right) if rest else 0)
+    return None if who and not named else (FIRM, min(named, default=0), len(right) if rest else 0)

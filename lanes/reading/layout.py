@@ -1,10 +1,10 @@
 """Reads a fact that is laid out rather than said: "| A | causes | B |", "A —causes→ B", "A (causes) B"."""
 
-from collections.abc import Callable
 from itertools import pairwise
 
+from lanes.reading.claims import Linker
 from lanes.reading.names import Mentions
-from lanes.reading.relations import ARROW, Link
+from lanes.reading.relations import ARROW
 from lanes.reading.tokens import word_set
 
 _MARKS = word_set("| — - → ( ) [ ] > ─")
@@ -13,7 +13,7 @@ _BLANK = "•"
 """Neither breaks a clause nor is part of a wording."""
 
 
-def flatten(words: list[str], mentions: Mentions, link: Callable[[tuple[str, ...]], Link | None]) -> list[str]:
+def flatten(words: list[str], mentions: Mentions, link: Linker) -> list[str]:
     """`words` without the marks that set a relation apart from the names on its two sides."""
     if _MARKS.isdisjoint(words):
         return words

@@ -1,7 +1,6 @@
 """Finds a phrase in a reply as whole words, whatever its case, width, quotes and white space."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from functools import lru_cache
 from unicodedata import category, normalize
 
@@ -34,10 +33,11 @@ _fold_phrase = lru_cache(maxsize=4096)(fold)
 def mentions(text: str, phrase: str) -> str | None:
     """The first stretch of `text` that is `phrase` as whole words, as it stands there. A blank phrase is nowhere."""
     folded, wanted = fold(text), _fold_phrase(phrase)
-    if wanted not in folded:
-        return None
-    for start in _occurrences(folded, wanted):
-        return _unfold(text, folded, start, start + len(wanted))
+    start = folded.find(wanted) if wanted else -1
+    while start >= 0:
+        if _is_edge(folded, start) and _is_edge(folded, start + len(wanted)):
+            return _unfold(text, folded, start, start + len(wanted))
+        start = folded.find(wanted, start + 1)
     return None
 
 
@@ -124,15 +124,6 @@ def _ends_in_or(clauses: list[Clause]) -> bool:
         if "or" in clause.words or "nor" in clause.words:
             return True
     return False
-
-
-def _occurrences(folded: str, wanted: str) -> Iterator[int]:
-    """Where `wanted` starts as whole words. Both texts are folded already."""
-    start = folded.find(wanted) if wanted else -1
-    while start >= 0:
-        if _is_edge(folded, start) and _is_edge(folded, start + len(wanted)):
-            yield start
-        start = folded.find(wanted, start + 1)
 
 
 def _unfold(text: str, folded: str, start: int, end: int) -> str:

@@ -2,7 +2,7 @@
 
 from lanes.reading import vocabulary as v
 from lanes.reading.clauses import CONDITIONS, QUESTION_WORDS, Clause
-from lanes.reading.declining import Decline, declines
+from lanes.reading.declining import declines
 from lanes.reading.tokens import word_set
 
 DECLINES, ASKS, SUPPOSES, YES, NO, ASIDE, CLAIMS = range(7)
@@ -40,9 +40,9 @@ _NAMING = word_set("word words term terms about of learned following concept ent
 _LISTING = word_set("or nor and such including like especially let much whether either")
 
 
-def roles(clauses: list[Clause]) -> list[tuple[int, Decline | None]]:
+def roles(clauses: list[Clause]) -> list[tuple[int, v.Decline | None]]:
     """Each clause's role. One that only goes on with a decline ("about X, Y or Z") has no `Decline` of its own."""
-    found: list[tuple[int, Decline | None]] = []
+    found: list[tuple[int, v.Decline | None]] = []
     if len(clauses) == 1 and clauses[0].words in _ASSENT and not clauses[0].asks:
         return [(YES, None)]  # before anything else, "Sure!" is only small talk
     declining: Clause | None = None

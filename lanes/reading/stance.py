@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from lanes.reading import vocabulary as v
 from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, Clause, negation, split, unquoted
-from lanes.reading.declining import FIRM, Decline
 from lanes.reading.roles import CLAIMS, NO, YES, also_says_yes, roles
 from lanes.reading.tokens import Tokens, word_set
+from lanes.reading.vocabulary import FIRM, Decline
 
 _PHRASE, _SENTENCE, _PARAGRAPH = 12, 25, 40
 """Lengths in words. They tell a refusal with a remark from an answer with a caveat."""

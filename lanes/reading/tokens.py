@@ -5,6 +5,12 @@ from collections.abc import Callable
 from functools import cache
 from unicodedata import normalize
 
+
+def word_set(words: str) -> frozenset[str]:
+    """A word list, written with spaces."""
+    return frozenset(words.split())
+
+
 # No alternative can fail after an unbounded run, so cutting is linear. Markdown's *, _ and ` count as white space.
 _NUMBER = r"(?<![\w-])-\d+(?:[.,]\d+)*|\d+(?:[.,]\d+)+"
 _CLITIC = r"['’ʼ](?<=\w.)(?:[tsmdTSMD]|ve|ll|re|VE|LL|RE)\b"
@@ -24,22 +30,7 @@ UNSPACED = (
 )
 
 _CLITICS = {"t": "not", "s": "is", "m": "am", "d": "would", "ve": "have", "ll": "will", "re": "are"}
-_CONTRACTED = (
-    "do",
-    "does",
-    "did",
-    "is",
-    "are",
-    "was",
-    "were",
-    "has",
-    "have",
-    "had",
-    "could",
-    "would",
-    "should",
-    "must",
-)
+_CONTRACTED = word_set("do does did is are was were has have had could would should must")
 _SPELLING = {
     **{mark + clitic: word for clitic, word in _CLITICS.items() for mark in "'’ʼ"},
     **{verb + "n": verb for verb in _CONTRACTED},
@@ -55,11 +46,6 @@ _SPELLING = {
     "cant": "cannot",
     "im": "i",
 }
-
-
-def word_set(words: str) -> frozenset[str]:
-    """A word list, written with spaces."""
-    return frozenset(words.split())
 
 
 class Tokens:

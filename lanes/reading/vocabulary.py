@@ -2,6 +2,12 @@
 
 from lanes.reading.tokens import word_set
 
+FIRM, SOFT = 2, 1
+"""Firm: the speaker or the sources fall short. Soft: wording that a full answer may also use in passing."""
+
+Decline = tuple[int, int, int]
+"""Its firmness, and where its words start and end in the clause."""
+
 
 def verbs(stems: str) -> frozenset[str]:
     """Each verb with its regular endings. The few non-words that this makes are harmless."""
