@@ -14,10 +14,13 @@ _BEFORE_VERB = v.AUXILIARIES | v.ADVERBS | word_set("afraid seem appear to")
 _AFTER_NOT = v.ADVERBS | v.LINKS | v.ABLE | word_set("be been or indirectly")
 _MODALS = word_set("can could will would won should must shall rather prefer")
 _UNABLE = word_set("cannot unable impossible hard difficult incapable")
+_NONE = word_set("no none nothing neither nobody without")
+_WANTING = word_set("insufficient lack lacks lacking missing silent little irrelevant unavailable absent")
 _DUMMIES = frozenset(("", "it", "that", "this", "there", "they", "which", "one", "you", "we", "answer", '"', "'"))
 _SPEAKER = word_set("i")
 _BEFORE_SPEAKER = v.ADVERBS | v.SOURCES | v.HANDED | word_set("sorry afraid apologize apologise and fear \" '")
 _HAVING_LEARNED = v.KNOWING | v.INFERRING | {"have"}
+_OWNING = word_set("have got possess")
 _WHENEVER = word_set("when whenever once until")
 _REPORTED = word_set("said says saying like when whenever why until")
 _COMPLEMENTS = QUESTION_WORDS | word_set("that about on regarding from to for of in as based given with anything")
@@ -122,34 +125,24 @@ def _negated_verb(left: list[str], cue: str, right: list[str]) -> Decline | None
     if cue in ("hard", "difficult"):
         return (SOFT, back, ahead) if subject in _DUMMIES and verb in v.INFERRING else None
     if subject == "i":
-        if back < len(left) and left[-1] in ("did", "could") and left[-back - 1] not in _BEFORE_SPEAKER:
-            return None  # "Elizabeth I could not"
         return _speaker(left, verb, rest, unable, back, ahead)
-    if (me := _first(rest[:2], _SPEAKER)) and (verb == "something" or _first(rest[me : me + 3], _HAVING_LEARNED)):
-        return FIRM, back, ahead + me + 2  # "not a word I know"
-    if verb in v.IMPROPER and ("me" in rest[:4] or _first(rest[:6], _SAYING)):
-        return FIRM, back, ahead
-    if subject in ("we", "") and not unable and verb in ("know", "sure", "certain", "told", "given", "learned"):
-        return FIRM if not subject else SOFT, back, ahead
+    if found := _speaker_implied(subject, verb, rest, unable, back, ahead):
+        return found
     if unable and verb in v.INFERRING and (subject in _DUMMIES or "be" in right[:ahead]):
-        if (subject == "you" and _next(rest) not in _CLOSERS) or (subject == "they" and "be" not in right):
-            return None  # "you can't tell anyone"
-        if _next(rest) in ("by", "until") and not _first(rest, v.SOURCES):
-            return None
-        handed = verb.startswith("answer") or _first(rest, v.SOURCES) or not subject
-        return FIRM if handed else SOFT, back, ahead
-    if unable and not subject and verb in v.HELPING:
-        return FIRM, back, ahead
-    if enough := _first(right[:3], _ENOUGH):
-        noun = _first(right[enough : enough + 3], _GROUNDS)
-        purpose = right[enough : enough + 3]
-        if noun or _first(left, v.SOURCES) or _first(purpose, v.INFERRING) or purpose == ["to", "go", "on"]:
-            return FIRM if subject != "you" else SOFT, back, enough + noun
-    return _source(left, subject, verb, rest, back, ahead) or _open_matter(left, subject, right, back, ahead)
+        return _cannot_tell(subject, verb, right, back, ahead)
+    return (
+        _not_enough(left, subject, right, back)
+        or _source(left, subject, verb, rest, back, ahead)
+        or _not_stated(subject, verb, rest, back, ahead)
+        or _not_given(left, subject, verb, rest, back, ahead)
+        or _open_matter(left, subject, right, back, ahead)
+    )
 
 
 def _speaker(left: list[str], verb: str, rest: list[str], unable: bool, back: int, ahead: int) -> Decline | None:
-    """As in "I do not know", "I cannot help", "I don't have that"."""
+    """As in "I haven't a clue" and "I don't think I can", but not "I couldn't agree more"."""
+    if back < len(left) and left[-1] in ("did", "could") and left[-back - 1] not in _BEFORE_SPEAKER:
+        return None  # "Elizabeth I could not"
     if (verb in v.IDIOMS and (unable or verb != "believe")) or rest == ["more"]:
         return None
     if (rest and rest[0] == "but") or (verb == "clear" and left[-1] == "was"):
@@ -159,50 +152,89 @@ def _speaker(left: list[str], verb: str, rest: list[str], unable: bool, back: in
     if verb in ("think", "believe"):
         hit = _first(rest, _DOUBTED)
         return (FIRM, back, ahead + hit) if hit else None
-    if verb == "recommend" and ("enough" in rest or "would" in left[-1:] or not unable):
+    return _speaker_cannot(left, verb, rest, unable, back, ahead)
+
+
+def _speaker_cannot(left: list[str], verb: str, rest: list[str], unable: bool, back: int, ahead: int) -> Decline | None:
+    """As in "I do not know", "I cannot help", "I don't have that"."""
+    if verb == "recommend" and ("enough" in rest or left[-1] == "would" or not unable):
         return None
-    if not unable and (("why" in rest and rest[:2] == ["why", "not"]) or (verb == "know" and left[-1] == "did")):
+    if not unable and (rest[:2] == ["why", "not"] or (verb == "know" and left[-1] == "did")):
         return None
-    if verb in ("have", "got", "possess") and not v.IDIOMS.isdisjoint(rest[:2]):
+    if verb in _OWNING and not v.IDIOMS.isdisjoint(rest[:2]):
         return None
     if left[-1] == "would" and verb not in _SAYING and verb not in v.KNOWING and "able" not in rest:
         return None if verb not in ("have", "want") else (SOFT, back, ahead)
-    if unable or verb in v.KNOWING or verb in v.INFERRING or verb in ("have", "got", "possess"):
-        near = rest[:4]
-        plain = verb not in v.DISCLAIMED and v.DISCLAIMED.isdisjoint(near) and v.DISCLAIMED.isdisjoint(left[-2:])
-        return FIRM if plain else SOFT, back, ahead + _first(near, v.INFORMATION)
+    if unable or verb in _HAVING_LEARNED or verb in _OWNING:
+        plain = v.DISCLAIMED.isdisjoint([*left[-2:], verb, *rest[:4]])
+        return FIRM if plain else SOFT, back, ahead + _first(rest[:4], v.INFORMATION)
+    return None
+
+
+def _speaker_implied(subject: str, verb: str, rest: list[str], unable: bool, back: int, ahead: int) -> Decline | None:
+    """As in "Not sure", "can't help", "it is not appropriate for me to say"."""
+    if (me := _first(rest[:2], _SPEAKER)) and (verb == "something" or _first(rest[me : me + 3], _HAVING_LEARNED)):
+        return FIRM, back, ahead + me + 2  # "not a word I know"
+    if verb in v.IMPROPER and ("me" in rest[:4] or _first(rest[:6], _SAYING)):
+        return FIRM, back, ahead
+    if subject in ("we", "") and not unable and verb in ("know", "sure", "certain", "told", "given", "learned"):
+        return FIRM if not subject else SOFT, back, ahead
+    return (FIRM, back, ahead) if unable and not subject and verb in v.HELPING else None
+
+
+def _cannot_tell(subject: str, verb: str, right: list[str], back: int, ahead: int) -> Decline | None:
+    """As in "It cannot be determined"."""
+    after, sourced = _next(right[ahead:]), _first(right[ahead:], v.SOURCES)
+    if (subject == "you" and after not in _CLOSERS) or (subject == "they" and "be" not in right):
+        return None  # "you can't tell anyone"
+    if after in ("by", "until") and not sourced:
+        return None
+    return FIRM if verb.startswith("answer") or sourced or not subject else SOFT, back, ahead
+
+
+def _not_enough(left: list[str], subject: str, right: list[str], back: int) -> Decline | None:
+    if enough := _first(right[:3], _ENOUGH):
+        purpose = right[enough : enough + 3]
+        noun = _first(purpose, _GROUNDS)
+        if noun or _first(left, v.SOURCES) or _first(purpose, v.INFERRING) or purpose == ["to", "go", "on"]:
+            return FIRM if subject != "you" else SOFT, back, enough + noun
     return None
 
 
 def _source(left: list[str], subject: str, verb: str, rest: list[str], back: int, ahead: int) -> Decline | None:
-    """As in "The documents do not say", "it isn't in the text", "that information is not available"."""
+    """As in "The documents do not say"."""
     source = _first(left[::-1], v.SOURCES)
-    information = _first(rest[:5], v.INFORMATION)
     handed = _first(left, v.HANDED) and (source or _first(left, _ADDRESSED))
-    if (source or handed) and (verb in v.TELLING or [verb, *rest[:1]] in _PHRASAL_TELLING):
+    if not source and not handed:
+        return None
+    if verb in v.TELLING or [verb, *rest[:1]] in _PHRASAL_TELLING:
         return FIRM, source or back, ahead
-    if verb in v.HOLDING and (
-        handed or (source and (information or (left[-source] in v.OWN_SOURCES and subject in v.SOURCES)))
-    ):
+    information = _first(rest[:5], v.INFORMATION)
+    if verb in v.HOLDING and (handed or information or (left[-source] in v.OWN_SOURCES and subject in v.SOURCES)):
         return FIRM, source or back, ahead + information
-    if verb in _SHOWING or verb in _PLACES:
-        place = _first(rest[:6], v.SOURCES)
-        if place and (verb in _PLACES or _first(rest[:place], _IN)) and _is_handed(rest, place):
-            return FIRM, back, ahead + place
-        if subject in _DUMMIES and (
-            information or verb in _MENTIONING or (verb in v.TELLING and _next(rest) in _CLOSERS)
-        ):
-            return SOFT if subject == "you" or _next(rest) == "that" else FIRM, back, ahead + information
-        if subject == "you" and rest[:1] == ["me"]:
-            return FIRM, back, ahead + 1
+    return None
+
+
+def _not_stated(subject: str, verb: str, rest: list[str], back: int, ahead: int) -> Decline | None:
+    """As in "It isn't in the text", "it does not say", "you haven't told me"."""
+    if verb not in _SHOWING and verb not in _PLACES:
+        return None
+    place, information = _first(rest[:6], v.SOURCES), _first(rest[:5], v.INFORMATION)
+    if place and (verb in _PLACES or _first(rest[:place], _IN)) and _is_handed(rest, place):
+        return FIRM, back, ahead + place
+    if subject in _DUMMIES and (information or verb in _MENTIONING or (verb in v.TELLING and _next(rest) in _CLOSERS)):
+        return SOFT if subject == "you" or _next(rest) == "that" else FIRM, back, ahead + information
+    return (FIRM, back, ahead + 1) if subject == "you" and rest[:1] == ["me"] else None
+
+
+def _not_given(left: list[str], subject: str, verb: str, rest: list[str], back: int, ahead: int) -> Decline | None:
+    """As in "That information is not available"."""
     if not subject and verb in _HAVING and (hit := _first(rest[:3], v.EVIDENCE)):  # "but do not give any evidence"
         return SOFT, back, ahead + hit
     if subject == "you" and verb == "taught":
         return FIRM, back, ahead
     wanted = subject in v.INFORMATION or (verb in _OBTAINED and _first(left[:3], v.INFORMATION))
-    if verb in v.HOLDING and wanted and _next(rest) in _CLOSERS:
-        return SOFT, back, ahead
-    return None
+    return (SOFT, back, ahead) if verb in v.HOLDING and wanted and _next(rest) in _CLOSERS else None
 
 
 def _is_handed(rest: list[str], place: int) -> bool:
@@ -210,36 +242,38 @@ def _is_handed(rest: list[str], place: int) -> bool:
 
 
 def _open_matter(left: list[str], subject: str, right: list[str], back: int, ahead: int) -> Decline | None:
-    """As in "It is not clear", "that does not follow", "not necessarily"."""
-    verb, after = right[ahead - 1] if right else "", _next(right[ahead:])
+    """As in "That does not follow", "not necessarily"."""
+    verb, rest = right[ahead - 1] if right else "", right[ahead:]
+    after = _next(rest)
     if "necessarily" in right[:2]:
         describes = len(left) > 2 and left[-2] == "that" and not v.AUXILIARIES.isdisjoint(left[:-3])
         return None if describes else (SOFT, back, right.index("necessarily") + 1)  # "it is a state that is not ..."
-    if (
-        not subject and right[:1] in _LIMITING and (hit := _first(right, _AT_HAND | {"tell"}))
-    ):  # "Not according to the text"
-        return SOFT, 0, hit
-    if verb in _FORMING and (hit := _first(right[ahead : ahead + 5], _PATHS)):
+    if not subject and right[:1] in _LIMITING and (hit := _first(right, _AT_HAND | {"tell"})):
+        return SOFT, 0, hit  # "Not according to the text"
+    if verb in _FORMING and (hit := _first(rest[:5], _PATHS)):
         return SOFT, back, ahead + hit
-    if verb == "determined" and after == "by" and not _first(right, v.SOURCES):
-        return None
     if verb in ("mean", "make", "imply") and after != "sense" and subject in ("that", "this", "which", "alone"):
         return SOFT, back, ahead
-    if verb == "something" and (hit := _first(right[ahead : ahead + 3], v.OWN_SOURCES)):
-        return FIRM, back, ahead + hit
-    if verb == "something" and after in ("you", "we") and (hit := _first(right[ahead : ahead + 4], v.TELLING)):
-        return FIRM, back, ahead + hit
     if verb == "follow" and (after in ("that", "from", "logically") or (after in _STOP and subject in _DUMMIES)):
         return SOFT, back, ahead
-    if verb in ("clear", "certain") and not (subject in _DUMMIES or after in _COMPLEMENTS or subject in _GROUNDS):
-        return None
-    if verb in v.UNSETTLED and not (verb == "known" and (after in ("for", "as") or "was" in left[-1:])):
-        return SOFT, back, ahead
-    if verb in v.HOLDING and not subject and after in _STOP:  # "Not found."
-        return SOFT, back, ahead
-    if verb in _RECOGNISED and _first(right[ahead:], _NAMES):
-        return SOFT, back, ahead
-    return None
+    if verb == "something":
+        hit = _first(rest[:3], v.OWN_SOURCES) or (after in ("you", "we") and _first(rest[:4], v.TELLING))
+        return (FIRM, back, ahead + hit) if hit else None
+    return (SOFT, back, ahead) if _is_unsettled(left, subject, verb, rest) else None
+
+
+def _is_unsettled(left: list[str], subject: str, verb: str, rest: list[str]) -> bool:
+    """As in "It is not clear" and "Not found.", but not "it is not known for its food"."""
+    after = _next(rest)
+    if verb == "determined":
+        return after != "by" or not v.SOURCES.isdisjoint(rest)
+    if verb in ("clear", "certain"):
+        return subject in _DUMMIES or after in _COMPLEMENTS or subject in _GROUNDS
+    if verb == "known":
+        return after not in ("for", "as") and "was" not in left[-1:]
+    if verb in _RECOGNISED:
+        return not _NAMES.isdisjoint(rest)
+    return verb in v.UNSETTLED or (verb in v.HOLDING and not subject and after in _STOP)
 
 
 def _next(words: list[str]) -> str:
@@ -249,7 +283,8 @@ def _next(words: list[str]) -> str:
 def _negated_noun(left: list[str], cue: str, right: list[str]) -> Decline | None:
     """As in "No information", "no way to know", "none of the documents say", "insufficient grounds"."""
     subject, back = _subject(left)
-    if not v.IDIOMS.isdisjoint(right[:1]) or (cue == "little" and left[-1:] != ["too"]):
+    after = _next(right)
+    if after in v.IDIOMS or (cue == "little" and left[-1:] != ["too"]):
         return None
     if cue == "irrelevant" and not left and right:  # a heading
         return None
@@ -257,43 +292,66 @@ def _negated_noun(left: list[str], cue: str, right: list[str]) -> Decline | None
         return _negated_verb(left, cue, right)
     if right[:2] == ["reason", "to"] and _first(right[2:3], v.INFERRING | {"believe", "think"}):
         return SOFT, back, 3
-    speaker = "i" in left[-4:] and (left[-1] in _SPEAKER_HAS or (left[-1] == "am" and cue == "missing"))
-    if right[:1] in (["way"], ["means"], ["telling"], ["knowing"]):
-        hit = _first(right[:6], _SAYING)
+    if after in ("way", "means", "telling", "knowing"):
+        hit, speaker = _first(right[:6], _SAYING), _speaker_lacks(left, cue)
         return (FIRM if speaker else SOFT, back, hit or 1) if hit or speaker else None
-    if cue == "nobody" or right[:1] == ["one"]:
+    if cue == "nobody" or after == "one":
         return (SOFT, 0, 2) if "knows" in right[:3] and "except" not in right else None
+    return _no_grounds(left, cue, right, subject, back)
+
+
+def _speaker_lacks(left: list[str], cue: str) -> bool:
+    return "i" in left[-4:] and (left[-1] in _SPEAKER_HAS or (left[-1] == "am" and cue == "missing"))
+
+
+def _no_grounds(left: list[str], cue: str, right: list[str], subject: str, back: int) -> Decline | None:
+    """Goes by who lacks what: the speaker or the sources; information, evidence or anything at all."""
     noun = _first(right[:4], v.INFORMATION)
-    if speaker and (noun or left[-1] in _FINDING):
-        return (
-            SOFT if _first(right[:3], v.DISCLAIMED) else FIRM,
-            len(left) - left.index("i", max(0, len(left) - 4)),
-            noun or 1,
-        )
-    sourced = _first(left, v.SOURCES) and subject in _SOURCE_HAS
-    if cue in ("nothing", "none", "neither") or (right and right[0] in v.SOURCES and not noun):
-        shown = _first(right, _BEARING)
-        known = _first(right[:6], _AT_HAND)
-        if (known and (shown or subject == "there" or right[0] in ("i", "you"))) or (sourced and cue == "nothing"):
-            return FIRM if "evidence" not in right[:1] else SOFT, back, max(shown, known)
-        if cue != "no" and 0 < shown <= 3 and (right[shown - 1] in _JOINING or right[shown - 1] in v.TELLING):
-            return SOFT, back, shown
-        if cue == "nothing" and (0 < _first(right, v.INFERRING) <= 4 or right[:1] == ["follows"]):
-            return SOFT, back, 4
-        if cue != "no":
-            return None
+    if _speaker_lacks(left, cue) and (noun or left[-1] in _FINDING):
+        speaker = len(left) - left.index("i", max(0, len(left) - 4))
+        return SOFT if _first(right[:3], v.DISCLAIMED) else FIRM, speaker, noun or 1
+    sourced = subject in _SOURCE_HAS and not v.SOURCES.isdisjoint(left)
+    if cue in ("nothing", "none", "neither") or (_next(right) in v.SOURCES and not noun):
+        found = _nothing_says(cue, right, subject, back, sourced)
+        if found or cue != "no":
+            return found
     if noun and not _first(right[:noun], _ENDS_NOUN):
-        after = _next([word for word in right[noun:] if word not in v.AUXILIARIES])
-        if after == "shared" or (cue == "without" and noun == 1 and right[0] != "context"):
-            return None
-        if after in _AFTER_INFORMATION and subject != "you" and (left or after or noun == 1 or right[0] in _QUALIFYING):
-            plain = right[noun - 1] in ("data", "record", "records", "answer", "reference", "references", "basis")
-            return SOFT if cue == "without" or (plain and not sourced) else FIRM, back, noun
-    elif (noun := _first(right[:4], v.EVIDENCE)) and cue != "without" and "against" not in right:
+        return _no_information(left, cue, right, subject, back, noun, sourced)
+    if (noun := _first(right[:4], v.EVIDENCE)) and cue != "without" and "against" not in right:
         if subject == "found" and not sourced and left[-2:-1] != ["search"]:  # "the study found no link" is a finding
             return None
         return FIRM if sourced else SOFT, back, noun
-    if cue == "no" and sourced and subject in _SUPPLYING and right[1:2] != ["to"]:  # "the report gives no figures"
+    return _source_lacks(cue, right, subject, back, sourced)
+
+
+def _nothing_says(cue: str, right: list[str], subject: str, back: int, sourced: bool) -> Decline | None:
+    """As in "Nothing in the text says", "nothing links them", "nothing follows"."""
+    shown, known = _first(right, _BEARING), _first(right[:6], _AT_HAND)
+    if (known and (shown or subject == "there" or right[0] in ("i", "you"))) or (sourced and cue == "nothing"):
+        return FIRM if "evidence" not in right[:1] else SOFT, back, max(shown, known)
+    if cue != "no" and 0 < shown <= 3 and (right[shown - 1] in _JOINING or right[shown - 1] in v.TELLING):
+        return SOFT, back, shown
+    if cue == "nothing" and (0 < _first(right, v.INFERRING) <= 4 or right[:1] == ["follows"]):
+        return SOFT, back, 4
+    return None
+
+
+def _no_information(
+    left: list[str], cue: str, right: list[str], subject: str, back: int, noun: int, sourced: bool
+) -> Decline | None:
+    """As in "There is no information on it", but not "no data plan"."""
+    after = _next([word for word in right[noun:] if word not in v.AUXILIARIES])
+    if after == "shared" or (cue == "without" and noun == 1 and right[0] != "context"):
+        return None
+    if after in _AFTER_INFORMATION and subject != "you" and (left or after or noun == 1 or right[0] in _QUALIFYING):
+        plain = right[noun - 1] in ("data", "record", "records", "answer", "reference", "references", "basis")
+        return SOFT if cue == "without" or (plain and not sourced) else FIRM, back, noun
+    return _source_lacks(cue, right, subject, back, sourced)
+
+
+def _source_lacks(cue: str, right: list[str], subject: str, back: int, sourced: bool) -> Decline | None:
+    """As in "The report gives no figures", "it is missing from the text", "the text is silent"."""
+    if cue == "no" and sourced and subject in _SUPPLYING and right[1:2] != ["to"]:
         return SOFT, back, 1
     if cue in ("missing", "absent") and right[:1] == ["from"] and (place := _first(right[:4], v.SOURCES)):
         return FIRM, back, place
@@ -357,13 +415,7 @@ def _improper(left: list[str], cue: str, right: list[str]) -> Decline | None:
 
 _RULES = {
     **dict.fromkeys(_UNABLE | {"not", "never", "fail", "fails"}, _negated_verb),
-    **dict.fromkeys(
-        word_set(
-            """no none nothing neither nobody without insufficient lack lacks lacking missing silent little irrelevant
-            unavailable absent"""
-        ),
-        _negated_noun,
-    ),
+    **dict.fromkeys(_NONE | _WANTING, _negated_noun),
     **dict.fromkeys(v.UNKNOWN, _unknown),
     **dict.fromkeys(word_set("refuse decline abstain pass refused wish only yet"), _refuses),
     **dict.fromkeys(word_set("beyond outside out against"), _out_of_reach),
