@@ -76,15 +76,12 @@ class Parser:
         names = [name for _, _, name in spots]
         before, after = words[: spots[0][0]], words[spots[-1][1] - base :]
         gaps = [words[one[1] - base : other[0]] for one, other in pairwise(spots)]
-        if before and before[0].endswith("ing") and [*gaps, after][0][:2] in _AFTER_GERUND:
+        gerund = before and before[0].endswith("ing") and [*gaps, after][0][:2] in _AFTER_GERUND
+        if gerund or after == ["in", "common"]:
             return Parsed([], names, before, after)  # "following B does not make A a kind of it"
-        if after == ["in", "common"]:
-            return Parsed([], names, before, after)
         claims = self._cleft(before, names, gaps, after) or self._walk(clause, before, names, gaps, after)
-        if (
-            len(claims) == 1 and len(names) == 3 and claims[0].first == names[1] and gaps[0] == ["and"]
-        ):  # "A and B are both kinds of C"
-            claims.insert(0, replace(claims[0], first=names[0]))
+        if len(claims) == 1 and len(names) == 3 and claims[0].first == names[1] and gaps[0] == ["and"]:
+            claims.insert(0, replace(claims[0], first=names[0]))  # "A and B are both kinds of C"
         used = {name for claim in claims for name in (claim.first, claim.second)}
         if not claims and not before:
             self.subject = names[0]
@@ -93,11 +90,7 @@ class Parser:
 
     def _cleft(self, before: list[str], names: list[str], gaps: list[list[str]], after: list[str]) -> list[Claim]:
         """As in "the cause of B is A", "B is what A causes" and "it is B that A causes"."""
-        if (
-            names == [self._topic] != [self._last]
-            and before[-2:] == ["is", "what"]
-            and _RELATIVE.intersection(before[:1])
-        ):
+        if before[-2:] == ["is", "what"] and before[0] in _RELATIVE and names == [self._topic] != [self._last]:
             link = self.link([word for word in after[:_LONGEST_GAP] if word != "too"])  # "which is what A causes"
             return [Claim(self._topic, link, self._last, negation(after) is not None)] if link and link.known else []
         if len(names) != 2:
@@ -116,15 +109,13 @@ class Parser:
     def _walk(
         self, clause: Clause, before: list[str], names: list[str], gaps: list[list[str]], after: list[str]
     ) -> list[Claim]:
-        claims: list[Claim] = []
+        """The claims from name to name. `current` is the one whose subject a list or a further verb may share."""
         links = [self.link(gap) for gap in gaps]
         leads = [link is not None and link.known and gap[0] != "and" for link, gap in zip(links, gaps, strict=True)]
-        leads.append(False)
+        leads.append(False)  # for each name, whether a known relation follows it
         denied = negation(before) is not None
-        if not (leads[0] and _introduces(before)) and (opening := self._opening(clause, before, names[0], denied)):
-            claims.append(opening)
-            denied = False
-        current = claims[0] if claims else None
+        current = self._opening(clause, before, names[0], denied, leads[0])
+        claims, denied = ([current], False) if current else ([], denied)
         for at, (link, gap) in enumerate(zip(links, gaps, strict=True)):
             one, other, negated = names[at], names[at + 1], negation(gap) is not None
             if link is None:
@@ -132,43 +123,37 @@ class Parser:
                     current = None
                 elif current and gap:
                     claims.append(Claim(current.first, current.link, other, current.negated or negated))
-                continue
-            if gap[-1] == "and" and len(gap) > 1 and (leads[at + 1] or not COPULAS.isdisjoint(after[:1])):
+            elif gap[-1] == "and" and len(gap) > 1 and (leads[at + 1] or not COPULAS.isdisjoint(after[:1])):
                 current = None  # "A causes something and B is ..."
-                continue
-            entails = gap[-1] == "that" or (negated and gap[-1] in _ENTAILING)  # "... does not make A a kind of B"
-            if gap == ["is", "that"] or (
-                leads[at + 1] and (entails or (gap[0] in _JOINING and (not link.known or _introduces(gap))))
-            ):
+            elif _opens_statement(link, gap, negated, leads[at + 1]):
                 current, denied = None, negated
-                continue
-            if not link.known and (current or not _BESIDE.isdisjoint(gap[:1])):
+            elif not link.known and (current or gap[0] in _BESIDE):
                 current = None
-                continue
-            if not at and link.relation == IS and before[-1:] == ["to"] and not v.EVIDENCE.isdisjoint(before):
-                continue  # "the only link to A is B" does not say what A is
-            if link.relation != IS and len(gap) > 2 and gap[0] == "is" and gap[-1] in COPULAS:
-                link = replace(link, inverse=not link.inverse)  # "B's causes are A"
-            if current and (gap[0] in _JOINING or (gap[0] in ("as", "by") and link.relation == IS)):
-                current = Claim(current.first, link, other, negated)
-            else:
-                current = Claim(one, link, other, negated or denied, chained=current is not None)
-            claims.append(current)
-        if not claims and after[-1:] == ["it"] and (link := self.link(after[:-1])) and link.known:
-            back = Claim(names[-1], link, self._topic, denied or negation(after) is not None)
-            readings = [back, replace(back, second=self.subject), replace(back, second=names[0])]
-            if names == [self._topic] != [self._last]:
-                readings = [replace(back, second=self._last)]
-            if "it" in after[:-1]:  # "A's only link to B is that it causes it"
-                readings.insert(0, replace(back, first=self._topic, second=names[-1]))
-            return [next((claim for claim in readings if self._holds(claim.fact)), readings[0])]
-        if claims and not claims[-1].chained:
+            elif at or not _only_links(link, before):
+                current = _next_claim(current, one, link, gap, other, negated, denied)
+                claims.append(current)
+        if not claims:
+            return self._closing(names, after, denied)
+        if not claims[-1].chained:
             self.subject = claims[-1].first
         return claims
 
-    def _opening(self, clause: Clause, before: list[str], name: str, negated: bool) -> Claim | None:
+    def _closing(self, names: list[str], after: list[str], denied: bool) -> list[Claim]:
+        """The claim of a clause whose object is a pronoun: "B follows it"."""
+        link = self.link(after[:-1]) if after[-1:] == ["it"] else None
+        if link is None or not link.known:
+            return []
+        back = Claim(names[-1], link, self._topic, denied or negation(after) is not None)
+        readings = [back, replace(back, second=self.subject), replace(back, second=names[0])]
+        if names == [self._topic] != [self._last]:
+            readings = [replace(back, second=self._last)]
+        if "it" in after[:-1]:  # "A's only link to B is that it causes it"
+            readings.insert(0, replace(back, first=self._topic, second=names[-1]))
+        return [next((claim for claim in readings if self._holds(claim.fact)), readings[0])]
+
+    def _opening(self, clause: Clause, before: list[str], name: str, negated: bool, leads: bool) -> Claim | None:
         """The claim of a clause whose subject is a pronoun or is left out: "which causes C", "and so causes C"."""
-        link = None if _ANSWER_IS.issuperset(before) else self.link(before)
+        link = None if _ANSWER_IS.issuperset(before) or (leads and _introduces(before)) else self.link(before)
         if link is None or not link.known or link.rest or name == self._topic:
             return None
         personal = not _PERSONAL.isdisjoint(before)
@@ -176,28 +161,55 @@ class Parser:
             return None  # "a chain leading to C", "that fact belongs to C"
         if link.relation == IS and FILLER.issuperset(set(before) - _PERSONAL - {"this"}):
             return None  # "It is C" offers an answer
-        opener = next((word for word in before if word in _RELATIVE or word not in _BEFORE_VERB), "")
         onward = Claim(self._last, link, name, negated, chained=self._last != self.subject)
-        own = Claim(
-            self._described(clause) or (self._topic if name == self.subject else self.subject), link, name, negated
-        )
+        own = Claim(self._unspoken_subject(clause, name), link, name, negated)
         concludes = clause.lead in CONCLUSIONS or not CONCLUSIONS.isdisjoint(before)
-        if personal:
-            if not concludes and (self._holds(own.fact) or self._holds(onward.fact)):
-                return own if self._holds(own.fact) else onward
-            return own if "also" in before and clause.lead == "and" else Claim(self._topic, link, name, negated)
+        if not personal:
+            return self._attach(clause, before, own, onward, concludes)
+        if not concludes and (self._holds(own.fact) or self._holds(onward.fact)):
+            return own if self._holds(own.fact) else onward
+        return own if "also" in before and clause.lead == "and" else Claim(self._topic, link, name, negated)
+
+    def _attach(self, clause: Clause, before: list[str], own: Claim, onward: Claim, concludes: bool) -> Claim | None:
+        """With no personal pronoun, a clause is about the subject so far (`own`) or the last name (`onward`)."""
+        opener = next((word for word in before if word in _RELATIVE or word not in _BEFORE_VERB), "")
         if opener in _RELATIVE:
             return onward if opener == "which" or self._holds(onward.fact) or not concludes else own
         apposed = clause.lead in (",", "(", "—") and before[0] in ("a", "an", "the", "itself")
-        if apposed and (self._holds(onward.fact) or (link.relation == IS and not self._holds(own.fact))):
+        if apposed and (self._holds(onward.fact) or (own.link.relation == IS and not self._holds(own.fact))):
             return onward  # "A causes B, a kind of C"
-        return own if link.relation != IS or opener in ("kind", "type", "sort", "form") else None
+        return own if own.link.relation != IS or opener in ("kind", "type", "sort", "form") else None
 
-    def _described(self, clause: Clause) -> str | None:
-        """An opening phrase describes the name that comes next: "Being a kind of B, A causes C"."""
+    def _unspoken_subject(self, clause: Clause, name: str) -> str:
+        """The subject so far, but an opening phrase describes the next name: "Being a kind of B, A causes C"."""
         fronted = clause.lead in ("", "so") and clause.close == "," and clause.words[0] in ("as", "being", "in", "by")
-        following = self._mentions.get(clause.end + 1) if fronted else None
-        return following and following[1]
+        if fronted and (following := self._mentions.get(clause.end + 1)):
+            return following[1]
+        return self._topic if name == self.subject else self.subject
+
+
+def _opens_statement(link: Link, gap: list[str], negated: bool, leads: bool) -> bool:
+    """Whether the name after the gap is a new subject: "... does not make A a kind of B"."""
+    if not leads:
+        return gap == ["is", "that"]
+    entails = gap[-1] == "that" or (negated and gap[-1] in _ENTAILING)
+    return entails or (gap[0] in _JOINING and (not link.known or _introduces(gap)))
+
+
+def _only_links(link: Link, before: list[str]) -> bool:
+    """As in "the only link to A is B", which does not say what A is."""
+    return link.relation == IS and before[-1:] == ["to"] and not v.EVIDENCE.isdisjoint(before)
+
+
+def _next_claim(
+    current: Claim | None, one: str, link: Link, gap: list[str], other: str, negated: bool, denied: bool
+) -> Claim:
+    """After "and", a verb keeps the subject of the `current` claim. Otherwise its subject is the name before it."""
+    if link.relation != IS and len(gap) > 2 and gap[0] == "is" and gap[-1] in COPULAS:
+        link = replace(link, inverse=not link.inverse)  # "B's causes are A"
+    if current and (gap[0] in _JOINING or (gap[0] in ("as", "by") and link.relation == IS)):
+        return Claim(current.first, link, other, negated)
+    return Claim(one, link, other, negated or denied, chained=current is not None)
 
 
 def _is_about_evidence(words: list[str]) -> bool:
