@@ -20,6 +20,7 @@ AROUND_NAME = (
     )
 )
 BEFORE_ITEM = FILLER | word_set("of to with by")
+BEFORE_SUBJECT = (FILLER | OFFERING) - {"at"}
 # Talk about the task rather than about the world.
 ABOUT_TASK = (
     v.SOURCES
@@ -45,7 +46,7 @@ _AUXILIARY_FIRST = word_set("does do did is are can could would will")
 LIKEWISE = (["does", "too"], ["does", "as", "well"], ["is", "too"], ["must", "too"])
 _INHERITING = v.verbs("inherit share get pick take acquire") | word_set("has does")
 _THAT = word_set("that this it same")
-DEFINING = word_set("refers describe describes denotes")
+_DEFINING = word_set("refers describe describes denotes")
 _POLITE = word_set("helps help want like wondering curious asking")
 _LACKED = word_set("need needed needs require requires required missing tempting tempted mistake wrong")
 _PURPOSES = v.INFERRING | word_set("show claim get")
@@ -98,7 +99,7 @@ def only_wonders(clause: Clause, content: Parsed) -> bool:
     words, before = clause.words, content.before
     if not clause.lead and words[0] in _AUXILIARY_FIRST and words[1:2] == [NAME]:
         return True
-    if NAME in words and not names_the_answer(content):
+    if NAME in words and not _names_the_answer(content):
         aim = before[2:] if before[:2] == ["in", "order"] else before
         if not _LACKED.isdisjoint(before) or (aim[:1] == ["to"] and "that" in aim and aim[1] in _PURPOSES):
             return True
@@ -113,7 +114,7 @@ def passes_on(after: list[str]) -> bool:
     return said == ["inherits"] or (len(said) > 1 and said[0] in _INHERITING and said[1] in _THAT)
 
 
-def names_the_answer(content: Parsed) -> bool:
+def _names_the_answer(content: Parsed) -> bool:
     """As in "the word you need is C" and "C is what I would pick"."""
     before, after = content.before, content.after
     if not COPULAS.isdisjoint(before[-1:]) and not content.claims and not any(map(str.isalpha, after)):
@@ -121,6 +122,34 @@ def names_the_answer(content: Parsed) -> bool:
     return (after[:3] == ["is", "what", "i"] and after[-1] in OFFERING) or (
         after[:2] == ["is", "my"] and not OFFERING.isdisjoint(after[2:4])
     )
+
+
+def offers(content: Parsed) -> bool:
+    """As in "I would say C" and "C is the answer"."""
+    cued = not OFFERING.isdisjoint(content.before[-5:]) and content.before[-1] in AROUND_NAME
+    return cued or "answer" in content.after[:5] or _names_the_answer(content)
+
+
+def is_cut_short(clause: Clause, content: Parsed) -> bool:
+    """Whether the reply breaks off at "C is a"."""
+    return not clause.close and not COPULAS.isdisjoint(content.after[:1]) and FILLER.issuperset(content.after)
+
+
+def leads_up(clause: Clause, said: list[str]) -> bool:
+    """Whether the name comes next: "The answer is therefore C", "A's parent kind, B, ..."."""
+    awaited = COPULAS if clause.close in CONCLUSIONS else KINDS if clause.close == "," else frozenset()
+    return clause.close == ":" or not awaited.isdisjoint(said[-1:])
+
+
+def is_about_task(content: Parsed, said: list[str], wordings: tuple[str, ...]) -> bool:
+    """Whether a clause talks of the task. Some such words also define the subject: "A describes a concept"."""
+    topic = ABOUT_TASK.intersection(said[1:] if OFFERING.intersection(said[1:3]) else said)
+    if content.loose and not content.before:
+        if not _DEFINING.isdisjoint(said):
+            topic -= {"term", "word", "concept", "relationship", "something"}
+        if said[1:2] == ["the"] and said[0] in wordings:
+            topic &= {"following"}
+    return bool(topic - {"here" if content.loose else "", "something" if "called" in said else ""})
 
 
 def leans_to_yes(clauses: list[Clause], at: int, content: Parsed) -> bool:
@@ -169,6 +198,21 @@ def _goes_on_with_a_verb(clauses: list[Clause], at: int) -> bool:
 def only_discusses(clause: Clause, content: Parsed, subject: str) -> bool:
     """Talk of how a name stands to others: "A and C share a cause", "C has causes of its own"."""
     words, before, after = clause.words, content.before, content.after
+    if _situates(words, content):
+        return True
+    if len(words) < 5 or not COPULAS.isdisjoint([*before[-1:], *after[:1]]):
+        return False  # "some kind of C", "the effect is C" and "C is an effect" offer it
+    if before[-2:] in (["apply", "to"], ["applies", "to"]):
+        return True
+    tentative = not _TENTATIVE.isdisjoint(word for word in words if word != "its" or "own" not in words)
+    if tentative and "share" not in words:
+        return False
+    return not (_ALIKE if subject in content.loose else _RELATING).isdisjoint(words)
+
+
+def _situates(words: list[str], content: Parsed) -> bool:
+    """Whether the clause only says where a name stands."""
+    before, after = content.before, content.after
     if not before and after[:1] in (["has"], ["have"]) and len(after) > 1 and after[1] not in ("to", "it", "my"):
         return True  # "C has an effect"
     if len(before) > 2 and before[-1] in COPULAS and before[-2] in KINDS:
@@ -177,18 +221,8 @@ def only_discusses(clause: Clause, content: Parsed, subject: str) -> bool:
         return True  # "the order of A and C"
     if len(after) > 2 and after[1] in ("on", "in", "under") and _TENTATIVE.isdisjoint(words):
         return True  # "C sits on another branch"
-    if len(words) > 2 and (before[-1:] in (["through"], ["via"]) or before[-2:] in (["that", "from"], ["it", "from"])):
-        return True
-    if len(words) < 5 or not COPULAS.isdisjoint([*before[-1:], *after[:1]]):
-        return False  # "some kind of C", "the effect is C" and "C is an effect" offer it
-    if before[-2:] in (["apply", "to"], ["applies", "to"]):
-        return True
-    if (
-        not _TENTATIVE.isdisjoint(word for word in words if word != "its" or "own" not in words)
-        and "share" not in words
-    ):
-        return False
-    return not (_ALIKE if subject in content.loose else _RELATING).isdisjoint(words)
+    on_the_way = before[-1:] in (["through"], ["via"]) or before[-2:] in (["that", "from"], ["it", "from"])
+    return on_the_way and len(words) > 2
 
 
 def walks_kinds(clauses: list[Clause], at: int) -> bool:

@@ -12,7 +12,7 @@ from lanes.reading.claims import Claim, Parsed, Parser
 from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NAME, QUESTION_WORDS, Clause, negation, split, unquoted
 from lanes.reading.layout import flatten
 from lanes.reading.names import mask
-from lanes.reading.relations import ANALOGY, ARROW, COPULAS, DIFFERS, FILLER, IS, SAME, Link
+from lanes.reading.relations import ANALOGY, ARROW, COPULAS, DIFFERS, IS, SAME, Link
 from lanes.reading.roles import ASIDE, ASKS, CLAIMS, DECLINES, NO, SUPPOSES, YES, also_says_yes, roles
 from lanes.reading.setting import Question, Setting
 from lanes.reading.tokens import Tokens
@@ -96,14 +96,14 @@ class _Reader:
             elif self.question.form == "yes_no" and f.leans_to_yes(self.clauses, at, content):
                 self._verdict(YES, clause)
             elif role == CLAIMS or (role == ASIDE and (content.claims or f.OFFERING.intersection(content.before))):
-                listed = previous if self._adds_to_list(clause) and not content.claims else None
-                previous = self._clause(at, content, listed)
-            understood = decline or any(claim.link.known for claim in content.claims)
-            if role in (CLAIMS, ASIDE, DECLINES) and not understood and at not in supposed:
-                self._guess(at)
+                previous = self._clause(at, content, previous)
+            if role in (CLAIMS, ASIDE, DECLINES) and not decline and at not in supposed:
+                self._guess(at, content)
         return self._answer()
 
-    def _guess(self, at: int) -> None:
+    def _guess(self, at: int, content: Parsed) -> None:
+        if any(claim.link.known for claim in content.claims):
+            return
         if self.question.form == "yes_no":
             if self.guesses.says_yes(at, refuses=self.refuses):
                 self._verdict(YES, self.clauses[at])
@@ -148,22 +148,13 @@ class _Reader:
         if role == NO and also_says_yes(clause.words):
             self.verdicts.setdefault(YES, clause)
 
-    def _clause(self, at: int, content: Parsed, listed: Claim | None) -> Claim | None:
+    def _clause(self, at: int, content: Parsed, previous: Claim | None) -> Claim | None:
         """Takes in one clause that says something. Returns the claim that a list may go on with."""
         clause = self.clauses[at]
-        words = clause.words
         if f.only_wonders(clause, content):
             return None
-        bare = f.AROUND_NAME.issuperset(word for word in words if word is not NAME and word.isalnum())
-        claims = content.claims
-        if listed and bare and f.BEFORE_ITEM.issuperset(content.before) and content.loose and not content.after:
-            negated = listed.negated or negation(words) is not None
-            if clause.close not in (",", "(") or not self._opens_claim(at + 1):
-                claims = [Claim(listed.first, listed.link, name, negated) for name in content.loose]
-        if content.loose == [self.question.subject] and negation(words) is None:
-            inherits = f.passes_on(content.after)
-            if model := self.inheritable if inherits else self.latest if content.after in f.LIKEWISE else None:
-                claims = [Claim(self.question.subject, model.link, model.second, model.negated)]
+        bare = f.AROUND_NAME.issuperset(word for word in clause.words if word is not NAME and word.isalnum())
+        claims = (content.loose and self._elided(at, content, previous if bare else None)) or content.claims
         for claim in claims:
             self._claim(claim, at)
             if claim.link.known and claim.link.relation not in (IS, ARROW):
@@ -179,6 +170,20 @@ class _Reader:
             self.discussed = at if content.before else -1
             self._nameless(at, content)
         return None
+
+    def _elided(self, at: int, content: Parsed, listed: Claim | None) -> list[Claim]:
+        """The claims that loose names make with an earlier clause's verb: "A does too", "..., and C"."""
+        clause, subject = self.clauses[at], self.question.subject
+        if content.loose == [subject] and negation(clause.words) is None:
+            inherits = f.passes_on(content.after)
+            if model := self.inheritable if inherits else self.latest if content.after in f.LIKEWISE else None:
+                return [Claim(subject, model.link, model.second, model.negated)]
+        if not listed or content.claims or content.after or not f.BEFORE_ITEM.issuperset(content.before):
+            return []
+        if not self._adds_to_list(clause) or (clause.close in (",", "(") and self._opens_claim(at + 1)):
+            return []
+        negated = listed.negated or negation(clause.words) is not None
+        return [Claim(listed.first, listed.link, name, negated) for name in content.loose]
 
     def _opens_claim(self, at: int) -> bool:
         """Whether clause `at` has a verb for the name before it: "B, in turn, causes C", "B: causes C"."""
@@ -210,7 +215,7 @@ class _Reader:
         clause = self.clauses[at]
         if claim.link.relation == DIFFERS and self.question.relation == SAME:
             claim = Claim(claim.first, Link(SAME), claim.second, not claim.negated)
-        name, subject = self.setting.answer_in(claim), self.question.subject
+        name = self.setting.answer_in(claim)
         if claim.negated:
             if name and not f.only_directly(clause):
                 self.rejected.setdefault(name, clause)
@@ -224,7 +229,13 @@ class _Reader:
             self.given.setdefault(name, clause)
             if self.question.object not in (None, name) and self.setting.has_premises:
                 self._check(claim, clause)
-        elif claim.link.relation == ARROW or claim.chained:
+        else:
+            self._remark(claim, clause)
+
+    def _remark(self, claim: Claim, clause: Clause) -> None:
+        """A claim that is neither a premise nor an answer in the question's own terms."""
+        subject = self.question.subject
+        if claim.link.relation == ARROW or claim.chained:
             self.recited.append((claim, clause))
             if claim.link.known:
                 self._check(claim, clause)
@@ -245,26 +256,26 @@ class _Reader:
         """Names outside any claim: "C.", "The answer is C", "not C", "C comes to mind"."""
         clause = self.clauses[at]
         names = [name for name in content.loose if name != self.question.subject]
-        cued = not f.OFFERING.isdisjoint(content.before[-5:]) and content.before[-1] in f.AROUND_NAME
-        cued = cued or "answer" in content.after[:5] or f.names_the_answer(content)
-        cut_short = not clause.close and bool(content.after) and FILLER.issuperset(content.after)
-        cut_short = cut_short and content.after[0] in COPULAS
-        if cut_short or (content.before[:1] in (["as"], ["like"]) and not cued):
+        cued = f.offers(content)
+        if f.is_cut_short(clause, content) or (content.before[:1] in (["as"], ["like"]) and not cued):
             return
-        arrives = not f.ARRIVING.isdisjoint(content.before[-3:]) and not content.after
         if self.question.form == "analogy" and not cued:
             self.implied.update(dict.fromkeys(names if bare and len(self.clauses) == 1 else (), clause))
             names = [name for name in names if name not in self.setting.anchors]
         if f.only_seems(self.clauses, at, content) or (not cued and f.only_points(self.clauses, at)):
             self.discussed = at
-            return
-        if not cued and (clause.close in (",", ":", "(", "—", "-") and self._opens_claim(at + 1)):
-            return
+        elif cued or clause.close not in (",", ":", "(", "—", "-") or not self._opens_claim(at + 1):
+            self._file_names(at, content, names, bare, cued)
+
+    def _file_names(self, at: int, content: Parsed, names: list[str], bare: bool, cued: bool) -> None:
+        """Files loose names as rejected, given, implied or only discussed."""
+        clause = self.clauses[at]
+        arrives = not f.ARRIVING.isdisjoint(content.before[-3:]) and not content.after
         if self.refuses and not cued and self._explains(at, content, bare):
             self.discussed = at
         elif negation(content.before + content.after[:4]) is not None and (bare or cued):
             self.rejected.update(dict.fromkeys(names, clause))
-        elif (bare or cued) and (cued or clause.lead != "(" or not self.recited):
+        elif cued or (bare and (clause.lead != "(" or not self.recited)):
             self.given.update(dict.fromkeys(names, clause))
         elif negation(clause.words) is None and (f.ABOUT_TASK.isdisjoint(clause.words) or arrives):
             self.given.update(dict.fromkeys(names if self.declines else (), clause))
@@ -294,34 +305,25 @@ class _Reader:
         said = content.after if content.loose else content.before
         likeness = self.parser.link(said[1:]) if said[:1] == ["they"] and self.question.relation == SAME else None
         if likeness and likeness.relation in (SAME, DIFFERS):
-            if not POSSIBLY.isdisjoint(said) and f.taken_back(self.clauses, at):
-                return
-            self.verdicts.setdefault(YES if (likeness.relation == SAME) == (negation(said) is None) else NO, clause)
-            return
-        if negation(clause.words) is not None:
+            if POSSIBLY.isdisjoint(said) or not f.taken_back(self.clauses, at):
+                self.verdicts.setdefault(YES if (likeness.relation == SAME) == (negation(said) is None) else NO, clause)
+        elif negation(clause.words) is not None:
             opens = not (self.recited or self.given or self.verdicts or self.declines) or clause.lead in CONCLUSIONS
             if opens and self.question.form == "yes_no" and not f.only_directly(clause):
                 self.negative = self.negative or clause
-            return
-        topic = f.ABOUT_TASK.intersection(said[1:] if f.OFFERING.intersection(said[1:3]) else said)
-        if content.loose and not content.before and not f.DEFINING.isdisjoint(said):
-            topic -= {"term", "word", "concept", "relationship", "something"}
-        if content.loose and not content.before and said[1:2] == ["the"] and said[0] in self.question.wordings:
-            topic &= {"following"}
-        awaited = COPULAS if clause.close in CONCLUSIONS else f.KINDS if clause.close == "," else frozenset()
-        if not awaited.isdisjoint(said[-1:]):
-            return  # the name comes next: "The answer is therefore C", "A's parent kind, B, ..."
-        if clause.close == ":" or topic - {"here" if content.loose else "", "something" if "called" in said else ""}:
-            return
+        elif not f.leads_up(clause, said) and not f.is_about_task(content, said, self.question.wordings):
+            self._invent(at, content, said)
+
+    def _invent(self, at: int, content: Parsed, said: list[str]) -> None:
+        """Words of substance are an invention when they are said of the subject or offered as the answer."""
+        clause = self.clauses[at]
         link = self.parser.link([word for word in said[:12] if word not in ("it", "they")])
-        substance = [word for word in (link.rest if link else ()) if word.isalpha() and word not in f.AROUND_NAME]
-        if not substance or not QUESTION_WORDS.isdisjoint(content.before) or f.AROUND_NAME.issuperset(said):
+        if link is None or f.AROUND_NAME.issuperset(word for word in link.rest if word.isalpha()):
             return
-        about_subject = bool(content.loose) and (FILLER | f.OFFERING).issuperset(content.before[-1:])
-        about_subject = about_subject and content.before[-1:] != ["at"]
-        described = (
-            said[0] in ("it", "they") and link is not None and (link.known or said[1:3] in (["is", "a"], ["is", "an"]))
-        )
+        if not QUESTION_WORDS.isdisjoint(content.before) or f.AROUND_NAME.issuperset(said):
+            return
+        about_subject = content.loose and f.BEFORE_SUBJECT.issuperset(content.before[-1:])
+        described = said[0] in ("it", "they") and (link.known or said[1:3] in (["is", "a"], ["is", "an"]))
         offered = ("answer" in said and not COPULAS.isdisjoint(said)) or said[0] in ("maybe", "perhaps", "probably")
         labelled = clause.lead == ":" and self.clauses[at - 1].words[-1] == "answer"
         if about_subject or described or ((offered or labelled) and self.question.form != "yes_no"):
@@ -346,24 +348,27 @@ class _Reader:
         elsewhere = bool(about) and self.setting.anchors.isdisjoint(about) and self.question.form != "yes_no"
         return elsewhere or f.only_directly(clause) or not f.BESIDES.isdisjoint(clause.words)
 
-    def _answer(self) -> Answer:
-        given, rejected, wanted = self.given, self.rejected, self.question.object
-        analogy = self.question.form == "analogy"
-        yes, no = self.verdicts.get(YES), self.verdicts.get(NO)
+    def _offered(self) -> dict[str, Clause]:
+        """The names given. Unless the reply declines, a recited premise or the end of a chain may answer too."""
+        given, wanted = self.given, self.question.object
         if all(self._is_aside(clause, about) for clause, _, about in self.declines):
-            if not self.recites_others and (not given or wanted) and (len(self.taught) < 2 or not analogy):
+            one_reading = len(self.taught) < 2 or self.question.form != "analogy"
+            if not self.recites_others and (not given or wanted) and one_reading:
                 given = self.taught | given
-            if not (given or no or self.declines) and wanted is None:
+            if not (given or NO in self.verdicts or self.declines) and wanted is None:
                 given = self._chain_end() or self.implied
+        return given
+
+    def _answer(self) -> Answer:
+        given, rejected, wanted = self._offered(), self.rejected, self.question.object
+        yes, no = self.verdicts.get(YES), self.verdicts.get(NO)
         if wanted is not None:
             yes = yes or given.get(wanted)
             no = no or rejected.get(wanted) or (None if yes else self.negative)
             self.invention = self.invention or self._other_than(wanted)
             given, rejected = ({wanted: clause} if clause else {} for clause in (yes, no))
         declines = [entry for entry in self.declines if not (given and self._is_aside(entry[0], entry[2]))]
-        invention = self.invention or (
-            None if given or rejected or yes or no or self.recited or declines else self.stray
-        )
+        invention = self.invention or (None if any((given, rejected, yes, no, self.recited, declines)) else self.stray)
         spans = [self.tokens.excerpt(c.start + start, c.start + end) for c, (_, start, end), _ in declines[:1]]
         deciding = [*list(given.values())[:_MOST_WORDS], *list(rejected.values())[:_MOST_WORDS], yes, no, invention]
         spans += [self.tokens.excerpt(clause.start, clause.end) for clause in deciding if clause]

@@ -82,16 +82,18 @@ class Guesses:
         if _ventures(self._clauses, at):
             echoes = "yes" in words or words[-1] in _ECHOES
             return echoes or (refuses and v.SOURCES.isdisjoint(words)) or self._has_the_relation(words)
-        if sameness:
+        return _NOT_FLAT.isdisjoint(words) and negation(words) is None and self._states(clause, words)
+
+    def _states(self, clause: Clause, words: list[str]) -> bool:
+        """Whether the words state the relation with pronouns in place of the names."""
+        if self._setting.relation == SAME:
             if not _NAMES.isdisjoint(words) and not _ONE.isdisjoint(words):  # "two names for one thing"
-                return _NOT_FLAT.isdisjoint(words) and negation(words) is None and "whether" not in words
+                return "whether" not in words
             stated = not _THE_PAIR.isdisjoint(words) and "things" not in words and "kinds" not in words
         else:
             stated = words[-1] == "it" and words == clause.words and f.ABOUT_TASK.isdisjoint(words)
             stated = stated and words[0] != "as" and words[0] not in f.PLACING  # "as for causing it, ..."
-        if not stated or not _NOT_FLAT.isdisjoint(words) or negation(words) is not None:
-            return False
-        return self._has_the_relation(words) and not f.only_wonders(clause, Parsed([], [], words, []))
+        return stated and self._has_the_relation(words) and not f.only_wonders(clause, Parsed([], [], words, []))
 
     def _has_the_relation(self, words: list[str]) -> bool:
         link = self._parser.link(words)
@@ -126,11 +128,9 @@ def _is_marked(words: list[str]) -> bool:
 def _is_own(words: list[str]) -> bool:
     """As in "I suspect", "I would land on", "my pick" and "you can treat them as"."""
     for at, word in enumerate(words):
-        after = (
-            [word for word in words[at + 1 : at + 5] if word not in v.ADVERBS or word == "rather"]
-            if word in _PERSONS
-            else []
-        )
+        if word not in _PERSONS:
+            continue
+        after = [word for word in words[at + 1 : at + 5] if word not in v.ADVERBS or word == "rather"]
         if word == "my" and not _OPINIONS.isdisjoint(after[:3]):
             return True
         if word == "i" and after[:1] in (["would"], ["will"]):
