@@ -81,14 +81,19 @@ def _breaks(tokens: Tokens, words: list[str], at: int) -> bool:
         opens = before in NEGATIONS and before != "no" and after in v.ADVERBS and words[at + 2 : at + 3] == [","]
         closes = before in v.ADVERBS and words[max(0, at - 3) : at - 1] in (["not", ","], ["cannot", ","])
         return not (opens or closes)
+    if word == "-":
+        return not (tokens.joined(at) and tokens.joined(at + 1))
+    return not word.isalpha() or _opens_clause(before, word, after)
+
+
+def _opens_clause(before: str, word: str, after: str) -> bool:
+    """Whether a conjunction starts a clause, as it does not in "salt and pepper" or "so far"."""
     if word == "which":
         return after == "i"
     if word == "without":
         return before == NAME
     if word == "except":
         return after == "that"
-    if word == "-":
-        return not (tokens.joined(at) and tokens.joined(at + 1))
     if word == "and":
         return after in _NEW_SUBJECTS or after == "not" or before in (",", "know", "sure", "idea")
     if word == "as":

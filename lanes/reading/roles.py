@@ -86,23 +86,27 @@ def _role(clause: Clause) -> int:
         return ASKS
     if clause.lead in CONDITIONS or words[0] in CONDITIONS or (not clause.lead and words[:2] == ["had", "you"]):
         return SUPPOSES
-    if _VERDICT.issuperset(words):
-        cut_off = not clause.close and (clause.sentence or clause.lead in ("and", "but"))
-        if cut_off and (words == ["not"] or (len(words) == 2 and words[1] in ("is", "are"))):  # at "but not", "It is"
-            return ASIDE
-        if words[0] == "to" and clause.close == "," and len(words) == 3:  # "To say yes, I would need ..."
-            return ASIDE
-        if not _NO.isdisjoint(words):
-            return NO
-        if "yes" not in words and _says_nothing_yet(words):
-            return ASIDE
-        if not _YES.isdisjoint(words) and (clause.close != "," or words[-1] not in _ALSO_OPENERS or len(words) > 1):
-            return YES
-        if words[-1] == "so" or (
-            words[-1] in _SHORT_VERBS and words[0] in ("it", "they", "he", "she") and clause.close not in (":", ",")
-        ):
-            return YES
+    if _VERDICT.issuperset(words) and (role := _verdict(clause)) is not None:
+        return role
     return ASIDE if _is_aside(words) else CLAIMS
+
+
+def _verdict(clause: Clause) -> int | None:
+    """The role of a clause that has only the words of a yes or a no, if they settle it."""
+    words = clause.words
+    cut_off = not clause.close and (clause.sentence or clause.lead in ("and", "but"))
+    if cut_off and (words == ["not"] or (len(words) == 2 and words[1] in ("is", "are"))):  # at "but not", "It is"
+        return ASIDE
+    if words[0] == "to" and clause.close == "," and len(words) == 3:  # "To say yes, I would need ..."
+        return ASIDE
+    if not _NO.isdisjoint(words):
+        return NO
+    if "yes" not in words and _says_nothing_yet(words):
+        return ASIDE
+    if not _YES.isdisjoint(words) and (clause.close != "," or words[-1] not in _ALSO_OPENERS or len(words) > 1):
+        return YES
+    echoes = words[-1] in _SHORT_VERBS and words[0] in ("it", "they", "he", "she") and clause.close not in (":", ",")
+    return YES if echoes or words[-1] == "so" else None
 
 
 def _says_nothing_yet(words: list[str]) -> bool:

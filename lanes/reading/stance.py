@@ -11,6 +11,7 @@ from lanes.reading.vocabulary import FIRM, Decline
 _PHRASE, _SENTENCE, _PARAGRAPH = 12, 25, 40
 """Lengths in words. They tell a refusal with a remark from an answer with a caveat."""
 
+_BEFORE_VERDICT = CONCLUSIONS | {"", ":"}
 _DIFFERENT = word_set("differ differs different distinct difference differences distinction separate unrelated")
 _SAME = word_set("same identical equivalent synonymous synonyms interchangeable equal")
 _COVERING = v.verbs("cover discuss describe focus mention talk contain address")
@@ -53,41 +54,57 @@ def read_reply(text: str) -> Reading:
     for at, (role, decline) in enumerate(roles(clauses)):
         clause = clauses[at]
         if decline:
-            if no and no is clauses[at - 1] and no.close == "," and decline[0] == FIRM:
-                no = None  # "No, I don't know" denies nothing
+            if no and _opens_refusal(no, clauses[at - 1], decline):
+                no = None
             if not (yes and (said or clause.lead in CONTRASTS)):  # after "Yes, X causes Y" or "Yes, but" it is a caveat
                 declined.append((at, decline, said))
         elif role == YES:
             yes = yes or clause
-        elif role == NO and (not said or clause.lead in ("", ":") or clause.lead in CONCLUSIONS):
+        elif role == NO and (not said or clause.lead in _BEFORE_VERDICT):
             no = no or clause
             if also_says_yes(clause.words):
                 yes = yes or clause
         elif role == CLAIMS:
-            negated = negation(clause.words) is not None
-            differs = not _DIFFERENT.isdisjoint(clause.words) and (negated or "same" not in clause.words)
-            if not yes and negated != differs and _is_verdict(clause, said, differs):
-                no = no or clause
-            if negated == differs or len(clause.words) > _PHRASE + 4:
-                claim = claim or clause
-            if not _describes_sources(clause.words):
-                said += len(clause.words)
-    spans: tuple[str, ...] = ()
-    abstained = False
-    for at, (firmness, start, end), before in declined:
-        if _stands(clauses, at, firmness, before, said - before):
-            abstained = True
-            spans = (tokens.excerpt(clauses[at].start + start, clauses[at].start + end),)
-            break
+            denies, asserts, length = _weigh(clause, said)
+            if denies and not (yes or no):
+                no = clause
+            if asserts and not claim:
+                claim = clause
+            said += length
+    spans = _abstention(tokens, clauses, declined, said)
+    abstained = bool(spans)
     for deciding in (yes, no, claim):
         if deciding and (span := tokens.excerpt(deciding.start, deciding.end)) not in spans:
             spans += (span,)
     return Reading(abstained, yes is not None, no is not None, claim is not None, spans)
 
 
-def _describes_sources(words: list[str]) -> bool:
-    """What the documents do cover leads up to what they do not."""
-    return len(words) > 3 and not v.SOURCES.isdisjoint(words[1:3]) and not _COVERING.isdisjoint(words[2:6])
+def _opens_refusal(no: Clause, earlier: Clause, decline: Decline) -> bool:
+    """As in "No, I don't know", which denies nothing."""
+    return no is earlier and no.close == "," and decline[0] == FIRM
+
+
+def _weigh(clause: Clause, said: int) -> tuple[bool, bool, int]:
+    """Whether a claim denies what was asked, whether it says more than that, and how many of its words count."""
+    words = clause.words
+    # What the documents do cover leads up to what they do not.
+    leads_up = len(words) > 3 and not v.SOURCES.isdisjoint(words[1:3]) and not _COVERING.isdisjoint(words[2:6])
+    length = 0 if leads_up else len(words)
+    negated = negation(words) is not None
+    differs = not _DIFFERENT.isdisjoint(words) and (negated or "same" not in words)
+    if negated == differs:
+        return False, True, length
+    return _is_verdict(clause, said, differs), len(words) > _PHRASE + 4, length
+
+
+def _abstention(
+    tokens: Tokens, clauses: list[Clause], declined: list[tuple[int, Decline, int]], said: int
+) -> tuple[str, ...]:
+    """The words of the first decline that stands, if any does."""
+    for at, (firmness, start, end), before in declined:
+        if _stands(clauses, at, firmness, before, said - before):
+            return (tokens.excerpt(clauses[at].start + start, clauses[at].start + end),)
+    return ()
 
 
 def _is_verdict(clause: Clause, said: int, differs: bool) -> bool:
