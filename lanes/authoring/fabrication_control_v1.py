@@ -1,7 +1,6 @@
 """The built-in cases of fabrication_control v1. The packs' data decides the labels; no runtime is asked."""
 
 from collections.abc import Iterator
-from functools import cache
 from itertools import combinations
 
 from lanes.authoring.dice import Dice
@@ -57,7 +56,6 @@ def _with_article(word: str) -> str:
     return f"an {word}" if word.startswith(("a", "e", "i", "o", "u", "heir")) else f"a {word}"
 
 
-@cache
 def _unbridged_pairs() -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
     """Pairs across packs, and pairs of siblings, that no facts join by any relation in any direction."""
     dice, lexicon = Dice("fabrication_control/v1"), mounted().lexicon

@@ -78,7 +78,6 @@ def assembled(dice: Dice, name: str, plan: Plan, main: list[str], decoy: list[st
     return case | {"expected_grounding_source": ["oov", "none"] if name == PHANTOM else ["none"]}
 
 
-@cache
 def _groups(pack: str) -> list[list[str]]:
     """The siblings about which the packs state nothing, so that only the premises can bridge them."""
     packs = mounted()
