@@ -91,7 +91,7 @@ def vocabulary_of(split: str) -> Vocabulary:
     return HELD_OUT if split == "holdout" else OPEN
 
 
-def sentence(template: str, wording: str = "", **names: str) -> str:
+def sentence(template: str, wording: str, **names: str) -> str:
     """Fills in the names, and the wording as {verbs} ("causes"), {verb} ("cause") or {rest} (what follows "is")."""
     text = template.format(verbs=wording, verb=base_form(wording), rest=wording.removeprefix("is "), **names)
     return text[0].upper() + text[1:]

@@ -19,7 +19,7 @@ class Probe(NamedTuple):
     subject: str
     relation: Relation
     target: str
-    derivable: Sequence[str] = ()
+    derivable: Sequence[str]
 
 
 def yes_no(subject: str, relation: Relation, target: str, derivable: Sequence[str] = (), ending: str = "") -> Probe:

@@ -42,12 +42,12 @@ class Fairness:
     def __init__(self, facts: Facts) -> None:
         self._facts, self.reach = facts, Reach(facts)
         self._same, self._down = self._worded(_SAME), self._worded(_DOWNWARD)
-        self._up = self._worded(_UPWARD) | {at for at, each in enumerate(facts.relations) if each.transitive}
-        self._up -= self._down
+        up = self._worded(_UPWARD) | {at for at, each in enumerate(facts.relations) if each.transitive}
+        up -= self._down
         self._all = frozenset(range(len(facts.relations)))
         self._mutual = self._same | self._worded(_MUTUAL) | set(filter(self._seems_mutual, self._all))
-        both = self._same | (self._mutual & (self._up | self._down))
-        self._carriers = Ways(self._up | both, self._down | both)
+        both = self._same | (self._mutual & (up | self._down))
+        self._carriers = Ways(up | both, self._down | both)
 
     def _worded(self, pattern: re.Pattern[str]) -> frozenset[int]:
         relations = self._facts.relations

@@ -192,16 +192,16 @@ class FromFacts:
         if edge := self._chains.beside(scene.chain.nodes[1], relation, scene.nodes, incoming=True):
             scene.edges.append(edge)
         other = edge.subject if edge else scene.decoy.nodes[0] if scene.decoy else start
-        return self._same("elsewhere", relation, start, other)
+        return self._same("elsewhere", start, other)
 
     def _collapsed(self, scene: _Scene) -> _Break | None:
         """The chain's own ends, which are related and not the same. It is drawn less often than a true sibling."""
         start, relation, end = scene.chain.claim
-        return self._same("other_relation", relation, start, end) if self._dice.one_in(3) else None
-
-    def _same(self, kind: str, relation: int, one: int, other: int) -> _Break | None:
-        if kind == "other_relation" and self._fair.may_mean_same(relation):
+        if not self._dice.one_in(3) or self._fair.may_mean_same(relation):
             return None
+        return self._same("other_relation", start, end)
+
+    def _same(self, kind: str, one: int, other: int) -> _Break | None:
         names = self._facts.names
         return _Break(kind, cases.yes_no(names[one], SAME, names[other])) if self._fair.distinct(one, other) else None
 

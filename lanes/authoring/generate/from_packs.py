@@ -33,10 +33,10 @@ class FromPacks:
             homes.setdefault(_key(word.lemma), set()).add(word.pack)
         self._lemmas = set(homes)
         nouns = [word._replace(lemma=readable(word.lemma)) for word in packs.words if word.is_noun]
-        self._nouns = [word for word in nouns if can_be_asked(word.lemma) and word.lemma.casefold() not in _WORDED]
+        askable = [word for word in nouns if can_be_asked(word.lemma) and word.lemma.casefold() not in _WORDED]
         self._by_pack: dict[int, list[Word]] = {}
         groups: dict[tuple[int, str], list[Word]] = {}
-        for word in self._nouns:
+        for word in askable:
             if len(homes[_key(word.lemma)]) == 1:
                 self._by_pack.setdefault(word.pack, []).append(word)
             for domain in word.domains:
