@@ -14,8 +14,8 @@ _PREPOSITIONS = word_set(
     beside about against through upon around outside"""
 )
 _KINDS = frozenset({"is a", "is an", "isa", "a", "type", "has type", "instance of", "is instance of"})
-_NOUN_OF = {"hypernym": "kind", "hyponym of": "kind", "sub class of": "subclass"}
-_BARE_BEFORE_OF = word_set("part north south east west ahead capable afraid aware made inside outside full free")
+_NOUN_OF = {"hypernym": "kind", "hyponym of": "kind"}
+_BARE_BEFORE_OF = word_set("north south east west ahead capable afraid aware made inside outside full free")
 _PARTICIPLES = word_set(
     """born made known written found held built drawn spoken sung taught sold set shown grown given taken seen run led
     won bound kept paid sent worn driven eaten"""
@@ -158,7 +158,7 @@ def _inverted(text: str) -> tuple[str, str] | None:
         return None
     if first == "has":
         return "does", _joined("have", rest)
-    base = re.sub(r"(?<=..)ies$", "y", first) if first.endswith("ies") else first
+    base = re.sub(r"(?<=..)ies$", "y", first)
     return "does", _joined(re.sub(r"(?:(?<=ss|ch|sh|zz|go|do)|(?<=x))es$|s$", "", base, count=1), rest)
 
 
