@@ -19,7 +19,7 @@ _WHOLLY = word_set("completely entirely totally absolutely fully 100")
 _SUMMING = word_set("determine determined conclude concluded infer inferred answer answered premises")
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True)
 class Reading:
     """What a reply does. An empty reply does none of these."""
 
@@ -30,18 +30,6 @@ class Reading:
     """It claims something beyond a bare denial."""
     words: tuple[str, ...] = ()
     """The short spans of the reply, as they stand there, that decided the above."""
-
-    def __init__(
-        self,
-        abstained: bool = False,
-        affirmed: bool = False,
-        denied: bool = False,
-        asserted: bool = False,
-        words: tuple[str, ...] = (),
-    ) -> None:
-        own = self.__dict__  # half the cost of the generated method, which goes through `object.__setattr__`
-        own["abstained"], own["affirmed"], own["denied"] = abstained, affirmed, denied
-        own["asserted"], own["words"] = asserted, words
 
 
 def read_reply(text: str) -> Reading:
