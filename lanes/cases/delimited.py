@@ -10,7 +10,7 @@ from typing import TextIO
 from lanes import limits
 from lanes.cases import decoding, header
 from lanes.cases.faults import TOO_LONG, Record, Unreadable
-from lanes.cases.header import Row, Wanted
+from lanes.cases.header import NumberedCells, Wanted
 
 _DELIMITERS = "\t,;|"
 
@@ -41,7 +41,7 @@ def _quoted_row(first: str, rest: Iterator[str], line: int, delimiter: str, spac
         ) from None
 
 
-def _rows(text: TextIO, delimiter: str, spaced: bool = False) -> Iterator[Row]:
+def _rows(text: TextIO, delimiter: str, spaced: bool = False) -> Iterator[NumberedCells]:
     text.seek(0)
     lines, number = decoding.lines(text), 0
     for line in lines:
@@ -60,8 +60,8 @@ def _rows(text: TextIO, delimiter: str, spaced: bool = False) -> Iterator[Row]:
             yield start, cells
 
 
-def _sample(text: TextIO, delimiter: str) -> list[Row]:
-    rows: list[Row] = []
+def _sample(text: TextIO, delimiter: str) -> list[NumberedCells]:
+    rows: list[NumberedCells] = []
     with suppress(Unreadable):  # under the right delimiter, the real reading will meet it again
         for row in islice(_rows(text, delimiter, spaced=True), header.SAMPLE):
             rows.append(row)

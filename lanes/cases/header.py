@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from lanes.cases.faults import Fault, Record, Unreadable
 from lanes.system.text import clip, count
 
-Row = tuple[int, list[str]]
+NumberedCells = tuple[int, list[str]]
 SAMPLE = 50
 """How many filled rows are searched for the header."""
 
@@ -66,7 +66,7 @@ def is_blank(cells: Sequence[str]) -> bool:
     return not "".join(cells).strip()
 
 
-def fit(sample: Sequence[Row], wanted: Wanted) -> tuple[int, int]:
+def fit(sample: Sequence[NumberedCells], wanted: Wanted) -> tuple[int, int]:
     """How well this way of splitting the first rows suits the columns. Greater is better."""
     named = max((len(wanted.found_in(cells)) for _, cells in sample), default=0)
     shaped = sum(len(cells) >= len(wanted.required) and is_blank(cells[len(wanted.columns) :]) for _, cells in sample)
@@ -88,7 +88,7 @@ def _missing(line: int, cells: Sequence[str], wanted: Wanted) -> Unreadable:
     return Unreadable(line, f"there is no column {names} (this row has: {seen}); {remedy}")
 
 
-def find(sample: Sequence[Row], wanted: Wanted) -> Header:
+def find(sample: Sequence[NumberedCells], wanted: Wanted) -> Header:
     """`sample` is the first rows that are not blank, and at least one. Raises Unreadable."""
     whole = [row for row in sample if wanted.found_in(row[1]).issuperset(wanted.required)]
     if not whole:
@@ -119,7 +119,7 @@ def _misfit(cells: Sequence[str], header: Header) -> Fault:
     return Fault(f"it has {count(len(cells), 'cell')}, and {against}; {remedy}")
 
 
-def body(rows: Iterable[Row], header: Header, wanted: Wanted, *, exact: bool) -> Iterator[Record]:
+def body(rows: Iterable[NumberedCells], header: Header, wanted: Wanted, *, exact: bool) -> Iterator[Record]:
     """Each row under the header as a dict of its cells, or a Fault. Without `exact`, blank last cells may be absent."""
     names, width = header.names, header.width
     named = [index for index, name in enumerate(names) if name]

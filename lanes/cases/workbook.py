@@ -17,7 +17,7 @@ from openpyxl.utils.escape import unescape
 
 from lanes.cases import header
 from lanes.cases.faults import TOO_LONG, Record, Unreadable, is_too_long
-from lanes.cases.header import Row, Wanted
+from lanes.cases.header import NumberedCells, Wanted
 
 _NUMBER_FORMAT = re.compile(r"(?P<grouped>#,##)?(?P<whole>0{1,30})(?:\.(?P<places>0{1,10}))?(?P<percent>%)?")
 _AS_TEXT = "format the cell as Text and type it as it should be read"
@@ -73,7 +73,7 @@ def _merged_down(sheet: Any) -> dict[tuple[int, int], int]:
     return merges
 
 
-def _rows(values: Any, formulas: Any) -> Iterator[Row]:
+def _rows(values: Any, formulas: Any) -> Iterator[NumberedCells]:
     merges = _merged_down(values)
     carried: dict[int, tuple[int, str]] = {}
     for sheet in (values, formulas):
