@@ -13,50 +13,41 @@ from lanes.cases.faults import TOO_LONG, Record, Unreadable
 from lanes.cases.header import NumberedCells, Wanted
 
 _DELIMITERS = "\t,;|"
-
-
-def _quoted_row(first: str, rest: Iterator[str], line: int, delimiter: str, spaced: bool) -> tuple[list[str], int]:
-    """The cells of a row with quotes, and how many more lines it took."""
-    taken = [first]
-
-    def more() -> Iterator[str]:
-        size = len(first.encode())
-        yield first
-        for text in rest:
-            size += len(text.encode())
-            if size > limits.CASE_BYTES:
-                raise Unreadable(line, f"a quote opens here and is not closed, or {TOO_LONG.text}")
-            taken.append(text)
-            yield text
-
-    try:
-        return next(csv.reader(more(), delimiter=delimiter, strict=True, skipinitialspace=spaced)), len(taken) - 1
-    except csv.Error as error:
-        if len(taken) > 1 or "end of data" in str(error):
-            raise Unreadable(line, 'a quote (") opens here and is not closed; close it') from None
-        if delimiter == "\t":  # plain TSV has no quoting, so these quotes are part of the text
-            return first.removesuffix("\n").split("\t"), 0
-        raise Unreadable(
-            line, 'text follows a closing quote; put the whole cell in quotes, and write each quote in it as ""'
-        ) from None
+_BLANK = " \t\n\xa0\x1a\ufeff"
+_NUL = "it holds a NUL byte, so the file is damaged or not text; save it as CSV (UTF-8)"
+_HALF_QUOTED = 'text follows a closing quote; put the whole cell in quotes, and write each quote in it as ""'
 
 
 def _rows(text: TextIO, delimiter: str, spaced: bool = False) -> Iterator[NumberedCells]:
+    taken: list[str] = []  # the lines of the row that is being read
+
+    def lines() -> Iterator[str]:
+        size = 0
+        for line in decoding.lines(text):
+            size = len(line.encode()) + (size if taken else 0)
+            if taken and size > limits.CASE_BYTES:
+                raise Unreadable(start, f"a quote opens here and is not closed, or {TOO_LONG.text}")
+            if not taken and "\0" in line:
+                raise Unreadable(start, _NUL)
+            taken.append(line)
+            yield line
+
     text.seek(0)
-    lines, number = decoding.lines(text), 0
-    for line in lines:
-        number += 1
-        start = number
-        if "\0" in line:
-            raise Unreadable(number, "it holds a NUL byte, so the file is damaged or not text; save it as CSV (UTF-8)")
-        if '"' in line:
-            cells, more = _quoted_row(line, lines, number, delimiter, spaced)
-            number += more
-        else:
-            cells = line.removesuffix("\n").split(delimiter)
-            if spaced:
-                cells = [cell.lstrip(" ") for cell in cells]
-        if "".join(cells).strip(" \t\n\xa0\x1a\ufeff") and not (start == 1 and re.fullmatch(r'"?sep=."?\n?', line)):
+    reader = csv.reader(lines(), delimiter=delimiter, strict=True, skipinitialspace=spaced)
+    while True:
+        start = reader.line_num + 1
+        taken.clear()
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            if len(taken) > 1 or "end of data" in str(error):
+                raise Unreadable(start, 'a quote (") opens here and is not closed; close it') from None
+            if delimiter != "\t":
+                raise Unreadable(start, _HALF_QUOTED) from None
+            cells = taken[0].removesuffix("\n").split("\t")  # plain TSV has no quoting, so these quotes are text
+        if "".join(cells).strip(_BLANK) and not (start == 1 and re.fullmatch(r'"?sep=."?\n?', taken[0])):
             yield start, cells
 
 
