@@ -1,5 +1,6 @@
 """Reads the TOML that users write, and checks its keys."""
 
+import json
 import re
 import tomllib
 import unicodedata
@@ -25,7 +26,7 @@ def _look_alike(text: str, error: Exception) -> str:
 def read(path: Path) -> dict[str, Any]:
     try:
         data = path.read_bytes()
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        text = data.decode(json.detect_encoding(data))  # Windows PowerShell writes UTF-16
         return tomllib.loads(text := re.sub(r"\r\n?", "\n", text))
     except OSError as error:
         raise LanesError(f"{shown(path)}: cannot read it ({error.strerror})") from None
