@@ -31,13 +31,12 @@ def _opens_array(text: TextIO) -> bool:
 def records(stream: BinaryIO, ending: str, schema: Mapping[str, Any], name: str = "") -> Iterator[Record]:
     """`ending` is the file's suffix, `schema` is that of one case, and `name` is the file's, for a warning."""
     try:
-        text = decoding.decoded(stream)
-        decoding.mention_guess(text, name)
-        if ending in (".csv", ".tsv"):
-            yield from _sheet(text, schema)
-        elif ending == ".json" or _opens_array(text):
-            yield from json_records.json_array(text)
-        else:
-            yield from json_records.json_lines(text)
+        with decoding.decoded(stream, name) as text:
+            if ending in (".csv", ".tsv"):
+                yield from _sheet(text, schema)
+            elif ending == ".json" or _opens_array(text):
+                yield from json_records.json_array(text)
+            else:
+                yield from json_records.json_lines(text)
     except Unreadable as error:
         yield error.line, Fault(error.text)

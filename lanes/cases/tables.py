@@ -58,14 +58,14 @@ def _workbook_rows(stream: BinaryIO, wanted: Wanted) -> Iterator[Record]:
 def _records(stream: BinaryIO, path: Path, wanted: Wanted, lists: Collection[str]) -> Iterator[Record]:
     ending = path.suffix.lower()
     if ending in (".xlsx", ".xlsm"):
-        return _workbook_rows(stream, wanted)
-    text = decoding.decoded(stream)
-    decoding.mention_guess(text, shown(path))
-    if ending in (".jsonl", ".ndjson"):
-        return _json_rows(json_records.json_lines(text), wanted, lists)
-    if ending == ".json":
-        return _json_rows(json_records.json_array(text), wanted, lists)
-    return delimited.records(text, wanted)
+        yield from _workbook_rows(stream, wanted)
+        return
+    with decoding.decoded(stream, shown(path)) as text:
+        if ending in (".jsonl", ".ndjson", ".json"):
+            read = json_records.json_array if ending == ".json" else json_records.json_lines
+            yield from _json_rows(read(text), wanted, lists)
+        else:
+            yield from delimited.records(text, wanted)
 
 
 def read_rows(

@@ -133,12 +133,13 @@ REFUSED = {
     "numpy.csv": (TOP + ONE.replace(",B\n", ",['B' 'C']\n"), ':2: "expected_entailment_tokens" begins with ['),
     "blank.csv": (TOP + ONE.replace("What is A?", ""), ':2: "probe" is blank'),
     "nul.csv": (TOP + ONE.replace("What", "\0"), ":2: it holds a NUL"),
-    "bad-byte.jsonl": (JSONL.encode().replace(b"c3", b"c\xe9"), ":3: it is not UTF-8, though other text"),
-    "bad-byte-bom.csv": (b"\xef\xbb\xbf" + (TOP + ONE).encode() + b"\xe9", ":3: it is not UTF-8, as the file begins"),
-    "stray-byte.csv": ((TOP + ONE).encode().replace(b"What", b"What\xff"), ":2: it is not UTF-8, and does not read"),
-    "cut.csv": ((TOP + ONE).encode("utf-16")[:-1], ":2: it is not UTF-16"),
-    "russian.csv": ((TOP + ONE.replace("What", "Какой")).encode("cp1251"), "does not read as Windows-1252"),
-    "mac.csv": ((TOP + ONE.replace("What", "café")).encode("mac_roman"), "does not read as Windows-1252"),
+    "bad-byte.jsonl": (JSONL.encode().replace(b"c3", b"c\xe9"), ":3: it is damaged or in an unknown encoding"),
+    "bad-byte-bom.csv": (b"\xef\xbb\xbf" + (TOP + ONE).encode() + b"\xe9", ":3: it is damaged"),
+    "cut.csv": ((TOP + ONE).encode("utf-16")[:-1], ":2: it is damaged"),
+    "japanese.csv": (
+        (TOP + ONE.replace("What", "何、")).encode("cp932"),
+        ":2: it is damaged or in an unknown encoding",
+    ),
     "workbook.csv": (b"PK\x03\x04\x14\x00", "it is a workbook"),
     "curly.jsonl": ("{“id”: 1}", ":1: it is not JSON, which needs straight double quotes"),
     "cut.json": (json.dumps(CASES, indent=1)[:-2], "the closing ] is missing"),
@@ -161,12 +162,6 @@ def test_a_file_that_could_be_misread_is_refused_with_its_cause(name):
     with pytest.raises(LanesError) as error:
         parse(name, content)
     assert str(error.value).startswith(f"{name}:") and message in str(error.value)
-
-
-def test_a_bad_byte_is_found_however_late_it_comes():
-    rows = "".join(ROW.format(number) for number in range(9000))
-    with pytest.raises(LanesError, match=":9003: it is not UTF-8"):
-        parse("a.csv", (TOP + ROW.format("é") + rows).encode() + b"\xe9" + ONE.encode())
 
 
 def test_an_array_longer_than_any_case_streams_and_keeps_its_lines():

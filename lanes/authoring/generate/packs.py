@@ -80,8 +80,8 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 def _objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     try:
-        with path.open("rb") as stream:
-            for line, row in json_records.json_lines(decoding.decoded(stream)):
+        with path.open("rb") as stream, decoding.decoded(stream, shown(path)) as text:
+            for line, row in json_records.json_lines(text):
                 if not isinstance(row, dict):
                     raise Unreadable(line, row.text if isinstance(row, Fault) else "it is not an object; write { }")
                 yield line, row
