@@ -1,9 +1,8 @@
 """The one spelling of JSON that is hashed and pinned: UTF-8, sorted keys, no spaces, Python's floats."""
 
 import json
+from collections import Counter
 from typing import Any
-
-import orjson
 
 
 class Real(float):
@@ -11,15 +10,7 @@ class Real(float):
 
 
 def dumps(value: Any) -> bytes:
-    """For values whose floats are all `Real`. Raises UnicodeEncodeError on a lone surrogate."""
-    try:
-        return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
-    except TypeError:
-        return dumps_floats(value)
-
-
-def dumps_floats(value: Any) -> bytes:
-    """The same bytes as `dumps`, slower, for values that may hold plain floats."""
+    """orjson with sorted keys gives the same bytes, faster, for values that hold no plain float."""
     return json.dumps(value, ensure_ascii=False, allow_nan=False, sort_keys=True, separators=(",", ":")).encode()
 
 
@@ -35,11 +26,8 @@ def escape_line_breaks(data: bytes) -> bytes:
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     value = dict(pairs)
     if len(value) < len(pairs):
-        seen: set[str] = set()
-        for key, _ in pairs:
-            if key in seen:
-                raise ValueError(f'"{key}" is given twice; keep one')
-            seen.add(key)
+        key = next(key for key, times in Counter(key for key, _ in pairs).items() if times > 1)
+        raise ValueError(f'"{key}" is given twice; keep one')
     return value
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from lanes.asking.guard import Guard, RuntimeChanged
+from lanes.asking.guard import Guard
 from lanes.asking.inquiry import Answers, Inquiry, Usage
 from lanes.asking.store import Backlog, Store
 from lanes.runtimes.child import Result
@@ -15,6 +15,7 @@ from lanes.runtimes.protocol import Failure, RuntimeStopped
 from lanes.system import events
 from lanes.system.confinement import CONFINED
 from lanes.system.text import clip, quoted
+from lanes.types.runtime import Request
 from lanes.versions.observer import Observer
 
 _SAVE_SECONDS = 0.25
@@ -61,8 +62,7 @@ class Asker:
         try:
             with events.listener().progress(inquiry.label, backlog.missing) as advance:
                 for results in self._results(backlog, inquiry):
-                    self._store.add(results)
-                    self._note_failures(results, failures)
+                    self._note(self._store.add(results), failures)
                     asked += len(results)
                     advance(len(results))
         except RuntimeStopped as stopped:
@@ -71,14 +71,9 @@ class Asker:
             if not inquiry.optional:
                 raise
             events.warn(f"the baseline cannot run, so coincidence_rate is null: {stopped}")
-            for sample in backlog.by_sample:
-                self._store.add((request, Failure("exception", "")) for request in backlog.requests(sample))
-        except RuntimeChanged:
-            self.close()
-            raise
         finally:
-            if failures or asked < backlog.missing:
-                self._store.give_up()
+            if asked < backlog.missing:
+                self._store.give_up("exception")
         manifest, guard = self.settle(), self.guard
         usage = Usage(guard.runtime, guard.declared, asked, backlog.cached, guard.manifest.inputs, manifest, failures)
         return Answers(self._store.get, usage)
@@ -102,14 +97,13 @@ class Asker:
                     # Looking at very many watched files must not take over the run.
                     due, size = now + max(_SAVE_SECONDS, 10 * (time.monotonic() - now)), 0
 
-    def _note_failures(self, results: list[Result], failures: list[dict[str, str]]) -> None:
-        for request, failure in results:
-            if isinstance(failure, Failure) and len(failures) < _FAILURES_KEPT:
-                turn, name = clip(request.turns[-1], 100), self.guard.runtime.name
-                failures.append({"last_turn": turn, "error": failure.word, "details": failure.details})
-                if len(failures) <= _FAILURES_SHOWN and failure.details not in self._shown:
-                    self._shown.add(failure.details)
-                    events.warn(f'runtime "{name}": {failure.word} on "{turn}"\n{quoted(failure.details)}')
+    def _note(self, failed: list[tuple[Request, Failure]], failures: list[dict[str, str]]) -> None:
+        for request, failure in failed[: _FAILURES_KEPT - len(failures)]:
+            turn, name = clip(request.turns[-1], 100), self.guard.runtime.name
+            failures.append({"last_turn": turn, "error": failure.word, "details": failure.details})
+            if len(failures) <= _FAILURES_SHOWN and failure.details not in self._shown:
+                self._shown.add(failure.details)
+                events.warn(f'runtime "{name}": {failure.word} on "{turn}"\n{quoted(failure.details)}')
 
     def settle(self) -> str:
         """Save all that there is, and give the name of its manifest. Raises RuntimeChanged."""

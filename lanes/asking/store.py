@@ -14,13 +14,16 @@ from lanes.errors import LanesError
 from lanes.runtimes.child import Result
 from lanes.runtimes.protocol import Failure
 from lanes.system import events
-from lanes.system.spool import LineSpool
+from lanes.system.spool import LineSpool, Spool
 from lanes.types.runtime import Request
 from lanes.versions.observer import summarise
 from lanes.versions.tracer import CHILD, WHOLE_ENVIRONMENT
 
 if TYPE_CHECKING:
     from lanes.cache.remote import Remote
+
+_SIZE_BITS = 24  # a place is one small int, offset above size, to keep a million of them in little memory
+_EXPECTED = -1
 
 
 class Backlog:
@@ -36,48 +39,62 @@ class Backlog:
 
 
 class Store:
-    """Starts empty, and keeps nothing."""
+    """Starts empty. It holds its own copy of each reply, so nothing that happens to cache/ can reach a report."""
 
     has_answered_before = False
 
     def __init__(self) -> None:
-        self._table = table.ReplyTable()
+        self._spool = Spool()
+        self._places: dict[bytes, int] = {}
         self._errors: dict[bytes, str] = {}
 
     def backlog(self, requests: Iterable[Request]) -> Backlog:
-        """What is missing counts as on its way from now on, until `give_up`."""
+        """What is missing counts as expected from now on, so that nothing is asked twice."""
         backlog = Backlog()
         for request in requests:
-            missing = self._table.expect(table.key(request))
-            if missing:
+            key = table.key(request)
+            if key not in self._places:
+                self._places[key] = _EXPECTED
                 backlog.missing += 1
                 backlog.by_sample[request.sample].append(orjson.dumps(request.turns))
-            elif missing is not None:
+            elif self._places[key] != _EXPECTED:
                 backlog.cached += 1
         return backlog
 
-    def give_up(self) -> None:
-        self._table.give_up()
+    def give_up(self, word: str) -> None:
+        """What is still expected is an error now, and missing again for the next inquiry."""
+        for key in [key for key, place in self._places.items() if place == _EXPECTED]:
+            del self._places[key]
+            self._errors[key] = word
 
-    def add(self, results: Iterable[Result]) -> None:
-        keys, replies = [], []
+    def add(self, results: Iterable[Result]) -> list[tuple[Request, Failure]]:
+        """Gives back those that failed."""
+        keys, replies, failed = [], [], []
         for request, outcome in results:
+            key = table.key(request)
             if isinstance(outcome, Failure):
-                self._errors[table.key(request)] = outcome.word
+                self._places.pop(key, None)
+                self._errors[key] = outcome.word
+                failed.append((request, outcome))
             else:
-                keys.append(table.key(request))
+                keys.append(key)
                 replies.append(outcome)
         self._keep(keys, replies)
+        return failed
 
     def _keep(self, keys: list[bytes], replies: list[bytes]) -> None:
-        self._table.add(keys, replies)
+        offset = self._spool.append(b"".join(replies))
+        for key, size in zip(keys, map(len, replies), strict=True):
+            self._places[key] = offset << _SIZE_BITS | size
+            offset += size
 
     def get(self, request: Request) -> bytes | str:
         key = table.key(request)
-        found = self._table.get(key) or self._errors.get(key)
-        if found is None:
-            raise LanesError("a scorer's conversations(case) gave other turns when called again; make it repeatable")
-        return found
+        if key in self._places:
+            return self._spool.read(*divmod(self._places[key], 1 << _SIZE_BITS))
+        if key in self._errors:
+            return self._errors[key]
+        raise LanesError("a scorer's conversations(case) gave other turns when called again; make it repeatable")
 
     def save(self, *, last: bool) -> str:
         """Call only when the guard is sure. Gives the name of the manifest that the cache holds them under, if any."""
@@ -94,7 +111,7 @@ class CachedStore(Store):
         self.shelf = Shelf(Path(guard.observer.root), guard.declared, remote)
         for digest, inputs in self.shelf.manifests().items():
             for keys, replies in self.shelf.packs(digest) if guard.admits(inputs) else ():
-                self._table.add(keys, replies)
+                super()._keep(keys, replies)
                 self.has_answered_before = True
 
     def _keep(self, keys: list[bytes], replies: list[bytes]) -> None:

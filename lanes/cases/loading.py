@@ -49,7 +49,7 @@ class Cases:
         try:
             data = orjson.dumps(case, option=orjson.OPT_SORT_KEYS)
         except TypeError:  # floats and long integers, which orjson would not give back as they were
-            data, self.plain = canonical.dumps_floats(case), False
+            data, self.plain = canonical.dumps(case), False
         self.spool.append(data)
         self.lines.append(line)
         self.fingerprints.append(crc32(data))
@@ -154,7 +154,7 @@ def check(records: Iterable[Record], name: str, schema: Mapping[str, Any]) -> Ca
             data = cases.add(line, case) if isinstance(case, dict) and type(case.get("id")) is str else b""
             if (not data or data.count(b"[") + data.count(b"{") > limits.NESTING) and _is_too_deep(case):
                 faults.add(line, TOO_DEEP.text)
-            elif not is_valid(case if cases.plain else json.loads(canonical.dumps_floats(case))):
+            elif not is_valid(case if cases.plain else json.loads(canonical.dumps(case))):
                 from lanes.cases.explain import explain
 
                 faults.add(line, *(() if faults.full else explain(schema, case)))

@@ -4,7 +4,7 @@ from itertools import count as counter
 
 from lanes.asking.asker import Order, ask_afresh
 from lanes.asking.inquiry import Answers, Inquiry
-from lanes.cache import table
+from lanes.asking.store import Store
 from lanes.pipeline import gate
 from lanes.pipeline.gate import Problem
 from lanes.pipeline.measure import measure, prepared
@@ -14,32 +14,26 @@ from lanes.reports import mismatch, pins, stored, summary
 from lanes.runtimes import protocol
 from lanes.system import disk, events
 from lanes.system.text import count
-from lanes.types.runtime import Lookup, Request
+from lanes.types.runtime import Request
 from lanes.versions.digests import FileDigests
 from lanes.versions.observer import Observer
 
 
-def _recorded(job: Job, field: str) -> Lookup:
+def _recorded(job: Job, inquiry: Inquiry) -> Answers:
     """The replies that a report holds, for a runtime that would not give them again."""
-    replies, errors = table.ReplyTable(), {}
+    field, error_field = ("replies", "error") if inquiry.runtime is job.runtime else ("baseline", "baseline_error")
+    store = Store()
+    store.backlog(inquiry.requests)
     for row in stored.rows(job.path):
         try:
             for transcript in row["conversations"]:
-                turns = tuple(transcript["turns"])
-                key = table.key(Request(turns))
-                error = transcript.get("baseline_error" if field == "baseline" else "error")
-                if error or field not in transcript:
-                    errors[key] = str(error or "incomplete")
-                elif isinstance(kept := protocol.outcome({"turns": transcript[field]}, len(turns)), bytes):
-                    replies.add([key], [kept])
+                request, error = Request(tuple(transcript["turns"])), transcript.get(error_field)
+                message = {"turns": transcript.get(field), "error": error, "kind": error}
+                store.add([(request, protocol.outcome(message, len(request.turns)))])
         except (KeyError, TypeError, AttributeError):
             raise stored.Unreadable(job.path, f'case "{row["id"]}" is damaged') from None
-
-    def lookup(request: Request) -> bytes | str:
-        key = table.key(Request(request.turns))
-        return replies.get(key) or errors.get(key, "incomplete")
-
-    return lookup
+    store.give_up("incomplete")
+    return Answers(store.get)
 
 
 class Verification:
@@ -131,7 +125,7 @@ class Verification:
                 order = Order(next(self._seeds), backwards=True)
                 return ask_afresh(inquiry, self._observer, self._selection.scheduler, order)
             self.notes[f"{inquiry.runtime.name}: scoring verified, runtime not rerun."] = None
-            return Answers(_recorded(job, "replies" if inquiry.runtime is job.runtime else "baseline"))
+            return _recorded(job, inquiry)
 
         stored.head_if_intact(job.path)  # refuses a newer format by name
         with prepared(self._project, job) as work:

@@ -50,7 +50,7 @@ class NewerFormat(LanesError):
 
 def fields(values: Mapping[str, Any]) -> bytes:
     """The rest of a JSON object, one field on each line."""
-    lines = [canonical.dumps_floats({name: values[name]})[1:-1] for name in sorted(values)]
+    lines = [canonical.dumps({name: values[name]})[1:-1] for name in sorted(values)]
     return canonical.escape_line_breaks(b",\n".join(lines) + b"\n}\n")
 
 

@@ -21,12 +21,9 @@ class Spool:
         self._spilled = 0
         self._file = -1
 
-    def __len__(self) -> int:
-        return self._spilled + len(self._recent)
-
     def append(self, data: bytes) -> int:
         """Returns where the data begins."""
-        offset = len(self)
+        offset = self._spilled + len(self._recent)
         self._recent += data
         if len(self._recent) > _IN_MEMORY and not self._confined:
             self._spill()

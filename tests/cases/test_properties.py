@@ -53,10 +53,11 @@ def with_extra(spelled):
 @few
 @given(values)
 def test_canonical_json_is_the_same_by_either_route_and_reads_back(value):
-    spelled = canonical.dumps(canonical.loads_strict(json.dumps(value)))
-    assert spelled == canonical.dumps_floats(value)
+    case = canonical.loads_strict(json.dumps({"value": value}))
+    spelled = loading.Cases().add(1, case)
+    assert spelled == canonical.dumps({"value": value})
     escaped = canonical.escape_line_breaks(spelled).decode()
-    assert json.loads(escaped) == value and len(escaped.splitlines()) == 1
+    assert json.loads(escaped) == {"value": value} and len(escaped.splitlines()) == 1
 
 
 @few
@@ -64,7 +65,7 @@ def test_canonical_json_is_the_same_by_either_route_and_reads_back(value):
 def test_any_json_value_survives_in_a_case(value, ending, encoding):
     case = composition_case(1, extra=value)
     (read,) = parse(ending, json.dumps(case, ensure_ascii=False).encode(encoding))
-    assert canonical.dumps_floats(read) == canonical.dumps_floats(case)
+    assert canonical.dumps(read) == canonical.dumps(case)
 
 
 @few

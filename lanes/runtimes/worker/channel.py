@@ -6,7 +6,7 @@ import os
 import select
 import sys
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import KeysView, Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any
 
@@ -18,12 +18,14 @@ from lanes.versions.tracer import Tracer
 _encode = json.JSONEncoder(default=operator.index, check_circular=False, separators=(",", ":")).encode
 
 
-def _plain(reply: object, names: Sequence[str]) -> object:
+def _plain(reply: object, names: KeysView[str]) -> object:
     """The build checks the fields. This only gets them into JSON."""
     fields: object
     surface: object
     if isinstance(reply, str):
         surface = fields = reply
+    elif type(reply) is dict and names >= reply.keys():
+        surface, fields = reply.get("surface"), reply
     elif isinstance(reply, Mapping):
         surface, fields = reply.get("surface"), {name: reply[name] for name in names if name in reply}
     elif hasattr(reply, "surface"):
@@ -39,7 +41,7 @@ class Channel:
     """Takes stdin and stdout for itself. The runtime's own prints go to stderr, and its reads find nothing."""
 
     def __init__(self, reply_fields: Sequence[str]) -> None:
-        self._reply_fields = reply_fields
+        self._reply_fields = dict.fromkeys(reply_fields).keys()
         self._input, self._output = os.dup(0), os.dup(1)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
