@@ -47,3 +47,6 @@ def test_the_commands_for_building_pinning_and_upkeep_run(project):
     for page in ("docs/build.md", "docs/reports.md", "docs/cache.md"):
         for script in blocks(page, "sh"):
             project.run("sh", "-ec", script)
+    with (project / "dodo.py").open("a") as tasks:
+        tasks.write(blocks("docs/build.md", "python")[0])
+    assert [project.doit("publish").out.splitlines()[-1] for _ in range(2)] == [".  publish", "-- publish"]

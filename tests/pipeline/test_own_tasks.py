@@ -1,0 +1,150 @@
+"""The user's tasks in dodo.py work as under plain doit, and ours stay as strict beside them."""
+
+import re
+
+import pytest
+from driver import FABRICATION, MINE, REPOSITORY, fabrication_case
+
+BUILD = "build:mine/fabrication_control/v1/public"
+CASES = f"cases/{FABRICATION}/public.jsonl"
+REPORT = "results/mine/fabrication_control/v1_public.json"
+
+THEIRS = """
+from doit import get_var
+
+def task_copy():
+    return {"actions": ["cp in.txt out.txt"], "file_dep": ["in.txt"], "targets": ["out.txt"], "clean": True}
+
+def task_docs():
+    for name in "ab":
+        yield {"name": name, "actions": [f"echo {name}-{get_var('mode')}-{get_var('version')}"]}
+
+def task_find():
+    return {"actions": ["echo '%(patterns)s'"], "pos_arg": "patterns"}
+"""
+
+
+def add_tasks(project, text):
+    project.write("dodo.py", (REPOSITORY / "dodo.py").read_text() + text)
+
+
+def task(name, fields):
+    return f"\ndef task_{name}():\n    return {fields!r}\n"
+
+
+@pytest.fixture
+def shared(small):
+    add_tasks(small, THEIRS)
+    small.write("in.txt", "one")
+    return small
+
+
+def test_their_tasks_print_and_exit_as_they_do_without_lanes(shared):
+    def session():
+        shared.write("in.txt", "one")
+        commands = ["copy", "copy", "forget copy", "copy", "ignore copy", "copy", "forget copy", "clean copy"]
+        commands += ["info copy", "docs:* mode=fast", "find *.md", "fail", "-n 2 -P process docs:a"]
+        return [(run.code, run.out) for words in commands for run in [shared.doit(*words.split(), code=None)]]
+
+    theirs = THEIRS + task("fail", {"actions": ["exit 3"]})
+    shared.write("dodo.py", "DOIT_CONFIG = {'verbosity': 2}\n" + theirs)
+    plain = session()
+    assert plain[:2] == [(0, ".  copy\n"), (0, "-- copy\n")]
+    for path in shared.root.glob(".doit.db*"):
+        path.unlink()
+    add_tasks(shared, theirs)
+    assert session() == plain
+
+
+def test_their_state_is_where_they_configured_it_and_ours_leave_none(shared):
+    shared.doit("score", "pin", "verify")
+    assert not list(shared.root.glob(".doit*")) and not (shared / ":memory:").exists()
+    shared.configure(f'{MINE}\n[tool.doit]\nbackend = "json"\ndep_file = "state.json"')
+    shared.doit("copy", "gate")
+    assert "copy" in (shared / "state.json").read_text() and "gate" not in (shared / "state.json").read_text()
+
+
+def test_a_variable_is_theirs_only_beside_a_task_of_theirs(shared):
+    assert "a-fast-None" in shared.doit("docs", "gate", "mode=fast").out
+    assert "a-None-1.2" in shared.doit("docs", "version=1.2").out
+    assert "copy" in shared.doit("list", "mode=fast").out
+    assert 'there is no variable "mode"' in shared.doit("gate", "mode=fast", code=2).out
+    assert 'did you mean "runtime"?' in shared.doit("docs", "gate", "runtme=mine", code=2).out
+    assert 'no version "1.2"' in shared.doit("docs", "gate", "version=1.2", code=2).out
+
+
+@pytest.mark.parametrize("words", ["gate:*", "bild:*", "docs build:other/*", "ignore gate", f"ignore copy {BUILD}"])
+def test_ours_are_still_never_left_undone(shared, words):
+    assert re.search("no task matches|cannot be ignored", shared.doit(*words.split(), code=2).out)
+
+
+def test_an_ignore_that_doit_has_on_record_does_not_reach_ours(small):
+    small.write("dodo.py", task("gate", {"actions": None}))
+    small.doit("ignore", "gate")
+    small.write("dodo.py", "from lanes.tasks import task_lanes\n")
+    small.bot('return "Yes."')
+    assert "Gate failed" in small.doit("-n", "2", "gate", code=1).out
+
+
+@pytest.mark.parametrize("name", ["lint", "build", "score"])
+def test_a_task_with_one_of_our_names_keeps_it_and_ours_moves_aside(small, name):
+    add_tasks(small, f"\ndef task_mine():\n    return {{'basename': '{name}', 'actions': ['echo theirs']}}\n")
+    run = small.doit(name)
+    assert "\ntheirs" in run.out and f"`doit lanes:{name}` ours; rename yours" in run.text and not run.calls
+    assert "\ntheirs" not in small.doit(f"lanes:{name}").out
+    assert "Gate passed." in small.doit().out
+
+
+@pytest.mark.parametrize("name", ["gate", "verify"])
+def test_another_task_never_answers_for_what_ci_runs(small, name):
+    add_tasks(small, task(name, {"actions": ["true"]}))
+    assert f"rename yours, or run ours as `doit lanes:{name}`" in small.doit(name, code=2).text
+    small.doit("pin", f"lanes:{name}")
+
+
+def test_info_shows_what_a_report_depends_on_and_content_decides(small):
+    small.write(f"cases/{FABRICATION}/contract.toml", "format = 1")
+    assert "not in the cache" in small.doit("info", BUILD, code=1).out
+    small.doit()
+    (small / CASES).touch()
+    info = small.doit("info", BUILD).text
+    dependencies, targets = info.partition("file_dep :")[2].split("targets :")
+    assert CASES in dependencies and "contract.toml" in dependencies and REPORT in targets
+    (shelf,) = (small / "cache/v1/replies").iterdir()
+    (traced,) = re.findall(rf"'runtime version hash': declared {shelf.name}, traced (\w+)", info)
+    assert (shelf / f"{traced}.manifest").exists()
+    small.write("bot.py", "# edited\n" + (small / "bot.py").read_text())
+    assert "runtime changed: bot.py" in small.doit("info", BUILD, code=1).out
+    assert len(small.doit(REPORT).calls) == 5
+
+
+def test_their_tasks_can_feed_ours_and_feed_on_ours(small):
+    small.cases("../source", "all", map(fabrication_case, range(7)))
+    write = {"actions": [f"cp source/all.jsonl {CASES}"], "file_dep": ["source/all.jsonl"], "targets": [CASES]}
+    publish = {"actions": ["lanes cache stats", f"cp {REPORT} published"], "file_dep": [REPORT]}
+    add_tasks(small, task("write", write) + task("publish", publish))
+    assert len(small.doit("publish", timeout=60).calls) == 7
+    assert (small / "published").read_bytes() == (small / REPORT).read_bytes()
+    assert small.doit("publish").out == "-- write\n-- publish\n"
+    small.doit("ignore", "write")
+    assert "run `doit forget write`" in small.doit("gate", code=2).text
+    assert small.doit("write").out == "!! write\n"
+
+
+def test_what_their_task_changes_between_two_of_ours_is_seen(small):
+    small.doit()
+    add_tasks(small, task("train", {"actions": ["echo \"Bot = lambda: lambda text: 'Yes.'\" > bot.py"]}))
+    assert "Gate failed" in small.doit("build", "train", "gate", code=1).out
+
+
+def test_a_fault_of_ours_stops_only_what_needs_ours(shared):
+    add_tasks(shared, THEIRS + task("ship", {"actions": ["touch shipped"], "task_dep": ["build"]}))
+    shared.configure(MINE + "timout = 1")
+    assert 'did you mean "timeout"?' in shared.doit("copy").out
+    for name in ("ship", BUILD):
+        assert 'did you mean "timeout"?' in shared.doit(name, code=2).out
+    assert not (shared / "shipped").exists()
+
+
+def test_planning_leaves_the_asking_to_the_build(small):
+    assert len(small.doit("plan", "score").calls) == 5

@@ -1,0 +1,40 @@
+"""A Python runtime's replies outlive a real upgrade, though it imports lanes and its manifest therefore names lanes."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+from driver import REPOSITORY, require
+
+RELEASED = "1267670"
+BODY = 'return Reply("I don\'t know.", grounding_source="none", refused=read_reply("No idea.").abstained)'
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("flags", [[], ["-e"]], ids=["wheel", "editable"])
+def test_an_upgrade_asks_a_python_runtime_nothing(small, tmp_path, flags):
+    archive = subprocess.run(["git", "archive", RELEASED], cwd=REPOSITORY, capture_output=True)
+    require(archive.returncode == 0, "the repository's history")
+    source, programs = tmp_path / "source", tmp_path / "env/bin"
+    source.mkdir()
+    subprocess.run(["tar", "-x"], cwd=source, input=archive.stdout, check=True)
+    small.run(sys.executable, "-m", "venv", programs.parent)
+    small.bot(BODY, top="from lanes import Reply, read_reply")
+
+    def install_and_build():
+        small.run(programs / "pip", "install", "-q", *flags, source, timeout=600)
+        return small.run(programs / "doit", "runtime=mine,reference")
+
+    assert len(install_and_build().calls) == 5
+    evidence = small.evidence()
+    shutil.rmtree(source / "lanes")
+    shutil.copytree(REPOSITORY / "lanes", source / "lanes", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(REPOSITORY / "pyproject.toml", source)
+    upgraded = install_and_build()
+    assert upgraded.calls == [] and small.evidence() == evidence
+    assert "Asked 10 conversations; 5 came from the cache." in upgraded.out  # the reference's code is lanes' own
+
+    with (source / "lanes/english/words.py").open("a") as file:
+        file.write("# a later release\n")
+    assert "Asked 10 conversations; 5 came from the cache." in install_and_build().out

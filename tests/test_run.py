@@ -1,0 +1,102 @@
+"""`lanes.run` gives what doit gives, and leaves its caller's process as it was."""
+
+import asyncio
+import gc
+import os
+import re
+import signal
+import sys
+
+import pytest
+from driver import FABRICATION, REPOSITORY, fabrication_case
+
+import lanes
+
+PUBLIC = "mine/fabrication_control/v1/public"
+SCORER = """
+print("imported")
+
+def conversations(case):
+    return [[open("question.txt").read()]]
+
+def score(case, replies):
+    return {{"fine": {}}}
+""".format
+
+
+def surroundings():
+    handlers = [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)]
+    return os.getcwd(), handlers, gc.get_threshold(), gc.isenabled(), list(sys.path), dict(os.environ)
+
+
+def test_it_gives_the_verdict_and_the_reports_and_disturbs_nothing(small, capfd):
+    small.cases(FABRICATION, "dev", [fabrication_case(9)])
+    before = surroundings()
+    outcome = lanes.run("gate", root=small.root, runtime="mine", lane=["fabrication_control"], version=None)
+    assert surroundings() == before and capfd.readouterr() == ("", "") and not small.processes()
+    assert outcome and outcome.passed and outcome.exit_code == 0
+    ((name, report),) = outcome.reports.items()
+    assert (name, report.path) == (PUBLIC, small.report_path())
+    assert report.metrics["refusal_recall"] == 1 and report.thresholds["fabrication_rate"] == {"max": 0.01, "met": True}
+    run = small.doit("gate", timeout=60)
+    assert run.calls == [] and str(outcome) == run.out.splitlines()[-1]
+
+
+def test_a_failure_and_a_runtime_error_are_outcomes(small):
+    small.bot('return "Yes."')
+    outcome = lanes.run("gate", root=small.root)
+    assert not outcome and not outcome.passed and outcome.exit_code == 1
+    assert str(outcome).startswith(f"FAIL {PUBLIC}: fabrication_rate is 1.0000") and repr(outcome) == str(outcome)
+    small.bot("raise OSError('no index')")
+    outcome = lanes.run("gate", root=small.root)
+    assert outcome.exit_code == 2 and "Gate could not measure" in str(outcome) and "no index" in outcome.warnings[0]
+
+
+def test_it_works_under_a_running_loop_and_each_call_sees_an_edited_scorer(small, capfd):
+    small.write("cases/own/v1/contract.toml", 'format = 1\nscorer = "scorer"\nthresholds.fine.min = 1')
+    small.cases("own/v1", "public", [{"id": "a"}])
+    small.write("question.txt", "Who?")
+
+    async def passes(verdict):
+        small.write("scorer.py", SCORER(verdict))
+        return lanes.run("gate", root=small.root, lane="own").passed
+
+    assert [asyncio.run(passes(verdict)) for verdict in ("1 > 0", "1 < 0")] == [True, False]
+    assert small.calls() == ["Who?"] and capfd.readouterr() == ("", "")
+
+
+def test_every_task_is_there(small, monkeypatch):
+    monkeypatch.chdir(small.root)
+    endings = {"plan": "count too.", "build": "", "pin": "changed.", "verify": "2 files.", "lint": "0 warnings."}
+    for task, ending in {**endings, "audit": "known holes.", "report": "summary.md."}.items():
+        outcome = lanes.run(task)
+        assert outcome.passed and str(outcome).endswith(ending)
+    small.report_path().write_text("{}")
+    assert "differs from its pin" in str(lanes.run("verify:hashes"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"task": "gaet"}, 'did you mean "gate"?'),
+        ({"runtme": "mine"}, 'did you mean "runtime"?'),
+        ({"lane": "fabrication"}, 'did you mean "fabrication_control"?'),
+        ({"lane": []}, 'no lane ""'),
+        ({"root": "missing"}, "no such folder"),
+        ({"root": "cases"}, "no [tool.lanes]"),
+        ({"task": "gate", "lane": FABRICATION, "holdout": "bot.py"}, "outside the gate"),
+    ],
+)
+def test_bad_input_raises(small, monkeypatch, arguments, message):
+    monkeypatch.chdir(small.root)
+    with pytest.raises(lanes.LanesError, match=re.escape(message)):
+        lanes.run(**arguments)
+
+
+def test_the_pytest_example_in_the_docs_passes_and_fails_with_the_gates_message(small):
+    (example,) = re.findall(r"```python\n(import lanes\n.*?)```", (REPOSITORY / "docs/build.md").read_text(), re.DOTALL)
+    small.write("test_lanes.py", example)
+    pytest_ = (sys.executable, "-m", "pytest", "-q", "--disable-plugin-autoload")
+    assert "1 passed" in small.run(*pytest_).out
+    small.bot('return "Yes."')
+    assert "fabrication_rate is 1.0000 (5 of 5)" in small.run(*pytest_, code=1).text
