@@ -1,20 +1,15 @@
-"""The built-in lanes. Each is a module with a `LANE`, imported only when something must be scored."""
+"""The built-in lanes. Each is a module of that name with a `LANE`, imported only when something must be scored."""
 
 from importlib import import_module
 
 from lanes.types.lane import Lane
 
-BUILT_IN = {
-    "compositionality/v1": "lanes.scoring.compositionality_v1",
-    "compositionality/v2": "lanes.scoring.compositionality_v2",
-    "fabrication_control/v1": "lanes.scoring.fabrication_control_v1",
-    "fabrication_control/v2": "lanes.scoring.fabrication_control_v2",
-}
+BUILT_IN = ("compositionality/v1", "compositionality/v2", "fabrication_control/v1", "fabrication_control/v2")
 
-MODELS = {**BUILT_IN, "answers": "lanes.scoring.answers"}
+MODELS = (*BUILT_IN, "answers")
 """What a contract can be `like`."""
 
 
 def model(name: str) -> Lane:
-    lane: Lane = import_module(MODELS[name]).LANE
+    lane: Lane = import_module(f"lanes.scoring.{name.replace('/', '_')}").LANE
     return lane
