@@ -94,9 +94,9 @@ def _with_baselines(runtimes: list[Runtime]) -> list[Runtime]:
     named = any(runtime.name == "unconstrained" for runtime in runtimes)
     expanded = []
     for runtime in runtimes:
-        derive = kind_of(runtime.kind).unconstrained
-        if runtime.baseline == "unconstrained" and derive and not named:
-            baseline = replace(runtime, name=f"{runtime.name}_unconstrained", own=derive(runtime), baseline=None)
+        if runtime.baseline == "unconstrained" and "system_prompt" in runtime.own and not named:
+            own = {**runtime.own, "system_prompt": ""}
+            baseline = replace(runtime, name=f"{runtime.name}_unconstrained", own=own, baseline=None)
             expanded += [replace(runtime, baseline=baseline.name), baseline]
         else:
             expanded.append(runtime)

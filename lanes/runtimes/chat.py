@@ -1,10 +1,9 @@
-"""What the two chat kinds share: their settings, and how a conversation becomes messages."""
+"""What the two chat kinds share: their settings, with their defaults."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from lanes.runtimes.settings import SWITCH, TEXT, Shape, whole_number
-from lanes.types.runtime import Runtime
 
 SYSTEM_PROMPT = (
     "Answer only from what has been said in this conversation. "
@@ -21,7 +20,3 @@ SHAPES: Mapping[str, Shape] = {
     "max_tokens": whole_number(1, 1_000_000),
 }
 DEFAULTS: Mapping[str, Any] = {"system_prompt": SYSTEM_PROMPT, "turn_by_turn": False}
-
-
-def unconstrained(runtime: Runtime) -> Mapping[str, Any]:
-    return {**runtime.own, "system_prompt": ""}

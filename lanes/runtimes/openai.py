@@ -91,5 +91,4 @@ KIND = Kind(
     signals=frozenset(),
     unseen="is a server",
     check=_check,
-    unconstrained=chat.unconstrained,
 )

@@ -63,5 +63,3 @@ class Kind(NamedTuple):
     """What its version hash cannot cover, to follow the runtime's name: "is a server"."""
     check: Callable[[Runtime], None] = lambda runtime: None
     """Raises LanesError for settings that do not go together."""
-    unconstrained: Callable[[Runtime], Mapping[str, Any]] | None = None
-    """Its own settings for `baseline = "unconstrained"`."""

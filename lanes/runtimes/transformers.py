@@ -95,5 +95,4 @@ KIND = Kind(
     inert=frozenset({"batch_size", "revision"}),  # the commit stands for the revision
     signals=frozenset(),
     check=_check,
-    unconstrained=chat.unconstrained,
 )
