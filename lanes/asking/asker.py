@@ -39,9 +39,9 @@ def transport(guard: Guard, scheduler: str | None = None, *, echo: bool = False)
     """Processes here, or a Dask cluster. With `echo`, what they print is shown. Nothing starts before it is needed."""
     runtime, observer = guard.runtime, guard.observer
     if scheduler and not CONFINED.get():
-        from lanes.cluster.transport import Cluster
+        from lanes.asking.cluster import Cluster
 
-        return Cluster(scheduler, runtime, guard.declared, observer, guard.manifest.apply)
+        return Cluster(scheduler, guard)
     return Pool(runtime, Path(observer.root), guard.manifest.apply, digests=observer.files.dump, echo=echo)
 
 

@@ -11,7 +11,7 @@ _PUBLIC_API = re.compile(r"package:lanes$|\w+:<lanes>/(?!reference|english)")
 
 
 class Manifest:
-    def __init__(self) -> None:
+    def __init__(self, events: Iterable[Sequence[str]] = ()) -> None:
         self.inputs: dict[str, str] = {}
         self.rewritten: set[str] = set()
         """Inputs that the runtime itself has changed. Its replies depend on their order, and cannot be cached."""
@@ -19,6 +19,7 @@ class Manifest:
         self._filled: set[str] = set()
         self._writable: set[str] = set()
         self._conflicts: set[str] = set()
+        self.apply(events)
 
     def extend(self, inputs: Mapping[str, str]) -> None:
         self.apply((SAW, name, value) for name, value in inputs.items())

@@ -69,9 +69,8 @@ def answer(
             if changed := differing(expected, declared(runtime, lease.observer)):
                 return differs(changed)
             results = [result for some in lease.pool.send(iter(requests), seed, patient=True) for result in some]
-            traced = Manifest()
-            traced.apply(lease.events)
-            changed = differing(expected, declared(runtime, lease.observer)) + traced.changed(lease.observer)
+            changed = differing(expected, declared(runtime, lease.observer))
+            changed += Manifest(lease.events).changed(lease.observer)
             return differs(changed) if changed else Answered(results, list(lease.events))
         except LanesError as error:
             return Refusal(str(error))

@@ -3,23 +3,23 @@
 import os
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from lanes.cluster import shard
-from lanes.cluster.shard import Answered, Refusal
+from lanes.asking import shard
+from lanes.asking.guard import Guard
+from lanes.asking.shard import Answered, Refusal
 from lanes.errors import LanesError
-from lanes.runtimes.child import OnTrace, Result
+from lanes.runtimes.child import Result
 from lanes.runtimes.protocol import RuntimeStopped
 from lanes.system import events
 from lanes.system.masking import mask
 from lanes.system.text import clip
-from lanes.types.runtime import Request, Runtime
+from lanes.types.runtime import Request
 from lanes.versions.manifest import Manifest
-from lanes.versions.observer import Observer
 
 _SHARD_SECONDS = 1.0
 """Long enough to dwarf Dask's few milliseconds for a task, short enough that a dead worker costs little."""
@@ -37,16 +37,14 @@ class _Sent(NamedTuple):
 class Cluster:
     """A `Transport`. Each worker runs one shard at a time, with the runtime's `workers` and `concurrency`."""
 
-    def __init__(
-        self, address: str, runtime: Runtime, declared: Mapping[str, str], observer: Observer, on_trace: OnTrace
-    ) -> None:
+    def __init__(self, address: str, guard: Guard) -> None:
         try:
             import distributed
         except ImportError:
             raise LanesError('scheduler= needs dask.distributed; install lanes with its "dask" extra') from None
         self._dask: Any = distributed
-        self._address, self._runtime, self._declared = address, runtime, declared
-        self._observer, self._on_trace = observer, on_trace
+        self._address, self._guard = address, guard
+        self._smallest_shard = guard.runtime.workers * guard.runtime.concurrency
         self._build = os.urandom(8).hex()
         self._client: Any = None
         self._refused: set[str] = set()
@@ -83,11 +81,11 @@ class Cluster:
                     f"{self._address}: {problem}; start each worker in a checkout that equals this one"
                 )
             for worker in sorted(usable - sent.keys()):
-                size = self._sizes.get(worker, self._runtime.workers * self._runtime.concurrency)
+                size = self._sizes.get(worker, self._smallest_shard)
                 again.extend(islice(requests, max(0, size + 1 - len(again))))  # one more shows that work is left
                 if some := [again.popleft() for _ in range(min(size, len(again)))]:
                     # As a partial, the arguments are not searched for Dask's keys and nested tasks.
-                    task = partial(shard.answer, self._build, self._runtime, self._declared, seed, some)
+                    task = partial(shard.answer, self._build, self._guard.runtime, self._guard.declared, seed, some)
                     future = self._client.submit(task, key=f"lanes-{os.urandom(8).hex()}", workers=[worker])
                     sent[worker] = _Sent(future, some, time.monotonic())
             yield self._collect(sent, again)
@@ -101,11 +99,10 @@ class Cluster:
             done = sent.pop(worker)
             outcome = self._outcome(done.future)
             if isinstance(outcome, Answered):
-                self._on_trace(outcome.events)
+                self._guard.manifest.apply(outcome.events)
                 results += outcome.results
                 fits = int(len(done.requests) * _SHARD_SECONDS / (time.monotonic() - done.at))
-                least = self._runtime.workers * self._runtime.concurrency
-                self._sizes[worker] = max(least, min(fits, 8 * len(done.requests), _LARGEST_SHARD))
+                self._sizes[worker] = max(self._smallest_shard, min(fits, 8 * len(done.requests), _LARGEST_SHARD))
                 continue
             again.extend(done.requests)
             if outcome:
@@ -122,11 +119,8 @@ class Cluster:
             return None
         except Exception as error:
             return Refusal(f"{type(error).__name__}: {error}; install this version of lanes there")
-        if isinstance(outcome, Answered):
-            theirs = Manifest()
-            theirs.apply(outcome.events)
-            if changed := theirs.changed(self._observer):
-                return shard.differs(changed)
+        if isinstance(outcome, Answered) and (changed := Manifest(outcome.events).changed(self._guard.observer)):
+            return shard.differs(changed)
         return outcome
 
     def close(self) -> None:

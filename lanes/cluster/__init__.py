@@ -1,1 +1,0 @@
-"""`doit scheduler=tcp://...`: one more way to turn conversations into replies, on a Dask cluster."""
