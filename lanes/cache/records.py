@@ -5,18 +5,28 @@ from pathlib import Path
 
 from lanes.cache import blobs
 from lanes.system import disk
+from lanes.versions import digests
 
 DIGESTS = "digests.record"
+_CHECK_BYTES = 32
+
+
+def _check(name: str, data: bytes) -> bytes:
+    """A record is looked up by a name other than its digest, so it begins with a digest of its name and its data."""
+    return digests.of_bytes(f"{blobs.FORMAT}\0{name}\0".encode() + data).encode()
 
 
 def read(root: Path, name: str) -> bytes | None:
-    return blobs.unchecked(name, disk.read(blobs.folder(root) / name))
+    """None if the record is missing, damaged or was made for another name."""
+    content = disk.read(blobs.folder(root) / name) or b""
+    check, data = content[:_CHECK_BYTES], content[_CHECK_BYTES:]
+    return data if check == _check(name, data) else None
 
 
 def write(root: Path, name: str, data: bytes) -> None:
     """A record only saves time, and an outdated one no longer matches its inputs, so failing to write is no fault."""
     with suppress(OSError):
-        disk.replace(blobs.folder(root) / name, [blobs.checked(name, data)])
+        disk.replace(blobs.folder(root) / name, [_check(name, data), data])
 
 
 def remove(root: Path, name: str) -> None:

@@ -20,6 +20,7 @@ from lanes.cache import blobs
 from lanes.cache.table import KEY_BYTES
 from lanes.limits import MIB
 from lanes.system import disk
+from lanes.versions import digests
 
 if TYPE_CHECKING:
     from lanes.cache.remote import Remote
@@ -32,7 +33,7 @@ def _as_blob(value: Mapping[str, str]) -> bytes:
 
 
 def version_hash(ingredients: Mapping[str, str]) -> str:
-    return blobs.digest(_as_blob(ingredients))
+    return digests.of_bytes(_as_blob(ingredients))
 
 
 def shelves(root: Path) -> Path:
@@ -63,7 +64,7 @@ def forget(pack: Path, unwanted: Collection[bytes]) -> int:
     if len(kept) < len(keys):
         if kept:
             data = b"\n".join([heading, b"".join(key for key, _ in kept), *(reply for _, reply in kept)])
-            disk.replace(pack.with_name(f"{pack.name.partition('-')[0]}-{blobs.digest(data)}.pack"), [data])
+            disk.replace(pack.with_name(f"{pack.name.partition('-')[0]}-{digests.of_bytes(data)}.pack"), [data])
         pack.unlink()
     return len(keys) - len(kept)
 
@@ -98,8 +99,8 @@ class Shelf:
 
     def manifests(self) -> dict[str, dict[str, str]]:
         """Those that have replies, by digest."""
-        digests = sorted({name.partition("-")[0] for name in self._packs()})
-        return {digest: json.loads(data) for digest in digests if (data := self._read(f"{digest}.manifest"))}
+        used = sorted({name.partition("-")[0] for name in self._packs()})
+        return {digest: json.loads(data) for digest in used if (data := self._read(f"{digest}.manifest"))}
 
     def _heading(self, manifest: str) -> bytes:
         return f"lanes replies {blobs.FORMAT} {self.name} {manifest}".encode()
@@ -123,11 +124,11 @@ class Shelf:
         self.put(f"{self.name}.declared", _as_blob(self._declared))
         self.put(f"{runtime}.runtime", b"")
         data = _as_blob(inputs)
-        return self.put(f"{blobs.digest(data)}.manifest", data).partition(".")[0]
+        return self.put(f"{digests.of_bytes(data)}.manifest", data).partition(".")[0]
 
     def _put_pack(self, manifest: str, keys: Sequence[bytes], replies: Sequence[bytes]) -> str:
         data = b"\n".join([self._heading(manifest), b"".join(keys).hex().encode(), *replies])
-        return self.put(f"{manifest}-{blobs.digest(data)}.pack", data)
+        return self.put(f"{manifest}-{digests.of_bytes(data)}.pack", data)
 
     def save(self, manifest: str, keys: Sequence[bytes], replies: Sequence[bytes], *, last: bool) -> None:
         """Put replies on disk now. Raises OSError.

@@ -53,14 +53,14 @@ def test_a_damaged_blob_is_refused_and_replaced(sharing, tmp_path):
 
 
 def test_verify_is_not_fooled_by_a_forged_blob(sharing, tmp_path):
-    from lanes.cache.blobs import digest
+    from lanes.versions.digests import of_bytes
 
     sharing.write("bot.py", (sharing / "bot.py").read_text().replace("I don't know.", "Yes."))
     sharing.doit(code=1)
     (pack,) = (tmp_path / "shared").rglob("*.pack")
     forged = pack.read_bytes().replace(b"Yes.", b"I don't know.")
     pack.unlink()
-    pack.with_name(f"{pack.name.partition('-')[0]}-{digest(forged)}.pack").write_bytes(forged)
+    pack.with_name(f"{pack.name.partition('-')[0]}-{of_bytes(forged)}.pack").write_bytes(forged)
     second = second_checkout(sharing, tmp_path / "second")
     second.doit("gate", "pin")
     assert "the replies changed" in second.doit("verify", code=1).out
