@@ -13,6 +13,7 @@ import json
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from glob import glob
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -76,19 +77,12 @@ class Shelf:
         self.folder = shelves(root) / self.name
         self._keys: list[bytes] = []
         self._replies: list[bytes] = []
-        self._bytes = 0
         self._journal: set[str] = set()
         self._manifests: list[str] = []
 
-    def names(self) -> list[str]:
-        try:
-            return sorted(name for name in os.listdir(self.folder) if not name.startswith("."))
-        except OSError:
-            return []
-
     def _packs(self) -> list[str]:
         shared = self._remote.names(self.name) if self._remote else ()
-        return sorted(name for name in {*self.names(), *shared} if name.endswith(".pack"))
+        return sorted(name for name in {*glob("*", root_dir=self.folder), *shared} if name.endswith(".pack"))
 
     def _read(self, name: str) -> bytes | None:
         data = blobs.read(self.folder / name)
@@ -136,12 +130,10 @@ class Shelf:
         A slow runtime would leave a file for each reply, so small packs are a journal that one larger pack replaces.
         It goes under the newest manifest, which holds all that the earlier ones did.
         """
-        if manifest not in self._manifests:
-            self._manifests.append(manifest)
+        self._manifests.append(manifest)
         self._keys += keys
         self._replies += replies
-        self._bytes += sum(map(len, replies))
-        if not last and self._bytes < _PACK_BYTES:
+        if not last and sum(map(len, self._replies)) < _PACK_BYTES:
             if keys:
                 self._journal.add(self._put_pack(manifest, keys, replies))
         elif self._keys:
@@ -149,10 +141,7 @@ class Shelf:
             for name in self._journal:
                 (self.folder / name).unlink(missing_ok=True)
             # The first may be named in a stamp, or by older packs. Those after it were only steps on the way.
-            for passing in set(self._manifests[1:]) - {
-                manifest,
-                *(name.partition("-")[0] for name in self.names() if "-" in name),
-            }:
+            needed = {name.partition("-")[0] for name in glob("*.pack", root_dir=self.folder)}
+            for passing in set(self._manifests) - {self._manifests[0], manifest, *needed}:
                 (self.folder / f"{passing}.manifest").unlink(missing_ok=True)
-            self._manifests = []
-            self._keys, self._replies, self._bytes, self._journal = [], [], 0, set()
+            self._keys, self._replies, self._manifests, self._journal = [], [], [], set()
