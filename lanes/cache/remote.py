@@ -7,9 +7,10 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from lanes.cache import blobs
 from lanes.errors import LanesError
@@ -19,12 +20,6 @@ from lanes.system.text import clip
 
 _BLOB = re.compile(r"[0-9a-f]{32}\.manifest|[0-9a-f]{32}-[0-9a-f]{32}\.pack")
 _T = TypeVar("_T")
-
-
-class _Store(Protocol):
-    def names(self, folder: str) -> list[str]: ...
-    def get(self, name: str) -> bytes: ...
-    def put(self, name: str, data: bytes) -> None: ...
 
 
 class _Folder:
@@ -45,8 +40,6 @@ class _Folder:
 
 class _Bucket:
     def __init__(self, url: str) -> None:
-        from datetime import timedelta
-
         try:
             from obstore.store import from_url
         except ImportError:
@@ -78,10 +71,10 @@ class Remote:
     _listed: dict[str, set[str]] = field(default_factory=dict)
 
     @cached_property
-    def _store(self) -> _Store:
+    def _store(self) -> _Folder | _Bucket:
         return _Bucket(self.place) if "://" in self.place else _Folder(self.root / Path(self.place).expanduser())
 
-    def _try(self, action: Callable[[_Store], _T]) -> _T | None:
+    def _try(self, action: Callable[[_Folder | _Bucket], _T]) -> _T | None:
         try:
             return None if self._down else action(self._store)
         except LanesError:
