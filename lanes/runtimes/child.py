@@ -33,7 +33,7 @@ OnTrace = Callable[[Sequence[Sequence[str]]], None]
 
 class Child:
     def __init__(self, runtime: Runtime, launch: Launch, root: Path, seed: int, on_trace: OnTrace) -> None:
-        self._runtime, self._launch, self._on_trace = runtime, launch, on_trace
+        self._runtime, self.launch, self._on_trace = runtime, launch, on_trace
         changed = {**os.environ, "PYTHONHASHSEED": str(seed), **launch.environment}
         try:
             self.process = Process(launch.argv, root, {name: val for name, val in changed.items() if val is not None})
@@ -44,7 +44,6 @@ class Child:
         self.outbox = bytearray(b"" if self.ready else json.dumps(launch.hello, default=str).encode() + b"\n")
         self.owed: dict[str, Request] = {}
         self.answered = 0
-        self.first_answer_seconds = 0.0
         self.alone = False
         """It has been given a conversation that must not share the process."""
         self.broken: Failure | None = None
@@ -66,11 +65,11 @@ class Child:
         if self.alone:
             return 0
         queued = 0
-        if self._launch.hello is not None:
+        if self.launch.hello is not None:
             since, before = self._pace
             rate = (self.answered - before) / max(time.monotonic() - since, 1e-3)
             queued = min(_MOST_QUEUED, int(rate * _QUEUED_SECONDS))
-        return self._launch.in_flight + queued - len(self.owed)
+        return self.launch.in_flight + queued - len(self.owed)
 
     def give(self, requests: Sequence[Request]) -> None:
         for request in requests:
@@ -84,12 +83,9 @@ class Child:
             self.outbox += canonical.escape_line_breaks(b"".join(self._held))
             self._held.clear()
             now = time.monotonic()
-            self._began = {id: self._began.get(id, now) for id in islice(self.owed, self._launch.in_flight)}
+            self._began = {id: self._began.get(id, now) for id in islice(self.owed, self.launch.in_flight)}
         if self.outbox:
             self.process.write(self.outbox)
-
-    def in_flight(self) -> list[str]:
-        return list(islice(self.owed, self._launch.in_flight))
 
     def receive(self) -> list[Result]:
         """The results that have arrived. Sets `broken` when the process can no longer be trusted or has ended."""
@@ -107,8 +103,6 @@ class Child:
             results = [result for line in lines if (result := self._on_line(line))]
         if len(self._inbox) > limits.MESSAGE_BYTES:
             self.broken = _TOO_LONG
-        if results and not self.answered:
-            self.first_answer_seconds = time.monotonic() - self.born
         self.answered += len(results)
         return results
 
@@ -119,7 +113,7 @@ class Child:
             self.receive()
 
     def _on_line(self, line: bytes) -> Result | None:
-        ours = self._launch.hello is not None
+        ours = self.launch.hello is not None
         if len(line) > limits.MESSAGE_BYTES:
             self.broken = _TOO_LONG
             return None
@@ -142,7 +136,7 @@ class Child:
         return request, protocol.outcome(message, len(request.turns))
 
     def _fault(self, line: bytes, problem: str) -> None:
-        shown = clip(mask(line.decode(errors="replace"), self._launch.secrets))
+        shown = clip(mask(line.decode(errors="replace"), self.launch.secrets))
         self.broken = self.broken or Failure("protocol", f"it wrote a line {problem}\n{shown}")
 
     def _on_notice(self, message: dict[str, Any]) -> None:
@@ -177,14 +171,15 @@ class Child:
                 f"as start-up may take five times that\n{self.process.take_stderr()}"
             )
         elif began := [at for id, at in self._began.items() if id in self.owed]:
-            slack = startup if self._launch.hello is None and not self.answered else 0
+            slack = startup if self.launch.hello is None and not self.answered else 0
             if now - began[0] > timeout + slack + _GRACE_SECONDS * self._keeps_time:
                 self.broken = Failure("timeout", f"no reply within {timeout:g} s; raise `timeout` if it needs longer")
 
     def suspects(self) -> list[str]:
         """The conversations that may have broken it."""
+        in_flight = list(islice(self.owed, self.launch.in_flight))
         if self.broken and self.broken.word == "timeout" and not self._keeps_time:
-            return self.in_flight()[:1]
+            return in_flight[:1]
         if self.answered and self.process.exit_code() == 0 and not self._inbox.strip():
             return []  # it may have left after its last reply, so a fresh process gets to decide
-        return self.in_flight()
+        return in_flight

@@ -124,11 +124,9 @@ class Pool:
             if child.process.stderr in ready:
                 child.process.read_stderr()
             arrived = child.receive() if child.process.stdout in ready else []
-            arrived = [self._with_stderr(child, result) for result in arrived]
-            results += arrived
             if arrived:
-                self._note_arrival(arrived)
-                self._startup = min(self._startup, 1 + 3 * child.first_answer_seconds)
+                self._startup = min(self._startup, 1 + 3 * (time.monotonic() - child.born))
+                results += [self._noted(child, result) for result in arrived]
             if child.fatal is not None:
                 continue
             if not child.broken:
@@ -139,19 +137,26 @@ class Pool:
                 events.note(quoted(self._masked(printed)), "dim")
         return results
 
-    def _note_arrival(self, results: list[Result]) -> None:
-        if self._has_answered or not (self._launch and self._launch.may_be_down):
+    def _noted(self, child: Child, result: Result, *, broke_it: bool = False) -> Result:
+        """Note whether the result shows that the runtime works, and add to a failure what the child printed."""
+        request, outcome = result
+        if not isinstance(outcome, Failure):
             self._has_answered = True
-            return
-        for _, outcome in results:
-            if isinstance(outcome, Failure) and outcome.word != "incomplete":
-                self._note_breakage(outcome)
-            else:
-                self._has_answered = True
+            return result
+        failure = Failure(outcome.word, self._with_stderr(child, outcome.details))
+        if broke_it or (child.launch.may_be_down and failure.word != "incomplete"):
+            self._breakages += 1
+            self._last_failure = failure.details
+        else:
+            self._has_answered = True
+        return request, failure
 
-    def _note_breakage(self, failure: Failure) -> None:
-        self._breakages += 1
-        self._last_failure = failure.details
+    def _with_stderr(self, child: Child, details: str) -> str:
+        printed = self._masked(child.process.take_stderr()).strip().splitlines()[-15:]
+        lines = [self._masked(details).strip()[-4000:]]
+        if printed:
+            lines += ["its stderr ends:", *(line if len(line) <= 300 else f"...{line[-300:]}" for line in printed)]
+        return "\n".join(lines)
 
     def _stop_if_hopeless(self, patient: bool) -> None:
         for child in self._children:
@@ -163,27 +168,14 @@ class Pool:
             last = self._last_failure
             raise RuntimeStopped(f"it failed {self._breakages} times and never answered; the last time:\n{last}")
 
-    def _with_stderr(self, child: Child, result: Result) -> Result:
-        request, outcome = result
-        if not isinstance(outcome, Failure):
-            return result
-        printed = self._masked(child.process.take_stderr()).strip().splitlines()[-15:]
-        details = [self._masked(outcome.details).strip()[-4000:]]
-        if printed:
-            details += ["its stderr ends:", *(line if len(line) <= 300 else f"...{line[-300:]}" for line in printed)]
-        return request, Failure(outcome.word, "\n".join(details))
-
     def _replace(self, child: Child, failure: Failure) -> list[Result]:
         """Blame a conversation only when it was the one in flight. Several are asked again, one at a time."""
         suspects = [child.owed.pop(id) for id in child.suspects()]
-        blamed = [self._with_stderr(child, (suspects.pop(), failure))] if len(suspects) == 1 else []
+        blamed = [self._noted(child, (suspects.pop(), failure), broke_it=True)] if len(suspects) == 1 else []
         self._suspects.extend(suspects)
         self._again.extendleft(reversed(child.owed.values()))
         self._children.remove(child)
         child.process.kill()
-        for _, outcome in blamed:
-            if isinstance(outcome, Failure):
-                self._note_breakage(outcome)
         return blamed
 
     def _settle(self, results: list[Result]) -> list[Result]:
