@@ -10,20 +10,16 @@ Message = dict[str, str]
 
 OPENS_REASONING = "<think>"
 _CLOSES_REASONING = "</think>"
-_REASONING = re.compile(f"{OPENS_REASONING}.*?(?:({_CLOSES_REASONING})|\\Z)", re.DOTALL)
+_REASONING = re.compile(f"{OPENS_REASONING}.*?{_CLOSES_REASONING}", re.DOTALL)
 MORE_TOKENS = "raise `max_tokens`, or turn the model's reasoning off"
 
 
 def without_reasoning(text: str) -> str:
     """What the model said once it had finished thinking."""
-
-    def dropped(block: re.Match[str]) -> str:
-        if not block[1]:
-            raise Failed("incomplete", f"the reply ends inside a {OPENS_REASONING} block; {MORE_TOKENS}")
-        return ""
-
+    if text.rfind(OPENS_REASONING) > text.rfind(_CLOSES_REASONING):
+        raise Failed("incomplete", f"the reply ends inside a {OPENS_REASONING} block; {MORE_TOKENS}")
     # Some chat templates open the block in the prompt, so that the reply only closes it.
-    return _REASONING.sub(dropped, text).rpartition(_CLOSES_REASONING)[2].strip()
+    return _REASONING.sub("", text).rpartition(_CLOSES_REASONING)[2].strip()
 
 
 class Dialogue:
