@@ -16,7 +16,7 @@ from lanes.project.contract import Contract
 from lanes.system.masking import mask
 from lanes.system.text import clip, quoted
 from lanes.types.lane import TEXT, Case, Heard, Lane, Score
-from lanes.versions.source import compile_from_source
+from lanes.versions.patches import compile_from_source
 
 
 class ScorerFailed(LanesError):

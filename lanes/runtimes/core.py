@@ -14,7 +14,8 @@ from lanes.runtimes.settings import TEXT, Kind, Launch
 from lanes.system.text import clip
 from lanes.types.runtime import Runtime
 from lanes.versions import digests
-from lanes.versions.observer import OUTPUT_FOLDERS, Observer, site_folders
+from lanes.versions.observer import Observer
+from lanes.versions.places import OUTPUT_FOLDERS, site_folders
 
 _BRIDGE = os.path.join(os.path.dirname(__file__), "worker", "core_bridge.py")
 _FLAGS = ("-B", "-P")  # no bytecode in the checkout, and no module of the project in place of CORE's

@@ -12,15 +12,9 @@ from functools import cache
 from lanes.system.masking import is_secret
 from lanes.versions import digests
 from lanes.versions.digests import ABSENT, FileDigests
+from lanes.versions.places import OUTPUT_FOLDERS, PACKAGE, site_folders
 
-PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-
-OUTPUT_FOLDERS = ("cache", "results")
 _SHELL_NOISE = frozenset({"_", "OLDPWD", "PWD", "SHLVL", "PYTHONHASHSEED"})
-
-
-def site_folders(paths: list[str]) -> list[str]:
-    return [os.path.abspath(path) for path in paths if os.path.basename(path) in ("site-packages", "dist-packages")]
 
 
 def counts_as_input(variable: str) -> bool:

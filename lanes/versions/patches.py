@@ -1,15 +1,35 @@
-"""Reports what Python raises no audit event for: looks at files, reads of variables and writes to SQLite."""
+"""Patches Python where it raises no audit event: loads of code, looks at files, reads of variables, SQLite writes."""
 
 import os
 import sys
 from collections.abc import Callable
 from functools import wraps
 from importlib import import_module
-from types import FrameType
+from importlib.machinery import SourceFileLoader
+from types import CodeType, FrameType
 from typing import Any
 
-from lanes.versions.observer import PACKAGE
-from lanes.versions.source import STANDARD_LIBRARY
+from lanes.versions.places import PACKAGE, STANDARD_LIBRARY, site_folders
+
+
+def compile_from_source(on_compile: Callable[[str, bytes], None] = lambda path, source: None) -> None:
+    """From now on, ignore bytecode for all that is not installed, and tell `on_compile` the bytes that will run.
+
+    A .pyc is trusted when the source has the same size and the same second of mtime, so after a quick edit it runs old
+    code, and neither `-B` nor hash-based checking prevents that.
+    """
+    installed = tuple(folder + os.sep for folder in (STANDARD_LIBRARY, *site_folders(sys.path)))
+    usual = SourceFileLoader.get_code
+
+    def get_code(self: SourceFileLoader, fullname: str) -> CodeType | None:
+        path = os.path.abspath(self.get_filename(fullname))
+        if path.startswith(installed):
+            return usual(self, fullname)
+        source = self.get_data(path)
+        on_compile(path, source)
+        return compile(source, path, "exec", dont_inherit=True)
+
+    SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
 
 
 def before_calls(function: str, tell: Callable[[object], None]) -> None:

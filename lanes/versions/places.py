@@ -3,12 +3,18 @@
 import os
 import re
 
-from lanes.versions.source import STANDARD_LIBRARY
+PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+STANDARD_LIBRARY = os.path.dirname(os.__file__)
 
+OUTPUT_FOLDERS = ("cache", "results")
 _OUR_RESULTS = re.compile(
     r"results/(SHA256SUMS|report\.html|junit\.xml|summary\.md|(.*/)?\.[^/]*\.tmp|[^/]+/provenance\.json"
     r"|[^/]+/[^/]+/[^/]+_(dev|public|holdout|external|summary)\.json)"
 )
+
+
+def site_folders(paths: list[str]) -> list[str]:
+    return [os.path.abspath(path) for path in paths if os.path.basename(path) in ("site-packages", "dist-packages")]
 
 
 def is_output(place: str) -> bool:
@@ -39,8 +45,8 @@ def places(kind: str, path: str, root: str, sites: list[str]) -> list[str]:
     relative = os.path.relpath(path, root)
     if within(path, root):
         # Folders that a build or a commit changes all the time. A search of the whole project passes through them.
-        busy = relative.partition("/")[0] in ("cache", "results", ".git") and (kind != "file" or os.path.isdir(path))
-        return [] if busy or relative in ("cache", "results") or is_output(relative) else [relative]
+        busy = relative.partition("/")[0] in (*OUTPUT_FOLDERS, ".git") and (kind != "file" or os.path.isdir(path))
+        return [] if busy or relative in OUTPUT_FOLDERS or is_output(relative) else [relative]
     # We cannot tell whether the runtime reached an outside path from the project or from "/". Near the project
     # both must match, so that a moved checkout is never served replies made from its old neighbours.
     far = os.path.commonpath([path, root]) == "/" or within(path, os.path.expanduser("~/.cache"))

@@ -10,9 +10,8 @@ from types import FrameType
 from typing import Any
 
 from lanes.versions import digests, patches
-from lanes.versions.observer import PACKAGE, Observer, counts_as_input
-from lanes.versions.places import absolute, places, within
-from lanes.versions.source import compile_from_source
+from lanes.versions.observer import Observer, counts_as_input
+from lanes.versions.places import PACKAGE, absolute, places, within
 
 SAW = "saw"
 """(SAW, name, value): an input, and what was there."""
@@ -107,7 +106,7 @@ class Tracer:
         for function, kind in (("stat", "file"), ("lstat", "file"), ("access", "file"), ("readlink", "link")):
             patches.before_calls(function, partial(self._unless_paused, partial(self._on_look, kind=kind)))
         patches.before_variable_reads(self._observe.sites, self._on_variable)
-        compile_from_source(lambda path, source: self._note("file", path, digests.of_bytes(source)))
+        patches.compile_from_source(lambda path, source: self._note("file", path, digests.of_bytes(source)))
         sys.meta_path.insert(0, self)
         sys.addaudithook(audit)
 
