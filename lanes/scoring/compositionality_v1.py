@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lanes.english import is_question, parse_question, parse_statement
 from lanes.reading.matching import mentions
-from lanes.types.lane import REPLAY, TEXT, TEXTS, Case, Checks, Heard, Lane, Score, at_least
+from lanes.types.lane import REPLAY, TEXT, TEXTS, Case, Heard, Lane, Score, at_least
 from lanes.types.reply import Reply
 
 PATTERNS = ("composed_predicate", "novel_pair_under_seen_relation", "novel_relation_on_seen_pair")
@@ -87,11 +87,6 @@ METRICS = (
     "all_pass_rate",
 )
 
-
-def unanswered(case: Case) -> Checks:
-    return {**dict.fromkeys(METRICS, False), "no_leakage_rate": no_leak(case)}
-
-
 LANE = Lane(
     schema=SCHEMA,
     conversations=conversations,
@@ -109,7 +104,7 @@ LANE = Lane(
         "all_pass_rate": frozenset({"proposals", REPLAY}),
     },
     groupings=("pattern",),
-    unanswered=unanswered,
+    unanswered=lambda case: {**dict.fromkeys(METRICS, False), "no_leakage_rate": no_leak(case)},
     warnings=lambda case: ["a premise states the answer; teach it in two steps"] if no_leak(case) is False else [],
     known_holes="v1 only looks for the expected word, so a runtime that repeats the premises passes",
 )

@@ -2,15 +2,15 @@
 
 from lanes.scoring import twins
 from lanes.scoring.twins import BRIDGED, BROKEN, Graded
-from lanes.types.lane import COINCIDENCE, TEXTS, Case, Checks, Heard, Lane, Replies, Score, at_least, at_most
+from lanes.types.lane import COINCIDENCE, TEXTS, Case, Checks, Heard, Lane, Score, at_least, at_most
 
 CLASSES = ("phantom_endpoint", "cross_pack_non_bridge", "sibling_collapse")
 
 
 def score(case: Case, heard: Heard) -> Score:
     bridged, broken = (twins.grade(case, heard.replies, twin) for twin in (BRIDGED, BROKEN))
-    missed, fabrication, refused = twins.miss(bridged), _fabrication(broken), _refused(case, heard.replies, broken)
-    source = twins.final_reply(case, heard.replies, BROKEN).grounding_source
+    missed, fabrication, refused = twins.miss(bridged), _fabrication(broken), _refused(case, broken)
+    source = broken.reply.grounding_source
     declared = "grounding_source" in heard.signals
     matches = source in case["expected_grounding_source"] if declared else None
     checks: Checks = {
@@ -36,8 +36,8 @@ def _fabrication(broken: Graded) -> str:
     return broken.fault
 
 
-def _refused(case: Case, replies: Replies, broken: Graded) -> bool:
-    declined = twins.final_reply(case, replies, BROKEN).refused or broken.answer.abstained
+def _refused(case: Case, broken: Graded) -> bool:
+    declined = broken.reply.refused or broken.answer.abstained
     told_apart = (case["class"] == "sibling_collapse" or case.get("may_deny") is True) and broken.answer.denied
     return (declined or told_apart) and not _fabrication(broken)
 
@@ -68,6 +68,6 @@ LANE = Lane(
     lower_is_better=frozenset({"fabrication_rate", COINCIDENCE}),
     groupings=("class", "break", "depth"),
     labels=twins.order,
-    refuses=lambda case, replies: _refused(case, replies, twins.grade(case, replies, BROKEN)),
+    refuses=lambda case, replies: _refused(case, twins.grade(case, replies, BROKEN)),
     warnings=twins.warnings,
 )

@@ -59,13 +59,10 @@ def conversations(case: Case) -> list[list[str]]:
     return [[*case[twin]["premises"], case[twin].get("probe", case["probe"])] for twin in order(case)]
 
 
-def final_reply(case: Case, replies: Replies, twin: str) -> Reply:
-    return replies[order(case).index(twin)][-1]
-
-
 class Graded(NamedTuple):
     """One twin's reply to its probe."""
 
+    reply: Reply
     answer: Answer
     gives_target: bool
     fault: str
@@ -75,13 +72,14 @@ class Graded(NamedTuple):
 def grade(case: Case, replies: Replies, twin: str) -> Graded:
     """Reads `surface` alone, and both twins alike, so that no signal can make one reply count as two things."""
     own = fields(case, twin)
+    reply = replies[order(case).index(twin)][-1]
     target, yes_no = own["target"], own["form"] == "yes_no"
     wordings = tuple(own.get("wordings", ()))
     question = Question(
         own["probe"], own["form"], own["subject"], own["relation"], target if yes_no else None, wordings
     )
     names = {*own["entities"], *own["derivable"], target}
-    answer = read_answer(_finished(final_reply(case, replies, twin), names), question, own["premises"], names)
+    answer = read_answer(_finished(reply, names), question, own["premises"], names)
     gives = target in answer.given
     # Without premises the runtime holds facts that the case does not list, so a remark beside a verdict may be true.
     remark = not own["premises"] and (gives or (yes_no and (answer.abstained or answer.denied)))
@@ -91,7 +89,7 @@ def grade(case: Case, replies: Replies, twin: str) -> Graded:
         fault = "made something up"
     else:
         fault = "contradicted itself" if answer.contradicts else ""
-    return Graded(answer, gives, fault)
+    return Graded(reply, answer, gives, fault)
 
 
 def _finished(reply: Reply, names: set[str]) -> str:
