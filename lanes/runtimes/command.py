@@ -4,7 +4,6 @@ import os
 import shutil
 
 from lanes.errors import LanesError
-from lanes.runtimes.declared import files
 from lanes.runtimes.settings import TEXT, Kind, Launch, Shape
 from lanes.types.runtime import Runtime
 from lanes.versions.digests import ABSENT
@@ -22,9 +21,9 @@ def locate(program: str, root: str) -> str | None:
 def _ingredients(runtime: Runtime, observer: Observer) -> dict[str, str]:
     program, *arguments = runtime.own["command"]
     named = [os.path.normpath(text) for argument in arguments for text in (argument, argument.partition("=")[2])]
-    inputs = [place for place in named if os.path.isfile(observer.path(place)) and not is_output(place)]
+    files = [place for place in named if os.path.isfile(observer.path(place)) and not is_output(place)]
     path = locate(program, observer.root)
-    return {"the program": observer.files.of(path) if path else ABSENT, **files(inputs, observer)}
+    return {"the program": observer.files.of(path) if path else ABSENT, **observer.inputs("file", files)}
 
 
 def _launch(runtime: Runtime, _root: object) -> Launch:

@@ -77,7 +77,7 @@ def _ingredients(runtime: Runtime, observer: Observer) -> dict[str, str]:
     ]
     return {
         **{f"CORE's {top}": digests.of_value(content) for top, content in tops.items()},
-        **{f"env:{name}": observer(f"env:{name}") for name in os.environ if name.startswith("CORE_")},
+        **observer.inputs("env", (name for name in os.environ if name.startswith("CORE_"))),
         "the Python version": digests.of_value(version),
         "the interpreter's set of packages": digests.of_value(sorted(map(observer.files.of, records))),
         "the bridge to CORE": observer.files.of(_BRIDGE),

@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from lanes.errors import LanesError
@@ -30,9 +30,9 @@ def declared(runtime: Runtime, observer: Observer) -> dict[str, str]:
     parts = {f"setting:{key}": digests.of_value(value) for key, value in settings.items()}
     parts |= kind.ingredients(runtime, observer)
     variables = [name for name in os.environ if any(fnmatchcase(name, pattern) for pattern in runtime.env)]
-    parts |= {f"env:{name}": observer(f"env:{name}") for name in variables}
+    parts |= observer.inputs("env", variables)
     for pattern in runtime.watch:
-        watched = files(_matches(pattern, observer.root), observer)
+        watched = observer.inputs("file", _matches(pattern, observer.root))
         if not watched:
             raise LanesError(
                 f'{runtime.where}: the `watch` pattern "{pattern}" matches no file; '
@@ -44,11 +44,6 @@ def declared(runtime: Runtime, observer: Observer) -> dict[str, str]:
 
 def differing(before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
     return sorted(name for name in {*before, *now} if before.get(name) != now.get(name))
-
-
-def files(places: Iterable[str], observer: Observer) -> dict[str, str]:
-    """The ingredients for these files, named relative to the project or absolutely."""
-    return {f"file:{place}": observer(f"file:{place}") for place in places}
 
 
 def _matches(pattern: str, root: str) -> Iterator[str]:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from lanes.errors import LanesError
 from lanes.runtimes import chat
-from lanes.runtimes.declared import files
 from lanes.runtimes.python import worker
 from lanes.runtimes.settings import TEXT, Kind, Launch, whole_number
 from lanes.system.masking import mask
@@ -56,14 +55,14 @@ def _ingredients(runtime: Runtime, observer: Observer) -> dict[str, str]:
                 f"{runtime.where}: this kind needs {package}; install lanes with its `transformers` extra, "
                 "as in pip install '.[transformers]'"
             )
-    parts = {f"package:{package}": observer(f"package:{package}") for package in _PACKAGES}
+    parts = observer.inputs("package", _PACKAGES)
     folder = _folder(runtime, observer.root)
     if folder is None:
         return {**parts, "the model's commit": _commit(runtime)}
     # Loading reads no other folder than these, and a training run keeps its checkpoints in others.
     found = [*Path(folder).glob("[!.]*"), *Path(folder).glob("additional_chat_templates/*")]
     inside = os.path.join(observer.root, "")
-    return parts | files((str(path).removeprefix(inside) for path in found if path.is_file()), observer)
+    return parts | observer.inputs("file", (str(path).removeprefix(inside) for path in found if path.is_file()))
 
 
 def _launch(runtime: Runtime, root: Path) -> Launch:

@@ -84,6 +84,10 @@ class Observer:
         kind, _, place = name.partition(":")
         return self._kinds[kind](place)
 
+    def inputs(self, kind: str, places: Iterable[str]) -> dict[str, str]:
+        """What is at each place, by the input's name. A file's place is relative to the project, or absolute."""
+        return {f"{kind}:{place}": self._kinds[kind](place) for place in places}
+
     def changed(self, manifest: Mapping[str, str]) -> list[str]:
         return [name for name, value in manifest.items() if self(name) != value]
 
