@@ -1,25 +1,20 @@
 """The order of a lane's metrics and which way each is better, learnt without running any code of the user's."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from lanes.errors import LanesError
 from lanes.project import folders
 from lanes.scoring import catalog
-from lanes.views.reports import ReportView
+from lanes.views.reports import Estimate, ReportView
 
 
 @dataclass(frozen=True)
 class Metrics:
     names: Sequence[str]
     lower_is_better: frozenset[str]
-
-    def gain(self, name: str, change: float) -> float:
-        """A change, signed so that more is better."""
-        return -change if name in self.lower_is_better else change
 
 
 def metrics_of(root: Path, reports: Sequence[ReportView]) -> Metrics:
@@ -48,13 +43,5 @@ def rate(value: float) -> str:
     return "<0.001" if 0 < value < 0.0005 else ">0.999" if 0.9995 <= value < 1 else f"{value:.3f}"
 
 
-def measured(evidence: Mapping[str, Any] | None) -> float | None:
-    """The rate before rounding."""
-    return evidence["count"] / evidence["of"] if evidence and evidence["of"] else None
-
-
-def with_interval(evidence: Mapping[str, Any] | None) -> str:
-    value = measured(evidence)
-    if evidence is None or value is None:
-        return "not measured"
-    return f"{rate(value)} [{evidence['low']:.3f}, {evidence['high']:.3f}]"
+def with_interval(it: Estimate | None) -> str:
+    return f"{rate(it.value)} [{it.low:.3f}, {it.high:.3f}]" if it else "not measured"

@@ -11,9 +11,22 @@ from lanes.project.contract import SPLITS
 from lanes.project.selection import HOLDOUT_KEY
 from lanes.reports import stored
 from lanes.reports.stored import Head, Row
+from lanes.reports.tally import floor_name
 
 State = Literal["", "not checked", "not rerun", "out of date"]
 """Empty when nothing stands against the report."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A metric's rate before rounding, and its 95% interval."""
+
+    value: float
+    count: int
+    of: int
+    low: float
+    high: float
+    tone: str
 
 
 @dataclass(frozen=True)
@@ -42,6 +55,18 @@ class ReportView(Place):
     @property
     def note(self) -> str:
         return f"{self.state}: {self.reason}" if self.reason else self.state
+
+    def estimate(self, metric: str, grouping: str = "", group: str = "") -> Estimate | None:
+        """Over the whole split, or in one group. None where no case has a part in the metric."""
+        part = self.head["groups"].get(grouping, {}).get(group) if grouping else self.head
+        evidence = part["evidence"].get(metric) if part else None
+        if not evidence or not evidence["of"]:
+            return None
+        threshold = self.head["thresholds"].get(floor_name(metric, grouping, group) if grouping else metric, {})
+        tone = {True: "unsure" if self.state else "pass", False: "fail", None: "none"}[threshold.get("met")]
+        tone = "stale" if self.state == "out of date" else tone
+        count, of = evidence["count"], evidence["of"]
+        return Estimate(count / of, count, of, evidence["low"], evidence["high"], tone)
 
     def rows(self) -> Iterator[Row]:
         """Raises Unreadable, also when rows are missing."""

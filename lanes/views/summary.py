@@ -34,7 +34,7 @@ def _findings(survey: Survey) -> Iterator[str]:
 
 
 def _cell(report: ReportView, metric: str) -> str:
-    text = with_interval(report.head["evidence"].get(metric)).replace("<", "&lt;")
+    text = with_interval(report.estimate(metric)).replace("<", "&lt;")
     failed = report.head["thresholds"].get(metric, {}).get("met") is False
     return f"~~{text}~~" if report.state == "out of date" else f"**{text}** ❌" if failed else text
 

@@ -5,17 +5,15 @@ import io
 from collections.abc import Callable, Iterator, Sequence
 
 from lanes.views import escaping
-from lanes.views.metrics import measured, with_interval
-from lanes.views.tables import Cell, Evidence, Table
+from lanes.views.metrics import with_interval
+from lanes.views.reports import Estimate
+from lanes.views.tables import Cell, Table
 
 _RATE_COLUMNS = ("", "_low", "_high", "_n")
 
 
-def _numbers(evidence: Evidence | None) -> Sequence[Cell]:
-    value = measured(evidence)
-    if evidence is None or value is None:
-        return [None] * len(_RATE_COLUMNS)
-    return float(f"{value:.6g}"), evidence["low"], evidence["high"], evidence["of"]
+def _numbers(it: Estimate | None) -> Sequence[Cell]:
+    return [float(f"{it.value:.6g}"), it.low, it.high, it.of] if it else [None] * len(_RATE_COLUMNS)
 
 
 def as_csv(table: Table, _title: str) -> Iterator[str]:
@@ -31,14 +29,14 @@ def as_csv(table: Table, _title: str) -> Iterator[str]:
 
     yield line([*table.columns, *(metric + ending for metric in table.rates for ending in _RATE_COLUMNS)])
     for cells, rates in table.rows:
-        yield line([*cells, *(number for evidence in rates for number in _numbers(evidence))])
+        yield line([*cells, *(number for estimate in rates for number in _numbers(estimate))])
 
 
 def _texts(table: Table, escape: Callable[[str], str], figure: Callable[[str], str]) -> Iterator[list[str]]:
     yield [escape(name) for name in (*table.columns, *table.rates)]
     for cells, rates in table.rows:
         texts = [escape("" if cell is None else str(cell)) for cell in cells]
-        yield [*texts, *(figure(with_interval(evidence)) for evidence in rates)]
+        yield [*texts, *(figure(with_interval(estimate)) for estimate in rates)]
 
 
 def as_markdown(table: Table, title: str) -> Iterator[str]:

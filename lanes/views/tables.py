@@ -1,13 +1,11 @@
 """The tables of `lanes table`, before they are given a format. Their rows are made as they are read."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from lanes.views.reports import ReportView, last_exchanges
+from lanes.views.reports import Estimate, ReportView, last_exchanges
 
-Evidence = Mapping[str, Any]
 Cell = str | int | float | None
 
 
@@ -16,18 +14,19 @@ class Table:
     columns: Sequence[str]
     rates: Sequence[str]
     """Further columns, each a metric with its interval."""
-    rows: Iterable[tuple[Sequence[Cell], Sequence[Evidence | None]]]
+    rows: Iterable[tuple[Sequence[Cell], Sequence[Estimate | None]]]
 
 
-def _parts(report: ReportView, by: str | None) -> Iterator[tuple[list[Cell], Mapping[str, Any]]]:
+def _parts(report: ReportView, by: str | None) -> Iterator[tuple[str, list[Cell]]]:
+    """Each group's name and its cells. Without `by`, the whole split is one part."""
     head = report.head
     if by is None:
-        yield [head["n"], head["errors"]], head["evidence"]
+        yield "", [head["n"], head["errors"]]
         return
     errors = Counter(row["groups"].get(by) for row in report.rows() if row["error"]) if head["errors"] else Counter()
     unknown = report.withheld and head["errors"]
     for name, group in head["groups"].get(by, {}).items():
-        yield [name, group["n"], None if unknown else errors[name]], group["evidence"]
+        yield name, [name, group["n"], None if unknown else errors[name]]
 
 
 def of_rates(reports: Sequence[ReportView], metrics: Sequence[str], by: str | None, *, lane: bool) -> Table:
@@ -36,10 +35,10 @@ def of_rates(reports: Sequence[ReportView], metrics: Sequence[str], by: str | No
     rows = (
         (
             [report.runtime, *[report.lane] * lane, report.split, *cells, *[report.state] * noted],
-            [evidence.get(metric) for metric in metrics],
+            [report.estimate(metric, by or "", group) for metric in metrics],
         )
         for report in reports
-        for cells, evidence in _parts(report, by)
+        for group, cells in _parts(report, by)
     )
     columns = ["runtime", *["lane"] * lane, "split", *([by] if by else []), "n", "errors", *["note"] * noted]
     return Table(columns, metrics, rows)

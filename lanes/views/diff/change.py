@@ -7,7 +7,7 @@ from typing import Any
 from lanes.system.text import count
 from lanes.views.diff.pairing import Pairing, mcnemar, pair
 from lanes.views.freshness import NOT_BUILT_HERE
-from lanes.views.metrics import Metrics, measured
+from lanes.views.metrics import Metrics
 from lanes.views.reports import ReportView
 
 _COUNTS = ("paired", "added", "removed", "edited", "broke", "mended", "new_errors")
@@ -45,7 +45,7 @@ def _metric(name: str, before: ReportView, after: ReportView, metrics: Metrics, 
     lower, checks = name in metrics.lower_is_better, pairing.checks
     worse, better = checks[name, not lower, lower], checks[name, lower, not lower]
     paired = worse + better + checks[name, True, True] + checks[name, False, False]
-    old, new = (measured(report.head["evidence"].get(name)) for report in (before, after))
+    old, new = (it.value if it else None for it in (before.estimate(name), after.estimate(name)))
     return MetricChange(old, new, lower, paired, worse, better, mcnemar(worse, better) if paired else None)
 
 

@@ -59,7 +59,7 @@ def render(survey: Survey) -> Iterator[bytes]:
     html = environment.get_template("report.html.jinja").render(
         survey=survey,
         runtimes=list(dict.fromkeys(report.runtime for report in survey.reports)),
-        lanes=layout.lanes(survey),
+        sections=layout.sections(survey),
         left_out=layout.left_out(survey),
         cases_link=_cases_link,
         gist=layout.gist,
