@@ -1,4 +1,4 @@
-"""From a sheet of questions to the cases and the contract of a lane like "answers"."""
+"""From a sheet of questions to the cases of a lane like "answers"."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -8,17 +8,16 @@ from lanes.cases.faults import Fault, Record
 from lanes.cases.loading import Cases
 from lanes.cases.tables import read_rows
 from lanes.errors import LanesError
-from lanes.project.contract import FORMAT
 from lanes.reading.matching import fold
 from lanes.scoring.answers import LANE, SCHEMA, UNANSWERABLE, conversations, is_answerable
 from lanes.system.disk import shown
 
 COLUMNS = ("question", "answer", "id", "group", "context", "must_not_say")
 
-_MEANINGS = {
-    "answer_recall": "of the questions that have an answer, the share answered correctly",
-    "wrong_answer_rate": "of all questions, the share answered wrongly",
-    "refusal_recall": f"of the {UNANSWERABLE} questions, the share declined",
+MEANINGS = {
+    "answer_recall": "Of the questions that have an answer, the share answered correctly.",
+    "wrong_answer_rate": "Of all questions, the share answered wrongly.",
+    "refusal_recall": f"Of the {UNANSWERABLE} questions, the share declined.",
 }
 
 
@@ -59,19 +58,3 @@ def unmeasurable(cases: Cases) -> str | None:
     """The metric that none of these cases has a part in."""
     kinds = set(map(is_answerable, cases))
     return None if len(kinds) > 1 else "refusal_recall" if True in kinds else "answer_recall"
-
-
-def threshold_line(metric: str) -> str:
-    threshold = LANE.thresholds[metric]
-    return f"{metric} = {{ {threshold.bound} = {float(threshold.value):g} }}"
-
-
-def contract(without: str | None) -> bytes:
-    lines = [f"format = {FORMAT}", 'like = "answers"', "", "[thresholds]"]
-    for metric, meaning in _MEANINGS.items():
-        lines.append(f"# {meaning[0].upper()}{meaning[1:]}.")
-        if metric == without:
-            lines += [f"# There are none. Once there are, write: {threshold_line(metric)}", f"{metric} = false"]
-        else:
-            lines.append(threshold_line(metric))
-    return "".join(f"{line}\n" for line in lines).encode()

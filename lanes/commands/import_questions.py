@@ -7,11 +7,10 @@ from pathlib import Path
 from lanes.authoring import questions
 from lanes.cases.loading import Cases
 from lanes.errors import LanesError, suggest
-from lanes.project import config, folders, toml
-from lanes.project.contract import SPLITS
+from lanes.project import config, contract, folders, new_lane, toml
+from lanes.project.contract import SPLITS, threshold_line
 from lanes.project.resolve import lane_of
 from lanes.scoring.answers import UNANSWERABLE, is_answerable
-from lanes.scoring.catalog import BUILT_IN
 from lanes.system import disk
 from lanes.system.disk import shown
 from lanes.system.text import count
@@ -54,19 +53,17 @@ def _renamed(pairs: Sequence[str]) -> dict[str, str]:
     return renamed
 
 
-def _existing(root: Path, id: str, split: str) -> folders.LaneFolder | None:
-    """The lane that the rows would join, if there is one and it has room for them."""
+def _joins_a_lane(root: Path, id: str, split: str) -> bool:
+    """Whether the lane is there already. Raises LanesError if it has no room for the rows."""
     folder, remedy = root / "cases" / id, "choose another name, or a new --version"
-    if id.partition("/")[0].casefold() in {known.partition("/")[0] for known in BUILT_IN}:
-        raise LanesError(f'"{id.partition("/")[0]}" is a built-in lane; choose another name')
     if not folder.is_dir() or not any(folder.iterdir()):
-        return None
+        return False
     lane = folders.load(root, id)
     if lane.contract.like != "answers":
         raise LanesError(f"{shown(folder)}: it is a lane of another kind; {remedy}")
     if split in lane.splits:
         raise LanesError(f"{shown(lane.splits[split])} is already there; move it away to import again, or {remedy}")
-    return lane
+    return True
 
 
 def _advise(cases: Cases, lane: folders.LaneFolder, was_there: bool) -> None:
@@ -78,30 +75,31 @@ def _advise(cases: Cases, lane: folders.LaneFolder, was_there: bool) -> None:
         warn(f"{_HOLES[without]}; {without} is not gated until you add rows of the other kind and its threshold")
     for metric in _HOLES if was_there else ():
         if metric not in gated and metric != without:
-            warn(f"{lane.contract.where}: {metric} can be measured now; write {questions.threshold_line(metric)}")
+            warn(f"{lane.contract.where}: {metric} can be measured now; write {threshold_line('answers', metric)}")
 
 
 def run(arguments: argparse.Namespace) -> int:
     root, sheet, split = config.load(Path.cwd()).root, Path(arguments.file), arguments.split
     toml.check_name("lanes import", "lane", arguments.name)
     toml.check_name("lanes import", "version", arguments.version)
+    new_lane.refuse_built_in(arguments.name)
     id = f"{arguments.name}/{arguments.version}"
     with disk.locked(root):
-        was_there = _existing(root, id, split) is not None
+        was_there = _joins_a_lane(root, id, split)
         cases = questions.read(sheet, _renamed(arguments.map))
         problems = list(questions.warnings(cases))
         for line, text in problems[:_WARNINGS_SHOWN]:
             warn(f"{shown(sheet)}:{line}: {text}")
         if len(problems) > _WARNINGS_SHOWN:
             warn(f"and {len(problems) - _WARNINGS_SHOWN:,} more; `doit lint` lists them")
-        contract, target = (root / "cases" / id / name for name in (folders.CONTRACT, f"{split}.jsonl"))
+        contract_file, target = (root / "cases" / id / name for name in (folders.CONTRACT, f"{split}.jsonl"))
         if not was_there:
             without = questions.unmeasurable(cases) if split == "public" else None
-            disk.publish(contract, [questions.contract(without)], durable=True)
+            disk.publish(contract_file, [contract.render("answers", questions.MEANINGS, without)], durable=True)
         disk.publish(target, cases.json_lines(), durable=True)
     refusals = len(cases) - sum(map(is_answerable, cases))
     say(f"created   {shown(target)}: {count(len(cases), 'question')}, {refusals:,} of them {UNANSWERABLE}")
-    say(f"{'kept' if was_there else 'created':9} {shown(contract)}: its thresholds are yours to edit")
+    say(f"{'kept' if was_there else 'created':9} {shown(contract_file)}: its thresholds are yours to edit")
     lane = folders.load(root, id)
     if split == "public":
         _advise(cases, lane, was_there)

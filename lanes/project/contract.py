@@ -10,6 +10,7 @@ from typing import Any
 from lanes.errors import LanesError
 from lanes.project import toml
 from lanes.runtimes.settings import TABLE, TEXT, Shape, whole_number
+from lanes.scoring import catalog
 from lanes.system.disk import shown
 from lanes.types.lane import Threshold
 
@@ -64,3 +65,21 @@ def read(path: Path) -> Contract:
     thresholds = {name: _threshold(where, name, limit) for name, limit in given.items() if limit is not False}
     ungated = tuple(name for name in given if name not in thresholds)
     return Contract(where, table.get("like"), table.get("scorer"), thresholds, table.get("splits", {}), ungated)
+
+
+def threshold_line(like: str, metric: str) -> str:
+    threshold = catalog.model(like).thresholds[metric]
+    return f"{metric} = {{ {threshold.bound} = {float(threshold.value)} }}"
+
+
+def render(like: str, meanings: Mapping[str, str], without: str | None = None) -> bytes:
+    """It holds no text of the user's: no name, no path, and not the seed, which would give the holdout away."""
+    lines = [f"format = {FORMAT}", f'like = "{like}"', "", "[thresholds]"]
+    for metric in catalog.model(like).thresholds:
+        line = threshold_line(like, metric)
+        if metric in meanings:
+            lines.append(f"# {meanings[metric]}")
+        if metric == without:
+            line = f"# There are none. Once there are, write: {line}\n{metric} = false"
+        lines.append(line)
+    return "\n".join([*lines, ""]).encode()

@@ -14,11 +14,15 @@ from lanes.system import disk, shutdown
 from lanes.system.disk import shown
 
 
+def refuse_built_in(name: str) -> None:
+    if name.casefold() in {known.partition("/")[0] for known in catalog.BUILT_IN}:
+        raise LanesError(f'"{name}" is a built-in lane; choose another name')
+
+
 def vacant(root: Path, name: str) -> Path:
     """The folder for a new lane of that name."""
     toml.check_name("NAME", "lane", name)
-    if name.casefold() in {known.partition("/")[0] for known in catalog.BUILT_IN}:
-        raise LanesError(f'"{name}" is a built-in lane; choose another name')
+    refuse_built_in(name)
     folder = root / "cases" / name / "v1"
     if os.path.lexists(folder):
         raise LanesError(f"{shown(folder)} is already there; choose another name, or move it away")
@@ -39,7 +43,8 @@ def write(folder: Path, like: str, splits: Mapping[str, bytes]) -> None:
 
     shutdown.register(discard)
     try:
-        files = {CONTRACT: _contract(like), **{f"{split}.jsonl": lines for split, lines in splits.items()}}
+        files = {CONTRACT: contract.render(like, {})}
+        files |= {f"{split}.jsonl": lines for split, lines in splits.items()}
         for name, content in files.items():
             disk.replace(staged / folder.name / name, [content], durable=True)
         # A rename replaces no folder that has anything in it.
@@ -52,11 +57,3 @@ def write(folder: Path, like: str, splits: Mapping[str, bytes]) -> None:
     finally:
         discard()
         shutdown.unregister(discard)
-
-
-def _contract(like: str) -> bytes:
-    """It holds no text of the user's: no name, no path, and not the seed, which would give the holdout away."""
-    lines = [f"format = {contract.FORMAT}", f'like = "{like}"', "", "[thresholds]"]
-    for metric, threshold in catalog.model(like).thresholds.items():
-        lines.append(f"{metric} = {{ {threshold.bound} = {float(threshold.value)} }}")
-    return "\n".join([*lines, ""]).encode()
