@@ -12,11 +12,13 @@ from lanes.pipeline.stamps import Freshness
 from lanes.project import config
 from lanes.system import shutdown
 from lanes.terminal import say, show
-from lanes.views import narrowing, reports
-from lanes.views.diff import sides, text
+from lanes.views import narrowing
+from lanes.views.diff import text
 from lanes.views.diff.change import Change, compare, exit_code
+from lanes.views.diff.sides import Side, resolve
 from lanes.views.freshness import checked
 from lanes.views.metrics import metrics_of
+from lanes.views.reports import Place, ReportView
 
 _FLIPS_SHOWN = 3
 
@@ -37,24 +39,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _judged(wanted: Mapping[str, Sequence[str]]) -> Sequence[str]:
-    return wanted.get("split", ["public"])
-
-
 def _changes(
-    root: Path, both: Sequence[sides.Side], wanted: Mapping[str, Sequence[str]], limit: int | None
+    root: Path, both: Sequence[Side], wanted: Mapping[str, Sequence[str]], limit: int | None, counted: Sequence[str]
 ) -> Iterator[Change]:
-    reports.check_wanted([place for side in both for place in side.places], wanted)
+    narrowing.check([place for side in both for place in side.places], wanted)
     old, new = (
-        {("" if side.is_runtime else it.runtime, it.lane, it.split): it for it in reports.narrow(side.places, wanted)}
+        {("" if side.is_runtime else it.runtime, it.lane, it.split): it for it in narrowing.narrow(side.places, wanted)}
         for side in both
     )
     results = (root / "results").resolve()
     live = {it for it in (*old.values(), *new.values()) if it.path.parents[2].resolve() == results}
     freshness = Freshness(config.load(root)) if live and (root / "dodo.py").exists() else None
 
-    def read(place: reports.Place) -> reports.ReportView:
-        return checked(reports.read(place), freshness) if freshness and place in live else reports.read(place)
+    def read(place: Place) -> ReportView:
+        return checked(place.read(), freshness) if freshness and place in live else place.read()
 
     for key, place in {**old, **new}.items():
         if key not in new:
@@ -65,27 +63,27 @@ def _changes(
             raise LanesError("both sides are the same reports; name two different runtimes, folders or revisions")
         else:
             before, after = read(old[key]), read(place)
-            yield compare(before, after, metrics_of(root, [before, after]), limit, _judged(wanted))
+            yield compare(before, after, metrics_of(root, [before, after]), limit, counted)
 
 
 def run(arguments: argparse.Namespace) -> int:
     root, wanted = config.find_root(), narrowing.wanted(arguments)
+    counted = wanted.get("split", ["public"])
     limit = _FLIPS_SHOWN if arguments.limit is None and not arguments.json else arguments.limit
     if limit is not None and limit < 0:
         raise LanesError(f"--limit is {limit}; give 0 or more")
     scratch = TemporaryDirectory(prefix="lanes-diff-")
     shutdown.register(scratch.cleanup)
     with scratch as folder:
-        before, after = sides.resolve(root, arguments.before, arguments.after, Path(folder))
-        changes = list(_changes(root, (before, after), wanted, limit))
+        before, after = resolve(root, arguments.before, arguments.after, Path(folder))
+        changes = list(_changes(root, (before, after), wanted, limit, counted))
     if not any(change.before and change.after for change in changes):
         raise LanesError(f"{before.label} and {after.label} have no report in common; run `doit`, or choose others")
-    judged = _judged(wanted)
-    code = exit_code(changes, judged)
+    code = exit_code(changes, counted)
     if arguments.json:
         verdict = ("no regression", "regression", "could not compare")[code]
-        whole = {"format": 1, "before": before.label, "after": after.label, "judged": judged, "verdict": verdict}
+        whole = {"format": 1, "before": before.label, "after": after.label, "judged": counted, "verdict": verdict}
         say(json.dumps({**whole, "reports": list(map(asdict, changes))}, indent=1))
     else:
-        show(text.lines(before.label, after.label, changes, judged))
+        show(text.lines(before.label, after.label, changes, counted))
     return code if arguments.fail_on_regression else 0

@@ -10,7 +10,7 @@ from lanes.holdouts import keys, scrubbing
 from lanes.project import config, folders
 from lanes.project.folders import SEALED_ENDING, LaneFolder
 from lanes.project.resolve import lane_of
-from lanes.project.selection import HOLDOUT_KEY
+from lanes.project.selection import HOLDOUT_KEY, check_known
 from lanes.system import disk
 from lanes.system.disk import shown
 from lanes.system.text import count, wrap
@@ -32,9 +32,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _folder(root: Path, lane: str, version: str | None) -> LaneFolder:
     ids = folders.lane_ids(root)
     name, _, named_version = lane.partition("/")
+    check_known("lane", [name], {id.partition("/")[0] for id in ids})
     versions = [id.partition("/")[2] for id in ids if id.partition("/")[0] == name]
-    if not versions:
-        raise LanesError(f'there is no lane "{name}"; {suggest(name, {id.partition("/")[0] for id in ids})}')
     version = version or named_version
     if not version and len(versions) > 1:
         raise LanesError(f'"{name}" has the versions {", ".join(versions)}; choose one with --version')

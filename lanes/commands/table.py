@@ -3,13 +3,15 @@
 import argparse
 from itertools import islice
 
-from lanes.errors import LanesError, suggest
+from lanes.errors import LanesError
 from lanes.pipeline.stamps import Freshness
 from lanes.project import config
+from lanes.project.selection import check_known
 from lanes.terminal import say, warn
-from lanes.views import narrowing, reports, tables
+from lanes.views import narrowing, tables
 from lanes.views.freshness import checked
 from lanes.views.metrics import by_lane, metrics_of
+from lanes.views.reports import ReportView, places
 from lanes.views.table_formats import FORMATS
 
 _LINES_AT_ONCE = 1000
@@ -23,18 +25,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     narrowing.add_options(parser)
 
 
-def _chosen(project: config.Project, arguments: argparse.Namespace) -> list[reports.ReportView]:
-    places, wanted = reports.places(project.results), narrowing.wanted(arguments)
-    if not places:
+def _chosen(project: config.Project, arguments: argparse.Namespace) -> list[ReportView]:
+    on_disk, wanted = places(project.results), narrowing.wanted(arguments)
+    if not on_disk:
         raise LanesError("there is no report under results/; `doit` builds them")
-    reports.check_wanted(places, wanted)
-    found = list(map(reports.read, reports.narrow(places, wanted)))
+    narrowing.check(on_disk, wanted)
+    found = [place.read() for place in narrowing.narrow(on_disk, wanted)]
     if not found:
         raise LanesError("no report matches all of --runtime, --lane and --split; leave one out")
     if arguments.by is not None:
-        groupings = {name for report in found for name in report.head["groups"]}
-        if arguments.by not in groupings:
-            raise LanesError(f'there is no grouping "{arguments.by}"; {suggest(arguments.by, groupings)}')
+        check_known("grouping", [arguments.by], {name for report in found for name in report.head["groups"]})
         found = [report for report in found if arguments.by in report.head["groups"]]
     freshness = Freshness(project)
     return [checked(report, freshness) for report in found]

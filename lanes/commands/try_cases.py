@@ -11,11 +11,11 @@ from lanes.asking.guard import Guard
 from lanes.asking.store import CachedStore
 from lanes.cache import records
 from lanes.cases.loading import Cases
-from lanes.errors import LanesError, suggest
+from lanes.errors import LanesError
 from lanes.pipeline.measure import Work, measure, prepared
 from lanes.pipeline.stamps import observer_of
 from lanes.project import config
-from lanes.project.selection import Job, Selection, select
+from lanes.project.selection import Job, Selection, check_known, select
 from lanes.reports.rows import groups_of
 from lanes.system import disk
 from lanes.system.text import count
@@ -77,9 +77,7 @@ def _narrowed(selection: Selection, jobs: list[Job], ids: list[str] | None, limi
         known.update(case["id"] for case in work.cases)
     if not known:
         raise LanesError(f"{disk.shown(jobs[0].source)} has no cases; add some")
-    for id in ids or ():
-        if id not in known:
-            raise LanesError(f'there is no dev case "{id}"; {suggest(id, known)}')
+    check_known("dev case", ids or (), known)
     raise LanesError("those cases belong to different versions of the lane; try one version at a time")
 
 

@@ -113,7 +113,7 @@ def _by_name(runtimes: Sequence[Runtime]) -> dict[str, Runtime]:
 
 
 def _strays(table: Mapping[str, Any], path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
-    """Runtimes under a mistyped header. Unnoticed, they would leave the gate to judge some other runtime."""
+    """Runtimes under a mistyped header. Unnoticed, they would leave some other runtime to be gated."""
     for name, inner in table.items():
         if isinstance(inner, dict) and (*path, name) != ("tool", "lanes"):
             kind = inner.get("kind")

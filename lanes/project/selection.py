@@ -103,7 +103,7 @@ def _covers(narrowed: Mapping[str, Sequence[str]], id: str) -> bool:
     return _names_lane(narrowed.get("lane", [id]), id) and version in narrowed.get("version", [version])
 
 
-def _check(where: str, what: str, names: Iterable[str], known: Collection[str]) -> None:
+def check_known(what: str, names: Iterable[str], known: Collection[str], where: str = "") -> None:
     for name in names:
         if name not in known:
             raise LanesError(f'{where}there is no {what} "{name}"; {suggest(name, known)}')
@@ -119,7 +119,7 @@ def _external(path: str, narrowed: Mapping[str, Sequence[str]], ids: Sequence[st
 
 
 def select(project: Project, variables: Mapping[str, str]) -> Selection:
-    _check("", "variable", variables, VARIABLES)
+    check_known("variable", variables, VARIABLES)
     narrowed = {
         name: list(dict.fromkeys(part.strip() for part in value.split(",")))
         for name, value in variables.items()
@@ -130,13 +130,13 @@ def select(project: Project, variables: Mapping[str, str]) -> Selection:
     ids = folders.lane_ids(project.root)
     known = {*ids, *(id.partition("/")[0] for id in ids)}
     for runtime in project.runtimes.values():
-        _check(f"{runtime.where}: `lanes`: ", "lane", runtime.lanes or (), known)
-        _check(f"{runtime.where}: `gate`: ", "lane", () if isinstance(runtime.gate, bool) else runtime.gate, known)
-    _check("", "runtime", narrowed.get("runtime", ()), project.runtimes)
-    _check("", "lane", narrowed.get("lane", ()), known)
-    _check("", "split", narrowed.get("split", ()), SPLITS)
+        check_known("lane", runtime.lanes or (), known, f"{runtime.where}: `lanes`: ")
+        check_known("lane", () if isinstance(runtime.gate, bool) else runtime.gate, known, f"{runtime.where}: `gate`: ")
+    check_known("runtime", narrowed.get("runtime", ()), project.runtimes)
+    check_known("lane", narrowed.get("lane", ()), known)
+    check_known("split", narrowed.get("split", ()), SPLITS)
     versions = {id.partition("/")[2] for id in ids if _names_lane(narrowed.get("lane", [id]), id)}
-    _check("", "version", narrowed.get("version", ()), versions)
+    check_known("version", narrowed.get("version", ()), versions)
     ids = [id for id in ids if _covers(narrowed, id)]
     for name in narrowed.get("lane", ()):
         if not any(_names_lane([name], id) for id in ids):

@@ -1,12 +1,11 @@
 """Finds the reports in a results folder, whoever built them and whether or not they are still configured."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from lanes.errors import LanesError, suggest
 from lanes.project.contract import SPLITS
 from lanes.project.selection import HOLDOUT_KEY
 from lanes.reports import stored
@@ -40,6 +39,11 @@ class Place:
     @property
     def name(self) -> str:
         return f"{self.runtime}/{self.lane}/{self.split}"
+
+    def read(self) -> "ReportView":
+        head = stored.head(self.path)
+        state: State = "not rerun" if head["sealed"] and not os.environ.get(HOLDOUT_KEY) else ""
+        return ReportView(self.runtime, self.lane, self.split, self.path, head, state, withheld=head["sealed"])
 
 
 @dataclass(frozen=True)
@@ -90,29 +94,6 @@ def places(results: Path) -> list[Place]:
         for path in results.glob(f"*/*/*_{split}.json")
     ]
     return sorted(found, key=lambda place: (place.runtime, place.lane, SPLITS.index(place.split)))
-
-
-def read(place: Place) -> ReportView:
-    head = stored.head(place.path)
-    state: State = "not rerun" if head["sealed"] and not os.environ.get(HOLDOUT_KEY) else ""
-    return ReportView(place.runtime, place.lane, place.split, place.path, head, state, withheld=head["sealed"])
-
-
-def _names(place: Place) -> dict[str, set[str]]:
-    lane, _, version = place.lane.partition("/")
-    return {"runtime": {place.runtime}, "lane": {lane, place.lane}, "version": {version}, "split": {place.split}}
-
-
-def narrow(found: Iterable[Place], wanted: Mapping[str, Sequence[str]]) -> list[Place]:
-    return [place for place in found if all(_names(place)[what].intersection(wanted[what]) for what in wanted)]
-
-
-def check_wanted(found: Sequence[Place], wanted: Mapping[str, Sequence[str]]) -> None:
-    for what, names in wanted.items():
-        known = {name for place in found for name in _names(place)[what]}
-        for name in names:
-            if name not in known:
-                raise LanesError(f'there is no report for the {what} "{name}"; {suggest(name, known)}')
 
 
 def last_exchanges(row: Row) -> Iterator[tuple[str, str, str]]:

@@ -10,18 +10,18 @@ from lanes.pipeline.stamps import Freshness
 from lanes.project.selection import Selection, is_gated
 from lanes.reports.stored import Row
 from lanes.types.lane import REPLAY
-from lanes.views import reports
 from lanes.views.excerpt import Excerpt, excerpt_all
 from lanes.views.freshness import checked
 from lanes.views.metrics import Metrics, by_lane, metrics_of
-from lanes.views.reports import ReportView
+from lanes.views.narrowing import narrow
+from lanes.views.reports import ReportView, places
 
 
 @dataclass(frozen=True)
 class Survey:
     verdict: Verdict
     gated: Sequence[str]
-    """The names of the reports that the gate judges, whether or not they exist."""
+    """The names of the reports that are gated, whether or not they exist."""
     reports: Sequence[ReportView]
     """The selected runtimes come first."""
     metrics: Mapping[str, Metrics]
@@ -80,11 +80,11 @@ def is_floor(check: Check) -> bool:
 def survey(selection: Selection) -> Survey:
     project, freshness = selection.project, Freshness(selection.project)
     order = {runtime.name: index for index, runtime in enumerate(selection.runtimes)}
-    places = reports.narrow(reports.places(project.results), selection.narrowed)
+    chosen = narrow(places(project.results), selection.narrowed)
     found, faults = [], {}
-    for place in sorted(places, key=lambda place: order.get(place.runtime, len(order))):
+    for place in sorted(chosen, key=lambda place: order.get(place.runtime, len(order))):
         try:
-            found.append(checked(reports.read(place), freshness))
+            found.append(checked(place.read(), freshness))
         except LanesError as error:
             faults[place.name] = str(error)
     metrics = {lane: metrics_of(project.root, together) for lane, together in by_lane(found).items()}

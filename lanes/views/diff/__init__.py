@@ -1,1 +1,1 @@
-"""`lanes diff`: finds two sets of reports, pairs their cases, judges the change and prints it."""
+"""`lanes diff`: finds two sets of reports, pairs their cases, measures the change and prints it."""

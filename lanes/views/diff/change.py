@@ -1,4 +1,4 @@
-"""Judges the change from one report to another. The fields of these classes are the keys of `--json`."""
+"""Measures the change from one report to another. The fields of these classes are the keys of `--json`."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -67,7 +67,7 @@ def _regressions(
 
 
 def compare(
-    before: ReportView, after: ReportView, metrics: Metrics, limit: int | None, judged: Collection[str]
+    before: ReportView, after: ReportView, metrics: Metrics, limit: int | None, counted: Collection[str]
 ) -> Change:
     sealed = before.withheld or after.withheld
     pairing = Pairing() if sealed else pair(before, after, limit)
@@ -82,7 +82,7 @@ def compare(
     notes = [f"{side} is {report.note}" for side, report in sides if report.state in ("not checked", "not rerun")]
     notes += ["sealed, so its cases cannot be paired"] * sealed
     problems = [f"{side} is {report.note}" for side, report in sides if report.state == "out of date"]
-    if after.reason == NOT_BUILT_HERE and after.split in judged:  # a fresh clone would be compared with itself
+    if after.reason == NOT_BUILT_HERE and after.split in counted:  # a fresh clone would be compared with itself
         problems.append("after was not built here, so run `doit` first")
     if cases["new_errors"]:
         problems.append(count(cases["new_errors"], "new runtime error"))
@@ -98,9 +98,9 @@ def compare(
     return Change(before.name, after.name, after.split, notes, cases, changes, *flips, regressions, problems, compared)
 
 
-def exit_code(changes: Sequence[Change], judged: Collection[str]) -> int:
-    """What `--fail-on-regression` makes of the changes in the `judged` splits."""
-    counted = [change for change in changes if change.split in judged]
-    if any(change.problems for change in counted) or not any(change.compared for change in counted):
+def exit_code(changes: Sequence[Change], counted: Collection[str]) -> int:
+    """What `--fail-on-regression` makes of the changes in the `counted` splits."""
+    relevant = [change for change in changes if change.split in counted]
+    if any(change.problems for change in relevant) or not any(change.compared for change in relevant):
         return 2
-    return int(any(change.regressions for change in counted))
+    return int(any(change.regressions for change in relevant))

@@ -93,8 +93,8 @@ def resolve(root: Path, before: str, after: str | None, scratch: Path) -> tuple[
         first, second = (Side(name, [it for it in here if it.runtime == name], True) for name in (before, after))
         return first, second
     # A mistyped runtime is a likelier fault than a runtime beside a revision, so it is reported first.
-    for name in [after] if after is not None and before in runtimes else []:
-        _folder_or_revision(root, name, runtimes, scratch / "after")
+    if after is not None and before in runtimes:
+        _folder_or_revision(root, after, runtimes, scratch / "after")
     first = _folder_or_revision(root, before, runtimes, scratch / "before")
     if after is None:
         return first, Side("now", here)

@@ -63,7 +63,7 @@ def _change(change: Change) -> Iterator[Line]:
             yield Line(wrap(f"{label}: {'; '.join(texts)}.", "  ", "    "), "red")
 
 
-def lines(before: str, after: str, changes: Sequence[Change], judged: Collection[str]) -> Iterator[Line]:
+def lines(before: str, after: str, changes: Sequence[Change], counted: Collection[str]) -> Iterator[Line]:
     yield Line(wrap(f"Before: {before}. After: {after}."))
     unchanged = [change for change in changes if _is_unchanged(change)]
     for change in changes:
@@ -81,13 +81,13 @@ def lines(before: str, after: str, changes: Sequence[Change], judged: Collection
         yield Line(
             wrap(f"{', '.join(names) if len(names) < 5 else count(len(names), 'report')}: {note}.", "", "  "), "yellow"
         )
-    code = exit_code(changes, judged)
-    splits = " and ".join(judged)
-    if any(change.regressions for change in changes if change.split in judged):
+    code = exit_code(changes, counted)
+    splits = " and ".join(counted)
+    if any(change.regressions for change in changes if change.split in counted):
         text = f"Regression in {splits}{', and not all of it could be compared' * (code == 2)}."
     else:
         text = f"Could not compare all of {splits}." if code else f"No regression in {splits}."
     text += f" {len(unchanged):,} of {count(len(changes), 'report')} unchanged."
-    if others := dict.fromkeys(it.split for it in changes if it.split not in judged and it.regressions):
+    if others := dict.fromkeys(it.split for it in changes if it.split not in counted and it.regressions):
         text += f" Worse in {' and '.join(others)}, which only --split makes count."
     yield Line(wrap(text), "red" if code else "green")
