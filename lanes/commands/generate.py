@@ -130,13 +130,8 @@ def _show_readings(facts: Facts) -> None:
 def _describe(public: list[Case], *, usual: bool) -> None:
     for field in ("class", "break", "depth"):
         if counts := Counter(case[field] for case in public if field in case):
-            say(
-                wrap(
-                    ", ".join(f"{value} ({n})" for value, n in sorted(counts.items())),
-                    f"  public, by {field}: ",
-                    " " * 4,
-                )
-            )
+            figures = ", ".join(f"{value} ({n})" for value, n in sorted(counts.items()))
+            say(wrap(figures, f"  public, by {field}: ", " " * 4))
     if usual and len(public) < USUAL_SIZE:
         warn(f"there are facts for only {len(public)} public cases, not the usual {USUAL_SIZE}, so rates are less sure")
 

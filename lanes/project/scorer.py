@@ -18,6 +18,8 @@ from lanes.system.text import clip, quoted
 from lanes.types.lane import TEXT, Case, Heard, Lane, Score
 from lanes.versions.patches import compile_from_source
 
+ANY_CASE = {"type": "object", "required": ["id"], "properties": {"id": TEXT}}
+
 
 class ScorerFailed(LanesError):
     """It raised, or returned what it must not."""
@@ -90,7 +92,7 @@ def own_lane(root: Path, contract: Contract) -> Lane:
         return Score(not failed, dict(checks), why or "no check failed")
 
     return Lane(
-        schema={"type": "object", "required": ["id"], "properties": {"id": TEXT}},
+        schema=ANY_CASE,
         conversations=conversations,
         score=score,
         metrics=(),

@@ -4,10 +4,8 @@ A build that stops leaves the last good report in place, and a fresh clone has t
 report's own verdict on trust. Nothing here asks a runtime or imports a scorer of the user's.
 """
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from lanes.cases import loading
 from lanes.errors import LanesError
@@ -16,17 +14,15 @@ from lanes.pipeline.stamps import Freshness
 from lanes.project import folders
 from lanes.project.config import Project
 from lanes.project.resolve import lane_of
+from lanes.project.scorer import ANY_CASE
 from lanes.project.selection import Job
 from lanes.reports.rows import offered
 from lanes.reports.stored import Head
 from lanes.reports.tally import not_measured
 from lanes.system.text import clip
-from lanes.types.lane import TEXT
 from lanes.views.reports import ReportView, State
 
 NOT_BUILT_HERE = "cache/ has no record of the runtime that made it"
-
-_ANY_CASE: Mapping[str, Any] = {"type": "object", "required": ["id"], "properties": {"id": TEXT}}
 
 
 def _contradictions(job: Job, head: Head) -> list[str]:
@@ -39,7 +35,7 @@ def _contradictions(job: Job, head: Head) -> list[str]:
         for name, limit in head["thresholds"].items()
         if name in head["metrics"]
     }
-    cases = loading.load(job.source, lane.schema if lane else _ANY_CASE)
+    cases = loading.load(job.source, lane.schema if lane else ANY_CASE)
     changed = {
         "the cases changed": cases.sha256() != head["cases_sha256"],
         "the thresholds changed": now != then,

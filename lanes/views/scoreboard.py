@@ -68,9 +68,8 @@ def _lane(jobs: Sequence[Job], built: Mapping[str, Built]) -> Iterator[Line]:
         yield from _table(heads, main, stamps[main].metrics if main in stamps else sorted(heads[main]["metrics"]))
     for job in jobs:
         if job.locked:
-            yield Line(
-                f"  {job.split} is sealed: {'not rerun' if job.split in heads else 'not scored'} without its key."
-            )
+            outcome = "not rerun" if job.split in heads else "not scored"
+            yield Line(f"  {job.split} is sealed: {outcome} without its key.")
         elif job.split != "public" and heads[job.split]["passed"] is False:
             yield Line(f"  {job.split} does not pass, which never blocks.", "yellow")
     split = next((split for split in (main, *stamps) if split in stamps and stamps[split].failures), None)
@@ -112,13 +111,11 @@ def lines(selection: Selection, jobs: Sequence[Job], built: Sequence[Built]) -> 
 
 def verdict_lines(verdict: Verdict) -> Iterator[Line]:
     for name, together in groupby(verdict.violations, key=lambda check: check.job.name):
-        checks = list(together)
-        for check in checks[:_VIOLATIONS_SHOWN]:
-            yield Line(wrap(f"{name}: {check.text}", "FAIL ", "  "), "red")
-        if len(checks) > _VIOLATIONS_SHOWN:
-            yield Line(
-                wrap(f"{name}: and {count(len(checks) - _VIOLATIONS_SHOWN, 'more threshold')}", "FAIL ", "  "), "red"
-            )
+        texts = [check.text for check in together]
+        if unshown := texts[_VIOLATIONS_SHOWN:]:
+            texts[_VIOLATIONS_SHOWN:] = [f"and {count(len(unshown), 'more threshold')}"]
+        for text in texts:
+            yield Line(wrap(f"{name}: {text}", "FAIL ", "  "), "red")
     for problem in verdict.problems:
         yield Line(f"{problem.subject}: {problem.text}", "error")
     yield Line(verdict.last_line, "red" if verdict.exit_code else "green", folds=True)

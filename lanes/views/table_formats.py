@@ -16,20 +16,18 @@ def _numbers(it: Estimate | None) -> Sequence[Cell]:
     return [float(f"{it.value:.6g}"), it.low, it.high, it.of] if it else [None] * len(_RATE_COLUMNS)
 
 
-def as_csv(table: Table, _title: str) -> Iterator[str]:
+def _csv_line(cells: Sequence[Cell]) -> str:
     """Text is always quoted, so that a spreadsheet that also splits at semicolons cannot find a formula inside it."""
-    buffer = io.StringIO()
-    writer = csv.writer(buffer, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    line = io.StringIO()
+    writer = csv.writer(line, quoting=csv.QUOTE_NONNUMERIC, lineterminator="")
+    writer.writerow(escaping.spreadsheet(cell) if isinstance(cell, str) else cell for cell in cells)
+    return line.getvalue()
 
-    def line(cells: Sequence[Cell]) -> str:
-        buffer.seek(0)
-        buffer.truncate()
-        writer.writerow(escaping.spreadsheet(cell) if isinstance(cell, str) else cell for cell in cells)
-        return buffer.getvalue().removesuffix("\n")
 
-    yield line([*table.columns, *(metric + ending for metric in table.rates for ending in _RATE_COLUMNS)])
+def as_csv(table: Table, _title: str) -> Iterator[str]:
+    yield _csv_line([*table.columns, *(metric + ending for metric in table.rates for ending in _RATE_COLUMNS)])
     for cells, rates in table.rows:
-        yield line([*cells, *(number for estimate in rates for number in _numbers(estimate))])
+        yield _csv_line([*cells, *(number for estimate in rates for number in _numbers(estimate))])
 
 
 def _texts(table: Table, escape: Callable[[str], str], figure: Callable[[str], str]) -> Iterator[list[str]]:

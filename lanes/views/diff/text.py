@@ -78,9 +78,8 @@ def lines(before: str, after: str, changes: Sequence[Change], counted: Collectio
         for note in change.notes:
             noted.setdefault(note, []).append(str(change.after))
     for note, names in noted.items():
-        yield Line(
-            wrap(f"{', '.join(names) if len(names) < 5 else count(len(names), 'report')}: {note}.", "", "  "), "yellow"
-        )
+        which = ", ".join(names) if len(names) < 5 else count(len(names), "report")
+        yield Line(wrap(f"{which}: {note}.", "", "  "), "yellow")
     code = exit_code(changes, counted)
     splits = " and ".join(counted)
     if any(change.regressions for change in changes if change.split in counted):

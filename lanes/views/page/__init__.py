@@ -58,13 +58,9 @@ def render(survey: Survey) -> Iterator[bytes]:
     environment.tests["floor"] = is_floor
     html = environment.get_template("report.html.jinja").render(
         survey=survey,
-        runtimes=list(dict.fromkeys(report.runtime for report in survey.reports)),
-        sections=layout.sections(survey),
-        left_out=layout.left_out(survey),
+        layout=layout,
         cases_link=_cases_link,
-        gist=layout.gist,
         exchanges=last_exchanges,
-        filters_for=layout.filters_for,
         style=_source("report.css"),
         script=_source("report.js"),
     )
