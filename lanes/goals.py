@@ -1,4 +1,4 @@
-"""What each task does, for `doit` and `lanes.run` alike. Each imports its work only when it runs."""
+"""What each task does, for `doit` and `lanes.run` alike."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -7,6 +7,10 @@ from typing import NamedTuple
 from lanes.errors import LanesError
 from lanes.pipeline import gate
 from lanes.pipeline.build import Build, Built
+from lanes.pipeline.lint import lint
+from lanes.pipeline.pin import pin
+from lanes.pipeline.plan import plan
+from lanes.pipeline.verify import Verification
 from lanes.project.contract import SPLITS
 from lanes.project.selection import Job, Selection
 from lanes.reports import pins
@@ -59,18 +63,13 @@ def _score(build: Build, built: Sequence[Built]) -> Result:
 
 
 def _pin(build: Build, _: object) -> Result:
-    from lanes.pipeline.pin import pin
-
     files, changed, retired = pin(build.selection)
     dropped = f" Dropped {count(retired, 'pin')} whose cases are gone." if retired else ""
-    return Result(
-        0, [Line(f"Pinned {count(files, 'file')} in results/{pins.FILE}, {changed} new or changed.{dropped}")]
-    )
+    pinned = f"Pinned {count(files, 'file')} in results/{pins.FILE}, {changed} new or changed."
+    return Result(0, [Line(pinned + dropped)])
 
 
 def _verify(build: Build, _: object, *, hashes: bool = True, rerun: bool = True) -> Result:
-    from lanes.pipeline.verify import Verification
-
     verification = Verification(build.selection)
     if hashes:
         verification.hashes()
@@ -80,14 +79,10 @@ def _verify(build: Build, _: object, *, hashes: bool = True, rerun: bool = True)
 
 
 def _plan(build: Build, _: object) -> Result:
-    from lanes.pipeline.plan import plan
-
     return Result(0, list(findings.of_plan(plan(build))))
 
 
 def _lint(build: Build, _: object) -> Result:
-    from lanes.pipeline.lint import lint
-
     cases, warnings = lint(build.selection)
     return Result(0, [Line(f"Checked {count(cases, 'case')}: no errors, {count(warnings, 'warning')}.")])
 
@@ -113,9 +108,7 @@ GOALS = {
     # `verify` does both parts itself: as a group it would stop at the first mismatch, or exit 2 under --continue.
     "verify": Goal("Checks the pins, then asks everything again and compares bytes.", _verify),
     "verify:hashes": Goal("Recomputes SHA-256 over results/ against the pins.", partial(_verify, rerun=False)),
-    "verify:rerun": Goal(
-        "Asks everything again, without the cache, and compares bytes.", partial(_verify, hashes=False)
-    ),
+    "verify:rerun": Goal("Asks everything again, uncached, and compares bytes.", partial(_verify, hashes=False)),
     "plan": Goal("Counts what is cached and what would be asked.", _plan, takes_holdout=True),
     "lint": Goal("Checks the case files.", _lint, takes_holdout=True),
     "audit": Goal("Runs cheating runtimes against each lane and says which get through.", _audit),

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import orjson
 
 from lanes.asking.guard import Guard
 from lanes.cache import table
+from lanes.cache.remote import Remote
 from lanes.cache.shelf import Shelf
 from lanes.errors import LanesError
 from lanes.runtimes.child import Result
@@ -18,9 +18,6 @@ from lanes.system.spool import LineSpool, Spool
 from lanes.types.runtime import Request
 from lanes.versions.observer import summarise
 from lanes.versions.tracer import CHILD, WHOLE_ENVIRONMENT
-
-if TYPE_CHECKING:
-    from lanes.cache.remote import Remote
 
 _SIZE_BITS = 24  # a place is one small int, offset above size, to keep a million of them in little memory
 _EXPECTED = -1
@@ -104,7 +101,7 @@ class Store:
 class CachedStore(Store):
     """Starts with the cached replies that the guard admits, and saves new ones."""
 
-    def __init__(self, guard: Guard, remote: "Remote | None" = None) -> None:
+    def __init__(self, guard: Guard, remote: Remote | None = None) -> None:
         super().__init__()
         self._guard, self._saving = guard, True
         self._unsaved: tuple[list[bytes], list[bytes]] = ([], [])

@@ -1,7 +1,6 @@
 """Measures the reference runtime and each cheat on one lane, in this process, to the verdict of the gate."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
@@ -38,7 +37,7 @@ def reference_trial(work: Work) -> Trial:
 
 def cheat_trial(work: Work, cheat: Cheat) -> Trial:
     """No threshold that rests on a signal or a replay may stop a cheat: it could forge any value, or offer none."""
-    text_only, earlier = replace(work.job.runtime, signals=frozenset(), deterministic=False), count()
+    text_only, earlier = work.job.runtime._replace(signals=frozenset(), deterministic=False), count()
     work = work._replace(job=work.job._replace(runtime=text_only))
     return _trial(work, lambda turns: play(cheat, turns, next(earlier)))
 

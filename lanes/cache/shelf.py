@@ -15,16 +15,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from glob import glob
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lanes.cache import blobs
+from lanes.cache.remote import Remote
 from lanes.cache.table import KEY_BYTES
 from lanes.limits import MIB
 from lanes.system import disk
 from lanes.versions import digests
-
-if TYPE_CHECKING:
-    from lanes.cache.remote import Remote
 
 _PACK_BYTES = 2 * MIB
 
@@ -71,7 +68,7 @@ def forget(pack: Path, unwanted: Collection[bytes]) -> int:
 
 
 class Shelf:
-    def __init__(self, root: Path, declared: Mapping[str, str], remote: "Remote | None" = None) -> None:
+    def __init__(self, root: Path, declared: Mapping[str, str], remote: Remote | None = None) -> None:
         self._declared, self._remote = declared, remote
         self.name = version_hash(declared)
         self.folder = shelves(root) / self.name

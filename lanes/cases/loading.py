@@ -5,6 +5,7 @@ import json
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -114,8 +115,6 @@ def _as_whole(value: Any) -> Any:
 
 @lru_cache(maxsize=1024)
 def _meant(key: str, fields: tuple[str, ...]) -> str:
-    from difflib import get_close_matches
-
     return next(iter(get_close_matches(key[:100].casefold(), fields, n=1, cutoff=0.85)), "")
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import replace
 
 from lanes.asking.guard import RuntimeChanged
 from lanes.asking.inquiry import Usage
@@ -90,7 +89,7 @@ def _cases(job: Job, lane: Lane) -> Cases:
 def opened(job: Job, lane: Lane) -> Iterator[tuple[Lane, Cases]]:
     cases = _cases(job, lane)
     if job.lane.contract.scorer:
-        lane = replace(lane, conversations=muted()(lane.conversations), score=muted()(lane.score))
+        lane = lane._replace(conversations=muted()(lane.conversations), score=muted()(lane.score))
     with _confined(job, lane):
         yield lane, cases
 

@@ -1,4 +1,4 @@
-"""Brings reports up to date. Asking and scoring are imported only when a report is stale."""
+"""Brings reports up to date."""
 
 import threading
 from array import array
@@ -6,23 +6,25 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from lanes.asking.asker import Asker, ask_afresh, transport
+from lanes.asking.guard import Guard
+from lanes.asking.inquiry import Answers, Inquiry
+from lanes.asking.store import CachedStore
 from lanes.cache import blobs, records, shelf
+from lanes.cache.remote import Remote
+from lanes.cases.loading import BadCases
 from lanes.errors import LanesError
 from lanes.pipeline import clean, stamps
+from lanes.pipeline.measure import measure, prepared
 from lanes.pipeline.stamps import Freshness, Stamp, observer_of
 from lanes.project.selection import Job, Selection
-from lanes.reports import stored, summary
+from lanes.reports import provenance, stored, summary
+from lanes.reports.writing import Measured
 from lanes.system import disk, events
 from lanes.system.text import Line
 from lanes.versions.observer import Observer
-
-if TYPE_CHECKING:
-    from lanes.asking.asker import Asker
-    from lanes.asking.inquiry import Answers, Inquiry
-    from lanes.cache.remote import Remote
-    from lanes.reports.writing import Measured
 
 
 class Built(NamedTuple):
@@ -70,11 +72,9 @@ class Build:
                     self._held.close()
 
     @cached_property
-    def remote(self) -> "Remote | None":
+    def remote(self) -> Remote | None:
         if self.project.remote_cache is None:
             return None
-        from lanes.cache.remote import Remote
-
         return Remote(self.project.root, self.project.remote_cache, self.project.remote_cache_read_only)
 
     def _share(self, shelves: Iterable[str]) -> None:
@@ -100,8 +100,6 @@ class Build:
         stamp, before = stamps.read(job)
         reasons = self.freshness.reasons(job, stamp)
         if stamps.CASES_CHANGED in reasons:
-            from lanes.pipeline.measure import prepared
-
             with suppress(LanesError):
                 if fingerprints is None:
                     with prepared(self.project, job) as work:
@@ -109,11 +107,7 @@ class Build:
                 reasons[reasons.index(stamps.CASES_CHANGED)] = stamps.cases_changed(before, fingerprints)
         return "; ".join(reasons)
 
-    def _ask(self, inquiry: "Inquiry") -> "Answers":
-        from lanes.asking.asker import Asker, transport
-        from lanes.asking.guard import Guard
-        from lanes.asking.store import CachedStore
-
+    def _ask(self, inquiry: Inquiry) -> Answers:
         name = inquiry.runtime.name
         if name not in self._askers:
             guard = Guard(inquiry.runtime, self.observer)
@@ -133,8 +127,6 @@ class Build:
 
     def _other_faults(self, job: Job) -> Iterator[str]:
         """So that one run shows every bad line."""
-        from lanes.pipeline.measure import prepared
-
         for other in {it.source: it for it in self.selection.jobs if it.source != job.source}.values():
             try:
                 if not other.private:
@@ -144,10 +136,6 @@ class Build:
                 yield str(error)
 
     def run(self, job: Job) -> None:
-        from lanes.asking.asker import ask_afresh
-        from lanes.cases.loading import BadCases
-        from lanes.pipeline.measure import measure, prepared
-
         if job.locked:
             return
         names = sorted({job.runtime.name, job.runtime.baseline or job.runtime.name})
@@ -169,9 +157,7 @@ class Build:
                 raise LanesError(f"{disk.shown(job.source)} or its contract changed during the run; run again")
             self._built[job.name] = self._publish(job, measured, inputs, fingerprints)
 
-    def _publish(self, job: Job, measured: "Measured", inputs: dict[str, str], fingerprints: "array[int]") -> Built:
-        from lanes.reports import provenance
-
+    def _publish(self, job: Job, measured: Measured, inputs: dict[str, str], fingerprints: "array[int]") -> Built:
         report, sha256 = measured.report, measured.report.sha256()
         if stored.sha256(job.path) != sha256:
             disk.publish(job.path, report.content.chunks())

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from lanes.holdouts import vault
 from lanes.pipeline import stamps
 from lanes.project.config import VIEWS
 from lanes.project.selection import Job, Selection, report_name
@@ -58,6 +59,4 @@ def tidy(selection: Selection, jobs: Sequence[Job]) -> None:
         summary.refresh(results, runtime.name, lane.id)
     for job in jobs:
         if job.private:
-            from lanes.holdouts import vault
-
             vault.warn_of_plain_text(job)

@@ -9,6 +9,7 @@ from lanes.project import folders
 from lanes.project.selection import Job, Selection, is_gated
 from lanes.reports import pins, stored
 from lanes.reports.stored import Head
+from lanes.scoring import catalog
 from lanes.system.disk import shown
 from lanes.system.text import count
 from lanes.types.lane import REPLAY
@@ -75,8 +76,6 @@ def evidence_for(head: Head, threshold: str) -> tuple[str, Mapping[str, Any]]:
 
 
 def _signal_hint(job: Job, metric: str) -> str:
-    from lanes.scoring import catalog
-
     like = job.lane.contract.like
     needs = catalog.model(like).needs.get(metric, ()) if like in catalog.MODELS else ()
     signals = sorted(job.runtime.signals.intersection(needs))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lanes.asking.inquiry import Ask, Inquiry
 from lanes.cases import loading
 from lanes.cases.loading import Cases
+from lanes.holdouts import vault
 from lanes.project.config import Project
 from lanes.project.resolve import lane_of
 from lanes.project.selection import Job
@@ -44,8 +45,6 @@ def prepared(project: Project, job: Job) -> Iterator[Work]:
     if not job.private:
         yield Work(job, lane, loading.load(job.source, lane.schema), baseline)
         return
-    from lanes.holdouts import vault
-
     with vault.opened(job, lane) as (lane, cases):
         yield Work(job, lane, cases, baseline)
 
@@ -54,8 +53,4 @@ def measure(work: Work, ask: Ask) -> Measured:
     answers = [ask(inquiry) for inquiry in work.inquiries()]
     builder = RowBuilder(work.lane, work.job.runtime, *(it.lookup for it in answers))
     measured = Measured(render(work.job, work.lane, work.cases, builder), [it.usage for it in answers if it.usage])
-    if not work.job.private:
-        return measured
-    from lanes.holdouts import vault
-
-    return vault.totals_only(measured)
+    return vault.totals_only(measured) if work.job.private else measured

@@ -7,22 +7,20 @@ import json
 from array import array
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from lanes.cache import records, shelf
 from lanes.project.config import Project
 from lanes.project.folders import CONTRACT
 from lanes.project.selection import Job
 from lanes.reports import stored
+from lanes.reports.writing import Measured
 from lanes.runtimes.declared import declared, differing
 from lanes.runtimes.kinds import kind_of
 from lanes.system.text import count
 from lanes.versions import digests
 from lanes.versions.digests import FileDigests
 from lanes.versions.observer import Observer, summarise, unseen
-
-if TYPE_CHECKING:
-    from lanes.reports.writing import Measured
 
 
 class Stamp(NamedTuple):
@@ -40,7 +38,7 @@ def _name(job: Job) -> str:
     return f"stamps/{job.report.removesuffix('.json')}.record"
 
 
-def of(job: Job, measured: "Measured", inputs: Mapping[str, str], sha256: str) -> Stamp:
+def of(job: Job, measured: Measured, inputs: Mapping[str, str], sha256: str) -> Stamp:
     report = measured.report
     runtimes: dict[str, dict[str, Any]] = {}
     for usage in measured.usages:

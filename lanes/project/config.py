@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -96,8 +95,8 @@ def _with_baselines(runtimes: list[Runtime]) -> list[Runtime]:
     for runtime in runtimes:
         if runtime.baseline == "unconstrained" and "system_prompt" in runtime.own and not named:
             own = {**runtime.own, "system_prompt": ""}
-            baseline = replace(runtime, name=f"{runtime.name}_unconstrained", own=own, baseline=None)
-            expanded += [replace(runtime, baseline=baseline.name), baseline]
+            baseline = runtime._replace(name=f"{runtime.name}_unconstrained", own=own, baseline=None)
+            expanded += [runtime._replace(baseline=baseline.name), baseline]
         else:
             expanded.append(runtime)
     return expanded

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lanes.errors import LanesError
 from lanes.project import toml
@@ -29,13 +28,12 @@ _SHAPES: Mapping[str, Shape] = {
 }
 
 
-@dataclass(frozen=True)
-class Contract:
+class Contract(NamedTuple):
     where: str
     like: str | None = None
     scorer: str | None = None
-    thresholds: Mapping[str, Threshold] = field(default_factory=dict)
-    splits: Mapping[str, str] = field(default_factory=dict)
+    thresholds: Mapping[str, Threshold] = {}
+    splits: Mapping[str, str] = {}
     """Case files kept elsewhere, relative to the project's root."""
     ungated: tuple[str, ...] = ()
     """Metrics whose threshold is given as false, which drops the one that `like` would bring."""

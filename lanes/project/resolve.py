@@ -1,9 +1,8 @@
 """From a folder's contract to the lane that scores it."""
 
-from dataclasses import replace
-
 from lanes.errors import LanesError, suggest
 from lanes.project.folders import LaneFolder
+from lanes.project.scorer import own_lane
 from lanes.scoring import catalog
 from lanes.types.lane import Lane
 
@@ -11,8 +10,6 @@ from lanes.types.lane import Lane
 def lane_of(folder: LaneFolder) -> Lane:
     contract = folder.contract
     if contract.like is None:
-        from lanes.project.scorer import own_lane
-
         return own_lane(folder.root, contract)
     if contract.like not in catalog.MODELS:
         raise LanesError(f'{contract.where}: `like` is "{contract.like}"; {suggest(contract.like, catalog.MODELS)}')
@@ -27,4 +24,4 @@ def lane_of(folder: LaneFolder) -> Lane:
             )
     kept = {metric: limit for metric, limit in lane.thresholds.items() if metric not in contract.ungated}
     floors = {metric: floor for metric, floor in lane.floors.items() if metric not in contract.ungated}
-    return replace(lane, thresholds={**kept, **contract.thresholds}, floors=floors)
+    return lane._replace(thresholds={**kept, **contract.thresholds}, floors=floors)

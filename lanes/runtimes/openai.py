@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from dataclasses import replace
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -72,8 +71,8 @@ def _launch(runtime: Runtime, root: Path) -> Launch:
     standard = {"temperature": 0, "max_tokens": own["max_tokens"]}
     body = {name: value for name, value in standard.items() if name not in own["unset"]}
     settings = {**own, "body": {**body, **own["parameters"], "model": own["model"]}, "timeout": runtime.timeout}
-    launch = worker(replace(runtime, own=settings), root, "lanes.runtimes.worker.server")
-    return replace(launch, secrets=(variable,), may_be_down=True)
+    launch = worker(runtime._replace(own=settings), root, "lanes.runtimes.worker.server")
+    return launch._replace(secrets=(variable,), may_be_down=True)
 
 
 KIND = Kind(

@@ -4,7 +4,6 @@ import select
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Protocol
@@ -82,7 +81,7 @@ class Pool:
         if self._launch is None:
             launch = kind_of(self._runtime.kind).launch(self._runtime, self._root)
             if launch.hello and launch.hello.get("traced"):
-                launch = replace(launch, hello={**launch.hello, "digests": self._digests().decode()})
+                launch = launch._replace(hello={**launch.hello, "digests": self._digests().decode()})
             self._launch = launch
             learn(self._runtime.own)
         self._children.append(Child(self._runtime, self._launch, self._root, self._seed, self._on_trace))

@@ -1,7 +1,6 @@
 """What a kind of runtime must supply: the shapes of its settings, and how to start it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,8 +29,7 @@ TABLE = Shape(lambda value: isinstance(value, dict), "a table, like { top_k = 3 
 SWITCH = Shape(lambda value: isinstance(value, bool), "true or false")
 
 
-@dataclass(frozen=True)
-class Launch:
+class Launch(NamedTuple):
     """How to start one process of a runtime."""
 
     argv: Sequence[str]
@@ -40,7 +38,7 @@ class Launch:
     hello: Mapping[str, Any] | None = None
     """A first line for a program of our own. Such a program says when it is ready, may stop the run with "fatal",
     and takes conversations in order, so more can be queued than are in flight."""
-    environment: Mapping[str, str | None] = field(default_factory=dict)
+    environment: Mapping[str, str | None] = {}
     """Variables to set or, with None, to remove."""
     secrets: tuple[str, ...] = ()
     """Variables to mask in messages, whatever they are called."""

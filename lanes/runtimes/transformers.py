@@ -1,7 +1,6 @@
 """The `transformers` kind: a local model, by name or folder. Only its worker imports torch."""
 
 import os
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -68,12 +67,12 @@ def _ingredients(runtime: Runtime, observer: Observer) -> dict[str, str]:
 def _launch(runtime: Runtime, root: Path) -> Launch:
     folder = _folder(runtime, str(root))
     exact = {"model": folder, "revision": None} if folder else {"revision": _commit(runtime)}
-    pinned = replace(runtime, own={**runtime.own, **exact})
+    pinned = runtime._replace(own={**runtime.own, **exact})
     launch = worker(pinned, root, "lanes.runtimes.worker.model", in_flight=runtime.own["batch_size"])
     environment = {"HF_HUB_DISABLE_PROGRESS_BARS": "1"}
     if runtime.workers > 1 and "OMP_NUM_THREADS" not in os.environ:  # or each worker would take every core
         environment["OMP_NUM_THREADS"] = str(max(1, (os.cpu_count() or 1) // runtime.workers))
-    return replace(launch, environment=environment)
+    return launch._replace(environment=environment)
 
 
 def _check(runtime: Runtime) -> None:

@@ -1,6 +1,7 @@
 """Append-only scratch space that keeps memory flat however many cases there are."""
 
 import os
+import tempfile
 import weakref
 from collections.abc import Iterator
 from itertools import chain, starmap
@@ -42,8 +43,6 @@ class Spool:
         yield bytes(self._recent)
 
     def _spill(self) -> None:
-        import tempfile
-
         try:
             if self._file < 0:
                 with tempfile.TemporaryFile() as file:

@@ -1,6 +1,7 @@
 """Text for people. What comes from cases and replies can neither move the cursor nor change colours."""
 
 import re
+import textwrap
 from typing import NamedTuple
 
 _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -40,8 +41,6 @@ def wrap(text: str, first: str = "", rest: str | None = None) -> str:
     """A paragraph folded for an 80-column terminal."""
     if len(first) + len(text) <= 80:
         return first + text
-    import textwrap
-
     indent = " " * len(first) if rest is None else rest
     lines = textwrap.wrap(
         text, 80, initial_indent=first, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False

@@ -1,7 +1,6 @@
 """What a lane is. The build does everything else: asking, replays, baselines, errors, rates and thresholds."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
@@ -68,8 +67,7 @@ def at_most(value: str) -> Threshold:
     return Threshold("max", Fraction(value))
 
 
-@dataclass(frozen=True)
-class Lane:
+class Lane(NamedTuple):
     schema: Mapping[str, Any]
     """JSON Schema of one case. Every case has a string `id`."""
     conversations: Callable[[Case], list[list[str]]]
@@ -80,12 +78,12 @@ class Lane:
     thresholds: Mapping[str, Threshold]
     expected: Callable[[Case], str] = lambda case: ""
     """What a passing reply would be, for people."""
-    needs: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    needs: Mapping[str, frozenset[str]] = {}
     """Metric name to the signals, or REPLAY, without which it is not measured. Needing REPLAY asks everything twice."""
     lower_is_better: frozenset[str] = frozenset()
     groupings: tuple[str, ...] = ()
     """Case fields by which results are broken down."""
-    floors: Mapping[str, Threshold] = field(default_factory=dict)
+    floors: Mapping[str, Threshold] = {}
     """Thresholds that every group of every grouping must meet."""
     labels: Callable[[Case], Sequence[str]] | None = None
     """A name for each conversation of a case that has several, such as "bridged" and "broken"."""

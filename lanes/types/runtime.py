@@ -1,14 +1,12 @@
 """A configured runtime, and what is asked of it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 SIGNALS = ("grounding_source", "proposals")
 
 
-@dataclass(frozen=True)
-class Runtime:
+class Runtime(NamedTuple):
     name: str
     kind: str
     own: Mapping[str, Any]

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from lanes.pipeline.plan import Needed
+from lanes.pipeline.verify import Verification
 from lanes.system.text import Line, clip, count, wrap
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # every build imports this, and only an audit needs the cheats
     from lanes.audit import Audited
     from lanes.audit.trials import Trial
-    from lanes.pipeline.plan import Needed
-    from lanes.pipeline.verify import Verification
 
 
-def of_plan(jobs: Mapping[str, "Needed | None"]) -> Iterator[Line]:
+def of_plan(jobs: Mapping[str, Needed | None]) -> Iterator[Line]:
     width = max(map(len, jobs), default=0)
     yield Line(f"{'':{width}} {'cached':>9} {'to ask':>9}")
     for name, it in jobs.items():
@@ -22,7 +22,7 @@ def of_plan(jobs: Mapping[str, "Needed | None"]) -> Iterator[Line]:
     yield Line(f"{count(missing, 'conversation')} would be asked; {cached:,} cached. Replays and baselines count too.")
 
 
-def of_verification(found: "Verification") -> Iterator[Line]:
+def of_verification(found: Verification) -> Iterator[Line]:
     for name, texts in found.mismatches.items():
         yield from (Line(f"results/{name}: {text}", "red") for text in texts)
     yield from map(Line, found.notes)
