@@ -227,7 +227,7 @@ class _Reader:
                 self.recites_others |= not self._sets_aside(at)
         elif name:
             self.given.setdefault(name, clause)
-            if self.question.object not in (None, name) and self.setting.has_premises:
+            if self.question.object not in (None, name) and self.setting.premises:
                 self._check(claim, clause)
         else:
             self._remark(claim, clause)
@@ -240,7 +240,7 @@ class _Reader:
             if claim.link.known:
                 self._check(claim, clause)
         elif claim.link.known:
-            if claim.link.relation != ANALOGY and (claim.first == subject or self.setting.has_premises):
+            if claim.link.relation != ANALOGY and (claim.first == subject or self.setting.premises):
                 self._check(claim, clause)
         elif claim.first == subject and f.ABOUT_TASK.isdisjoint(clause.words[clause.words.index(NAME) :]):
             if self.question.form != "yes_no" and claim.second != subject and f.ABOUT_TASK.isdisjoint(clause.words):

@@ -38,14 +38,13 @@ class Setting:
     """Premises are parsed only when a reply needs them: a bare "Yes." or "I don't know" does not."""
 
     def __init__(self, question: Question, premises: Sequence[str], entities: Collection[str]) -> None:
-        self.question, self._premises = question, premises
-        self.has_premises = bool(premises)
+        self.question, self.premises = question, premises
         self.names = {*entities, question.subject, question.object or question.subject}
         self.relation, self._inverse = canonical(question.relation)
 
     @cached_property
     def _parsed(self) -> tuple[set[Fact], set[tuple[str, ...]], Wordings]:
-        tokens = Tokens("\n".join(self._premises))
+        tokens = Tokens("\n".join(self.premises))
         words, mentions = mask(tokens, self.names)
         facts: set[Fact] = set()
         said = set()
@@ -70,16 +69,7 @@ class Setting:
 
     def holds(self, fact: Fact) -> bool:
         """Whether a premise states the fact."""
-        if "_parsed" not in self.__dict__ and not self._may_join(fact[0], fact[2]):
-            return False
         return fact in self._parsed[0]
-
-    def _may_join(self, one: str, other: str) -> bool:
-        """False only when no premise can hold both names, which is far quicker to see than what the premises say."""
-        if not (one + other).isalpha() or not "".join((one, other, *self._premises)).isascii():
-            return True
-        one, other = one[:-1].lower(), other[:-1].lower()  # the last letter may change in a plural
-        return any(one in premise and other in premise for premise in map(str.lower, self._premises))
 
     def quotes(self, words: list[str]) -> bool:
         """Whether the words are a clause of a premise. This catches premises that are worded in no known way."""
@@ -114,7 +104,7 @@ class Setting:
     @cached_property
     def _symmetric(self) -> frozenset[str]:
         """With the relations that a premise calls so: "If X borders Y, then Y borders X."."""
-        rules = filter(None, map(re.compile(_BOTH_WAYS).fullmatch, self._premises))
+        rules = filter(None, map(re.compile(_BOTH_WAYS).fullmatch, self.premises))
         links = filter(None, (self.link(tuple(Tokens(rule[2]).words)) for rule in rules))
         return SYMMETRIC.union(link.relation for link in links)
 
