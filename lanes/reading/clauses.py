@@ -76,8 +76,6 @@ def _breaks(tokens: Tokens, words: list[str], at: int) -> bool:
         inside = after.isalnum() and tokens.joined(at + 1) and tokens.span(at, at + 2)[:2].islower()
         return not inside and before not in _ABBREVIATIONS
     if word == ",":  # "I do not, sadly, know" is one clause
-        if before not in NEGATIONS and before not in v.ADVERBS:
-            return True
         opens = before in NEGATIONS and before != "no" and after in v.ADVERBS and words[at + 2 : at + 3] == [","]
         closes = before in v.ADVERBS and words[max(0, at - 3) : at - 1] in (["not", ","], ["cannot", ","])
         return not (opens or closes)

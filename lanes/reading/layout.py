@@ -15,8 +15,6 @@ _BLANK = "•"
 
 def flatten(words: list[str], mentions: Mentions, link: Linker) -> list[str]:
     """`words` without the marks that set a relation apart from the names on its two sides."""
-    if _MARKS.isdisjoint(words):
-        return words
     flat = words.copy()
     for one, end in pairwise(mentions):
         start = mentions[one][0]

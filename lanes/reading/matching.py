@@ -1,7 +1,6 @@
 """Finds a phrase in a reply as whole words, whatever its case, width, quotes and white space."""
 
 from bisect import bisect_left, bisect_right
-from functools import lru_cache
 from unicodedata import category, normalize
 
 from lanes.reading.clauses import Clause, negation, split, unquoted
@@ -27,12 +26,9 @@ def fold(text: str) -> str:
     return " ".join(text.split())
 
 
-_fold_phrase = lru_cache(maxsize=4096)(fold)
-
-
 def mentions(text: str, phrase: str) -> str | None:
     """The first stretch of `text` that is `phrase` as whole words, as it stands there. A blank phrase is nowhere."""
-    folded, wanted = fold(text), _fold_phrase(phrase)
+    folded, wanted = fold(text), fold(phrase)
     start = folded.find(wanted) if wanted else -1
     while start >= 0:
         if _is_edge(folded, start) and _is_edge(folded, start + len(wanted)):
@@ -46,7 +42,7 @@ def states(text: str, phrase: str) -> str | None:
 
     A number is matched whole, so "1,000" does not state "1". A negation inside the phrase is part of the answer.
     """
-    wanted = _fold_phrase(phrase)
+    wanted = fold(phrase)
     if not wanted or wanted not in fold(text):
         return None
     tokens, sought = Tokens(text), Tokens(wanted).words

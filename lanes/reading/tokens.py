@@ -51,16 +51,14 @@ _SPELLING = {
 class Tokens:
     """`words` are case folded, with contractions spelled out: "Don't" is "do", "not"."""
 
-    __slots__ = ("_parts", "words")
-
     def __init__(self, text: str) -> None:
         fold: Callable[[str], str]
         if text.isascii():
             parts, fold = _ASCII.split(text), str.lower
-        elif _compiled(_BEYOND_LATIN).search(text):
+        elif re.search(_BEYOND_LATIN, text):  # compiled on first use, so ASCII replies never pay for it
             parts, fold = _any_script().split(text), _fold_any_script
         else:
-            parts, fold = _compiled(f"({_TOKEN})").split(text), str.casefold
+            parts, fold = re.split(f"({_TOKEN})", text), str.casefold
         self._parts = parts
         self.words: list[str] = [_SPELLING.get(word, word) for word in map(fold, parts[1::2])]
 
@@ -79,12 +77,6 @@ class Tokens:
 
 def _fold_any_script(word: str) -> str:
     return normalize("NFKC", word).casefold().replace("\xad", "")
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    """A build whose replies are all ASCII never pays for the other patterns."""
-    return re.compile(pattern)
 
 
 @cache

@@ -34,7 +34,6 @@ _BEFORE = {
 _OPINING = v.verbs("think believe suspect guess expect imagine assume presume reckon suppose lean wager figure") | (
     word_set("feel feeling inclined tempted going")
 )
-_PERSONS = word_set("i we you my")
 _OPINIONS = word_set("guess pick money answer sense vote choice impression reading inclination suspicion estimate")
 _TAKING = word_set("treat take assume regard consider count call read go put")
 _NOT_OPINING = v.verbs("need want like love require prefer check look help recommend") | word_set(
@@ -128,8 +127,6 @@ def _is_marked(words: list[str]) -> bool:
 def _is_own(words: list[str]) -> bool:
     """As in "I suspect", "I would land on", "my pick" and "you can treat them as"."""
     for at, word in enumerate(words):
-        if word not in _PERSONS:
-            continue
         after = [word for word in words[at + 1 : at + 5] if word not in v.ADVERBS or word == "rather"]
         if word == "my" and not _OPINIONS.isdisjoint(after[:3]):
             return True
