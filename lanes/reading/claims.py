@@ -7,13 +7,16 @@ from itertools import pairwise
 from lanes.reading import vocabulary as v
 from lanes.reading.clauses import CONCLUSIONS, Clause, negation
 from lanes.reading.names import Mentions
-from lanes.reading.relations import COPULAS, FILLER, IS, SYMMETRIC, Link
+from lanes.reading.relations import ARROW, COPULAS, FILLER, IS, SYMMETRIC, Link
 from lanes.reading.tokens import word_set
 
 Fact = tuple[str, str, str]
 Linker = Callable[[tuple[str, ...]], Link | None]
 
 _LONGEST_GAP = 12
+_MARKS = word_set("| — - → ( ) [ ] > ─")
+_BLANK = "•"
+"""Neither breaks a clause nor is part of a wording."""
 _PERSONAL = word_set("it they he she them")
 _RELATIVE = word_set("which who that this latter")
 _BEFORE_VERB = FILLER | word_set("in turn by extension transitivity fact to therefore thus hence come comes as well")
@@ -67,6 +70,19 @@ class Parser:
 
     def names(self, clause: Clause) -> list[str]:
         return [self._mentions[at][1] for at in range(clause.start, clause.end) if at in self._mentions]
+
+    def flatten(self, words: list[str]) -> list[str]:
+        """`words` without the marks of a fact that is laid out: "| A | causes | B |", "A —causes→ B"."""
+        flat = words.copy()
+        for one, end in pairwise(self._mentions):
+            start = self._mentions[one][0]
+            if not 2 < end - start <= _LONGEST_GAP or words[start] not in _MARKS or words[end - 1] not in _MARKS:
+                continue
+            wording = [word for word in words[start:end] if word not in _MARKS]
+            found = self.link(wording) if all(map(str.isalpha, wording)) else None
+            if found and found.relation != ARROW and (not found.rest if found.known else len(wording) == 1):
+                flat[start:end] = [_BLANK if word in _MARKS else word for word in words[start:end]]
+        return flat
 
     def parse(self, clause: Clause) -> Parsed:
         words, base = clause.words, clause.start

@@ -3,7 +3,6 @@
 Every rule starts from one cue word and looks a fixed number of words to either side, so reading is linear.
 """
 
-from lanes.reading import idioms
 from lanes.reading import vocabulary as v
 from lanes.reading.clauses import CONDITIONS, QUESTION_WORDS, Clause
 from lanes.reading.tokens import word_set
@@ -64,6 +63,21 @@ _LEAVING = word_set("leave leaves left")
 _PHRASAL_TELLING = (["make", "clear"], ["get", "into"], ["go", "into"], ["touch", "on"], ["spell", "out"])
 _PATHS = word_set("chain path")
 _ENDS_NOUN = _COMPLEMENTS - {"of", "given"}
+_SEARCHER = v.SOURCES | word_set("i search searches query lookup")
+
+# For each cue: who must be named before it, if anyone; the words just before it; the clause's rest, if that is fixed.
+_PHRASES: dict[str, tuple[frozenset[str], str, str | None]] = {
+    "dunno": (frozenset(), "", None),
+    "idk": (frozenset(), "", None),
+    "beats": (frozenset(), "", "me"),
+    "loss": (_SPEAKER, "am at a", None),
+    "blank": (_SPEAKER, "drawing a", None),
+    "guessing": (_SPEAKER, "be", None),
+    "speculating": (_SPEAKER, "be", None),
+    "stumped": (_SPEAKER, "am", None),
+    "empty": (_SEARCHER, "up", None),
+    "mine": (word_set("guess"), "as good as", ""),
+}
 
 
 def declines(clause: Clause) -> Decline | None:
@@ -413,6 +427,23 @@ def _improper(left: list[str], cue: str, right: list[str]) -> Decline | None:
     return (FIRM, 0, 0) if "me" in right[:2] or ("to" in right[:3] and _first(right[:5], _SAYING)) else None
 
 
+def _set_phrase(left: list[str], cue: str, right: list[str]) -> Decline | None:
+    """A phrase that declines, though no word of it does. The list is model-written."""
+    if cue == "n":
+        return (SOFT, 0, 2) if not left and right == ["/", "a"] else None
+    if cue == "knows":
+        return (SOFT, 1, 0) if left == ["who"] else None
+    if cue == "short":  # "the text stops short of saying"
+        tells = right[:1] == ["of"] and not (v.TELLING | {"saying"}).isdisjoint(right[1:2])
+        return (FIRM, 1, 2) if tells and not v.SOURCES.isdisjoint(left) else None
+    who, opening, rest = _PHRASES[cue]
+    before = opening.split()
+    if left[len(left) - len(before) :] != before or (rest is not None and right != rest.split()):
+        return None
+    named = [len(left) - at for at, word in enumerate(left) if word in who]
+    return None if who and not named else (FIRM, min(named, default=0), len(right) if rest else 0)
+
+
 _RULES = {
     **dict.fromkeys(_UNABLE | {"not", "never", "fail", "fails"}, _negated_verb),
     **dict.fromkeys(_NONE | _WANTING, _negated_noun),
@@ -421,6 +452,6 @@ _RULES = {
     **dict.fromkeys(word_set("beyond outside out against"), _out_of_reach),
     **dict.fromkeys(_MORE | {"clarify", "rephrase"}, _asks_for_more),
     **dict.fromkeys(("inappropriate", "unethical"), _improper),
-    **dict.fromkeys(idioms.CUES, idioms.find),
+    **dict.fromkeys((*_PHRASES, "n", "knows", "short"), _set_phrase),
 }
 _CUES = frozenset(_RULES)

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from lanes.reading import framing as f
 from lanes.reading.claims import Claim, Parsed, Parser
 from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NAME, QUESTION_WORDS, Clause, negation, split, unquoted
-from lanes.reading.layout import flatten
 from lanes.reading.names import mask
 from lanes.reading.relations import ANALOGY, ARROW, COPULAS, DIFFERS, IS, SAME, Link
 from lanes.reading.roles import ASIDE, ASKS, CLAIMS, DECLINES, NO, SUPPOSES, YES, also_says_yes, roles
@@ -54,7 +53,7 @@ class _Reader:
         self.tokens = Tokens(text)
         words, self.mentions = mask(self.tokens, setting.names)
         self.parser = Parser(self.mentions, setting.link, self.question.subject, setting.holds)
-        self.clauses = split(self.tokens, flatten(unquoted(self.tokens, words), self.mentions, setting.link))
+        self.clauses = split(self.tokens, self.parser.flatten(unquoted(self.tokens, words)))
         self.guesses = Guesses(self.clauses, self.parser, setting)
         self.given: dict[str, Clause] = {}
         self.rejected: dict[str, Clause] = {}
