@@ -33,11 +33,6 @@ def _spellings(name: str) -> tuple[tuple[str, ...], ...]:
     return (words, *((*words[:-1], plural) for plural in plurals))
 
 
-@lru_cache(maxsize=8192)
-def _openers(name: str) -> frozenset[str]:
-    return frozenset(words[0] for words in _spellings(name))
-
-
 def mask(tokens: Tokens, names: Iterable[str]) -> tuple[list[str], Mentions]:
     """The words with each name's replaced by `NAME`, so that a name's "not" or "and" means nothing.
 
@@ -45,21 +40,21 @@ def mask(tokens: Tokens, names: Iterable[str]) -> tuple[list[str], Mentions]:
     """
     words, present = tokens.words, set(tokens.words)
     spelled: dict[tuple[str, ...], str] = {}
-    sizes: dict[str, set[int]] = {}
-    for name in sorted(name for name in names if not present.isdisjoint(_openers(name))):
+    for name in sorted(names):
         for plural, spelling in enumerate(_spellings(name)):
-            if not plural or spelling not in spelled:
+            if spelling[0] in present and (not plural or spelling not in spelled):
                 spelled[spelling] = name
-            sizes.setdefault(spelling[0], set()).add(len(spelling))
+    openers = {spelling[0] for spelling in spelled}
+    longest = max(map(len, spelled), default=0)
     masked, mentions = words.copy(), Mentions()
-    for at in [at for at, word in enumerate(words) if word in sizes]:
-        if masked[at] is NAME:
+    for at, word in enumerate(words):
+        if word not in openers or masked[at] is NAME:
             continue
-        for size in sorted(sizes[words[at]], reverse=True):
-            found = spelled.get(tuple(words[at : at + size])) if at + size <= len(words) else None
-            if found is not None and (size > 1 or _is_name(tokens, at, found)):
-                mentions[at] = at + size, found
-                masked[at : at + size] = [NAME] * size
+        for end in range(min(at + longest, len(words)), at, -1):
+            found = spelled.get(tuple(words[at:end]))
+            if found is not None and (end - at > 1 or _is_name(tokens, at, found)):
+                mentions[at] = end, found
+                masked[at:end] = [NAME] * (end - at)
                 break
     return masked, mentions
 
