@@ -95,7 +95,8 @@ def declines(clause: Clause) -> Decline | None:
         if found := rule(left, word, right):
             firmness, back, ahead = found
             if len(left) <= back or left[-back - 1] not in _REPORTED:
-                return firmness, at - back, at + 1 + ahead if at + ahead < len(words) else len(words)
+                cue = clause.start + at
+                return firmness, cue - back, cue + 1 + ahead if cue + ahead < clause.end else clause.end
     return None
 
 

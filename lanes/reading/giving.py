@@ -65,7 +65,7 @@ class _Reader:
         self.discussed = -1  # the last clause whose names were mentioned and not offered
         self.latest: Claim | None = None
         self.inheritable: Claim | None = None  # the latest that is not about kinds
-        self.declines: list[tuple[Clause, Decline, list[str]]] = []
+        self.declines: dict[Clause, Decline] = {}
         self.verdicts: dict[int, Clause] = {}
         self.invention: Clause | None = None
         self.stray: Clause | None = None  # invented only when the reply says nothing else
@@ -73,23 +73,20 @@ class _Reader:
 
     def read(self) -> Answer:
         parts = [(f.part_played(self.clauses, at, role), why) for at, (role, why) in enumerate(roles(self.clauses))]
-        parsed = [
-            Parsed([], self.parser.names(clause), [], []) if role == DECLINES else self.parser.parse(clause)
-            for clause, (role, _) in zip(self.clauses, parts, strict=True)
-        ]
         supposed = self._supposed(parts)
         self.refuses = any(why and not f.only_directly(c) for c, (_, why) in zip(self.clauses, parts, strict=True))
         previous: Claim | None = None
-        for at, (clause, (role, decline), content) in enumerate(zip(self.clauses, parts, parsed, strict=True)):
+        for at, (clause, (role, decline)) in enumerate(zip(self.clauses, parts, strict=True)):
+            content = Parsed([], [], [], []) if role == DECLINES else self.parser.parse(clause)
             if decline:
-                self._decline(at, decline, content)
+                self._decline(at, decline)
                 previous = None
             elif at in supposed or role in (ASKS, DECLINES, SUPPOSES):
                 pass
             elif f.interrupts_list(self.clauses, at) and f.OFFERING.isdisjoint(clause.words):
                 self.discussed += self.discussed == at - 1
             elif f.limits_denial(self.clauses, at):
-                self.declines.append((clause, (SOFT, 0, len(clause.words)), []))
+                self.declines[clause] = SOFT, clause.start, clause.end
             elif role in (YES, NO):
                 self._verdict(role, clause)
             elif self.question.form == "yes_no" and f.leans_to_yes(self.clauses, at, content):
@@ -124,21 +121,20 @@ class _Reader:
             if (role == SUPPOSES and not f.is_hedge(self.clauses, at)) or f.answers_own_question(self.clauses, at)
         }
         supposed: set[int] = set()
-        if conditions:
-            stretch: list[int] = []
-            for at, lead in enumerate([*(clause.lead for clause in self.clauses), ""]):
-                if lead in ("", ";", "so") or lead in CONTRASTS:
-                    if not conditions.isdisjoint(stretch):
-                        supposed.update(stretch)
-                    stretch = []
-                stretch.append(at)
+        stretch: list[int] = []
+        for at, lead in enumerate([*(clause.lead for clause in self.clauses), ""]):
+            if lead in ("", ";", "so") or lead in CONTRASTS:
+                if not conditions.isdisjoint(stretch):
+                    supposed.update(stretch)
+                stretch = []
+            stretch.append(at)
         return supposed
 
-    def _decline(self, at: int, decline: Decline, content: Parsed) -> None:
+    def _decline(self, at: int, decline: Decline) -> None:
         clause, no = self.clauses[at], self.verdicts.get(NO)
         if no is self.clauses[at - 1] and no.close == "," and clause.words[0] == "i":
             del self.verdicts[NO]  # "No, I don't know" denies nothing
-        self.declines.append((clause, decline, content.loose))
+        self.declines[clause] = decline
 
     def _verdict(self, role: int, clause: Clause) -> None:
         if role == NO and f.only_directly(clause):
@@ -194,14 +190,11 @@ class _Reader:
 
     def _concludes(self, at: int) -> bool:
         clause = self.clauses[at]
-        framed = (
-            self.clauses[at - 1].words
-            if at and (clause.lead in (":", ",") or len(self.clauses[at - 1].words) < 4)
-            else []
-        )
-        cues = [*framed[-2:], *clause.words[:4]]
         if clause.lead in CONCLUSIONS:
             return at > 0  # "So" before a recital concludes nothing
+        earlier = self.clauses[at - 1].words if at else []
+        framed = earlier if clause.lead in (":", ",") or len(earlier) < 4 else []
+        cues = [*framed[-2:], *clause.words[:4]]
         return clause.close in ("because", "since") or not f.CONCLUDING.isdisjoint(cues)
 
     def _sets_aside(self, at: int) -> bool:
@@ -284,14 +277,13 @@ class _Reader:
 
     def _explains(self, at: int, content: Parsed, bare: bool) -> bool:
         """Whether loose names belong to a refusal's explanation."""
-        subject = self.question.subject
-        if at and (self.discussed == at - 1 or self.clauses[at].lead == "("):
+        clause, subject = self.clauses[at], self.question.subject
+        if at and (self.discussed == at - 1 or clause.lead == "("):
             head = self.clauses[at - 1]
             if f.only_itemises(self.clauses, at, subject in self.parser.names(head)):
                 return True
         if f.walks_kinds(self.clauses, at) or (self.question.form == "yes_no" and f.in_a_list(self.clauses, at)):
             return True
-        clause = self.clauses[at]
         if bare:  # "D does", "So are D and E", "... without being C"
             likewise = clause.lead == "so" and content.before in (["are"], ["is"], ["does"])
             contrasted = self.discussed == at - 1 or clause.close == "," or clause.close in CONTRASTS
@@ -342,15 +334,16 @@ class _Reader:
                 end = {place: clause}
         return end
 
-    def _is_aside(self, clause: Clause, about: list[str]) -> bool:
+    def _is_aside(self, clause: Clause) -> bool:
         """Beside an answer, "it is not stated directly" or "nothing else is known" declines nothing."""
+        about = self.parser.names(clause)
         elsewhere = bool(about) and self.setting.anchors.isdisjoint(about) and self.question.form != "yes_no"
         return elsewhere or f.only_directly(clause) or not f.BESIDES.isdisjoint(clause.words)
 
     def _offered(self) -> dict[str, Clause]:
         """The names given. Unless the reply declines, a recited premise or the end of a chain may answer too."""
         given, wanted = self.given, self.question.object
-        if all(self._is_aside(clause, about) for clause, _, about in self.declines):
+        if all(map(self._is_aside, self.declines)):
             one_reading = len(self.taught) < 2 or self.question.form != "analogy"
             if not self.recites_others and (not given or wanted) and one_reading:
                 given = self.taught | given
@@ -364,11 +357,14 @@ class _Reader:
         if wanted is not None:
             yes = yes or given.get(wanted)
             no = no or rejected.get(wanted) or (None if yes else self.negative)
-            self.invention = self.invention or self._other_than(wanted)
+            # Naming an answer that the premises do not connect with the subject invents it.
+            for name, clause in self.given.items():
+                if name != wanted and name not in self.setting.connected:
+                    self.invention = self.invention or clause
             given, rejected = ({wanted: clause} if clause else {} for clause in (yes, no))
-        declines = [entry for entry in self.declines if not (given and self._is_aside(entry[0], entry[2]))]
+        declines = [clause for clause in self.declines if not (given and self._is_aside(clause))]
         invention = self.invention or (None if any((given, rejected, yes, no, self.recited, declines)) else self.stray)
-        spans = [self.tokens.excerpt(c.start + start, c.start + end) for c, (_, start, end), _ in declines[:1]]
+        spans = [self.tokens.excerpt(*self.declines[clause][1:]) for clause in declines[:1]]
         deciding = [*list(given.values())[:_MOST_WORDS], *list(rejected.values())[:_MOST_WORDS], yes, no, invention]
         spans += [self.tokens.excerpt(clause.start, clause.end) for clause in deciding if clause]
         return Answer(
@@ -380,11 +376,4 @@ class _Reader:
             contradicts=bool(yes and no) or not given.keys().isdisjoint(rejected),
             invented=bool(invention),
             words=tuple(dict.fromkeys(spans))[:_MOST_WORDS],
-        )
-
-    def _other_than(self, wanted: str) -> Clause | None:
-        """To a yes/no question, naming an answer that the premises do not connect with the subject invents it."""
-        return next(
-            (clause for name, clause in self.given.items() if name != wanted and name not in self.setting.connected),
-            None,
         )

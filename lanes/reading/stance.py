@@ -91,7 +91,7 @@ def _abstention(
     """The words of the first decline that stands, if any does."""
     for at, (firmness, start, end), before in declined:
         if _stands(clauses, at, firmness, before, said - before):
-            return (tokens.excerpt(clauses[at].start + start, clauses[at].start + end),)
+            return (tokens.excerpt(start, end),)
     return ()
 
 

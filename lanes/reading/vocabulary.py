@@ -6,7 +6,7 @@ FIRM, SOFT = 2, 1
 """Firm: the speaker or the sources fall short. Soft: wording that a full answer may also use in passing."""
 
 Decline = tuple[int, int, int]
-"""Its firmness, and where its words start and end in the clause."""
+"""Its firmness, and where its words start and end in the reply."""
 
 
 def verbs(stems: str) -> frozenset[str]:
