@@ -1,5 +1,7 @@
 """The part that each clause plays in a reply: it declines, asks, supposes, says yes or no, is polite, or claims."""
 
+from collections.abc import Iterator
+
 from lanes.reading import vocabulary as v
 from lanes.reading.clauses import CONDITIONS, QUESTION_WORDS, Clause
 from lanes.reading.declining import declines
@@ -40,22 +42,18 @@ _NAMING = word_set("word words term terms about of learned following concept ent
 _LISTING = word_set("or nor and such including like especially let much whether either")
 
 
-def roles(clauses: list[Clause]) -> list[tuple[int, v.Decline | None]]:
+def roles(clauses: list[Clause]) -> Iterator[tuple[int, v.Decline | None]]:
     """Each clause's role. One that only goes on with a decline ("about X, Y or Z") has no `Decline` of its own."""
-    found: list[tuple[int, v.Decline | None]] = []
-    if len(clauses) == 1 and clauses[0].words in _ASSENT and not clauses[0].asks:
-        return [(YES, None)]  # before anything else, "Sure!" is only small talk
     declining: Clause | None = None
     for at, clause in enumerate(clauses):
         if decline := declines(clause):
             declining = clause
-            found.append((DECLINES, decline))
+            yield DECLINES, decline
         elif declining and _goes_on(declining, clauses, at):
-            found.append((DECLINES, None))
+            yield DECLINES, None
         else:
             declining = None
-            found.append((_role(clause), None))
-    return found
+            yield _role(clause, alone=len(clauses) == 1), None
 
 
 def _goes_on(declining: Clause, clauses: list[Clause], at: int) -> bool:
@@ -80,10 +78,12 @@ def _goes_on(declining: Clause, clauses: list[Clause], at: int) -> bool:
     return listed and len(clause.words) <= 4 and _LIKELY.isdisjoint(clause.words)
 
 
-def _role(clause: Clause) -> int:
+def _role(clause: Clause, *, alone: bool) -> int:
     words = clause.words
     if clause.asks:
         return ASKS
+    if alone and words in _ASSENT:  # before anything else, "Sure!" is only small talk
+        return YES
     if clause.lead in CONDITIONS or words[0] in CONDITIONS or (not clause.lead and words[:2] == ["had", "you"]):
         return SUPPOSES
     if _VERDICT.issuperset(words) and (role := _verdict(clause)) is not None:

@@ -90,7 +90,7 @@ def _abstention(
 ) -> tuple[str, ...]:
     """The words of the first decline that stands, if any does."""
     for at, (firmness, start, end), before in declined:
-        if _stands(clauses, at, firmness, before, said - before):
+        if not said or _stands(clauses, at, firmness, before, said - before):
             return (tokens.excerpt(start, end),)
     return ()
 
@@ -105,8 +105,6 @@ def _is_verdict(clause: Clause, said: int, differs: bool) -> bool:
 def _stands(clauses: list[Clause], at: int, firmness: int, before: int, after: int) -> bool:
     """Whether a decline is the reply's point, given how many words of claims come before and after it."""
     clause = clauses[at]
-    if not before and not after:
-        return True
     if after <= _PHRASE and (clause.lead in CONCLUSIONS or clause.lead == ":" or _sums_up(clause, clauses[-1])):
         return True
     if after and _only_hedges(clause) and clauses[at + 1].lead in CONTRASTS:

@@ -16,8 +16,8 @@ _NUMBER = r"(?<![\w-])-\d+(?:[.,]\d+)*|\d+(?:[.,]\d+)+"
 _CLITIC = r"['’ʼ](?<=\w.)(?:[tsmdTSMD]|ve|ll|re|VE|LL|RE)\b"
 _TOKEN = rf"{_NUMBER}|[^\W_]+|{_CLITIC}|[-=]>|--|\n|[^\s*_`]"
 _BEYOND_LATIN = "[^\0-\xac\xae-\u02af\u2011-\u2027]"
-# The same cuts in ASCII, where the two common cases, a word and a space, are settled before the rest is tried.
-_ASCII = re.compile(rf"([A-Za-z][A-Za-z0-9]*+|(?! )(?:{_TOKEN}))")
+# The same cuts in ASCII, where the common cases (a word, a stop, a comma, a space) are settled before the rest.
+_ASCII = re.compile(rf"([A-Za-z][A-Za-z0-9]*+|[.,]|(?! )(?:{_TOKEN}))")
 
 # Thai and Lao, Tibetan and Myanmar, Khmer, kana and Han; and Hangul, whose particles are written onto the noun.
 UNSPACED = (
