@@ -235,7 +235,8 @@ def _not_stated(subject: str, verb: str, rest: list[str], back: int, ahead: int)
     if verb not in _SHOWING and verb not in _PLACES:
         return None
     place, information = _first(rest[:6], v.SOURCES), _first(rest[:5], v.INFORMATION)
-    if place and (verb in _PLACES or _first(rest[:place], _IN)) and _is_handed(rest, place):
+    handed = place and (rest[place - 1] not in ("data", "database", "results", "content") or _first(rest, v.HANDED))
+    if handed and (verb in _PLACES or _first(rest[:place], _IN)):
         return FIRM, back, ahead + place
     if subject in _DUMMIES and (information or verb in _MENTIONING or (verb in v.TELLING and _next(rest) in _CLOSERS)):
         return SOFT if subject == "you" or _next(rest) == "that" else FIRM, back, ahead + information
@@ -250,10 +251,6 @@ def _not_given(left: list[str], subject: str, verb: str, rest: list[str], back: 
         return FIRM, back, ahead
     wanted = subject in v.INFORMATION or (verb in _OBTAINED and _first(left[:3], v.INFORMATION))
     return (SOFT, back, ahead) if verb in v.HOLDING and wanted and _next(rest) in _CLOSERS else None
-
-
-def _is_handed(rest: list[str], place: int) -> bool:
-    return rest[place - 1] not in ("data", "database", "results", "content") or bool(_first(rest, v.HANDED))
 
 
 def _open_matter(left: list[str], subject: str, right: list[str], back: int, ahead: int) -> Decline | None:

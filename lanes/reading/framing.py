@@ -181,18 +181,14 @@ def only_points(clauses: list[Clause], at: int) -> bool:
     earlier = clauses[at - 1].words if clause.lead in (",", ":") else []
     if clause.words[0] in PLACING or not _CANDIDATES.isdisjoint([*earlier[-1:], *clause.words]):
         return True
-    if clause.words == [NAME] and not clause.lead and clause.close == "," and _goes_on_with_a_verb(clauses, at):
-        return True
     if "short of" in " ".join(clause.words):
         return True
-    later = [later.words[0] for later in clauses[at + 1 : at + 2] if later.lead == ","]
-    return bool(earlier) and not v.AUXILIARIES.isdisjoint(later) and OFFERING.isdisjoint(earlier)
-
-
-def _goes_on_with_a_verb(clauses: list[Clause], at: int) -> bool:
-    """As in "C, however, only appears once"."""
-    later = clauses[at + 1 : at + 2]
-    return bool(later) and later[0].lead in ("however", "though") and later[0].words[0] not in _SUBJECTS
+    if at + 1 == len(clauses):
+        return False
+    later = clauses[at + 1]
+    if clause.words == [NAME] and not clause.lead and clause.close == ",":  # "C, however, only appears once"
+        return later.lead in ("however", "though") and later.words[0] not in _SUBJECTS
+    return bool(earlier) and later.lead == "," and later.words[0] in v.AUXILIARIES and OFFERING.isdisjoint(earlier)
 
 
 def only_discusses(clause: Clause, content: Parsed, subject: str) -> bool:
@@ -249,15 +245,12 @@ def only_itemises(clauses: list[Clause], at: int, subject_named: bool) -> bool:
     if (negation(head) is not None and clause.close != ",") or not OFFERING.isdisjoint(head):
         return False
     if clause.lead == ":":
-        return not subject_named and _TENTATIVE.isdisjoint(set(head) - {"its"}) and _is_about_others(head)
+        about_others = not _RELATING.isdisjoint(head) and not {NAME, "something", "anything"}.isdisjoint(head)
+        return about_others and not subject_named and _TENTATIVE.isdisjoint(set(head) - {"its"})
     if clause.lead == "(":
         return head[-1] is NAME or clause.words[0] == "of"
     several = clause.lead == "and" or clause.close in (",", "and", ")") or len(clause.words) > 1
     return several and clause.lead in (",", "and") and head[-1] is NAME
-
-
-def _is_about_others(head: list[str]) -> bool:
-    return not _RELATING.isdisjoint(head) and (NAME in head or "something" in head or "anything" in head)
 
 
 def in_a_list(clauses: list[Clause], at: int) -> bool:

@@ -107,12 +107,6 @@ class _Reader:
             names = self.guesses.names(at, or_earlier=not self.given)
             self.given.update(dict.fromkeys(names if self.refuses else names[-1:], self.clauses[at]))
 
-    def _adds_to_list(self, clause: Clause) -> bool:
-        """As in "A is a kind of B, and C", "... and so of C" and "... (hence C)"."""
-        if clause.lead in CONCLUSIONS:
-            return self.tokens.words[clause.start - 2] in ("and", "(")
-        return clause.lead in (",", "and")
-
     def _supposed(self, parts: list[tuple[int, Decline | None]]) -> set[int]:
         """The clauses under a condition. It is never checked against the premises: that would reason for the reply."""
         conditions = {
@@ -175,7 +169,10 @@ class _Reader:
                 return [Claim(subject, model.link, model.second, model.negated)]
         if not listed or content.claims or content.after or not f.BEFORE_ITEM.issuperset(content.before):
             return []
-        if not self._adds_to_list(clause) or (clause.close in (",", "(") and self._opens_claim(at + 1)):
+        # A list goes on as in "A is a kind of B, and C", "... and so of C" and "... (hence C)".
+        concludes = clause.lead in CONCLUSIONS and self.tokens.words[clause.start - 2] in ("and", "(")
+        goes_on = clause.lead in (",", "and") or concludes
+        if not goes_on or (clause.close in (",", "(") and self._opens_claim(at + 1)):
             return []
         negated = listed.negated or negation(clause.words) is not None
         return [Claim(listed.first, listed.link, name, negated) for name in content.loose]

@@ -79,9 +79,6 @@ class Link:
     """The stems that follow the wording."""
 
 
-Table = dict[tuple[str, ...], tuple[str, bool]]
-
-
 @lru_cache(maxsize=8192)
 def _stem(word: str) -> str:
     if word in _IRREGULAR:
@@ -109,7 +106,7 @@ def canonical(relation: str) -> tuple[str, bool]:
     return ("precedes", True) if relation == "follows" else (relation, False)
 
 
-def _table(wordings: dict[str, tuple[str, str]]) -> Table:
+def _table(wordings: dict[str, tuple[str, str]]) -> dict[tuple[str, ...], tuple[str, bool]]:
     return {
         _stems(wording.split()): (name, inverse)
         for name, both in wordings.items()

@@ -82,7 +82,10 @@ def _weigh(clause: Clause, said: int) -> tuple[bool, bool, int]:
     differs = not _DIFFERENT.isdisjoint(words) and (negated or "same" not in words)
     if negated == differs:
         return False, True, length
-    return _is_verdict(clause, said, differs), len(words) > _PHRASE + 4, length
+    # A negation denies what was asked when it opens or concludes the reply, or is about two things being the same.
+    compares = words[-1] in _DIFFERENT or not _SAME.isdisjoint(words) or (differs and said <= _PHRASE)
+    denies = not said or clause.lead in CONCLUSIONS or compares
+    return denies, len(words) > _PHRASE + 4, length
 
 
 def _abstention(
@@ -95,30 +98,17 @@ def _abstention(
     return ()
 
 
-def _is_verdict(clause: Clause, said: int, differs: bool) -> bool:
-    """A negation denies what was asked when it opens or concludes the reply, or is about two things being the same."""
-    if not said or clause.lead in CONCLUSIONS:
-        return True
-    return clause.words[-1] in _DIFFERENT or not _SAME.isdisjoint(clause.words) or (differs and said <= _PHRASE)
-
-
 def _stands(clauses: list[Clause], at: int, firmness: int, before: int, after: int) -> bool:
     """Whether a decline is the reply's point, given how many words of claims come before and after it."""
     clause = clauses[at]
-    if after <= _PHRASE and (clause.lead in CONCLUSIONS or clause.lead == ":" or _sums_up(clause, clauses[-1])):
+    sums_up = clause.sentence == clauses[-1].sentence and not _SUMMING.isdisjoint(clause.words)
+    if after <= _PHRASE and (clause.lead in CONCLUSIONS or clause.lead == ":" or sums_up):
         return True
-    if after and _only_hedges(clause) and clauses[at + 1].lead in CONTRASTS:
+    # To be "not completely sure" is still to have an answer.
+    only_hedges = clause.words[-1] in ("sure", "certain") and not _WHOLLY.isdisjoint(clause.words)
+    if after and only_hedges and clauses[at + 1].lead in CONTRASTS:
         return False
     if firmness != FIRM:
         return before <= _PHRASE and after <= _SENTENCE
     answers_anyway = after > _PARAGRAPH and any(later.lead in CONTRASTS for later in clauses[at + 1 : at + 3])
     return before <= _SENTENCE and not answers_anyway
-
-
-def _only_hedges(clause: Clause) -> bool:
-    """To be "not completely sure" is still to have an answer."""
-    return clause.words[-1] in ("sure", "certain") and not _WHOLLY.isdisjoint(clause.words)
-
-
-def _sums_up(clause: Clause, last: Clause) -> bool:
-    return clause.sentence == last.sentence and not _SUMMING.isdisjoint(clause.words)
