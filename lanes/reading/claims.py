@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from lanes.reading import vocabulary as v
 from lanes.reading.clauses import CONCLUSIONS, Clause, negation
@@ -46,8 +47,7 @@ class Claim:
         return (self.second, self.link.relation, self.first) if swap else (self.first, self.link.relation, self.second)
 
 
-@dataclass(frozen=True, slots=True)
-class Parsed:
+class Parsed(NamedTuple):
     """One clause."""
 
     claims: list[Claim]
@@ -95,7 +95,8 @@ class Parser:
         gerund = before and before[0].endswith("ing") and [*gaps, after][0][:2] in _AFTER_GERUND
         if gerund or after == ["in", "common"]:
             return Parsed([], names, before, after)  # "following B does not make A a kind of it"
-        claims = self._cleft(before, names, gaps, after) or self._walk(clause, before, names, gaps, after)
+        cleft = self._cleft(before, names, gaps, after) if before or after else []
+        claims = cleft or self._walk(clause, before, names, gaps, after)
         if len(claims) == 1 and len(names) == 3 and claims[0].first == names[1] and gaps[0] == ["and"]:
             claims.insert(0, replace(claims[0], first=names[0]))  # "A and B are both kinds of C"
         used = {name for claim in claims for name in (claim.first, claim.second)}
