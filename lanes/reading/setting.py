@@ -41,9 +41,11 @@ class Setting:
         self.question, self.premises = question, premises
         self.names = {*entities, question.subject, question.object or question.subject}
         self.relation, self._inverse = canonical(question.relation)
+        self._is_parsed = False
 
     @cached_property
     def _parsed(self) -> tuple[set[Fact], set[tuple[str, ...]], Wordings]:
+        self._is_parsed = True
         tokens = Tokens("\n".join(self.premises))
         words, mentions = mask(tokens, self.names)
         facts: set[Fact] = set()
@@ -69,7 +71,14 @@ class Setting:
 
     def holds(self, fact: Fact) -> bool:
         """Whether a premise states the fact."""
-        return fact in self._parsed[0]
+        return (self._is_parsed or self._may_join(fact[0], fact[2])) and fact in self._parsed[0]
+
+    def _may_join(self, one: str, other: str) -> bool:
+        """False only when no premise can hold both names, which is far quicker to see than what the premises say."""
+        if not (one + other).isalpha() or not "".join((one, other, *self.premises)).isascii():
+            return True
+        one, other = one[:-1].lower(), other[:-1].lower()  # the last letter may change in a plural
+        return any(one in premise and other in premise for premise in map(str.lower, self.premises))
 
     def quotes(self, words: list[str]) -> bool:
         """Whether the words are a clause of a premise. This catches premises that are worded in no known way."""
