@@ -26,7 +26,8 @@ def _past_ascii(stream: BinaryIO) -> bytes:
     """The first block that is not all ASCII, to the end of a character. A large file would not fit in memory."""
     for start in range(0, stream.seek(0, io.SEEK_END), _BLOCK):
         stream.seek(start)
-        if not (block := bytearray(stream.read(_BLOCK))).isascii():
+        if not (data := stream.read(_BLOCK)).isascii():
+            block = bytearray(data)
             while not block[-1:].isascii() and (more := stream.read(1)):
                 block += more
             return bytes(block)

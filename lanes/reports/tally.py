@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from itertools import repeat
 from math import sqrt
 from typing import Any
 
@@ -9,8 +10,8 @@ from lanes.types.lane import Checks, Lane, Threshold
 
 _Z = 1.959963984540054  # 95%, two-sided
 
-_Alike = tuple[tuple[tuple[str, str], ...], tuple[tuple[str, bool | None], ...], bool]
-"""A case's groups, its checks, and whether it is a runtime error. Few of these differ, so they are counted whole."""
+_Alike = tuple[tuple[tuple[str, str], ...], tuple[str, ...], tuple[bool | None, ...], bool]
+"""A case's groups, its metrics, their checks, and whether it is an error. Few differ, so they are counted whole."""
 
 
 def wilson(count: int, of: int) -> tuple[float, float]:
@@ -40,11 +41,11 @@ class Tally:
         self._alike: Counter[_Alike] = Counter()
 
     def add(self, groups: Mapping[str, str], checks: Checks, *, error: bool = False) -> None:
-        self._alike[tuple(groups.items()), tuple(checks.items()), error] += 1
+        self._alike[tuple(groups.items()), tuple(checks), tuple(checks.values()), error] += 1
 
     @property
     def metrics(self) -> list[str]:
-        seen = {name for _, checks, _ in self._alike for name, _ in checks}
+        seen = {name for _, names, _, _ in self._alike for name in names}
         return list(self._lane.metrics) or sorted(seen | self._lane.thresholds.keys())
 
     def _rates(self, kinds: Iterable[_Alike], void: Collection[str]) -> dict[str, Any]:
@@ -52,10 +53,10 @@ class Tally:
         count: Counter[str] = Counter()
         of: Counter[str] = Counter()
         for kind in kinds:
-            times, (_, checks, error) = self._alike[kind], kind
+            times, (_, names, checks, error) = self._alike[kind], kind
             n += times
             # An error stays in every denominator, also those that only a user's scorer could have named.
-            for name, check in dict.fromkeys(metrics, False).items() if error and not checks else checks:
+            for name, check in zip(metrics, repeat(False)) if error and not names else zip(names, checks, strict=True):
                 if check is not None and name not in void and name not in self._unmeasured:
                     of[name] += times
                     count[name] += times * check
@@ -84,7 +85,7 @@ class Tally:
             rates = groups.setdefault(grouping, {})[name] = self._rates(kinds, void)
             for metric, floor in self._lane.floors.items():
                 thresholds[floor_name(metric, grouping, name)] = self._compare(metric, floor, rates)
-        errors = sum(times for (_, _, error), times in self._alike.items() if error)
+        errors = sum(times for (*_, error), times in self._alike.items() if error)
         passed = not errors and all(threshold["met"] is not False for threshold in thresholds.values())
         return {
             **whole,

@@ -11,7 +11,7 @@ from lanes.system import events, shutdown
 from lanes.system.confinement import CONFINED
 
 
-def replace(path: Path, chunks: Iterable[bytes], *, durable: bool = False) -> None:
+def replace(path: Path, chunks: Iterable[bytes | bytearray], *, durable: bool = False) -> None:
     """Write `path` atomically. Only what no build can make again needs `durable`. Raises OSError."""
     if CONFINED.get():
         raise RuntimeError("nothing may be written while a holdout is open")
@@ -37,7 +37,7 @@ def replace(path: Path, chunks: Iterable[bytes], *, durable: bool = False) -> No
         shutdown.unregister(discard)
 
 
-def publish(path: Path, chunks: Iterable[bytes], *, durable: bool = False) -> None:
+def publish(path: Path, chunks: Iterable[bytes | bytearray], *, durable: bool = False) -> None:
     """`replace` for a file that the user asked for, where failing is an error."""
     try:
         replace(path, chunks, durable=durable)

@@ -37,10 +37,10 @@ class Spool:
         start = offset - self._spilled
         return bytes(self._recent[start : start + size])
 
-    def chunks(self) -> Iterator[bytes]:
+    def chunks(self) -> Iterator[bytes | bytearray]:
         for offset in range(0, self._spilled, MIB):
             yield os.pread(self._file, min(MIB, self._spilled - offset), offset)
-        yield bytes(self._recent)
+        yield self._recent
 
     def _spill(self) -> None:
         try:

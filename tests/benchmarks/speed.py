@@ -176,7 +176,7 @@ class Bench:
         ratio = costs[rival][0].cpu / costs[10_000][1].cpu
         self.show("10,000 cases, cold, filling our cache", f"{ratio:.1f}× {rival}, cache off", "4×", ratio >= 4)
         ratio = costs["lm-eval"][2].cpu / costs[10_000][2].cpu
-        self.show("The same, nothing changed", f"{ratio:.0f}× lm-eval's cached rerun", "25×", ratio >= 25)
+        self.show("The same, nothing changed", f"{ratio:.0f}× lm-eval's cached rerun", "30×", ratio >= 30)
         self.start_up(folder)
 
     def start_up(self, folder):
