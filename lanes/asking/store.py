@@ -7,9 +7,8 @@ from pathlib import Path
 import orjson
 
 from lanes.asking.guard import Guard
-from lanes.cache import table
 from lanes.cache.remote import Remote
-from lanes.cache.shelf import Shelf
+from lanes.cache.shelf import Shelf, key_of
 from lanes.errors import LanesError
 from lanes.runtimes.child import Result
 from lanes.runtimes.protocol import Failure
@@ -49,7 +48,7 @@ class Store:
         """What is missing counts as expected from now on, so that nothing is asked twice."""
         backlog = Backlog()
         for request in requests:
-            key = table.key(request)
+            key = key_of(request)
             if key not in self._places:
                 self._places[key] = _EXPECTED
                 backlog.missing += 1
@@ -68,7 +67,7 @@ class Store:
         """Gives back those that failed."""
         keys, replies, failed = [], [], []
         for request, outcome in results:
-            key = table.key(request)
+            key = key_of(request)
             if isinstance(outcome, Failure):
                 self._places.pop(key, None)
                 self._errors[key] = outcome.word
@@ -86,7 +85,7 @@ class Store:
             offset += size
 
     def get(self, request: Request) -> bytes | str:
-        key = table.key(request)
+        key = key_of(request)
         if key in self._places:
             return self._spool.read(*divmod(self._places[key], 1 << _SIZE_BITS))
         if key in self._errors:

@@ -16,14 +16,23 @@ from contextlib import suppress
 from glob import glob
 from pathlib import Path
 
+import orjson
+from blake3 import blake3
+
 from lanes.cache import blobs
 from lanes.cache.remote import Remote
-from lanes.cache.table import KEY_BYTES
 from lanes.limits import MIB
 from lanes.system import disk
+from lanes.types.runtime import Request
 from lanes.versions import digests
 
 _PACK_BYTES = 2 * MIB
+_KEY_BYTES = 16
+
+
+def key_of(request: Request) -> bytes:
+    """The runtime's version is not in it, but in the cache's path."""
+    return blake3(b"%d%b" % (request.sample, orjson.dumps(request.turns))).digest(_KEY_BYTES)
 
 
 def _as_blob(value: Mapping[str, str]) -> bytes:
@@ -57,7 +66,7 @@ def forget(pack: Path, unwanted: Collection[bytes]) -> int:
         pack.unlink(missing_ok=True)
         return 0
     heading, spelled, *replies = data.split(b"\n")
-    keys = [spelled[at : at + 2 * KEY_BYTES] for at in range(0, len(spelled), 2 * KEY_BYTES)]
+    keys = [spelled[at : at + 2 * _KEY_BYTES] for at in range(0, len(spelled), 2 * _KEY_BYTES)]
     kept = [pair for pair in zip(keys, replies, strict=True) if bytes.fromhex(pair[0].decode()) not in unwanted]
     if len(kept) < len(keys):
         if kept:
@@ -103,7 +112,7 @@ class Shelf:
             if data and data.startswith(self._heading(manifest) + b"\n"):
                 _, spelled, *replies = data.split(b"\n")
                 keys = bytes.fromhex(spelled.decode())
-                yield [keys[at : at + KEY_BYTES] for at in range(0, len(keys), KEY_BYTES)], replies
+                yield [keys[at : at + _KEY_BYTES] for at in range(0, len(keys), _KEY_BYTES)], replies
 
     def put(self, name: str, data: bytes) -> str:
         if disk.read(self.folder / name) != data:

@@ -5,7 +5,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from lanes.cache import blobs, shelf, table, upkeep
+from lanes.cache import blobs, shelf, upkeep
+from lanes.cache.shelf import key_of
 from lanes.cases.loading import Cases
 from lanes.errors import LanesError
 from lanes.holdouts.vault import sealed_report
@@ -49,7 +50,7 @@ def clear(folder: LaneFolder, lane: Lane, cases: Cases) -> list[str]:
     """Says what it did. The caller holds the project's lock."""
     root, results, done = folder.root, folder.root / "results", []
     conversations = (tuple(turns) for case in cases for turns in lane.conversations(case))
-    keys = {table.key(Request(turns, sample)) for turns in conversations for sample in (0, 1)}
+    keys = {key_of(Request(turns, sample)) for turns in conversations for sample in (0, 1)}
     for runtime in sorted(results.glob("*/")):
         report = report_name(runtime.name, folder.id, "holdout")
         if (results / report).exists():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lanes.cache import table
+from lanes.cache.shelf import key_of
 from lanes.cases import loading
 from lanes.cases.loading import Cases
 from lanes.errors import LanesError
@@ -34,7 +34,7 @@ def _warnings(folder: LaneFolder, lane: Lane, splits: dict[str, Cases]) -> Itera
     for split, cases in splits.items():
         for line, case in zip(cases.lines, cases, strict=True):
             problems = list(lane.warnings(case))
-            keys = [table.key(Request(tuple(turns))) for turns in lane.conversations(case)]
+            keys = [key_of(Request(tuple(turns))) for turns in lane.conversations(case)]
             for other in sorted({first_seen.setdefault(key, split) for key in keys} - {split}):
                 problems.append(f"its conversation is also in {other}; keep it in one split")
             yield from (f'{shown(folder.splits[split])}:{line}: case "{case["id"]}": {text}' for text in problems)

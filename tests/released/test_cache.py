@@ -11,7 +11,8 @@ import sys
 import pytest
 from driver import REPOSITORY
 
-from lanes.cache import blobs, shelf, table
+from lanes.cache import blobs, shelf
+from lanes.cache.shelf import key_of
 from lanes.project import config
 from lanes.runtimes import openai
 from lanes.runtimes.declared import declared
@@ -101,7 +102,7 @@ KEYS = [
 
 @pytest.mark.parametrize(("turns", "sample", "released"), KEYS)
 def test_a_request_keeps_its_key(turns, sample, released):
-    assert (blobs.FORMAT, table.key(Request(tuple(turns), sample)).hex()) == (1, released)
+    assert (blobs.FORMAT, key_of(Request(tuple(turns), sample)).hex()) == (1, released)
 
 
 @pytest.mark.parametrize("gone", ["nothing", "results", "cache/v1/stamps"])
