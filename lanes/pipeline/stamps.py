@@ -113,7 +113,7 @@ class Freshness:
             CASES_CHANGED: job.source.suffix + self._observer.files.of(str(job.source)),
             f"{CONTRACT} changed": self._observer.files.of(str(job.lane.path / CONTRACT)),
             "`signals`, `deterministic` or `baseline` changed": digests.of_value(scoring),
-            "lanes itself changed": self._observer("lanes:"),
+            "lanes itself changed": self._observer.own_code(""),
         }
 
     def version(self, job: Job) -> str:

@@ -35,7 +35,6 @@ def describe(name: str) -> str:
         "env": "${}",
         "env-names": "the set of environment variables",
         "setting": "setting {}",
-        "lanes": "lanes' own {}",
     }
     return words.get(kind, name).replace("{}", place.removeprefix("./"))
 
@@ -66,6 +65,7 @@ class Observer:
         self._environment = dict(os.environ)  # as given to the runtime, whatever it sets later
         self._listings: dict[str, tuple[digests.Signature, list[str]]] = {}
         self._installed: tuple[list[list[str]], list[bytes], dict[str, str]] = ([], [], {})
+        self.own_code = cache(self._own_code)
         self._kinds: Mapping[str, Callable[[str], str]] = {
             "file": self._file,
             "link": self._link,
@@ -75,7 +75,6 @@ class Observer:
             "editable": self._editable,
             "plugins": self._plugins,
             "env": self._variable,
-            "lanes": cache(self._own_code),
             "env-names": lambda _: digests.of_value(sorted(filter(counts_as_input, self._environment))),
             "unseen": lambda _: "",  # only a note that the runtime did something that tracing cannot follow
         }
@@ -111,6 +110,8 @@ class Observer:
         return names
 
     def _file(self, place: str) -> str:
+        if place.startswith("<lanes>/"):
+            return self.own_code(place.removeprefix("<lanes>/"))
         value = self.files.of(self.path(place))
         # SQLite keeps an empty log for as long as a reader has the database open.
         return ABSENT if place.endswith("-wal") and value == digests.of_bytes(b"") else value

@@ -237,7 +237,7 @@ class Tracer:
             self._record(CHILD)
         if top == "lanes":
             # `Reply` and `read_reply` keep their behaviour, so only the reference runtime may change with an upgrade.
-            return self._record(f"lanes:{module}") if name in ("lanes.reference", "lanes.english") else None
+            return self._record(f"file:<lanes>/{module}") if name in ("lanes.reference", "lanes.english") else None
         if name == top and top not in sys.stdlib_module_names:
             self._on_package(top)
             self._record("editable:")
