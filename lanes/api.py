@@ -60,12 +60,15 @@ def run(task: str = "score", root: str | os.PathLike[str] = ".", **variables: ob
     process, answer = Process(own_program(__name__, task, *words), Path(root), os.environ), b""
     try:
         process.close_stdin()
-        while (chunk := process.read()) != b"":
+        ready = select.poll()
+        ready.register(process.stdout, select.POLLIN)
+        ready.register(process.stderr, select.POLLIN)
+        while ready.poll() and (chunk := process.read()) != b"":
             answer += chunk or b""
             process.read_stderr()
-            select.select([process.stdout, process.stderr], [], [])
         if not answer:
-            raise RuntimeError(f'the task "{task}" ended without a result:\n{process.take_stderr()}')
+            status = process.exit_code(patience=1)
+            raise LanesError(f'"{task}" ended with status {status} and no result\n{process.take_stderr()}'.strip())
     finally:
         process.kill()
     outcome: Outcome | LanesError = pickle.loads(answer)
@@ -77,12 +80,11 @@ def run(task: str = "score", root: str | os.PathLike[str] = ".", **variables: ob
 def _outcome(task: str, variables: Mapping[str, str]) -> Outcome:
     from lanes.goals import GOALS
     from lanes.pipeline.build import Build
-    from lanes.project import config, selection
     from lanes.reports import stored
 
     if task not in GOALS:
         raise LanesError(f'there is no task "{task}"; {suggest(task, GOALS)}')
-    build, listener, reports = Build(selection.select(config.load(Path.cwd()), variables)), events.Listener(), {}
+    build, listener, reports = Build(Path.cwd(), variables), events.Listener(), {}
     with events.heard_by(listener), build.locked(), closing(build):
         result, built = GOALS[task].reach(build)
         for job in (it.job for it in built):

@@ -65,6 +65,14 @@ def test_it_works_under_a_running_loop_and_each_call_sees_an_edited_scorer(small
     assert small.calls() == ["Who?"] and capfd.readouterr() == ("", "")
 
 
+def test_a_scorer_that_ends_the_process_is_an_error_and_no_pass(small):
+    small.write("cases/own/v1/contract.toml", 'format = 1\nscorer = "scorer"')
+    small.cases("own/v1", "public", [{"id": "a"}])
+    small.write("scorer.py", "import os\nos._exit(0)")
+    with pytest.raises(lanes.LanesError, match="ended with status 0 and no result"):
+        lanes.run("gate", root=small.root)
+
+
 def test_every_task_is_there(small, monkeypatch):
     monkeypatch.chdir(small.root)
     endings = {"plan": "count too.", "build": "", "pin": "changed.", "verify": "2 files.", "lint": "0 warnings."}

@@ -10,6 +10,7 @@ from lanes.asking.guard import Guard
 from lanes.cache.remote import Remote
 from lanes.cache.shelf import Shelf, key_of
 from lanes.errors import LanesError
+from lanes.project.scorer import ScorerFailed
 from lanes.runtimes.child import Result
 from lanes.runtimes.protocol import Failure
 from lanes.system import events
@@ -47,14 +48,18 @@ class Store:
     def backlog(self, requests: Iterable[Request]) -> Backlog:
         """What is missing counts as expected from now on, so that nothing is asked twice."""
         backlog = Backlog()
-        for request in requests:
-            key = key_of(request)
-            if key not in self._places:
-                self._places[key] = _EXPECTED
-                backlog.missing += 1
-                backlog.by_sample[request.sample].append(orjson.dumps(request.turns))
-            elif self._places[key] != _EXPECTED:
-                backlog.cached += 1
+        try:
+            for request in requests:
+                key = key_of(request)
+                if key not in self._places:
+                    self._places[key] = _EXPECTED
+                    backlog.missing += 1
+                    backlog.by_sample[request.sample].append(orjson.dumps(request.turns))
+                elif self._places[key] != _EXPECTED:
+                    backlog.cached += 1
+        except LanesError:  # a scorer failed, and `doit --continue` goes on with this store
+            self.give_up("exception")
+            raise
         return backlog
 
     def give_up(self, word: str) -> None:
@@ -90,7 +95,7 @@ class Store:
             return self._spool.read(*divmod(self._places[key], 1 << _SIZE_BITS))
         if key in self._errors:
             return self._errors[key]
-        raise LanesError("a scorer's conversations(case) gave other turns when called again; make it repeatable")
+        raise ScorerFailed("a scorer's conversations(case) gave other turns when called again; make it repeatable")
 
     def save(self, *, last: bool) -> str:
         """Call only when the guard is sure. Gives the name of the manifest that the cache holds them under, if any."""

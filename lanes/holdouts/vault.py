@@ -21,10 +21,10 @@ from lanes.system.spool import Spool
 from lanes.system.text import count
 from lanes.types.lane import Lane
 
-_WITHHELD = "since it may quote the holdout; try split=dev"
+_WITHHELD = "since it may quote the holdout; try it on another split"
 _CAUSES: dict[type, str] = {
     RuntimeStopped: "a runtime stopped",
-    RuntimeChanged: "a runtime changed while it was running",
+    RuntimeChanged: "a runtime changed while it was running, so run again",
     ScorerFailed: "the scorer failed on a holdout case",
 }
 
@@ -59,7 +59,7 @@ def _confined(job: Job, lane: Lane) -> Iterator[None]:
         raise _without_text(bad, lane) from None
     except Exception as error:
         cause = _CAUSES.get(type(error), f"it met a {type(error).__name__}")
-        raise LanesError(f"{job.name}: {cause}, and its message is withheld, {_WITHHELD}") from None
+        raise LanesError(f"{job.name}: {cause}; its message is withheld, {_WITHHELD}") from None
     finally:
         CONFINED.reset(token)
     if listener.warnings:

@@ -2,15 +2,16 @@
 
 import threading
 from array import array
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, partial
+from pathlib import Path
 from typing import NamedTuple
 
 from lanes.asking.asker import Asker, ask_afresh, transport
 from lanes.asking.guard import Guard
-from lanes.asking.inquiry import Answers, Inquiry
+from lanes.asking.inquiry import Answers, Ask, Inquiry
 from lanes.asking.store import CachedStore
 from lanes.cache import blobs, records, shelf
 from lanes.cache.remote import Remote
@@ -19,9 +20,11 @@ from lanes.errors import LanesError
 from lanes.pipeline import clean, stamps
 from lanes.pipeline.measure import measure, prepared
 from lanes.pipeline.stamps import Freshness, Stamp, observer_of
-from lanes.project.selection import Job, Selection
+from lanes.project import config, folders
+from lanes.project.selection import Job, select
 from lanes.reports import provenance, stored, summary
 from lanes.reports.writing import Measured
+from lanes.runtimes.declared import declared
 from lanes.system import disk, events
 from lanes.system.text import Line
 from lanes.versions.observer import Observer
@@ -31,19 +34,25 @@ class Built(NamedTuple):
     job: Job
     stamp: Stamp
     asked: Counter[str]
-    """How many conversations this command asked of each runtime. Empty if the report was fresh."""
+    """How many conversations this command asked of each runtime."""
+    rebuilt: bool = False
 
 
 class Build:
     """Lasts for one command. `doit -n` calls `run` from several threads, which take turns for each runtime."""
 
-    def __init__(self, selection: Selection) -> None:
-        self.selection, self.project = selection, selection.project
+    def __init__(self, root: Path, variables: Mapping[str, str]) -> None:
+        self._variables = variables
+        self.selection = select(config.load(root), variables)
         self._built: dict[str, Built] = {}
         self._askers: dict[str, Asker] = {}
-        self._locks = {name: threading.RLock() for name in self.project.runtimes}
+        self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
         self._freshness: Freshness | None = None
         self._door, self._inside, self._held = threading.Lock(), 0, ExitStack()
+
+    @property
+    def project(self) -> config.Project:
+        return self.selection.project
 
     @cached_property
     def observer(self) -> Observer:
@@ -56,20 +65,33 @@ class Build:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Holds the project while any thread is inside. What was fresh before that has to be looked at again."""
-        with self._door:
-            if not self._inside:
-                self._held.enter_context(disk.locked(self.project.root))
-                self._built = {name: it for name, it in self._built.items() if it.asked}
-                self._freshness = None
-            self._inside += 1
+        """Holds the project while any thread is inside."""
         try:
+            with self._door:
+                self._inside += 1
+                if self._inside == 1:
+                    self._held.enter_context(disk.locked(self.project.root))
+                    self._look_again()
             yield
         finally:
             with self._door:
                 self._inside -= 1
                 if not self._inside:
                     self._held.close()
+
+    def _look_again(self) -> None:
+        """Without the lock, another command or a task of the user's may have changed anything."""
+        before = self.project
+        self.selection, self._freshness = select(config.load(before.root), self._variables), None
+        if self.project != before:
+            self._rest(keep=())
+            self._askers, self._built = {}, {}
+        jobs = self.selection.jobs
+        self._built = {name: it for name, it in self._built.items() if it.rebuilt and it.job in jobs}
+
+    def current(self, job: Job) -> Job:
+        """With today's settings and contract."""
+        return next((it for it in self.selection.jobs if it.name == job.name), job)
 
     @cached_property
     def remote(self) -> Remote | None:
@@ -139,11 +161,14 @@ class Build:
         if job.locked:
             return
         names = sorted({job.runtime.name, job.runtime.baseline or job.runtime.name})
-        ask, keep = (partial(ask_afresh, observer=self.observer), []) if job.private else (self._ask, names)
+        ask: Ask = self._ask
+        if job.private:
+            declared(job.runtime, self.observer)  # in the vault, a fault in its settings would be withheld
+            ask = partial(ask_afresh, observer=self.observer)
         with ExitStack() as locks:
             for name in names:
                 locks.enter_context(self._locks[name])
-            self._rest(keep)
+            self._rest(keep=() if job.private else names)
             stored.head_if_intact(job.path)  # refuses to overwrite a report of a newer format
             inputs, listener = self.freshness.inputs(job), events.listener()
             try:
@@ -153,7 +178,7 @@ class Build:
                     measured = measure(work, ask)
             except BadCases as bad:
                 raise LanesError("\n".join(dict.fromkeys([str(bad), *self._other_faults(job)]))) from None
-            if self.freshness.inputs(job) != inputs:
+            if self.freshness.inputs(job) != inputs or folders.load(self.project.root, job.lane.id) != job.lane:
                 raise LanesError(f"{disk.shown(job.source)} or its contract changed during the run; run again")
             self._built[job.name] = self._publish(job, measured, inputs, fingerprints)
 
@@ -170,7 +195,7 @@ class Build:
             asked[usage.runtime.name] += usage.asked
         stamp = stamps.of(job, measured, inputs, sha256)
         stamps.write(job, stamp, fingerprints)
-        return Built(job, stamp, asked)
+        return Built(job, stamp, asked, rebuilt=True)
 
     def finish(self, jobs: Sequence[Job]) -> list[Built]:
         """Vouch for these reports now. It trusts no scheduler: a job that doit skipped is built here."""
@@ -180,7 +205,7 @@ class Build:
             if not self.is_fresh(job):
                 self.run(job)
         built = [self._built[job.name] for job in jobs if not job.locked]
-        if any(it.asked for it in self._built.values()):
+        if any(it.rebuilt for it in self._built.values()):
             self._check_unchanged(built)
         self._share(self._shelves_used())  # also what was asked while the shared cache was out of reach
         if not self.selection.external:

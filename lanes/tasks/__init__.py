@@ -11,7 +11,7 @@ from lanes.tasks.state import IN_MEMORY, Reporter
 __all__ = ["DOIT_CONFIG", "task_lanes"]
 
 DOIT_CONFIG: dict[str, Any] = {
-    "default_tasks": command.DEFAULT_TASKS,
+    "default_tasks": ["score"],
     "backend": "sqlite3",
     "dep_file": IN_MEMORY,
     "reporter": Reporter,

@@ -20,12 +20,14 @@ from doit.exceptions import InvalidCommand
 from doit.task import Task
 
 from lanes.errors import LanesError, suggest
+from lanes.goals import GOALS
 from lanes.project.selection import VARIABLES
 from lanes.system import events, shutdown
 from lanes.tasks.ours import Ours, OurTask
 from lanes.tasks.state import Records, usual_records
 
-DEFAULT_TASKS = ["score"]
+_VERDICTS = ("score", "gate", "verify")
+"""CI runs these by name, and must never take another task's success for theirs."""
 
 
 def _group(name: str) -> str:
@@ -49,34 +51,36 @@ def _give_way(command: DoitCmdBase) -> None:
     for task in ours:
         task.name, task.task_dep = moved(task.name), list(map(moved, task.task_dep))
         task.subtask_of = task.subtask_of and moved(task.subtask_of)
-    if command.sel_tasks is DEFAULT_TASKS:
-        command.sel_tasks = list(map(moved, DEFAULT_TASKS))
+    if command.sel_default_tasks and command.sel_tasks:
+        command.sel_tasks = [moved(name) if name == "score" else name for name in command.sel_tasks]
     for name in sorted(clashes):
-        clash = f'dodo.py has a task "{name}", and so has lanes'
-        # CI runs these two by name, and must never take another task's success for their verdict.
-        if name in ("gate", "verify") and command.execute_tasks and name in (command.sel_tasks or ()):
-            raise LanesError(f"{clash}; rename yours, or run ours as `doit lanes:{name}`")
-        events.warn(f"{clash}, so `doit {name}` runs yours and `doit lanes:{name}` ours; rename yours to end this")
+        events.warn(f'dodo.py has a task "{name}", so that of lanes is `doit lanes:{name}`; rename yours to end this')
 
 
 def _needed(command: DoitCmdBase) -> dict[str, Task]:
-    """The selected tasks and all that they depend on. They are copies, since selecting a task changes it."""
+    """The selected tasks and all that they may depend on. They are copies, since selecting a task changes it."""
     copies = list(map(copy, command.task_list))
     for task in copies:
         task.task_dep = list(task.task_dep)
+    control, ours = TaskControl(copies), [task.name for task in _split(copies)[0]]
     try:
-        control = TaskControl(copies)
         control.process(command.sel_tasks)
+        selected = control.selected_tasks
     except InvalidCommand:  # doit will say so itself, unless a fault of ours is why the task is missing
-        return {task.name: task for task in _split(copies)[0]}
-    return {task.name: task for task in tasks_and_deps_iter(control.tasks, control.selected_tasks)}
+        selected = ours
+    if any(task.loader or task.calc_dep for task in tasks_and_deps_iter(control.tasks, selected)):
+        selected = [*selected, *ours]  # what those depend on is known only later
+    return {task.name: task for task in tasks_and_deps_iter(control.tasks, selected)}
 
 
-def _check_patterns(command: DoitCmdBase, with_theirs: bool) -> None:
-    """doit takes a pattern that matches nothing for a success. After a task of the user's, it may be an argument."""
-    ours, theirs = ({_group(task.name) for task in tasks} for tasks in _split(command.task_list))
+def _check_names(command: DoitCmdBase, theirs_needed: list[Task]) -> None:
+    for name in (_group(task.name) for task in theirs_needed):
+        if name in _VERDICTS and command.execute_tasks:
+            raise LanesError(f'CI trusts "{name}" to be the verdict of lanes; rename yours, or run `doit lanes:{name}`')
+    theirs = {_group(task.name) for task in _split(command.task_list)[1]}
+    # doit takes a pattern that matches nothing for a success. After a task of the user's, it may be an argument.
     for word in command.sel_tasks or ():
-        is_for_us = _group(word) not in theirs and (_group(word) in ours or not with_theirs)
+        is_for_us = _group(word) in GOALS or not (theirs_needed or _group(word) in theirs)
         if "*" in word and is_for_us and not matching((task.name for task in command.task_list), word):
             raise LanesError(f'no task matches "{word}"; `doit list --all` shows them')
 
@@ -109,32 +113,30 @@ def _check_ignored(command: DoitCmdBase, needed: dict[str, Task]) -> None:
 def _settle_in(command: DoitCmdBase, ours: Ours, variables: Iterable[str], options: dict[str, Any]) -> ExitStack:
     """Gives what must be undone when the command is over."""
     _give_way(command)
-    needed, has_theirs = _needed(command), bool(_split(command.task_list)[1])
-    with_ours, with_theirs = map(bool, _split(needed.values()))
-    with_theirs |= has_theirs and not command.execute_tasks
-    records = usual_records(command) if with_theirs else command.dep_manager
-    command.dep_manager = Globals.dep_manager = Records(records)
-    undo = ExitStack()
-    if with_ours or not with_theirs:
-        _check_arguments(variables, with_theirs)
-        _check_ignored(command, needed)
+    needed, running, undo = _needed(command), command.execute_tasks, ExitStack()
+    ours_needed, theirs_needed = _split(needed.values())
+    with_theirs = bool(theirs_needed if running else _split(command.task_list)[1])
+    only_theirs = with_theirs and not ours_needed
+    command.dep_manager = Globals.dep_manager = Records(usual_records(command) if with_theirs else command.dep_manager)
     try:
         build = ours.build
     except LanesError as error:
-        if with_ours or not with_theirs:
+        if not only_theirs:
             raise
         events.warn(f"the tasks of lanes are left out of this command: {error}")
+    _check_names(command, theirs_needed)
+    if only_theirs:
         return undo
-    _check_patterns(command, with_theirs)
-    if with_ours and "par_type" in options:
+    _check_arguments(variables, with_theirs)
+    _check_ignored(command, needed)
+    if "par_type" in options:
         options["par_type"] = "thread"  # the work is in the runtimes' processes, and a killed doit worker hangs doit
-    if not with_theirs:
+    if running and not with_theirs:  # a task of the user's may need doit's Ctrl-C, or run lanes and need the lock
         shutdown.handle_signals()
         gc.set_threshold(50_000)  # a build makes millions of short-lived containers, and almost no cycles
         atexit.register(gc.freeze)  # spares the interpreter a full collection on its way out
-    if command.execute_tasks and not with_theirs:  # a task of the user's may itself run lanes, and need the lock
         undo.enter_context(build.locked())
-    undo.callback(build.close, save=command.execute_tasks)
+    undo.callback(build.close, save=running)
     return undo
 
 

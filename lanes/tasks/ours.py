@@ -14,9 +14,8 @@ from lanes.errors import LanesError
 from lanes.goals import GOALS, Goal
 from lanes.pipeline import clean
 from lanes.pipeline.build import Build
-from lanes.project import config
 from lanes.project.folders import CONTRACT
-from lanes.project.selection import Job, select
+from lanes.project.selection import Job
 from lanes.system import events
 from lanes.system.disk import shown
 from lanes.system.text import safe
@@ -50,7 +49,7 @@ class _Fresh(_Described):
     def __call__(self) -> bool:
         try:
             with self._build.locked() if self._locks else nullcontext():
-                return self._build.is_fresh(self._job)
+                return self._build.is_fresh(self._build.current(self._job))
         except LanesError:  # the task then runs, and says what is wrong
             return False
 
@@ -63,7 +62,7 @@ class Ours:
     @cached_property
     def build(self) -> Build:
         """Raises LanesError each time, so that a fault of ours stops only our tasks."""
-        return Build(select(config.load(self._root), self._variables))
+        return Build(self._root, self._variables)
 
     def _exit_code(self, work: Callable[[], int | None]) -> int:
         with events.heard_by(self.terminal):  # it may be on a thread of its own
@@ -95,7 +94,7 @@ class Ours:
         task = self._task(
             f"build:{job.name}",
             f"Scores {job.runtime.name} on {shown(job.source)} into results/{job.report}.",
-            partial(build.run, job),
+            lambda: build.run(build.current(job)),
             file_dep=[shown(job.source), *([shown(contract)] if contract.exists() else [])],
             targets=[shown(job.path)],
             uptodate=[_Fresh(build, job, self._running)],

@@ -3,6 +3,7 @@
 Its records trust mtimes, are saved only at exit and are not locked. With none, no task of ours can be stale or ignored.
 """
 
+from pathlib import Path
 from typing import Any
 
 from doit.cmd_base import DoitCmdBase
@@ -11,6 +12,7 @@ from doit.exceptions import BaseFail
 from doit.reporter import ConsoleReporter
 from doit.task import Task
 
+from lanes.reports import stored
 from lanes.system import events
 from lanes.tasks.ours import OurTask
 
@@ -43,13 +45,16 @@ class Records:
         if not task.uptodate:
             status.set_reason("has_no_dependencies", True)
         for check in task.uptodate:
-            if not check[0]():
+            if not (callable(check[0]) and check[0]()):
                 status.add_reason("uptodate_false", check)
+        self.save_success(task)
         return status
 
     def save_success(self, task: Task, result_hash: str | None = None) -> None:
         if not isinstance(task, OurTask):
             self._theirs.save_success(task, result_hash)
+        elif task.targets:  # for the user's `result_dep`
+            self._theirs.backend.set(task.name, "result:", stored.sha256(Path(task.targets[0])))
 
     def status_is_ignore(self, task: Task) -> bool:
         return not isinstance(task, OurTask) and bool(self._theirs.status_is_ignore(task))

@@ -1,4 +1,7 @@
+import pytest
+
 from lanes.asking.store import Store
+from lanes.errors import LanesError
 from lanes.runtimes.protocol import Failure
 from lanes.types.runtime import Request
 
@@ -11,6 +14,17 @@ def test_replies_come_back_whether_held_or_spilled():
         store.add(results[at : at + 100])
     assert {request: store.get(request) for request in replies} == replies
     assert store.backlog(replies).cached == 3000
+
+
+def test_requests_that_break_off_leave_nothing_expected():
+    def requests():
+        yield Request(("a",))
+        raise LanesError("the scorer failed")
+
+    store = Store()
+    with pytest.raises(LanesError):
+        store.backlog(requests())
+    assert store.backlog([Request(("a",))]).missing == 1
 
 
 def test_what_failed_or_never_came_is_an_error_and_is_asked_again():

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 import pytest
 from driver import FABRICATION, fabrication_case, wait_until
 
+from lanes.system import disk
+
 pytestmark = pytest.mark.slow
 
 PAUSING = """
@@ -58,3 +60,31 @@ def test_four_builds_at_once_ask_each_conversation_once(small, tmp_path):
     assert [build.returncode for build in builds] == [0] * 4, outputs
     assert len(small.calls()) == 5
     assert small.evidence() == small.clean_build(tmp_path / "clean")
+
+
+LENIENT = 'format = 1\nlike = "fabrication_control/v1"\nthresholds.refusal_recall.min = 0'
+
+
+def test_a_command_that_waited_for_its_turn_reads_the_project_as_it_then_is(small):
+    small.bot('return {"surface": "", "grounding_source": "none"}', settings='lanes = ["own"]')
+    small.cases("own/v1", "public", [fabrication_case(0)])
+    small.write("cases/own/v1/contract.toml", LENIENT)
+    with disk.locked(small.root):
+        waiting = small.start("doit", "gate")
+        assert "Waiting" in waiting.stdout.readline()
+        small.write("cases/own/v1/contract.toml", LENIENT + ".9")
+    with waiting:
+        assert "Gate failed" in waiting.communicate(timeout=60)[0]
+
+
+def test_a_contract_that_is_edited_while_an_earlier_lane_runs_is_never_taken_as_applied(small):
+    body = """
+        subprocess.run('test -e cache/done || printf .9 >> cases/own/v1/contract.toml; touch cache/done', shell=True)
+        return {"surface": "" if "vurnik9" in text else "I don't know.", "grounding_source": "none"}
+    """
+    small.bot(body, top="import subprocess")
+    small.write("cache/there", "")
+    small.cases("own/v1", "public", [fabrication_case(9)])
+    small.write("cases/own/v1/contract.toml", LENIENT)
+    assert "contract changed during the run" in small.doit("gate", code=2).out
+    assert "refusal_recall is 0.0000" in small.doit("gate", code=1).text

@@ -111,6 +111,12 @@ def test_a_failing_runtime_leaks_nothing(vault):
     assert vault.leaks() == []
 
 
+def test_a_fault_in_the_settings_is_not_withheld(vault):
+    vault.encrypt(HOLDOUT)
+    vault.project.bot(settings='watch = ["nope*"]')
+    assert '"nope*" matches no file' in vault.doit("split=holdout", code=2).text
+
+
 def test_a_malformed_case_leaks_nothing(vault):
     vault.encrypt([*HOLDOUT, HOLDOUT[0], {MARKER: MARKER, "id": "a", "answer": MARKER}])
     out = vault.doit(code=2).out

@@ -86,20 +86,28 @@ def test_an_ignore_that_doit_has_on_record_does_not_reach_ours(small):
     assert "Gate failed" in small.doit("-n", "2", "gate", code=1).out
 
 
-@pytest.mark.parametrize("name", ["lint", "build", "score"])
+@pytest.mark.parametrize("name", ["lint", "build", "report"])
 def test_a_task_with_one_of_our_names_keeps_it_and_ours_moves_aside(small, name):
     add_tasks(small, f"\ndef task_mine():\n    return {{'basename': '{name}', 'actions': ['echo theirs']}}\n")
     run = small.doit(name)
-    assert "\ntheirs" in run.out and f"`doit lanes:{name}` ours; rename yours" in run.text and not run.calls
+    assert "\ntheirs" in run.out and f"`doit lanes:{name}`; rename yours" in run.text and not run.calls
     assert "\ntheirs" not in small.doit(f"lanes:{name}").out
     assert "Gate passed." in small.doit().out
 
 
-@pytest.mark.parametrize("name", ["gate", "verify"])
+@pytest.mark.parametrize("name", ["gate", "verify", "score"])
 def test_another_task_never_answers_for_what_ci_runs(small, name):
-    add_tasks(small, task(name, {"actions": ["true"]}))
-    assert f"rename yours, or run ours as `doit lanes:{name}`" in small.doit(name, code=2).text
+    add_tasks(small, task(name, {"actions": ["true"]}) + task("ci", {"actions": None, "task_dep": [name]}))
+    for asked in (name, "ci"):
+        assert f"rename yours, or run `doit lanes:{name}`" in small.doit(asked, code=2).text
+    small.doit(f"{name}:*", code=2)
     small.doit("pin", f"lanes:{name}")
+    assert "Gate passed." in small.doit().out
+
+
+def test_a_default_task_of_theirs_stays_theirs(small):
+    add_tasks(small, "DOIT_CONFIG['default_tasks'].append('lint')" + task("lint", {"actions": ["false"]}))
+    assert "Gate passed." in small.doit(code=1).out
 
 
 def test_info_shows_what_a_report_depends_on_and_content_decides(small):
@@ -135,6 +143,38 @@ def test_what_their_task_changes_between_two_of_ours_is_seen(small):
     small.doit()
     add_tasks(small, task("train", {"actions": ["echo \"Bot = lambda: lambda text: 'Yes.'\" > bot.py"]}))
     assert "Gate failed" in small.doit("build", "train", "gate", code=1).out
+
+
+def test_a_task_of_theirs_may_write_a_contract_or_a_whole_lane(small):
+    contract = 'format = 1\nlike = "answers"\nthresholds.refusal_recall = false\nthresholds.answer_recall.min = '
+    small.write("faq/contract.toml", contract + "0")
+    small.write("faq/public.csv", "id,question,answer\n1,Who?,Ada\n")
+    copy = {"actions": ["mkdir -p cases/faq/v1", "cp faq/* cases/faq/v1"], "file_dep": ["faq/contract.toml"]}
+    add_tasks(small, task("generate", {**copy, "targets": ["cases/faq/v1/contract.toml"]}))
+    assert "mine on faq/v1" in small.doit("generate", "gate").out
+    small.write("faq/contract.toml", contract + "0.9")
+    assert [small.doit("gate", code=None).code for _ in range(2)] == [1, 1]
+
+
+def test_a_result_of_ours_is_its_report(small):
+    add_tasks(
+        small,
+        "from doit.tools import result_dep\n"
+        "def task_publish():\n    return {'actions': ['true'], 'uptodate': [result_dep('build')]}",
+    )
+    assert [small.doit("publish").out.splitlines()[-1] for _ in range(2)] == [".  publish", "-- publish"]
+    small.cases(FABRICATION, "public", [fabrication_case(9)])
+    small.doit()
+    assert small.doit("publish").out == ".  publish\n"
+
+
+def test_a_dependency_that_is_known_only_later_skips_no_check(small):
+    late = "\nfrom doit import create_after\n\n@create_after()" + task("ci", {"actions": None, "task_dep": ["gate"]})
+    add_tasks(small, task("write", {"actions": None, "targets": [CASES]}) + late)
+    assert "Gate passed." in small.doit("ci").out
+    assert 'did you mean "runtime"?' in small.doit("ci", "runtme=mine", code=2).out
+    small.doit("ignore", "write")
+    assert "is ignored" in small.doit("ci", code=2).out
 
 
 def test_a_fault_of_ours_stops_only_what_needs_ours(shared):
