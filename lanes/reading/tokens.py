@@ -60,7 +60,8 @@ class Tokens:
         else:
             parts, fold = re.split(f"({_TOKEN})", text), str.casefold
         self._parts = parts
-        self.words: list[str] = [_SPELLING.get(word, word) for word in map(fold, parts[1::2])]
+        folded = list(map(fold, parts[1::2]))
+        self.words: list[str] = list(map(_SPELLING.get, folded, folded))
 
     def span(self, start: int, end: int) -> str:
         """Words `start` to `end` as they stand in the text."""

@@ -158,7 +158,7 @@ class Bench:
             folder = self.project(size)
             rounds = [  # in turns, so that a slow spell of the machine falls on all alike
                 [*(self.peer(folder, size, name, times=1) for name in names), self.cold(folder, size, times=1)]
-                for _ in range(7 if size > 1000 else 3)
+                for _ in range(20 if size > 1000 else 3)
             ]
             *theirs, cold = map(min, zip(*rounds, strict=True))
             costs[size] = [None, cold, self.best(folder, self.doit, cold=False, expect="Asked 0 ")]
