@@ -81,7 +81,8 @@ class Observer:
 
     def __call__(self, name: str) -> str:
         kind, _, place = name.partition(":")
-        return self._kinds[kind](place)
+        # Another release that shares the cache may name an input that this one cannot look at. That never matches.
+        return self._kinds[kind](place) if kind in self._kinds else "?"
 
     def inputs(self, kind: str, places: Iterable[str]) -> dict[str, str]:
         """What is at each place, by the input's name. A file's place is relative to the project, or absolute."""

@@ -12,6 +12,7 @@ from lanes.asking.store import CachedStore
 from lanes.pipeline.stamps import observer_of
 from lanes.project import config
 from lanes.types.runtime import Request
+from lanes.versions.digests import ABSENT
 from lanes.versions.tracer import REWRITES
 
 
@@ -72,3 +73,11 @@ def test_a_write_whose_notice_is_still_in_the_pipe_is_not_taken_for_an_edit(proj
     guard.manifest.apply([(REWRITES, "file:log.db", "")])
     guard.check()
     assert guard.manifest.rewritten == {"file:log.db"}
+
+
+@pytest.mark.parametrize("value", ["", ABSENT, "0" * 64])
+def test_replies_with_a_kind_of_input_from_another_release_are_not_reused(project, value):
+    project.bot()
+    guard = guard_of(project)
+    assert not guard.admits({"later:thing": value})
+    assert guard.admits({"unseen:thing": ""})
