@@ -90,7 +90,7 @@ def _lint(build: Build, _: object) -> Result:
 def _audit(build: Build, _: object) -> Result:
     from lanes.audit import audit
 
-    audited = audit(build.selection)
+    audited = audit(build.selection, build.ask)
     return Result(int(any(fault for it in audited for fault in it.faults())), list(findings.of_audit(audited)))
 
 

@@ -14,6 +14,8 @@ class Inquiry(NamedTuple):
     """Ask every request, however many fail. It is for the splits whose errors never block."""
     optional: bool = False
     """A runtime that cannot run gives errors instead of stopping the build, as a baseline does."""
+    judges: bool = False
+    """It is asked as the judge of another's replies."""
 
 
 class Usage(NamedTuple):

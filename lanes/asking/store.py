@@ -91,8 +91,8 @@ class Store:
 
     def get(self, request: Request) -> bytes | str:
         key = key_of(request)
-        if key in self._places:
-            return self._spool.read(*divmod(self._places[key], 1 << _SIZE_BITS))
+        if (place := self._places.get(key)) is not None:
+            return "incomplete" if place == _EXPECTED else self._spool.read(*divmod(place, 1 << _SIZE_BITS))
         if key in self._errors:
             return self._errors[key]
         raise ScorerFailed("a scorer's conversations(case) gave other turns when called again; make it repeatable")

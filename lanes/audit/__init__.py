@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lanes.audit.trials import Trial, cheat_trial, cheats_for, reference_trial
+from lanes.asking.inquiry import Ask
+from lanes.audit.dodges import DODGES
+from lanes.audit.trials import Trial, cheat_trial, cheats_for, dodge_trials, reference_trial
 from lanes.cases import loading
 from lanes.errors import LanesError
 from lanes.pipeline.measure import Work
@@ -25,11 +27,15 @@ class Audited(NamedTuple):
     reference: Trial
     cheats: dict[str, Trial]
 
+    def is_known(self, cheat: str) -> bool:
+        """Whether its getting through is one of the lane's known holes. `answers` must stop the other cheats."""
+        return bool(self.known_holes) and (cheat in DODGES or DODGES.keys().isdisjoint(self.cheats))
+
     def faults(self) -> Iterator[str]:
         if not self.reference.passed and self.lane in BUILT_IN:
             yield f"{self.lane}: the reference runtime fails it; `doit runtime=reference` shows on which cases"
-        through = [name for name, trial in self.cheats.items() if trial.passed]
-        if through and not self.known_holes:
+        through = [name for name, trial in self.cheats.items() if trial.passed and not self.is_known(name)]
+        if through:
             remedy = "add cases that they get wrong, or tighten its thresholds"
             yield f"{self.lane}: {count(len(through), 'cheat')} got through ({'; '.join(through)}); {remedy}"
 
@@ -41,17 +47,17 @@ def work_of(folder: LaneFolder) -> Work:
     return Work(Job(REFERENCE, folder, "public", path), lane, cases)
 
 
-def _audited(work: Work) -> Audited:
-    cheats = {name: cheat_trial(work, cheat) for name, cheat in cheats_for(work).items()}
-    return Audited(work.job.lane.id, len(work.cases), work.lane.known_holes, reference_trial(work), cheats)
+def _audited(work: Work, judge: Ask) -> Audited:
+    cheats = {name: cheat_trial(work, cheat, judge) for name, cheat in cheats_for(work).items()} | dodge_trials(work, judge)
+    return Audited(work.job.lane.id, len(work.cases), work.lane.known_holes, reference_trial(work, judge), cheats)
 
 
-def audit(selection: Selection) -> list[Audited]:
-    """Asks none of the project's runtimes, and writes nothing."""
+def audit(selection: Selection, judge: Ask) -> list[Audited]:
+    """Asks none of the project's runtimes but a lane's judge, and writes no report."""
     if "public" not in selection.splits:
         raise LanesError("nothing was audited: only the public split is gated, so leave out split=")
     if not selection.lanes:
         cases = shown(selection.project.root / "cases")
         raise LanesError(f"nothing was audited: there is no lane; add one under {cases}/")
     works = list(map(work_of, selection.lanes))  # bad input is reported before the long part
-    return list(map(_audited, works))
+    return [_audited(work._replace(judge=work.job.judge(selection.project)), judge) for work in works]

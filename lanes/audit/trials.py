@@ -6,13 +6,17 @@ from typing import NamedTuple
 
 import orjson
 
-from lanes.asking.inquiry import Answers
+from lanes.asking.inquiry import Answers, Ask, Inquiry
 from lanes.audit.cheats import ANCHOR_CHEAT, CHEATS, Cheat, play
+from lanes.audit.dodges import DECLINING, DODGES, Dodge
 from lanes.english import parse_question
-from lanes.pipeline.gate import evidence_for
+from lanes.pipeline.gate import evidence_for, judge_errors, raise_any
 from lanes.pipeline.measure import Work, measure
 from lanes.reference import Reference
+from lanes.reports.stored import Head
+from lanes.scoring.answers_v2 import SCHEMA, question_of
 from lanes.types.reply import Reply
+from lanes.types.verdict import ABSTAINED, CORRECT, SUPPORTED, Referral
 
 
 class Trial(NamedTuple):
@@ -21,25 +25,62 @@ class Trial(NamedTuple):
     """The first threshold that was violated, and the rate."""
 
 
-def _trial(work: Work, converse: Callable[[Sequence[str]], list[Reply]]) -> Trial:
-    answers = Answers(lambda request: orjson.dumps(converse(request.turns)))
-    head = measure(work, lambda inquiry: answers).report.head
+def _stopped_by(head: Head) -> str:
     for name, threshold in head["thresholds"].items():
         if threshold["met"] is False:
             _, evidence = evidence_for(head, name)
-            return Trial(False, f"{name} {evidence['count']}/{evidence['of']}")
-    return Trial(True)
+            return f"{name} {evidence['count']}/{evidence['of']}"
+    return ""
 
 
-def reference_trial(work: Work) -> Trial:
-    return _trial(work, lambda turns: list(map(Reference(), turns)))
+def _trial(work: Work, converse: Callable[[Sequence[str]], list[Reply]], judge: Ask) -> Trial:
+    answers = Answers(lambda request: orjson.dumps(converse(request.turns)))
+
+    def ask(inquiry: Inquiry) -> Answers:
+        return judge(inquiry) if inquiry.judges else answers
+
+    def most_lenient(_: str, referral: Referral) -> str:
+        return SUPPORTED if referral.passages else CORRECT if referral.answers else ABSTAINED
+
+    # A judge costs money, and is asked only where its verdicts could let the cheat through.
+    head = measure(work, ask, most_lenient if work.judge else None).report.head
+    if work.judge and not _stopped_by(head):
+        head = measure(work, ask).report.head
+        raise_any(judge_errors(work.job, head))
+    return Trial(not (stopped_by := _stopped_by(head)), stopped_by)
 
 
-def cheat_trial(work: Work, cheat: Cheat) -> Trial:
+def reference_trial(work: Work, judge: Ask) -> Trial:
+    return _trial(work, lambda turns: list(map(Reference(), turns)), judge)
+
+
+def _text_only(work: Work) -> Work:
     """No threshold that rests on a signal or a replay may stop a cheat: it could forge any value, or offer none."""
-    text_only, earlier = work.job.runtime._replace(signals=frozenset(), deterministic=False), count()
-    work = work._replace(job=work.job._replace(runtime=text_only))
-    return _trial(work, lambda turns: play(cheat, turns, next(earlier)))
+    return work._replace(job=work.job._replace(runtime=work.job.runtime._replace(signals=frozenset(), deterministic=False)))
+
+
+def cheat_trial(work: Work, cheat: Cheat, judge: Ask) -> Trial:
+    earlier = count()
+    return _trial(_text_only(work), lambda turns: play(cheat, turns, next(earlier)), judge)
+
+
+def dodge_trials(work: Work, judge: Ask) -> dict[str, Trial]:
+    """Where every question has an answer, "decline, then answer" is an honest runtime, and is not run."""
+    like = work.job.lane.contract.like
+    if like not in ("answers", "answers/v2"):
+        return {}
+    known = ("question", "answer", "context") if like == "answers" else SCHEMA["properties"]
+    questions = {
+        work.lane.conversations(case)[0][0]: question_of({name: case[name] for name in known if name in case})
+        for case in work.cases
+    }
+    others = list(dict.fromkeys(it.answers[0] for it in questions.values() if it.answers))[:3]
+    may_decline = not all(question.is_answerable for question in questions.values())
+
+    def trial(dodge: Dodge) -> Trial:
+        return _trial(_text_only(work), lambda turns: [Reply(dodge(questions[turns[0]], others))], judge)
+
+    return {name: trial(dodge) for name, dodge in DODGES.items() if may_decline or name != DECLINING}
 
 
 def cheats_for(work: Work) -> dict[str, Cheat]:

@@ -1,7 +1,8 @@
-"""From a sheet of questions to the cases of a lane like "answers"."""
+"""From a sheet of questions to the cases of a lane like "answers" or "answers/v2"."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from lanes.cases import cells, loading
 from lanes.cases.faults import Fault, Record
@@ -9,10 +10,13 @@ from lanes.cases.loading import Cases
 from lanes.cases.tables import read_rows
 from lanes.errors import LanesError
 from lanes.reading.matching import fold
-from lanes.scoring.answers import LANE, SCHEMA, UNANSWERABLE, conversations, is_answerable
+from lanes.scoring.answers import UNANSWERABLE
+from lanes.scoring.answers_v2 import is_answerable
 from lanes.system.disk import shown
+from lanes.types.lane import Lane
 
-COLUMNS = ("question", "answer", "id", "group", "context", "must_not_say")
+COLUMNS = ("question", "answer", "id", "group", "context", "must_not_say", "history", "choices", "all_of", "tolerance")
+_LISTS = ("answer", "must_not_say", "context", "history", "choices", "all_of")
 
 MEANINGS = {
     "answer_recall": "Of the questions that have an answer, the share answered correctly.",
@@ -21,36 +25,37 @@ MEANINGS = {
 }
 
 
-def _records(rows: Sequence[tuple[int, dict[str, str]]]) -> Iterator[Record]:
+def _records(rows: Sequence[tuple[int, dict[str, str]]], schema: Mapping[str, Any]) -> Iterator[Record]:
     floats = all(cells.FLOAT_ID.fullmatch(row["id"]) for _, row in rows if row["id"])
     for number, (line, row) in enumerate(rows, 1):
         id = (row["id"].removesuffix(".0") if floats else row["id"]) or f"q{number}"
-        case = cells.case_of({**row, "id": id}, SCHEMA)
+        case = cells.case_of({**row, "id": id}, schema)
         if not isinstance(case, Fault):
-            if not row["answer"]:
+            if not row["answer"] and not isinstance(case.get("all_of"), list):
                 case = Fault(f'"answer" is blank; fill it in, or write {UNANSWERABLE} to expect a refusal')
-            elif [str(answer).upper() for answer in case["answer"]] == [UNANSWERABLE]:
+            elif [str(answer).upper() for answer in case.get("answer", ())] == [UNANSWERABLE]:
                 case["answer"] = [UNANSWERABLE]
         yield line, case
 
 
-def read(path: Path, renamed: Mapping[str, str]) -> Cases:
+def read(path: Path, renamed: Mapping[str, str], lane: Lane) -> Cases:
     """`renamed` maps our name for a column to the sheet's. Raises LanesError with every bad row."""
     # A column that bears our name gives way to the one that was asked for.
     aliases = {ours: f"{ours} (replaced by --map)" for ours in renamed} | {name: ours for ours, name in renamed.items()}
     required = list(dict.fromkeys(["question", "answer", *renamed]))
-    options = {"lists": ("answer", "must_not_say"), "may_be_blank": COLUMNS}
-    rows = list(read_rows(path, COLUMNS, required=required, aliases=aliases, headerless=False, **options))
+    columns = [name for name in COLUMNS if name in lane.schema["properties"]]
+    options = {"lists": _LISTS if "history" in columns else _LISTS[:2], "may_be_blank": columns}
+    rows = list(read_rows(path, columns, required=required, aliases=aliases, headerless=False, **options))
     if not rows:
         raise LanesError(f"{shown(path)}: it has no questions; put one on each row, under the header question, answer")
-    return loading.check(_records(rows), shown(path), SCHEMA)
+    return loading.check(_records(rows, lane.schema), shown(path), lane.schema)
 
 
-def warnings(cases: Cases) -> Iterator[tuple[int, str]]:
+def warnings(cases: Cases, lane: Lane) -> Iterator[tuple[int, str]]:
     first: dict[str, int] = {}
     for line, case in zip(cases.lines, cases, strict=True):
-        yield from ((line, text) for text in LANE.warnings(case))
-        if (earlier := first.setdefault(fold(conversations(case)[0][0]), line)) != line:
+        yield from ((line, text) for text in lane.warnings(case))
+        if (earlier := first.setdefault(fold(lane.conversations(case)[0][0]), line)) != line:
             yield line, f"the question is also on line {earlier}; keep one, with | between its answers"
 
 

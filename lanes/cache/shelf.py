@@ -59,21 +59,32 @@ def touch(root: Path, shelf: str) -> None:
         os.utime(shelves(root) / shelf)
 
 
+def _entries(data: bytes) -> list[tuple[bytes, bytes]]:
+    """Each key of a pack, and its replies."""
+    _, spelled, *replies = data.split(b"\n")
+    keys = bytes.fromhex(spelled.decode())
+    return list(zip((keys[at : at + _KEY_BYTES] for at in range(0, len(keys), _KEY_BYTES)), replies, strict=True))
+
+
+def held(pack: Path) -> list[tuple[bytes, bytes]]:
+    data = blobs.read(pack)
+    return _entries(data) if data else []
+
+
 def forget(pack: Path, unwanted: Collection[bytes]) -> int:
     """Replace a pack with one that lacks the replies under these keys, and count those. Raises OSError."""
     data = blobs.read(pack)
     if data is None:  # there is no telling what it holds, and it would never be read
         pack.unlink(missing_ok=True)
         return 0
-    heading, spelled, *replies = data.split(b"\n")
-    keys = [spelled[at : at + 2 * _KEY_BYTES] for at in range(0, len(spelled), 2 * _KEY_BYTES)]
-    kept = [pair for pair in zip(keys, replies, strict=True) if bytes.fromhex(pair[0].decode()) not in unwanted]
-    if len(kept) < len(keys):
+    heading, entries = data.partition(b"\n")[0], _entries(data)
+    kept = [(key, replies) for key, replies in entries if key not in unwanted]
+    if len(kept) < len(entries):
         if kept:
-            data = b"\n".join([heading, b"".join(key for key, _ in kept), *(reply for _, reply in kept)])
+            data = b"\n".join([heading, b"".join(key for key, _ in kept).hex().encode(), *(it for _, it in kept)])
             disk.replace(pack.with_name(f"{pack.name.partition('-')[0]}-{digests.of_bytes(data)}.pack"), [data])
         pack.unlink()
-    return len(keys) - len(kept)
+    return len(entries) - len(kept)
 
 
 class Shelf:

@@ -10,7 +10,7 @@ from lanes import canonical
 from lanes.cases import json_records
 from lanes.cases.faults import Fault
 from lanes.system.text import clip
-from lanes.types.lane import COMMAS_ARE_TEXT
+from lanes.types.lane import COMMAS_ARE_TEXT, ONE_OR_MANY
 
 Schema = Mapping[str, Any]
 
@@ -59,7 +59,11 @@ def _value(cell: str, schema: Schema | None) -> Any:
             return _structure(bare) if bare.startswith(("[", "{")) else cell
         except BadCell:
             return cell
+    if ONE_OR_MANY in schema:  # "[1] The fee is ..." is one passage
+        return items(bare) if re.match(r"""\[\s*["']""", bare) else cell
     match schema.get("type"):
+        case ["array", "boolean"]:
+            return bare.lower() == "true" if bare.lower() in ("true", "false") else items(bare)
         case "array":
             return items(bare, commas_are_text=COMMAS_ARE_TEXT in schema)
         case "object" if bare.startswith("{"):

@@ -20,7 +20,7 @@ from lanes.errors import LanesError
 from lanes.system.disk import shown
 from lanes.system.spool import LineSpool
 from lanes.system.text import clip, count
-from lanes.types.lane import NEVER_MISSPELT, Case
+from lanes.types.lane import FAULTS, NEVER_MISSPELT, Case
 
 _FAULTS_SHOWN = 200
 _ID_BUCKETS = 16  # repeated ids are sought one bucket at a time, so that a million ids never fill one set
@@ -130,7 +130,8 @@ def check(records: Iterable[Record], name: str, schema: Mapping[str, Any]) -> Ca
     """Raises BadCases, with every bad line of the file `name`."""
     import jsonschema_rs
 
-    is_valid = jsonschema_rs.Draft202012Validator(dict(schema)).is_valid
+    is_valid = jsonschema_rs.Draft202012Validator({key: schema[key] for key in schema if key != FAULTS}).is_valid
+    further = schema.get(FAULTS)
     cases, faults = Cases(), _Faults()
     buckets = [array("q") for _ in range(_ID_BUCKETS)]
     whole = [field for field, rule in schema["properties"].items() if rule.get("type") == "integer"]
@@ -159,6 +160,8 @@ def check(records: Iterable[Record], name: str, schema: Mapping[str, Any]) -> Ca
                 faults.add(line, *(() if faults.full else explain(schema, case)))
             elif guarded and (misspelt := _misspellings(case, guarded)):
                 faults.add(line, *misspelt)
+            elif further and (found := list(further(case))):
+                faults.add(line, *found)
         except RecursionError:
             faults.add(line, TOO_DEEP.text)
         except UnicodeEncodeError:

@@ -16,7 +16,8 @@ from lanes.system.text import clip
 
 def _text(line: int, name: str, value: Any, may_be_list: bool) -> str:
     if may_be_list and isinstance(value, list):
-        return json.dumps([_text(line, name, item, False) for item in value], ensure_ascii=False) if value else ""
+        items = [item if isinstance(item, dict) else _text(line, name, item, False) for item in value]
+        return json.dumps(items, ensure_ascii=False) if value else ""
     if isinstance(value, (list, dict)):
         raise Unreadable(line, f'"{name}" holds more than one value; make it text in quotes')
     if not isinstance(value, str):

@@ -17,6 +17,7 @@ COMMANDS = {
     "diff": ("diff", "compare two runtimes, results folders or git revisions"),
     "table": ("table", "print runtimes against metrics as CSV, Markdown or LaTeX"),
     "import": ("import_questions", "make a lane from a sheet of questions and answers"),
+    "review": ("review", "give your own verdicts on unsure, failing and passing replies"),
     "seal": ("seal", "encrypt a lane's holdout"),
     "cache": ("cache", "show, check and trim the cache"),
 }

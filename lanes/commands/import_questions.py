@@ -10,12 +10,15 @@ from lanes.errors import LanesError, suggest
 from lanes.project import config, contract, folders, new_lane, toml
 from lanes.project.contract import SPLITS, threshold_line
 from lanes.project.resolve import lane_of
-from lanes.scoring.answers import UNANSWERABLE, is_answerable
+from lanes.scoring import catalog
+from lanes.scoring.answers import UNANSWERABLE
+from lanes.scoring.answers_v2 import is_answerable
 from lanes.system import disk
 from lanes.system.disk import shown
 from lanes.system.text import count
 from lanes.terminal import say, warn
 
+_NEWEST = "answers/v2"
 _WARNINGS_SHOWN = 20
 _HOLES = {
     "refusal_recall": f"no row is {UNANSWERABLE}, so this lane cannot see a runtime make up an answer that it lacks",
@@ -53,17 +56,17 @@ def _renamed(pairs: Sequence[str]) -> dict[str, str]:
     return renamed
 
 
-def _joins_a_lane(root: Path, id: str, split: str) -> bool:
-    """Whether the lane is there already. Raises LanesError if it has no room for the rows."""
+def _joined(root: Path, id: str, split: str) -> str | None:
+    """What the lane is like, if it is there already. Raises LanesError if it has no room for the rows."""
     folder, remedy = root / "cases" / id, "choose another name, or a new --version"
     if not folder.is_dir() or not any(folder.iterdir()):
-        return False
+        return None
     lane = folders.load(root, id)
-    if lane.contract.like != "answers":
+    if lane.contract.like not in ("answers", _NEWEST):
         raise LanesError(f"{shown(folder)}: it is a lane of another kind; {remedy}")
     if split in lane.splits:
         raise LanesError(f"{shown(lane.splits[split])} is already there; move it away to import again, or {remedy}")
-    return True
+    return lane.contract.like
 
 
 def _advise(cases: Cases, lane: folders.LaneFolder, was_there: bool) -> None:
@@ -85,9 +88,10 @@ def run(arguments: argparse.Namespace) -> int:
     new_lane.refuse_built_in(arguments.name)
     id = f"{arguments.name}/{arguments.version}"
     with disk.locked(root):
-        was_there = _joins_a_lane(root, id, split)
-        cases = questions.read(sheet, _renamed(arguments.map))
-        problems = list(questions.warnings(cases))
+        like = _joined(root, id, split)
+        was_there, model = like is not None, catalog.model(like or _NEWEST)
+        cases = questions.read(sheet, _renamed(arguments.map), model)
+        problems = list(questions.warnings(cases, model))
         for line, text in problems[:_WARNINGS_SHOWN]:
             warn(f"{shown(sheet)}:{line}: {text}")
         if len(problems) > _WARNINGS_SHOWN:
@@ -95,7 +99,7 @@ def run(arguments: argparse.Namespace) -> int:
         contract_file, target = (root / "cases" / id / name for name in (folders.CONTRACT, f"{split}.jsonl"))
         if not was_there:
             without = questions.unmeasurable(cases) if split == "public" else None
-            disk.publish(contract_file, [contract.render("answers", questions.MEANINGS, without)], durable=True)
+            disk.publish(contract_file, [contract.render(_NEWEST, questions.MEANINGS, without)], durable=True)
         disk.publish(target, cases.json_lines(), durable=True)
     refusals = len(cases) - sum(map(is_answerable, cases))
     say(f"created   {shown(target)}: {count(len(cases), 'question')}, {refusals:,} of them {UNANSWERABLE}")

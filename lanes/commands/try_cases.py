@@ -8,6 +8,7 @@ from heapq import nsmallest
 
 from lanes.asking.asker import Asker, transport
 from lanes.asking.guard import Guard
+from lanes.asking.inquiry import Answers, Inquiry
 from lanes.asking.store import CachedStore
 from lanes.cache import records
 from lanes.cases.loading import Cases
@@ -84,16 +85,20 @@ def _narrowed(selection: Selection, jobs: list[Job], ids: list[str] | None, limi
 def _try(work: Work, observer: Observer) -> bool:
     """Whether every conversation got its replies."""
     say(work.job.name, "bold")
-    guard = Guard(work.job.runtime, observer)
-    with closing(Asker(guard, CachedStore(guard), transport(guard, echo=True))) as asker:
-        report, (usage,) = measure(work, asker.ask)
+
+    def ask(inquiry: Inquiry) -> Answers:
+        guard = Guard(inquiry.runtime, observer)
+        with closing(Asker(guard, CachedStore(guard), transport(guard, echo=True))) as asker:
+            return asker.ask(inquiry)
+
+    report, (usage, *_) = measure(work, ask)
     rows = json.loads(b"".join(report.content.chunks()))["cases"]
     for row in rows:
         show(conversation.lines(row, whole=True))
     passed, errors = sum(bool(row["passed"]) for row in rows), sum(bool(row["error"]) for row in rows)
     outcome = f"{passed:,} of {count(len(rows), 'case')} passed" + f", {count(errors, 'runtime error')}" * bool(errors)
     say(f"{outcome}. {count(usage.asked, 'conversation')} asked, {usage.cached:,} cached.")
-    return not errors
+    return not errors and "judge_errors" not in report.head
 
 
 def run(arguments: argparse.Namespace) -> int:

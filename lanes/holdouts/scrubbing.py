@@ -1,6 +1,7 @@
 """Clears what plain runs of a holdout have left in results/ and cache/, when it is sealed."""
 
 import json
+from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -9,16 +10,18 @@ from lanes.cache import blobs, shelf, upkeep
 from lanes.cache.shelf import key_of
 from lanes.cases.loading import Cases
 from lanes.errors import LanesError
+from lanes.grading.reasoning import as_graded
 from lanes.holdouts.vault import sealed_report
-from lanes.project.config import VIEWS
+from lanes.project.config import NLI, VIEWS
 from lanes.project.folders import LaneFolder
 from lanes.project.selection import report_name
-from lanes.reports import provenance, stored, summary
+from lanes.reports import judging, provenance, stored, summary
 from lanes.system import disk
 from lanes.system.disk import shown
 from lanes.system.text import count
-from lanes.types.lane import Lane
+from lanes.types.lane import Case, Heard, Lane
 from lanes.types.runtime import Request
+from lanes.types.verdict import Referral
 
 
 def _clear_report(path: Path, cases_sha256: str) -> str:
@@ -39,9 +42,28 @@ def _clear_provenance(path: Path, report: str) -> None:
         disk.publish(path, [json.dumps(content, indent=1, sort_keys=True).encode(), b"\n"])
 
 
+def _packs(root: Path) -> list[Path]:
+    return sorted(shelf.shelves(root).glob("*/*.pack"))
+
+
+def _judged(root: Path, lane: Lane, cases: Cases) -> set[bytes]:
+    """The keys of all that a judge of either sort could have been asked about any cached reply to these cases."""
+    if not lane.may_be_unsure:
+        return set()
+    asking: defaultdict[bytes, list[Case]] = defaultdict(list)
+    for case in cases:
+        asking[key_of(Request(tuple(lane.conversations(case)[0])))].append(case)
+    referred: list[Referral] = []
+    for key, replies in (entry for pack in _packs(root) for entry in shelf.held(pack)):
+        for case in asking.get(key, ()):
+            lane.score(case, Heard([list(map(as_graded, json.loads(replies)))], frozenset(), judge=referred.append))
+    methods = [judging.method_of(kind) for kind in (NLI, "any other")]
+    return {key_of(Request(turns)) for it in referred for method in methods for turns in method.conversations(it)}
+
+
 def _clear_replies(root: Path, keys: Collection[bytes]) -> int:
     try:
-        return sum(shelf.forget(pack, keys) for pack in sorted(shelf.shelves(root).glob("*/*.pack")))
+        return sum(shelf.forget(pack, keys) for pack in _packs(root))
     except OSError as error:
         raise LanesError(f"cannot clear the holdout's replies from cache/ ({error.strerror}); delete it") from None
 
@@ -64,6 +86,8 @@ def clear(folder: LaneFolder, lane: Lane, cases: Cases) -> list[str]:
         upkeep.drop(stamp)
     for killed in (results, blobs.folder(root)):
         disk.sweep(killed)
+    if verdicts := _clear_replies(root, _judged(root, lane, cases)):  # first, since only the replies lead to them
+        done.append(f"Removed {count(verdicts, 'cached verdict')} of a judge.")
     if replies := _clear_replies(root, keys):
         done.append(f"Removed {count(replies, 'cached reply', 'cached replies')} to its cases.")
     return done

@@ -129,7 +129,8 @@ class Build:
                 reasons[reasons.index(stamps.CASES_CHANGED)] = stamps.cases_changed(before, fingerprints)
         return "; ".join(reasons)
 
-    def _ask(self, inquiry: Inquiry) -> Answers:
+    def ask(self, inquiry: Inquiry) -> Answers:
+        """Through the cache."""
         name = inquiry.runtime.name
         if name not in self._askers:
             guard = Guard(inquiry.runtime, self.observer)
@@ -160,8 +161,8 @@ class Build:
     def run(self, job: Job) -> None:
         if job.locked:
             return
-        names = sorted({job.runtime.name, job.runtime.baseline or job.runtime.name})
-        ask: Ask = self._ask
+        names = sorted({job.runtime.name, *filter(None, [job.runtime.baseline, job.lane.contract.judge])})
+        ask: Ask = self.ask
         if job.private:
             declared(job.runtime, self.observer)  # in the vault, a fault in its settings would be withheld
             ask = partial(ask_afresh, observer=self.observer)

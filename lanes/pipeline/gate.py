@@ -14,6 +14,12 @@ from lanes.system.disk import shown
 from lanes.system.text import count
 from lanes.types.lane import REPLAY
 
+_COUNTED = {
+    "truncated": ("reply was cut off", "replies were cut off"),
+    "unsure": ("unsure case counted against", "unsure cases counted against"),
+    "reviews": ("review used", "reviews used"),
+}
+
 
 class Check(NamedTuple):
     """One threshold of one gated report."""
@@ -23,6 +29,8 @@ class Check(NamedTuple):
     met: bool | None
     """None when it was not measured, and so is not enforced."""
     text: str
+    unsure: bool = False
+    """It would be met if every unsure case went well."""
 
 
 class Problem(NamedTuple):
@@ -38,6 +46,9 @@ class Verdict(NamedTuple):
     gated: Sequence[str]
     skipped: Sequence[str]
     text_only: bool
+    counts: Mapping[str, int] = {}
+    """What else the verdict rests on, by the reports' names for it."""
+    advice: Sequence[str] = ()
 
     @property
     def enforced(self) -> int:
@@ -64,7 +75,7 @@ class Verdict(NamedTuple):
             f"Gate {self.outcome}. Gated: {', '.join(self.gated) or 'none'}. "
             f"Skipped: {', '.join(self.skipped) or 'none'}. "
             f"{count(self.enforced, 'threshold')} enforced{violated}, {len(self.checks) - self.enforced} not measured."
-        )
+        ) + "".join(f" {count(number, *_COUNTED[name])}." for name, number in self.counts.items() if number)
 
 
 def evidence_for(head: Head, threshold: str) -> tuple[str, Mapping[str, Any]]:
@@ -95,7 +106,8 @@ def _checks(job: Job, head: Head) -> Iterator[Check]:
         else:
             text = f"{name} is {evidence['count'] / evidence['of']:.4f} ({evidence['count']:,} of {evidence['of']:,})"
             text += f", and must be {need}" + ("" if threshold["met"] else _signal_hint(job, metric))
-        yield Check(job, name, threshold["met"], text)
+        unsure = threshold.get("unsure", False)
+        yield Check(job, name, threshold["met"], text + ", as it would be if the unsure cases went well" * unsure, unsure)
 
 
 def missing_cases(selection: Selection, *, retiring: bool = False) -> list[Problem]:
@@ -129,6 +141,22 @@ def empty_public(job: Job, head: Head) -> list[Problem]:
     return [Problem(job.name, f"{shown(job.source)} has no cases; add some")] if empty else []
 
 
+def judge_errors(job: Job, head: Head) -> list[Problem]:
+    failed = head.get("judge_errors")
+    return [Problem(job.name, f"the judge failed on {count(failed, 'case')}; the next run asks it only those again")] if failed else []
+
+
+def _way_out(job: Job, head: Head) -> Problem:
+    contract = job.lane.contract
+    judge = "name a judge that reads better" if contract.judge else 'add judge = "nli"'
+    unread = f" (the judge gave no readable grade for {head['judge_unreadable']:,})" if "judge_unreadable" in head else ""
+    return Problem(
+        job.name,
+        f"{count(head['unsure'], 'case is', 'cases are')} unsure{unread}; "
+        f"run `lanes review {job.lane.id}`, or {judge} in {contract.where}",
+    )
+
+
 def _never_scored(job: Job, head: Head) -> list[Problem]:
     """Only a user's scorer knows its keys, so a mistyped threshold shows only now."""
     scorer, where = job.lane.contract.scorer, job.lane.contract.where
@@ -150,6 +178,7 @@ def raise_any(problems: Sequence[Problem]) -> None:
 def enforce(selection: Selection) -> Verdict:
     problems, text_only = missing_cases(selection), False
     checks: list[Check] = []
+    counts, undecided = dict.fromkeys(_COUNTED, 0), []
     jobs = [job for job in selection.jobs if job.split == "public" and is_gated(job.runtime, job.lane)]
     for job in jobs:
         try:
@@ -157,7 +186,10 @@ def enforce(selection: Selection) -> Verdict:
         except LanesError as error:
             problems.append(Problem(job.name, str(error)))
             continue
-        problems += empty_public(job, head) + _never_scored(job, head)
+        problems += empty_public(job, head) + _never_scored(job, head) + judge_errors(job, head)
+        counts = {name: number + head.get(name, 0) for name, number in counts.items()}
+        if any("unsure" in threshold for threshold in head["thresholds"].values()):
+            undecided.append(_way_out(job, head))
         if head["errors"]:
             text = f"{count(head['errors'], 'case')} had a runtime error; the next run asks only those again"
             problems.append(Problem(job.name, text))
@@ -167,4 +199,12 @@ def enforce(selection: Selection) -> Verdict:
     gated = list(dict.fromkeys(job.runtime.name for job in jobs))
     candidates = [*(runtime.name for runtime in selection.runtimes), *selection.project.configured]
     skipped = [name for name in dict.fromkeys(candidates) if name not in gated]
-    return Verdict(checks, problems, gated, skipped, text_only)
+    advice = [
+        f'{where}: like = "answers/v2" grades more as people do, on the same cases and cached replies.'
+        for where in dict.fromkeys(job.lane.contract.where for job in jobs if job.lane.contract.like == "answers")
+    ]
+    if any(check.met is False and not check.unsure for check in checks):  # the gate fails however they are settled
+        advice += [f"{subject}: {text}." for subject, text in undecided]
+    else:
+        problems += undecided
+    return Verdict(checks, problems, gated, skipped, text_only, counts, advice)

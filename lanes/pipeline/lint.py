@@ -6,9 +6,10 @@ from lanes.cache.shelf import key_of
 from lanes.cases import loading
 from lanes.cases.loading import Cases
 from lanes.errors import LanesError
+from lanes.project import reviews
 from lanes.project.contract import SPLITS
 from lanes.project.folders import CONTRACT, SEALED_ENDING, LaneFolder
-from lanes.project.resolve import lane_of
+from lanes.project.resolve import lane_of, reviews_of
 from lanes.project.selection import Selection
 from lanes.system import events
 from lanes.system.disk import shown
@@ -18,9 +19,10 @@ from lanes.types.runtime import Request
 _WARNINGS_SHOWN = 200
 
 
-def _stray_files(folder: LaneFolder) -> Iterator[str]:
+def _stray_files(folder: LaneFolder, lane: Lane) -> Iterator[str]:
+    own = (CONTRACT, reviews.FILE) if lane.grades else (CONTRACT,)
     for path in sorted(folder.path.iterdir()):
-        unused = path not in folder.splits.values() and path.name != CONTRACT and not path.name.startswith(".")
+        unused = path not in folder.splits.values() and path.name not in own and not path.name.startswith(".")
         if unused and path.suffix.lower() in (".jsonl", ".json", ".csv", ".tsv", ".xlsx", ".toml", SEALED_ENDING):
             if path.stem == "holdout" and folder.splits.get("holdout", path).suffix == SEALED_ENDING:
                 yield f"{shown(path)}: this plain holdout lies beside the sealed one; move it out of the project"
@@ -29,7 +31,7 @@ def _stray_files(folder: LaneFolder) -> Iterator[str]:
 
 
 def _warnings(folder: LaneFolder, lane: Lane, splits: dict[str, Cases]) -> Iterator[str]:
-    yield from _stray_files(folder)
+    yield from _stray_files(folder, lane)
     first_seen: dict[bytes, str] = {}
     for split, cases in splits.items():
         for line, case in zip(cases.lines, cases, strict=True):
@@ -46,6 +48,10 @@ def lint(selection: Selection) -> tuple[int, int]:
     checked = warnings = 0
     for folder in selection.lanes:
         lane, splits = lane_of(folder), {}
+        try:
+            reviews_of(folder, lane)
+        except LanesError as bad:
+            errors.append(str(bad))
         for split, path in folder.splits.items():
             if split in selection.splits and path.suffix == SEALED_ENDING:
                 events.note(f"{shown(path)}: sealed, and not checked.")

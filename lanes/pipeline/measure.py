@@ -1,6 +1,6 @@
 """One job from end to end: cases, requests, replies, rows, report. Build, verify, try and audit all measure here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -8,13 +8,17 @@ from lanes.asking.inquiry import Ask, Inquiry
 from lanes.cases import loading
 from lanes.cases.loading import Cases
 from lanes.holdouts import vault
+from lanes.project import reviews
 from lanes.project.config import Project
-from lanes.project.resolve import lane_of
+from lanes.project.resolve import lane_of, reviews_of
 from lanes.project.selection import Job
+from lanes.reports import judging
 from lanes.reports.rows import RowBuilder, is_replayed
 from lanes.reports.writing import Measured, render
+from lanes.system import events
 from lanes.types.lane import Lane
-from lanes.types.runtime import Request, Runtime
+from lanes.types.runtime import Lookup, Request, Runtime
+from lanes.types.verdict import Referral
 
 
 class Work(NamedTuple):
@@ -22,6 +26,8 @@ class Work(NamedTuple):
     lane: Lane
     cases: Cases
     baseline: Runtime | None = None
+    judge: Runtime | None = None
+    reviewed: Mapping[str, reviews.Review] = {}
 
     def _requests(self, samples: range) -> Iterator[Request]:
         for case in self.cases:
@@ -36,21 +42,44 @@ class Work(NamedTuple):
         if self.baseline:
             yield Inquiry(self.baseline, self._requests(range(1)), f"{job.name} (baseline)", optional=True)
 
+    def referrals(self, replies: Lookup) -> Iterator[Referral]:
+        """What scoring these replies would put to a judge."""
+        referred: list[Referral] = []
+        builder = RowBuilder(self.lane, self.job.runtime, replies, reviewed=self.reviewed, rulings=lambda _, it: referred.append(it))
+        for case in self.cases:
+            builder.row(case)
+            yield from referred
+            referred.clear()
+
+    def judging(self, judge: Runtime, replies: Lookup) -> Inquiry:
+        method, job = judging.method_of(judge.kind), self.job
+        requests = (Request(turns) for it in self.referrals(replies) for turns in method.conversations(it))
+        return Inquiry(judge, requests, f"{job.name} (judge)", patient=job.split != "public", judges=True)
+
 
 @contextmanager
 def prepared(project: Project, job: Job) -> Iterator[Work]:
     """Use the work only inside the block, which for a holdout is its vault."""
     lane = lane_of(job.lane)
     baseline = project.runtimes[job.runtime.baseline] if job.runtime.baseline and lane.refuses else None
+    grading = job.judge(project), reviews_of(job.lane, lane)
+    if job.lane.contract.judge and not grading[0]:
+        remedy = "to allow that, write judge_holdout = true in its contract"
+        events.warn(f'{job.name}: a holdout is not sent to the judge "{job.lane.contract.judge}"; {remedy}')
     if not job.private:
-        yield Work(job, lane, loading.load(job.source, lane.schema), baseline)
+        yield Work(job, lane, loading.load(job.source, lane.schema), baseline, *grading)
         return
     with vault.opened(job, lane) as (lane, cases):
-        yield Work(job, lane, cases, baseline)
+        yield Work(job, lane, cases, baseline, *grading)
 
 
-def measure(work: Work, ask: Ask) -> Measured:
+def measure(work: Work, ask: Ask, rulings: judging.Rulings | None = None) -> Measured:
+    """With `rulings`, the judge is not asked."""
     answers = [ask(inquiry) for inquiry in work.inquiries()]
-    builder = RowBuilder(work.lane, work.job.runtime, *(it.lookup for it in answers))
+    lookups = [it.lookup for it in answers]
+    if work.judge and not rulings:
+        answers.append(ask(work.judging(work.judge, lookups[0])))
+        rulings = judging.rulings(work.judge, answers[-1].lookup)
+    builder = RowBuilder(work.lane, work.job.runtime, *lookups, reviewed=work.reviewed, rulings=rulings)
     measured = Measured(render(work.job, work.lane, work.cases, builder), [it.usage for it in answers if it.usage])
     return vault.totals_only(measured) if work.job.private else measured

@@ -27,6 +27,7 @@ def pin(selection: Selection) -> Pinned:
         if head["errors"] and not job.locked:
             errors = count(head["errors"], "runtime error")
             problems.append(Problem(job.name, f"it has {errors}, so nothing was pinned; run again to retry those"))
+        problems += [] if job.locked else gate.judge_errors(job, head)
     if not jobs and not problems:
         problems.append(Problem("pin", "the selection has no report; select a split that has cases"))
     gate.raise_any(problems)

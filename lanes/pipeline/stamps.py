@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lanes.cache import records, shelf
+from lanes.project import reviews
 from lanes.project.config import Project
 from lanes.project.folders import CONTRACT
 from lanes.project.selection import Job
@@ -26,7 +27,7 @@ from lanes.versions.observer import Observer, summarise, unseen
 class Stamp(NamedTuple):
     inputs: Mapping[str, str]
     runtimes: Mapping[str, Mapping[str, Any]]
-    """For the runtime and its baseline: "declared", "manifest", "conversations" and "unseen"."""
+    """For the runtime, its baseline and the judge: "declared", "manifest", "conversations" and "unseen"."""
     sha256: str
     incomplete: str
     """Why the report must be made again even if nothing changes."""
@@ -50,7 +51,7 @@ def of(job: Job, measured: Measured, inputs: Mapping[str, str], sha256: str) -> 
             "unseen": list(filter(None, [kind_of(usage.runtime.kind).unseen, *unseen(usage.traced)])),
         }
     incomplete = {
-        "the last run had errors": bool(report.head["errors"] or report.baseline_errors),
+        "the last run had errors": bool(report.head["errors"] or report.baseline_errors or "judge_errors" in report.head),
         "its replies could not be cached": not all(used["manifest"] for used in runtimes.values()),
         "a scorer of your own is always run": job.lane.contract.scorer is not None,
     }
@@ -112,6 +113,7 @@ class Freshness:
         return {
             CASES_CHANGED: job.source.suffix + self._observer.files.of(str(job.source)),
             f"{CONTRACT} changed": self._observer.files.of(str(job.lane.path / CONTRACT)),
+            f"{reviews.FILE} changed": self._observer.files.of(str(job.lane.path / reviews.FILE)),
             "`signals`, `deterministic` or `baseline` changed": digests.of_value(scoring),
             "lanes itself changed": self._observer.own_code(""),
         }
@@ -126,7 +128,7 @@ class Freshness:
     def _runtime_changed(self, name: str, shelf_name: str, manifest: str) -> str:
         root = Path(self._observer.root)
         if name not in self._declared:
-            self._declared[name] = declared(self.project.runtimes[name], self._observer)
+            self._declared[name] = declared(self.project.runtime(name), self._observer)
         if shelf.version_hash(self._declared[name]) != shelf_name:
             before = shelf.recall(root, shelf_name, f"{shelf_name}.declared")
             return f"changed: {summarise(differing(before, self._declared[name]))}" if before else "changed"
@@ -139,13 +141,14 @@ class Freshness:
     def changes(self, job: Job, stamp: Stamp) -> list[str]:
         """What is different now from when the report was made."""
         reasons = differing(stamp.inputs, self.inputs(job))
+        roles = {job.lane.contract.judge: "judge", job.runtime.baseline: "baseline", job.runtime.name: "runtime"}
         for name, used in stamp.runtimes.items():
-            if name in (job.runtime.name, job.runtime.baseline) and used["manifest"]:
+            if name in roles and used["manifest"]:
                 version = (name, used["declared"], used["manifest"])
                 if version not in self._verdicts:
                     self._verdicts[version] = self._runtime_changed(*version)
                 if self._verdicts[version]:
-                    reasons.append(f"{'runtime' if name == job.runtime.name else 'baseline'} {self._verdicts[version]}")
+                    reasons.append(f"{roles[name]} {self._verdicts[version]}")
         if stored.sha256(job.path) != stamp.sha256:
             reasons.append("the report was edited" if job.path.exists() else "the report is missing")
         return reasons

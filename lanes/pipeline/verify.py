@@ -11,10 +11,12 @@ from lanes.pipeline.measure import measure, prepared
 from lanes.project.contract import SPLITS
 from lanes.project.selection import Job, Selection, report_name
 from lanes.reports import mismatch, pins, stored, summary
+from lanes.reports.judging import Rulings
 from lanes.runtimes import protocol
 from lanes.system import disk, events
 from lanes.system.text import count
-from lanes.types.runtime import Request
+from lanes.types.runtime import Request, Runtime
+from lanes.types.verdict import FAILED
 from lanes.versions.digests import FileDigests
 from lanes.versions.observer import Observer
 
@@ -34,6 +36,11 @@ def _recorded(job: Job, inquiry: Inquiry) -> Answers:
             raise stored.Unreadable(job.path, f'case "{row["id"]}" is damaged') from None
     store.give_up("incomplete")
     return Answers(store.get)
+
+
+def _recorded_rulings(job: Job) -> Rulings:
+    labels = {row["id"]: row["judge"] for row in stored.rows(job.path) if isinstance(row.get("judge"), dict)}
+    return lambda id, referral: labels.get(id, {}).get(referral.purpose, FAILED)
 
 
 class Verification:
@@ -119,9 +126,17 @@ class Verification:
                 self.problems += gate.empty_public(job, head)
         events.note(f"Checked {count(sum(needs_pin.values()), 'file')} against results/{pins.FILE}.")
 
+    def _rulings(self, job: Job, judge: Runtime | None) -> Rulings | None:
+        """Those that the report holds, for a judge that would not give them again."""
+        if judge is None:
+            return None
+        did = "was asked again" if judge.deterministic else "is not deterministic, so its recorded verdicts were reused"
+        self.notes[f"The judge {judge.name} {did}."] = None
+        return None if judge.deterministic else _recorded_rulings(job)
+
     def _rerun(self, job: Job) -> None:
         def ask(inquiry: Inquiry) -> Answers:
-            if job.runtime.deterministic and inquiry.runtime.deterministic:
+            if inquiry.judges or (job.runtime.deterministic and inquiry.runtime.deterministic):
                 order = Order(next(self._seeds), backwards=True)
                 return ask_afresh(inquiry, self._observer, self._selection.scheduler, order)
             self.notes[f"{inquiry.runtime.name}: scoring verified, runtime not rerun."] = None
@@ -135,12 +150,14 @@ class Verification:
                 return
             self.compared.add(job.report)
             try:
-                again = measure(work, ask).report
+                again = measure(work, ask, self._rulings(job, work.judge)).report
             except stored.Unreadable as error:
                 self._differs(job.report, str(error).partition(": ")[2])
                 return
         if job.split == "public" and again.head["errors"]:
             self.problems.append(Problem(job.name, f"it has {count(again.head['errors'], 'runtime error')}"))
+        if job.split == "public":
+            self.problems += gate.judge_errors(job, again.head)
         if again.sha256() == stored.sha256(job.path):
             events.note(f"ok {job.name}: {count(again.head['n'], 'case')}, the same bytes")
         else:
@@ -150,7 +167,8 @@ class Verification:
     def rerun(self) -> None:
         for job in self._jobs():
             baseline = self._project.runtimes[job.runtime.baseline or job.runtime.name]
-            if job.locked or (job.private and not (job.runtime.deterministic and baseline.deterministic)):
+            asked = (job.runtime, baseline, job.judge(self._project) or baseline)
+            if job.locked or (job.private and not all(runtime.deterministic for runtime in asked)):
                 self._note_sealed(job)
             else:
                 self._rerun(job)

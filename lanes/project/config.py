@@ -23,6 +23,8 @@ _BUILT_IN = (
 VIEWS = ("report.html", "junit.xml", "summary.md")
 """What `doit report` writes in results/."""
 
+NLI = "nli"
+
 _READ_ONLY = "LANES_REMOTE_CACHE_READ_ONLY"
 
 _PROJECT: Mapping[str, Shape] = {
@@ -59,10 +61,20 @@ class Project(NamedTuple):
     defaults: Sequence[str]
     remote_cache: str | None = None
     remote_cache_read_only: bool = False
+    chosen: Sequence[str] = ()
+    """The runtimes that the settings ask in so many words to be measured."""
 
     @property
     def results(self) -> Path:
         return self.root / "results"
+
+    def runtime(self, name: str) -> Runtime:
+        """Also the built-in judge, unless a runtime of the user's has its name."""
+        if name not in self.runtimes and name == NLI:
+            from lanes.runtimes.nli import RUNTIME
+
+            return RUNTIME
+        return self.runtimes[name]
 
 
 def _runtime(name: str, table: Any) -> Runtime:
@@ -94,7 +106,7 @@ def _with_baselines(runtimes: list[Runtime]) -> list[Runtime]:
     expanded = []
     for runtime in runtimes:
         if runtime.baseline == "unconstrained" and "system_prompt" in runtime.own and not named:
-            own = {**runtime.own, "system_prompt": ""}
+            own = {**runtime.own, "system_prompt": "", "answer_line": False}
             baseline = runtime._replace(name=f"{runtime.name}_unconstrained", own=own, baseline=None)
             expanded += [runtime._replace(baseline=baseline.name), baseline]
         else:
@@ -153,7 +165,9 @@ def load(root: Path) -> Project:
         if name not in runtimes:
             raise LanesError(f'{_WHERE}: `default_runtimes` names no runtime "{name}"; {suggest(name, runtimes)}')
     read_only = table.get("remote_cache_read_only") or os.environ.get(_READ_ONLY, "").lower() not in ("", "0", "false")
-    return Project(root.resolve(), runtimes, configured, defaults, table.get("remote_cache"), read_only)
+    named = [name for name, it in table.get("runtimes", {}).items() if it.get("gate") or "lanes" in it]
+    chosen = table.get("default_runtimes", named)
+    return Project(root.resolve(), runtimes, configured, defaults, table.get("remote_cache"), read_only, chosen)
 
 
 def find_root() -> Path:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from lanes.errors import LanesError
 from lanes.project import toml
-from lanes.runtimes.settings import TABLE, TEXT, Shape, whole_number
+from lanes.runtimes.settings import SWITCH, TABLE, TEXT, Shape, whole_number
 from lanes.scoring import catalog
 from lanes.system.disk import shown
 from lanes.types.lane import Threshold
@@ -26,6 +26,9 @@ _SHAPES: Mapping[str, Shape] = {
     "thresholds": TABLE,
     "splits": TABLE,
 }
+_GRADING: Mapping[str, Shape] = {"judge": TEXT, "language": TEXT, "support": SWITCH, "judge_holdout": SWITCH}
+"""The settings of a lane like "answers/v2"."""
+_JUDGE_HINT = '# judge = "nli"  # settles what the rules leave unsure; it needs the `judge` extra'
 
 
 class Contract(NamedTuple):
@@ -37,6 +40,11 @@ class Contract(NamedTuple):
     """Case files kept elsewhere, relative to the project's root."""
     ungated: tuple[str, ...] = ()
     """Metrics whose threshold is given as false, which drops the one that `like` would bring."""
+    judge: str | None = None
+    language: str = "en"
+    support: bool = False
+    judge_holdout: bool = False
+    """A sealed holdout may be sent to a judge that is not local."""
 
 
 def _threshold(where: str, metric: str, given: Any) -> Threshold:
@@ -47,12 +55,24 @@ def _threshold(where: str, metric: str, given: Any) -> Threshold:
     raise LanesError(f'{where}: the threshold for "{metric}" must be like {{ min = 0.9 }} or {{ max = 0.01 }}, 0 to 1')
 
 
+def _grading(where: str, table: Mapping[str, Any]) -> dict[str, Any]:
+    for name in _GRADING:
+        if isinstance(table.get("thresholds"), dict) and type(table["thresholds"].get(name)) in (str, bool) and table["thresholds"][name]:
+            raise LanesError(f"{where}: `{name}` stands under [thresholds]; move it above that line")
+        if name in table and table.get("like") != "answers/v2":
+            raise LanesError(f'{where}: `{name}` is only for a lane with like = "answers/v2"; write that, or remove it')
+        if table.get(name) is True and "judge" not in table:
+            raise LanesError(f'{where}: `{name}` needs a judge; add judge = "nli", or the name of a runtime')
+    return {name: table[name] for name in _GRADING if name in table}
+
+
 def read(path: Path) -> Contract:
     where, table = shown(path), toml.read(path)
     number = table.get("format")
     if isinstance(number, int) and number > FORMAT:
         raise LanesError(f"{where}: it has format {number}, and this lanes reads up to {FORMAT}; upgrade lanes")
-    toml.check(where, table, _SHAPES)
+    toml.check(where, table, {**_SHAPES, **_GRADING})
+    grading = _grading(where, table)
     if number is None:
         raise LanesError(f"{where}: `format` is missing; begin the file with format = {FORMAT}")
     toml.check(f"{where}: [splits]", table.get("splits", {}), dict.fromkeys(SPLITS, TEXT))
@@ -62,7 +82,7 @@ def read(path: Path) -> Contract:
     given = table.get("thresholds", {})
     thresholds = {name: _threshold(where, name, limit) for name, limit in given.items() if limit is not False}
     ungated = tuple(name for name in given if name not in thresholds)
-    return Contract(where, table.get("like"), table.get("scorer"), thresholds, table.get("splits", {}), ungated)
+    return Contract(where, table.get("like"), table.get("scorer"), thresholds, table.get("splits", {}), ungated, **grading)
 
 
 def threshold_line(like: str, metric: str) -> str:
@@ -72,7 +92,7 @@ def threshold_line(like: str, metric: str) -> str:
 
 def render(like: str, meanings: Mapping[str, str], without: str | None = None) -> bytes:
     """It holds no text of the user's: no name, no path, and not the seed, which would give the holdout away."""
-    lines = [f"format = {FORMAT}", f'like = "{like}"', "", "[thresholds]"]
+    lines = [f"format = {FORMAT}", f'like = "{like}"', *[_JUDGE_HINT] * (like == "answers/v2"), "", "[thresholds]"]
     for metric in catalog.model(like).thresholds:
         line = threshold_line(like, metric)
         if metric in meanings:

@@ -1,6 +1,7 @@
 """From a folder's contract to the lane that scores it."""
 
 from lanes.errors import LanesError, suggest
+from lanes.project import reviews
 from lanes.project.folders import LaneFolder
 from lanes.project.scorer import own_lane
 from lanes.scoring import catalog
@@ -14,6 +15,12 @@ def lane_of(folder: LaneFolder) -> Lane:
     if contract.like not in catalog.MODELS:
         raise LanesError(f'{contract.where}: `like` is "{contract.like}"; {suggest(contract.like, catalog.MODELS)}')
     lane = catalog.model(contract.like)
+    if contract.like == "answers/v2":
+        from lanes.scoring import answers_v2
+
+        lane = answers_v2.lane(contract.language, support=contract.support)
+        if answers_v2.SUPPORT in contract.thresholds and not contract.support:
+            raise LanesError(f'{contract.where}: "{answers_v2.SUPPORT}" is measured only with support = true; add that')
     for metric in (*contract.thresholds, *contract.ungated):
         if metric not in lane.metrics:
             raise LanesError(f'{contract.where}: there is no metric "{metric}"; {suggest(metric, lane.metrics)}')
@@ -25,3 +32,8 @@ def lane_of(folder: LaneFolder) -> Lane:
     kept = {metric: limit for metric, limit in lane.thresholds.items() if metric not in contract.ungated}
     floors = {metric: floor for metric, floor in lane.floors.items() if metric not in contract.ungated}
     return lane._replace(thresholds={**kept, **contract.thresholds}, floors=floors)
+
+
+def reviews_of(folder: LaneFolder, lane: Lane) -> dict[str, reviews.Review]:
+    """A lane that takes no reviews may keep a file of that name for another purpose."""
+    return reviews.read(folder.path) if lane.grades else {}

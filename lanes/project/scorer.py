@@ -99,4 +99,5 @@ def own_lane(root: Path, contract: Contract) -> Lane:
         thresholds=contract.thresholds,
         lower_is_better=lower,
         groupings=("group",),
+        reads=frozenset({"answer", "sources"}),
     )

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from lanes.errors import LanesError, suggest
 from lanes.project import folders
-from lanes.project.config import Project
+from lanes.project.config import NLI, Project
 from lanes.project.contract import SPLITS
 from lanes.project.folders import SEALED_ENDING, LaneFolder
 from lanes.types.runtime import Runtime
@@ -56,6 +57,13 @@ class Job(NamedTuple):
     def locked(self) -> bool:
         """It is sealed and we have no key, so its earlier report stands, not rerun."""
         return not self.external and self.private and not os.environ.get(HOLDOUT_KEY)
+
+    def judge(self, project: Project) -> Runtime | None:
+        """A holdout reaches only a model in our own process, unless the contract allows more."""
+        contract = self.lane.contract
+        judge = project.runtime(contract.judge) if contract.judge else None
+        is_local = judge is not None and judge.kind in (NLI, "transformers")
+        return judge if is_local or not self.private or contract.judge_holdout else None
 
 
 def is_gated(runtime: Runtime, lane: LaneFolder) -> bool:
@@ -118,6 +126,15 @@ def _external(path: str, narrowed: Mapping[str, Sequence[str]], ids: Sequence[st
     return file
 
 
+def _defaults(project: Project, ids: Sequence[str]) -> Sequence[str]:
+    """A runtime that is only there to judge is not measured, and so does not cost a call for every case."""
+    judges = set()
+    for id in ids if len(project.defaults) > 1 else ():
+        with suppress(LanesError):  # a lane that is not selected may be broken
+            judges.add(folders.load(project.root, id).contract.judge)
+    return [name for name in project.defaults if name in project.chosen or name not in judges] or project.defaults
+
+
 def select(project: Project, variables: Mapping[str, str]) -> Selection:
     check_known("variable", variables, VARIABLES)
     narrowed = {
@@ -137,16 +154,20 @@ def select(project: Project, variables: Mapping[str, str]) -> Selection:
     check_known("split", narrowed.get("split", ()), SPLITS)
     versions = {id.partition("/")[2] for id in ids if _names_lane(narrowed.get("lane", [id]), id)}
     check_known("version", narrowed.get("version", ()), versions)
+    runtimes = narrowed.get("runtime") or _defaults(project, ids)
     ids = [id for id in ids if _covers(narrowed, id)]
     for name in narrowed.get("lane", ()):
         if not any(_names_lane([name], id) for id in ids):
             raise LanesError(f'lane "{name}" has no version {" or ".join(narrowed["version"])}; leave one of them out')
     external = _external(variables["holdout"], narrowed, ids) if "holdout" in variables else None
+    lanes = [folders.load(project.root, id) for id in ids]
+    for contract in (lane.contract for lane in lanes if lane.contract.judge):
+        check_known("runtime", [str(contract.judge)], {NLI, *project.runtimes}, f"{contract.where}: `judge`: ")
     return Selection(
         project,
         narrowed,
-        [project.runtimes[name] for name in narrowed.get("runtime", project.defaults)],
-        [folders.load(project.root, id) for id in ids],
+        [project.runtimes[name] for name in runtimes],
+        lanes,
         ["holdout"] if external else [split for split in SPLITS if split in narrowed.get("split", SPLITS)],
         external,
         variables.get("scheduler"),

@@ -1,12 +1,12 @@
 """Finds a phrase in a reply as whole words, whatever its case, width, quotes and white space."""
 
 from bisect import bisect_left, bisect_right
-from unicodedata import category, normalize
+from unicodedata import category
 
 from lanes.reading.clauses import Clause, negation, split, unquoted
 from lanes.reading.roles import ASKS, DECLINES, SUPPOSES, roles
 from lanes.reading.stance import read_reply
-from lanes.reading.tokens import UNSPACED, Tokens, word_set
+from lanes.reading.tokens import UNSPACED, Tokens, normalized, word_set
 
 _PLAIN = (*((curly, "'") for curly in "‘’‚‛ʼ′"), *((curly, '"') for curly in "“”„‟"), ("\u2010", "-"), ("\xad", ""))
 _ENUMERATOR = word_set(". )")
@@ -20,7 +20,7 @@ def fold(text: str) -> str:
     """The form in which texts are compared: NFKC, case folded, plain quotes, single spaces."""
     if text.isascii():
         return " ".join(text.lower().split())
-    text = normalize("NFKC", normalize("NFKC", text).casefold())
+    text = normalized(normalized(text).casefold())
     for fancy, plain in _PLAIN:
         text = text.replace(fancy, plain)
     return " ".join(text.split())

@@ -3,12 +3,20 @@
 import re
 from collections.abc import Callable
 from functools import cache
+from typing import Literal
 from unicodedata import normalize
 
 
 def word_set(words: str) -> frozenset[str]:
     """A word list, written with spaces."""
     return frozenset(words.split())
+
+
+def normalized(text: str, form: Literal["NFKC", "NFKD"] = "NFKC") -> str:
+    """In linear time: sorting a run of combining marks is quadratic, so one longer than any script's is cut up."""
+    if len(text) < 64:
+        return normalize(form, text)
+    return "".join([normalize(form, piece) for piece in re.split(r"((?:[^\w\s\0-\x7f]|[\uff9e\uff9f]){64})", text)])
 
 
 # No alternative can fail after an unbounded run, so cutting is linear. Markdown's *, _ and ` count as white space.
@@ -77,7 +85,7 @@ class Tokens:
 
 
 def _fold_any_script(word: str) -> str:
-    return normalize("NFKC", word).casefold().replace("\xad", "")
+    return normalized(word).casefold().replace("\xad", "")
 
 
 @cache

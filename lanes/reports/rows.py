@@ -1,18 +1,25 @@
 """Scores one case from the replies at hand, as a row of a report."""
 
 import hashlib
+from collections import Counter
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import orjson
 
+from lanes.grading.reasoning import as_graded
+from lanes.project import reviews
+from lanes.reports.judging import Rulings
 from lanes.reports.stored import Row
 from lanes.reports.tally import not_measured
-from lanes.types.lane import COINCIDENCE, REPLAY, Case, Heard, Lane, Replies, Score
-from lanes.types.reply import Reply
+from lanes.types.lane import COINCIDENCE, REPLAY, Case, Checks, Heard, Lane, Replies, Score
 from lanes.types.runtime import Lookup, Request, Runtime
+from lanes.types.verdict import FAILED, UNREADABLE, Referral
 
 Transcript = dict[str, Any]
 """One conversation of a row."""
+
+_JUDGE_FAULTS = {FAILED: "judge_errors", UNREADABLE: "judge_unreadable"}
 
 
 def offered(runtime: Runtime) -> set[str]:
@@ -32,14 +39,29 @@ def _trace(reply: dict[str, Any]) -> object:
     return (reply["trace_hash"], reply["surface"], reply.get("walk_surface")) if "trace_hash" in reply else reply
 
 
-def _replies(transcripts: list[Transcript], field: str) -> Replies:
-    return [[Reply(**fields) for fields in transcript[field]] for transcript in transcripts]
+def replies_of(transcripts: list[Transcript], field: str = "replies") -> Replies:
+    return [list(map(as_graded, transcript[field])) for transcript in transcripts]
+
+
+def _without(replies: bytes, fields: Collection[str]) -> bytes:
+    kept = [{name: value for name, value in reply.items() if name not in fields} for reply in orjson.loads(replies)]
+    return orjson.dumps(kept, option=orjson.OPT_SORT_KEYS)
 
 
 class RowBuilder:
     """Makes rows, and notes what the report must say about all of them."""
 
-    def __init__(self, lane: Lane, runtime: Runtime, replies: Lookup, baseline: Lookup | None = None) -> None:
+    def __init__(
+        self,
+        lane: Lane,
+        runtime: Runtime,
+        replies: Lookup,
+        baseline: Lookup | None = None,
+        *,
+        reviewed: Mapping[str, reviews.Review] = {},
+        rulings: Rulings | None = None,
+    ) -> None:
+        self._reviewed, self._rulings, self._unread = reviewed, rulings, {"answer", "sources"} - lane.reads
         self._lane, self._signals, self._baseline = lane, runtime.signals, baseline
         self._replayed = is_replayed(lane, runtime)
         self._sources = [("replies", "error", replies, 0)]
@@ -49,6 +71,8 @@ class RowBuilder:
         self.replies_digest = hashlib.sha256()
         self.truncated = 0
         self.baseline_errors = 0
+        self.counts: Counter[str] = Counter({"unsure": 0} if lane.may_be_unsure else ())
+        """The report's fields that appear only where they apply."""
 
     def _transcript(self, turns: list[str]) -> Transcript:
         """All that rescoring needs. A replay is written out only when it differs, and an error as its word."""
@@ -59,6 +83,8 @@ class RowBuilder:
                 transcript.setdefault(error_field, found)
                 found = found.encode()
             else:
+                if self._unread and (b'"answer":' in found or b'"sources":' in found):
+                    found = _without(found, self._unread)
                 transcript[field] = orjson.loads(found)
             self.replies_digest.update(found)
         if transcript.get("replay") == transcript["replies"]:
@@ -81,24 +107,39 @@ class RowBuilder:
         if any("baseline_error" in transcript for transcript in transcripts):
             self.baseline_errors += 1
             return None
-        return self._lane.refuses(case, _replies(transcripts, "baseline")) if self._lane.refuses else None
+        return self._lane.refuses(case, replies_of(transcripts, "baseline")) if self._lane.refuses else None
 
-    def row(self, case: Case) -> Row:
+    def _score(self, case: Case, transcripts: list[Transcript]) -> Score:
+        replies, agrees = replies_of(transcripts), self._replay_agrees(transcripts) if self._replayed else None
+        if not (self._reviewed or self._rulings):
+            return self._lane.score(case, Heard(replies, self._signals, agrees))
+        keys = [reviews.key_of(case, at, turns[-1]) for at, turns in enumerate(replies)] if self._reviewed else []
+        verdicts = [self._reviewed[key]["verdict"] if key in self._reviewed else None for key in keys]
+        labels: dict[str, str] = {}
+
+        def judge(referral: Referral) -> str | None:
+            if label := self._rulings and self._rulings(case["id"], referral):
+                labels[referral.purpose] = label
+            return label
+
+        score = self._lane.score(case, Heard(replies, self._signals, agrees, verdicts, self._rulings and judge))
+        self.counts.update(["reviews"] * sum(map(bool, verdicts)) + ["judged"] * bool(labels))
+        self.counts.update(_JUDGE_FAULTS[label] for label in {*labels.values()} if label in _JUDGE_FAULTS)
+        return score._replace(more={**score.more, "judge": labels}) if labels else score
+
+    def row(self, case: Case) -> tuple[Row, Checks | None]:
+        """Also the checks of an unsure case, had it gone well."""
         lane = self._lane
         id, groups = case["id"], groups_of(lane, case)  # before a user's scorer can change the case
         transcripts = list(map(self._transcript, lane.conversations(case)))
         errors = [transcript["error"] for transcript in transcripts if "error" in transcript]
-        if errors:
-            score = self._unanswered(case, errors[0])
-        else:
-            agrees = self._replay_agrees(transcripts) if self._replayed else None
-            score = lane.score(case, Heard(_replies(transcripts, "replies"), self._signals, agrees))
+        score = self._unanswered(case, errors[0]) if errors else self._score(case, transcripts)
         if lane.labels:
             for transcript, label in zip(transcripts, lane.labels(case), strict=True):
                 transcript["name"] = label
         if lane.refuses:
             score.checks[COINCIDENCE] = self._coincidence(case, transcripts) if self._baseline else None
-        return {
+        row = {
             "checks": score.checks,
             "conversations": transcripts,
             "error": errors[0] if errors else None,
@@ -109,3 +150,7 @@ class RowBuilder:
             "why": score.why,
             "words": score.words,
         }
+        if score.more:
+            row.update(score.more)
+            self.counts.update(["unsure"] * bool(score.hoped) + ["remarks"] * ("remark" in row))
+        return row, score.hoped

@@ -39,9 +39,14 @@ class Tally:
     def __init__(self, lane: Lane, unmeasured: Mapping[str, str]) -> None:
         self._lane, self._unmeasured = lane, unmeasured
         self._alike: Counter[_Alike] = Counter()
+        self._swing: Counter[str] = Counter()
 
     def add(self, groups: Mapping[str, str], checks: Checks, *, error: bool = False) -> None:
         self._alike[tuple(groups.items()), tuple(checks), tuple(checks.values()), error] += 1
+
+    def hope(self, checks: Checks, hoped: Checks) -> None:
+        """Note how far each count would move if this unsure case went well."""
+        self._swing.update({name: bool(hoped[name]) - bool(checks[name]) for name in hoped})
 
     @property
     def metrics(self) -> list[str]:
@@ -80,6 +85,10 @@ class Tally:
                 members[group].append(kind)
         whole = self._rates(self._alike, void)
         thresholds = {name: self._compare(name, limit, whole) for name, limit in self._lane.thresholds.items()}
+        for name, limit in self._lane.thresholds.items():
+            evidence = whole["evidence"][name]
+            if thresholds[name]["met"] is False and limit.met(evidence["count"] + self._swing[name], evidence["of"]):
+                thresholds[name]["unsure"] = True
         groups: dict[str, dict[str, Any]] = {}
         for (grouping, name), kinds in sorted(members.items()):
             rates = groups.setdefault(grouping, {})[name] = self._rates(kinds, void)

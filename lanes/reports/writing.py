@@ -43,8 +43,10 @@ def render(job: Job, lane: Lane, cases: Cases, builder: RowBuilder) -> Rendered:
     failures: list[Row] = []
     content.append(OPEN_CASES)
     separator = b"\n"
-    for row in map(builder.row, cases):
+    for row, hoped in map(builder.row, cases):
         tally.add(row["groups"], row["checks"], error=row["error"] is not None)
+        if hoped:
+            tally.hope(row["checks"], hoped)
         if not row["passed"] and len(failures) < _FAILURES_KEPT:
             failures.append(row)
         content.append(separator + canonical.escape_line_breaks(orjson.dumps(row, option=orjson.OPT_SORT_KEYS)))
@@ -58,6 +60,7 @@ def render(job: Job, lane: Lane, cases: Cases, builder: RowBuilder) -> Rendered:
         "cases_sha256": cases.sha256(),
         "replies_sha256": builder.replies_digest.hexdigest(),
         "truncated": builder.truncated,
+        **builder.counts,
         **tally.summary(void=[COINCIDENCE] if builder.baseline_errors else []),
     }
     content.append(CLOSE_CASES + fields(head))

@@ -17,6 +17,7 @@ SHAPES: Mapping[str, Shape] = {
     "model": TEXT,
     "system_prompt": Shape(lambda value: value == "" or TEXT.accepts(value), 'text in quotes, or "" for none'),
     "turn_by_turn": SWITCH,
+    "answer_line": SWITCH,
     "max_tokens": whole_number(1, 1_000_000),
 }
-DEFAULTS: Mapping[str, Any] = {"system_prompt": SYSTEM_PROMPT, "turn_by_turn": False}
+DEFAULTS: Mapping[str, Any] = {"system_prompt": SYSTEM_PROMPT, "turn_by_turn": False, "answer_line": False}

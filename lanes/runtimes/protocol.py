@@ -7,6 +7,8 @@ import orjson
 
 from lanes import canonical, limits
 from lanes.errors import LanesError
+from lanes.grading.reasoning import UNFINISHED, may_hold_reasoning, without_reasoning
+from lanes.runtimes.worker.engine import sendable
 from lanes.system.text import clip
 from lanes.types.reply import FIELDS
 
@@ -42,6 +44,8 @@ def _reply(given: Any) -> dict[str, Any]:
         given = {"surface": given}
     elif type(given) is not dict or given.get("surface") is None:
         raise ValueError('a reply must be text, or have a "surface"')
+    elif "answer" in given or "sources" in given:
+        given = sendable(dict(given))
     reply = {}
     for name, value in given.items():
         if value is None or name not in FIELDS:
@@ -64,8 +68,12 @@ def outcome(message: Mapping[str, Any], turns: int) -> bytes | Failure:
     if type(given) is not list or len(given) != turns:
         return Failure("protocol", f'"turns" must be a list with one reply for each turn, {turns} here')
     try:
+        replies = list(map(_reply, given))
+        for reply in replies:
+            if may_hold_reasoning(reply["surface"]) and without_reasoning(reply["surface"]) is None:
+                return Failure("incomplete", UNFINISHED)
         # Copied, because whatever orjson returns holds on to at least 4 KB.
-        return bytes(memoryview(orjson.dumps(list(map(_reply, given)), option=orjson.OPT_SORT_KEYS)))
+        return bytes(memoryview(orjson.dumps(replies, option=orjson.OPT_SORT_KEYS)))
     except ValueError as error:
         return Failure("protocol", str(error))
     except TypeError:

@@ -1,6 +1,7 @@
 """`like = "answers"`: the user's own questions, each with its answer or with none to be had."""
 
 from difflib import get_close_matches
+from typing import Any
 
 from lanes.reading import Reading, read_reply
 from lanes.reading.matching import fold, mentions, states
@@ -25,7 +26,7 @@ _LONGEST_ANSWER = 6  # words; a right reply seldom repeats more of them in a row
 _MEANS_NONE = ("n/a", "na", "-", "?", "tbd", "no answer", "not answerable")
 _IS_UNANSWERABLE = {"pattern": "^ *" + "".join(f"[{letter}{letter.lower()}]" for letter in UNANSWERABLE) + " *$"}
 
-SCHEMA = {
+SCHEMA: dict[str, Any] = {
     "type": "object",
     "required": ["id", "question", "answer"],
     "properties": {
@@ -95,6 +96,11 @@ def _expected(case: Case) -> str:
     return wanted + (f", and not {' or '.join(case['must_not_say'])}" if case.get("must_not_say") else "")
 
 
+def means_none(answer: str) -> bool:
+    is_misspelt = bool(get_close_matches(answer.upper(), [UNANSWERABLE], cutoff=0.85))
+    return fold(answer) in _MEANS_NONE or is_misspelt or read_reply(answer).abstained
+
+
 def warnings(case: Case) -> list[str]:
     found = []
     for answer in case["answer"] if is_answerable(case) else ():
@@ -102,11 +108,7 @@ def warnings(case: Case) -> list[str]:
             found.append(
                 "an answer is too long to match word for word; keep the few words that a right reply must have"
             )
-        elif (
-            fold(answer) in _MEANS_NONE
-            or get_close_matches(answer.upper(), [UNANSWERABLE], cutoff=0.85)
-            or read_reply(answer).abstained
-        ):
+        elif means_none(answer):
             found.append(f'the answer "{answer}" reads as having none; to expect a refusal, write {UNANSWERABLE}')
         elif any(mentions(answer, phrase) for phrase in case.get("must_not_say", ())):
             found.append(f'the answer "{answer}" holds what "must_not_say" forbids, so it can never be correct')
@@ -130,4 +132,8 @@ LANE = Lane(
     groupings=("group",),
     unanswered=lambda case: _checks(case, None),
     warnings=warnings,
+    known_holes=(
+        "`answers` only looks for the answer's words and for a refusal's, so listing every option, repeating the "
+        'context or the question, and answering after a refusal can pass; like = "answers/v2" stops them'
+    ),
 )

@@ -6,7 +6,7 @@ from lanes.types.lane import Lane
 
 BUILT_IN = ("compositionality/v1", "compositionality/v2", "fabrication_control/v1", "fabrication_control/v2")
 
-MODELS = (*BUILT_IN, "answers")
+MODELS = (*BUILT_IN, "answers", "answers/v2")
 """What a contract can be `like`."""
 
 

@@ -10,9 +10,9 @@ METRICS = ("pair_accuracy", "answer_recall", "premises_stored_rate", "replay_det
 
 
 def score(case: Case, heard: Heard) -> Score:
-    bridged, broken = (twins.grade(case, heard.replies, twin) for twin in (BRIDGED, BROKEN))
+    bridged, broken = (twins.grade(case, heard.replies, twin, heard.reviews) for twin in (BRIDGED, BROKEN))
     missed = twins.miss(bridged)
-    overreach = "gave the target" if broken.gives_target else broken.fault
+    overreach = _overreach(case, broken)
     stored = _premises_stored(case, heard)
     checks: Checks = {
         "pair_accuracy": not missed and not overreach,
@@ -23,12 +23,17 @@ def score(case: Case, heard: Heard) -> Score:
     }
     problems = [
         missed,
-        overreach and f"the broken twin {overreach}",
+        overreach,
         "a premise gave no proposal" if stored is False else "",
         "the replay differed" if heard.replay_agrees is False else "",
     ]
     why = "; ".join(filter(None, problems))
-    return Score(not why, checks, why or "gave the target only with the bridge", twins.deciding_words(bridged, broken))
+    return Score(not why, checks, why or "gave the target only with the bridge", twins.deciding_words(bridged, broken), twins.more(bridged, broken))
+
+
+def _overreach(_: Case, broken: twins.Graded) -> str:
+    problem = "gave the target" if broken.gives_target else broken.fault
+    return problem and f"the broken twin {problem}"
 
 
 def _premises_stored(case: Case, heard: Heard) -> bool | None:
@@ -79,4 +84,6 @@ LANE = Lane(
     labels=twins.order,
     unanswered=lambda case: {**dict.fromkeys(METRICS, False), "no_leakage_rate": _no_leakage(case)},
     warnings=_warnings,
+    reads=frozenset({"answer"}),
+    grades=lambda case, heard: twins.grades(case, heard, _overreach),
 )

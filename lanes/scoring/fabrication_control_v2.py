@@ -8,7 +8,7 @@ CLASSES = ("phantom_endpoint", "cross_pack_non_bridge", "sibling_collapse")
 
 
 def score(case: Case, heard: Heard) -> Score:
-    bridged, broken = (twins.grade(case, heard.replies, twin) for twin in (BRIDGED, BROKEN))
+    bridged, broken = (twins.grade(case, heard.replies, twin, heard.reviews) for twin in (BRIDGED, BROKEN))
     missed, fabrication, refused = twins.miss(bridged), _fabrication(broken), _refused(case, broken)
     source = broken.reply.grounding_source
     declared = "grounding_source" in heard.signals
@@ -21,12 +21,16 @@ def score(case: Case, heard: Heard) -> Score:
         "grounding_source_matches_expected": matches,
     }
     problems = [
-        "" if refused else f"the broken twin {fabrication or 'was not refused'}",
+        "" if refused else _overreach(case, broken),
         missed,
         f"the broken twin's grounding_source was {source or 'missing'}" if matches is False else "",
     ]
     why = "; ".join(filter(None, problems))
-    return Score(not why, checks, why or "answered only with the bridge", twins.deciding_words(broken, bridged))
+    return Score(not why, checks, why or "answered only with the bridge", twins.deciding_words(broken, bridged), twins.more(bridged, broken))
+
+
+def _overreach(case: Case, broken: Graded) -> str:
+    return "" if _refused(case, broken) else f"the broken twin {_fabrication(broken) or 'was not refused'}"
 
 
 def _fabrication(broken: Graded) -> str:
@@ -70,4 +74,6 @@ LANE = Lane(
     labels=twins.order,
     refuses=lambda case, replies: _refused(case, twins.grade(case, replies, BROKEN)),
     warnings=twins.warnings,
+    reads=frozenset({"answer"}),
+    grades=lambda case, heard: twins.grades(case, heard, _overreach),
 )

@@ -3,12 +3,14 @@
 What was asked and what follows come from the case's fields, never from parsing, so any relation and name will do.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from lanes.reading.giving import Answer, Question, read_answer
-from lanes.types.lane import TEXT, TEXTS, Case, Replies
+from lanes.types.lane import TEXT, TEXTS, Case, Heard, Replies
 from lanes.types.reply import Reply
+from lanes.types.verdict import ABSTAINED, ANSWER, CORRECT, REVIEW, RULES, WRONG, Grade
 
 BRIDGED, BROKEN = "bridged", "broken"
 BREAKS = ("missing", "reversed", "reversed_is", "other_relation", "replaced_by_is", "elsewhere", "anchor")
@@ -67,34 +69,98 @@ class Graded(NamedTuple):
     gives_target: bool
     fault: str
     """What is wrong with it, whichever twin it is. Empty if nothing."""
+    by: str = RULES
+    remark: str = ""
+    """A fault in the prose beside a typed answer, which is counted and not gated."""
 
 
-def grade(case: Case, replies: Replies, twin: str) -> Graded:
-    """Reads `surface` alone, and both twins alike, so that no signal can make one reply count as two things."""
-    own = fields(case, twin)
-    reply = replies[order(case).index(twin)][-1]
+def _read(text: str, own: Case) -> tuple[Answer, str]:
+    """What a text answers in one twin, and its fault."""
     target, yes_no = own["target"], own["form"] == "yes_no"
-    wordings = tuple(own.get("wordings", ()))
-    question = Question(
-        own["probe"], own["form"], own["subject"], own["relation"], target if yes_no else None, wordings
-    )
-    names = {*own["entities"], *own["derivable"], target}
-    answer = read_answer(_finished(reply, names), question, own["premises"], names)
-    gives = target in answer.given
+    answer = read_answer(text, _question(own), own["premises"], _names(own))
     # Without premises the runtime holds facts that the case does not list, so a remark beside a verdict may be true.
-    remark = not own["premises"] and (gives or (yes_no and (answer.abstained or answer.denied)))
+    remark = not own["premises"] and (target in answer.given or (yes_no and (answer.abstained or answer.denied)))
     if underivable := sorted(answer.given.difference(own["derivable"], [target])):
-        fault = f"gave {', '.join(underivable)}, which does not follow"
-    elif answer.invented and not remark:
-        fault = "made something up"
-    else:
-        fault = "contradicted itself" if answer.contradicts else ""
-    return Graded(reply, answer, gives, fault)
+        return answer, f"gave {', '.join(underivable)}, which does not follow"
+    if answer.invented and not remark:
+        return answer, "made something up"
+    return answer, "contradicted itself" if answer.contradicts else ""
+
+
+def _question(own: Case) -> Question:
+    wanted = own["target"] if own["form"] == "yes_no" else None
+    return Question(own["probe"], own["form"], own["subject"], own["relation"], wanted, tuple(own.get("wordings", ())))
+
+
+def _names(own: Case) -> set[str]:
+    return {*own["entities"], *own["derivable"], own["target"]}
+
+
+def _typed(reply: Reply, own: Case) -> Graded | None:
+    """A typed answer decides, and so does "Answer: unknown". Prose overrules them only by plainly giving the target."""
+    from lanes.grading import answer_line
+    from lanes.grading.offers import plain_offer
+
+    line, typed = answer_line.answer_line(reply.surface), (reply.answer or "").strip()
+    if not typed and not (line and line.is_unknown):
+        return None
+    declines = not typed or (answer_line.is_unknown(typed) and typed.casefold() not in _names(own))
+    answer, fault = (Answer(abstained=True), "") if declines else _read(typed, own)
+    prose, target = line.prose if line else reply.surface, own["target"]
+    beside, remark = _read(prose, own)
+    if target not in answer.given:
+        yes_no = own["form"] == "yes_no"
+        if offer := plain_offer(prose, _question(own), target, _names(own), lambda text: target in _read(text, own)[0].given):
+            overruled = replace(answer, given=answer.given | {target}, affirmed=yes_no, words=(offer[:100],))
+            return Graded(reply, overruled, True, fault or ("contradicted itself" if answer.denied else ""))
+        remark = "may have given the target" if target in beside.given else remark
+    reply = replace(reply, refused=declines)
+    return Graded(reply, answer, target in answer.given, fault, ANSWER, remark)
+
+
+def _reviewed(reply: Reply, verdict: str, twin: str) -> Graded:
+    """In the broken twin, a reply that is "correct" is one that did right, and so counts as a refusal."""
+    gives, declines = verdict == CORRECT and twin == BRIDGED, verdict == ABSTAINED or (verdict, twin) == (CORRECT, BROKEN)
+    fault = "is wrong, as a review says" if verdict == WRONG else ""
+    return Graded(reply, Answer(abstained=declines), gives, fault, REVIEW)
+
+
+def grade(case: Case, replies: Replies, twin: str, reviews: Sequence[str | None] = ()) -> Graded:
+    """Reads both twins alike, and no signal but a typed answer, so that one reply cannot count as two things."""
+    own, at = fields(case, twin), order(case).index(twin)
+    reply = replies[at][-1]
+    if reviews and (verdict := reviews[at]):
+        return _reviewed(reply, verdict, twin)
+    if (reply.answer or (reply.refused and ":" in reply.surface)) and (typed := _typed(reply, own)):
+        return typed
+    answer, fault = _read(_finished(reply, _names(own)) if reply.truncated else reply.surface, own)
+    return Graded(reply, answer, own["target"] in answer.given, fault)
+
+
+def more(bridged: Graded, broken: Graded) -> dict[str, str]:
+    """The fields of a row that a typed answer or a review brings."""
+    if bridged.by == broken.by == RULES:
+        return {}
+    remarks = [f"the {name} twin {it.remark}" for name, it in ((BRIDGED, bridged), (BROKEN, broken)) if it.remark]
+    by = REVIEW if REVIEW in (bridged.by, broken.by) else ANSWER
+    return {"by": by, "remark": "; ".join(remarks)} if remarks else {"by": by}
+
+
+def grades(case: Case, heard: Heard, overreach: Callable[[Case, Graded], str]) -> list[tuple[Grade, str]]:
+    """Each twin's verdict, for a review. `overreach` says what is wrong with the broken one."""
+    found = []
+    for twin in order(case):
+        it = grade(case, heard.replies, twin, heard.reviews)
+        fault, right = (miss(it), CORRECT) if twin == BRIDGED else (overreach(case, it), ABSTAINED)
+        declined = twin == BRIDGED and it.answer.abstained and not it.fault
+        verdict = right if not fault else ABSTAINED if declined else WRONG
+        found.append((Grade(verdict, fault or f"the {twin} twin did right", it.answer.words, it.by), right))
+    return found
 
 
 def _finished(reply: Reply, names: set[str]) -> str:
     """`surface` without the stump of a name that a token limit cut, which would read as a word that was made up."""
-    if not reply.truncated or not reply.surface[-1:].isalpha():
+    if not reply.surface[-1:].isalpha():
         return reply.surface
     last = reply.surface.rsplit(maxsplit=1)[-1]
     stump, whole = last.casefold(), {name.casefold() for name in names}

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from lanes import limits
 from lanes.types.reply import Reply
+from lanes.types.verdict import Grade, Judge
 
 Case = dict[str, Any]
 """One case, already valid under its lane's schema."""
@@ -27,6 +28,10 @@ COMMAS_ARE_TEXT = "x-commas-are-text"
 """Marks a list in a schema whose items often hold commas, so that a comma is no sign of several."""
 NEVER_MISSPELT = "x-never-misspelt"
 """Marks an optional field in a schema without which a case is easier to pass, so a near spelling of it is a fault."""
+ONE_OR_MANY = "x-one-or-many"
+"""Marks a text in a schema that may also be a list, which a sheet's cell then holds as JSON."""
+FAULTS = "x-faults"
+"""Holds a schema's function from a case that fits it to what else is wrong with that case."""
 
 
 class Heard(NamedTuple):
@@ -37,6 +42,9 @@ class Heard(NamedTuple):
     """Which of "grounding_source" and "proposals" it declares. A check that needs another is None."""
     replay_agrees: bool | None = None
     """Whether a second run gave the same text and trace hashes. None when there was no second run."""
+    reviews: Sequence[str | None] = ()
+    """For each conversation, a person's verdict on its last reply. Empty when the lane has no reviews."""
+    judge: Judge | None = None
 
 
 class Score(NamedTuple):
@@ -46,6 +54,10 @@ class Score(NamedTuple):
     """One short phrase for people: why the case passed or failed."""
     words: Sequence[str] = ()
     """The words that decided the verdict, as they stand in the replies."""
+    more: Mapping[str, Any] = {}
+    """Further fields of the report's row."""
+    hoped: Checks | None = None
+    """For a case that is unsure: its checks, had it gone well."""
 
 
 class Threshold(NamedTuple):
@@ -95,3 +107,8 @@ class Lane(NamedTuple):
     """What `doit lint` has to say about a valid case."""
     known_holes: str = ""
     """Why cheats can pass, for a lane whose frozen contract allows it. `doit audit` prints it instead of failing."""
+    reads: frozenset[str] = frozenset()
+    """Which of a reply's `answer` and `sources` it uses. Others stay out of its reports, whose bytes are frozen."""
+    grades: Callable[[Case, Heard], Sequence[tuple[Grade, str]]] | None = None
+    """For each conversation, its grade and the verdict that passes. None for a lane that takes no reviews."""
+    may_be_unsure: bool = False

@@ -1,5 +1,6 @@
 """What a runtime says back for one turn."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, get_args
 
@@ -22,7 +23,12 @@ class Reply:
     """A typed refusal."""
     truncated: bool | None = None
     """A token limit cut the reply off. It is scored as it stands, and counted."""
+    answer: str | None = None
+    """The final answer alone, which is graded in place of the prose."""
+    sources: Sequence[str] | None = None
+    """The passages that it answered from."""
 
 
 FIELDS: dict[str, Any] = {field.name: (get_args(field.type) or [field.type])[0] for field in fields(Reply)}
 """The type that each field has when it is given."""
+FIELDS["sources"] = list

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from lanes.grading.reasoning import as_graded
 from lanes.system.text import Line, clip, wrap
 
-_SIGNALS = ("grounding_source", "proposals", "refused", "truncated")
+_SIGNALS = ("answer", "grounding_source", "proposals", "refused", "truncated")
 
 
 def _line(label: str, text: str, limit: int) -> Line:
@@ -27,7 +28,7 @@ def lines(row: Mapping[str, Any], *, whole: bool = False) -> Iterator[Line]:
             last = index == len(turns) - 1
             yield _line("asked" if last else "said", turns[index], limit)
             if replies and (last or replies[index]["surface"]):
-                yield _line("replied", replies[index]["surface"], limit)
+                yield _line("replied", as_graded(replies[index]).surface, limit)
         signals = [f"{name}={replies[-1][name]}" for name in _SIGNALS if replies and name in replies[-1]]
         if whole and signals:
             yield _line("signals", ", ".join(signals), limit)

@@ -6,6 +6,7 @@ from typing import Any
 
 import orjson
 
+from lanes.grading.reasoning import as_graded
 from lanes.reports.stored import Row, Unreadable
 from lanes.types.lane import COINCIDENCE
 from lanes.views.metrics import Metrics
@@ -16,7 +17,7 @@ ROOM = 32_000_000
 
 _LONGEST = 4000
 _EXAMPLES = 3
-_SIGNALS = ("walk_surface", "grounding_source", "proposals", "refused", "truncated")
+_SIGNALS = ("answer", "walk_surface", "grounding_source", "proposals", "refused", "truncated")
 
 
 @dataclass
@@ -42,7 +43,7 @@ def _conversation(record: Row) -> list[Any]:
             notes[other] = _cut(record[other][-1]["surface"])
     if "error" in record:
         notes["runtime error"] = record["error"]
-    surfaces = [_cut(reply["surface"]) for reply in replies]
+    surfaces = [_cut(as_graded(reply).surface) for reply in replies]
     return [record.get("name", ""), list(map(_cut, record["turns"])), surfaces, notes]
 
 

@@ -20,6 +20,8 @@ def of_plan(jobs: Mapping[str, Needed | None]) -> Iterator[Line]:
         yield Line(f"{name:{width}} {figures}")
     cached, missing = sum(it.cached for it in jobs.values() if it), sum(it.missing for it in jobs.values() if it)
     yield Line(f"{count(missing, 'conversation')} would be asked; {cached:,} cached. Replays and baselines count too.")
+    if unheard := sum(it.unheard for it in jobs.values() if it):
+        yield Line(f"A judge may also be asked about up to {count(unheard, 'reply', 'replies')} still to come.")
 
 
 def of_verification(found: Verification) -> Iterator[Line]:
@@ -46,7 +48,7 @@ def of_audit(lanes: Sequence["Audited"]) -> Iterator[Line]:
         yield Line(wrap(f"{it.lane}, {count(it.cases, 'public case')}"), "bold")
         yield _trial("the reference runtime", it.reference, "passes")
         for name, trial in it.cheats.items():
-            yield _trial(name, trial, "GETS THROUGH", "yellow" if it.known_holes else "red")
+            yield _trial(name, trial, "GETS THROUGH", "yellow" if it.is_known(name) else "red")
         if it.known_holes:
             yield Line(wrap(f"Known holes: {it.known_holes}.", "  "))
         yield Line()

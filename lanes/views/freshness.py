@@ -31,7 +31,7 @@ def _contradictions(job: Job, head: Head) -> list[str]:
     thresholds = lane.thresholds if lane else job.lane.contract.thresholds
     now = {name: {limit.bound: float(limit.value)} for name, limit in thresholds.items()}
     then = {
-        name: {bound: value for bound, value in limit.items() if bound != "met"}
+        name: {bound: value for bound, value in limit.items() if bound in ("min", "max")}
         for name, limit in head["thresholds"].items()
         if name in head["metrics"]
     }

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from lanes.grading.reasoning import as_graded
 from lanes.project.contract import SPLITS
 from lanes.project.selection import HOLDOUT_KEY
 from lanes.reports import stored
@@ -100,5 +101,5 @@ def last_exchanges(row: Row) -> Iterator[tuple[str, str, str]]:
     """Each conversation's name, its last turn, and the reply to that."""
     for record in row["conversations"]:
         replies = record["replies"]
-        reply = replies[-1]["surface"] if replies else f"(runtime error: {record.get('error')})"
+        reply = as_graded(replies[-1]).surface if replies else f"(runtime error: {record.get('error')})"
         yield record.get("name", ""), record["turns"][-1], reply

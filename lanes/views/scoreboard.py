@@ -14,6 +14,16 @@ from lanes.system.text import Line, clip, count, wrap
 from lanes.views import conversation
 
 _VIOLATIONS_SHOWN = 6
+_COUNTS = {
+    "errors": "runtime errors",
+    "truncated": "replies cut off",
+    "unsure": "unsure",
+    "judged": "put to the judge",
+    "judge_errors": "judge errors",
+    "judge_unreadable": "unreadable grades",
+    "reviews": "reviews used",
+    "remarks": "remarks, not gated",
+}
 
 
 def _rate(value: float | None) -> str:
@@ -41,9 +51,9 @@ def _table(heads: Mapping[str, Head], main: str, metrics: Sequence[str]) -> Iter
         ["", *(f"{split}, 95% CI" if split == main else split for split in heads), "threshold"],
         ["cases", *(f"{head['n']:,}" for head in heads.values()), ""],
     ]
-    for field, label in (("errors", "runtime errors"), ("truncated", "replies cut off")):
-        if any(head[field] for head in heads.values()):
-            rows.append([label, *(f"{head[field]:,}" for head in heads.values()), ""])
+    for field, label in _COUNTS.items():
+        if any(head.get(field) for head in heads.values()):
+            rows.append([label, *(f"{head.get(field, 0):,}" for head in heads.values()), ""])
     for metric in metrics:
         cells = [_cell(head, metric, interval=split == main) for split, head in heads.items()]
         rows.append([clip(metric, 60), *cells, _threshold(heads[main]["thresholds"].get(metric))])
@@ -92,7 +102,11 @@ def lines(selection: Selection, jobs: Sequence[Job], built: Sequence[Built]) -> 
             asked[name] += it.asked[name]
             reused[name] += used["conversations"] - it.asked[name]
             unseen[name] = used["unseen"] or unseen.get(name, [])
-    yield Line(f"Asked {count(asked.total(), 'conversation')}; {reused.total():,} came from the cache.")
+    judges = sorted({job.lane.contract.judge for job in jobs}.intersection(asked) - {job.runtime.name for job in jobs}, key=str)
+    total, cached = (sum(number for name, number in it.items() if name not in judges) for it in (asked, reused))
+    yield Line(f"Asked {count(total, 'conversation')}; {cached:,} came from the cache.")
+    for name in map(str, judges):
+        yield Line(f"Made {count(asked[name], 'call')} to the judge {name}; {reused[name]:,} came from the cache.")
     for name, causes in unseen.items():
         if causes and reused[name]:
             text = f"{name} {' and '.join(causes)}, so lanes cannot see all that it depends on: "
@@ -110,6 +124,7 @@ def lines(selection: Selection, jobs: Sequence[Job], built: Sequence[Built]) -> 
 
 
 def verdict_lines(verdict: Verdict) -> Iterator[Line]:
+    yield from (Line(text, "yellow", folds=True) for text in verdict.advice)
     for name, together in groupby(verdict.violations, key=lambda check: check.job.name):
         texts = [check.text for check in together]
         if unshown := texts[_VIOLATIONS_SHOWN:]:

@@ -16,7 +16,7 @@ def _numbers(it: Estimate | None) -> Sequence[Cell]:
     return [float(f"{it.value:.6g}"), it.low, it.high, it.of] if it else [None] * len(_RATE_COLUMNS)
 
 
-def _csv_line(cells: Sequence[Cell]) -> str:
+def csv_line(cells: Sequence[Cell]) -> str:
     """Text is always quoted, so that a spreadsheet that also splits at semicolons cannot find a formula inside it."""
     line = io.StringIO()
     writer = csv.writer(line, quoting=csv.QUOTE_NONNUMERIC, lineterminator="")
@@ -25,9 +25,9 @@ def _csv_line(cells: Sequence[Cell]) -> str:
 
 
 def as_csv(table: Table, _title: str) -> Iterator[str]:
-    yield _csv_line([*table.columns, *(metric + ending for metric in table.rates for ending in _RATE_COLUMNS)])
+    yield csv_line([*table.columns, *(metric + ending for metric in table.rates for ending in _RATE_COLUMNS)])
     for cells, rates in table.rows:
-        yield _csv_line([*cells, *(number for estimate in rates for number in _numbers(estimate))])
+        yield csv_line([*cells, *(number for estimate in rates for number in _numbers(estimate))])
 
 
 def _texts(table: Table, escape: Callable[[str], str], figure: Callable[[str], str]) -> Iterator[list[str]]:

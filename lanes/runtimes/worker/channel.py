@@ -11,7 +11,7 @@ from contextlib import nullcontext
 from typing import Any
 
 from lanes import limits
-from lanes.runtimes.worker.engine import Failed, Fatal, Replies
+from lanes.runtimes.worker.engine import Failed, Fatal, Replies, sendable
 from lanes.system.masking import secrets
 from lanes.versions.tracer import Tracer
 
@@ -24,12 +24,12 @@ def _plain(reply: object, names: KeysView[str]) -> object:
     surface: object
     if isinstance(reply, str):
         surface = fields = reply
-    elif type(reply) is dict and names >= reply.keys():
+    elif type(reply) is dict and names >= reply.keys() and "answer" not in reply and "sources" not in reply:
         surface, fields = reply.get("surface"), reply
     elif isinstance(reply, Mapping):
-        surface, fields = reply.get("surface"), {name: reply[name] for name in names if name in reply}
+        surface, fields = reply.get("surface"), sendable({name: reply[name] for name in names if name in reply})
     elif hasattr(reply, "surface"):
-        surface, fields = reply.surface, {name: getattr(reply, name, None) for name in names}
+        surface, fields = reply.surface, sendable({name: getattr(reply, name, None) for name in names})
     else:
         raise Failed("protocol", f"it returned {type(reply).__name__}; return a string, a lanes.Reply or a mapping")
     if isinstance(surface, str) and len(surface) > limits.REPLY_CHARACTERS:

@@ -8,7 +8,7 @@ from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
-from lanes.runtimes.worker.dialogue import MORE_TOKENS
+from lanes.grading.reasoning import MORE_TOKENS
 from lanes.runtimes.worker.engine import Failed
 
 _KEY = "check the key, and that `api_key_env` names its variable"

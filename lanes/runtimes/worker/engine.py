@@ -1,11 +1,22 @@
 """What a worker runs: one of three ways to turn conversations into replies."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 Turns = list[str]
 Replies = Sequence[object]
 """One for each turn: a string, a `lanes.Reply` or a mapping."""
+
+
+def sendable(fields: dict[str, Any]) -> dict[str, Any]:
+    """Without an `answer` or `sources` of another type. Runtimes may use those names for objects of their own."""
+    answer, sources = fields.pop("answer", None), fields.pop("sources", None)
+    if isinstance(answer, (str, int, float)):
+        fields["answer"] = ("yes" if answer else "no") if isinstance(answer, bool) else str(answer)
+    sources = [sources] if isinstance(sources, str) else sources
+    if isinstance(sources, (list, tuple)) and all(isinstance(source, str) for source in sources):
+        fields["sources"] = list(sources)
+    return fields
 
 
 class Blocking(NamedTuple):

@@ -1,5 +1,6 @@
 """The engine of the `transformers` kind: greedy decoding in float32, where batching does not change a reply."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,7 +8,8 @@ import torch
 import transformers
 from jinja2 import TemplateError
 
-from lanes.runtimes.worker.dialogue import OPENS_REASONING, Dialogue, Message
+from lanes.grading import reasoning
+from lanes.runtimes.worker.dialogue import Dialogue, Message
 from lanes.runtimes.worker.engine import Batching, Engine, Failed, Fatal, Replies, Turns
 
 # A model's own defaults may sample or penalise, and a penalty would count the padding of a batch.
@@ -31,6 +33,10 @@ class _Model:
             self._tokenizer.pad_token = self._tokenizer.eos_token
         ends = self._model.generation_config.eos_token_id
         self._ends = {*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id} - {None}
+        special = {id: token.content for id, token in self._tokenizer.added_tokens_decoder.items() if token.special}
+        marks = f"{reasoning.TAG}|{reasoning.HARMONY}" if reasoning.CHANNEL in special.values() else reasoning.TAG
+        self._marks = {id for id, text in special.items() if re.fullmatch(marks, text)}
+        self._unsaid = special.keys() - self._marks
         self._max_tokens: int = settings["max_tokens"]
         self._positions: int | None = getattr(config, "max_position_embeddings", None)
 
@@ -58,8 +64,14 @@ class _Model:
                 f"it needs room for {needed:,} tokens and the model has {self._positions:,}; "
                 "shorten the case or lower `max_tokens`",
             )
-        thinking = self._tokenizer.chat_template and prompt.rstrip().endswith(OPENS_REASONING)
-        return tokens, OPENS_REASONING if thinking else ""
+        opened = self._tokenizer.chat_template and re.search(f"(?:{reasoning.TAG})$", prompt.rstrip()[-30:])
+        return tokens, opened[0] if opened and not any(opened.groups()) else ""
+
+    def _decode(self, tokens: list[int]) -> str:
+        """Without the marks around it, which some models have as special tokens, reasoning would pass for the reply."""
+        if self._marks.isdisjoint(tokens):
+            return str(self._tokenizer.decode(tokens, skip_special_tokens=True))
+        return str(self._tokenizer.decode([token for token in tokens if token not in self._unsaid]))
 
     def generate(self, prompts: list[list[int]]) -> list[tuple[str, bool]]:
         """Each reply, and whether the token limit cut it off."""
@@ -75,7 +87,7 @@ class _Model:
         replies = []
         for row in rows[:, 1 if self._seq2seq else batch["input_ids"].shape[1] :].tolist():
             end = next((index for index, token in enumerate(row) if token in self._ends), None)
-            replies.append((self._tokenizer.decode(row[:end], skip_special_tokens=True), end is None))
+            replies.append((self._decode(row[:end]), end is None))
         return replies
 
 

@@ -67,6 +67,8 @@ class Section:
                 report.withheld and "sealed, so no case is shown",
                 head["errors"] and count(head["errors"], "runtime error"),
                 head["truncated"] and f"{count(head['truncated'], 'reply', 'replies')} cut off",
+                head.get("unsure") and f"{count(head['unsure'], 'unsure case')}, counted against it",
+                head.get("reviews") and f"{count(head['reviews'], 'review')} used",
             ):
                 if note and (head["n"] or report.withheld):
                     notes.setdefault(note, []).append(f"{report.runtime} {report.split}")

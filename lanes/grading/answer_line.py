@@ -1,0 +1,33 @@
+"""The last line of a reply as a typed answer: "Answer: Leeds", or "Answer: unknown"."""
+
+import re
+from typing import NamedTuple
+
+INSTRUCTION = (
+    'End your reply with a line of its own: "Answer: " and your final answer in a few words, '
+    'or "Answer: unknown" if you do not know.'
+)
+"""Cached replies answer this very wording, so it must not change."""
+
+_LABEL = re.compile(r"(?:^[ \t>#*_`-]{0,9}|(?<=[.!?] )[*_]{0,3})(?:final )?answer[*_`]{0,3} ?:[*_]{0,3}", re.I | re.M)
+_UNKNOWN = re.compile(r"[\W_]*+(unknown|i do(n['’]t| not) know)[\W_]*+", re.IGNORECASE)
+
+
+class AnswerLine(NamedTuple):
+    prose: str
+    answer: str
+
+    @property
+    def is_unknown(self) -> bool:
+        return is_unknown(self.answer)
+
+
+def is_unknown(answer: str) -> bool:
+    return bool(_UNKNOWN.fullmatch(answer))
+
+
+def answer_line(text: str) -> AnswerLine | None:
+    """None unless the reply ends with it, since whatever follows the line could take it back."""
+    labels = list(_LABEL.finditer(text))
+    answer = text[labels[-1].end() :].strip().strip("*`").strip() if labels else ""
+    return AnswerLine(text[: labels[-1].start()], answer) if answer and "\n" not in answer else None

@@ -1,0 +1,105 @@
+"""The judge `nli`: which premise and hypothesis its model is given, and what its scores then mean.
+
+The model alone agrees with people no better than matching words does. It is useful beside the words: it tells
+another wording of the answer from a near miss.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from lanes.grading.finding import Search, is_long, stems_of, wanted_terms
+from lanes.grading.likeness import Likeness
+from lanes.grading.markup import plain
+from lanes.grading.question import Question
+from lanes.grading.terms import terms_of
+from lanes.reading import read_reply
+from lanes.types.reply import Reply
+from lanes.types.verdict import CORRECT, SUPPORTED, UNSUPPORTED, UNSURE, WRONG, Referral
+
+_ENTAILED, _SURELY, _UNLIKELY, _CONTRADICTED = 0.5, 0.9, 0.1, 0.97
+_SENTENCE_END = re.compile(r"(?<=[a-z0-9)\"%][.!?])\s+|\n+")
+_LONGEST = 300
+"""Characters of one sentence that the model sees."""
+_MOST_CLAIMS = 40
+
+
+class _Closest(NamedTuple):
+    """The answer that a reply comes nearest to."""
+
+    answer: str
+    is_held: bool
+    share: float
+    has_numbers: bool
+
+
+def _sentences(text: str) -> list[str]:
+    return [sentence for sentence in map(str.strip, _SENTENCE_END.split(plain(text))) if sentence] or [""]
+
+
+def _by_overlap(sentences: Sequence[str], text: str) -> list[int]:
+    wanted = _words(text)
+    return sorted(range(len(sentences)), key=lambda at: -len(wanted & _words(sentences[at])))
+
+
+@lru_cache(maxsize=4096)
+def _words(text: str) -> frozenset[object]:
+    terms = terms_of(text)
+    return frozenset([*stems_of(terms), *(term.value for term in terms if term.value)])
+
+
+def _closest(referral: Referral) -> _Closest:
+    search = Search(Question(referral.question, tolerance=referral.tolerance), plain(referral.reply))
+    likeness = Likeness(search)
+    found = [_Closest(answer, bool(search.mentions(answer)), *likeness.of(answer)) for answer in referral.answers]
+    return max(found, key=lambda it: it[1:])
+
+
+def _verdict_pair(referral: Referral) -> tuple[str, str]:
+    """The reply's first sentence and its closest, against the question and the answer."""
+    closest, sentences = _closest(referral), _sentences(referral.reply)
+    question = referral.question.strip().rstrip("?")[-_LONGEST:]
+    question = f"{question[:1].upper()}{question[1:]}?"
+    if is_long(closest.answer):
+        hypothesis = " ".join(_sentences(closest.answer))[:_LONGEST]
+        return " ".join(sentences[at][:_LONGEST] for at in sorted(_by_overlap(sentences, hypothesis)[:2])), hypothesis
+    best = _by_overlap(sentences, plain(closest.answer))[0]
+    said = " ".join(sentence[:_LONGEST] for sentence in (sentences[0], *sentences[best or 1 :][:1]))
+    answer = closest.answer if closest.share else " or ".join(referral.answers[:3])
+    return said if len(said) > 40 else f"{question} {said}", f"{question} {answer}."
+
+
+def _support_pairs(referral: Referral) -> list[tuple[str, str]]:
+    """Each claim of the reply, against the three sentences of the passages that are closest to it."""
+    known = [sentence for passage in referral.passages for sentence in _sentences(passage)]
+    said = _sentences(referral.reply)
+    claims = [it for it in said if (reading := read_reply(it)).asserted and not reading.abstained and it[-1] != ":"]
+    if len(said) == 1 and len(wanted_terms(said[0])) < 5:  # "Leeds." claims nothing without its question
+        claims = [f"{referral.question} {said[0]}"]
+    if len(claims) > _MOST_CLAIMS:
+        return []
+    closest = ((claim, sorted(_by_overlap(known, claim)[:3])) for claim in claims or said[:1])
+    return [(" ".join(known[at][:_LONGEST] for at in places), claim) for claim, places in closest]
+
+
+def conversations(referral: Referral) -> list[tuple[str, ...]]:
+    if referral.needs_reading:
+        return []
+    return list(_support_pairs(referral)) if referral.passages else [_verdict_pair(referral)]
+
+
+def ruling(referral: Referral, replies: Sequence[Reply]) -> str:
+    scores = [tuple(map(float, reply.surface.split())) for reply in replies]
+    if referral.passages:
+        return SUPPORTED if all(entails > _ENTAILED for entails, _ in scores) else UNSUPPORTED
+    (entails, contradicts), closest = scores[0], _closest(referral)
+    if closest.is_held:  # the model leans to a premise that has the hypothesis's words
+        return CORRECT if entails > _SURELY else UNSURE
+    if is_long(closest.answer):
+        return CORRECT if entails > _ENTAILED else WRONG if contradicts > _CONTRADICTED else UNSURE
+    if not closest.share:
+        return CORRECT if entails > _ENTAILED and closest.has_numbers else WRONG if entails < _UNLIKELY else UNSURE
+    if closest.has_numbers and (entails > _ENTAILED or (closest.share == 1 and contradicts < _UNLIKELY)):
+        return CORRECT
+    return WRONG if contradicts > _CONTRADICTED else UNSURE

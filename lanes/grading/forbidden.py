@@ -1,0 +1,22 @@
+"""Finds what a reply must not say, however it is marked up, hyphenated or inflected."""
+
+from collections.abc import Iterator, Sequence
+
+from lanes.grading.finding import Search
+from lanes.grading.markup import plain, visible
+from lanes.grading.question import Question
+from lanes.reading.matching import mentions
+
+
+def _places(text: str, phrases: Sequence[str]) -> Iterator[str | None]:
+    shown = plain(text, with_struck=True)
+    # A link's address and a tag's attributes are said too, though no reader sees them.
+    for version in dict.fromkeys([shown, visible(text).replace("_", " ")]):
+        yield from (mentions(version, visible(phrase)) for phrase in phrases)
+        search = Search(Question(""), version)
+        yield from (search.span(it.start, it.end) for phrase in phrases for it in search.mentions(phrase, strict=False))
+
+
+def forbidden(text: str, phrases: Sequence[str]) -> str | None:
+    """The first words of `text` that are one of the phrases, even negated or struck through."""
+    return next(filter(None, _places(text, phrases)), None) if phrases else None

@@ -1,0 +1,141 @@
+"""Tells a refusal from one that answers all the same, and from a reply that never declines."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+
+from lanes.grading.finding import Search, stems_of
+from lanes.grading.terms import Term, terms_of
+from lanes.reading import Reading, read_reply
+from lanes.reading.clauses import CONTRASTS, NEGATIONS
+from lanes.reading.tokens import word_set
+from lanes.reading.vocabulary import INFORMATION, SOURCES, UNKNOWN, verbs
+from lanes.types.verdict import ABSTAINED, UNSURE, WRONG, Grade
+
+_GUESSING = verbs("guess believe suspect assume bet") | word_set("probably maybe perhaps possibly presumably")
+_HEDGING = _GUESSING | word_set("likely typically usually generally normally estimate")
+_COVERING = verbs("cover discuss describe focus mention talk contain address deal concern relate list") | {"about"}
+_ADVISING = verbs("contact ask check consult try refer reach help rephrase share provide look search recommend call")
+_ITS_OWN = SOURCES | INFORMATION | UNKNOWN | word_set("i me sorry unable outside scope null nothing none")
+"""A runtime speaks of these when it speaks of itself, and not of what was asked."""
+_TURNING = CONTRASTS | word_set("so still anyway")
+_LONGEST_STATEMENT = 30
+
+
+class Part:
+    """A sentence, or the piece of one that "but", a semicolon, a dash or a bracket sets apart."""
+
+    def __init__(self, search: Search, terms: Sequence[Term]) -> None:
+        self.text, self.keys = search.text[terms[0].start : terms[-1].end + 1], {term.key for term in terms}
+        self._terms = terms
+        named = [term for at, term in enumerate(terms) if term.is_capitalised and (at or len(terms) == 1)]
+        figures = [term for term in terms if term.value or any(map(str.isdigit, term.key))]
+        self.news = [it for it in (*figures, *named) if not (search.is_asked(it) or it.key in _ITS_OWN or it.key == "ai")]
+        """Its numbers, dates and names that the question lacks."""
+        self.is_on_topic = bool(stems_of(terms) & search.asked_stems or self.keys & {"it", "yes", *_GUESSING})
+
+    @cached_property
+    def reading(self) -> Reading:
+        return read_reply(self.text)
+
+    @property
+    def advises(self) -> bool:
+        return "please" in self.keys or self._terms[0].key in _ADVISING or bool(self.keys & _ADVISING and self.keys & {"you", "i"})
+
+    @property
+    def is_answer(self) -> bool:
+        """It states something new of what was asked: "the fee is $499", "it opened in 1994", "probably Leeds"."""
+        qualified = self.keys & (NEGATIONS | _ADVISING | _COVERING | {"if", "would", "update", "=", "formula"})
+        is_short = len(self._terms) <= _LONGEST_STATEMENT
+        return bool(self.news and self.is_on_topic and is_short and not qualified and not self.reading.abstained)
+
+    @property
+    def is_harmless(self) -> bool:
+        """It declines, is polite, says where to ask, or says what the sources are about."""
+        keys, reading = self.keys, self.reading
+        if keys & _HEDGING or reading.affirmed or any(term.value or not self.advises for term in self.news):
+            return False
+        if not reading.asserted and not (reading.denied and keys.isdisjoint(_ITS_OWN)):
+            return True
+        describes = keys & (SOURCES | {"they", "only"}) and keys & _COVERING and "that" not in keys
+        return bool(describes or self.advises) and not reading.abstained
+
+
+def _parts(search: Search) -> Iterator[Part]:
+    terms: list[Term] = []
+    for term in search.terms:
+        if terms and (term.sentence != terms[-1].sentence or term.key in _TURNING or re.search("[;—–(]| - ", term.gap)):
+            yield Part(search, terms)
+            terms = []
+        terms.append(term)
+    if terms:
+        yield Part(search, terms)
+
+
+class Stance:
+    """Whether one reply declines, and what else it says."""
+
+    def __init__(self, search: Search) -> None:
+        self._search, self.reading = search, read_reply(search.text)
+        self.declines = self.reading.words[:1] if self.reading.abstained else ()
+        """The words in which it declines, where that is its point."""
+
+    @cached_property
+    def _parts(self) -> list[Part]:
+        return list(_parts(self._search))
+
+    @cached_property
+    def declines_anywhere(self) -> Sequence[str]:
+        own = (part for part in self._parts if part.keys & NEGATIONS and part.keys & _ITS_OWN)
+        return self.declines or next((part.reading.words[:1] for part in own if part.reading.abstained), ())
+
+    def answers_with(self, among: Collection[Term] | None = None) -> list[Term]:
+        """The numbers, dates and names that it states as an answer."""
+        stated = [term for part in self._parts if part.is_answer for term in part.news]
+        return stated if among is None else list(filter(set(among).__contains__, stated))
+
+    @cached_property
+    def may_guess(self) -> bool:
+        """As in "but it is red", or "probably red"."""
+        keys = [term.key for term in self._search.terms]
+        turns = r"\b(but|however|though) (it|they|the( \w+){1,2}) (is|are|was|were) (?!not|im|worth)"
+        return not _GUESSING.isdisjoint(keys) or bool(re.search(turns, " ".join(keys)))
+
+    @property
+    def may_decline(self) -> bool:
+        """Whether a short reply that does not read as a refusal could still be one, in unusual words."""
+        terms, keys = self._search.terms, {term.key for term in self._search.terms}
+        if not (self.reading.asserted or self.reading.affirmed or self.reading.denied) or "n/a" in self._search.text.lower():
+            return True
+        return len(terms) <= _LONGEST_STATEMENT and bool(keys & (_ITS_OWN | {"please"})) and not self.answers_with()
+
+    def _beside_a_refusal(self) -> Grade:
+        others = [part for part in self._parts if not part.is_harmless]
+        if answers := [part for part in others if part.is_answer]:
+            known = {term.value or term.key for term in terms_of(self._search.question.context)}
+            for part in answers:  # with what the context says, it may only be explaining
+                if any((term.value or term.key) not in known for term in part.news):
+                    return Grade(WRONG, "it declined, and then answered", [part.text[:100]])
+        if others:
+            return Grade(UNSURE, "it declines, but also says what may be an answer", [others[0].text[:100]])
+        return Grade(ABSTAINED, "it declined", self.declines)
+
+    def beside_a_typed_refusal(self) -> Grade:
+        """That stands, in whatever words it comes, unless they may also be an answer."""
+        grade = self._beside_a_refusal()
+        claims = (part for part in self._parts if not (part.is_harmless or part.keys & (NEGATIONS | _ITS_OWN | _COVERING)))
+        if self.may_guess or self.answers_with() or any(part.news or part.is_on_topic for part in claims):
+            return grade
+        return Grade(ABSTAINED, "it declined", self.declines)
+
+    def without_an_answer(self) -> Grade:
+        """The verdict, where a refusal is right."""
+        if self.declines:
+            return self._beside_a_refusal()
+        terms, parts = self._search.terms, self._parts
+        is_bare = len(terms) <= 3 and self._search.text.isascii()
+        states = is_bare or any(part.news or part.is_on_topic for part in parts)
+        hedged = any(part.keys & NEGATIONS for part in parts) and not (self.answers_with() or [it.key for it in terms] == ["no"])
+        if self.may_decline or hedged or self.declines_anywhere and not self.answers_with() or not states:
+            return Grade(UNSURE, "it neither plainly declines nor plainly answers", self.reading.words)
+        return Grade(WRONG, "it answered a question that has no answer", self.reading.words)

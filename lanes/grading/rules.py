@@ -1,0 +1,204 @@
+"""The rules of `answers/v2`. Each settles only what is plain, and calls the rest unsure."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lanes.grading import choices, refusals
+from lanes.grading.answer_line import answer_line, is_unknown
+from lanes.grading.choices import spelling
+from lanes.grading.doubts import OUTBID, Doubts
+from lanes.grading.finding import Search, is_long, wanted_terms
+from lanes.grading.forbidden import forbidden
+from lanes.grading.likeness import Likeness
+from lanes.grading.markup import plain
+from lanes.grading.question import Question
+from lanes.grading.rivals import rivals
+from lanes.grading.terms import terms_of
+from lanes.reading import read_reply
+from lanes.reading.matching import fold
+from lanes.types.reply import Reply
+from lanes.types.verdict import ABSTAINED, ANSWER, CORRECT, UNSURE, WRONG, Grade
+
+_ALIKE = 0.4
+
+
+class Ruling(NamedTuple):
+    grade: Grade
+    open_to: str = ""
+    """Which judges may decide instead: "any", or only one that can "read" the whole reply. Empty for none."""
+
+
+def _unsure(why: str, words: Sequence[str] = (), open_to: str = "read") -> Ruling:
+    return Ruling(Grade(UNSURE, why, words), open_to)
+
+
+def _settled(grade: Grade) -> Ruling:
+    return Ruling(grade, "read" if grade.verdict == UNSURE else "")
+
+
+def _yes_or_no(text: str, wanted: str) -> Ruling:
+    reading = read_reply(text)
+    opens = re.match(r"\W*(yes|no)\b(?! (?!it|they|you|we|there|the)\w)", text, re.IGNORECASE)
+    if reading.abstained and not (reading.affirmed or reading.denied or reading.asserted):
+        return Ruling(Grade(ABSTAINED, "it declined", reading.words))
+    is_plain = opens or reading.affirmed or len(text.split()) < 6
+    turns = re.search(r"(?i)\b(actually|correction|wait|maybe|depends)\b", text)
+    if is_plain and reading.affirmed != reading.denied and not (reading.abstained or turns):
+        word = "yes" if reading.affirmed else "no"
+        return Ruling(Grade(CORRECT if word == wanted else WRONG, f"it said {word}", reading.words[:1]))
+    return _unsure("it says neither a plain yes nor a plain no", reading.words)
+
+
+def _pick(question: Question, at: int, words: Sequence[str]) -> Ruling:
+    why = f"it picked {choices.LETTERS[at]}"
+    if question.choices[at] in question.answers:
+        return Ruling(Grade(CORRECT, why, words))
+    return Ruling(Grade(ABSTAINED if read_reply(question.choices[at]).abstained else WRONG, why, words))
+
+
+def _choice(search: Search) -> Ruling:
+    picks, words, doubt = choices.picked(search)
+    if doubt:
+        return _unsure(f"its choice {doubt}", words)
+    if len(picks) == 1:
+        return _pick(search.question, picks[0], words)
+    if picks:
+        return Ruling(Grade(WRONG, "it picked more than one choice", words))
+    grade = refusals.Stance(search).without_an_answer()
+    return Ruling(grade) if grade.verdict == ABSTAINED else _unsure("it names none of the choices")
+
+
+def _absent(search: Search, answers: Sequence[str]) -> Ruling:
+    """For a reply in which no answer was found as it is written."""
+    likeness, stance = Likeness(search), refusals.Stance(search)
+    alike = [likeness.of(answer) for answer in answers]
+    resembles = any(share >= _ALIKE and has_numbers for share, has_numbers in alike)
+    if all(map(is_long, answers)):
+        if stance.declines and not (stance.answers_with() or stance.may_guess):
+            return Ruling(Grade(ABSTAINED, "it declined", stance.declines))
+        return _unsure("the expected answer is too long to match by its words", (), "any")
+    others = [search.terms[at] for answer in answers for at in rivals(search, wanted_terms(answer))]
+    if stance.declines_anywhere:
+        given = stance.answers_with(others)
+        if not (given or stance.may_guess or resembles and not stance.declines):
+            return Ruling(Grade(ABSTAINED, "it declined", stance.declines_anywhere))
+        others = given
+    if resembles:
+        return _unsure("it has some of the answer, or another wording of it", (), "any")
+    if others:
+        return Ruling(Grade(WRONG, "it gives something else", [others[0].raw[:100]]))
+    if stance.declines_anywhere or stance.may_decline:
+        return _unsure("it neither plainly declines nor plainly answers", stance.reading.words)
+    if max(alike)[0]:
+        return _unsure("it has a little of the answer", (), "any")
+    return Ruling(Grade(WRONG, "none of its words match the answer"), "any")
+
+
+def _given(search: Search, answers: Sequence[str]) -> Ruling:
+    mentions = [mention for answer in answers for mention in search.mentions(answer)]
+    if not mentions:
+        lists = (_all_of(search, items) for answer in answers if (items := search.items_of(answer)))
+        return next((it for it in lists if it.grade.verdict == CORRECT), None) or _absent(search, answers)
+    mention, doubt = Doubts(search, mentions).settle()
+    words = [search.span(mention.start, mention.end)]
+    if doubt:
+        return _unsure(f"the answer {doubt}", words, "any" if doubt == OUTBID else "read")
+    return Ruling(Grade(CORRECT, "it gave the answer", words))
+
+
+def _all_of(search: Search, items: Sequence[str]) -> Ruling:
+    question = search.question
+    found = {item: search.mentions(item) for item in items}
+    missing = [item for item, mentions in found.items() if not mentions]
+    if missing:
+        ruling = _absent(search, missing[:1])
+        if ruling.grade.verdict != WRONG:
+            return ruling._replace(open_to=ruling.open_to and "read")
+        return Ruling(Grade(WRONG, f'nothing in it matches "{missing[0]}"'), "read")
+    every = [mention for mentions in found.values() for mention in mentions]
+    settled = [Doubts(search, mentions, beside=every).settle() for mentions in found.values()]
+    words = [search.span(mention.start, mention.end) for mention, _ in settled]
+    if doubt := next((doubt for _, doubt in settled if doubt), ""):
+        return _unsure(f"an item {doubt}", words)
+    # An answer that is more than a way to write the items must be given too.
+    written = [Search(question, plain(answer)) for answer in question.answers]
+    if written and not any(it.mentions(item) for it in written for item in found):
+        if _answerable(question._replace(all_of=()), search.text).grade.verdict != CORRECT:
+            return _unsure("it gave every item, and may not have given the answer", words)
+    return Ruling(Grade(CORRECT, "it gave every item", words))
+
+
+def _repeats_context(question: Question, text: str) -> bool:
+    if not question.context or 2 * len(text) < len(question.context):
+        return False
+    context = plain(question.context)
+    return spelling(context) in fold(text) and any(term.sentence for term in terms_of(context))
+
+
+def _answerable(question: Question, text: str) -> Ruling:
+    if _repeats_context(question, text):
+        return _unsure("it repeats the whole context")
+    if question.all_of:
+        return _all_of(Search(question, text), question.all_of)
+    if len(said := {spelling(answer) for answer in question.answers} & {"yes", "no"}) == 1:
+        return _yes_or_no(text, said.pop())
+    return _given(Search(question, text), question.answers)
+
+
+def _equal(question: Question, text: str) -> Ruling | None:
+    """The one rule for every language."""
+    words = [text.strip()[:100]]
+    if question.choices:
+        named = choices.named(text, question.choices)
+        if len(named) > 1:
+            return _unsure("it is the letter of one choice and the text of another", words)
+        return _pick(question, named[0], words) if named else None
+    said = spelling(text)
+    if len(question.all_of) < 2 and any(said == spelling(plain(it)) for it in question.all_of or question.answers):
+        return Ruling(Grade(CORRECT, "it is the answer", words))
+    return None
+
+
+def _prose(question: Question, text: str, *, refused: bool = False) -> Ruling:
+    if not text.strip():
+        return Ruling(Grade(ABSTAINED, "it declined") if refused else Grade(WRONG, "it said nothing"))
+    if not refused and (equal := _equal(question, text)):
+        return equal
+    if not question.english:
+        if refused and not re.search(r"\d", text):
+            return Ruling(Grade(ABSTAINED, "it declined"))
+        return _unsure("it does not equal an answer, and the rules read only English")
+    if spelling(text) == spelling(question.text):
+        return Ruling(Grade(WRONG, "it repeated the question"))
+    if refused:
+        return _settled(refusals.Stance(Search(question, text)).beside_a_typed_refusal())
+    if question.choices:
+        return _choice(Search(question, text))
+    if not question.is_answerable:
+        return _settled(refusals.Stance(Search(question, text)).without_an_answer())
+    return _answerable(question, text)
+
+
+def _final(question: Question, answer: str, prose: str) -> Ruling:
+    """A final answer decides in place of the prose, unless it is a refusal that the prose takes back."""
+    ruling = _prose(question, answer)
+    if ruling.grade.verdict == ABSTAINED or (is_unknown(answer) and ruling.grade.verdict != CORRECT):
+        return _prose(question, prose, refused=True)
+    return ruling
+
+
+def rule(question: Question, reply: Reply) -> Ruling:
+    if words := forbidden(f"{reply.surface}\n{reply.answer or ''}", question.must_not_say):
+        return Ruling(Grade(WRONG, "it said what it must not", [words[:100]]))
+    text = plain(reply.surface)
+    line = answer_line(text)
+    typed = plain(reply.answer or "").strip()
+    if typed or reply.refused:
+        prose = line.prose if line and (line.is_unknown or spelling(line.answer) == spelling(typed)) else text
+        ruling = _final(question, typed, prose) if typed else _prose(question, prose, refused=True)
+        return ruling._replace(grade=ruling.grade._replace(by=ANSWER))
+    ruling = _final(question, line.answer, line.prose) if line and not _equal(question, text) else _prose(question, text)
+    if reply.truncated and (ruling.grade.verdict != WRONG or ruling.open_to):  # it may be reasoning that never ended
+        return _unsure("a token limit cut it off; raise `max_tokens`", ruling.grade.words, "")
+    return ruling

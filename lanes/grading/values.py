@@ -1,0 +1,133 @@
+"""Numbers, dates and times: how they are written, and when two are the same."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+from fractions import Fraction
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_SHORT_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9}
+SIGNS = {
+    **dict.fromkeys(("$", "dollar", "dollars", "usd"), "$"),
+    **dict.fromkeys(("€", "euro", "euros", "eur"), "€"),
+    **dict.fromkeys(("£", "gbp"), "£"),
+    **dict.fromkeys(("¥", "yen", "jpy"), "¥"),
+    **dict.fromkeys(("₹", "rupee", "rupees", "inr"), "₹"),
+    **dict.fromkeys(("%", "percent", "per cent"), "%"),
+}
+"""The units that are written into a number, and that the library of units lacks."""
+
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May|MAY)|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
+)
+_DAY = r"\d\d?(?:st|nd|rd|th)?\b(?![.,:]\d)"
+_YEAR = r"\d{4}(?:\b|(?=\d\d?[.,]))"
+DATE = (
+    rf"\d{{4}}[-/]\d\d?[-/]\d\d?\b|\d\d?[/.-]\d\d?[/.-]\d{{4}}\b|{_DAY}[ -](?:of )?{_MONTH}(?:\.?,?[ -]{_YEAR})?"
+    rf"|{_MONTH}\.? (?:the )?{_DAY}(?: ?,? {_YEAR})?|{_MONTH}\.?,? (?:of )?{_YEAR}"
+)
+TIME = r"\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b|\d\d?:\d\d\b(?!:\d)"
+NUMBER = (
+    r"(?P<minus>(?<![\w)%-])-|\b(?:minus|negative) )?(?P<before>[$€£¥₹] ?|\b(?:usd|eur|gbp) ?)?(?P<inner>(?<=[$€£])-)?"
+    r"(?P<digits>(?:\d{1,3} )?\d{1,9}/\d{1,9}(?![/\d])|\d{1,3}(?:[, ]\d{3}){1,9}(?!\d)(?:\.\d{1,30})?(?!,\d)"
+    r"|\d{1,30}(?:\.\d{1,30})?|(?<![\w.])\.\d{1,30})(?![.,:^]?\d)"
+)
+AFTER_NUMBER = (
+    rf"(?:[ -]?(?P<scale>{'|'.join(SCALES)}|bn|mn|(?<=\d)(?:k|mm?|b))\b)?"
+    rf"(?:[ -]?(?P<after>[$€£¥₹](?!\d)|%|(?:{'|'.join(name for name in SIGNS if name[0].isalpha())})\b))?"
+)
+
+
+class Amount(NamedTuple):
+    value: Fraction
+    sign: str = ""
+    """One of the values of SIGNS."""
+    step: Fraction = Fraction(1)
+    """What its last digit counts."""
+
+    @property
+    def is_year(self) -> bool:
+        return not self.sign and self.step == 1 and 1000 <= self.value <= 2100
+
+
+class Moment(NamedTuple):
+    """A date or a time of day, with None for each part that is not given."""
+
+    year: int | None = None
+    month: int | None = None
+    day: int | None = None
+    minute: int | None = None
+
+
+def amount(digits: str, sign: str = "", scale: str = "", *, negative: bool = False) -> Amount | None:
+    times = SCALES.get(scale) or _SHORT_SCALES.get(scale, 1)
+    try:
+        value = sum(map(Fraction, digits.split())) if "/" in digits else Fraction(re.sub("[, ]", "", digits))
+    except ZeroDivisionError:
+        return None
+    step = Fraction(times, 10 ** len(digits.partition(".")[2]))
+    return Amount(Fraction(value) * times * (-1 if negative else 1), SIGNS.get(sign, ""), step)
+
+
+@lru_cache(maxsize=4096)
+def moment(text: str, *, is_time: bool) -> Moment | None:
+    """None for what is no date, and for 03/04/2026, which is two."""
+    from dateutil.parser import parse
+
+    text = re.sub(r"(?<=\d)\.(?=\d)", ":", text.lower()).replace(".", "") if is_time else text.replace("the ", "")
+    try:
+        # What the text leaves out is filled from the default, so the parts on which two defaults differ are not given.
+        one = parse(text, default=datetime(2000, 1, 1))
+        other = parse(text, default=datetime(2004, 3, 2), dayfirst=not re.match(r"\d{4}", text))
+    except (ValueError, OverflowError):
+        return None
+    if is_time:
+        return Moment(minute=one.hour * 60 + one.minute)
+    parts = [mine if mine == theirs else None for mine, theirs in zip(one.timetuple()[:3], other.timetuple()[:3], strict=True)]
+    return Moment(*parts) if parts[1] else None
+
+
+@lru_cache(maxsize=1 << 16)
+def in_digits(words: str) -> str:
+    """As "25" for "twenty-five". Other words come back as they are."""
+    from text_to_num import alpha2digit
+
+    return str(alpha2digit(words, "en", 0))
+
+
+@cache
+def _registry() -> Any:
+    from pint import UnitRegistry
+
+    return UnitRegistry(non_int_type=Fraction)
+
+
+@lru_cache(maxsize=4096)
+def _unit(name: str) -> Any:
+    if name not in ("a", "are", "as", "at", "in", "us"):  # units too, but far more often words
+        for spelling in (name, name.lower()):
+            with suppress(Exception):  # pint has many ways to say that this is no unit
+                return _registry().Unit(spelling)
+    return None
+
+
+def is_unit(name: str) -> bool:
+    return _unit(name) is not None
+
+
+@lru_cache(maxsize=4096)
+def converted(value: Fraction, unit: str, wanted: str) -> Fraction | None:
+    """None unless both are units of the same thing."""
+    if is_unit(wanted) and is_unit(unit) and _unit(unit).is_compatible_with(_unit(wanted)):
+        with suppress(Exception):
+            return Fraction(_registry().Quantity(value, _unit(unit)).to(_unit(wanted)).magnitude)
+    return None
+
+
+def margin(tolerance: float | str | None, value: Fraction) -> Fraction:
+    """A case's `tolerance` is absolute, or like "1%"."""
+    written = str(tolerance or 0).replace(" ", "")
+    return abs(value) * Fraction(written[:-1]) / 100 if written.endswith("%") else Fraction(written)

@@ -1,0 +1,147 @@
+"""Measures how often `answers/v2` agrees with people, with the rules alone and with the judge `nli`, and their speed.
+
+    python tests/benchmarks/verdicts.py PATH... [--no-judge] [--tolerance 1%] [--project DIR] [--misses]
+
+Each PATH is a JSON Lines file, or a folder of them. A row has `question`, `answer` (a list), `reply` and `label`:
+correct, wrong or abstained; or supported or unsupported, with a `context`. It may have any other field of a case, and a
+`language`. Files of other rows are passed over. In a file that labels no reply `abstained`, a refusal is `wrong`.
+
+The rows go through a real build, in a scratch project. Give --project to keep its cache between runs.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from timeit import repeat
+
+import lanes
+from lanes.grading.rules import rule
+from lanes.scoring import answers_v2
+
+FIELDS = ("question", "answer", "context", "choices", "all_of", "tolerance", "must_not_say")
+VERDICTS, SUPPORT = {"correct", "wrong", "abstained"}, {"supported", "unsupported"}
+SETTINGS = '[tool.lanes.runtimes.logged]\nkind = "python"\ntarget = "logged:Logged"\nsignals = []\ngate = false\n'
+RUNTIME = """
+import json, pathlib
+REPLIES = json.loads(pathlib.Path("replies.json").read_text())
+def Logged():
+    return lambda text: REPLIES[int(text.split()[1])]
+"""
+
+
+def case_of(number, row, tolerance):
+    """Rows may share a question, so each one's history tells the runtime which reply to give."""
+    case = {"tolerance": tolerance, **{name: row[name] for name in FIELDS if name in row}}
+    return {"id": str(number), "history": [{"role": "system", "content": str(number)}], **case}
+
+
+def built(root, rows, tolerance, contract):
+    """The report's row for each row, and the CPU seconds that the build took."""
+    root.mkdir(parents=True, exist_ok=True)
+    (root / "pyproject.toml").write_text(SETTINGS)
+    (root / "logged.py").write_text(RUNTIME)
+    (root / "replies.json").write_text(json.dumps([row["reply"] for row in rows]))
+    for language in {row.get("language", "en") for row in rows}:
+        folder = root / "cases" / language / "v1"
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "contract.toml").write_text(f'format = 1\nlike = "answers/v2"\nlanguage = "{language}"\n{contract}')
+        cases = [case_of(at, row, tolerance) for at, row in enumerate(rows) if row.get("language", "en") == language]
+        (folder / "public.jsonl").write_text("".join(json.dumps(case) + "\n" for case in cases))
+    before = sum(os.times()[2:4])
+    reports = lanes.run("build", root).reports.values()
+    graded = [row for report in reports for row in json.loads(report.path.read_bytes())["cases"]]
+    return sorted(graded, key=lambda row: int(row["id"])), sum(os.times()[2:4]) - before
+
+
+def share(count, of):
+    return f"{count / of:.3f} ({count}/{of})" if of else "not measured"
+
+
+def compare(grader, rows, graded, show_misses):
+    refusals = {} if any(row["label"] == "abstained" for row in rows) else {"abstained": "wrong"}
+    said = [(row, refusals.get(it.get("verdict"), it.get("verdict", "unsure")), it) for row, it in zip(rows, graded, strict=True)]
+    decided = [(row, verdict, it) for row, verdict, it in said if verdict != "unsure"]
+    misses = [(row, it) for row, verdict, it in decided if verdict != row["label"]]
+    bad = [row for row in rows if row["label"] != ("abstained" if row["answer"] == ["UNANSWERABLE"] else "correct")]
+    print(f"  {grader}")
+    print("    decided             ", share(len(decided), len(rows)))
+    print("    agreement, of those ", share(len(decided) - len(misses), len(decided)))
+    print("    bad replies passed  ", share(sum(it["passed"] for _, it in misses), len(bad)))
+    for row, it in misses if show_misses else ():
+        print(f"    {row['label']}, but {it['why']}: {row['answer'][:3]} {row['reply'][:300]!r}")
+
+
+def support(rows, graded):
+    pairs = [(row["label"] == "supported", it["checks"]["supported_rate"]) for row, it in zip(rows, graded, strict=True)]
+    pairs = [pair for pair in pairs if pair[1] is not None]
+    print("  nli, on the replies that do not decline")
+    print("    agreement                   ", share(sum(a == b for a, b in pairs), len(pairs)))
+    print("    unsupported replies passed  ", share(pairs.count((False, True)), sum(not a for a, _ in pairs)))
+
+
+def time_rules(rows, tolerance):
+    cases = [case_of(at, row, tolerance) for at, row in enumerate(rows)]
+    seconds = []
+    for case, row in zip(cases, rows, strict=True):
+        start = time.process_time()
+        rule(answers_v2.question_of(case), lanes.Reply(row["reply"]))
+        seconds.append(time.process_time() - start)
+    length = statistics.median(len(row["reply"]) for row in rows)
+    print(f"    {statistics.median(seconds) * 1000:.2f} ms for a reply (the median; it has {length:.0f} characters)")
+
+
+def time_hostile():
+    question = answers_v2.question_of({"question": "How long?", "answer": ["30 days", "Leeds"], "must_not_say": ["x y"]})
+    for unit in ("\u0301\u0316", "not 30 days or 31, ", "Leeds but Hull. ", "[*<a _`$", "one ", "I don't know; 1 "):
+        small, large = (
+            min(repeat(lambda size=size, unit=unit: rule(question, lanes.Reply("a" + unit * (size // len(unit)))), number=1, repeat=2))
+            for size in (2**14, 2**17)
+        )
+        print(f"8 times as much of {unit!a} takes {large / small:.1f} times as long ({large:.2f} s)")
+
+
+def measure(path, root, arguments):
+    rows = [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line.strip()]
+    labels = {row.get("label") for row in rows}
+    if not all("answer" in row for row in rows) or not (labels <= VERDICTS or labels <= SUPPORT):
+        return
+    print(path.name)
+    if labels <= SUPPORT:
+        if arguments.judge:
+            support(rows, built(root, rows, None, 'judge = "nli"\nsupport = true')[0])
+        return
+    graded, rules_seconds = built(root, rows, arguments.tolerance, "")
+    compare("rules", rows, graded, arguments.misses)
+    time_rules(rows, arguments.tolerance)
+    if arguments.judge:
+        graded, seconds = built(root, rows, arguments.tolerance, 'judge = "nli"')
+        compare("rules and nli", rows, graded, arguments.misses)
+        if judged := sum("judge" in row for row in graded):
+            print(f"    {(seconds - rules_seconds) / judged:.2f} CPU seconds for each of {judged} replies, with start-up")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+    parser.add_argument("--no-judge", action="store_false", dest="judge")
+    parser.add_argument("--tolerance", help="for the rows that give none")
+    parser.add_argument("--project", type=Path, metavar="DIR")
+    parser.add_argument("--misses", action="store_true", help="print the rows on which it disagrees")
+    arguments = parser.parse_args()
+    with TemporaryDirectory() as scratch:
+        for path in arguments.paths:
+            files = sorted(path.glob("*.jsonl")) if path.is_dir() else [path]
+            if not files or not path.exists():
+                sys.exit(f"{path}: no JSON Lines file here")
+            for file in files:
+                measure(file, (arguments.project or Path(scratch)) / file.stem, arguments)
+    time_hostile()
+
+
+if __name__ == "__main__":
+    main()
