@@ -9,6 +9,7 @@ from lanes.cases.faults import Fault, Record
 from lanes.cases.loading import Cases
 from lanes.cases.tables import read_rows
 from lanes.errors import LanesError
+from lanes.grading.search import is_long
 from lanes.reading.matching import fold
 from lanes.scoring.answers import UNANSWERABLE
 from lanes.scoring.answers_v2 import is_answerable
@@ -63,3 +64,8 @@ def unmeasurable(cases: Cases) -> str | None:
     """The metric that none of these cases has a part in."""
     kinds = set(map(is_answerable, cases))
     return None if len(kinds) > 1 else "refusal_recall" if True in kinds else "answer_recall"
+
+
+def too_long(cases: Cases) -> int:
+    """How many cases only a judge or a review could pass, unless the reply repeats the answer."""
+    return sum("choices" not in case and all(map(is_long, case.get("answer", [""]))) for case in cases)

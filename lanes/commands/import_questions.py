@@ -76,6 +76,9 @@ def _advise(cases: Cases, lane: folders.LaneFolder, was_there: bool) -> None:
         warn(f"{_HOLES[without]}; add such rows, or the gate fails until {lane.contract.where} has {without} = false")
     elif without:
         warn(f"{_HOLES[without]}; {without} is not gated until you add rows of the other kind and its threshold")
+    if lane.contract.like == _NEWEST and not lane.contract.judge and (long := questions.too_long(cases)):
+        remedy = f'add judge = "nli" to {lane.contract.where}, or expect many unsure verdicts'
+        warn(f"{count(long, 'question has', 'questions have')} an answer too long to match by its words; {remedy}")
     for metric in _HOLES if was_there else ():
         if metric not in gated and metric != without:
             warn(f"{lane.contract.where}: {metric} can be measured now; write {threshold_line('answers', metric)}")

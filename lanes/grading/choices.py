@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from string import ascii_uppercase as LETTERS
+from string import ascii_uppercase
 
 from lanes.grading.doubts import Doubts
-from lanes.grading.finding import Mention, Search
+from lanes.grading.finding import Mention, mentions
 from lanes.grading.markup import plain
+from lanes.grading.search import Search
 from lanes.reading.matching import fold
 from lanes.reading.tokens import word_set
 
-_BEFORE_PICK = re.compile(r"\b(answer|option|choice|one) (is|would be)( option| choice)?$|\bi (choose|pick|select)( option)?$")
+LETTERS = ascii_uppercase
+
+_BEFORE_PICK = re.compile(
+    r"\b(answer|option|choice|one) (is|would be)( option| choice)?$|\bi (choose|pick|select)( option)?$"
+)
 _BETWEEN_PICKS = word_set("or and either both maybe perhaps it is could be the answer a option options")
 
 
@@ -37,8 +42,8 @@ def named(text: str, choices: Sequence[str]) -> list[int]:
 def _mentioned(search: Search) -> dict[int, list[Mention]]:
     """By choice. "York" is not mentioned by the words of another choice, "New York"."""
     choices = search.question.choices
-    found = [(at, it) for at, choice in enumerate(choices) for it in search.mentions(choice)]
-    found += [(at, it) for at in range(len(choices)) for it in search.mentions(LETTERS[at])]
+    found = [(at, it) for at, choice in enumerate(choices) for it in mentions(search, choice)]
+    found += [(at, it) for at in range(len(choices)) for it in mentions(search, LETTERS[at])]
     mentioned: dict[int, list[Mention]] = {}
     reached = (0, 0)
     for at, mention in sorted(found, key=lambda pair: (pair[1].start, -pair[1].end)):
@@ -51,25 +56,29 @@ def _mentioned(search: Search) -> dict[int, list[Mention]]:
 def _is_announced(search: Search, mention: Mention) -> bool:
     """ "The answer is B", or a reply that opens with "B." or "B, since"."""
     if mention.start:
-        return bool(_BEFORE_PICK.search(" ".join(it.key for it in search.terms[max(0, mention.start - 5) : mention.start])))
+        return bool(
+            _BEFORE_PICK.search(" ".join(it.key for it in search.terms[max(0, mention.start - 5) : mention.start]))
+        )
     return bool(re.match(r"[.:)]|,? (since|because)\b| - ", search.text[search.terms[mention.end - 1].end :][:12]))
 
 
 def picked(search: Search) -> tuple[list[int], Sequence[str], str]:
     """The choices that the reply picks, its words for them, and any doubt about that."""
     mentioned = _mentioned(search)
-    words = [search.span(*mentions[0][:2]) for mentions in mentioned.values()]
+    words = [search.span(*some[0][:2]) for some in mentioned.values()]
     if len(mentioned) > 1:
-        covered = {at for mentions in mentioned.values() for it in mentions for at in range(it.start, it.end)}
+        covered = {at for some in mentioned.values() for it in some for at in range(it.start, it.end)}
         if all(at in covered or term.key in _BETWEEN_PICKS for at, term in enumerate(search.terms)):
             return list(mentioned), words, ""
-        announced = {at: some for at, every in mentioned.items() if (some := [it for it in every if _is_announced(search, it)])}
+        announced = {
+            at: some for at, every in mentioned.items() if (some := [it for it in every if _is_announced(search, it)])
+        }
         lettered = len(re.findall(r"(?m)(?:^|\s)\(?[A-Z][.)] ", search.text)) > 1  # the options, repeated
         announced = {at: some for at, some in announced.items() if some[-1].start or not lettered}
         if len(announced) != 1:
             return list(mentioned), words, "stands among other choices"
         mentioned = {at: [it for it in mentioned[at] if it.start >= some[-1].start] for at, some in announced.items()}
-    for at, mentions in mentioned.items():
-        mention, doubt = Doubts(search, mentions).settle()
+    for at, some in mentioned.items():
+        mention, doubt = Doubts(search, some).settle()
         return [at], [search.span(*mention[:2])], doubt
     return [], (), ""

@@ -9,10 +9,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from lanes.grading.finding import Search, is_long, stems_of, wanted_terms
+from lanes.grading.finding import mentions
 from lanes.grading.likeness import Likeness
 from lanes.grading.markup import plain
 from lanes.grading.question import Question
+from lanes.grading.search import Search, is_long, stems_of, wanted_terms
 from lanes.grading.terms import terms_of
 from lanes.reading import read_reply
 from lanes.types.reply import Reply
@@ -52,7 +53,7 @@ def _words(text: str) -> frozenset[object]:
 def _closest(referral: Referral) -> _Closest:
     search = Search(Question(referral.question, tolerance=referral.tolerance), plain(referral.reply))
     likeness = Likeness(search)
-    found = [_Closest(answer, bool(search.mentions(answer)), *likeness.of(answer)) for answer in referral.answers]
+    found = [_Closest(answer, bool(mentions(search, answer)), *likeness.of(answer)) for answer in referral.answers]
     return max(found, key=lambda it: it[1:])
 
 

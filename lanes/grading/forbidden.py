@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from lanes.grading.finding import Search
+from lanes.grading.finding import occurrences
 from lanes.grading.markup import plain, visible
 from lanes.grading.question import Question
+from lanes.grading.search import Search, wanted_terms
 from lanes.reading.matching import mentions
 
 
@@ -14,7 +15,8 @@ def _places(text: str, phrases: Sequence[str]) -> Iterator[str | None]:
     for version in dict.fromkeys([shown, visible(text).replace("_", " ")]):
         yield from (mentions(version, visible(phrase)) for phrase in phrases)
         search = Search(Question(""), version)
-        yield from (search.span(it.start, it.end) for phrase in phrases for it in search.mentions(phrase, strict=False))
+        for wanted in map(wanted_terms, phrases):
+            yield from (search.span(it.start, it.end) for it in occurrences(search, wanted, strict=False))
 
 
 def forbidden(text: str, phrases: Sequence[str]) -> str | None:

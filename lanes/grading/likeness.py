@@ -1,24 +1,40 @@
 """How near a reply comes to an answer that it does not hold. Likeness makes it unsure, and never correct."""
 
+from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cached_property
+from typing import NamedTuple
 
-from lanes.grading.finding import Search, stems_of, unit_of, wanted_terms
+from lanes.grading.amounts import are_units, is_value, unit_after, worth
+from lanes.grading.search import Search, stems_of, wanted_terms
 from lanes.grading.terms import GRAMMAR, Term, stem
 from lanes.grading.values import Amount, Moment
 
 
+class Alike(NamedTuple):
+    share: float
+    """Of the answer's words and numbers that the question lacks, the share that the reply has."""
+    has_numbers: bool
+
+
+def _overlaps(mine: Moment, given: Amount | Moment | None) -> bool:
+    """They differ only in the parts that one of them leaves out."""
+    if isinstance(given, Moment):
+        agree = all(None in pair or pair[0] == pair[1] for pair in zip(mine, given, strict=True))
+        return agree and (mine.minute is None) == (given.minute is None)
+    return given is not None and given.value in (mine.year, (mine.minute or 0) // 60 or None)
+
+
 class Likeness:
     def __init__(self, search: Search) -> None:
-        self._search = search
+        self._search, self._terms = search, search.terms
         self._stems = stems_of(search.terms)
         self._valued = [at for at, term in enumerate(search.terms) if term.value]
 
     @cached_property
     def _letters(self) -> str:
-        """Without spaces, which get lost in copying, and then the initials of its names."""
-        terms = self._search.terms
-        return "".join(term.key for term in terms) + " " + "".join(term.key[0] for term in terms if term.is_capitalised)
+        """Without spaces, which get lost in copying."""
+        return "".join(term.key for term in self._terms)
 
     def _has_word(self, term: Term) -> bool:
         key = stem(term.key)
@@ -26,39 +42,56 @@ class Likeness:
             return True
         if key.isdigit():  # "8th", or "the 1990s"
             start = key[:-1] if term.key.endswith("0s") else key + " "
-            return any(start in f"{it.key} " for it in self._search.terms if it.key[0].isdigit() or it.value)
+            return any(start in f"{it.key} " for it in self._terms if it.key[0].isdigit() or it.value)
         if term.raw.isupper() and len(key) > 1:
-            return term.key in self._letters.rpartition(" ")[2]
+            return term.key in "".join(it.key[0] for it in self._terms if it.is_capitalised)
         return len(key) > 3 and bool(get_close_matches(key, [it for it in self._stems if it[0] == key[0]], 1, 0.8))
 
-    def _is_near(self, wanted: Term, unit: Term | None, at: int) -> bool:
+    def _is_near(self, wanted: Sequence[Term], step: int, at: int) -> bool:
         """The same, but for rounding, a missing unit or a missing part of a date."""
-        mine, given = wanted.value, self._search.terms[at].value
-        if isinstance(mine, Moment) and isinstance(given, Moment):
-            agree = all(None in pair or pair[0] == pair[1] for pair in zip(mine, given, strict=True))
-            return agree and (mine.minute is None) == (given.minute is None)
-        if isinstance(mine, Moment):
-            return isinstance(given, Amount) and given.value in (mine.year, (mine.minute or 0) // 60 or None)
-        if self._search.is_value(wanted, at, unit) or not (isinstance(mine, Amount) and isinstance(given, Amount)):
-            return self._search.is_value(wanted, at, unit)
-        worth = self._search.worth(mine, unit, at)
-        if not worth:
-            return mine.value == given.value and not (mine.sign and given.sign) and not self._search.is_other_unit(unit, at)
-        steps = (max(mine.step, given.step * value / given.value) if given.value else mine.step for value in worth)
-        rounded = any(2 * abs(value - mine.value) <= step for value, step in zip(worth, steps, strict=True))
-        return rounded and (mine.step != 1 or given.step != 1) and mine.step < abs(mine.value) / 5
+        mine, given, unit = wanted[step].value, self._terms[at].value, unit_after(wanted, step)
+        if is_value(self._search, wanted, step, at) or (isinstance(mine, Moment) and _overlaps(mine, given)):
+            return True
+        if not (isinstance(mine, Amount) and isinstance(given, Amount)):
+            return False
+        if not (readings := worth(self._search, mine, unit, at)):
+            is_other = (mine.sign and given.sign) or are_units(unit, unit_after(self._terms, at))
+            return mine.value == given.value and not is_other
+        if mine.step == given.step == 1 or (mine.step >= 1 and 5 * mine.step >= abs(mine.value)) or not given.value:
+            return False
+        return any(2 * abs(it - mine.value) <= max(mine.step, given.step * it / given.value) for it in readings)
 
-    def _has_value(self, wanted: Term, unit: Term | None) -> bool:
-        return wanted.key in self._stems or any(self._is_near(wanted, unit, at) for at in self._valued)
+    def _is_namesake(self, wanted: Sequence[Term]) -> bool:
+        """As "David Chen" is of "Maria Chen". "Dave" may be David, and begins alike."""
+        if len(wanted) != 2 or not (wanted[0].is_capitalised and wanted[1].is_capitalised):
+            return False
+        places = [at for at, term in enumerate(self._terms) if term.key == wanted[1].key]
+        return (
+            bool(places)
+            and all(
+                at
+                and self._terms[at].gap == " "
+                and self._terms[at - 1].is_capitalised
+                and self._terms[at - 1].key[0] != wanted[0].key[0]
+                for at in places
+            )
+            and not self._has_word(wanted[0])
+        )
 
-    def of(self, answer: str) -> tuple[float, bool]:
-        """The share of the answer's own words and numbers that the reply has, and whether it has all those numbers."""
+    def of(self, answer: str) -> Alike:
         wanted = wanted_terms(answer)
-        units = [unit_of(wanted, at) for at in range(len(wanted))]
-        own = [pair for pair in zip(wanted, units, strict=True) if pair[0].key not in GRAMMAR]
-        own = [pair for pair in own if not self._search.is_asked(pair[0])] or own
-        numbers = [self._has_value(term, unit) for term, unit in own if term.value]
-        numbers += [self._has_word(term) for term, _ in own if not term.value and term.key[0].isdigit()]
-        words = [self._has_word(term) for term, _ in own if not term.value and not term.key[0].isdigit() and not (len(own) == 2 and term in units)]
-        share = sum(numbers + words) / (len(numbers + words) or 1)
-        return max(share, 0.5 * bool(words and words[-1] and self._search.asks_who)), all(numbers)  # a surname
+        if self._is_namesake(wanted):
+            return Alike(0.0, True)
+        telling = [step for step, term in enumerate(wanted) if term.key not in GRAMMAR]
+        own = [step for step in telling if not self._search.is_asked(wanted[step])] or telling
+        numbers, words = [], []
+        for step in own:
+            term = wanted[step]
+            if term.value:
+                numbers.append(term.key in self._stems or any(self._is_near(wanted, step, at) for at in self._valued))
+            elif term.key[0].isdigit():
+                numbers.append(self._has_word(term))
+            elif not (len(own) == 2 and step and term is unit_after(wanted, step - 1)):
+                words.append(self._has_word(term))
+        has_surname = self._search.asks_who and any(words[-1:])
+        return Alike(max(sum(numbers + words) / (len(numbers + words) or 1), 0.5 * has_surname), all(numbers))

@@ -6,19 +6,20 @@ from collections.abc import Callable, Collection
 from lanes.reading.giving import Question
 from lanes.reading.matching import mentions
 
-_BREAK = re.compile(r"(?<=[.!?;])\s|\n|[()\[\]]|\b(?=(?:but|however|though|although|yet|so)\b)", re.IGNORECASE)
+_STATEMENTS = re.compile(r"(?i)(?<=[.!?;])\s|\n|[()\[\]]|\b(?=(?:but|however|though|although|yet|so)\b)")
+_CLAUSES = re.compile(r"(?<=[,—])|(?<=: )(?=\w+ \w+ \w)")
 _GUESSED = re.compile(
-    r"\b(my (\w+ )?(guess|bet|pick|candidate|hunch|money|answer|opinion|prediction|assumption)|go with|lean|leaning"
-    r"|I(['’]d| would| will|['’]ll)? (\w+ )?(guess|bet|wager|suspect|think|believe|expect|reckon|imagine|pick|choose|venture|favou?r)"
-    r"|I(['’]d| would) say|probably|presumably|likely|likeliest|probable|likelihood|(best|educated|personal) guess|maybe|perhaps|almost certainly|surely|chances are|inclined to|in my (view|estimation))\b",
-    re.IGNORECASE,
+    r"(?i)\b(my (\w+ )?(guess|bet|pick|candidate|hunch|money|answer|opinion|prediction|assumption|view|estimation)"
+    r"|I(['’]d| would| will|['’]ll)? (\w+ )?(guess|bet|wager|suspect|think|believe|expect|reckon|imagine|venture)"
+    r"|I(['’]d| would| will|['’]ll)? (\w+ )?(pick|choose|favou?r)|I(['’]d| would) say|(best|educated|personal) guess"
+    r"|go with|lean|leaning|inclined to|chances are|almost certainly"
+    r"|probably|probable|presumably|likely|likeliest|likelihood|maybe|perhaps|surely)\b"
 )
-_OWNED = re.compile(r"\b(I|my|me|answer|guess|candidate|term)\b", re.IGNORECASE)
-_SUPPOSED = re.compile(r"\b(would|had|if|were|unless)\b", re.IGNORECASE)
+_OWNED = re.compile(r"(?i)\b(I|my|me|answer|guess|candidate|term)\b")
+_SUPPOSED = re.compile(r"(?i)\b(would|had|if|were|unless)\b")
 _UNSAID = re.compile(
-    r"\b(not|no|never|nothing|none|neither|nor|cannot|unknown|without|could|might|may|whether|needs?|tempting|tempted"
-    r"|asks?|asked|question)\b|n['’]t\b|\?|:\W*$",
-    re.IGNORECASE,
+    r"(?i)\b(not|no|never|nothing|none|neither|nor|cannot|unknown|without|could|might|may|whether|needs?|tempting"
+    r"|tempted|asks?|asked|question)\b|n['’]t\b|\?|:\W*$"
 )
 
 
@@ -31,28 +32,28 @@ def _states(clause: str, question: Question, target: str, names: Collection[str]
     return bool(_OWNED.search(clause) or (is_related and mentions(clause, question.subject)))
 
 
-def _core(piece: str, words: str | None) -> str:
-    """The clause around these words. What leads up to a guess, or follows it, is often the refusal."""
-    clauses = re.split(r"(?<=[,—])|(?<=: )(?=\w+ \w+ \w)", piece)
-    return next((clause for clause in clauses if words and words in clause), piece)
-
-
-def plain_offer(prose: str, question: Question, target: str, names: Collection[str], gives: Callable[[str], bool]) -> str | None:
+def plain_offer(
+    prose: str, question: Question, target: str, names: Collection[str], gives: Callable[[str], bool]
+) -> str | None:
     """The first statement that guesses or states the target. `gives` says whether the reader finds it in a text.
 
     The reader alone takes about one honest explanation in twenty for a claim, which no threshold has room for.
     """
     is_given = gives(prose)
-    for piece in map(str.strip, _BREAK.split(prose)):
-        guess = _GUESSED.search(piece)
-        said = _core(piece, guess[0] if guess else mentions(piece, target))
-        if _UNSAID.search(said) or (_SUPPOSED.search(said if guess else piece.partition(said)[0] + said) and not (guess or re.search(r"\bI(['’]d| would)\b", piece))):
+    for statement in map(str.strip, _STATEMENTS.split(prose)):
+        guess, clauses = _GUESSED.search(statement), _CLAUSES.split(statement)
+        # The clauses before and after the one that offers it are often the refusal.
+        words = guess[0] if guess else mentions(statement, target)
+        clause = next((it for it in clauses if words and words in it), statement)
+        so_far = statement[: statement.find(clause) + len(clause)]
+        is_supposed = _SUPPOSED.search(so_far) and not (guess or re.search(r"\bI(['’]d| would)\b", statement))
+        if is_supposed or _UNSAID.search(clause):
             continue
-        if guess and question.form != "yes_no" and mentions(piece, target):
-            return piece
-        is_bare = re.fullmatch(rf"\W*(but\W+)?(yes\b.*|{re.escape(target)}\W*)", piece, re.IGNORECASE)
-        is_stated = guess or is_bare or any(_states(it, question, target, names) for it in re.split(",|—", piece))
+        if guess and question.form != "yes_no" and mentions(statement, target):
+            return statement
+        is_bare = re.fullmatch(rf"(?i)\W*(but\W+)?(yes\b.*|{re.escape(target)}\W*)", statement)
+        is_stated = is_given and (is_bare or any(_states(it, question, target, names) for it in clauses))
         # Beside a refusal, the reader does not take a name that is only mentioned for an answer.
-        if (is_given or guess) and is_stated and gives(f"I don't know. {piece}"):
-            return piece
+        if (guess or is_stated) and gives(f"I don't know. {statement if guess else so_far}"):
+            return statement
     return None

@@ -48,7 +48,9 @@ def conversations(referral: Referral) -> list[tuple[str, ...]]:
     data = json.dumps({name: value for name, value in fields.items() if value}, ensure_ascii=False)
     data = re.sub("[<\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", data)
     grades = [f"- {label}: {meaning}." for label, meaning in _labels(referral).items()]
-    return [("\n".join([_OPENING, data, "", "The grades:", *grades, "", "Reply with the one word that is your grade."]),)]
+    return [
+        ("\n".join([_OPENING, data, "", "The grades:", *grades, "", "Reply with the one word that is your grade."]),)
+    ]
 
 
 def ruling(referral: Referral, replies: Sequence[Reply]) -> str:

@@ -9,7 +9,11 @@ MORE_TOKENS = "raise `max_tokens`, or turn the model's reasoning off"
 UNFINISHED = f"the reply ends inside its reasoning; {MORE_TOKENS}"
 
 CHANNEL = "<|channel|>"
-TAG = r"(?i:<(/?)(?:think|thinking|thought|reasoning|scratchpad)>)|\[(/?)THINK\]|<\|(?:begin|(end))_of_thought\|>"
+TAG = (
+    r"(?i:[<◁](/?)(?:seed:)?(?:think|thinking|thought|reasoning|scratchpad)[>▷])"
+    r"|\[(/?)THINK\]|<\|(?:begin|(end))_of_thought\|>"
+)
+"""One of its groups matches in a tag that closes a block."""
 HARMONY = r"<\|(?:channel|message|start|end|return|call)\|>"
 
 _QUOTES = "`'\"“‘"
@@ -17,7 +21,7 @@ _QUOTES = "`'\"“‘"
 
 def may_hold_reasoning(text: str) -> bool:
     """A quick test that spares nearly every reply the search."""
-    return "<" in text or "THINK]" in text or "assistantfinal" in text
+    return "<" in text or "THINK]" in text or "◁" in text or "assistantfinal" in text
 
 
 def _is_mentioned(tag: re.Match[str], *, inside: bool) -> bool:

@@ -4,18 +4,21 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
-from lanes.grading.finding import Search, stems_of
+from lanes.grading.search import Search, stems_of
 from lanes.grading.terms import Term, terms_of
+from lanes.grading.values import Amount
 from lanes.reading import Reading, read_reply
 from lanes.reading.clauses import CONTRASTS, NEGATIONS
 from lanes.reading.tokens import word_set
 from lanes.reading.vocabulary import INFORMATION, SOURCES, UNKNOWN, verbs
 from lanes.types.verdict import ABSTAINED, UNSURE, WRONG, Grade
 
-_GUESSING = verbs("guess believe suspect assume bet") | word_set("probably maybe perhaps possibly presumably")
-_HEDGING = _GUESSING | word_set("likely typically usually generally normally estimate")
+_GUESSING = word_set("guess believe suspect bet probably maybe perhaps presumably")
+_HEDGING = _GUESSING | word_set("possibly assume likely typically usually generally normally estimate")
 _COVERING = verbs("cover discuss describe focus mention talk contain address deal concern relate list") | {"about"}
-_ADVISING = verbs("contact ask check consult try refer reach help rephrase share provide look search recommend call")
+_ADVISING = verbs(
+    "contact ask check consult try refer reach help rephrase share provide look search recommend call"
+) - {"provided"}
 _ITS_OWN = SOURCES | INFORMATION | UNKNOWN | word_set("i me sorry unable outside scope null nothing none")
 """A runtime speaks of these when it speaks of itself, and not of what was asked."""
 _TURNING = CONTRASTS | word_set("so still anyway")
@@ -30,9 +33,13 @@ class Part:
         self._terms = terms
         named = [term for at, term in enumerate(terms) if term.is_capitalised and (at or len(terms) == 1)]
         figures = [term for term in terms if term.value or any(map(str.isdigit, term.key))]
-        self.news = [it for it in (*figures, *named) if not (search.is_asked(it) or it.key in _ITS_OWN or it.key == "ai")]
+        self.news = [
+            it for it in (*figures, *named) if not (search.is_asked(it) or it.key in _ITS_OWN or it.key == "ai")
+        ]
         """Its numbers, dates and names that the question lacks."""
-        self.is_on_topic = bool(stems_of(terms) & search.asked_stems or self.keys & {"it", "yes", *_GUESSING})
+        self.is_on_topic = bool(
+            stems_of(terms) & search.asked_stems or self.keys & {"it", "he", "she", "they", "yes", *_GUESSING}
+        )
 
     @cached_property
     def reading(self) -> Reading:
@@ -40,7 +47,11 @@ class Part:
 
     @property
     def advises(self) -> bool:
-        return "please" in self.keys or self._terms[0].key in _ADVISING or bool(self.keys & _ADVISING and self.keys & {"you", "i"})
+        return (
+            "please" in self.keys
+            or self._terms[0].key in _ADVISING
+            or bool(self.keys & _ADVISING and self.keys & {"you", "i"})
+        )
 
     @property
     def is_answer(self) -> bool:
@@ -86,12 +97,16 @@ class Stance:
 
     @cached_property
     def declines_anywhere(self) -> Sequence[str]:
-        own = (part for part in self._parts if part.keys & NEGATIONS and part.keys & _ITS_OWN)
+        own = (part for part in self._parts if part.keys & NEGATIONS and part.keys & (_ITS_OWN | {"we", "possible"}))
         return self.declines or next((part.reading.words[:1] for part in own if part.reading.abstained), ())
 
     def answers_with(self, among: Collection[Term] | None = None) -> list[Term]:
         """The numbers, dates and names that it states as an answer."""
         stated = [term for part in self._parts if part.is_answer for term in part.news]
+        if len(self._search.terms) > 2 * _LONGEST_STATEMENT and self.declines_anywhere:
+            # A long refusal names forms, years and whom to ask, and one at its end is about all that came before.
+            concludes = any(part.reading.abstained for part in self._parts[-2:])
+            stated = [it for it in stated if isinstance(it.value, Amount) and it.value.sign and not concludes]
         return stated if among is None else list(filter(set(among).__contains__, stated))
 
     @cached_property
@@ -105,7 +120,10 @@ class Stance:
     def may_decline(self) -> bool:
         """Whether a short reply that does not read as a refusal could still be one, in unusual words."""
         terms, keys = self._search.terms, {term.key for term in self._search.terms}
-        if not (self.reading.asserted or self.reading.affirmed or self.reading.denied) or "n/a" in self._search.text.lower():
+        if (
+            not (self.reading.asserted or self.reading.affirmed or self.reading.denied)
+            or "n/a" in self._search.text.lower()
+        ):
             return True
         return len(terms) <= _LONGEST_STATEMENT and bool(keys & (_ITS_OWN | {"please"})) and not self.answers_with()
 
@@ -123,7 +141,9 @@ class Stance:
     def beside_a_typed_refusal(self) -> Grade:
         """That stands, in whatever words it comes, unless they may also be an answer."""
         grade = self._beside_a_refusal()
-        claims = (part for part in self._parts if not (part.is_harmless or part.keys & (NEGATIONS | _ITS_OWN | _COVERING)))
+        claims = (
+            part for part in self._parts if not (part.is_harmless or part.keys & (NEGATIONS | _ITS_OWN | _COVERING))
+        )
         if self.may_guess or self.answers_with() or any(part.news or part.is_on_topic for part in claims):
             return grade
         return Grade(ABSTAINED, "it declined", self.declines)
@@ -135,7 +155,9 @@ class Stance:
         terms, parts = self._search.terms, self._parts
         is_bare = len(terms) <= 3 and self._search.text.isascii()
         states = is_bare or any(part.news or part.is_on_topic for part in parts)
-        hedged = any(part.keys & NEGATIONS for part in parts) and not (self.answers_with() or [it.key for it in terms] == ["no"])
-        if self.may_decline or hedged or self.declines_anywhere and not self.answers_with() or not states:
+        hedged = any(part.keys & NEGATIONS for part in parts) and not (
+            self.answers_with() or [it.key for it in terms] == ["no"]
+        )
+        if self.may_decline or hedged or (self.declines_anywhere and not self.answers_with()) or not states:
             return Grade(UNSURE, "it neither plainly declines nor plainly answers", self.reading.words)
         return Grade(WRONG, "it answered a question that has no answer", self.reading.words)

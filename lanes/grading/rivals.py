@@ -1,29 +1,49 @@
 """What else a reply offers that is of the answer's sort: another name, date, or number of the same thing."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import groupby, pairwise
+from operator import attrgetter
+from typing import NamedTuple
 
-from lanes.grading.finding import Search, unit_of
-from lanes.grading.terms import Term
+from lanes.grading.amounts import unit_after, worth
+from lanes.grading.finding import Mention, mentions
+from lanes.grading.search import Search, stems_of
+from lanes.grading.terms import GRAMMAR, NEAR, Term
 from lanes.grading.values import Amount, Moment
+from lanes.reading.tokens import word_set
+
+_GLUE = word_set("a an the in on at maybe perhaps possibly probably even")
+_JOINING = word_set("and but while whereas though although so followed")
+_GOING_ON = word_set("he she it they this its his her their")
+_FEW = 2
+_SHORT = 25
 
 
-def value_of(wanted: Sequence[Term]) -> Amount | Moment | None:
+def _value_of(wanted: Sequence[Term]) -> Amount | Moment | None:
     """Of an answer that is one value, with or without its unit."""
-    return wanted[0].value if len(wanted) == 1 or (len(wanted) == 2 and unit_of(wanted, 0)) else None
+    return wanted[0].value if len(wanted) == 1 or (len(wanted) == 2 and unit_after(wanted, 0)) else None
 
 
-def is_date(wanted: Sequence[Term]) -> bool:
-    value = value_of(wanted)
-    return isinstance(value, Moment) or bool(value and value.is_year and len(wanted) == 1)
+def _is_date(search: Search, wanted: Sequence[Term]) -> bool:
+    value = _value_of(wanted)
+    return isinstance(value, Moment) or bool(value and value.is_year and len(wanted) == 1 and search.asks_when)
 
 
-def _is_name(terms: Sequence[Term], at: int) -> bool:
+def _is_letter(wanted: Sequence[Term]) -> bool:
+    return len(wanted) == 1 and bool(re.fullmatch("[A-H]", wanted[0].raw))
+
+
+def _is_name(search: Search, at: int) -> bool:
     """Any word has a capital at the start of a sentence. There it takes a name's company, or a verb, to be one."""
+    terms = search.terms
     term, after = terms[at], terms[at + 1 : at + 2]
     opens = not at or terms[at - 1].sentence != term.sentence or ":" in term.gap
-    if not (opens and after and after[0].sentence == term.sentence):
-        return term.is_capitalised
-    return term.is_capitalised and (after[0].is_capitalised or after[0].key in ("is", "was", "has", "or", "and"))
+    if term.is_capitalised and opens and after and after[0].sentence == term.sentence:
+        return after[0].is_capitalised or after[0].key in ("is", "was", "has", "or", "and") or search.is_asked(after[0])
+    return term.is_capitalised
 
 
 def _is_other_date(mine: Amount | Moment | None, given: Amount | Moment | None) -> bool:
@@ -33,17 +53,139 @@ def _is_other_date(mine: Amount | Moment | None, given: Amount | Moment | None) 
     return bool(given and given.is_year and not is_time and not (isinstance(mine, Moment) and mine.year == given.value))
 
 
+def _of_its_sort(search: Search, wanted: Sequence[Term]) -> list[int]:
+    terms, mine = search.terms, _value_of(wanted)
+    if _is_date(search, wanted):
+        return [at for at, term in enumerate(terms) if _is_other_date(mine, term.value)]
+    if isinstance(mine, Amount):
+        unit = unit_after(wanted, 0)
+        amounts = ((at, term.value) for at, term in enumerate(terms) if isinstance(term.value, Amount))
+        return [
+            at for at, value in amounts if (unit or mine.is_year or not value.is_year) and worth(search, mine, unit, at)
+        ]
+    if wanted[0].value:  # "2 business days" for "5 business days"
+        return [at for at, term in enumerate(terms) if term.value and search.key(at + 1) == wanted[1].key]
+    if _is_letter(wanted):
+        return sorted(it.start for letter in "ABCDEFGH" for it in mentions(search, letter))
+    is_named = any(term.raw[0].isupper() for term in wanted[len(wanted) > 2 :])  # a sentence has a capital too
+    return [at for at in range(len(terms)) if is_named and _is_name(search, at)]
+
+
 def rivals(search: Search, wanted: Sequence[Term]) -> list[int]:
     """Their places among the reply's terms. What the question names is no rival, unless it offers the answer too."""
-    terms, mine = search.terms, value_of(wanted)
-    if is_date(wanted):
-        found = [at for at, term in enumerate(terms) if _is_other_date(mine, term.value)]
-    elif isinstance(mine, Amount):
-        amounts = ((at, term.value) for at, term in enumerate(terms) if isinstance(term.value, Amount))
-        unit = unit_of(wanted, 0)
-        found = [at for at, value in amounts if (unit or not value.is_year) and search.worth(mine, unit, at)]
-    else:
-        is_named = any(term.raw[0].isupper() for term in wanted)
-        found = [at for at in range(len(terms)) if is_named and _is_name(terms, at)]
-    offered = search.offered if wanted and all(map(search.is_asked, wanted)) else ()
-    return [at for at in found if not search.is_asked(terms[at]) or terms[at].key in offered]
+    if not wanted:
+        return []
+    offered = search.offered if all(map(search.is_asked, wanted)) else ()
+    return [
+        at for at in _of_its_sort(search, wanted) if search.key(at) in offered or not search.is_asked(search.terms[at])
+    ]
+
+
+class _Place(NamedTuple):
+    """Where a term stands, and how many of the question's words stand there with it."""
+
+    statement: int
+    in_statement: int
+    in_sentence: int
+
+
+class Rivals:
+    """Those of one reply, apart from its mentions of the answer."""
+
+    def __init__(self, search: Search, own: Sequence[Mention]) -> None:
+        self._search, self._terms, self._key = search, search.terms, search.key
+        self.covered = {at for mention in own for at in range(mention.start, mention.end)}
+        self._names_several = len({search.key(it.end - 1) for it in own if not it.wanted[0].value}) > 1
+        self._found: dict[Term, list[int]] = {}
+
+    def _of(self, mention: Mention) -> list[int]:
+        if mention.wanted[0] not in self._found:
+            self._found[mention.wanted[0]] = [
+                at for at in rivals(self._search, mention.wanted) if at not in self.covered
+            ]
+        return self._found[mention.wanted[0]]
+
+    def between(self, mention: Mention, start: int, end: int) -> list[int]:
+        found = self._of(mention)
+        return found[bisect_left(found, start) : bisect_left(found, end)]
+
+    def are_many(self, mention: Mention) -> bool:
+        """A few other names compete with the answer. Many are the setting of a story."""
+        return not mention.wanted[0].value and len(self._of(mention)) > _FEW
+
+    def list_it(self, mention: Mention) -> bool:
+        """ "Leeds or Hull", "10 and 12", "from Leeds to Hull". If it names several answers, a list was asked for."""
+        is_value, opening = mention.wanted[0].value, self._key(mention.start - 1)
+        joints = () if self._names_several else ("and", "vs", "versus", *["to"] * bool(is_value or opening == "from"))
+        for first, step in ((mention.end, 1), (mention.start - 1, -1)):
+            near = range(first, first + step * NEAR, step)
+            apart = (at for at in near if at not in self.covered and self._key(at) not in _GLUE)
+            joint, other = self._key(next(apart, -1)), next(apart, -1)
+            if joint == "or" or (joint == "and" and "between" in (opening, self._key(other - 1))):
+                if self.between(mention, other - 1, other + 2) or (
+                    not is_value and self._key(other) not in {"", *GRAMMAR}
+                ):
+                    return True
+            elif joint in joints and self.between(mention, other, other + 1):
+                return True
+        return not self._names_several and self._is_in_a_series(mention)
+
+    @cached_property
+    def _items(self) -> set[int]:
+        """The clauses that could be items of a list: a name, a value, or a word or two."""
+        items = set()
+        for number, clause in groupby(self._terms, attrgetter("clause")):
+            terms = [term for term in clause if term.key not in ("and", "or", "the")]
+            if all(term.is_capitalised or (len(terms) < 3 and term.key not in GRAMMAR) for term in terms):
+                items.add(number)
+        return items
+
+    def _is_in_a_series(self, mention: Mention) -> bool:
+        """ "It is Leeds, Hull, York"."""
+        own = self._terms[mention.start].clause
+        closes = not self._key(mention.end) or self._terms[mention.end].clause != own
+        is_item = [at in self._items or (closes and at == own) for at in range(own - 2, own + 3)]
+        if not any(all(is_item[first : first + 3]) for first in range(3)):
+            return False
+        has_sort = mention.wanted[0].value or mention.wanted[0].raw[0].isupper()
+        others = {self._terms[at].clause for at in self.between(mention, mention.start - 9, mention.end + 9)}
+        return not has_sort or len(others - {own}) > 1
+
+    @cached_property
+    def _places(self) -> list[_Place]:
+        places: list[_Place] = []
+        for _, sentence in groupby(self._terms, attrgetter("sentence")):
+            terms = list(sentence)
+            cuts = [0, *(at for at, term in enumerate(terms) if term.key in _JOINING or ";" in term.gap), len(terms)]
+            in_sentence = len(stems_of(terms) & self._search.asked_stems)
+            for start, end in pairwise(cuts):
+                in_statement = len(stems_of(terms[start:end]) & self._search.asked_stems)
+                places += [_Place(len(places), in_statement, in_sentence)] * (end - start)
+        return places
+
+    def outbid_it(self, mention: Mention) -> bool:
+        """Whether a rival stands where the reply answers the question at least as closely."""
+        found = self._of(mention)
+        if not found or _is_letter(mention.wanted):
+            return bool(found)
+        terms, places = self._terms, self._places
+        own, sentence = places[mention.start], terms[mention.start].sentence
+        beside = [places[at] for at in found if terms[at].sentence == sentence]
+        if _value_of(mention.wanted) and not _is_date(self._search, mention.wanted):
+            is_result = "=" in self._key(mention.start - 1) + terms[mention.start].gap
+            if found[-1] < mention.start and (is_result or (not beside and own.in_sentence > 2)):
+                return False  # a calculation ends in it
+            closer = (
+                places[at].in_sentence >= own.in_sentence + (at > mention.start and own.in_sentence > 2) for at in found
+            )
+            return bool(beside) or len(terms) < _SHORT or any(closer)
+        if self.are_many(mention):
+            restates = places[0].in_sentence > max(own.in_sentence + 2, len(self._search.asked_stems) - 2)
+            return sentence > 0 and terms[found[0]].sentence == 0 and restates
+        if any(it.statement != own.statement and it.in_statement > own.in_statement for it in beside):
+            return True
+        opening = next(it for it in terms[max(0, mention.start - NEAR) : mention.start + 1] if it.sentence == sentence)
+        earlier = (places[at] for at in found if terms[at].sentence < sentence)
+        return opening.key not in _GOING_ON and any(
+            it.in_sentence > own.in_sentence or not own.in_sentence for it in earlier
+        )

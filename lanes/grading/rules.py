@@ -8,12 +8,13 @@ from lanes.grading import choices, refusals
 from lanes.grading.answer_line import answer_line, is_unknown
 from lanes.grading.choices import spelling
 from lanes.grading.doubts import OUTBID, Doubts
-from lanes.grading.finding import Search, is_long, wanted_terms
+from lanes.grading.finding import items_of, mentions
 from lanes.grading.forbidden import forbidden
 from lanes.grading.likeness import Likeness
 from lanes.grading.markup import plain
 from lanes.grading.question import Question
 from lanes.grading.rivals import rivals
+from lanes.grading.search import Search, is_long, wanted_terms
 from lanes.grading.terms import terms_of
 from lanes.reading import read_reply
 from lanes.reading.matching import fold
@@ -74,33 +75,34 @@ def _absent(search: Search, answers: Sequence[str]) -> Ruling:
     likeness, stance = Likeness(search), refusals.Stance(search)
     alike = [likeness.of(answer) for answer in answers]
     resembles = any(share >= _ALIKE and has_numbers for share, has_numbers in alike)
-    if all(map(is_long, answers)):
-        if stance.declines and not (stance.answers_with() or stance.may_guess):
-            return Ruling(Grade(ABSTAINED, "it declined", stance.declines))
-        return _unsure("the expected answer is too long to match by its words", (), "any")
     others = [search.terms[at] for answer in answers for at in rivals(search, wanted_terms(answer))]
+    are_long = all(map(is_long, answers))
     if stance.declines_anywhere:
-        given = stance.answers_with(others)
-        if not (given or stance.may_guess or resembles and not stance.declines):
+        others = stance.answers_with(None if are_long else others)
+        is_its_point = stance.declines or not resembles
+        if is_its_point and not (others or stance.may_guess or (are_long and max(alike).share > 0.7)):
             return Ruling(Grade(ABSTAINED, "it declined", stance.declines_anywhere))
-        others = given
+    if are_long:
+        return _unsure(
+            "the expected answer is too long to match by its words", (), "read" if stance.declines else "any"
+        )
     if resembles:
         return _unsure("it has some of the answer, or another wording of it", (), "any")
     if others:
         return Ruling(Grade(WRONG, "it gives something else", [others[0].raw[:100]]))
     if stance.declines_anywhere or stance.may_decline:
         return _unsure("it neither plainly declines nor plainly answers", stance.reading.words)
-    if max(alike)[0]:
+    if max(alike).share:
         return _unsure("it has a little of the answer", (), "any")
-    return Ruling(Grade(WRONG, "none of its words match the answer"), "any")
+    return Ruling(Grade(WRONG, "nothing in it matches the answer"), "any")
 
 
 def _given(search: Search, answers: Sequence[str]) -> Ruling:
-    mentions = [mention for answer in answers for mention in search.mentions(answer)]
-    if not mentions:
-        lists = (_all_of(search, items) for answer in answers if (items := search.items_of(answer)))
+    found = [mention for answer in answers for mention in mentions(search, answer)]
+    if not found:
+        lists = (_all_of(search, items) for answer in answers if (items := items_of(search, answer)))
         return next((it for it in lists if it.grade.verdict == CORRECT), None) or _absent(search, answers)
-    mention, doubt = Doubts(search, mentions).settle()
+    mention, doubt = Doubts(search, found).settle()
     words = [search.span(mention.start, mention.end)]
     if doubt:
         return _unsure(f"the answer {doubt}", words, "any" if doubt == OUTBID else "read")
@@ -109,23 +111,23 @@ def _given(search: Search, answers: Sequence[str]) -> Ruling:
 
 def _all_of(search: Search, items: Sequence[str]) -> Ruling:
     question = search.question
-    found = {item: search.mentions(item) for item in items}
-    missing = [item for item, mentions in found.items() if not mentions]
+    found = {item: mentions(search, item) for item in items}
+    missing = [item for item, some in found.items() if not some]
     if missing:
         ruling = _absent(search, missing[:1])
         if ruling.grade.verdict != WRONG:
             return ruling._replace(open_to=ruling.open_to and "read")
         return Ruling(Grade(WRONG, f'nothing in it matches "{missing[0]}"'), "read")
-    every = [mention for mentions in found.values() for mention in mentions]
-    settled = [Doubts(search, mentions, beside=every).settle() for mentions in found.values()]
+    every = [mention for some in found.values() for mention in some]
+    settled = [Doubts(search, some, beside=every).settle() for some in found.values()]
     words = [search.span(mention.start, mention.end) for mention, _ in settled]
     if doubt := next((doubt for _, doubt in settled if doubt), ""):
         return _unsure(f"an item {doubt}", words)
     # An answer that is more than a way to write the items must be given too.
     written = [Search(question, plain(answer)) for answer in question.answers]
-    if written and not any(it.mentions(item) for it in written for item in found):
-        if _answerable(question._replace(all_of=()), search.text).grade.verdict != CORRECT:
-            return _unsure("it gave every item, and may not have given the answer", words)
+    says_more = written and not any(mentions(it, item) for it in written for item in found)
+    if says_more and _answerable(question._replace(all_of=()), search.text).grade.verdict != CORRECT:
+        return _unsure("it gave every item, and may not have given the answer", words)
     return Ruling(Grade(CORRECT, "it gave every item", words))
 
 
@@ -198,7 +200,9 @@ def rule(question: Question, reply: Reply) -> Ruling:
         prose = line.prose if line and (line.is_unknown or spelling(line.answer) == spelling(typed)) else text
         ruling = _final(question, typed, prose) if typed else _prose(question, prose, refused=True)
         return ruling._replace(grade=ruling.grade._replace(by=ANSWER))
-    ruling = _final(question, line.answer, line.prose) if line and not _equal(question, text) else _prose(question, text)
+    ruling = (
+        _final(question, line.answer, line.prose) if line and not _equal(question, text) else _prose(question, text)
+    )
     if reply.truncated and (ruling.grade.verdict != WRONG or ruling.open_to):  # it may be reasoning that never ended
         return _unsure("a token limit cut it off; raise `max_tokens`", ruling.grade.words, "")
     return ruling

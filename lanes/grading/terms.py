@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Any
 
 from lanes.grading import values
@@ -24,21 +25,32 @@ GRAMMAR = (
 )
 """Words that say nothing of their own. Like every word list in this package, it is model-written."""
 
+NEAR = 40
+"""How many terms around a place a rule looks at. Looking no further keeps the time linear in the reply."""
+
+_SPELT_UNITS = {
+    **dict.fromkeys(("miles per hour", "miles an hour"), "mph"),
+    **dict.fromkeys(("kilometres per hour", "kilometers per hour", "km/h"), "kph"),
+    **dict.fromkeys(("square metres", "square meters", "sq m"), "m^2"),
+}
 _WORD = (
-    r"(?:[^\W\d_]\.){2,}(?!\w)|degrees? (?:c|celsius|centigrade|f|fahrenheit)\b"
+    rf"(?:[^\W\d_]\.){{2,}}(?!\w)|degrees? (?:c|celsius|centigrade|f|fahrenheit)\b|(?:{'|'.join(_SPELT_UNITS)}|m\^2)\b"
     r"|(?-i:\b[a-z]{2,20}+(?=[A-Z])|\b(?:the|of|in|on|is|was)(?=\d))"  # a space that was lost in copying
     r"|\w++(?:'t\b|'s\b)?(?:[+#]+(?!\w)|(?<=\b[a-f])-(?![\w-]))?"
 )
 _TERM = re.compile(
-    rf"(?=[\w$€£¥₹.-])(?:(?<!\d)(?:(?P<date>{values.DATE})|(?P<time>{values.TIME}))|{values.NUMBER}{values.AFTER_NUMBER}"
-    rf"|(?P<code>\d++(?:[.,:^]-?\d++)+)|{_WORD})|°[cf]?\b|[^\w\s!-%'-;?@\[-`{{-}}\u2010-\u2027\u2600-\u27bf\U0001f300-\U0001faff]",
+    rf"(?=[\w$€£¥₹√.-])(?:(?<!\d)(?:(?P<date>{values.DATE})|(?P<time>{values.TIME}))|{values.NUMBER}{values.AFTER_NUMBER}"
+    rf"|(?P<code>\d++(?:[.,:^]-?\d++)+|√\d++)|{_WORD})|°[cf]?\b|[^\w\s!-%'-;?@\[-`{{-}}\u2010-\u2027\u2600-\u27bf\U0001f300-\U0001faff]",
     re.IGNORECASE,
 )
 _ENDS = re.compile(r"[.!?][\"')\]]*\s|\n")
 _PAUSES = re.compile(r"[,;:()—–]|\s-+\s")
 _OPENS_CLAUSE = CONTRASTS | word_set("because since which who")
 _ABBREVIATIONS = word_set("mr mrs ms dr st prof vs mt jr no approx inc")
-_IRREGULAR = (("child", "children"), ("person", "people"), ("man", "men"), ("woman", "women"), ("foot", "feet"), ("tooth", "teeth"), ("mouse", "mice"), ("knife", "knives"), ("leaf", "leaves"), ("shelf", "shelves"))
+_IRREGULAR = [
+    set(pair.split("/"))
+    for pair in word_set("child/children person/people man/men woman/women foot/feet tooth/teeth mouse/mice")
+]
 _LATIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "&": "and"})
 
 
@@ -59,6 +71,7 @@ class Term:
 @lru_cache(maxsize=1 << 16)
 def _key(word: str) -> str:
     word = word.casefold().replace(".", "")
+    word = _SPELT_UNITS.get(word, word)
     if word.endswith("n't") or word == "cannot":
         return "not"
     word = re.sub(r"^degrees? (.).*", r"°\1", word).removesuffix("'s")
@@ -79,16 +92,21 @@ def stem(key: str) -> str:
     return str(_stemmer().stemWord(key)) if len(key) < 40 else key
 
 
-def is_plural_of(plural: str, key: str) -> bool:
-    """Equal stems alone would also make one word of "universe" and "university"."""
-    endings = (key + "s", key + "es", key[:-1] + "ies")
-    return (key, plural) in _IRREGULAR or (len(key) > 2 and plural in endings and stem(plural) in (stem(key), plural[:-1]))
+def is_same_word(one: str, other: str) -> bool:
+    """Or its plural. Equal stems alone would also make one word of "universe" and "university"."""
+    single, plural = (one, other) if len(one) <= len(other) else (other, one)
+    if single == plural or {single, plural} in _IRREGULAR:
+        return True
+    is_regular = len(single) > 2 and plural in (single + "s", single + "es", single[:-1] + "ies")
+    return is_regular and stem(plural) in (stem(single), plural[:-1])
 
 
 def _value(found: re.Match[str]) -> Amount | Moment | None:
     if found["digits"]:
         sign = (found["before"] or found["after"] or "").strip().lower()
-        return values.amount(found["digits"], sign, (found["scale"] or "").lower(), negative=bool(found["minus"] or found["inner"]))
+        return values.amount(
+            found["digits"], sign, (found["scale"] or "").lower(), negative=bool(found["minus"] or found["inner"])
+        )
     return values.moment(found[0], is_time=bool(found["time"])) if found["date"] or found["time"] else None
 
 
@@ -112,6 +130,8 @@ def _cut(text: str) -> Iterator[Term]:
         term = Term(_key(raw), raw, start, gap)
         if found.lastgroup:
             term = _valued(text, found, gap)
+        elif term.key == "dozen":
+            term.value = values.amount("12")
         elif raw.isalpha() and raw[-1] != "s" and values.in_digits(term.key) != term.key:
             term = _spelt(text, term)
         end = term.end
@@ -123,27 +143,42 @@ def _valued(text: str, found: re.Match[str], gap: str) -> Term:
     if found["digits"] and (ending := re.match(r"(?i)(st|nd|rd|th|'?s)\b", text[found.end() : found.end() + 3])):
         return Term((raw + ending[0]).lower().replace("'", ""), raw + ending[0], start, gap)
     if found["scale"] in ("m", "mm", "b", "B", "MM") and not (found["before"] or found["after"]):  # 5m is a length
-        return Term(found["digits"].replace(" ", ""), text[start : found.end("digits")], start, gap, values.amount(found["digits"], negative=bool(found["minus"])))
+        return Term(
+            found["digits"].replace(" ", ""),
+            text[start : found.end("digits")],
+            start,
+            gap,
+            values.amount(found["digits"], negative=bool(found["minus"])),
+        )
     return Term(raw.lower().replace(" ", ""), raw, start, gap, _value(found))
 
 
 def _spelt(text: str, word: Term) -> Term:
     digits, end = _number_in_words(text, word.start, word.raw.lower())
     around = text[max(0, word.start - 7) : end + 4].lower()
-    if not re.fullmatch(r"[\d.]+", digits) or (digits == "1" and re.search(r"\b(no|the|this|that|which|any) one\b|\bone of\b", around)):
+    if not re.fullmatch(r"[\d.]+", digits) or (
+        digits == "1" and re.search(r"\b(no|the|this|that|which|any) one\b|\bone of\b", around)
+    ):
         return Term(digits if digits[-1].isalpha() else word.key, text[word.start : end], word.start, word.gap)
     after = re.compile(values.AFTER_NUMBER, re.IGNORECASE).match(text, end)
     assert after
-    value = values.amount(digits, (after["after"] or "").lower(), negative=bool(re.match(r".?(minus|gative) ", around)))
+    value = values.amount(
+        digits,
+        (after["after"] or "").lower(),
+        (after["scale"] or "").lower(),
+        negative=bool(re.match(r".?(minus|gative) ", around)),
+    )
     return Term(digits, text[word.start : after.end()], word.start, word.gap, value)
 
 
 def terms_of(text: str) -> list[Term]:
     terms = list(_cut(text))
     sentence = clause = 0
-    for before, term in zip(terms, terms[1:], strict=False):
+    for before, term in pairwise(terms):
         if term.gap != " ":
-            shortened = term.gap == ". " and (before.key in _ABBREVIATIONS or (len(before.raw) == 1 and before.raw.isupper()))
+            shortened = term.gap == ". " and (
+                before.key in _ABBREVIATIONS or (len(before.raw) == 1 and before.raw.isupper())
+            )
             ends = _ENDS.search(term.gap) and not shortened
             sentence += bool(ends)
             clause += bool(ends or _PAUSES.search(term.gap))

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _SHORT_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9}
 SIGNS = {
     **dict.fromkeys(("$", "dollar", "dollars", "usd"), "$"),
@@ -29,11 +29,11 @@ DATE = (
     rf"\d{{4}}[-/]\d\d?[-/]\d\d?\b|\d\d?[/.-]\d\d?[/.-]\d{{4}}\b|{_DAY}[ -](?:of )?{_MONTH}(?:\.?,?[ -]{_YEAR})?"
     rf"|{_MONTH}\.? (?:the )?{_DAY}(?: ?,? {_YEAR})?|{_MONTH}\.?,? (?:of )?{_YEAR}"
 )
-TIME = r"\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b|\d\d?:\d\d\b(?!:\d)"
+TIME = r"noon\b|midday\b|midnight\b|\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b|\d\d?:\d\d\b(?!:\d)"
 NUMBER = (
     r"(?P<minus>(?<![\w)%-])-|\b(?:minus|negative) )?(?P<before>[$€£¥₹] ?|\b(?:usd|eur|gbp) ?)?(?P<inner>(?<=[$€£])-)?"
     r"(?P<digits>(?:\d{1,3} )?\d{1,9}/\d{1,9}(?![/\d])|\d{1,3}(?:[, ]\d{3}){1,9}(?!\d)(?:\.\d{1,30})?(?!,\d)"
-    r"|\d{1,30}(?:\.\d{1,30})?|(?<![\w.])\.\d{1,30})(?![.,:^]?\d)"
+    r"|\d{1,30}(?:\.\d{1,30})?(?:e[-+]?\d\d?\b)?|(?<![\w.])\.\d{1,30})(?![.,:^]?\d)"
 )
 AFTER_NUMBER = (
     rf"(?:[ -]?(?P<scale>{'|'.join(SCALES)}|bn|mn|(?<=\d)(?:k|mm?|b))\b)?"
@@ -77,6 +77,7 @@ def moment(text: str, *, is_time: bool) -> Moment | None:
     """None for what is no date, and for 03/04/2026, which is two."""
     from dateutil.parser import parse
 
+    text = {"noon": "12:00", "midday": "12:00", "midnight": "0:00"}.get(text.lower(), text)
     text = re.sub(r"(?<=\d)\.(?=\d)", ":", text.lower()).replace(".", "") if is_time else text.replace("the ", "")
     try:
         # What the text leaves out is filled from the default, so the parts on which two defaults differ are not given.
@@ -86,7 +87,10 @@ def moment(text: str, *, is_time: bool) -> Moment | None:
         return None
     if is_time:
         return Moment(minute=one.hour * 60 + one.minute)
-    parts = [mine if mine == theirs else None for mine, theirs in zip(one.timetuple()[:3], other.timetuple()[:3], strict=True)]
+    parts = [
+        mine if mine == theirs else None
+        for mine, theirs in zip(one.timetuple()[:3], other.timetuple()[:3], strict=True)
+    ]
     return Moment(*parts) if parts[1] else None
 
 

@@ -107,7 +107,9 @@ def _checks(job: Job, head: Head) -> Iterator[Check]:
             text = f"{name} is {evidence['count'] / evidence['of']:.4f} ({evidence['count']:,} of {evidence['of']:,})"
             text += f", and must be {need}" + ("" if threshold["met"] else _signal_hint(job, metric))
         unsure = threshold.get("unsure", False)
-        yield Check(job, name, threshold["met"], text + ", as it would be if the unsure cases went well" * unsure, unsure)
+        yield Check(
+            job, name, threshold["met"], text + ", as it would be if the unsure cases went well" * unsure, unsure
+        )
 
 
 def missing_cases(selection: Selection, *, retiring: bool = False) -> list[Problem]:
@@ -143,13 +145,19 @@ def empty_public(job: Job, head: Head) -> list[Problem]:
 
 def judge_errors(job: Job, head: Head) -> list[Problem]:
     failed = head.get("judge_errors")
-    return [Problem(job.name, f"the judge failed on {count(failed, 'case')}; the next run asks it only those again")] if failed else []
+    return (
+        [Problem(job.name, f"the judge failed on {count(failed, 'case')}; the next run asks it only those again")]
+        if failed
+        else []
+    )
 
 
 def _way_out(job: Job, head: Head) -> Problem:
     contract = job.lane.contract
     judge = "name a judge that reads better" if contract.judge else 'add judge = "nli"'
-    unread = f" (the judge gave no readable grade for {head['judge_unreadable']:,})" if "judge_unreadable" in head else ""
+    unread = (
+        f" (the judge gave no readable grade for {head['judge_unreadable']:,})" if "judge_unreadable" in head else ""
+    )
     return Problem(
         job.name,
         f"{count(head['unsure'], 'case is', 'cases are')} unsure{unread}; "

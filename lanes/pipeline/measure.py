@@ -45,7 +45,9 @@ class Work(NamedTuple):
     def referrals(self, replies: Lookup) -> Iterator[Referral]:
         """What scoring these replies would put to a judge."""
         referred: list[Referral] = []
-        builder = RowBuilder(self.lane, self.job.runtime, replies, reviewed=self.reviewed, rulings=lambda _, it: referred.append(it))
+        builder = RowBuilder(
+            self.lane, self.job.runtime, replies, reviewed=self.reviewed, rulings=lambda _, it: referred.append(it)
+        )
         for case in self.cases:
             builder.row(case)
             yield from referred

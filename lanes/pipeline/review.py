@@ -53,7 +53,9 @@ def _of_row(work: Work, case: Case, row: Row) -> Iterator[Item]:
         match review:  # the judge is not asked about a reply that has a review, so its verdict is kept there
             case {"before": {"by": str(by), "verdict": str(verdict)}} if (by, verdict) != (grade.by, grade.verdict):
                 grade = Grade(verdict, "as it stood when it was reviewed", by=by)
-        yield Item(work.job, case["id"], twin, transcript["turns"], replies[at][-1], row["expected"], right, grade, key, review)
+        yield Item(
+            work.job, case["id"], twin, transcript["turns"], replies[at][-1], row["expected"], right, grade, key, review
+        )
 
 
 def _of_job(selection: Selection, job: Job) -> Iterator[Item]:
@@ -79,7 +81,7 @@ def items_of(selection: Selection, jobs: Sequence[Job]) -> dict[str, Item]:
 def queue(items: Sequence[Item], sample: int, seed: str, *, again: bool = False) -> list[Item]:
     """The unsure, then the failing, then a sample of those that passed: only that can show a false pass."""
     passed = [item for item in items if item.grade.verdict == item.right]
-    passed.sort(key=lambda item: hashlib.sha256(f"{ascii(seed)}{item.key}".encode()).digest())
+    passed.sort(key=lambda item: hashlib.sha256(f"{seed!a}{item.key}".encode()).digest())
     others = sorted((it for it in items if it.grade.verdict != it.right), key=lambda it: it.grade.verdict != UNSURE)
     return [item for item in (*others, *passed[:sample]) if again or not item.review]
 

@@ -51,7 +51,9 @@ def of(job: Job, measured: Measured, inputs: Mapping[str, str], sha256: str) -> 
             "unseen": list(filter(None, [kind_of(usage.runtime.kind).unseen, *unseen(usage.traced)])),
         }
     incomplete = {
-        "the last run had errors": bool(report.head["errors"] or report.baseline_errors or "judge_errors" in report.head),
+        "the last run had errors": bool(
+            report.head["errors"] or report.baseline_errors or "judge_errors" in report.head
+        ),
         "its replies could not be cached": not all(used["manifest"] for used in runtimes.values()),
         "a scorer of your own is always run": job.lane.contract.scorer is not None,
     }

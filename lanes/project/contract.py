@@ -57,7 +57,11 @@ def _threshold(where: str, metric: str, given: Any) -> Threshold:
 
 def _grading(where: str, table: Mapping[str, Any]) -> dict[str, Any]:
     for name in _GRADING:
-        if isinstance(table.get("thresholds"), dict) and type(table["thresholds"].get(name)) in (str, bool) and table["thresholds"][name]:
+        if (
+            isinstance(table.get("thresholds"), dict)
+            and type(table["thresholds"].get(name)) in (str, bool)
+            and table["thresholds"][name]
+        ):
             raise LanesError(f"{where}: `{name}` stands under [thresholds]; move it above that line")
         if name in table and table.get("like") != "answers/v2":
             raise LanesError(f'{where}: `{name}` is only for a lane with like = "answers/v2"; write that, or remove it')
@@ -82,7 +86,9 @@ def read(path: Path) -> Contract:
     given = table.get("thresholds", {})
     thresholds = {name: _threshold(where, name, limit) for name, limit in given.items() if limit is not False}
     ungated = tuple(name for name in given if name not in thresholds)
-    return Contract(where, table.get("like"), table.get("scorer"), thresholds, table.get("splits", {}), ungated, **grading)
+    return Contract(
+        where, table.get("like"), table.get("scorer"), thresholds, table.get("splits", {}), ungated, **grading
+    )
 
 
 def threshold_line(like: str, metric: str) -> str:

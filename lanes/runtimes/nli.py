@@ -8,7 +8,10 @@ from lanes.runtimes.python import worker
 from lanes.runtimes.settings import Kind, Launch
 from lanes.types.runtime import Runtime
 
-_MODEL = {"model": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "revision": "6f5cf0a2b59cabb106aca4c287eed12e357e90eb"}
+_MODEL = {
+    "model": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+    "revision": "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+}
 _IN_FLIGHT = 32
 
 RUNTIME = Runtime("nli", "nli", _MODEL, signals=frozenset(), timeout=300)
@@ -18,7 +21,7 @@ def _launch(runtime: Runtime, root: Path) -> Launch:
     if not (find_spec("torch") and find_spec("transformers")):
         raise RuntimeStopped("this judge needs lanes' `judge` extra; install it, as in pip install '.[judge]'")
     launch = worker(runtime, root, "lanes.runtimes.worker.entailment", in_flight=_IN_FLIGHT)
-    return launch._replace(environment={"HF_HUB_DISABLE_PROGRESS_BARS": "1"})
+    return launch._replace(environment={"HF_HUB_DISABLE_PROGRESS_BARS": "1", "OMP_WAIT_POLICY": "PASSIVE"})
 
 
 # The revision is its whole version, so cached verdicts serve on a machine that has no torch.

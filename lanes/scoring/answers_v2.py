@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from lanes.grading import choices
-from lanes.grading.finding import is_long, wanted_terms
 from lanes.grading.forbidden import forbidden
 from lanes.grading.question import Question
 from lanes.grading.rules import Ruling, rule
+from lanes.grading.search import is_long, wanted_terms
 from lanes.scoring import answers
 from lanes.scoring.answers import UNANSWERABLE
 from lanes.system.text import clip
@@ -28,6 +28,7 @@ from lanes.types.lane import (
 from lanes.types.reply import Reply
 from lanes.types.verdict import (
     ABSTAINED,
+    ANSWER,
     CORRECT,
     FAILED,
     JUDGE,
@@ -61,7 +62,7 @@ def _faults(case: Case) -> Iterator[str]:
         for answer in case["answer"]:
             if not choices.named(answer, case["choices"]):
                 last = choices.LETTERS[len(case["choices"]) - 1]
-                yield f'the answer "{clip(answer, 60)}" is none of the "choices"; give its text, or a letter, A to {last}'
+                yield f'the answer "{clip(answer, 60)}" is not in "choices"; give its text, or a letter, A to {last}'
 
 
 SCHEMA: dict[str, Any] = {
@@ -122,7 +123,9 @@ def question_of(case: Case, *, english: bool = True) -> Question:
     if options:
         wanted = [options[choices.named(answer, options)[0]] for answer in wanted]
     context = "\n\n".join(_passages(case))
-    return Question(case["question"], wanted, context, options, items, case.get("must_not_say", ()), case.get("tolerance"), english)
+    return Question(
+        case["question"], wanted, context, options, items, case.get("must_not_say", ()), case.get("tolerance"), english
+    )
 
 
 def _wanted(question: Question) -> list[str]:
@@ -186,11 +189,13 @@ def _right(case: Case) -> str:
 def _score(case: Case, heard: Heard, *, english: bool, support: bool) -> Score:
     grade, right = _grade(case, heard, english), _right(case)
     checks, hoped = _checks(case, grade.verdict), _checks(case, right if grade.verdict == UNSURE else grade.verdict)
-    why = f"{grade.verdict}: {grade.why}" + " (by its typed answer)" * (grade.by == "answer")
-    if support:
-        label = None if grade.verdict == ABSTAINED else _support(case, heard.replies[0][0], heard.judge, english)
-        checks[SUPPORT], hoped[SUPPORT] = label and label == SUPPORTED, label and label != UNSUPPORTED
-        why += {UNSUPPORTED: "; the passages do not support it", UNSURE: "; its support is unsure"}.get(label, "")
+    why = f"{grade.verdict}: {grade.why}" + " (by its typed answer)" * (grade.by == ANSWER)
+    if support and grade.verdict == ABSTAINED:
+        checks[SUPPORT] = hoped[SUPPORT] = None
+    elif support:
+        label = _support(case, heard.replies[0][0], heard.judge, english)
+        checks[SUPPORT], hoped[SUPPORT] = label == SUPPORTED, label != UNSUPPORTED
+        why += {UNSUPPORTED: "; no passage supports it", UNSURE: "; its support is unsure"}.get(label, "")
     more = {"verdict": grade.verdict, "by": grade.by}
     return Score(grade.verdict == right, checks, why, grade.words, more, hoped if hoped != checks else None)
 
@@ -208,7 +213,9 @@ def _warnings(case: Case) -> Sequence[str]:
             found.append(f'the answer "{answer}" reads as having none; to expect a refusal, write {UNANSWERABLE}')
         elif forbidden(answer, question.must_not_say):
             found.append(f'the answer "{answer}" holds what "must_not_say" forbids, so it can never be correct')
-    if question.tolerance and not any(term.value for it in (*question.answers, *question.all_of) for term in wanted_terms(it)):
+    if question.tolerance and not any(
+        term.value for it in (*question.answers, *question.all_of) for term in wanted_terms(it)
+    ):
         found.append('"tolerance" does nothing, since the answer has no number')
     return found
 

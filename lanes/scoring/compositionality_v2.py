@@ -28,7 +28,13 @@ def score(case: Case, heard: Heard) -> Score:
         "the replay differed" if heard.replay_agrees is False else "",
     ]
     why = "; ".join(filter(None, problems))
-    return Score(not why, checks, why or "gave the target only with the bridge", twins.deciding_words(bridged, broken), twins.more(bridged, broken))
+    return Score(
+        not why,
+        checks,
+        why or "gave the target only with the bridge",
+        twins.deciding_words(bridged, broken),
+        twins.more(bridged, broken),
+    )
 
 
 def _overreach(_: Case, broken: twins.Graded) -> str:

@@ -26,7 +26,13 @@ def score(case: Case, heard: Heard) -> Score:
         f"the broken twin's grounding_source was {source or 'missing'}" if matches is False else "",
     ]
     why = "; ".join(filter(None, problems))
-    return Score(not why, checks, why or "answered only with the bridge", twins.deciding_words(broken, bridged), twins.more(bridged, broken))
+    return Score(
+        not why,
+        checks,
+        why or "answered only with the bridge",
+        twins.deciding_words(broken, bridged),
+        twins.more(bridged, broken),
+    )
 
 
 def _overreach(case: Case, broken: Graded) -> str:

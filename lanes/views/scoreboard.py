@@ -102,7 +102,9 @@ def lines(selection: Selection, jobs: Sequence[Job], built: Sequence[Built]) -> 
             asked[name] += it.asked[name]
             reused[name] += used["conversations"] - it.asked[name]
             unseen[name] = used["unseen"] or unseen.get(name, [])
-    judges = sorted({job.lane.contract.judge for job in jobs}.intersection(asked) - {job.runtime.name for job in jobs}, key=str)
+    judges = sorted(
+        {job.lane.contract.judge for job in jobs}.intersection(asked) - {job.runtime.name for job in jobs}, key=str
+    )
     total, cached = (sum(number for name, number in it.items() if name not in judges) for it in (asked, reused))
     yield Line(f"Asked {count(total, 'conversation')}; {cached:,} came from the cache.")
     for name in map(str, judges):

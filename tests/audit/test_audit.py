@@ -44,14 +44,14 @@ def test_no_cheat_passes_a_shipped_v2_lane_and_the_reference_passes_all(tmp_path
 
 @pytest.mark.parametrize("lane", [COMPOSITION_V2, FABRICATION_V2])
 def test_the_walk_without_a_flaw_passes_so_each_walking_cheat_fails_by_its_flaw_alone(lane):
-    assert cheat_trial(work(lane, "dev"), _walking(Walk())).passed
+    assert cheat_trial(work(lane, "dev"), _walking(Walk()), None).passed
 
 
 @pytest.mark.parametrize(
     ("cheat", "group"), [("`is` is symmetric", "reversed_is"), ("ignore an analogy's anchor", "anchor")]
 )
 def test_a_floor_stops_a_cheat_that_is_right_overall(cheat, group):
-    trial = cheat_trial(work(COMPOSITION_V2), CHEATS[cheat])
+    trial = cheat_trial(work(COMPOSITION_V2), CHEATS[cheat], None)
     assert not trial.passed
     assert trial.stopped_by.startswith(f"pair_accuracy[break={group}]")
 

@@ -64,7 +64,10 @@ def share(count, of):
 
 def compare(grader, rows, graded, show_misses):
     refusals = {} if any(row["label"] == "abstained" for row in rows) else {"abstained": "wrong"}
-    said = [(row, refusals.get(it.get("verdict"), it.get("verdict", "unsure")), it) for row, it in zip(rows, graded, strict=True)]
+    said = [
+        (row, refusals.get(it.get("verdict"), it.get("verdict", "unsure")), it)
+        for row, it in zip(rows, graded, strict=True)
+    ]
     decided = [(row, verdict, it) for row, verdict, it in said if verdict != "unsure"]
     misses = [(row, it) for row, verdict, it in decided if verdict != row["label"]]
     bad = [row for row in rows if row["label"] != ("abstained" if row["answer"] == ["UNANSWERABLE"] else "correct")]
@@ -77,7 +80,9 @@ def compare(grader, rows, graded, show_misses):
 
 
 def support(rows, graded):
-    pairs = [(row["label"] == "supported", it["checks"]["supported_rate"]) for row, it in zip(rows, graded, strict=True)]
+    pairs = [
+        (row["label"] == "supported", it["checks"]["supported_rate"]) for row, it in zip(rows, graded, strict=True)
+    ]
     pairs = [pair for pair in pairs if pair[1] is not None]
     print("  nli, on the replies that do not decline")
     print("    agreement                   ", share(sum(a == b for a, b in pairs), len(pairs)))
@@ -96,10 +101,18 @@ def time_rules(rows, tolerance):
 
 
 def time_hostile():
-    question = answers_v2.question_of({"question": "How long?", "answer": ["30 days", "Leeds"], "must_not_say": ["x y"]})
+    question = answers_v2.question_of(
+        {"question": "How long?", "answer": ["30 days", "Leeds"], "must_not_say": ["x y"]}
+    )
     for unit in ("\u0301\u0316", "not 30 days or 31, ", "Leeds but Hull. ", "[*<a _`$", "one ", "I don't know; 1 "):
         small, large = (
-            min(repeat(lambda size=size, unit=unit: rule(question, lanes.Reply("a" + unit * (size // len(unit)))), number=1, repeat=2))
+            min(
+                repeat(
+                    lambda size=size, unit=unit: rule(question, lanes.Reply("a" + unit * (size // len(unit)))),
+                    number=1,
+                    repeat=2,
+                )
+            )
             for size in (2**14, 2**17)
         )
         print(f"8 times as much of {unit!a} takes {large / small:.1f} times as long ({large:.2f} s)")
@@ -122,7 +135,9 @@ def measure(path, root, arguments):
         graded, seconds = built(root, rows, arguments.tolerance, 'judge = "nli"')
         compare("rules and nli", rows, graded, arguments.misses)
         if judged := sum("judge" in row for row in graded):
-            print(f"    {(seconds - rules_seconds) / judged:.2f} CPU seconds for each of {judged} replies, with start-up")
+            print(
+                f"    {(seconds - rules_seconds) / judged:.2f} CPU seconds for each of {judged} replies, with start-up"
+            )
 
 
 def main():

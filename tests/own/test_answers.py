@@ -177,7 +177,8 @@ def test_more_splits_can_be_added_and_nothing_is_overwritten(project, importing)
         ("who?,Bob", "also on line 2"),
     ],
 )
-def test_a_weak_row_is_imported_with_a_warning(importing, row, warning):
+def test_a_weak_row_is_imported_with_a_warning(project, importing, row, warning):
+    project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers"\n')
     code, out = importing(f"{BOTH}{row}\n")
     assert code == 0 and re.search(f"q.csv:4: .*{warning}", out)
 
