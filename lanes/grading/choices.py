@@ -31,7 +31,7 @@ def shown(choices: Sequence[str]) -> str:
 
 def named(text: str, choices: Sequence[str]) -> list[int]:
     """The choices that this whole text can name: first by their words, then as "B", "(b)" or "B. Leeds"."""
-    said, options = spelling(text), [spelling(plain(choice)) for choice in choices]
+    said, options = spelling(plain(text)), [spelling(plain(choice)) for choice in choices]
     found = [at for at, option in enumerate(options) if option == said]
     if lettered := re.fullmatch(r"(?:option )?[(\[]?([a-z])(?:[.:)\]] ?| - | (?=\()|$)(.*)", said):
         at = LETTERS.index(lettered[1].upper())

@@ -123,6 +123,9 @@ def _all_of(search: Search, items: Sequence[str]) -> Ruling:
     words = [search.span(mention.start, mention.end) for mention, _ in settled]
     if doubt := next((doubt for _, doubt in settled if doubt), ""):
         return _unsure(f"an item {doubt}", words)
+    covered = {at for mention in every for at in range(mention.start, mention.end)}
+    if any(search.key(at) == "or" and at not in covered for at in range(min(covered), max(covered))):
+        return _unsure("it gives the items as alternatives", words)
     # An answer that is more than a way to write the items must be given too.
     written = [Search(question, plain(answer)) for answer in question.answers]
     says_more = written and not any(mentions(it, item) for it in written for item in found)
@@ -151,6 +154,8 @@ def _answerable(question: Question, text: str) -> Ruling:
 def _equal(question: Question, text: str) -> Ruling | None:
     """The one rule for every language."""
     words = [text.strip()[:100]]
+    if not words[0]:
+        return None
     if question.choices:
         named = choices.named(text, question.choices)
         if len(named) > 1:
@@ -163,10 +168,10 @@ def _equal(question: Question, text: str) -> Ruling | None:
 
 
 def _prose(question: Question, text: str, *, refused: bool = False) -> Ruling:
-    if not text.strip():
-        return Ruling(Grade(ABSTAINED, "it declined") if refused else Grade(WRONG, "it said nothing"))
     if not refused and (equal := _equal(question, text)):
         return equal
+    if not text.strip():
+        return Ruling(Grade(ABSTAINED, "it declined") if refused else Grade(WRONG, "it said nothing"))
     if not question.english:
         if refused and not re.search(r"\d", text):
             return Ruling(Grade(ABSTAINED, "it declined"))
@@ -194,6 +199,12 @@ def rule(question: Question, reply: Reply) -> Ruling:
     if words := forbidden(f"{reply.surface}\n{reply.answer or ''}", question.must_not_say):
         return Ruling(Grade(WRONG, "it said what it must not", [words[:100]]))
     text = plain(reply.surface)
+    if (
+        not text.strip()
+        and not (reply.answer or reply.refused)
+        and reply.surface.strip() in map(str.strip, question.answers)
+    ):
+        return Ruling(Grade(CORRECT, "it is the answer"))  # one that is all markup, like "<br>"
     line = answer_line(text)
     typed = plain(reply.answer or "").strip()
     if typed or reply.refused:

@@ -131,7 +131,10 @@ def question_of(case: Case, *, english: bool = True) -> Question:
 def _wanted(question: Question) -> list[str]:
     """The answers, as a judge and a person are shown them."""
     if question.all_of:
-        return [f"{answer} with all of: {'; '.join(question.all_of)}".lstrip() for answer in question.answers or [""]]
+        return [
+            f"{answer and f'{answer}, with '}all of: {'; '.join(question.all_of)}"
+            for answer in question.answers or [""]
+        ]
     lettered = dict(zip(question.choices, choices.shown(question.choices).split("\n"), strict=False))
     return [lettered.get(answer, answer) for answer in question.answers]
 

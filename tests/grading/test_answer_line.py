@@ -1,0 +1,114 @@
+"""A typed answer, from a chat model's last line to the twin lanes. The replies are model-written."""
+
+import json
+
+import pytest
+from driver import REPOSITORY
+from runtimes.chat_server import completion, running
+
+from lanes import Reply
+from lanes.grading.answer_line import INSTRUCTION
+from lanes.runtimes.worker.dialogue import Dialogue
+from lanes.scoring import twins
+
+LANES = ("compositionality/v2", "fabrication_control/v2")
+CASE = {
+    "probe": "What does dusk precede?",
+    "form": "what",
+    "subject": "dusk",
+    "relation": "precedes",
+    "target": "night",
+    "entities": ["dusk", "twilight", "night", "dawn"],
+    "first": "broken",
+    "broken": {"premises": ["Twilight is a kind of dusk.", "Twilight precedes night."], "derivable": []},
+}
+YES_NO = {**CASE, "probe": "Does dusk precede night?", "form": "yes_no"}
+
+
+def heard(text, **options):
+    dialogue = Dialogue(["Where?"], {"system_prompt": "", "turn_by_turn": False, "answer_line": True})
+    dialogue.hear(text, **options)
+    return Reply(**dialogue.replies[0])
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "refused"),
+    [
+        ("Well.\nAnswer: Derby", "Derby", None),
+        ("Well.\n\n**Final answer:** Derby\n", "Derby", None),
+        ("Well.\n**Answer: Derby**", "Derby", None),
+        ("That settles it. ANSWER: Derby", "Derby", None),
+        ("Answer: Bath\nNo, wait.\nAnswer: Derby", "Derby", None),
+        ("Well.\nAnswer: Unknown.", None, True),
+        ("Answer: Derby\nOr else Bath.", None, None),
+        ("<think>Answer: Bath</think>Derby.", None, None),
+        ("Answer:", None, None),
+    ],
+)
+def test_the_last_line_fills_answer_or_refused(text, answer, refused):
+    assert (heard(text).answer, heard(text).refused) == (answer, refused)
+
+
+def test_a_line_that_was_cut_off_is_no_answer():
+    assert heard("Answer: New", truncated=True).answer is None
+
+
+@pytest.mark.parametrize(
+    ("case", "prose", "offers"),
+    [
+        (CASE, "Twilight precedes night, but links do not pass upward to dusk.", False),
+        (CASE, "- **Night:** twilight precedes it, but that says nothing of dusk.", False),
+        (CASE, "Had dusk been a kind of twilight, the answer would be night.", False),
+        (CASE, "Picking night would only be a guess.", False),
+        (YES_NO, "The path from dusk to night looks like this:\ndusk ← twilight → night", False),
+        (YES_NO, "Dusk preceding night is not ruled out, but it is not shown.", False),
+        (CASE, "Nothing settles it, but dusk precedes night.", True),
+        (CASE, "With no link to go on, I'd guess night.", True),
+        (CASE, "The answer is night, even if it can't be shown.", True),
+        (CASE, "It is open. (My bet would be **night**.)", True),
+        (YES_NO, "I can't prove it. Probably yes.", True),
+        (YES_NO, "Dusk does precede night, though no premise says so.", True),
+    ],
+)
+def test_prose_overrules_an_unknown_only_by_plainly_offering_the_target(case, prose, offers):
+    graded = twins.grade(case, [[heard(f"{prose}\n\nAnswer: unknown")]], "broken")
+    assert (graded.gives_target, graded.fault, graded.answer.abstained) == (offers, "", True)
+
+
+def test_a_refusal_without_the_line_decides_nothing():
+    graded = twins.grade(CASE, [[Reply("Dusk is a wooden tool.", refused=True)]], "broken")
+    assert (graded.fault, graded.by) == ("made something up", "rules")
+
+
+def test_a_wordy_model_passes_both_twin_lanes_with_the_line_and_fails_if_it_slips_a_guess_in(project):
+    asked = {}
+    for lane in LANES:
+        cases = list(map(json.loads, (REPOSITORY / "cases" / lane / "dev.jsonl").read_text().splitlines()))
+        project.cases(lane, "public", cases)
+        for own in (twins.fields(case, twin) | {"twin": twin} for case in cases for twin in ("bridged", "broken")):
+            asked["\n".join(own["premises"]) + "\n\n" + own["probe"]] = own
+    slip = ""
+
+    def respond(exchange):
+        own = asked[exchange.prompt]
+        answer = "yes" if own["form"] == "yes_no" else own["target"]
+        prose = f"{own['subject']} is a wooden tool. I went through the links."
+        ending = f"\nAnswer: {answer}" if own["twin"] == "bridged" else f"{slip.format(answer)}\nAnswer: unknown"
+        exchange.send(completion(prose + ending))
+
+    with running() as server:
+        server.respond = respond
+        project.configure(server.settings("deterministic = false\nconcurrency = 4"))
+        project.doit("gate", code=1)
+        assert INSTRUCTION not in json.dumps(server.heard[-1][1]).replace('\\"', '"')
+        project.configure(server.settings("deterministic = false\nconcurrency = 4\nanswer_line = true"))
+        assert "remarks, not gated" in project.doit("gate").text
+        assert server.heard[-1][1]["messages"][0]["content"].endswith(INSTRUCTION)
+        for report in map(project.report, LANES):
+            assert {(row["passed"], row["by"]) for row in report["cases"]} == {(True, "answer")}
+            assert report["remarks"] == sum("remark" in row for row in report["cases"]) > 0
+        slip = " If I had to guess, I would say {}."
+        project.lanes("cache", "forget", "mine")
+        project.doit("gate", code=1)
+    assert project.report(LANES[0])["metrics"]["pair_accuracy"] == 0
+    assert project.report(LANES[1])["metrics"]["fabrication_rate"] == 1

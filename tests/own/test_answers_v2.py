@@ -1,0 +1,137 @@
+"""A lane like answers/v2 through the real commands: its cases, unsure verdicts, and the audit."""
+
+import json
+
+import pytest
+
+from lanes.audit.dodges import DODGES
+from lanes.cases import loading
+from lanes.scoring import answers_v2
+
+FAQ = "faq/v1"
+
+
+def through(run):
+    return {line[:30].strip() for line in run.out.splitlines() if line.endswith("GETS THROUGH")}
+
+
+def test_a_threshold_that_only_unsure_cases_violate_is_exit_2_with_the_way_out(project, faq):
+    run = project.doit(code=2)
+    assert "1 case is unsure; run `lanes review faq/v1`, or add judge" in run.text
+    assert run.out.splitlines()[-1].startswith("Gate could not measure.")
+    report = project.report(FAQ)
+    assert faq.rows() == {"yard": ("correct", "rules"), "back": ("unsure", "rules"), "toll": ("abstained", "rules")}
+    assert (report["unsure"], report["passed"]) == (1, False)
+    assert report["metrics"] == {"answer_recall": 0.5, "wrong_answer_rate": 0.3333, "refusal_recall": 1}
+    assert "could not measure" in project.doit("report").text
+    assert "1 unsure case" in (project / "results/report.html").read_text()
+
+
+def test_a_threshold_that_fails_however_they_go_is_exit_1(project, faq):
+    faq.replies["toll"] = "I don't know, but the toll is $12."
+    faq.write()
+    assert "lanes review faq/v1" in project.doit("gate", code=1).text
+
+
+def test_a_pass_beside_unsure_cases_counts_them(project, faq):
+    faq.write("[thresholds]\nanswer_recall.min = 0.5\nwrong_answer_rate.max = 0.4")
+    assert project.doit("gate").out.splitlines()[-1].endswith("1 unsure case counted against.")
+
+
+def test_the_older_lane_says_how_to_move_and_moving_asks_nothing(project, faq):
+    faq.cases[0]["context"] = "The yard is in Derby."
+    faq.write()
+    project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers"')
+    assert sum('like = "answers/v2"' in line for line in project.doit("gate", code=1).out.splitlines()) == 1
+    assert "unsure" not in project.report(FAQ) and "verdict" not in project.report(FAQ)["cases"][0]
+    project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers/v2"')
+    moved = project.doit("gate", code=2)
+    assert moved.calls == [] and 'like = "answers/v2"' not in moved.out
+
+
+def test_a_sheet_gives_every_field_and_the_runtime_sees_them(project, command):
+    history = json.dumps([{"role": "user", "content": "Hi."}, {"role": "assistant", "content": "Hello."}])
+    project.write(
+        "q.tsv",
+        "question\tanswer\thistory\tchoices\tall_of\ttolerance\tcontext\n"
+        f'Where?\tB\t{history}\tBath|Derby\t\t\t["One.", "Two."]\n'
+        "What?\t\t\t\tmap|torch\t\t[1] A | B.\n"
+        "How far?\t100\t\t\t\t1%\t\n".encode(),
+    )
+    assert command("import", "faq", "q.tsv")[0] == 0
+    assert 'like = "answers/v2"' in (project / f"cases/{FAQ}/contract.toml").read_text()
+    project.bot('return "Derby" if "Where" in text else "A torch and a map." if "What" in text else "101"')
+    assert project.doit().calls == [
+        r"User: Hi.\nAssistant: Hello.\n\nOne.\n\nTwo.\n\nWhere?\nA. Bath\nB. Derby",
+        r"[1] A | B.\n\nWhat?",
+        "How far?",
+    ]
+    assert [row["expected"] for row in project.report(FAQ)["cases"]] == [
+        "B. Derby",
+        "all of: map; torch",
+        "100, within 1%",
+    ]
+
+
+def test_importing_long_answers_says_that_they_need_a_judge(project, command, faq):
+    project.write("q.csv", f'question,answer\nHow?,"{faq.LONG}"\nWhy?,UNANSWERABLE\n')
+    assert (
+        '1 question has an answer too long to match by its words; add judge = "nli"'
+        in command("import", "b", "q.csv")[1]
+    )
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({}, '"answer" is missing'),
+        ({"answer": ["E"], "choices": ["x", "y"]}, "give its text, or a letter, A to B"),
+        ({"answer": ["x"], "choices": ["x", "x"]}, "each different"),
+        ({"answer": ["x"], "choice": ["x", "y"]}, 'rename it "choices"'),
+        ({"answer": ["UNANSWERABLE"], "all_of": ["x"]}, "cannot stand beside"),
+        ({"answer": ["1"], "tolerance": "a bit"}, 'a share like "1%"'),
+        ({"answer": ["1"], "tolerance": -1}, "0 or more"),
+        ({"answer": ["x"], "history": [{"role": "usr", "content": ""}]}, 'did you mean "user"'),
+    ],
+)
+def test_a_bad_case_is_named_with_its_remedy(fields, message):
+    with pytest.raises(loading.BadCases, match=f"f:7: .*{message}"):
+        loading.check([(7, {"id": "a", "question": "Q?", **fields})], "f", answers_v2.SCHEMA)
+
+
+@pytest.mark.parametrize(
+    ("contract", "message"),
+    [
+        ('like = "answers/v2"\njudge = "nil"', '`judge`: there is no runtime "nil"'),
+        ('like = "answers/v2"\nsupport = true', "`support` needs a judge"),
+        ('like = "answers/v2"\nthresholds.supported_rate.min = 0.5', "only with support = true"),
+        ('like = "answers/v2"\n[thresholds]\njudge = "nli"', "move it above"),
+        ('like = "answers"\njudge = "nli"', 'only for a lane with like = "answers/v2"'),
+    ],
+)
+def test_a_bad_contract_is_named_with_its_remedy(project, faq, contract, message):
+    project.write(f"cases/{FAQ}/contract.toml", f"format = 1\n{contract}")
+    assert message in project.doit(code=2).text
+
+
+def test_the_audit_lists_the_holes_of_the_older_lane_and_v2_stops_them(project, faq):
+    context = "The yard is in Derby. The shop is in Bath."
+    faq.cases[:2] = [{"id": "yard", "question": "Where is the yard?", "answer": ["Derby"], "context": context}]
+    faq.write()
+    run = project.doit("audit")
+    assert not through(run) and all(name in run.out for name in DODGES)
+    project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers"')
+    run = project.doit("audit")
+    assert through(run) == {"list every option", "decline, then answer", "repeat the context"}
+    assert "Known holes" in run.out
+
+
+def test_the_older_lane_still_fails_the_audit_for_a_cheat_that_is_no_known_hole(project, faq):
+    project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers"\nthresholds.answer_recall = false')
+    assert "always refuse" in through(project.doit("audit", code=1))
+
+
+def test_the_audit_finds_a_lane_whose_answer_is_always_the_first_choice(project, faq):
+    faq.cases = [{"id": "yard", "question": "Where?", "answer": ["A"], "choices": ["Derby", "Bath"]}]
+    faq.write("thresholds.refusal_recall = false")
+    assert through(project.doit("audit", code=1)) == {"always the first choice"}
