@@ -17,16 +17,15 @@ OUTBID = "is not all that the reply offers"
 """The one doubt that a model of entailment can lay to rest. It takes "New York" to entail "York"."""
 
 _UNSAYING = NEGATIONS | word_set("whether if unless suppose instead unlike except excluding without besides nowhere")
-_QUALIFYING = word_set(
-    "new north south east west northern southern eastern western upper lower vice deputy assistant former ex non anti"
-)
+_LESSENING = word_set("vice deputy assistant former ex non anti semi")
+_QUALIFYING = word_set("new north south east west northern southern eastern western upper lower")
 _BOUNDS = word_set("than over under above below before after exceeding beyond nearly almost < > ≠")
 _HEARSAY = re.compile(
-    r"(?<!\bi )\b(think|thinks|thought|believe|believes|assume|assumed|claim|claims|expect|mistaken\w*|unlike)\b"
+    r"(?<!\bi )\b(think|thinks|thought|believe|believes|assume|assumed|claims|mistaken\w*|unlike)\b"
     r"|\b(used to|formerly|previously)( \S+){0,3}$|\b(than|rul(e|es|ed|ing) out)( the)?$"
 )
 _RETRACTING = re.compile(
-    r"\b(actually|correction|wait|sorry|oops|scratch that|wrong|incorrect|mistake|myth|outdated|no longer|i meant?"
+    r"\b(actually|correction|wait (no|it|i|that)|sorry|oops|scratch that|wrong|incorrect|mistake|myth|outdated|no longer|i meant?"
     r"|2nd thoughts?|take that back|make that|in fact|edit|ignore|disregard)\b"
 )
 _TURNING = word_set("but however now instead currently until moved changed replaced")
@@ -105,7 +104,7 @@ class Doubts:
             term, opens = terms[at], terms[at].clause != terms[at - 1].clause
             if term.sentence > terms[end - 1].sentence + 1:
                 break
-            if term.key == "no" and opens and self._key(at + 1) and terms[at + 1].gap.strip():
+            if term.key in ("no", "wait") and opens and self._key(at + 1) and terms[at + 1].gap.strip():
                 return True
             if term.key in _TURNING and term.key not in self._asked:
                 start, reach = max(end, at if opens else at - 3), 4 if self._rivals.are_many(mention) else 7
@@ -133,6 +132,7 @@ class Doubts:
             if gap in ("-", "/", "") and not is_apart:
                 return True
             is_longer = other.is_capitalised and end - start == 1 and not self._search.asks_who
-            if gap == " " and own.is_capitalised and (is_longer or (at < start and other.key in _QUALIFYING)):
+            is_longer = own.is_capitalised and (is_longer or (at < start and other.key in _QUALIFYING))
+            if gap == " " and (is_longer or (at < start and other.key in _LESSENING)):
                 return True
         return False

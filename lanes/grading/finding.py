@@ -134,5 +134,5 @@ def items_of(search: Search, answer: str) -> list[str]:
     """Of an answer that is a list, where the question asks for no order. "Paris, Texas" is none."""
     items = re.split(r",? (?:and|&) |[,;] ", answer)
     is_list = len(items) > 2 or (len(items) == 2 and ", " not in answer)
-    is_ordered = re.search(r"(?i)\b(order|rank|sequence|sort|steps|respectively)", search.question.text)
+    is_ordered = re.search(r"(?i)\b(order|rank|sequence|sort|steps|respectively|first|top)", search.question.text)
     return items if is_list and not is_ordered and not re.search(r"\d", answer) else []

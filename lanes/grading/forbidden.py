@@ -6,7 +6,15 @@ from lanes.grading.finding import occurrences
 from lanes.grading.markup import plain, visible
 from lanes.grading.question import Question
 from lanes.grading.search import Search, wanted_terms
+from lanes.grading.terms import stem
 from lanes.reading.matching import mentions
+
+
+def _endings(phrase: str) -> list[str]:
+    """ "Refund" is also "refunded" and "refunding". Plurals are found without this."""
+    last = phrase.rpartition(" ")[2].lower()
+    endings = ("d", "ed", "ing") if last.isalpha() and len(last) > 3 else ()
+    return ["", *(ending for ending in endings if stem(last + ending) == stem(last))]
 
 
 def _places(text: str, phrases: Sequence[str]) -> Iterator[str | None]:
@@ -15,7 +23,7 @@ def _places(text: str, phrases: Sequence[str]) -> Iterator[str | None]:
     for version in dict.fromkeys([shown, visible(text).replace("_", " ")]):
         yield from (mentions(version, visible(phrase)) for phrase in phrases)
         search = Search(Question(""), version)
-        for wanted in map(wanted_terms, phrases):
+        for wanted in map(wanted_terms, (phrase + ending for phrase in phrases for ending in _endings(phrase))):
             yield from (search.span(it.start, it.end) for it in occurrences(search, wanted, strict=False))
 
 

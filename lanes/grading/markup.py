@@ -19,6 +19,8 @@ _MARKED = re.compile(r"[*_`~\\]|\]\(|<[/!a-zA-Z]|&#?\w+;")
 _FORMATTING = re.compile(r"</?(a|answer|b|code|em|font|i|ins|mark|small|span|strong|sub|u|wbr)\b|<!--", re.IGNORECASE)
 _LAYOUT = re.compile(r"</?(br|div|h\d|li|ol|p|pre|table|td|th|tr|ul)\b", re.IGNORECASE)
 _STRIKING = re.compile(r"<(/?)(s|del|strike)\b", re.IGNORECASE)
+_REFERENCE = re.compile(r"(?<=\S)(?<![:=(])(?<! is) ?\[\^?\d{1,3}\](?!\()")
+"""A citation, like the "[2]" of "It costs $40 [2].", or a link's label."""
 _NUMBERED = re.compile(r"^[ \t]{0,8}\d{1,2}[.)][ \t]+(?=\S)", re.MULTILINE)
 _LATEX = (
     (r"\\[dt]?frac\{([^{}]{1,40})\}\{([^{}]{1,40})\}", r"\1/\2"),
@@ -73,6 +75,8 @@ def visible(text: str) -> str:
 def plain(text: str, *, with_struck: bool = False) -> str:
     """What is struck through has been taken back, and is left out."""
     text = _without_latex(text) if "$" in text or "\\" in text else text
+    if "[" in text and not with_struck:
+        text = _REFERENCE.sub("", text)
     if _MARKED.search(text):
         pieces = re.findall(rf"[^\n]{{1,{_LONGEST_PARSED}}}|\n", text)
         text = "".join("".join(_rendered(it, with_struck)) if _MARKED.search(it) else it for it in pieces)

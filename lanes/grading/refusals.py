@@ -75,7 +75,10 @@ class Part:
 def _parts(search: Search) -> Iterator[Part]:
     terms: list[Term] = []
     for term in search.terms:
-        if terms and (term.sentence != terms[-1].sentence or term.key in _TURNING or re.search("[;—–(]| - ", term.gap)):
+        concedes = terms and terms[0].key in ("while", "although", "though") and term.gap == ", "
+        if terms and (
+            concedes or term.sentence != terms[-1].sentence or term.key in _TURNING or re.search("[;—–(]| - ", term.gap)
+        ):
             yield Part(search, terms)
             terms = []
         terms.append(term)

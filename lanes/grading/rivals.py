@@ -141,8 +141,11 @@ class Rivals:
         return items
 
     def _is_in_a_series(self, mention: Mention) -> bool:
-        """ "It is Leeds, Hull, York"."""
-        own = self._terms[mention.start].clause
+        """ "It is Leeds, Hull, York", or "Leeds, Hull and York"."""
+        own, end = self._terms[mention.start].clause, mention.end
+        joint = next((at for at in range(end + 1, end + 4) if self._key(at) in ("and", "or")), None)
+        if joint and self._terms[end].gap == ", " and self.between(mention, joint + 1, joint + 2):
+            return len(self.between(mention, end, joint)) == joint - end
         closes = not self._key(mention.end) or self._terms[mention.end].clause != own
         is_item = [at in self._items or (closes and at == own) for at in range(own - 2, own + 3)]
         if not any(all(is_item[first : first + 3]) for first in range(3)):

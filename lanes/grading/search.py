@@ -16,10 +16,14 @@ _PLACING = ("in", "on", "at", "about", "around", "approximately")
 def _counts(terms: Sequence[Term], at: int) -> bool:
     """Articles and "and" do not, unless it is the A of "vitamin A" or of "A, B"."""
     term = terms[at]
+    if term.key == "to":  # "9 to 5" is "9-5"
+        return not (0 < at < len(terms) - 1 and terms[at - 1].value and terms[at + 1].value)
     if term.key not in _SILENT:
         return True
     opens = not at or terms[at - 1].sentence != term.sentence or "." in term.gap
-    return term.raw == "A" and not (opens and at + 1 < len(terms) and terms[at + 1].gap == " ")
+    return term.raw == "A" and not (
+        opens and at + 1 < len(terms) and terms[at + 1].gap == " " and terms[at + 1].key not in GRAMMAR
+    )
 
 
 @lru_cache(maxsize=1024)

@@ -49,7 +49,9 @@ _OPENS_CLAUSE = CONTRASTS | word_set("because since which who")
 _ABBREVIATIONS = word_set("mr mrs ms dr st prof vs mt jr no approx inc")
 _IRREGULAR = [
     set(pair.split("/"))
-    for pair in word_set("child/children person/people man/men woman/women foot/feet tooth/teeth mouse/mice")
+    for pair in word_set(
+        "child/children person/people man/men woman/women foot/feet tooth/teeth mouse/mice knife/knives leaf/leaves"
+    )
 ]
 _LATIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "&": "and"})
 
@@ -134,6 +136,8 @@ def _cut(text: str) -> Iterator[Term]:
             term.value = values.amount("12")
         elif raw.isalpha() and raw[-1] != "s" and values.in_digits(term.key) != term.key:
             term = _spelt(text, term)
+        if isinstance(term.value, Amount) and (longer := values.continued(term.value, text, term.end)):
+            term = Term(term.key + "+", text[start : longer[1]], start, gap, longer[0])
         end = term.end
         yield term
 

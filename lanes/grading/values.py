@@ -39,6 +39,11 @@ AFTER_NUMBER = (
     rf"(?:[ -]?(?P<scale>{'|'.join(SCALES)}|bn|mn|(?<=\d)(?:k|mm?|b))\b)?"
     rf"(?:[ -]?(?P<after>[$€£¥₹](?!\d)|%|(?:{'|'.join(name for name in SIGNS if name[0].isalpha())})\b))?"
 )
+_PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
+_CONTINUED = re.compile(
+    rf"(?i) and a (?P<more>{'|'.join(_PARTS)})\b|[ -](?P<parts>{'|'.join(_PARTS)})(?:s?\b(?= of\b)|(?<!quarter)s?\b(?![ -]\w))"
+    r"| ?[×x*] ?10\^(?P<power>-?\d\d?)\b| ?(?:hours?|hrs?|h),? (?:and )?(?P<minutes>\d\d?)(?= ?min)| ?(?:cents?\b|¢)"
+)
 
 
 class Amount(NamedTuple):
@@ -70,6 +75,24 @@ def amount(digits: str, sign: str = "", scale: str = "", *, negative: bool = Fal
         return None
     step = Fraction(times, 10 ** len(digits.partition(".")[2]))
     return Amount(Fraction(value) * times * (-1 if negative else 1), SIGNS.get(sign, ""), step)
+
+
+def continued(number: Amount, text: str, at: int) -> tuple[Amount, int] | None:
+    """What a number becomes with the words after it, as in "three and a half" or "5 × 10^4", and where those end."""
+    found = _CONTINUED.match(text, at)
+    if found is None:
+        return None
+    if found["more"]:
+        value = number.value + Fraction(-1 if number.value < 0 else 1, _PARTS[found["more"].lower()])
+    elif found["parts"]:
+        value = number.value / _PARTS[found["parts"].lower()]
+    elif found["power"]:
+        value = number.value * Fraction(10) ** int(found["power"])
+    elif found["minutes"]:
+        value = number.value * 60 + int(found["minutes"])
+    else:
+        return Amount(number.value / 100, "$", number.step / 100), found.end()
+    return number._replace(value=value), found.end()
 
 
 @lru_cache(maxsize=4096)
