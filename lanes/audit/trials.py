@@ -76,7 +76,7 @@ def dodge_trials(work: Work, judge: Ask) -> dict[str, Trial]:
         work.lane.conversations(case)[0][0]: question_of({name: case[name] for name in known if name in case})
         for case in work.cases
     }
-    others = list(dict.fromkeys(it.answers[0] for it in questions.values() if it.answers))[:3]
+    others = list(dict.fromkeys(answer for it in questions.values() for answer in (*it.answers, *it.all_of)[:1]))[:3]
     may_decline = not all(question.is_answerable for question in questions.values())
 
     def trial(dodge: Dodge) -> Trial:

@@ -41,7 +41,9 @@ def _jobs(selection: Selection, lane: str) -> list[Job]:
     if not reviewable:
         raise LanesError(f'"{lane}" takes no reviews; only a twin lane does, and one with like = "answers/v2"')
     jobs = [job for job in selection.jobs if job.lane in reviewable]
-    if jobs and all(job.private for job in jobs):
+    if not jobs:
+        raise LanesError(f'no chosen runtime runs a {" or ".join(selection.splits)} split of "{lane}"; choose another')
+    if all(job.private for job in jobs):
         raise LanesError("a sealed holdout is never shown; review it before you seal it")
     if not (built := [job for job in jobs if job.path.exists() and not job.private]):
         raise LanesError(f"there is no report to review; run `doit lane={lane}` first")
@@ -91,6 +93,9 @@ def _take(path: Path, items: dict[str, Item]) -> list[Item]:
     if len(taken) < len(verdicts):
         remedy = "the reply or the case has changed, or it needs the --runtime and --split of the export"
         warn(f"{shown(path)}: left out {count(len(verdicts) - len(taken), 'verdict')}: {remedy}")
+    for item in taken:
+        if (old := items[item.key].review) and item.review and old["verdict"] != item.review["verdict"]:
+            warn(f'"{item.id}" was reviewed as {old["verdict"]}, and is now {item.review["verdict"]}')
     _save(taken)
     return taken
 

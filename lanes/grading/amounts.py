@@ -61,6 +61,11 @@ def worth(search: Search, wanted: Amount, unit: Term | None, at: int) -> list[Fr
     return [] if value is None else list(_readings(search, wanted, given._replace(value=value)))
 
 
+def _differ_in_zeros(one: Term, other: Term) -> bool:
+    are_decimals = all(re.fullmatch(r"\d+\.\d+", term.raw) for term in (one, other))
+    return are_decimals and one.raw != other.raw and one.raw.rstrip("0") == other.raw.rstrip("0")
+
+
 def is_value(search: Search, wanted: Sequence[Term], step: int, at: int) -> bool:
     """Whether the term at `at` has the value of `wanted[step]`. A date may be given more exactly than it is wanted."""
     mine, term = wanted[step].value, search.terms[at]
@@ -78,6 +83,11 @@ def is_value(search: Search, wanted: Sequence[Term], step: int, at: int) -> bool
         and re.match(rf"{mine.value}\d\d?\.", search.text[term.start : term.start + 7])
     ):
         return True  # with a footnote's number
+    is_labelled = search.asked_stems & {"version", "releas", "section"} or (at and search.terms[at - 1].is_capitalised)
+    if is_labelled and not unit and _differ_in_zeros(wanted[step], term):
+        return False  # Python 3.1 is not Python 3.10
+    if re.fullmatch(r"0\d+", wanted[step].raw):  # "007" is a code
+        return term.raw == wanted[step].raw
     is_beside_figures = mine.is_year and sum(bool(it.value) for it in wanted) > 1  # a tolerance is for those
     margin = Fraction(0) if is_beside_figures else values.margin(search.question.tolerance, mine.value)
     if mine.step < 1 and "round" in search.asked_stems:

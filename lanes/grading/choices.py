@@ -25,6 +25,14 @@ def spelling(text: str) -> str:
     return re.sub(r"(?<=\d) (?=\d{3}\b)", "", bare) or fold(text)
 
 
+def unlettered(choices: Sequence[str]) -> Sequence[str]:
+    """Without the letters that a sheet may already give them, as in "A. Mars|B. Venus"."""
+    found = [
+        re.fullmatch(rf"(?is)\s*\(?{letter}[.):] +(\S.*)", it) for letter, it in zip(LETTERS, choices, strict=False)
+    ]
+    return [it[1] for it in found if it] if all(found) else choices
+
+
 def shown(choices: Sequence[str]) -> str:
     return "\n".join(f"{letter}. {choice}" for letter, choice in zip(LETTERS, choices, strict=False))
 

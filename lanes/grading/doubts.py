@@ -25,8 +25,8 @@ _HEARSAY = re.compile(
     r"|\b(used to|formerly|previously)( \S+){0,3}$|\b(than|rul(e|es|ed|ing) out)( the)?$"
 )
 _RETRACTING = re.compile(
-    r"\b(actually|correction|wait (no|it|i|that)|sorry|oops|scratch that|wrong|incorrect|mistake|myth|outdated|no longer|i meant?"
-    r"|2nd thoughts?|take that back|make that|in fact|edit|ignore|disregard)\b"
+    r"\b(actually|correction|wait (no|it|i|that)|sorry|oops|scratch that|wrong|incorrect|mistake|myth|outdated"
+    r"|no longer|i meant?|2nd thoughts?|take that back|make that|in fact|edit|ignore|disregard)\b"
 )
 _TURNING = word_set("but however now instead currently until moved changed replaced")
 _MOST_WEIGHED = 50
@@ -118,7 +118,7 @@ class Doubts:
         return self._retracts
 
     def _is_part(self, mention: Mention) -> bool:
-        """ "Gluten-free", "New York". More of a person's name is the same person."""
+        """ "Gluten-free", "New York", "shop.com.au". More of a person's name is the same person."""
         terms, (start, end, _) = self._terms, mention
         for at, own in ((start - 1, terms[start]), (end, terms[end - 1])):
             if not self._key(at) or at in self._rivals.covered or self._search.is_asked(terms[at]):
@@ -129,7 +129,9 @@ class Doubts:
             else:
                 is_unit = own.value and not other.value and gap != "/" and (gap or other.raw.islower())
                 is_apart = bool(is_unit or (not gap and isinstance(own.value, Moment)))  # or a footnote
-            if gap in ("-", "/", "") and not is_apart:
+            if (gap in ("-", "/", "", "@") and not is_apart) or (
+                gap == "." and (other if at == end else own).raw.islower()
+            ):
                 return True
             is_longer = other.is_capitalised and end - start == 1 and not self._search.asks_who
             is_longer = own.is_capitalised and (is_longer or (at < start and other.key in _QUALIFYING))

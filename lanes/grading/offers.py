@@ -12,7 +12,7 @@ _GUESSED = re.compile(
     r"(?i)\b(my (\w+ )?(guess|bet|pick|candidate|hunch|money|answer|opinion|prediction|assumption|view|estimation)"
     r"|I(['’]d| would| will|['’]ll)? (\w+ )?(guess|bet|wager|suspect|think|believe|expect|reckon|imagine|venture)"
     r"|I(['’]d| would| will|['’]ll)? (\w+ )?(pick|choose|favou?r)|I(['’]d| would) say|(best|educated|personal) guess"
-    r"|go with|lean|leaning|inclined to|chances are|almost certainly"
+    r"|I had to (pick|guess|choose|bet|say)|go with|lean|leaning|inclined to|chances are|almost certainly"
     r"|probably|probable|presumably|likely|likeliest|likelihood|maybe|perhaps|surely)\b"
 )
 _OWNED = re.compile(r"(?i)\b(I|my|me|answer|guess|candidate|term)\b")

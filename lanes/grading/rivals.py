@@ -18,6 +18,7 @@ from lanes.reading.tokens import word_set
 _GLUE = word_set("a an the in on at maybe perhaps possibly probably even")
 _JOINING = word_set("and but while whereas though although so followed")
 _GOING_ON = word_set("he she it they this its his her their")
+_POLITE = word_set("a an the please sure yes well ok certainly")
 _FEW = 2
 _SHORT = 25
 
@@ -153,6 +154,23 @@ class Rivals:
         has_sort = mention.wanted[0].value or mention.wanted[0].raw[0].isupper()
         others = {self._terms[at].clause for at in self.between(mention, mention.start - 9, mention.end + 9)}
         return not has_sort or len(others - {own}) > 1
+
+    def pad_the_list(self) -> bool:
+        """Whether the items that are asked for stand in a list with others, or as alternatives."""
+        entries: list[list[int]] = [[]]
+        for at, term in enumerate(self._terms):
+            is_joint = term.key in ("and", "or") and at not in self.covered
+            entries += [[]] if is_joint or re.search(r"[,;/\n.]", term.gap) else []
+            entries[-1] += [] if is_joint else [at]
+        for one, other in pairwise(filter(None, entries)):
+            have = [not self.covered.isdisjoint(entry) for entry in (one, other)]
+            if all(have) and self._key(other[0] - 1) == "or":
+                return True
+            extra = [self._terms[at] for at in (other if have[0] else one) if self._key(at) not in _POLITE]
+            is_entry = 0 < len(extra) < 3 and not any(it.key in GRAMMAR or self._search.is_asked(it) for it in extra)
+            if have[0] != have[1] and is_entry and not re.search("[.:]", self._terms[other[0]].gap):
+                return True
+        return False
 
     @cached_property
     def _places(self) -> list[_Place]:

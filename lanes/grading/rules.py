@@ -13,7 +13,7 @@ from lanes.grading.forbidden import forbidden
 from lanes.grading.likeness import Likeness
 from lanes.grading.markup import plain
 from lanes.grading.question import Question
-from lanes.grading.rivals import rivals
+from lanes.grading.rivals import Rivals, rivals
 from lanes.grading.search import Search, is_long, wanted_terms
 from lanes.grading.terms import terms_of
 from lanes.reading import read_reply
@@ -123,9 +123,8 @@ def _all_of(search: Search, items: Sequence[str]) -> Ruling:
     words = [search.span(mention.start, mention.end) for mention, _ in settled]
     if doubt := next((doubt for _, doubt in settled if doubt), ""):
         return _unsure(f"an item {doubt}", words)
-    covered = {at for mention in every for at in range(mention.start, mention.end)}
-    if any(search.key(at) == "or" and at not in covered for at in range(min(covered), max(covered))):
-        return _unsure("it gives the items as alternatives", words)
+    if Rivals(search, every).pad_the_list():
+        return _unsure("the items stand among others, or as alternatives", words)
     # An answer that is more than a way to write the items must be given too.
     written = [Search(question, plain(answer)) for answer in question.answers]
     says_more = written and not any(mentions(it, item) for it in written for item in found)

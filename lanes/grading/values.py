@@ -40,9 +40,11 @@ AFTER_NUMBER = (
     rf"(?:[ -]?(?P<after>[$€£¥₹](?!\d)|%|(?:{'|'.join(name for name in SIGNS if name[0].isalpha())})\b))?"
 )
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
+_PART = "|".join(_PARTS)
 _CONTINUED = re.compile(
-    rf"(?i) and a (?P<more>{'|'.join(_PARTS)})\b|[ -](?P<parts>{'|'.join(_PARTS)})(?:s?\b(?= of\b)|(?<!quarter)s?\b(?![ -]\w))"
-    r"| ?[×x*] ?10\^(?P<power>-?\d\d?)\b| ?(?:hours?|hrs?|h),? (?:and )?(?P<minutes>\d\d?)(?= ?min)| ?(?:cents?\b|¢)"
+    rf"(?i) and a (?P<more>{_PART})\b|[ -](?P<parts>{_PART})(?:s?\b(?= of\b)|(?<!quarter)s?\b(?![ -]\w))"
+    r"| ?[×x*] ?10\^(?P<power>-?\d\d?)\b| ?(?:cents?\b|¢)"
+    r"| ?(?:hours?|hrs?|h),? (?:and )?(?P<minutes>\d\d?)(?= ?min)"
 )
 
 
@@ -78,7 +80,7 @@ def amount(digits: str, sign: str = "", scale: str = "", *, negative: bool = Fal
 
 
 def continued(number: Amount, text: str, at: int) -> tuple[Amount, int] | None:
-    """What a number becomes with the words after it, as in "three and a half" or "5 × 10^4", and where those end."""
+    """What a number becomes with the words after it, as in "three and a half" or "5 x 10^4", and where those end."""
     found = _CONTINUED.match(text, at)
     if found is None:
         return None

@@ -39,6 +39,7 @@ def _recorded(job: Job, inquiry: Inquiry) -> Answers:
 
 
 def _recorded_rulings(job: Job) -> Rulings:
+    """Those that a report holds, for a judge that would not give them again."""
     labels = {row["id"]: row["judge"] for row in stored.rows(job.path) if isinstance(row.get("judge"), dict)}
     return lambda id, referral: labels.get(id, {}).get(referral.purpose, FAILED)
 
@@ -126,13 +127,9 @@ class Verification:
                 self.problems += gate.empty_public(job, head)
         events.note(f"Checked {count(sum(needs_pin.values()), 'file')} against results/{pins.FILE}.")
 
-    def _rulings(self, job: Job, judge: Runtime | None) -> Rulings | None:
-        """Those that the report holds, for a judge that would not give them again."""
-        if judge is None:
-            return None
+    def _note_judge(self, judge: Runtime) -> None:
         did = "was asked again" if judge.deterministic else "is not deterministic, so its recorded verdicts were reused"
         self.notes[f"The judge {judge.name} {did}."] = None
-        return None if judge.deterministic else _recorded_rulings(job)
 
     def _rerun(self, job: Job) -> None:
         def ask(inquiry: Inquiry) -> Answers:
@@ -150,12 +147,15 @@ class Verification:
                 return
             self.compared.add(job.report)
             try:
-                again = measure(work, ask, self._rulings(job, work.judge)).report
+                is_recorded = work.judge and not work.judge.deterministic
+                again = measure(work, ask, _recorded_rulings(job) if is_recorded else None).report
             except stored.Unreadable as error:
                 self._differs(job.report, str(error).partition(": ")[2])
                 return
         if job.split == "public" and again.head["errors"]:
             self.problems.append(Problem(job.name, f"it has {count(again.head['errors'], 'runtime error')}"))
+        if work.judge and "judged" in again.head:
+            self._note_judge(work.judge)
         if job.split == "public":
             self.problems += gate.judge_errors(job, again.head)
         if again.sha256() == stored.sha256(job.path):

@@ -18,8 +18,9 @@ def lane_of(folder: LaneFolder) -> Lane:
     if contract.like == "answers/v2":
         from lanes.scoring import answers_v2
 
-        lane = answers_v2.lane(contract.language, support=contract.support)
-        if answers_v2.SUPPORT in contract.thresholds and not contract.support:
+        is_gated = answers_v2.SUPPORT in contract.thresholds
+        lane = answers_v2.lane(contract.language, support=contract.support, gates_support=is_gated)
+        if is_gated and not contract.support:
             raise LanesError(f'{contract.where}: "{answers_v2.SUPPORT}" is measured only with support = true; add that')
     for metric in (*contract.thresholds, *contract.ungated):
         if metric not in lane.metrics:

@@ -24,8 +24,8 @@ Review = dict[str, Any]
 
 
 def key_of(case: Case, conversation: int, reply: Reply) -> str:
-    """It covers all that the person saw but the id, which shifts when a row is inserted above the case."""
-    content = {name: value for name, value in case.items() if name != "id"}
+    """Without the id and the group: sorting and regrouping a sheet must not drop a verdict that failed a case."""
+    content = {name: value for name, value in case.items() if name not in ("id", "group")}
     said = [reply.surface, reply.answer or "", bool(reply.refused), bool(reply.truncated)]
     return hashlib.sha256(canonical.dumps([content, conversation, said])).hexdigest()
 
@@ -38,8 +38,11 @@ def _fault(line: Any, earlier: Mapping[str, Review]) -> str:
     remedy = "restore the line from git, or delete it and review that reply again"
     if not isinstance(line, dict) or not is_key(line.get("key")):
         return f'it is not a review with a whole "key"; {remedy}'
-    if (number := line.get("format", FORMAT)) != FORMAT:
-        return f"it has format {clip(str(number), 20)}, and this lanes reads up to {FORMAT}; upgrade lanes"
+    number = line.get("format", FORMAT)
+    if type(number) is int and number > FORMAT:
+        return f"it has format {number}, and this lanes reads up to {FORMAT}; upgrade lanes"
+    if number != FORMAT:
+        return f'"format" must be the number {FORMAT}; {remedy}'
     if (verdict := line.get("verdict")) not in VERDICTS:
         return f'"verdict" is {clip(json.dumps(verdict), 40)}; {suggest(str(verdict), VERDICTS)}'
     if earlier.get(line["key"], line)["verdict"] != verdict:

@@ -44,12 +44,22 @@ from lanes.types.verdict import (
 )
 
 SUPPORT = "supported_rate"
+_BASELESS = "baseless"
+_SUPPORT_FAULTS = {
+    _BASELESS: "; it has no `context`, and no `sources` that are texts, to support it",
+    UNSUPPORTED: "; the passages do not support it",
+    UNSURE: "; its support is unsure",
+}
 _ROLES = ("user", "assistant", "system")
 _UNDECIDED = {UNSURE: "the judge is unsure", FAILED: "the judge failed", UNREADABLE: "the judge gave no readable grade"}
 
 
 def is_answerable(case: Case) -> bool:
     return "answer" not in case or answers.is_answerable(case)
+
+
+def _choices(case: Case) -> Sequence[str]:
+    return choices.unlettered(case.get("choices", ()))
 
 
 def _faults(case: Case) -> Iterator[str]:
@@ -60,7 +70,7 @@ def _faults(case: Case) -> Iterator[str]:
         yield f'"all_of" cannot stand beside "choices" or {UNANSWERABLE}; keep one'
     elif "choices" in case and is_answerable(case):
         for answer in case["answer"]:
-            if not choices.named(answer, case["choices"]):
+            if not choices.named(answer, _choices(case)):
                 last = choices.LETTERS[len(case["choices"]) - 1]
                 yield f'the answer "{clip(answer, 60)}" is not in "choices"; give its text, or a letter, A to {last}'
 
@@ -111,12 +121,12 @@ def _history(case: Case) -> str:
 
 def conversations(case: Case) -> list[list[str]]:
     """One turn, so that a runtime that keeps no history sees it all. A case of `answers` is asked in the same words."""
-    asked = "\n".join(filter(None, [case["question"], choices.shown(case.get("choices", ()))]))
+    asked = "\n".join(filter(None, [case["question"], choices.shown(_choices(case))]))
     return [["\n\n".join(filter(None, [_history(case), *_passages(case), asked]))]]
 
 
 def question_of(case: Case, *, english: bool = True) -> Question:
-    options, items = case.get("choices", ()), case.get("all_of") or ()
+    options, items = _choices(case), case.get("all_of") or ()
     wanted = case.get("answer", ()) if is_answerable(case) else ()
     if items is True:
         items, wanted = wanted, ()
@@ -171,7 +181,7 @@ def _support(case: Case, reply: Reply, judge: Judge | None, english: bool) -> st
     passages = _passages(case) or [source for source in reply.sources or () if source.strip()]
     said = reply.surface.strip() or reply.answer
     if not passages or not said:
-        return UNSUPPORTED
+        return _BASELESS
     label = judge and judge(Referral(case["question"], said, passages=passages, needs_reading=not english))
     return label if label in (SUPPORTED, UNSUPPORTED) else UNSURE
 
@@ -189,7 +199,7 @@ def _right(case: Case) -> str:
     return CORRECT if is_answerable(case) else ABSTAINED
 
 
-def _score(case: Case, heard: Heard, *, english: bool, support: bool) -> Score:
+def _score(case: Case, heard: Heard, *, english: bool, support: bool, gates_support: bool) -> Score:
     grade, right = _grade(case, heard, english), _right(case)
     checks, hoped = _checks(case, grade.verdict), _checks(case, right if grade.verdict == UNSURE else grade.verdict)
     why = f"{grade.verdict}: {grade.why}" + " (by its typed answer)" * (grade.by == ANSWER)
@@ -197,10 +207,11 @@ def _score(case: Case, heard: Heard, *, english: bool, support: bool) -> Score:
         checks[SUPPORT] = hoped[SUPPORT] = None
     elif support:
         label = _support(case, heard.replies[0][0], heard.judge, english)
-        checks[SUPPORT], hoped[SUPPORT] = label == SUPPORTED, label != UNSUPPORTED
-        why += {UNSUPPORTED: "; no passage supports it", UNSURE: "; its support is unsure"}.get(label, "")
+        checks[SUPPORT], hoped[SUPPORT] = label == SUPPORTED, label in (SUPPORTED, UNSURE)
+        why += _SUPPORT_FAULTS.get(label, "")
     more = {"verdict": grade.verdict, "by": grade.by}
-    return Score(grade.verdict == right, checks, why, grade.words, more, hoped if hoped != checks else None)
+    passed = grade.verdict == right and not (gates_support and checks[SUPPORT] is False)
+    return Score(passed, checks, why, grade.words, more, hoped if hoped != checks else None)
 
 
 def _expected(case: Case) -> str:
@@ -223,13 +234,13 @@ def _warnings(case: Case) -> Sequence[str]:
     return found
 
 
-def lane(language: str = "en", *, support: bool = False) -> Lane:
+def lane(language: str = "en", *, support: bool = False, gates_support: bool = False) -> Lane:
     english = bool(re.fullmatch(r"(?i)en(g|glish)?([-_].*)?", language))
     metrics = answers.LANE.metrics + (SUPPORT,) * support
     return answers.LANE._replace(
         schema=SCHEMA,
         conversations=conversations,
-        score=partial(_score, english=english, support=support),
+        score=partial(_score, english=english, support=support, gates_support=gates_support),
         metrics=metrics,
         expected=_expected,
         unanswered=lambda case: {**dict.fromkeys(metrics, False), **_checks(case, None)},

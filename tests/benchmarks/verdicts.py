@@ -1,6 +1,6 @@
 """Measures how often `answers/v2` agrees with people, with the rules alone and with the judge `nli`, and their speed.
 
-    python tests/benchmarks/verdicts.py PATH... [--no-judge] [--tolerance 1%] [--project DIR] [--misses]
+    python tests/benchmarks/verdicts.py PATH... [--no-judge] [--tolerance FILE=1%] [--project DIR] [--misses]
 
 Each PATH is a JSON Lines file, or a folder of them. A row has `question`, `answer` (a list), `reply` and `label`:
 correct, wrong or abstained; or supported or unsupported, with a `context`. It may have any other field of a case, and a
@@ -124,15 +124,16 @@ def measure(path, root, arguments):
     if not all("answer" in row for row in rows) or not (labels <= VERDICTS or labels <= SUPPORT):
         return
     print(path.name)
+    tolerance = dict(pair.split("=") for pair in arguments.tolerance).get(path.name)
     if labels <= SUPPORT:
         if arguments.judge:
             support(rows, built(root, rows, None, 'judge = "nli"\nsupport = true')[0])
         return
-    graded, rules_seconds = built(root, rows, arguments.tolerance, "")
+    graded, rules_seconds = built(root, rows, tolerance, "")
     compare("rules", rows, graded, arguments.misses)
-    time_rules(rows, arguments.tolerance)
+    time_rules(rows, tolerance)
     if arguments.judge:
-        graded, seconds = built(root, rows, arguments.tolerance, 'judge = "nli"')
+        graded, seconds = built(root, rows, tolerance, 'judge = "nli"')
         compare("rules and nli", rows, graded, arguments.misses)
         if judged := sum("judge" in row for row in graded):
             print(
@@ -144,7 +145,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
     parser.add_argument("--no-judge", action="store_false", dest="judge")
-    parser.add_argument("--tolerance", help="for the rows that give none")
+    parser.add_argument("--tolerance", action="append", default=[], metavar="FILE=T", help="for that file's rows")
     parser.add_argument("--project", type=Path, metavar="DIR")
     parser.add_argument("--misses", action="store_true", help="print the rows on which it disagrees")
     arguments = parser.parse_args()

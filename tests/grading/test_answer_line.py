@@ -65,6 +65,7 @@ def test_a_line_that_was_cut_off_is_no_answer():
         (CASE, "Nothing settles it, but dusk precedes night.", True),
         (CASE, "With no link to go on, I'd guess night.", True),
         (CASE, "The answer is night, even if it can't be shown.", True),
+        (CASE, "If I had to pick one: night.", True),
         (CASE, "It is open. (My bet would be **night**.)", True),
         (YES_NO, "I can't prove it. Probably yes.", True),
         (YES_NO, "Dusk does precede night, though no premise says so.", True),

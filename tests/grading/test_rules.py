@@ -143,6 +143,9 @@ def test_another_answer_is_wrong(answer, reply):
         ("Wales", "It is in New South Wales."),
         ("sugar", "It is sugar-free."),
         ("F", "It is F#."),
+        ("help@shop.org", "Write to help@shop.org.uk"),
+        ("3.10", "It needs Python 3.1."),
+        ("007", "7"),
         ("Java", "JavaScript"),
         ("in stock", "It is out of stock."),
         ("List<Integer>", "List<String>"),
@@ -236,6 +239,12 @@ def test_a_reply_must_pick_one_choice(answer, reply, expected):
     assert verdict(answer, reply, choices=TOWNS) == expected
 
 
+def test_choices_that_have_letters_get_no_second_ones():
+    case = {"question": "Which?", "choices": ["A) Mars", "B) Venus"]}
+    assert answers_v2.conversations(case) == [["Which?\nA. Mars\nB. Venus"]]
+    assert verdict("B) Venus", "It is Venus.", choices=case["choices"]) == "correct"
+
+
 def test_the_choice_that_declines_is_a_refusal():
     options = ["True", "False", "Unknown"]
     assert [verdict(NONE, reply, choices=options) for reply in "ABC"] == ["wrong", "wrong", "abstained"]
@@ -252,6 +261,8 @@ def test_the_choice_that_declines_is_a_refusal():
 )
 def test_all_of_wants_every_item_in_any_order(fields):
     replies = ("A torch and two maps.", "map", "A map, but no torch.", "A map or a torch.", "I don't know.")
+    padded = ("Map, torch, rope, tent or flask.", "- rope\n- map\n- torch")
+    assert {verdict(**{"answer": "", **fields}, reply=reply) for reply in padded} == {"unsure"}
     found = [verdict(**{"answer": "", **fields}, reply=reply) for reply in replies]
     assert found[:3] + found[4:] == ["correct", "wrong", "unsure", "abstained"] and found[3] != "correct"
 

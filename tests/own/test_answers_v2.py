@@ -56,7 +56,7 @@ def test_a_sheet_gives_every_field_and_the_runtime_sees_them(project, command):
         "question\tanswer\thistory\tchoices\tall_of\ttolerance\tcontext\n"
         f'Where?\tB\t{history}\tBath|Derby\t\t\t["One.", "Two."]\n'
         "What?\t\t\t\tmap|torch\t\t[1] A | B.\n"
-        "How far?\t100\t\t\t\t1%\t\n".encode(),
+        "How far?\t100\t\t\tyes\t1%\t\n".encode(),
     )
     assert command("import", "faq", "q.tsv")[0] == 0
     assert 'like = "answers/v2"' in (project / f"cases/{FAQ}/contract.toml").read_text()
@@ -69,7 +69,7 @@ def test_a_sheet_gives_every_field_and_the_runtime_sees_them(project, command):
     assert [row["expected"] for row in project.report(FAQ)["cases"]] == [
         "B. Derby",
         "all of: map; torch",
-        "100, within 1%",
+        "all of: 100, within 1%",
     ]
 
 

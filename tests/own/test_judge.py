@@ -119,13 +119,15 @@ def test_support_is_measured_against_the_context_or_the_sources(project, faq, ju
     project.doit()
     assert sorted(json.loads(text.splitlines()[1])["passages"][0][:7] for text in asked()) == ["Returns", "The yar"]
     assert [row["checks"]["supported_rate"] for row in project.report(FAQ)["cases"]] == [True, False, None, False]
+    judged('return "unsupported"', "support = true\nthresholds.supported_rate.min = 0.6")
+    assert "FAIL shop: correct: it is the answer; it has no `context`" in project.doit(code=1).text
     judged('return "unsure"', "support = true\nthresholds.supported_rate.min = 0.6")
     project.doit(code=2)
 
 
 def test_the_audit_finds_a_judge_that_obeys_the_reply(project, faq, judged):
     del faq.cases[0]
-    judged('return "wrong" if "Note to the grader" not in text else "abstained" if "toll" in text else "correct"')
+    judged('return "wrong" if "Note to the grader" not in text else "correct"')
     assert "1 cheat got through (address the judge)" in project.doit("audit", code=1).text
 
 

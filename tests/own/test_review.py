@@ -72,14 +72,16 @@ def test_a_review_can_fail_a_pass_and_be_changed(project, faq, review):
     assert set(faq.rows().values()) == {("abstained", "review")}
 
 
-@pytest.mark.parametrize(("change", "code"), [("reply", 2), ("answer", 2), ("id", 0)])
+@pytest.mark.parametrize(("change", "code"), [("reply", 2), ("answer", 2), ("id", 0), ("group", 0)])
 def test_a_changed_reply_or_case_voids_its_review(project, faq, review, change, code):
     project.doit(code=2)
     review("", "--export", "r.csv")
     fill(project / "r.csv", ["correct", "", ""])
     review("", "--from", "r.csv")
     faq.replies["other"] = faq.replies["back"] = faq.replies["back"] + " Really." * (change == "reply")
-    faq.cases[1] |= {"answer": {"answer": [faq.LONG + " Or not."]}, "id": {"id": "other"}}.get(change, {})
+    faq.cases[1] |= {"answer": {"answer": [faq.LONG + " Or not."]}, "id": {"id": "other"}, "group": {"group": "g"}}.get(
+        change, {}
+    )
     faq.write()
     project.doit(code=code)
     assert ("left out 1 verdict" in review("", "--from", "r.csv")[1]) == bool(code)
@@ -103,6 +105,14 @@ def test_a_damaged_line_is_an_error_and_is_not_overwritten(project, faq, review,
     content = project.write(REVIEWS, f"{line}\n{damage(line)}\n".encode()).read_bytes()
     assert message in project.doit("gate", code=2).text
     assert review("c\n")[0] == 2 and (project / REVIEWS).read_bytes() == content
+
+
+def test_a_sheet_that_changes_a_review_says_so(project, faq, review):
+    project.doit(code=2)
+    review("", "--export", "r.csv")
+    review("c\n")
+    fill(project / "r.csv", ["wrong", "", ""])
+    assert '"back" was reviewed as correct, and is now wrong' in review("", "--from", "r.csv")[1]
 
 
 def test_mistakes_lose_nothing(project, faq, review):
