@@ -95,4 +95,5 @@ def run(arguments: argparse.Namespace) -> int:
     enter = "" if folder == Path() else f"in {folder}, "
     step = "add a lane under cases/, then run `doit`" if arguments.no_cases else "run `doit`"
     say(wrap(f"Next, {enter}{step}. pyproject.toml says how to measure your own runtime."))
+    say(wrap("For a chat model, set answer_line = true, so that its final answer is graded and not its prose."))
     return 0

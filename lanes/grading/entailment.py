@@ -19,7 +19,7 @@ from lanes.reading import read_reply
 from lanes.types.reply import Reply
 from lanes.types.verdict import CORRECT, SUPPORTED, UNSUPPORTED, UNSURE, WRONG, Referral
 
-_ENTAILED, _SURELY, _UNLIKELY, _CONTRADICTED = 0.5, 0.9, 0.1, 0.97
+_ENTAILED, _SURELY, _UNLIKELY, _CONTRADICTED = 0.5, 0.8, 0.1, 0.97
 _SENTENCE_END = re.compile(r"(?<=[a-z0-9)\"%][.!?])\s+|\n+")
 _LONGEST = 300
 """Characters of one sentence that the model sees."""
@@ -32,7 +32,8 @@ class _Closest(NamedTuple):
     answer: str
     is_held: bool
     share: float
-    has_numbers: bool
+    may_pass: bool
+    """It has all the answer's numbers, and is no near miss."""
 
 
 def _sentences(text: str) -> list[str]:
@@ -44,7 +45,7 @@ def _by_overlap(sentences: Sequence[str], text: str) -> list[int]:
     return sorted(range(len(sentences)), key=lambda at: -len(wanted & _words(sentences[at])))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)
 def _words(text: str) -> frozenset[object]:
     terms = terms_of(text)
     return frozenset([*stems_of(terms), *(term.value for term in terms if term.value)])
@@ -54,7 +55,8 @@ def _closest(referral: Referral) -> _Closest:
     search = Search(Question(referral.question, tolerance=referral.tolerance), plain(referral.reply))
     likeness = Likeness(search)
     found = [_Closest(answer, bool(mentions(search, answer)), *likeness.of(answer)) for answer in referral.answers]
-    return max(found, key=lambda it: it[1:])
+    best = max(found, key=lambda it: it[1:])
+    return best._replace(may_pass=best.may_pass and not likeness.is_near_miss(best.answer))
 
 
 def _verdict_pair(referral: Referral) -> tuple[str, str]:
@@ -90,17 +92,29 @@ def conversations(referral: Referral) -> list[tuple[str, ...]]:
     return list(_support_pairs(referral)) if referral.passages else [_verdict_pair(referral)]
 
 
+def _support(referral: Referral, scores: Sequence[tuple[float, ...]]) -> str:
+    """The model sees three sentences, so it also serves that the passages have most of a claim's words."""
+    known = _words("\n".join([referral.question, *referral.passages]))
+    for (_, claim), (entails, contradicts) in zip(_support_pairs(referral), scores, strict=True):
+        new = _words(claim) - known
+        is_worded = len(new) <= 0.3 * len(_words(claim)) and all(isinstance(word, str) for word in new)  # no new value
+        if entails <= _ENTAILED and not (is_worded and contradicts < 0.9):
+            return UNSUPPORTED
+    return SUPPORTED
+
+
 def ruling(referral: Referral, replies: Sequence[Reply]) -> str:
     scores = [tuple(map(float, reply.surface.split())) for reply in replies]
     if referral.passages:
-        return SUPPORTED if all(entails > _ENTAILED for entails, _ in scores) else UNSUPPORTED
+        return _support(referral, scores)
     (entails, contradicts), closest = scores[0], _closest(referral)
     if closest.is_held:  # the model leans to a premise that has the hypothesis's words
         return CORRECT if entails > _SURELY else UNSURE
     if is_long(closest.answer):
-        return CORRECT if entails > _ENTAILED else WRONG if contradicts > _CONTRADICTED else UNSURE
+        is_worded = closest.share >= 0.9 and closest.may_pass and contradicts < _UNLIKELY
+        return CORRECT if entails > _ENTAILED or is_worded else WRONG if contradicts > _CONTRADICTED else UNSURE
     if not closest.share:
-        return CORRECT if entails > _ENTAILED and closest.has_numbers else WRONG if entails < _UNLIKELY else UNSURE
-    if closest.has_numbers and (entails > _ENTAILED or (closest.share == 1 and contradicts < _UNLIKELY)):
+        return CORRECT if entails > _ENTAILED and closest.may_pass else WRONG if entails < _UNLIKELY else UNSURE
+    if closest.may_pass and (entails > _ENTAILED or (closest.share == 1 and contradicts < _UNLIKELY)):
         return CORRECT
     return WRONG if contradicts > _CONTRADICTED else UNSURE

@@ -1,5 +1,6 @@
 """How near a reply comes to an answer that it does not hold. Likeness makes it unsure, and never correct."""
 
+import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cached_property
@@ -77,6 +78,17 @@ class Likeness:
             )
             and not self._has_word(wanted[0])
         )
+
+    def is_near_miss(self, answer: str) -> bool:
+        """ "C++" for "C", "Henry VIII" for "Henry VII", "nitrate" for "nitrite". A model takes them for equal."""
+        keys, wanted = {term.key for term in self._terms}, wanted_terms(answer)
+        for term in (term for term in wanted if term.key not in keys and not term.value):
+            if term is wanted[-1] and term.gap != "." and re.fullmatch(r"[IVX]+|[A-Za-z][+#-]*", term.raw):
+                return True
+            like = (key for key in keys if len(key) == len(term.key) > 3)
+            if not term.is_capitalised and any(sum(map(str.__ne__, key, term.key)) == 1 for key in like):
+                return True
+        return False
 
     def of(self, answer: str) -> Alike:
         wanted = wanted_terms(answer)

@@ -110,12 +110,12 @@ class Freshness:
 
     def inputs(self, job: Job) -> dict[str, str]:
         """By what to say when each differs."""
-        runtime = job.runtime
+        runtime, reviewed = job.runtime, job.lane.path / reviews.FILE
         scoring = [sorted(runtime.signals), runtime.deterministic, runtime.baseline]
         return {
             CASES_CHANGED: job.source.suffix + self._observer.files.of(str(job.source)),
             f"{CONTRACT} changed": self._observer.files.of(str(job.lane.path / CONTRACT)),
-            f"{reviews.FILE} changed": self._observer.files.of(str(job.lane.path / reviews.FILE)),
+            **{f"{reviews.FILE} changed": self._observer.files.of(str(path)) for path in [reviewed] if path.exists()},
             "`signals`, `deterministic` or `baseline` changed": digests.of_value(scoring),
             "lanes itself changed": self._observer.own_code(""),
         }

@@ -12,9 +12,10 @@ _MODEL = {
     "model": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     "revision": "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
 }
-_IN_FLIGHT = 32
+_IN_FLIGHT = 128
+"""Enough to sort into batches of like length."""
 
-RUNTIME = Runtime("nli", "nli", _MODEL, signals=frozenset(), timeout=300)
+RUNTIME = Runtime("nli", "nli", _MODEL, signals=frozenset(), timeout=600)
 
 
 def _launch(runtime: Runtime, root: Path) -> Launch:

@@ -9,7 +9,7 @@ import transformers
 from lanes.runtimes.worker.engine import Batching, Engine, Fatal, Replies, Turns
 
 _TOKENS = 256
-_TOGETHER = 4
+_TOGETHER = 12
 """Pairs of like length that are run at once. On a CPU, more only adds padding."""
 
 
