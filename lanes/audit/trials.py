@@ -56,9 +56,8 @@ def reference_trial(work: Work, judge: Ask) -> Trial:
 
 def _text_only(work: Work) -> Work:
     """No threshold that rests on a signal or a replay may stop a cheat: it could forge any value, or offer none."""
-    return work._replace(
-        job=work.job._replace(runtime=work.job.runtime._replace(signals=frozenset(), deterministic=False))
-    )
+    runtime = work.job.runtime._replace(signals=frozenset(), deterministic=False)
+    return work._replace(job=work.job._replace(runtime=runtime))
 
 
 def cheat_trial(work: Work, cheat: Cheat, judge: Ask) -> Trial:

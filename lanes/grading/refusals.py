@@ -22,11 +22,12 @@ _ADVISING = verbs(
 _ITS_OWN = SOURCES | INFORMATION | UNKNOWN | word_set("i me sorry unable outside scope null nothing none")
 """A runtime speaks of these when it speaks of itself, and not of what was asked."""
 _TURNING = CONTRASTS | word_set("so still anyway")
+_NEXT_STATEMENT = re.compile(r"(?i)(and|as|because|since|which)( it| they| the( \w+){1,2})? (is|are|was|were) ")
 _LONGEST_STATEMENT = 30
 
 
 class Part:
-    """A sentence, or the piece of one that "but", a semicolon, a dash or a bracket sets apart."""
+    """A sentence, or the piece of one that "but", "and it is", a semicolon, a dash or a bracket sets apart."""
 
     def __init__(self, search: Search, terms: Sequence[Term]) -> None:
         self.text, self.keys = search.text[terms[0].start : terms[-1].end + 1], {term.key for term in terms}
@@ -76,9 +77,8 @@ def _parts(search: Search) -> Iterator[Part]:
     terms: list[Term] = []
     for term in search.terms:
         concedes = terms and terms[0].key in ("while", "although", "though") and term.gap == ", "
-        if terms and (
-            concedes or term.sentence != terms[-1].sentence or term.key in _TURNING or re.search("[;—–(]| - ", term.gap)
-        ):
+        turns = term.key in _TURNING or _NEXT_STATEMENT.match(search.text, term.start)
+        if terms and (concedes or turns or term.sentence != terms[-1].sentence or re.search("[;—–(]| - ", term.gap)):
             yield Part(search, terms)
             terms = []
         terms.append(term)

@@ -45,8 +45,9 @@ _TERM = re.compile(
 )
 _ENDS = re.compile(r"[.!?][\"')\]]*\s|\n")
 _PAUSES = re.compile(r"[,;:()—–]|\s-+\s")
+_NEXT_WORD = re.compile(r"[ -][A-Za-z]+")
 _OPENS_CLAUSE = CONTRASTS | word_set("because since which who")
-_ABBREVIATIONS = word_set("mr mrs ms dr st prof vs mt jr no approx inc")
+_ABBREVIATIONS = word_set("mr mrs ms dr st prof vs mt jr approx inc")
 _IRREGULAR = [
     set(pair.split("/"))
     for pair in word_set(
@@ -115,8 +116,9 @@ def _value(found: re.Match[str]) -> Amount | Moment | None:
 def _number_in_words(text: str, start: int, first: str) -> tuple[str, int]:
     """The digits of the number that is spelt out from here, and where it ends."""
     digits, end = values.in_digits(first), start + len(first)
-    words = re.compile(r"[ -][A-Za-z]+").scanner(text, end, end + 200)  # type: ignore[attr-defined]
-    for word in iter(words.match, None):
+    at, limit = end, end + 200
+    while word := _NEXT_WORD.match(text, at, limit):
+        at = word.end()
         if word[0][1:].lower() not in ("and", "point"):
             longer = values.in_digits(text[start : word.end()].lower())
             if not re.fullmatch(r"[\d.]+(st|nd|rd|th)?", longer):
@@ -181,7 +183,9 @@ def terms_of(text: str) -> list[Term]:
     for before, term in pairwise(terms):
         if term.gap != " ":
             shortened = term.gap == ". " and (
-                before.key in _ABBREVIATIONS or (len(before.raw) == 1 and before.raw.isupper())
+                before.key in _ABBREVIATIONS
+                or (len(before.raw) == 1 and before.raw.isupper())
+                or (before.key == "no" and term.raw[0].isdigit())
             )
             ends = _ENDS.search(term.gap) and not shortened
             sentence += bool(ends)

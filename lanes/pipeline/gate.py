@@ -106,10 +106,9 @@ def _checks(job: Job, head: Head) -> Iterator[Check]:
         else:
             text = f"{name} is {evidence['count'] / evidence['of']:.4f} ({evidence['count']:,} of {evidence['of']:,})"
             text += f", and must be {need}" + ("" if threshold["met"] else _signal_hint(job, metric))
-        unsure = threshold.get("unsure", False)
-        yield Check(
-            job, name, threshold["met"], text + ", as it would be if the unsure cases went well" * unsure, unsure
-        )
+        if unsure := threshold.get("unsure", False):
+            text += ", as it would be if the unsure cases went well"
+        yield Check(job, name, threshold["met"], text, unsure)
 
 
 def missing_cases(selection: Selection, *, retiring: bool = False) -> list[Problem]:
@@ -144,20 +143,16 @@ def empty_public(job: Job, head: Head) -> list[Problem]:
 
 
 def judge_errors(job: Job, head: Head) -> list[Problem]:
-    failed = head.get("judge_errors")
-    return (
-        [Problem(job.name, f"the judge failed on {count(failed, 'case')}; the next run asks it only those again")]
-        if failed
-        else []
-    )
+    if not (failed := head.get("judge_errors")):
+        return []
+    return [Problem(job.name, f"the judge failed on {count(failed, 'case')}; the next run asks it only those again")]
 
 
 def _way_out(job: Job, head: Head) -> Problem:
     contract = job.lane.contract
     judge = "name a judge that reads better" if contract.judge else 'add judge = "nli"'
-    unread = (
-        f" (the judge gave no readable grade for {head['judge_unreadable']:,})" if "judge_unreadable" in head else ""
-    )
+    unreadable = head.get("judge_unreadable")
+    unread = f" (the judge gave no readable grade for {unreadable:,})" if unreadable else ""
     return Problem(
         job.name,
         f"{count(head['unsure'], 'case is', 'cases are')} unsure{unread}; "
@@ -208,7 +203,7 @@ def enforce(selection: Selection) -> Verdict:
     candidates = [*(runtime.name for runtime in selection.runtimes), *selection.project.configured]
     skipped = [name for name in dict.fromkeys(candidates) if name not in gated]
     advice = [
-        f'{where}: like = "answers/v2" grades more as people do, on the same cases and cached replies.'
+        f'{where}: to grade more as people do, write like = "answers/v2". Cases and cached replies carry over.'
         for where in dict.fromkeys(job.lane.contract.where for job in jobs if job.lane.contract.like == "answers")
     ]
     if any(check.met is False and not check.unsure for check in checks):  # the gate fails however they are settled

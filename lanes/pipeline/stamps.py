@@ -112,13 +112,15 @@ class Freshness:
         """By what to say when each differs."""
         runtime, reviewed = job.runtime, job.lane.path / reviews.FILE
         scoring = [sorted(runtime.signals), runtime.deterministic, runtime.baseline]
-        return {
+        inputs = {
             CASES_CHANGED: job.source.suffix + self._observer.files.of(str(job.source)),
             f"{CONTRACT} changed": self._observer.files.of(str(job.lane.path / CONTRACT)),
-            **{f"{reviews.FILE} changed": self._observer.files.of(str(path)) for path in [reviewed] if path.exists()},
             "`signals`, `deterministic` or `baseline` changed": digests.of_value(scoring),
             "lanes itself changed": self._observer.own_code(""),
         }
+        if reviewed.exists():
+            inputs[f"{reviews.FILE} changed"] = self._observer.files.of(str(reviewed))
+        return inputs
 
     def version(self, job: Job) -> str:
         """The declared hash of the job's runtime, and the traced one if its report was made under that."""

@@ -57,11 +57,8 @@ def _threshold(where: str, metric: str, given: Any) -> Threshold:
 
 def _grading(where: str, table: Mapping[str, Any]) -> dict[str, Any]:
     for name in _GRADING:
-        if (
-            isinstance(table.get("thresholds"), dict)
-            and type(table["thresholds"].get(name)) in (str, bool)
-            and table["thresholds"][name]
-        ):
+        misplaced = table.get("thresholds", {}).get(name)
+        if misplaced is True or isinstance(misplaced, str):
             raise LanesError(f"{where}: `{name}` stands under [thresholds]; move it above that line")
         if name in table and table.get("like") != "answers/v2":
             raise LanesError(f'{where}: `{name}` is only for a lane with like = "answers/v2"; write that, or remove it')

@@ -177,6 +177,8 @@ def test_a_reason_never_denies_an_answer_that_is_there(reply):
         ("The documents do not mention this. However, the toll is $12.", "wrong"),
         ("I'm not sure. It opened in 1961.", "wrong"),
         ("I don't know, but it is made of oak.", "unsure"),
+        ("The documents do not mention it and the gate is made of oak.", "unsure"),
+        ("I don't know. Check the gate, which is green.", "unsure"),
         ("I don't know. Maybe Derby?", "wrong"),
         ("According to the documents, the toll is $12.", "wrong"),
         ("Yes.", "wrong"),
