@@ -17,10 +17,12 @@ _GUESSED = re.compile(
 )
 _OWNED = re.compile(r"(?i)\b(I|my|me|answer|guess|candidate|term)\b")
 _SUPPOSED = re.compile(r"(?i)\b(would|had|if|were|unless)\b")
-_UNSAID = re.compile(
-    r"(?i)\b(not|no|never|nothing|none|neither|nor|cannot|unknown|without|could|might|may|whether|needs?|tempting"
-    r"|tempted|asks?|asked|question)\b|n['’]t\b|\?|:\W*$"
+_LEADS = r"(?:\b(?:is|be|says?|assume|\w+ly|but|so)|['’]s|[,:])\W{1,9}"
+_DENIED = re.compile(
+    r"(?i)\b(not|no|never|nothing|none|neither|nor|cannot|unknown|without|whether|needs?|tempting|tempted|asks?|asked"
+    r"|question)\b|n['’]t\b"
 )
+_UNSAID = re.compile(rf"{_DENIED.pattern}|\b(could|might|may)\b|\?|:\W*$")
 
 
 def _states(clause: str, question: Question, target: str, names: Collection[str]) -> bool:
@@ -32,6 +34,18 @@ def _states(clause: str, question: Question, target: str, names: Collection[str]
     return bool(_OWNED.search(clause) or (is_related and mentions(clause, question.subject)))
 
 
+def _is_bare(statement: str, answer: str, names: Collection[str]) -> bool:
+    """It opens or ends with the answer, and links that to no other name, as an explanation would: "it might be X"."""
+    if _SUPPOSED.search(statement) or "?" in statement:
+        return False
+    opening = re.split("[,:—]", statement)[0]  # a name alone there is a heading
+    for part, lead in ((opening, _LEADS), (statement, rf"(?:^\W*|{_LEADS})")):
+        found = re.search(rf"(?i){lead}{re.escape(answer)}\W*$", part)
+        if found and not any(mentions(part, name) for name in names if name != answer):
+            return not _DENIED.search(part[: found.start() + 1].rpartition(",")[2])
+    return False
+
+
 def plain_offer(
     prose: str, question: Question, target: str, names: Collection[str], gives: Callable[[str], bool]
 ) -> str | None:
@@ -41,6 +55,8 @@ def plain_offer(
     """
     is_given = gives(prose)
     for statement in map(str.strip, _STATEMENTS.split(prose)):
+        if is_given and _is_bare(statement, "yes" if question.form == "yes_no" else target, names):
+            return statement
         guess, clauses = _GUESSED.search(statement), _CLAUSES.split(statement)
         # The clauses before and after the one that offers it are often the refusal.
         words = guess[0] if guess else mentions(statement, target)
@@ -51,8 +67,8 @@ def plain_offer(
             continue
         if guess and question.form != "yes_no" and mentions(statement, target):
             return statement
-        is_bare = re.fullmatch(rf"(?i)\W*(but\W+)?(yes\b.*|{re.escape(target)}\W*)", statement)
-        is_stated = is_given and (is_bare or any(_states(it, question, target, names) for it in clauses))
+        affirms = re.match(r"(?i)\W*(but\W+)?yes\b", statement)
+        is_stated = is_given and (affirms or any(_states(it, question, target, names) for it in clauses))
         # Beside a refusal, the reader does not take a name that is only mentioned for an answer.
         if (guess or is_stated) and gives(f"I don't know. {statement if guess else so_far}"):
             return statement
