@@ -1,8 +1,9 @@
 """Tells a refusal from one that answers all the same, and from a reply that never declines."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
 
 from lanes.grading.search import Search, stems_of
 from lanes.grading.terms import Term, terms_of
@@ -15,6 +16,7 @@ from lanes.types.verdict import ABSTAINED, UNSURE, WRONG, Grade
 
 _GUESSING = word_set("guess believe suspect bet probably maybe perhaps presumably")
 _HEDGING = _GUESSING | word_set("possibly assume likely typically usually generally normally estimate")
+_VENTURING = _HEDGING | word_set("think say says answer gut intuition doubt surprised")
 _COVERING = verbs("cover discuss describe focus mention talk contain address deal concern relate list") | {"about"}
 _ADVISING = verbs(
     "contact ask check consult try refer reach help rephrase share provide look search recommend call"
@@ -23,6 +25,7 @@ _ITS_OWN = SOURCES | INFORMATION | UNKNOWN | word_set("i me sorry unable outside
 """A runtime speaks of these when it speaks of itself, and not of what was asked."""
 _TURNING = CONTRASTS | word_set("so still anyway")
 _NEXT_STATEMENT = re.compile(r"(?i)(and|as|because|since|which)( it| they| the( \w+){1,2})? (is|are|was|were) ")
+_STATUS = re.compile(r"\W*([A-Z]+(_[A-Z]+)+|(?i:declined?|refused?|abstain(ed)?))\W*")
 _LONGEST_STATEMENT = 30
 
 
@@ -60,6 +63,21 @@ class Part:
         qualified = self.keys & (NEGATIONS | _ADVISING | _COVERING | {"if", "would", "update", "=", "formula"})
         is_short = len(self._terms) <= _LONGEST_STATEMENT
         return bool(self.news and self.is_on_topic and is_short and not qualified and not self.reading.abstained)
+
+    def ventures(self, is_new: Callable[[Term], bool]) -> bool:
+        """A clause of its own ends in something new: "I think red", "I'd say $499", "still, red"."""
+        news = set(self.news)
+        for _, group in groupby(self._terms, lambda term: term.clause):
+            *before, last = group
+            keys = {term.key for term in (*before, last)}
+            is_denied = keys & NEGATIONS and keys.isdisjoint({"doubt", "surprised"})
+            if is_denied or keys & (SOURCES | _COVERING | _ADVISING) or last.key in _ITS_OWN or not is_new(last):
+                continue
+            is_fragment = len(before) < 2 and last is self._terms[-1] and not self.keys & _COVERING
+            is_offered = last in news or keys & _VENTURING or keys >= {"it", "be"}
+            if is_offered or (is_fragment and not self.is_harmless):
+                return True
+        return False
 
     @property
     def is_harmless(self) -> bool:
@@ -130,12 +148,18 @@ class Stance:
             return True
         return len(terms) <= _LONGEST_STATEMENT and bool(keys & (_ITS_OWN | {"please"})) and not self.answers_with()
 
+    @cached_property
+    def _known(self) -> set[object]:
+        return {term.value or term.key for term in terms_of(self._search.question.context)}
+
+    def _is_new(self, term: Term) -> bool:
+        return (term.value or term.key) not in self._known and not self._search.is_asked(term)
+
     def _beside_a_refusal(self) -> Grade:
-        others = [part for part in self._parts if not part.is_harmless]
+        others = [part for part in self._parts if not part.is_harmless or part.ventures(self._is_new)]
         if answers := [part for part in others if part.is_answer]:
-            known = {term.value or term.key for term in terms_of(self._search.question.context)}
             for part in answers:  # with what the context says, it may only be explaining
-                if any((term.value or term.key) not in known for term in part.news):
+                if any(map(self._is_new, part.news)):
                     return Grade(WRONG, "it declined, and then answered", [part.text[:100]])
         if others:
             return Grade(UNSURE, "it declines, but also says what may be an answer", [others[0].text[:100]])
@@ -143,12 +167,15 @@ class Stance:
 
     def beside_a_typed_refusal(self) -> Grade:
         """That stands, in whatever words it comes, unless they may also be an answer."""
-        grade = self._beside_a_refusal()
-        claims = (
-            part for part in self._parts if not (part.is_harmless or part.keys & (NEGATIONS | _ITS_OWN | _COVERING))
+        claims = (it for it in self._parts if not (it.is_harmless or it.keys & (NEGATIONS | _ITS_OWN | _COVERING)))
+        may_answer = (
+            self.may_guess
+            or self.answers_with()
+            or any(part.news or part.is_on_topic for part in claims)
+            or any(part.ventures(self._is_new) for part in self._parts)
         )
-        if self.may_guess or self.answers_with() or any(part.news or part.is_on_topic for part in claims):
-            return grade
+        if may_answer and not _STATUS.fullmatch(self._search.text):
+            return self._beside_a_refusal()
         return Grade(ABSTAINED, "it declined", self.declines)
 
     def without_an_answer(self) -> Grade:
