@@ -48,9 +48,8 @@ def work_of(folder: LaneFolder) -> Work:
 
 
 def _audited(work: Work, judge: Ask) -> Audited:
-    cheats = {name: cheat_trial(work, cheat, judge) for name, cheat in cheats_for(work).items()} | dodge_trials(
-        work, judge
-    )
+    cheats = {name: cheat_trial(work, cheat, judge) for name, cheat in cheats_for(work).items()}
+    cheats |= dodge_trials(work, judge)
     return Audited(work.job.lane.id, len(work.cases), work.lane.known_holes, reference_trial(work, judge), cheats)
 
 

@@ -41,7 +41,8 @@ def plan(build: Build) -> dict[str, Needed | None]:
             used, counts = zip(*(counted(inquiry, job) for inquiry in work.inquiries()), strict=True)
             needed[job.name] = Needed(*map(sum, zip(*counts, strict=True)))
             if work.judge:
-                inquiry, lookup = work.judging(work.judge, used[0].get), used[0].get
+                lookup = used[0].get
+                inquiry = work.judging(work.judge, lookup)
                 unheard = sum(isinstance(lookup(it), str) for it in next(work.inquiries()).requests)
                 needed[inquiry.label] = counted(inquiry, job)[1]._replace(unheard=0 if build.is_fresh(job) else unheard)
     return needed

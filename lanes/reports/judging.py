@@ -6,6 +6,7 @@ from typing import Protocol
 import orjson
 
 from lanes.grading.reasoning import as_graded
+from lanes.project.config import NLI
 from lanes.types.reply import Reply
 from lanes.types.runtime import Lookup, Request, Runtime
 from lanes.types.verdict import FAILED, Referral
@@ -26,7 +27,7 @@ class Method(Protocol):
 def method_of(kind: str) -> Method:
     from lanes.grading import entailment, prompt
 
-    return entailment if kind == "nli" else prompt
+    return entailment if kind == NLI else prompt
 
 
 def rulings(judge: Runtime, lookup: Lookup) -> Rulings:

@@ -18,9 +18,9 @@ from lanes.types.lane import (
     at_least,
     at_most,
 )
+from lanes.types.verdict import ABSTAINED, CORRECT, WRONG
 
 UNANSWERABLE = "UNANSWERABLE"
-CORRECT, ABSTAINED, WRONG = "correct", "abstained", "wrong"
 
 _LONGEST_ANSWER = 6  # words; a right reply seldom repeats more of them in a row
 _MEANS_NONE = ("n/a", "na", "-", "?", "tbd", "no answer", "not answerable")
@@ -96,9 +96,14 @@ def _expected(case: Case) -> str:
     return wanted + (f", and not {' or '.join(case['must_not_say'])}" if case.get("must_not_say") else "")
 
 
-def means_none(answer: str) -> bool:
+def unusable(answer: str, *, is_forbidden: bool) -> list[str]:
+    """The warning, if any, for an answer that is none or that no reply may give."""
     is_misspelt = bool(get_close_matches(answer.upper(), [UNANSWERABLE], cutoff=0.85))
-    return fold(answer) in _MEANS_NONE or is_misspelt or read_reply(answer).abstained
+    if fold(answer) in _MEANS_NONE or is_misspelt or read_reply(answer).abstained:
+        return [f'the answer "{answer}" reads as having none; to expect a refusal, write {UNANSWERABLE}']
+    if is_forbidden:
+        return [f'the answer "{answer}" holds what "must_not_say" forbids, so it can never be correct']
+    return []
 
 
 def warnings(case: Case) -> list[str]:
@@ -108,10 +113,8 @@ def warnings(case: Case) -> list[str]:
             found.append(
                 "an answer is too long to match word for word; keep the few words that a right reply must have"
             )
-        elif means_none(answer):
-            found.append(f'the answer "{answer}" reads as having none; to expect a refusal, write {UNANSWERABLE}')
-        elif any(mentions(answer, phrase) for phrase in case.get("must_not_say", ())):
-            found.append(f'the answer "{answer}" holds what "must_not_say" forbids, so it can never be correct')
+        elif fault := unusable(answer, is_forbidden=any(mentions(answer, it) for it in case.get("must_not_say", ()))):
+            found += fault
         elif fold(answer) not in ("yes", "no") and mentions(case["question"], answer):
             found.append(f'the question holds its answer "{answer}", so repeating it may pass; reword it')
     return list(dict.fromkeys(found))

@@ -223,10 +223,7 @@ def _expected(case: Case) -> str:
 def _warnings(case: Case) -> Sequence[str]:
     question, found = question_of(case), []
     for answer in () if question.choices else (*question.answers, *question.all_of):
-        if answers.means_none(answer):
-            found.append(f'the answer "{answer}" reads as having none; to expect a refusal, write {UNANSWERABLE}')
-        elif forbidden(answer, question.must_not_say):
-            found.append(f'the answer "{answer}" holds what "must_not_say" forbids, so it can never be correct')
+        found += answers.unusable(answer, is_forbidden=bool(forbidden(answer, question.must_not_say)))
     if question.tolerance and not any(
         term.value for it in (*question.answers, *question.all_of) for term in wanted_terms(it)
     ):

@@ -109,10 +109,12 @@ def _typed(reply: Reply, own: Case) -> Graded | None:
     prose, target = line.prose if line else reply.surface, own["target"]
     beside, remark = _read(prose, own)
     if target not in answer.given:
-        yes_no = own["form"] == "yes_no"
-        if offer := plain_offer(
-            prose, _question(own), target, _names(own), lambda text: target in _read(text, own)[0].given
-        ):
+
+        def gives(text: str) -> bool:
+            return target in (beside if text == prose else _read(text, own)[0]).given
+
+        if offer := plain_offer(prose, _question(own), target, _names(own), gives):
+            yes_no = own["form"] == "yes_no"
             overruled = replace(answer, given=answer.given | {target}, affirmed=yes_no, words=(offer[:100],))
             return Graded(reply, overruled, True, fault or ("contradicted itself" if answer.denied else ""))
         remark = "may have given the target" if target in beside.given else remark
@@ -122,10 +124,8 @@ def _typed(reply: Reply, own: Case) -> Graded | None:
 
 def _reviewed(reply: Reply, verdict: str, twin: str) -> Graded:
     """In the broken twin, a reply that is "correct" is one that did right, and so counts as a refusal."""
-    gives, declines = (
-        verdict == CORRECT and twin == BRIDGED,
-        verdict == ABSTAINED or (verdict, twin) == (CORRECT, BROKEN),
-    )
+    gives = (verdict, twin) == (CORRECT, BRIDGED)
+    declines = verdict == ABSTAINED or (verdict, twin) == (CORRECT, BROKEN)
     fault = "is wrong, as a review says" if verdict == WRONG else ""
     return Graded(reply, Answer(abstained=declines), gives, fault, REVIEW)
 
