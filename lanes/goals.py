@@ -13,7 +13,6 @@ from lanes.pipeline.plan import plan
 from lanes.pipeline.verify import Verification
 from lanes.project.contract import SPLITS
 from lanes.project.selection import Job, Selection
-from lanes.reports import pins
 from lanes.system.text import Line, count
 from lanes.views import findings, scoreboard
 
@@ -45,7 +44,7 @@ class Goal(NamedTuple):
 
 def _gate(build: Build, built: Sequence[Built]) -> Result:
     selection = build.selection
-    jobs, verdict = GOALS["gate"].jobs(selection), gate.enforce(selection)
+    jobs, verdict = GOALS["gate"].jobs(selection), gate.enforce(selection, built)
     board = list(scoreboard.lines(selection, jobs, built)) if jobs else []
     return Result(verdict.exit_code, list(scoreboard.verdict_lines(verdict)), board)
 
@@ -55,7 +54,7 @@ def _score(build: Build, built: Sequence[Built]) -> Result:
     if not selection.jobs:
         gate.raise_any(gate.missing_cases(selection))
         raise LanesError(f"no selected lane has a {' or '.join(selection.splits)} split; select another")
-    board, verdict = list(scoreboard.lines(selection, selection.jobs, built)), gate.enforce(selection)
+    board, verdict = list(scoreboard.lines(selection, selection.jobs, built)), gate.enforce(selection, built)
     if verdict.gated or verdict.problems:
         return Result(verdict.exit_code, list(scoreboard.verdict_lines(verdict)), board)
     cause = "no selected runtime has `gate` on" if "public" in selection.splits else "only the public split is gated"
@@ -63,10 +62,7 @@ def _score(build: Build, built: Sequence[Built]) -> Result:
 
 
 def _pin(build: Build, _: object) -> Result:
-    files, changed, retired = pin(build.selection)
-    dropped = f" Dropped {count(retired, 'pin')} whose cases are gone." if retired else ""
-    pinned = f"Pinned {count(files, 'file')} in results/{pins.FILE}, {changed} new or changed."
-    return Result(0, [Line(pinned + dropped)])
+    return Result(0, list(findings.of_pinning(pin(build.selection), build.project.results)))
 
 
 def _verify(build: Build, _: object, *, hashes: bool = True, rerun: bool = True) -> Result:
@@ -107,10 +103,10 @@ GOALS = {
     "pin": Goal("Builds, then accepts the reports as the pins.", _pin, SPLITS),
     # `verify` does both parts itself: as a group it would stop at the first mismatch, or exit 2 under --continue.
     "verify": Goal("Checks the pins, then asks everything again and compares bytes.", _verify),
-    "verify:hashes": Goal("Recomputes SHA-256 over results/ against the pins.", partial(_verify, rerun=False)),
+    "verify:hashes": Goal("Recomputes SHA-256 over the reports against the pins.", partial(_verify, rerun=False)),
     "verify:rerun": Goal("Asks everything again, uncached, and compares bytes.", partial(_verify, hashes=False)),
     "plan": Goal("Counts what is cached and what would be asked.", _plan, takes_holdout=True),
     "lint": Goal("Checks the case files.", _lint, takes_holdout=True),
     "audit": Goal("Runs cheating runtimes against each lane and says which get through.", _audit),
-    "report": Goal("Writes report.html, junit.xml and summary.md in results/.", _report),
+    "report": Goal("Writes report.html, junit.xml and summary.md beside the reports.", _report),
 }

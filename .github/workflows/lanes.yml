@@ -14,27 +14,28 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - name: Install
         id: install
         run: python -m pip install -e .
       - name: Restore cache/
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v5
         with:
           path: cache
           key: lanes-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: lanes-
       - name: Gate
-        run: doit gate
+        # A runtime whose changes lanes cannot see, such as a server with no `version`, is asked again.
+        run: doit gate reask=unseen
       # Replies are worth keeping most when the gate fails, and plain actions/cache saves only on success.
       - name: Save cache/
         if: always() && hashFiles('cache/**') != ''
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v5
         with:
           path: cache
           key: lanes-${{ github.run_id }}-${{ github.run_attempt }}
@@ -53,7 +54,7 @@ jobs:
           cat results/summary.md >> "$GITHUB_STEP_SUMMARY"
       - name: Upload results/
         if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: lanes-results
           path: results

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from contextlib import closing
-from pathlib import Path
 from typing import NamedTuple
 
 from lanes.asking.guard import Guard
@@ -37,12 +36,11 @@ _USUAL = Order()
 
 def transport(guard: Guard, scheduler: str | None = None, *, echo: bool = False) -> Transport:
     """Processes here, or a Dask cluster. With `echo`, what they print is shown. Nothing starts before it is needed."""
-    runtime, observer = guard.runtime, guard.observer
     if scheduler and not CONFINED.get():
         from lanes.asking.cluster import Cluster
 
         return Cluster(scheduler, guard)
-    return Pool(runtime, Path(observer.root), guard.manifest.apply, digests=observer.files.dump, echo=echo)
+    return Pool(guard.runtime, guard.observer, guard.manifest.apply, echo=echo)
 
 
 class Asker:
@@ -76,7 +74,7 @@ class Asker:
                 self._store.give_up("exception")
         manifest, guard = self.settle(), self.guard
         usage = Usage(guard.runtime, guard.declared, asked, backlog.cached, guard.manifest.inputs, manifest, failures)
-        return Answers(self._store.get, usage)
+        return Answers(self._store.get, usage._replace(reused=backlog.reused, oldest=backlog.oldest))
 
     def _results(self, backlog: Backlog, inquiry: Inquiry) -> Iterator[list[Result]]:
         """Saves now and then what the caller has stored, so that a killed run resumes."""

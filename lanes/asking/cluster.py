@@ -3,7 +3,7 @@
 import os
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -26,12 +26,15 @@ _SHARD_SECONDS = 1.0
 _LARGEST_SHARD = 2000
 _PATIENCE_SECONDS = 30
 _TICK_SECONDS = 0.2
+_SET_BY_DASK = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MALLOC_TRIM_THRESHOLD_")
+"""Its nanny sets these in each worker. They stay so, unless they turn out to be inputs of the runtime."""
 
 
 class _Sent(NamedTuple):
     future: Any
     requests: list[Request]
     at: float
+    environment: Mapping[str, str | None]
 
 
 class Cluster:
@@ -49,6 +52,7 @@ class Cluster:
         self._client: Any = None
         self._refused: set[str] = set()
         self._sizes: dict[str, int] = {}
+        self._environment: Mapping[str, str | None] = {}
 
     def send(self, requests: Iterator[Request], seed: int, *, patient: bool = False) -> Iterator[list[Result]]:
         try:
@@ -85,9 +89,10 @@ class Cluster:
                 again.extend(islice(requests, max(0, size + 1 - len(again))))  # one more shows that work is left
                 if some := [again.popleft() for _ in range(min(size, len(again)))]:
                     # As a partial, the arguments are not searched for Dask's keys and nested tasks.
-                    task = partial(shard.answer, self._build, self._guard.runtime, self._guard.declared, seed, some)
+                    version = self._guard.runtime, self._guard.declared, self._environment
+                    task = partial(shard.answer, self._build, *version, seed, some)
                     future = self._client.submit(task, key=f"lanes-{os.urandom(8).hex()}", workers=[worker])
-                    sent[worker] = _Sent(future, some, time.monotonic())
+                    sent[worker] = _Sent(future, some, time.monotonic(), self._environment)
             yield self._collect(sent, again)
 
     def _collect(self, sent: dict[str, _Sent], again: deque[Request]) -> list[Result]:
@@ -105,7 +110,9 @@ class Cluster:
                 self._sizes[worker] = max(self._smallest_shard, min(fits, 8 * len(done.requests), _LARGEST_SHARD))
                 continue
             again.extend(done.requests)
-            if outcome:
+            if outcome and not done.environment and any(f"env:{name}" in outcome.inputs for name in _SET_BY_DASK):
+                self._environment = {name: os.environ.get(name) for name in _SET_BY_DASK}
+            elif outcome:
                 self._refused.add(worker)
                 events.warn(f"refused the worker at {worker}: {mask(outcome.reason)}")
         return results

@@ -1,9 +1,11 @@
 """Holds a runtime to one version: replies from two must never share a pack or a report."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 from lanes.errors import LanesError
 from lanes.runtimes.declared import declared, differing
+from lanes.system.disk import shown
 from lanes.types.runtime import Runtime
 from lanes.versions.manifest import Manifest, upgraded
 from lanes.versions.observer import Observer, summarise
@@ -19,6 +21,10 @@ class Guard:
         self.declared = declared(runtime, observer)
         self.manifest = Manifest()
         self._changed: set[str] = set()
+
+    @property
+    def scratch(self) -> str:
+        return shown(Path(self.observer.outputs.scratch))
 
     def admits(self, inputs: Mapping[str, str]) -> bool:
         """Whether replies that were cached under this manifest are of today's version. If so, it is guarded too."""
@@ -48,9 +54,10 @@ class Guard:
         return True
 
     def _check_declared(self) -> None:
-        self._changed.update(differing(self.declared, declared(self.runtime, self.observer)))
+        for name in differing(self.declared, declared(self.runtime, self.observer)):
+            (self.manifest.rewritten if self.observer.may_be_state(name) else self._changed).add(name)
         if self._changed:
             raise RuntimeChanged(
                 f'runtime "{self.runtime.name}" changed while it was running ({summarise(self._changed)}); run again. '
-                "If the runtime writes that itself, have it keep such state under cache/"
+                f"If the runtime writes that itself, have it keep such state under {self.scratch}/"
             )

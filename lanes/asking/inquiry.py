@@ -29,6 +29,10 @@ class Usage(NamedTuple):
     manifest: str = ""
     """The name of `traced` in the cache. Empty if the cache does not hold the replies."""
     failures: Sequence[Mapping[str, str]] = ()
+    reused: int = 0
+    """Those of `cached` that an earlier command asked."""
+    oldest: int | None = None
+    """When the earliest of its replies was given, as the cache counts time."""
 
 
 class Answers(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from lanes.errors import LanesError
-from lanes.project.config import find_root
+from lanes.project.config import layout_near
 from lanes.runtimes.child import Result
 from lanes.runtimes.declared import declared, differing
 from lanes.runtimes.pool import Pool
@@ -28,20 +28,24 @@ class Answered(NamedTuple):
 
 class Refusal(NamedTuple):
     reason: str
+    inputs: Sequence[str] = ()
+    """Those that differ."""
 
 
 def differs(names: Sequence[str]) -> Refusal:
-    return Refusal(f"its runtime version hash differs ({summarise(names)})")
+    return Refusal(f"its runtime version hash differs ({summarise(names)})", names)
 
 
 class _Lease:
     """The runtime's processes on this worker, kept between the shards of one build."""
 
-    def __init__(self, runtime: Runtime) -> None:
-        root = find_root().resolve()
-        self.observer = Observer(str(root), _files)
+    def __init__(self, runtime: Runtime, environment: Mapping[str, str | None]) -> None:
+        self.environment, layout = environment, layout_near()
+        self.observer = Observer(str(layout.root), _files, layout.outputs)
+        changed = {**self.observer.environment, **environment}
+        self.observer.environment = {name: value for name, value in changed.items() if value is not None}
         self.events: list[Sequence[str]] = []
-        self.pool = Pool(runtime, root, self.events.extend, digests=_files.dump)
+        self.pool = Pool(runtime, self.observer, self.events.extend, environment=environment)
         self.lock = threading.Lock()
         self.timer: threading.Timer | None = None
 
@@ -59,9 +63,16 @@ def release(build: str) -> None:
 
 
 def answer(
-    build: str, runtime: Runtime, expected: Mapping[str, str], seed: int, requests: list[Request]
+    build: str,
+    runtime: Runtime,
+    expected: Mapping[str, str],
+    environment: Mapping[str, str | None],
+    seed: int,
+    requests: list[Request],
 ) -> Answered | Refusal:
-    lease = _leases[build] = _leases.get(build) or _Lease(runtime)
+    if build in _leases and _leases[build].environment != environment:
+        release(build)
+    lease = _leases[build] = _leases.get(build) or _Lease(runtime, environment)
     with lease.lock:
         if lease.timer:
             lease.timer.cancel()

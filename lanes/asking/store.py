@@ -7,17 +7,21 @@ from pathlib import Path
 import orjson
 
 from lanes.asking.guard import Guard
+from lanes.cache import dates
 from lanes.cache.remote import Remote
-from lanes.cache.shelf import Shelf, key_of
+from lanes.cache.shelf import Pack, Shelf, key_of
 from lanes.errors import LanesError
 from lanes.project.scorer import ScorerFailed
 from lanes.runtimes.child import Result
+from lanes.runtimes.kinds import is_reasked, unseen_causes
 from lanes.runtimes.protocol import Failure
 from lanes.system import events
+from lanes.system.disk import shown
 from lanes.system.spool import LineSpool, Spool
-from lanes.types.runtime import Request
+from lanes.types.runtime import Reask, Request
+from lanes.versions import unseen
 from lanes.versions.observer import summarise
-from lanes.versions.tracer import CHILD, WHOLE_ENVIRONMENT
+from lanes.versions.tracer import WHOLE_ENVIRONMENT
 
 _SIZE_BITS = 24  # a place is one small int, offset above size, to keep a million of them in little memory
 _EXPECTED = -1
@@ -29,6 +33,10 @@ class Backlog:
     def __init__(self) -> None:
         self.by_sample: defaultdict[int, LineSpool] = defaultdict(LineSpool)
         self.missing = self.cached = 0
+        self.reused = 0
+        """Those of `cached` that an earlier command asked."""
+        self.oldest = dates.UNDATED
+        """When the earliest of its replies was given."""
 
     def requests(self, sample: int, *, backwards: bool = False) -> Iterator[Request]:
         lines = self.by_sample[sample]
@@ -41,13 +49,16 @@ class Store:
     has_answered_before = False
 
     def __init__(self) -> None:
-        self._spool = Spool()
+        self._spool, self._born = Spool(), dates.now()
         self._places: dict[bytes, int] = {}
         self._errors: dict[bytes, str] = {}
+        self._ages: list[tuple[int, int]] = []
+        """For each pack that it started with, the earliest first: where its places end, and its time."""
 
     def backlog(self, requests: Iterable[Request]) -> Backlog:
         """What is missing counts as expected from now on, so that nothing is asked twice."""
-        backlog = Backlog()
+        backlog, first = Backlog(), self._ages[-1][0] if self._ages else 0
+        inherited = first
         try:
             for request in requests:
                 key = key_of(request)
@@ -55,11 +66,15 @@ class Store:
                     self._places[key] = _EXPECTED
                     backlog.missing += 1
                     backlog.by_sample[request.sample].append(orjson.dumps(request.turns))
-                elif self._places[key] != _EXPECTED:
+                elif (place := self._places[key]) != _EXPECTED:
                     backlog.cached += 1
+                    if place < inherited:
+                        backlog.reused += 1
+                        first = min(first, place)
         except LanesError:  # a scorer failed, and `doit --continue` goes on with this store
             self.give_up("exception")
             raise
+        backlog.oldest = next((time for end, time in self._ages if first < end), self._born)
         return backlog
 
     def give_up(self, word: str) -> None:
@@ -83,11 +98,13 @@ class Store:
         self._keep(keys, replies)
         return failed
 
-    def _keep(self, keys: list[bytes], replies: list[bytes]) -> None:
+    def _keep(self, keys: list[bytes], replies: list[bytes]) -> int:
+        """Gives a place above all of theirs."""
         offset = self._spool.append(b"".join(replies))
         for key, size in zip(keys, map(len, replies), strict=True):
             self._places[key] = offset << _SIZE_BITS | size
             offset += size
+        return offset << _SIZE_BITS
 
     def get(self, request: Request) -> bytes | str:
         key = key_of(request)
@@ -103,22 +120,36 @@ class Store:
 
 
 class CachedStore(Store):
-    """Starts with the cached replies that the guard admits, and saves new ones."""
+    """Starts with the cached replies that the guard admits and that are not due again, and saves new ones."""
 
-    def __init__(self, guard: Guard, remote: Remote | None = None) -> None:
+    def __init__(self, guard: Guard, remote: Remote | None = None, reask: Reask = None) -> None:
         super().__init__()
         self._guard, self._saving = guard, True
         self._unsaved: tuple[list[bytes], list[bytes]] = ([], [])
-        self.shelf = Shelf(Path(guard.observer.root), guard.declared, remote)
-        for digest, inputs in self.shelf.manifests().items():
-            for keys, replies in self.shelf.packs(digest) if guard.admits(inputs) else ():
-                super()._keep(keys, replies)
-                self.has_answered_before = True
+        self._renewed: set[bytes] = set()
+        self.shelf, runtime = Shelf(Path(guard.observer.outputs.cache), guard.declared, remote), guard.runtime
+        admitted = [digest for digest, inputs in self.shelf.manifests().items() if guard.admits(inputs)]
+        self._outdated: list[Pack] = []
+        for pack in self.shelf.packs(admitted):
+            causes = unseen_causes(runtime, guard.manifest.inputs, undated=pack.time == dates.UNDATED)
+            if is_reasked(runtime, causes, reask) or not dates.is_within(pack.time, runtime.max_age):
+                self._outdated.append(pack)
+            else:
+                keys, replies = self.shelf.entries(pack)
+                self._ages.append((super()._keep(keys, replies), pack.time))
+                self.has_answered_before |= bool(keys)
 
-    def _keep(self, keys: list[bytes], replies: list[bytes]) -> None:
-        super()._keep(keys, replies)
+    def _keep(self, keys: list[bytes], replies: list[bytes]) -> int:
         self._unsaved[0].extend(keys)
         self._unsaved[1].extend(replies)
+        return super()._keep(keys, replies)
+
+    def _drop_replaced(self) -> None:
+        """Only once the runtime has answered, so an outage costs no reply. One that it now fails on goes too."""
+        if not self._renewed:
+            return
+        self._renewed.update(self._errors)
+        self._outdated, self._renewed = self.shelf.drop(self._outdated, self._renewed), set()
 
     def save(self, *, last: bool) -> str:
         (keys, replies), self._unsaved = self._unsaved, ([], [])
@@ -129,16 +160,21 @@ class CachedStore(Store):
             self._saving = False
             events.warn(
                 f'runtime "{runtime.name}" reads and then changes {summarise(manifest.rewritten)}, '
-                "so its replies are not cached; have it keep such state under cache/"
+                f"so its replies are not cached; have it keep such state under {self._guard.scratch}/"
             )
         if self._saving and (keys or last):
             try:
                 digest = self.shelf.label(runtime.name, manifest.inputs)
+                if self._outdated and keys:
+                    self._renewed.update(keys)
+                    self.shelf.note_replacing(self._born)
                 self.shelf.save(digest, keys, replies, last=last)
+                if last:
+                    self._drop_replaced()
                 return digest
             except OSError as error:
-                self._saving = False
-                events.warn(f"cannot write to cache/ ({error.strerror}); these replies will be asked again")
+                self._saving, cache = False, shown(Path(self._guard.observer.outputs.cache))
+                events.warn(f"cannot write to {cache}/ ({error.strerror}); these replies will be asked again")
         return ""
 
     def _warn_of_blind_spots(self) -> None:
@@ -148,8 +184,7 @@ class CachedStore(Store):
                 f'runtime "{runtime.name}" goes through the whole environment, so any changed variable asks '
                 "everything again; have it read only the variables that it needs"
             )
-        if CHILD in inputs and not (runtime.watch or runtime.version):
+        for cause in unseen.undeclared(runtime, unseen.causes(inputs)):
             events.warn(
-                f'runtime "{runtime.name}" starts a child process, and lanes cannot see what that reads; '
-                "list those files in `watch`, or set `version`"
+                f'runtime "{runtime.name}" {cause}, so lanes cannot see all that it depends on; {unseen.remedy(cause)}'
             )

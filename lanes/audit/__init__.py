@@ -58,7 +58,7 @@ def audit(selection: Selection, judge: Ask) -> list[Audited]:
     if "public" not in selection.splits:
         raise LanesError("nothing was audited: only the public split is gated, so leave out split=")
     if not selection.lanes:
-        cases = shown(selection.project.root / "cases")
+        cases = shown(selection.project.layout.cases)
         raise LanesError(f"nothing was audited: there is no lane; add one under {cases}/")
     works = list(map(work_of, selection.lanes))  # bad input is reported before the long part
     return [_audited(work._replace(judge=work.job.judge(selection.project)), judge) for work in works]

@@ -9,8 +9,8 @@ FORMAT = 1
 """Part of every path and every check, so a cache of another format is a miss. Raise it when a key or layout changes."""
 
 
-def folder(root: Path) -> Path:
-    return root / "cache" / f"v{FORMAT}"
+def folder(cache: Path) -> Path:
+    return cache / f"v{FORMAT}"
 
 
 def is_intact(name: str, data: bytes) -> bool:

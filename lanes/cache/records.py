@@ -16,19 +16,19 @@ def _check(name: str, data: bytes) -> bytes:
     return digests.of_bytes(f"{blobs.FORMAT}\0{name}\0".encode() + data).encode()
 
 
-def read(root: Path, name: str) -> bytes | None:
+def read(cache: Path, name: str) -> bytes | None:
     """None if the record is missing, damaged or was made for another name."""
-    content = disk.read(blobs.folder(root) / name) or b""
+    content = disk.read(blobs.folder(cache) / name) or b""
     check, data = content[:_CHECK_BYTES], content[_CHECK_BYTES:]
     return data if check == _check(name, data) else None
 
 
-def write(root: Path, name: str, data: bytes) -> None:
+def write(cache: Path, name: str, data: bytes) -> None:
     """A record only saves time, and an outdated one no longer matches its inputs, so failing to write is no fault."""
     with suppress(OSError):
-        disk.replace(blobs.folder(root) / name, [_check(name, data), data])
+        disk.replace(blobs.folder(cache) / name, [_check(name, data), data])
 
 
-def remove(root: Path, name: str) -> None:
+def remove(cache: Path, name: str) -> None:
     with suppress(OSError):
-        (blobs.folder(root) / name).unlink()
+        (blobs.folder(cache) / name).unlink()

@@ -12,13 +12,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from lanes.cache import blobs
+from lanes.cache import blobs, dates
 from lanes.errors import LanesError
 from lanes.system import disk, events
 from lanes.system.masking import mask
 from lanes.system.text import clip
 
-_BLOB = re.compile(r"[0-9a-f]{32}\.manifest|[0-9a-f]{32}-[0-9a-f]{32}\.pack")
+_BLOB = re.compile(r"[0-9a-f]{32}\.manifest|[0-9a-f]{32}-[0-9a-f]{32}\.pack|" + dates.NAME.pattern)
 _T = TypeVar("_T")
 
 
@@ -83,7 +83,9 @@ class Remote:
             return None
         except Exception as error:  # obstore raises many kinds
             self._down = True
-            cause = clip(mask(str(error).strip().partition("\n")[0]), 300)
+            first = str(error).strip().partition("\n")[0]
+            said = re.findall(r"<(?:Code|Message)>([^<]+)<", str(error))  # S3's own words, on a later line
+            cause = clip(mask(": ".join(list(dict.fromkeys(said))[:2]) or first), 300)
             events.warn(f"cannot use the shared cache {self.place}; going on without it ({cause})")
             return None
 
@@ -107,7 +109,7 @@ class Remote:
         return data
 
     def share(self, folder: Path) -> None:
-        """Send what a local shelf has and the shared one lacks, manifests before the packs that need them."""
+        """Send what a local shelf has and the shared one lacks, manifests and dates before the packs that need them."""
         if self.read_only or not folder.is_dir():
             return
         news = set(filter(_BLOB.fullmatch, os.listdir(folder))) - self.names(folder.name)

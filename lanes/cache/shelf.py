@@ -3,23 +3,27 @@
     replies/<declared>/<declared>.declared         the ingredients of the declared version, as JSON
     replies/<declared>/<manifest>.manifest         the traced inputs, as JSON
     replies/<declared>/<manifest>-<pack>.pack      replies that were given under that manifest
+    replies/<declared>/<manifest>-<pack>-*.date    when
     replies/<declared>/<name>.runtime              empty; says which runtimes used this shelf
+    replies/<declared>/replaced.record             when replies here were last asked again
 
 Every blob is immutable and ends its name with its digest. A pack is lines: which shelf and manifest it belongs to,
-its keys in hexadecimal, then one conversation's replies on each.
+its keys in hexadecimal, then one conversation's replies on each. Of two replies under one key, the later stands.
 """
 
 import json
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from glob import glob
 from pathlib import Path
+from typing import NamedTuple
 
 import orjson
 from blake3 import blake3
 
-from lanes.cache import blobs
+from lanes.cache import blobs, dates, records
+from lanes.cache.dates import UNDATED
 from lanes.cache.remote import Remote
 from lanes.limits import MIB
 from lanes.system import disk
@@ -28,6 +32,11 @@ from lanes.versions import digests
 
 _PACK_BYTES = 2 * MIB
 _KEY_BYTES = 16
+
+
+class Pack(NamedTuple):
+    time: int
+    name: str
 
 
 def key_of(request: Request) -> bytes:
@@ -43,63 +52,79 @@ def version_hash(ingredients: Mapping[str, str]) -> str:
     return digests.of_bytes(_as_blob(ingredients))
 
 
-def shelves(root: Path) -> Path:
-    return blobs.folder(root) / "replies"
+def shelves(cache: Path) -> Path:
+    return blobs.folder(cache) / "replies"
 
 
-def recall(root: Path, shelf: str, name: str) -> dict[str, str] | None:
+def recall(cache: Path, shelf: str, name: str) -> dict[str, str] | None:
     """A `.declared` or `.manifest` blob, if it is still there."""
-    data = blobs.read(shelves(root) / shelf / name)
+    data = blobs.read(shelves(cache) / shelf / name)
     return None if data is None else dict(json.loads(data))
 
 
-def touch(root: Path, shelf: str) -> None:
+def touch(cache: Path, shelf: str) -> None:
     """Mark a shelf as in use, for pruning by age."""
     with suppress(OSError):
-        os.utime(shelves(root) / shelf)
+        os.utime(shelves(cache) / shelf)
 
 
-def _entries(data: bytes) -> list[tuple[bytes, bytes]]:
-    """Each key of a pack, and its replies."""
+def _replaced(shelf: str) -> str:
+    return f"replies/{shelf}/replaced.record"
+
+
+def last_replaced(cache: Path, shelf: str) -> int:
+    return int(records.read(cache, _replaced(shelf)) or UNDATED)
+
+
+def _entries(data: bytes) -> tuple[list[bytes], list[bytes]]:
     _, spelled, *replies = data.split(b"\n")
     keys = bytes.fromhex(spelled.decode())
-    return list(zip((keys[at : at + _KEY_BYTES] for at in range(0, len(keys), _KEY_BYTES)), replies, strict=True))
+    return [keys[at : at + _KEY_BYTES] for at in range(0, len(keys), _KEY_BYTES)], replies
 
 
 def held(pack: Path) -> list[tuple[bytes, bytes]]:
     data = blobs.read(pack)
-    return _entries(data) if data else []
+    return list(zip(*_entries(data), strict=True)) if data else []
 
 
-def forget(pack: Path, unwanted: Collection[bytes]) -> int:
-    """Replace a pack with one that lacks the replies under these keys, and count those. Raises OSError."""
+def forget(pack: Path, unwanted: Collection[bytes]) -> tuple[int, str]:
+    """Replace a pack with one that lacks the replies under these keys. Raises OSError.
+
+    Gives how many those were, and the name of what is left, if anything is.
+    """
     data = blobs.read(pack)
     if data is None:  # there is no telling what it holds, and it would never be read
         pack.unlink(missing_ok=True)
-        return 0
-    heading, entries = data.partition(b"\n")[0], _entries(data)
+        return 0, ""
+    heading, entries = data.partition(b"\n")[0], list(zip(*_entries(data), strict=True))
     kept = [(key, replies) for key, replies in entries if key not in unwanted]
-    if len(kept) < len(entries):
-        if kept:
-            data = b"\n".join([heading, b"".join(key for key, _ in kept).hex().encode(), *(it for _, it in kept)])
-            disk.replace(pack.with_name(f"{pack.name.partition('-')[0]}-{digests.of_bytes(data)}.pack"), [data])
-        pack.unlink()
-    return len(entries) - len(kept)
+    if len(kept) == len(entries):
+        return 0, pack.name
+    name = ""
+    if kept:
+        data = b"\n".join([heading, b"".join(key for key, _ in kept).hex().encode(), *(it for _, it in kept)])
+        name = f"{pack.name.partition('-')[0]}-{digests.of_bytes(data)}.pack"
+        if date := dates.latest(os.listdir(pack.parent)).get(pack.name):
+            dates.write(pack.with_name(name), date[0])
+        disk.replace(pack.with_name(name), [data])
+    pack.unlink()
+    dates.tidy(pack.parent)
+    return len(entries) - len(kept), name
 
 
 class Shelf:
-    def __init__(self, root: Path, declared: Mapping[str, str], remote: Remote | None = None) -> None:
-        self._declared, self._remote = declared, remote
+    def __init__(self, cache: Path, declared: Mapping[str, str], remote: Remote | None = None) -> None:
+        self._cache, self._declared, self._remote = cache, declared, remote
+        self._latest, self._begun = UNDATED, UNDATED
         self.name = version_hash(declared)
-        self.folder = shelves(root) / self.name
+        self.folder = shelves(cache) / self.name
         self._keys: list[bytes] = []
         self._replies: list[bytes] = []
         self._journal: set[str] = set()
         self._manifests: list[str] = []
 
-    def _packs(self) -> list[str]:
-        shared = self._remote.names(self.name) if self._remote else ()
-        return sorted(name for name in {*glob("*", root_dir=self.folder), *shared} if name.endswith(".pack"))
+    def _names(self) -> list[str]:
+        return sorted({*glob("*", root_dir=self.folder), *(self._remote.names(self.name) if self._remote else ())})
 
     def _read(self, name: str) -> bytes | None:
         data = blobs.read(self.folder / name)
@@ -110,20 +135,40 @@ class Shelf:
 
     def manifests(self) -> dict[str, dict[str, str]]:
         """Those that have replies, by digest."""
-        used = sorted({name.partition("-")[0] for name in self._packs()})
+        used = sorted({name.partition("-")[0] for name in self._names() if name.endswith(".pack")})
         return {digest: json.loads(data) for digest in used if (data := self._read(f"{digest}.manifest"))}
 
     def _heading(self, manifest: str) -> bytes:
         return f"lanes replies {blobs.FORMAT} {self.name} {manifest}".encode()
 
-    def packs(self, manifest: str) -> Iterator[tuple[list[bytes], list[bytes]]]:
-        """The keys and replies of each intact pack."""
-        for name in self._packs():
-            data = self._read(name) if name.startswith(f"{manifest}-") else None
-            if data and data.startswith(self._heading(manifest) + b"\n"):
-                _, spelled, *replies = data.split(b"\n")
-                keys = bytes.fromhex(spelled.decode())
-                yield [keys[at : at + _KEY_BYTES] for at in range(0, len(keys), _KEY_BYTES)], replies
+    def packs(self, manifests: Collection[str]) -> list[Pack]:
+        """Those under these manifests, the earliest first."""
+        names = self._names()
+        dated, found = dates.latest(names), []
+        for name in (name for name in names if name.endswith(".pack") and name.partition("-")[0] in manifests):
+            given, date = dated.get(name, (UNDATED, ""))
+            found.append(Pack(given if date and self._read(date) else UNDATED, name))
+        self._latest = max([self._latest, *(pack.time for pack in found)])
+        return sorted(found)
+
+    def entries(self, pack: Pack) -> tuple[list[bytes], list[bytes]]:
+        """Its keys, and the replies under each. None at all if it is damaged."""
+        data = self._read(pack.name)
+        return (
+            _entries(data) if data and data.startswith(self._heading(pack.name.partition("-")[0]) + b"\n") else ([], [])
+        )
+
+    def drop(self, outdated: Sequence[Pack], keys: Collection[bytes]) -> list[Pack]:
+        """Take the replies under these keys out of those packs, and give what is left of them. Raises OSError."""
+        dated = dates.latest(os.listdir(self.folder))
+        # The very same replies may have been given again, and then the pack has a new date.
+        old = [pack for pack in outdated if dated.get(pack.name, (UNDATED,))[0] <= pack.time]
+        left = [Pack(pack.time, forget(self.folder / pack.name, keys)[1]) for pack in old]
+        return [pack for pack in left if pack.name]
+
+    def note_replacing(self, since: int) -> None:
+        """Reports that were made before then may rest on replies that are no longer here."""
+        records.write(self._cache, _replaced(self.name), b"%d" % since)
 
     def put(self, name: str, data: bytes) -> str:
         if disk.read(self.folder / name) != data:
@@ -139,7 +184,9 @@ class Shelf:
 
     def _put_pack(self, manifest: str, keys: Sequence[bytes], replies: Sequence[bytes]) -> str:
         data = b"\n".join([self._heading(manifest), b"".join(keys).hex().encode(), *replies])
-        return self.put(f"{manifest}-{digests.of_bytes(data)}.pack", data)
+        name = f"{manifest}-{digests.of_bytes(data)}.pack"
+        dates.write(self.folder / name, self._begun)
+        return self.put(name, data)
 
     def save(self, manifest: str, keys: Sequence[bytes], replies: Sequence[bytes], *, last: bool) -> None:
         """Put replies on disk now. Raises OSError.
@@ -147,6 +194,8 @@ class Shelf:
         A slow runtime would leave a file for each reply, so small packs are a journal that one larger pack replaces.
         It goes under the newest manifest, which holds all that the earlier ones did.
         """
+        if keys and not self._keys:  # later than what it replaces, whatever the clocks of two machines say
+            self._begun = self._latest = max(dates.now(), self._latest + 1)
         self._manifests.append(manifest)
         self._keys += keys
         self._replies += replies
@@ -161,4 +210,5 @@ class Shelf:
             needed = {name.partition("-")[0] for name in glob("*.pack", root_dir=self.folder)}
             for passing in set(self._manifests) - {self._manifests[0], manifest, *needed}:
                 (self.folder / f"{passing}.manifest").unlink(missing_ok=True)
+            dates.tidy(self.folder)
             self._keys, self._replies, self._manifests, self._journal = [], [], [], set()

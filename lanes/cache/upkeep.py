@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from lanes.cache import blobs, records, shelf
+from lanes.cache import blobs, records
 from lanes.errors import LanesError
 from lanes.system.disk import shown
+from lanes.versions.outputs import Outputs
 
 
 @dataclass(frozen=True)
 class Holding:
-    """One shelf, or a whole cache of another format."""
+    """One shelf, of this format or another."""
 
     folder: Path
     runtimes: tuple[str, ...]
@@ -32,10 +33,10 @@ def size(folder: Path) -> int:
     return sum(path.stat().st_size for path in _files(folder))
 
 
-def holdings(root: Path) -> list[Holding]:
+def holdings(cache: Path) -> list[Holding]:
     """The least recently used first. Whatever else lies under cache/ belongs to a runtime, and is left alone."""
-    formats = [path for path in (root / "cache").glob("v*") if path.name[1:].isdigit() and path != blobs.folder(root)]
-    folders = [path for path in (*formats, *shelf.shelves(root).glob("*")) if path.is_dir() and not path.is_symlink()]
+    shelves = cache.glob(f"v[0-9]*/replies/{'[0-9a-f]' * 32}")
+    folders = [path for path in shelves if path.is_dir() and not path.is_symlink()]
     found = [
         Holding(path, tuple(sorted(it.stem for it in path.glob("*.runtime"))), size(path), path.stat().st_mtime)
         for path in folders
@@ -43,17 +44,18 @@ def holdings(root: Path) -> list[Holding]:
     return sorted(found, key=lambda holding: holding.last_used)
 
 
-def _is_sound(root: Path, path: Path) -> bool:
+def _is_sound(cache: Path, path: Path) -> bool:
     if path.suffix == ".record":
-        return records.read(root, path.relative_to(blobs.folder(root)).as_posix()) is not None
+        return records.read(cache, path.relative_to(blobs.folder(cache)).as_posix()) is not None
     if path.suffix == ".pack" and blobs.read(path.with_name(f"{path.name.partition('-')[0]}.manifest")) is None:
         return False
     return path.suffix == ".runtime" or blobs.read(path) is not None
 
 
-def damaged(root: Path) -> Iterator[Path]:
+def damaged(outputs: Outputs) -> Iterator[Path]:
     """Files that fail their check, packs without their manifest, and writes that never finished."""
-    return (path for path in _files(blobs.folder(root)) if not _is_sound(root, path))
+    cache = Path(outputs.cache)
+    return (path for path in _files(blobs.folder(cache)) if outputs.is_file(str(path)) and not _is_sound(cache, path))
 
 
 def drop(path: Path) -> None:
@@ -63,4 +65,4 @@ def drop(path: Path) -> None:
         else:
             path.unlink(missing_ok=True)
     except OSError as error:
-        raise LanesError(f"{shown(path)}: cannot remove it ({error.strerror}); make cache/ writable") from None
+        raise LanesError(f"{shown(path)}: cannot remove it ({error.strerror}); make its folder writable") from None

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -23,6 +24,11 @@ from lanes.system.text import clip, count
 from lanes.types.lane import FAULTS, NEVER_MISSPELT, Case
 
 _FAULTS_SHOWN = 200
+_FORBIDS = re.compile(
+    r"((must|should|does|do)no?t)(say|contain|include|mention)?|(never|not)(say|contains?|includes?|mentions?)|forbidden"
+)
+_MOST_UNREAD = 100
+_EMPTY: tuple[object, ...] = (None, "", [], {})
 _ID_BUCKETS = 16  # repeated ids are sought one bucket at a time, so that a million ids never fill one set
 
 
@@ -45,6 +51,8 @@ class Cases:
         self.fingerprints = array("I")
         """Enough to count how many cases differ from an earlier build's. Nothing else may rest on them."""
         self.plain = True
+        self.unread: set[str] = set()
+        """The fields that some case fills in, and the schema does not know."""
 
     def add(self, line: int, case: Case) -> bytes:
         try:
@@ -115,6 +123,8 @@ def _as_whole(value: Any) -> Any:
 
 @lru_cache(maxsize=1024)
 def _meant(key: str, fields: tuple[str, ...]) -> str:
+    if "must_not_say" in fields and _FORBIDS.fullmatch(re.sub(r"[\W_]", "", key[:100].casefold())):
+        return "must_not_say"
     return next(iter(get_close_matches(key[:100].casefold(), fields, n=1, cutoff=0.85)), "")
 
 
@@ -137,6 +147,7 @@ def check(records: Iterable[Record], name: str, schema: Mapping[str, Any]) -> Ca
     whole = [field for field, rule in schema["properties"].items() if rule.get("type") == "integer"]
     optional = [field for field in schema["properties"] if field not in schema["required"]]
     guarded = tuple(field for field, rule in schema["properties"].items() if NEVER_MISSPELT in rule)
+    known = frozenset(schema["properties"])
     for line, case in records:
         if isinstance(case, Fault):
             faults.add(line, case.text)
@@ -147,6 +158,10 @@ def check(records: Iterable[Record], name: str, schema: Mapping[str, Any]) -> Ca
             for field in optional:
                 if case.get(field, field) is None:  # as a blank cell would be
                     del case[field]
+            if not known.issuperset(case) and len(cases.unread) < _MOST_UNREAD:
+                cases.unread.update(
+                    clip(key, 60) for key in case.keys() - known - cases.unread if case[key] not in _EMPTY
+                )
             for field in whole:
                 if type(case.get(field)) is canonical.Real:
                     case[field] = _as_whole(case[field])

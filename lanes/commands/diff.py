@@ -9,14 +9,16 @@ from tempfile import TemporaryDirectory
 
 from lanes.errors import LanesError
 from lanes.pipeline.stamps import Freshness
-from lanes.project import config
+from lanes.project import config, folders
+from lanes.project.layout import Layout
+from lanes.project.selection import default_runtimes, runs
 from lanes.system import shutdown
 from lanes.terminal import say, show
 from lanes.views import narrowing
 from lanes.views.diff import text
 from lanes.views.diff.change import Change, compare, exit_code
 from lanes.views.diff.sides import Side, resolve
-from lanes.views.freshness import checked
+from lanes.views.freshness import NOT_BUILT_HERE, checked
 from lanes.views.metrics import metrics_of
 from lanes.views.reports import Place, ReportView
 
@@ -26,7 +28,7 @@ _FLIPS_SHOWN = 3
 def configure(parser: argparse.ArgumentParser) -> None:
     kinds = "a runtime, a results folder or a git revision"
     parser.add_argument("before", nargs="?", default="HEAD", metavar="A", help=f"{kinds} (default: HEAD)")
-    parser.add_argument("after", nargs="?", metavar="B", help="the same (default: results/ as it is now)")
+    parser.add_argument("after", nargs="?", metavar="B", help="the same (default: the results as they are now)")
     narrowing.add_options(parser)
     parser.add_argument(
         "--limit", type=int, metavar="N", help=f"flipped cases shown each way (default: {_FLIPS_SHOWN}; all in JSON)"
@@ -39,35 +41,49 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _is_left_behind(project: config.Project, defaults: Sequence[str], place: Place) -> bool:
+    """Whether `doit` passes over this report, though its runtime is set up."""
+    runtime = project.runtimes.get(place.runtime)
+    return runtime is not None and not (runtime.name in defaults and runs(runtime, place.lane))
+
+
 def _changes(
-    root: Path, both: Sequence[Side], wanted: Mapping[str, Sequence[str]], limit: int | None, counted: Sequence[str]
+    layout: Layout, both: Sequence[Side], wanted: Mapping[str, Sequence[str]], limit: int | None, counted: Sequence[str]
 ) -> Iterator[Change]:
     narrowing.check([place for side in both for place in side.places], wanted)
     old, new = (
         {("" if side.is_runtime else it.runtime, it.lane, it.split): it for it in narrowing.narrow(side.places, wanted)}
         for side in both
     )
-    results = (root / "results").resolve()
+    results = layout.results.resolve()
     live = {it for it in (*old.values(), *new.values()) if it.path.parents[2].resolve() == results}
-    freshness = Freshness(config.load(root)) if live and (root / "dodo.py").exists() else None
+    project = config.load(layout.root) if live and config.is_root(layout.root) else None
+    freshness = project and Freshness(project)
+    is_named = "runtime" in wanted or both[1].is_runtime
+    defaults = default_runtimes(project, folders.lane_ids(layout)) if project else ()
 
     def read(place: Place) -> ReportView:
         return checked(place.read(), freshness) if freshness and place in live else place.read()
 
     for key, place in {**old, **new}.items():
-        if key not in new:
+        after = read(place) if key in old and key in new else None
+        is_current = after is not None and after.state != "out of date" and after.reason != NOT_BUILT_HERE
+        if key in old and not is_current and project and not is_named and _is_left_behind(project, defaults, place):
+            note = f"left out, since `doit` does not build it; to compare it, give --runtime {place.runtime}"
+            yield Change(old[key].name, place.name, place.split, notes=[note])
+        elif key not in new:
             yield Change(place.name, None, place.split, problems=[f"{both[1].label} has no such report"])
-        elif key not in old:
+        elif after is None:
             yield Change(None, place.name, place.split, notes=[f"new: {both[0].label} has no such report"])
         elif old[key].path.resolve() == place.path.resolve():
             raise LanesError("both sides are the same reports; name two different runtimes, folders or revisions")
         else:
-            before, after = read(old[key]), read(place)
-            yield compare(before, after, metrics_of(root, [before, after]), limit, counted)
+            before = read(old[key])
+            yield compare(before, after, metrics_of(layout, [before, after]), limit, counted)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    root, wanted = config.find_root(), narrowing.wanted(arguments)
+    layout, wanted = config.layout_near(), narrowing.wanted(arguments)
     counted = wanted.get("split", ["public"])
     limit = _FLIPS_SHOWN if arguments.limit is None and not arguments.json else arguments.limit
     if limit is not None and limit < 0:
@@ -75,8 +91,8 @@ def run(arguments: argparse.Namespace) -> int:
     scratch = TemporaryDirectory(prefix="lanes-diff-")
     shutdown.register(scratch.cleanup)
     with scratch as folder:
-        before, after = resolve(root, arguments.before, arguments.after, Path(folder))
-        changes = list(_changes(root, (before, after), wanted, limit, counted))
+        before, after = resolve(layout, arguments.before, arguments.after, Path(folder))
+        changes = list(_changes(layout, (before, after), wanted, limit, counted))
     if not any(change.before and change.after for change in changes):
         raise LanesError(f"{before.label} and {after.label} have no report in common; run `doit`, or choose others")
     code = exit_code(changes, counted)

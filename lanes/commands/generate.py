@@ -29,7 +29,7 @@ _MOST_LISTED = 12
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("name", metavar="NAME", help="the lane to write, under cases/NAME/v1/")
+    add("name", metavar="NAME", help="the lane to write, under NAME/v1/ among the cases")
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--facts", type=Path, metavar="FILE", help="subject, relation, object rows (TSV, CSV, JSONL)")
     source.add_argument("--packs", type=Path, nargs="+", action="extend", metavar="DIR", help="lexicon packs")
@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise LanesError(f'--like is "{clip(like)}"; {suggest(like, (FABRICATION, COMPOSITIONALITY))}')
     if arguments.size is not None and not LEAST_SIZE <= arguments.size <= _MOST_SIZE:
         raise LanesError(f"--size is {arguments.size}; make it {LEAST_SIZE} to {_MOST_SIZE:,}")
-    folder = new_lane.vacant(config.find_root(), arguments.name)
+    folder = new_lane.vacant(config.layout_near().cases, arguments.name)
     declared = Declared(arguments.transitive, arguments.symmetric, _wordings(arguments.wording))
     dice = Dice(ascii(arguments.seed))
     gc.disable()  # a million facts make no garbage, and looking for it would double the time

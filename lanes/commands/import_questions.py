@@ -9,6 +9,7 @@ from lanes.cases.loading import Cases
 from lanes.errors import LanesError, suggest
 from lanes.project import config, contract, folders, new_lane, toml
 from lanes.project.contract import SPLITS, threshold_line
+from lanes.project.layout import Layout
 from lanes.project.resolve import lane_of
 from lanes.scoring import catalog
 from lanes.scoring.answers import UNANSWERABLE
@@ -56,12 +57,12 @@ def _renamed(pairs: Sequence[str]) -> dict[str, str]:
     return renamed
 
 
-def _joined(root: Path, id: str, split: str) -> str | None:
+def _joined(layout: Layout, id: str, split: str) -> str | None:
     """What the lane is like, if it is there already. Raises LanesError if it has no room for the rows."""
-    folder, remedy = root / "cases" / id, "choose another name, or a new --version"
+    folder, remedy = layout.cases / id, "choose another name, or a new --version"
     if not folder.is_dir() or not any(folder.iterdir()):
         return None
-    lane = folders.load(root, id)
+    lane = folders.load(layout, id)
     if lane.contract.like not in ("answers", _NEWEST):
         raise LanesError(f"{shown(folder)}: it is a lane of another kind; {remedy}")
     if split in lane.splits:
@@ -85,13 +86,13 @@ def _advise(cases: Cases, lane: folders.LaneFolder, was_there: bool) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    root, sheet, split = config.load(Path.cwd()).root, Path(arguments.file), arguments.split
+    layout, sheet, split = config.load(config.find_root()).layout, Path(arguments.file), arguments.split
     toml.check_name("lanes import", "lane", arguments.name)
     toml.check_name("lanes import", "version", arguments.version)
     new_lane.refuse_built_in(arguments.name)
     id = f"{arguments.name}/{arguments.version}"
-    with disk.locked(root):
-        like = _joined(root, id, split)
+    with disk.locked(layout.root):
+        like = _joined(layout, id, split)
         was_there, model = like is not None, catalog.model(like or _NEWEST)
         cases = questions.read(sheet, _renamed(arguments.map), model)
         problems = list(questions.warnings(cases, model))
@@ -99,7 +100,7 @@ def run(arguments: argparse.Namespace) -> int:
             warn(f"{shown(sheet)}:{line}: {text}")
         if len(problems) > _WARNINGS_SHOWN:
             warn(f"and {len(problems) - _WARNINGS_SHOWN:,} more; `doit lint` lists them")
-        contract_file, target = (root / "cases" / id / name for name in (folders.CONTRACT, f"{split}.jsonl"))
+        contract_file, target = (layout.cases / id / name for name in (folders.CONTRACT, f"{split}.jsonl"))
         if not was_there:
             without = questions.unmeasurable(cases) if split == "public" else None
             disk.publish(contract_file, [contract.render(_NEWEST, questions.MEANINGS, without)], durable=True)
@@ -107,8 +108,11 @@ def run(arguments: argparse.Namespace) -> int:
     refusals = len(cases) - sum(map(is_answerable, cases))
     say(f"created   {shown(target)}: {count(len(cases), 'question')}, {refusals:,} of them {UNANSWERABLE}")
     say(f"{'kept' if was_there else 'created':9} {shown(contract_file)}: its thresholds are yours to edit")
-    lane = folders.load(root, id)
+    lane = folders.load(layout, id)
     if split == "public":
         _advise(cases, lane, was_there)
-    say(f"Next, run `doit lane={arguments.name}`." if "public" in lane.splits else "Next, import a public split.")
+    there = "" if layout.root == Path.cwd() else f" in {layout.root}"
+    say(
+        f"Next, run `doit lane={arguments.name}`{there}." if "public" in lane.splits else "Next, import a public split."
+    )
     return 0

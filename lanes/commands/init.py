@@ -1,14 +1,19 @@
 """`lanes init`: starts a project. It adds what is missing and overwrites nothing."""
 
 import argparse
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from lanes.errors import LanesError
-from lanes.project import toml
+from lanes.project import config, git, toml, vacancy
+from lanes.project.layout import Layout
+from lanes.reports import ownership
 from lanes.system import disk
 from lanes.system.text import count, wrap
 from lanes.templates import template, workflow
 from lanes.terminal import say, warn
+from lanes.versions.outputs import VIEWS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,13 +45,38 @@ def _append(path: Path, addition: bytes) -> None:
 
 def _configure_project(path: Path) -> None:
     if path.exists():
-        tools = toml.read(path).get("tool")
-        if isinstance(tools, dict) and "lanes" in tools:
+        settings = config.settings_in(toml.read(path))
+        toml.check_doit_reads(path)
+        if settings is not None:
             say(f"kept      {path}")
             return
         if not toml.is_valid(path.read_bytes() + b"\n[tool.lanes]\n"):
             raise LanesError(f"{path}: cannot add a table at its end; add [tool.lanes] yourself, then run again")
-    _append(path, template("pyproject.toml"))
+    moves = vacancy.moves(path.parent.resolve())
+    lines = "".join(f'{it.setting} = "{it.folder}"\n' for it in moves)
+    _append(path, template("pyproject.toml").replace(b"{folders}", lines.encode()))
+    for it in moves:
+        say(wrap(f'{it.why}, so it has {it.setting} = "{it.folder}"', " " * 10))
+
+
+def _git_rules(name: str, layout: Layout) -> Iterator[bytes]:
+    """None that would take a file of the user's out of git."""
+    folders = {"cache": layout.relative(layout.cached), "results": layout.relative(layout.results)}
+    for line in template(name).decode().splitlines():
+        rule = re.sub(r"^/(cache|results)/", lambda usual: f"/{folders[usual[1]]}/", line)
+        is_theirs = (view := rule.rpartition("/")[2]) in VIEWS and ownership.is_foreign(layout.results, view)
+        if name == ".gitattributes" and " " in folders["results"]:
+            rule = '"{}" {}'.format(*rule.rsplit(" ", 1))
+        if "/../" not in rule and not is_theirs:
+            yield rule.encode()
+
+
+def _warn_of_neighbours(layout: Layout) -> None:
+    for setting, path in (("results_dir", layout.results), ("cache_dir", layout.cache)):
+        if layout.is_shared(path):
+            warn(f"{disk.shown(path)} also holds your files, which lanes leaves alone; to part them, set `{setting}`")
+    for text in git.ignored_evidence(layout, layout.cases.glob("*/*/public.*")):
+        warn(text)
 
 
 def _add_workflow(folder: Path) -> None:
@@ -63,7 +93,10 @@ def _add_workflow(folder: Path) -> None:
     if not (folder / ".git").exists() and any((parent / ".git").exists() for parent in folder.resolve().parents):
         text = "GitHub reads workflows only at the repository's root. Move this one there, set its working-directory, "
         warn(
-            wrap(text + "and put this folder before cache and results in its `path` and `if` lines.", " " * 9).lstrip()
+            wrap(
+                text + "and put this folder before those of the cache and the results in its `path` and `if` lines.",
+                " " * 9,
+            ).lstrip()
         )
 
 
@@ -74,26 +107,29 @@ def run(arguments: argparse.Namespace) -> int:
     except OSError as error:
         raise LanesError(f"{folder}: cannot make it a folder ({error.strerror}); choose another") from None
     _configure_project(folder / "pyproject.toml")
+    layout = config.layout_at(folder.resolve())
     for name in ("dodo.py", "bot.py"):
         say(f"{'created' if _create(folder / name, template(name)) else 'kept':9} {folder / name}")
     if b"task_lanes" not in (disk.read(folder / "dodo.py") or b""):
         warn(f"add this line to {folder / 'dodo.py'}:\n  from lanes.tasks import DOIT_CONFIG, task_lanes")
     for name in (".gitignore", ".gitattributes"):
         present = (disk.read(folder / name) or b"").splitlines()
-        if missing := [line + b"\n" for line in template(name).splitlines() if line not in present]:
+        if missing := [line + b"\n" for line in _git_rules(name, layout) if line not in present]:
             _append(folder / name, b"".join(missing))
     if not arguments.no_cases:
         from lanes.authoring import builtin
 
         # A lane that is already there is the user's, even if it lacks a split or keeps one in another format.
-        files = {folder / name: content for name, content in builtin.files().items()}
+        cases = folder / layout.relative(layout.cases)
+        files = {cases / name.removeprefix("cases/"): content for name, content in builtin.files().items()}
         theirs = {path.parent for path in files if path.parent.exists()}
         made = sum(_create(path, content) for path, content in files.items() if path.parent not in theirs)
-        say(f"created   {count(made, 'file')} under {folder / 'cases'}" if made else f"kept      {folder / 'cases'}")
+        say(f"created   {count(made, 'file')} under {cases}" if made else f"kept      {cases}")
     if arguments.ci:
         _add_workflow(folder)
+    _warn_of_neighbours(layout)
     enter = "" if folder == Path() else f"in {folder}, "
-    step = "add a lane under cases/, then run `doit`" if arguments.no_cases else "run `doit`"
+    step = f"add a lane under {layout.relative(layout.cases)}/, then run `doit`" if arguments.no_cases else "run `doit`"
     say(wrap(f"Next, {enter}{step}. pyproject.toml says how to measure your own runtime."))
     say(wrap("For a chat model, set answer_line = true, so that its final answer is graded and not its prose."))
     return 0

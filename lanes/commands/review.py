@@ -52,7 +52,7 @@ def _jobs(selection: Selection, lane: str) -> list[Job]:
 
 def _save(items: Sequence[Item]) -> None:
     for folder, together in groupby(sorted(items, key=lambda it: it.job.lane.id), lambda it: it.job.lane):
-        with disk.locked(folder.root):
+        with disk.locked(folder.layout.root):
             reviews.add(folder.path, [item.review for item in together if item.review])
 
 

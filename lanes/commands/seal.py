@@ -9,6 +9,7 @@ from lanes.errors import LanesError, suggest
 from lanes.holdouts import keys, scrubbing
 from lanes.project import config, folders
 from lanes.project.folders import SEALED_ENDING, LaneFolder
+from lanes.project.layout import Layout
 from lanes.project.resolve import lane_of
 from lanes.project.selection import HOLDOUT_KEY, check_known
 from lanes.system import disk
@@ -24,13 +25,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         required=True,
         metavar="RECIPIENT",
-        help="a public key that can open it, age1... or ssh-...; may be repeated",
+        help="a public key that can open it, age1... or ssh-..., or several; may be repeated",
     )
     parser.add_argument("--version", metavar="V", help="which version, where the lane has several")
 
 
-def _folder(root: Path, lane: str, version: str | None) -> LaneFolder:
-    ids = folders.lane_ids(root)
+def _folder(layout: Layout, lane: str, version: str | None) -> LaneFolder:
+    ids = folders.lane_ids(layout)
     name, _, named_version = lane.partition("/")
     check_known("lane", [name], {id.partition("/")[0] for id in ids})
     versions = [id.partition("/")[2] for id in ids if id.partition("/")[0] == name]
@@ -39,7 +40,7 @@ def _folder(root: Path, lane: str, version: str | None) -> LaneFolder:
         raise LanesError(f'"{name}" has the versions {", ".join(versions)}; choose one with --version')
     if version and version not in versions:
         raise LanesError(f'"{name}" has no version "{version}"; {suggest(version, versions)}')
-    return folders.load(root, f"{name}/{version or versions[0]}")
+    return folders.load(layout, f"{name}/{version or versions[0]}")
 
 
 def _plain_holdout(folder: LaneFolder) -> Path:
@@ -55,10 +56,10 @@ def _plain_holdout(folder: LaneFolder) -> Path:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    project = config.load(Path.cwd())
-    recipients = [keys.recipient(text) for text in arguments.to]
+    project = config.load(config.find_root())
+    recipients = [key for text in arguments.to for key in keys.recipients(text)]
     with disk.locked(project.root):
-        folder = _folder(project.root, arguments.lane, arguments.version)
+        folder = _folder(project.layout, arguments.lane, arguments.version)
         plain, lane = _plain_holdout(folder), lane_of(folder)
         data = disk.read(plain)
         if data is None:
@@ -72,6 +73,9 @@ def run(arguments: argparse.Namespace) -> int:
         cleared = scrubbing.clear(folder, lane, cases)
         disk.publish(target, [keys.seal(content, recipients)], durable=True)
     say(f"Sealed {count(len(cases), 'case')} into {shown(target)}.")
+    say(f"It opens with {'any of ' * (len(recipients) > 1)}{count(len(recipients), 'key')}.")
+    if any(map(keys.is_ssh, recipients)):
+        warn(f"lanes cannot open it with an SSH key that has a passphrase; if yours has one, {keys.WITHOUT_PASSPHRASE}")
     for line in cleared:
         say(line)
     if project.remote_cache:

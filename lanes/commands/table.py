@@ -7,6 +7,7 @@ from lanes.errors import LanesError
 from lanes.pipeline.stamps import Freshness
 from lanes.project import config
 from lanes.project.selection import check_known
+from lanes.system.disk import shown
 from lanes.terminal import say, warn
 from lanes.views import narrowing, tables
 from lanes.views.freshness import checked
@@ -28,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _chosen(project: config.Project, arguments: argparse.Namespace) -> list[ReportView]:
     on_disk, wanted = places(project.results), narrowing.wanted(arguments)
     if not on_disk:
-        raise LanesError("there is no report under results/; `doit` builds them")
+        raise LanesError(f"there is no report under {shown(project.results)}/; `doit` builds them")
     narrowing.check(on_disk, wanted)
     found = [place.read() for place in narrowing.narrow(on_disk, wanted)]
     if not found:
@@ -43,7 +44,7 @@ def _chosen(project: config.Project, arguments: argparse.Namespace) -> list[Repo
 def run(arguments: argparse.Namespace) -> int:
     project = config.load(config.find_root())
     lanes = by_lane(_chosen(project, arguments))
-    metrics = {lane: metrics_of(project.root, together).names for lane, together in lanes.items()}
+    metrics = {lane: metrics_of(project.layout, together).names for lane, together in lanes.items()}
     whole = arguments.format == "csv"  # a spreadsheet takes one table, and a reader one for each lane
     for number, ids in enumerate([list(lanes)] if whole else [[id] for id in lanes]):
         found = [report for id in ids for report in lanes[id]]

@@ -112,5 +112,5 @@ def run(arguments: argparse.Namespace) -> int:
         observer = observer_of(project)
         answered = [_try(work, observer) for work in works]
         if observer.files.has_news:
-            records.write(project.root, records.DIGESTS, observer.files.dump())
+            records.write(project.cache, records.DIGESTS, observer.files.dump())
     return 0 if all(answered) else 2

@@ -12,10 +12,10 @@ from lanes.cases.loading import Cases
 from lanes.errors import LanesError
 from lanes.grading.reasoning import as_graded
 from lanes.holdouts.vault import sealed_report
-from lanes.project.config import NLI, VIEWS
+from lanes.project.config import NLI
 from lanes.project.folders import LaneFolder
 from lanes.project.selection import report_name
-from lanes.reports import judging, provenance, stored, summary
+from lanes.reports import judging, ownership, stored, summary
 from lanes.system import disk
 from lanes.system.disk import shown
 from lanes.system.text import count
@@ -42,11 +42,11 @@ def _clear_provenance(path: Path, report: str) -> None:
         disk.publish(path, [json.dumps(content, indent=1, sort_keys=True).encode(), b"\n"])
 
 
-def _packs(root: Path) -> list[Path]:
-    return sorted(shelf.shelves(root).glob("*/*.pack"))
+def _packs(cache: Path) -> list[Path]:
+    return sorted(shelf.shelves(cache).glob("*/*.pack"))
 
 
-def _judged(root: Path, lane: Lane, cases: Cases) -> set[bytes]:
+def _judged(cache: Path, lane: Lane, cases: Cases) -> set[bytes]:
     """The keys of all that a judge of either sort could have been asked about any cached reply to these cases."""
     if not lane.may_be_unsure:
         return set()
@@ -54,40 +54,41 @@ def _judged(root: Path, lane: Lane, cases: Cases) -> set[bytes]:
     for case in cases:
         asking[key_of(Request(tuple(lane.conversations(case)[0])))].append(case)
     referred: list[Referral] = []
-    for key, replies in (entry for pack in _packs(root) for entry in shelf.held(pack)):
+    for key, replies in (entry for pack in _packs(cache) for entry in shelf.held(pack)):
         for case in asking.get(key, ()):
             lane.score(case, Heard([list(map(as_graded, json.loads(replies)))], frozenset(), judge=referred.append))
     methods = [judging.method_of(kind) for kind in (NLI, "any other")]
     return {key_of(Request(turns)) for it in referred for method in methods for turns in method.conversations(it)}
 
 
-def _clear_replies(root: Path, keys: Collection[bytes]) -> int:
+def _clear_replies(cache: Path, keys: Collection[bytes]) -> int:
     try:
-        return sum(shelf.forget(pack, keys) for pack in _packs(root))
+        return sum(shelf.forget(pack, keys)[0] for pack in _packs(cache))
     except OSError as error:
-        raise LanesError(f"cannot clear the holdout's replies from cache/ ({error.strerror}); delete it") from None
+        raise LanesError(
+            f"cannot clear the holdout's replies from {shown(cache)}/ ({error.strerror}); delete it"
+        ) from None
 
 
 def clear(folder: LaneFolder, lane: Lane, cases: Cases) -> list[str]:
     """Says what it did. The caller holds the project's lock."""
-    root, results, done = folder.root, folder.root / "results", []
+    cache, results, done = folder.layout.cache, folder.layout.results, []
     conversations = (tuple(turns) for case in cases for turns in lane.conversations(case))
     keys = {key_of(Request(turns, sample)) for turns in conversations for sample in (0, 1)}
     for runtime in sorted(results.glob("*/")):
         report = report_name(runtime.name, folder.id, "holdout")
-        if (results / report).exists():
+        if (results / report).exists() and not ownership.foreign_reports(results, runtime.name, folder.id):
             done.append(_clear_report(results / report, cases.sha256()))
             summary.refresh(results, runtime.name, folder.id)
-        _clear_provenance(runtime / provenance.FILE, report)
-    for view in (results / name for name in VIEWS if (results / name).exists()):
+        _clear_provenance(runtime / ownership.PROVENANCE, report)
+    for view in ownership.our_views(results):
         disk.remove(view)
         done.append(f"Removed {shown(view)}; `doit report` writes it again.")
-    for stamp in blobs.folder(root).glob(f"stamps/*/{folder.id}_holdout.record"):  # each holds a few failing rows
+    for stamp in blobs.folder(cache).glob(f"stamps/*/{folder.id}_holdout.record"):  # each holds a few failing rows
         upkeep.drop(stamp)
-    for killed in (results, blobs.folder(root)):
-        disk.sweep(killed)
-    if verdicts := _clear_replies(root, _judged(root, lane, cases)):  # first, since only the replies lead to them
+    disk.sweep(folder.layout.outputs.partial_files())
+    if verdicts := _clear_replies(cache, _judged(cache, lane, cases)):  # first, since only the replies lead to them
         done.append(f"Removed {count(verdicts, 'cached verdict')} of a judge.")
-    if replies := _clear_replies(root, keys):
+    if replies := _clear_replies(cache, keys):
         done.append(f"Removed {count(replies, 'cached reply', 'cached replies')} to its cases.")
     return done

@@ -13,16 +13,16 @@ from lanes.asking.asker import Asker, ask_afresh, transport
 from lanes.asking.guard import Guard
 from lanes.asking.inquiry import Answers, Ask, Inquiry
 from lanes.asking.store import CachedStore
-from lanes.cache import blobs, records, shelf
+from lanes.cache import records, shelf
 from lanes.cache.remote import Remote
-from lanes.cases.loading import BadCases
+from lanes.cases.loading import BadCases, Cases
 from lanes.errors import LanesError
-from lanes.pipeline import clean, stamps
+from lanes.pipeline import clean, contacts, stamps
 from lanes.pipeline.measure import measure, prepared
 from lanes.pipeline.stamps import Freshness, Stamp, observer_of
 from lanes.project import config, folders
 from lanes.project.selection import Job, select
-from lanes.reports import provenance, stored, summary
+from lanes.reports import ownership, provenance, stored, summary
 from lanes.reports.writing import Measured
 from lanes.runtimes.declared import declared
 from lanes.system import disk, events
@@ -36,6 +36,8 @@ class Built(NamedTuple):
     asked: Counter[str]
     """How many conversations this command asked of each runtime."""
     rebuilt: bool = False
+    reused: Mapping[str, int] = {}
+    """How many replies of each runtime came from earlier commands. All did, for one that is not here."""
 
 
 class Build:
@@ -48,6 +50,7 @@ class Build:
         self._askers: dict[str, Asker] = {}
         self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
         self._freshness: Freshness | None = None
+        self._has_begun = False
         self._door, self._inside, self._held = threading.Lock(), 0, ExitStack()
 
     @property
@@ -102,7 +105,7 @@ class Build:
     def _share(self, shelves: Iterable[str]) -> None:
         for name in sorted(shelves):
             if self.remote:
-                self.remote.share(shelf.shelves(self.project.root) / name)
+                self.remote.share(shelf.shelves(self.project.cache) / name)
 
     def _shelves_used(self) -> set[str]:
         used = [used for it in self._built.values() for used in it.stamp.runtimes.values()]
@@ -112,7 +115,7 @@ class Build:
         if job.locked or job.name in self._built:
             return True
         stamp, _ = stamps.read(job)
-        if stamp is None or self.freshness.reasons(job, stamp):
+        if stamp is None or self.freshness.reasons(job, stamp, self.selection.reask):
             return False
         self._built[job.name] = Built(job, stamp, Counter())
         return True
@@ -120,7 +123,7 @@ class Build:
     def why(self, job: Job, fingerprints: "array[int] | None" = None) -> str:
         """Why the job is stale, in the user's terms."""
         stamp, before = stamps.read(job)
-        reasons = self.freshness.reasons(job, stamp)
+        reasons = self.freshness.reasons(job, stamp, self.selection.reask)
         if stamps.CASES_CHANGED in reasons:
             with suppress(LanesError):
                 if fingerprints is None:
@@ -134,7 +137,7 @@ class Build:
         name = inquiry.runtime.name
         if name not in self._askers:
             guard = Guard(inquiry.runtime, self.observer)
-            store = CachedStore(guard, self.remote)
+            store = CachedStore(guard, self.remote, self.selection.reask)
             self._askers[name] = Asker(guard, store, transport(guard, self.selection.scheduler))
         try:
             return self._askers[name].ask(inquiry)
@@ -158,7 +161,15 @@ class Build:
             except LanesError as error:
                 yield str(error)
 
+    def _begin(self) -> None:
+        """From here on, only what this command asks counts as contact."""
+        with self._door:
+            if not self._has_begun:
+                contacts.withdraw(self.project.cache, self.selection.jobs)
+            self._has_begun = True
+
     def run(self, job: Job) -> None:
+        self._begin()
         if job.locked:
             return
         names = sorted({job.runtime.name, *filter(None, [job.runtime.baseline, job.lane.contract.judge])})
@@ -170,20 +181,20 @@ class Build:
             for name in names:
                 locks.enter_context(self._locks[name])
             self._rest(keep=() if job.private else names)
+            ownership.claim(self.project.results, job.runtime.name, job.lane.id)
             stored.head_if_intact(job.path)  # refuses to overwrite a report of a newer format
             inputs, listener = self.freshness.inputs(job), events.listener()
             try:
                 with prepared(self.project, job) as work:
-                    fingerprints = work.cases.fingerprints
-                    listener.say(Line(f".  {job.name}: {self.why(job, fingerprints) or 'asked for'}"))
+                    listener.say(Line(f".  {job.name}: {self.why(job, work.cases.fingerprints) or 'asked for'}"))
                     measured = measure(work, ask)
             except BadCases as bad:
                 raise LanesError("\n".join(dict.fromkeys([str(bad), *self._other_faults(job)]))) from None
-            if self.freshness.inputs(job) != inputs or folders.load(self.project.root, job.lane.id) != job.lane:
+            if self.freshness.inputs(job) != inputs or folders.load(self.project.layout, job.lane.id) != job.lane:
                 raise LanesError(f"{disk.shown(job.source)} or its contract changed during the run; run again")
-            self._built[job.name] = self._publish(job, measured, inputs, fingerprints)
+            self._built[job.name] = self._publish(job, measured, inputs, work.cases)
 
-    def _publish(self, job: Job, measured: Measured, inputs: dict[str, str], fingerprints: "array[int]") -> Built:
+    def _publish(self, job: Job, measured: Measured, inputs: dict[str, str], cases: Cases) -> Built:
         report, sha256 = measured.report, measured.report.sha256()
         if stored.sha256(job.path) != sha256:
             disk.publish(job.path, report.content.chunks())
@@ -192,16 +203,21 @@ class Build:
             summary.refresh(self.project.results, job.runtime.name, job.lane.id)
         provenance.record(job, sha256, measured.usages)
         asked: Counter[str] = Counter()
+        reused: Counter[str] = Counter()
         for usage in measured.usages:
             asked[usage.runtime.name] += usage.asked
-        stamp = stamps.of(job, measured, inputs, sha256)
-        stamps.write(job, stamp, fingerprints)
-        return Built(job, stamp, asked, rebuilt=True)
+            reused[usage.runtime.name] += usage.reused
+        stamp = stamps.of(job, measured, inputs, sha256, sorted(cases.unread))
+        stamps.write(job, stamp, cases.fingerprints)
+        if not job.private and any(used["unseen"] for used in stamp.runtimes.values()):
+            with self._door:
+                contacts.record(self.project.cache, job, reused)
+        return Built(job, stamp, asked, rebuilt=True, reused=reused)
 
     def finish(self, jobs: Sequence[Job]) -> list[Built]:
         """Vouch for these reports now. It trusts no scheduler: a job that doit skipped is built here."""
-        for folder in (self.project.results, blobs.folder(self.project.root)):
-            disk.sweep(folder)
+        self._begin()
+        disk.sweep(self.project.layout.outputs.partial_files())
         for job in jobs:
             if not self.is_fresh(job):
                 self.run(job)
@@ -225,6 +241,6 @@ class Build:
     def close(self, *, save: bool = True) -> None:
         self._rest(keep=())
         for name in self._shelves_used() if save else ():
-            shelf.touch(self.project.root, name)
+            shelf.touch(self.project.cache, name)
         if save and self.observer.files.has_news:
-            records.write(self.project.root, records.DIGESTS, self.observer.files.dump())
+            records.write(self.project.cache, records.DIGESTS, self.observer.files.dump())

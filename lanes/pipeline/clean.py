@@ -5,9 +5,8 @@ from pathlib import Path
 
 from lanes.holdouts import vault
 from lanes.pipeline import stamps
-from lanes.project.config import VIEWS
 from lanes.project.selection import Job, Selection, report_name
-from lanes.reports import stored, summary
+from lanes.reports import ownership, stored, summary
 from lanes.system import disk, events
 from lanes.types.runtime import Runtime
 
@@ -19,13 +18,13 @@ def _remove(path: Path, *, dry_run: bool) -> None:
         events.note(f"{'Would remove' if dry_run else 'Removed'} {disk.shown(path)}")
 
 
-def views(root: Path, *, dry_run: bool) -> None:
-    for name in VIEWS:
-        _remove(root / "results" / name, dry_run=dry_run)
+def views(results: Path, *, dry_run: bool) -> None:
+    for path in ownership.our_views(results):
+        _remove(path, dry_run=dry_run)
 
 
 def clean(job: Job, *, dry_run: bool) -> None:
-    if not job.path.exists():
+    if not job.path.exists() or ownership.foreign_reports(job.lane.layout.results, job.runtime.name, job.lane.id):
         return
     stored.head_if_intact(job.path)  # refuses a newer format
     if job.private or not job.runtime.deterministic:
@@ -35,7 +34,7 @@ def clean(job: Job, *, dry_run: bool) -> None:
     _remove(job.path, dry_run=dry_run)
     if not dry_run:
         stamps.remove(job)
-        summary.refresh(job.lane.root / "results", job.runtime.name, job.lane.id)
+        summary.refresh(job.lane.layout.results, job.runtime.name, job.lane.id)
 
 
 def _retire(report: Path, runtime: Runtime, cause: str) -> None:
@@ -52,6 +51,8 @@ def tidy(selection: Selection, jobs: Sequence[Job]) -> None:
     """Leave results/ as a clean build would: no report of a split that is gone, and summaries that agree."""
     results = selection.project.results
     for runtime, lane in selection.pairs:
+        if ownership.foreign_reports(results, runtime.name, lane.id):
+            continue
         for split in selection.splits:
             orphan = results / report_name(runtime.name, lane.id, split)
             if split not in lane.splits and "public" in lane.splits and orphan.exists():

@@ -1,19 +1,25 @@
 """Judges the public reports on disk. `doit gate` and the views of `doit report` share this one verdict."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lanes.errors import LanesError, suggest
+from lanes.pipeline import contacts, omissions, stamps
+from lanes.pipeline.build import Built
+from lanes.pipeline.omissions import Omission
 from lanes.project import folders
-from lanes.project.selection import Job, Selection, is_gated
-from lanes.reports import pins, stored
+from lanes.project.config import Project
+from lanes.project.selection import Job, Selection
+from lanes.reports import ownership, pins, stored
 from lanes.reports.stored import Head
 from lanes.scoring import catalog
 from lanes.system.disk import shown
 from lanes.system.text import count
 from lanes.types.lane import REPLAY
 
+_SKIPPED_SHOWN = 6
 _COUNTED = {
     "truncated": ("reply was cut off", "replies were cut off"),
     "unsure": ("unsure case counted against", "unsure cases counted against"),
@@ -40,6 +46,17 @@ class Problem(NamedTuple):
     text: str
 
 
+class Caveat(NamedTuple):
+    """What a pass rests on, that keeps it from being green."""
+
+    subject: str
+    name: str
+    text: str
+
+
+CACHED, CUT_OFF = "not contacted", "cut off"
+
+
 class Verdict(NamedTuple):
     checks: Sequence[Check]
     problems: Sequence[Problem]
@@ -49,6 +66,8 @@ class Verdict(NamedTuple):
     counts: Mapping[str, int] = {}
     """What else the verdict rests on, by the reports' names for it."""
     advice: Sequence[str] = ()
+    caveats: Sequence[Caveat] = ()
+    omissions: Sequence[Omission] = ()
 
     @property
     def enforced(self) -> int:
@@ -66,16 +85,36 @@ class Verdict(NamedTuple):
     def outcome(self) -> str:
         if self.exit_code == 2:
             return "could not measure" if self.problems else "enforced nothing"
-        return "failed" if self.violations else "passed on text only" if self.text_only else "passed"
+        if self.violations:
+            return "failed"
+        is_cached = any(caveat.name == CACHED for caveat in self.caveats)
+        return (
+            ", and ".join(["passed on text only"] * self.text_only + [contacts.NOT_CONTACTED] * is_cached) or "passed"
+        )
+
+    @property
+    def unenforced(self) -> list[Omission]:
+        """With the thresholds that were not measured. Beside a failure, what is deliberate would only be in the way."""
+        unmeasured = [
+            Omission(check.job.name, check.text, deliberate=True) for check in self.checks if check.met is None
+        ]
+        return [it for it in (*self.omissions, *unmeasured) if not (it.deliberate and self.exit_code and self.enforced)]
+
+    def totals(self, quote: Callable[[str], str] = str) -> str:
+        """`quote` keeps the names of runtimes, lanes and files as text."""
+        violated = f", {len(self.violations)} violated" if self.violations else ""
+        left_out = list(dict.fromkeys(it.skipped for it in self.unenforced if it.skipped))[:_SKIPPED_SHOWN]
+        if unshown := len({it.skipped for it in self.omissions if it.skipped}) - len(left_out):
+            left_out.append(f"{unshown:,} more" if left_out else f"{unshown:,} that `doit lint` names")
+        gated, skipped = (", ".join(map(quote, names)) or "none" for names in (self.gated, [*self.skipped, *left_out]))
+        return (
+            f"Gated: {gated}. Skipped: {skipped}. "
+            f"{count(self.enforced, 'threshold')} enforced{violated}, {len(self.checks) - self.enforced} not measured."
+        ) + "".join(f" {count(number, *_COUNTED[name])}." for name, number in self.counts.items() if number)
 
     @property
     def last_line(self) -> str:
-        violated = f", {len(self.violations)} violated" if self.violations else ""
-        return (
-            f"Gate {self.outcome}. Gated: {', '.join(self.gated) or 'none'}. "
-            f"Skipped: {', '.join(self.skipped) or 'none'}. "
-            f"{count(self.enforced, 'threshold')} enforced{violated}, {len(self.checks) - self.enforced} not measured."
-        ) + "".join(f" {count(number, *_COUNTED[name])}." for name, number in self.counts.items() if number)
+        return f"Gate {self.outcome}. {self.totals()}"
 
 
 def evidence_for(head: Head, threshold: str) -> tuple[str, Mapping[str, Any]]:
@@ -93,14 +132,17 @@ def _signal_hint(job: Job, metric: str) -> str:
     return f' (if the runtime does not give "{signals[0]}", leave that out of its `signals`)' if signals else ""
 
 
+def unmeasured_text(threshold: str, lacks: str | None) -> str:
+    cause = "`deterministic` is false" if lacks == REPLAY else f'"{lacks}" is not in `signals`'
+    return f"{threshold} is not measured: {cause}"
+
+
 def _checks(job: Job, head: Head) -> Iterator[Check]:
     for name, threshold in head["thresholds"].items():
         metric, evidence = evidence_for(head, name)
         need = f"at least {threshold['min']:g}" if "min" in threshold else f"at most {threshold['max']:g}"
         if threshold["met"] is None:
-            lacks = head["not_measured"].get(metric)
-            cause = "`deterministic` is false" if lacks == REPLAY else f'"{lacks}" is not in `signals`'
-            text = f"{name} is not measured: {cause}"
+            text = unmeasured_text(name, head["not_measured"].get(metric))
         elif not evidence["of"]:
             text = f"{name} has no case to measure, and must be {need}"
         else:
@@ -117,23 +159,33 @@ def missing_cases(selection: Selection, *, retiring: bool = False) -> list[Probl
     With `retiring`, a pinned lane may be gone if its reports are gone too.
     """
     project, runtimes = selection.project, {runtime.name for runtime in selection.runtimes}
-    present = folders.lane_ids(project.root)
+    present, cases = folders.lane_ids(project.layout), shown(project.layout.cases)
     gone = {
-        pin.lane_id: f"results/{pin.runtime}/{pin.lane_id}_*"
+        pin.lane_id: f"{shown(project.results / pin.runtime / pin.lane_id)}_*"
         for name, pin in pins.read(project.results).items()
         if pin.runtime in runtimes and selection.covers(pin.lane_id) and pin.lane_id not in present
         if not retiring or (project.results / name).exists()
     }
     retire = "restore them or, to retire the lane, delete {} and run `doit pin`"
     problems = [
-        Problem(id, f"it is pinned, but cases/{id}/ is gone; {retire.format(reports)}") for id, reports in gone.items()
+        Problem(id, f"it is pinned, but {cases}/{id}/ is gone; {retire.format(reports)}")
+        for id, reports in gone.items()
     ]
+    for runtime in (runtime for runtime in selection.runtimes if not runtime.deterministic):  # it has no pins
+        for path in sorted((project.results / runtime.name).glob("*/*_public.json")):
+            id = f"{path.parent.name}/{path.name.removesuffix('_public.json')}"
+            is_ours = not ownership.foreign_reports(project.results, runtime.name, id)
+            if selection.covers(id) and id not in present and id not in gone and is_ours:
+                reports = f"{shown(project.results / runtime.name / id)}_*"
+                problems.append(Problem(id, f"it has reports, but {cases}/{id}/ is gone; {retire.format(reports)}"))
+    remedy = "add it to `lanes` in the runtime's settings, or leave it out here"
+    problems += [Problem(word, f"no selected runtime is run on it; {remedy}") for word in selection.never_run]
     if not selection.pairs and not problems:
-        remedy = "see `lanes` in its settings" if selection.lanes else "add one under cases/, as `lanes init` does"
+        remedy = "see `lanes` in its settings" if selection.lanes else f"add one under {cases}/, as `lanes init` does"
         problems.append(Problem(", ".join(sorted(runtimes)), f"there is no lane to run it on; {remedy}"))
     if "public" in selection.splits:
         lacking = {lane.id for _, lane in selection.pairs if "public" not in lane.splits}
-        problems += [Problem(id, f"it has no public split; add cases/{id}/public.jsonl") for id in sorted(lacking)]
+        problems += [Problem(id, f"it has no public split; add {cases}/{id}/public.jsonl") for id in sorted(lacking)]
     return problems
 
 
@@ -173,16 +225,36 @@ def _never_scored(job: Job, head: Head) -> list[Problem]:
     ]
 
 
+def cut_off(head: Head) -> str:
+    return count(head["truncated"], *_COUNTED["truncated"]) if head["truncated"] else ""
+
+
+def _caveats(project: Project, job: Job, head: Head, made: Built | None) -> Iterator[Caveat]:
+    for text in contacts.not_contacted(project, job, made.stamp, made.reused) if made else ():
+        yield Caveat(job.name, CACHED, f"{text}; `doit reask=unseen` asks again")
+    if text := cut_off(head):
+        yield Caveat(
+            job.name, CUT_OFF, f"{text}, and only what came before the cut was graded; raise the limit on tokens"
+        )
+
+
 def raise_any(problems: Sequence[Problem]) -> None:
     if problems:
         raise LanesError("\n".join(f"{problem.subject}: {problem.text}" for problem in problems))
 
 
-def enforce(selection: Selection) -> Verdict:
+def _as_last_built(job: Job) -> Built | None:
+    stamp, _ = stamps.read(job)
+    return Built(job, stamp, Counter(), reused=contacts.reused(job.lane.layout.cache, job)) if stamp else None
+
+
+def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
+    """`built` is what this command has built. For any other report, the cache says how it was made."""
     problems, text_only = missing_cases(selection), False
     checks: list[Check] = []
     counts, undecided = dict.fromkeys(_COUNTED, 0), []
-    jobs = [job for job in selection.jobs if job.split == "public" and is_gated(job.runtime, job.lane)]
+    jobs, left_out = selection.gated, omissions.of_project(selection)
+    caveats: list[Caveat] = []
     for job in jobs:
         try:
             head = stored.head(job.path)
@@ -198,9 +270,18 @@ def enforce(selection: Selection) -> Verdict:
             problems.append(Problem(job.name, text))
         if head["n"]:
             checks += _checks(job, head)
+            made = next((it for it in built if it.job.name == job.name), None) or _as_last_built(job)
+            caveats += _caveats(selection.project, job, head, made)
+            measurable = [metric for metric, evidence in head["evidence"].items() if evidence["of"]]
+            left_out += omissions.of_thresholds(job.lane, has_any=bool(head["thresholds"]), measurable=measurable)
+            left_out += omissions.of_fields(job.lane, job.split, made.stamp.unread if made else ())
             text_only |= any(lacks != REPLAY for lacks in head["not_measured"].values())
     gated = list(dict.fromkeys(job.runtime.name for job in jobs))
-    candidates = [*(runtime.name for runtime in selection.runtimes), *selection.project.configured]
+    candidates = [
+        *(runtime.name for runtime in selection.runtimes),
+        *selection.project.configured,
+        *selection.project.chosen,
+    ]
     skipped = [name for name in dict.fromkeys(candidates) if name not in gated]
     advice = [
         f'{where}: to grade more as people do, write like = "answers/v2". Cases and cached replies carry over.'
@@ -210,4 +291,4 @@ def enforce(selection: Selection) -> Verdict:
         advice += [f"{subject}: {text}." for subject, text in undecided]
     else:
         problems += undecided
-    return Verdict(checks, problems, gated, skipped, text_only, counts, advice)
+    return Verdict(checks, problems, gated, skipped, text_only, counts, advice, caveats, list(dict.fromkeys(left_out)))

@@ -1,37 +1,30 @@
 """`doit lint`: faults that stop a build are errors, and what weakens the evidence is a warning."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
 from lanes.cache.shelf import key_of
 from lanes.cases import loading
 from lanes.cases.loading import Cases
 from lanes.errors import LanesError
-from lanes.project import reviews
-from lanes.project.contract import SPLITS
-from lanes.project.folders import CONTRACT, SEALED_ENDING, LaneFolder
+from lanes.pipeline import gate, omissions
+from lanes.pipeline.omissions import Omission
+from lanes.project import git
+from lanes.project.folders import SEALED_ENDING, LaneFolder
 from lanes.project.resolve import lane_of, reviews_of
 from lanes.project.selection import Selection
+from lanes.reports.rows import offered
+from lanes.reports.tally import not_measured
 from lanes.system import events
 from lanes.system.disk import shown
+from lanes.system.text import clip
 from lanes.types.lane import Lane
 from lanes.types.runtime import Request
 
 _WARNINGS_SHOWN = 200
 
 
-def _stray_files(folder: LaneFolder, lane: Lane) -> Iterator[str]:
-    own = (CONTRACT, reviews.FILE) if lane.grades else (CONTRACT,)
-    for path in sorted(folder.path.iterdir()):
-        unused = path not in folder.splits.values() and path.name not in own and not path.name.startswith(".")
-        if unused and path.suffix.lower() in (".jsonl", ".json", ".csv", ".tsv", ".xlsx", ".toml", SEALED_ENDING):
-            if path.stem == "holdout" and folder.splits.get("holdout", path).suffix == SEALED_ENDING:
-                yield f"{shown(path)}: this plain holdout lies beside the sealed one; move it out of the project"
-            else:
-                yield f"{shown(path)}: this file is not read; a split is named {', '.join(SPLITS)}"
-
-
 def _warnings(folder: LaneFolder, lane: Lane, splits: dict[str, Cases]) -> Iterator[str]:
-    yield from _stray_files(folder, lane)
     first_seen: dict[bytes, str] = {}
     for split, cases in splits.items():
         for line, case in zip(cases.lines, cases, strict=True):
@@ -42,10 +35,42 @@ def _warnings(folder: LaneFolder, lane: Lane, splits: dict[str, Cases]) -> Itera
             yield from (f'{shown(folder.splits[split])}:{line}: case "{case["id"]}": {text}' for text in problems)
 
 
+def _omissions(selection: Selection, folder: LaneFolder, lane: Lane, splits: dict[str, Cases]) -> Iterator[Omission]:
+    for split, cases in splits.items():
+        yield from omissions.of_fields(folder, split, cases.unread)
+        if not folder.contract.scorer and (kept := sorted(filterfalse(omissions.is_instructive, cases.unread))):
+            yield Omission(shown(folder.splits[split]), f"kept, and not read: {clip(', '.join(kept))}", deliberate=True)
+    measurable = set(lane.metrics or folder.contract.ungated)
+    if lane.unanswered and folder.contract.ungated:
+        checks = map(lane.unanswered, splits.get("public", ()))
+        measurable = {metric for it in checks for metric, check in it.items() if check is not None}
+    yield from omissions.of_thresholds(folder, has_any=bool(lane.thresholds or lane.floors), measurable=measurable)
+    for runtime in (runtime for runtime, paired in selection.pairs if paired == folder):
+        for metric, lacks in not_measured(lane, offered(runtime)).items():
+            if metric in lane.thresholds:
+                yield Omission(f"{runtime.name} on {folder.id}", gate.unmeasured_text(metric, lacks), deliberate=True)
+
+
 def lint(selection: Selection) -> tuple[int, int]:
     """How many cases it checked, and how many warnings it found."""
     errors: list[str] = []
     checked = warnings = 0
+
+    def warn(text: str) -> None:
+        nonlocal warnings
+        warnings += 1
+        if warnings <= _WARNINGS_SHOWN:
+            events.warn(text)
+
+    def name(left_out: Iterable[Omission]) -> None:
+        for it in left_out:
+            (events.note if it.deliberate else warn)(f"{it.subject}: {it.text}")
+
+    name(omissions.of_project(selection))
+    for text in git.ignored_evidence(
+        selection.project.layout, (path for lane in selection.lanes for path in lane.splits.values())
+    ):
+        warn(text)
     for folder in selection.lanes:
         lane, splits = lane_of(folder), {}
         try:
@@ -63,10 +88,10 @@ def lint(selection: Selection) -> tuple[int, int]:
         if "public" in selection.splits and not splits.get("public", "public" in folder.splits):
             errors.append(f"{shown(folder.path)}: the public split is missing or empty; add cases to public.jsonl")
         checked += sum(map(len, splits.values()))
+        name(_omissions(selection, folder, lane, splits))
         for text in _warnings(folder, lane, splits):
-            warnings += 1
-            if warnings <= _WARNINGS_SHOWN:
-                events.warn(text)
+            warn(text)
     if errors or not checked:
-        raise LanesError("\n".join(errors) or "there are no cases to check; add a lane under cases/")
+        remedy = f"add a lane under {shown(selection.project.layout.cases)}/"
+        raise LanesError("\n".join(errors) or f"there are no cases to check; {remedy}")
     return checked, warnings

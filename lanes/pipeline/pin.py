@@ -1,12 +1,14 @@
 """`doit pin`: accepts reports as the evidence that `doit verify` holds later runs to."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lanes.pipeline import gate
 from lanes.pipeline.gate import Problem
-from lanes.project import folders
+from lanes.project import folders, git
 from lanes.project.selection import Selection, report_name
 from lanes.reports import pins, stored
+from lanes.system import events
 from lanes.system.text import count
 
 
@@ -14,6 +16,8 @@ class Pinned(NamedTuple):
     files: int
     changed: int
     retired: int
+    unrepeatable: Sequence[str]
+    """The runtimes that are not deterministic. Their next run would differ from any pin, so they get none."""
 
 
 def pin(selection: Selection) -> Pinned:
@@ -32,7 +36,7 @@ def pin(selection: Selection) -> Pinned:
         problems.append(Problem("pin", "the selection has no report; select a split that has cases"))
     gate.raise_any(problems)
 
-    before, lanes = pins.read(project.results), folders.lane_ids(project.root)
+    before, lanes = pins.read(project.results), folders.lane_ids(project.layout)
     pairs = {(runtime.name, lane.id): lane for runtime, lane in selection.pairs}
 
     def is_retired(name: str, old: pins.Pin) -> bool:
@@ -47,8 +51,17 @@ def pin(selection: Selection) -> Pinned:
         return not wanted and not (project.results / name).exists()
 
     digests = {name: old.sha256 for name, old in before.items() if not is_retired(name, old)}
-    summaries = [report_name(job.runtime.name, job.lane.id, "summary") for job in jobs]
-    chosen = {name: stored.sha256(project.results / name) or "" for name in [*(job.report for job in jobs), *summaries]}
+    retired, chosen = len(before) - len(digests), {}
+    for job in jobs:
+        for name in (job.report, report_name(job.runtime.name, job.lane.id, "summary")):
+            digest = stored.sha256(project.results / name) or ""
+            if job.runtime.deterministic:
+                chosen[name] = digest
+            elif digests.get(name, digest) != digest:  # an earlier pin, which `sha256sum -c` would now fail on
+                del digests[name]
     pins.write(project.results, digests | chosen)
+    for text in git.ignored_evidence(project.layout, (path for job in jobs for path in (job.path, job.source))):
+        events.warn(text)
     changed = sum(digests.get(name) != digest for name, digest in chosen.items())
-    return Pinned(len(chosen), changed, retired=len(before) - len(digests))
+    unrepeatable = dict.fromkeys(job.runtime.name for job in jobs if not job.runtime.deterministic)
+    return Pinned(len(chosen), changed, retired, list(unrepeatable))

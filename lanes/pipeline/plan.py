@@ -27,7 +27,7 @@ def plan(build: Build) -> dict[str, Needed | None]:
     def counted(inquiry: Inquiry, job: Job) -> tuple[Store, Needed]:
         name = inquiry.runtime.name
         if not job.private and name not in stores:
-            stores[name] = CachedStore(Guard(inquiry.runtime, build.observer), build.remote)
+            stores[name] = CachedStore(Guard(inquiry.runtime, build.observer), build.remote, build.selection.reask)
         store = Store() if job.private else stores[name]
         backlog = store.backlog(inquiry.requests)
         cached, missing = backlog.cached, backlog.missing

@@ -5,11 +5,10 @@ A stamp records all that one report was made from, and the report's digest.
 
 import json
 from array import array
-from collections.abc import Collection, Mapping
-from pathlib import Path
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from lanes.cache import records, shelf
+from lanes.cache import dates, records, shelf
 from lanes.project import reviews
 from lanes.project.config import Project
 from lanes.project.folders import CONTRACT
@@ -17,38 +16,44 @@ from lanes.project.selection import Job
 from lanes.reports import stored
 from lanes.reports.writing import Measured
 from lanes.runtimes.declared import declared, differing
-from lanes.runtimes.kinds import kind_of
+from lanes.runtimes.kinds import is_reasked, unseen_causes
 from lanes.system.text import count
+from lanes.types.runtime import Reask, Runtime
 from lanes.versions import digests
 from lanes.versions.digests import FileDigests
-from lanes.versions.observer import Observer, summarise, unseen
+from lanes.versions.observer import Observer, summarise
 
 
 class Stamp(NamedTuple):
     inputs: Mapping[str, str]
     runtimes: Mapping[str, Mapping[str, Any]]
-    """For the runtime, its baseline and the judge: "declared", "manifest", "conversations" and "unseen"."""
+    """For the runtime, its baseline and the judge: "declared", "manifest", "conversations", "oldest", "unseen"."""
     sha256: str
     incomplete: str
     """Why the report must be made again even if nothing changes."""
     metrics: list[str]
     failures: list[dict[str, Any]]
+    made: int
+    unread: Sequence[str]
+    """The fields of its cases that the lane does not read."""
 
 
 def _name(job: Job) -> str:
     return f"stamps/{job.report.removesuffix('.json')}.record"
 
 
-def of(job: Job, measured: Measured, inputs: Mapping[str, str], sha256: str) -> Stamp:
-    report = measured.report
+def of(job: Job, measured: Measured, inputs: Mapping[str, str], sha256: str, unread: Sequence[str]) -> Stamp:
+    report, made = measured.report, dates.now()
     runtimes: dict[str, dict[str, Any]] = {}
     for usage in measured.usages:
-        earlier = runtimes.get(usage.runtime.name, {}).get("conversations", 0)
+        earlier = runtimes.get(usage.runtime.name, {})
+        oldest = min(earlier.get("oldest", made), made if usage.oldest is None else usage.oldest)
         runtimes[usage.runtime.name] = {
             "declared": shelf.version_hash(usage.declared),
             "manifest": usage.manifest,
-            "conversations": earlier + usage.asked + usage.cached,
-            "unseen": list(filter(None, [kind_of(usage.runtime.kind).unseen, *unseen(usage.traced)])),
+            "conversations": earlier.get("conversations", 0) + usage.asked + usage.cached,
+            "oldest": oldest,
+            "unseen": unseen_causes(usage.runtime, usage.traced, undated=oldest == dates.UNDATED),
         }
     incomplete = {
         "the last run had errors": bool(
@@ -58,18 +63,20 @@ def of(job: Job, measured: Measured, inputs: Mapping[str, str], sha256: str) -> 
         "a scorer of your own is always run": job.lane.contract.scorer is not None,
     }
     reason = next((text for text, holds in incomplete.items() if holds), "")
-    return Stamp(inputs, runtimes, sha256, reason, report.metrics, report.failures)
+    return Stamp(inputs, runtimes, sha256, reason, report.metrics, report.failures, made, unread)
 
 
 def write(job: Job, stamp: Stamp, fingerprints: "array[int]") -> None:
     if job.private:  # a fingerprint could confirm a guessed case, and an older stamp would hold failing rows
         return remove(job)
-    records.write(job.lane.root, _name(job), json.dumps(stamp._asdict()).encode() + b"\n" + fingerprints.tobytes())
+    records.write(
+        job.lane.layout.cache, _name(job), json.dumps(stamp._asdict()).encode() + b"\n" + fingerprints.tobytes()
+    )
 
 
 def read(job: Job) -> tuple[Stamp | None, bytes]:
     """The stamp, and the fingerprints of its cases."""
-    fields, _, fingerprints = (records.read(job.lane.root, _name(job)) or b"").partition(b"\n")
+    fields, _, fingerprints = (records.read(job.lane.layout.cache, _name(job)) or b"").partition(b"\n")
     try:
         return Stamp(**json.loads(fields)), fingerprints
     except (ValueError, TypeError):
@@ -77,7 +84,7 @@ def read(job: Job) -> tuple[Stamp | None, bytes]:
 
 
 def remove(job: Job) -> None:
-    records.remove(job.lane.root, _name(job))
+    records.remove(job.lane.layout.cache, _name(job))
 
 
 CASES_CHANGED = "the case file changed"
@@ -96,7 +103,9 @@ def cases_changed(before: bytes, now: "array[int]") -> str:
 
 
 def observer_of(project: Project) -> Observer:
-    return Observer(str(project.root), FileDigests(records.read(project.root, records.DIGESTS)))
+    return Observer(
+        str(project.root), FileDigests(records.read(project.cache, records.DIGESTS)), project.layout.outputs
+    )
 
 
 class Freshness:
@@ -130,13 +139,12 @@ class Freshness:
         return f"declared {now}, traced {used['manifest'] if is_traced else 'when it is next asked'}"
 
     def _runtime_changed(self, name: str, shelf_name: str, manifest: str) -> str:
-        root = Path(self._observer.root)
         if name not in self._declared:
             self._declared[name] = declared(self.project.runtime(name), self._observer)
         if shelf.version_hash(self._declared[name]) != shelf_name:
-            before = shelf.recall(root, shelf_name, f"{shelf_name}.declared")
+            before = shelf.recall(self.project.cache, shelf_name, f"{shelf_name}.declared")
             return f"changed: {summarise(differing(before, self._declared[name]))}" if before else "changed"
-        traced = shelf.recall(root, shelf_name, f"{manifest}.manifest")
+        traced = shelf.recall(self.project.cache, shelf_name, f"{manifest}.manifest")
         if traced is None:
             return UNCACHED
         changed = [name for name in self._observer.changed(traced) if name not in self._exempt]
@@ -157,10 +165,29 @@ class Freshness:
             reasons.append("the report was edited" if job.path.exists() else "the report is missing")
         return reasons
 
-    def reasons(self, job: Job, stamp: Stamp | None) -> list[str]:
+    def _used(self, job: Job, stamp: Stamp) -> Iterator[tuple[Runtime, Mapping[str, Any]]]:
+        names = (job.runtime.name, job.runtime.baseline, job.lane.contract.judge)
+        return ((self.project.runtime(name), used) for name, used in stamp.runtimes.items() if name in names)
+
+    def expired(self, job: Job, stamp: Stamp) -> list[str]:
+        return [
+            f"replies of {runtime.name} are older than its `max_age`"
+            for runtime, used in self._used(job, stamp)
+            if not dates.is_within(used["oldest"], runtime.max_age)
+        ]
+
+    def _asked_again(self, job: Job, stamp: Stamp, reask: Reask) -> Iterator[str]:
+        for runtime, used in self._used(job, stamp):
+            if is_reasked(runtime, used["unseen"], reask):
+                yield f"reask={reask}"
+            elif stamp.made < shelf.last_replaced(self.project.cache, used["declared"]):
+                yield f"{runtime.name} has been asked again since"
+
+    def reasons(self, job: Job, stamp: Stamp | None, reask: Reask = None) -> list[str]:
         """Why the job must run. Empty when its report is fresh."""
         if job.private:
             return ["a holdout's replies are never cached"]
         if stamp is None:
             return ["not in the cache"]
-        return self.changes(job, stamp) or list(filter(None, [stamp.incomplete]))
+        due = [stamp.incomplete, *self.expired(job, stamp), *self._asked_again(job, stamp, reask)]
+        return self.changes(job, stamp) or list(filter(None, dict.fromkeys(due)))

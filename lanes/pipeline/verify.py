@@ -8,8 +8,9 @@ from lanes.asking.store import Store
 from lanes.pipeline import gate
 from lanes.pipeline.gate import Problem
 from lanes.pipeline.measure import measure, prepared
+from lanes.project import git
 from lanes.project.contract import SPLITS
-from lanes.project.selection import Job, Selection, report_name
+from lanes.project.selection import Job, Selection, report_name, runs
 from lanes.reports import mismatch, pins, stored, summary
 from lanes.reports.judging import Rulings
 from lanes.runtimes import protocol
@@ -49,14 +50,17 @@ class Verification:
 
     def __init__(self, selection: Selection) -> None:
         self._selection, self._project = selection, selection.project
+        self.results = selection.project.results
         self._pins = pins.read(self._project.results)
         self._seeds = counter(3, 2)  # the build uses 1 and 2; each further seed is another chance to expose set order
-        self._observer = Observer(str(self._project.root), FileDigests())
+        self._observer = Observer(str(self._project.root), FileDigests(), self._project.layout.outputs)
         self.problems = gate.missing_cases(selection)
         self.compared: set[str] = set()
         self.mismatches: dict[str, list[str]] = {}
         """By path under results/."""
         self.notes: dict[str, None] = {}
+        self.not_rerun: dict[str, None] = {}
+        """The runtimes that have a report for which they were not asked again."""
 
     @property
     def exit_code(self) -> int:
@@ -95,6 +99,16 @@ class Verification:
         elif needs_pin and pin and pin.sha256 != digest:
             self._differs(name, "it differs from its pin; `doit` rebuilds it, and `doit pin` accepts a change")
 
+    def _chosen_pins(self) -> dict[str, pins.Pin]:
+        """Those of runtimes that are not run by default count too, as they do for `sha256sum -c`."""
+        selection = self._selection
+        return {
+            name: pin
+            for name, pin in self._pins.items()
+            if pin.runtime in selection.narrowed.get("runtime", [pin.runtime]) and selection.covers(pin.lane_id)
+            if len(selection.splits) == len(SPLITS) or pin.split in selection.splits
+        }
+
     def hashes(self) -> None:
         selection, jobs = self._selection, self._jobs()
         needs_pin = {job.report: job.runtime.deterministic for job in jobs}
@@ -106,11 +120,8 @@ class Verification:
             unpinned = content is not None and not runtime.deterministic
             if unpinned and content != summary.render(self._project.results, runtime.name, lane.id):
                 self._differs(name, "it does not agree with the reports beside it; `doit` rebuilds it")
-        # Pins of runtimes that are not run by default count too, as they do for `sha256sum -c`.
-        for name, pin in self._pins.items():
-            chosen = pin.runtime in selection.narrowed.get("runtime", [pin.runtime])
-            if chosen and selection.covers(pin.lane_id) and (whole or pin.split in selection.splits):
-                needs_pin.setdefault(name, self._needs_pin(pin.runtime))
+        for name, pin in self._chosen_pins().items():
+            needs_pin.setdefault(name, self._needs_pin(pin.runtime))
         for name in sorted(needs_pin):
             self._hash(name, needs_pin=needs_pin[name])
         for runtime, lane in selection.pairs:
@@ -125,7 +136,11 @@ class Verification:
                 self.problems += gate.empty_public(job, {"n": 0})
             elif head := stored.head_if_intact(job.path):
                 self.problems += gate.empty_public(job, head)
-        events.note(f"Checked {count(sum(needs_pin.values()), 'file')} against results/{pins.FILE}.")
+        for text in git.ignored_evidence(self._project.layout, (job.path for job in jobs)):
+            events.warn(text)
+        events.note(
+            f"Checked {count(sum(needs_pin.values()), 'file')} against {disk.shown(self._project.results / pins.FILE)}."
+        )
 
     def _note_judge(self, judge: Runtime) -> None:
         did = "was asked again" if judge.deterministic else "is not deterministic, so its recorded verdicts were reused"
@@ -137,6 +152,7 @@ class Verification:
                 order = Order(next(self._seeds), backwards=True)
                 return ask_afresh(inquiry, self._observer, self._selection.scheduler, order)
             self.notes[f"{inquiry.runtime.name}: scoring verified, runtime not rerun."] = None
+            self.not_rerun[inquiry.runtime.name] = None
             return _recorded(job, inquiry)
 
         stored.head_if_intact(job.path)  # refuses a newer format by name
@@ -164,7 +180,19 @@ class Verification:
             pin = self._pins.get(job.report)
             self._differs(job.report, mismatch.explain(job.path, again, pin.sha256 if pin else None))
 
+    def _note_unselected(self) -> None:
+        selected = {(runtime.name, lane.id) for runtime, lane in self._selection.pairs}
+        for pin in self._chosen_pins().values():
+            runtime = self._project.runtimes.get(pin.runtime)
+            if (pin.runtime, pin.lane_id) not in selected:
+                why = "no such runtime is set up" if runtime is None else "its `lanes` leaves that lane out"
+                if runtime and runs(runtime, pin.lane_id):
+                    why = f"`doit verify runtime={pin.runtime}` does that"
+                self.notes[f"{pin.runtime} on {pin.lane_id}: pinned, and not rerun; {why}."] = None
+                self.not_rerun[pin.runtime] = None
+
     def rerun(self) -> None:
+        self._note_unselected()
         for job in self._jobs():
             baseline = self._project.runtimes[job.runtime.baseline or job.runtime.name]
             asked = (job.runtime, baseline, job.judge(self._project) or baseline)

@@ -8,9 +8,13 @@ from typing import Any, NamedTuple
 
 from lanes.errors import LanesError, suggest
 from lanes.project import toml
+from lanes.project.layout import DEFAULTS, Layout, layout_of
 from lanes.runtimes.kinds import KINDS, kind_of
 from lanes.runtimes.settings import SWITCH, TABLE, TEXT, TEXTS, Shape, whole_number
+from lanes.system import quantities
+from lanes.system.quantities import SECONDS
 from lanes.types.runtime import SIGNALS, Runtime
+from lanes.versions.outputs import VIEWS
 
 _WHERE = "pyproject.toml: [tool.lanes]"
 _TARGET = "lanes.reference:Reference"
@@ -20,14 +24,12 @@ _BUILT_IN = (
     REFERENCE,
     Runtime("reference_unconstrained", "python", {"target": _TARGET, "options": {"bridge_check": False}}),
 )
-VIEWS = ("report.html", "junit.xml", "summary.md")
-"""What `doit report` writes in results/."""
-
 NLI = "nli"
 
 _READ_ONLY = "LANES_REMOTE_CACHE_READ_ONLY"
 
 _PROJECT: Mapping[str, Shape] = {
+    **dict.fromkeys(DEFAULTS, TEXT),
     "default_runtimes": TEXTS,
     "runtimes": TABLE,
     "remote_cache": Shape(
@@ -47,6 +49,10 @@ _RUNTIME: Mapping[str, Shape] = {
     "lanes": Shape(lambda value: TEXTS.accepts(value) and value != [], 'a list of lanes, like ["compositionality/v2"]'),
     "gate": Shape(lambda value: SWITCH.accepts(value) or TEXTS.accepts(value), "true, false or a list of lanes"),
     "timeout": Shape(lambda value: type(value) in (int, float) and 0 < value < 1e7, "a number of seconds above 0"),
+    "max_age": Shape(
+        lambda value: isinstance(value, str) and quantities.parse(value, SECONDS) is not None,
+        'a number and one of s, m, h, d or w, like "7d"',
+    ),
     "retries": whole_number(0, 100),
     "workers": whole_number(1, 256),
     "concurrency": whole_number(1, 1024),
@@ -54,10 +60,10 @@ _RUNTIME: Mapping[str, Shape] = {
 
 
 class Project(NamedTuple):
-    root: Path
+    layout: Layout
     runtimes: Mapping[str, Runtime]
     configured: Sequence[str]
-    """The user's runtimes that are not another's baseline."""
+    """The user's runtimes, but for those that are only another's baseline."""
     defaults: Sequence[str]
     remote_cache: str | None = None
     remote_cache_read_only: bool = False
@@ -65,8 +71,16 @@ class Project(NamedTuple):
     """The runtimes that the settings ask in so many words to be measured."""
 
     @property
+    def root(self) -> Path:
+        return self.layout.root
+
+    @property
     def results(self) -> Path:
-        return self.root / "results"
+        return self.layout.results
+
+    @property
+    def cache(self) -> Path:
+        return self.layout.cache
 
     def runtime(self, name: str) -> Runtime:
         """Also the built-in judge, unless a runtime of the user's has its name."""
@@ -93,6 +107,7 @@ def _runtime(name: str, table: Any) -> Runtime:
             raise LanesError(f"{where}: `{key}` is missing; it must be {shape.description}")
     shared = {key: table[key] for key in _RUNTIME if key in table}
     shared["signals"] = frozenset(table.get("signals", kind.signals))
+    shared["max_age"] = quantities.parse(table.get("max_age", ""), SECONDS)
     for signal in sorted(shared["signals"].difference(SIGNALS)):
         raise LanesError(f'{where}: there is no signal "{signal}"; {suggest(signal, SIGNALS)}')
     runtime = Runtime(name=name, own=own, **shared)
@@ -134,6 +149,12 @@ def _strays(table: Mapping[str, Any], path: tuple[str, ...] = ()) -> Iterator[tu
             yield from _strays(inner, (*path, name))
 
 
+def settings_in(pyproject: Mapping[str, Any]) -> dict[str, Any] | None:
+    tools = pyproject.get("tool")
+    table = tools.get("lanes") if isinstance(tools, dict) else None
+    return table if isinstance(table, dict) else None
+
+
 def load(root: Path) -> Project:
     path = root / "pyproject.toml"
     whole = toml.read(path) if path.exists() else {}
@@ -142,9 +163,8 @@ def load(root: Path) -> Project:
             f"pyproject.toml: [{'.'.join(stray)}] holds a runtime's settings, and is not read; "
             f"write its header as [tool.lanes.runtimes.{stray[-1]}]"
         )
-    tools = whole.get("tool")
-    table = tools.get("lanes") if isinstance(tools, dict) else None
-    if not isinstance(table, dict):
+    table = settings_in(whole)
+    if table is None:
         raise LanesError("there is no [tool.lanes] in pyproject.toml here; go to your project, or run `lanes init`")
     toml.check(_WHERE, table, _PROJECT)
     own = _with_baselines([_runtime(name, settings) for name, settings in table.get("runtimes", {}).items()])
@@ -156,7 +176,8 @@ def load(root: Path) -> Project:
                 f'{runtime.where}: `baseline` must name another runtime, not "{runtime.baseline}"; '
                 f"{suggest(runtime.baseline, others)}"
             )
-    baselines = {runtime.baseline for runtime in own}
+    gated = {name for name, it in table.get("runtimes", {}).items() if it.get("gate")}
+    baselines = {runtime.baseline for runtime in own} - gated
     configured = [runtime.name for runtime in own if runtime.name not in baselines] or [r.name for r in own]
     defaults = list(dict.fromkeys(table.get("default_runtimes", configured or [REFERENCE.name])))
     if not defaults:
@@ -165,12 +186,34 @@ def load(root: Path) -> Project:
         if name not in runtimes:
             raise LanesError(f'{_WHERE}: `default_runtimes` names no runtime "{name}"; {suggest(name, runtimes)}')
     read_only = table.get("remote_cache_read_only") or os.environ.get(_READ_ONLY, "").lower() not in ("", "0", "false")
-    named = [name for name, it in table.get("runtimes", {}).items() if it.get("gate") or "lanes" in it]
+    named = [name for name, it in table.get("runtimes", {}).items() if name in gated or "lanes" in it]
     chosen = table.get("default_runtimes", named)
-    return Project(root.resolve(), runtimes, configured, defaults, table.get("remote_cache"), read_only, chosen)
+    layout = layout_of(root.resolve(), table)
+    return Project(layout, runtimes, configured, defaults, table.get("remote_cache"), read_only, chosen)
+
+
+def is_root(folder: Path) -> bool:
+    path = folder / "pyproject.toml"
+    try:
+        return path.exists() and settings_in(toml.read(path)) is not None
+    except LanesError:  # loading it says why
+        return (folder / "dodo.py").exists()
 
 
 def find_root() -> Path:
-    """The nearest folder, from here upwards, that has a dodo.py."""
+    """The nearest folder, from here upwards, that has [tool.lanes]."""
     here = Path.cwd()
-    return next((folder for folder in (here, *here.parents) if (folder / "dodo.py").exists()), here)
+    return next(filter(is_root, (here, *here.parents)), here)
+
+
+def layout_at(root: Path) -> Layout:
+    """Whatever faults the other settings have."""
+    table = settings_in(toml.read(root / "pyproject.toml")) or {}
+    toml.check(_WHERE, {key: table[key] for key in DEFAULTS if key in table}, _PROJECT)
+    return layout_of(root, table)
+
+
+def layout_near() -> Layout:
+    """For a command that also works outside a project."""
+    root = find_root().resolve()
+    return layout_at(root) if is_root(root) else layout_of(root)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lanes.errors import LanesError, suggest
 from lanes.project import contract, toml
 from lanes.project.contract import SPLITS, Contract
+from lanes.project.layout import Layout
 from lanes.scoring.catalog import BUILT_IN
 from lanes.system.disk import shown
 
@@ -17,7 +18,7 @@ _ENDINGS = (".jsonl", ".json", ".csv", ".tsv")
 
 
 class LaneFolder(NamedTuple):
-    root: Path
+    layout: Layout
     name: str
     version: str
     contract: Contract
@@ -30,7 +31,7 @@ class LaneFolder(NamedTuple):
 
     @property
     def path(self) -> Path:
-        return self.root / "cases" / self.id
+        return self.layout.cases / self.id
 
     @property
     def left_plain(self) -> list[Path]:
@@ -38,7 +39,7 @@ class LaneFolder(NamedTuple):
         holdout, named = self.splits.get("holdout"), self.contract.splits.get("holdout")
         if holdout is None or holdout.suffix != SEALED_ENDING:
             return []
-        elsewhere = [self.root / named] if named and not named.endswith(SEALED_ENDING) else []
+        elsewhere = [self.layout.root / named] if named and not named.endswith(SEALED_ENDING) else []
         return [path for path in (*plain_files(self.path, "holdout"), *elsewhere) if os.path.isfile(path)]
 
 
@@ -51,10 +52,10 @@ def _folders(parent: Path) -> list[Path]:
         raise LanesError(f"{shown(parent)}: cannot list it ({error.strerror})") from None
 
 
-def lane_ids(root: Path) -> list[str]:
+def lane_ids(layout: Layout) -> list[str]:
     """Every "lane/version" under cases/."""
     ids = []
-    for lane in _folders(root / "cases"):
+    for lane in _folders(layout.cases):
         toml.check_name(shown(lane), "lane", lane.name)
         versions = _folders(lane)
         if not versions and any(path.stem in (*SPLITS, "contract") for path in lane.iterdir()):
@@ -108,9 +109,9 @@ def _split_file(root: Path, folder: Path, found: Contract, split: str) -> Path |
     return files[0] if files else None
 
 
-def load(root: Path, id: str) -> LaneFolder:
-    folder = root / "cases" / id
+def load(layout: Layout, id: str) -> LaneFolder:
+    folder = layout.cases / id
     found = _contract(folder, id)
-    splits = {split: path for split in SPLITS if (path := _split_file(root, folder, found, split))}
+    splits = {split: path for split in SPLITS if (path := _split_file(layout.root, folder, found, split))}
     name, version = id.split("/")
-    return LaneFolder(root, name, version, found, splits)
+    return LaneFolder(layout, name, version, found, splits)

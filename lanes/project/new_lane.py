@@ -19,11 +19,11 @@ def refuse_built_in(name: str) -> None:
         raise LanesError(f'"{name}" is a built-in lane; choose another name')
 
 
-def vacant(root: Path, name: str) -> Path:
+def vacant(cases: Path, name: str) -> Path:
     """The folder for a new lane of that name."""
     toml.check_name("NAME", "lane", name)
     refuse_built_in(name)
-    folder = root / "cases" / name / "v1"
+    folder = cases / name / "v1"
     if os.path.lexists(folder):
         raise LanesError(f"{shown(folder)} is already there; choose another name, or move it away")
     return folder

@@ -11,7 +11,7 @@ from lanes.types.lane import Lane
 def lane_of(folder: LaneFolder) -> Lane:
     contract = folder.contract
     if contract.like is None:
-        return own_lane(folder.root, contract)
+        return own_lane(folder.layout.root, contract)
     if contract.like not in catalog.MODELS:
         raise LanesError(f'{contract.where}: `like` is "{contract.like}"; {suggest(contract.like, catalog.MODELS)}')
     lane = catalog.model(contract.like)

@@ -1,4 +1,4 @@
-"""What `runtime=`, `lane=`, `version=`, `split=` and `holdout=` select, as jobs."""
+"""What `runtime=`, `lane=`, `version=`, `split=` and the other variables select, as jobs."""
 
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -11,10 +11,11 @@ from lanes.project import folders
 from lanes.project.config import NLI, Project
 from lanes.project.contract import SPLITS
 from lanes.project.folders import SEALED_ENDING, LaneFolder
-from lanes.types.runtime import Runtime
+from lanes.types.runtime import Reask, Runtime
 
 HOLDOUT_KEY = "LANES_HOLDOUT_KEY"
-VARIABLES = ("runtime", "lane", "version", "split", "holdout", "scheduler")
+VARIABLES = ("runtime", "lane", "version", "split", "holdout", "scheduler", "reask")
+_REASKS: Mapping[str, Reask] = {"unseen": "unseen", "all": "all"}
 
 
 def _names_lane(names: Iterable[str], id: str) -> bool:
@@ -46,7 +47,7 @@ class Job(NamedTuple):
 
     @property
     def path(self) -> Path:
-        return self.lane.root / "results" / self.report
+        return self.lane.layout.results / self.report
 
     @property
     def private(self) -> bool:
@@ -66,6 +67,10 @@ class Job(NamedTuple):
         return judge if is_local or not self.private or contract.judge_holdout else None
 
 
+def runs(runtime: Runtime, lane_id: str) -> bool:
+    return runtime.lanes is None or _names_lane(runtime.lanes, lane_id)
+
+
 def is_gated(runtime: Runtime, lane: LaneFolder) -> bool:
     return runtime.gate if isinstance(runtime.gate, bool) else _names_lane(runtime.gate, lane.id)
 
@@ -80,15 +85,11 @@ class Selection(NamedTuple):
     external: Path | None = None
     scheduler: str | None = None
     """The address of a Dask cluster that does the asking."""
+    reask: Reask = None
 
     @property
     def pairs(self) -> list[tuple[Runtime, LaneFolder]]:
-        return [
-            (runtime, lane)
-            for runtime in self.runtimes
-            for lane in self.lanes
-            if runtime.lanes is None or _names_lane(runtime.lanes, lane.id)
-        ]
+        return [(runtime, lane) for runtime in self.runtimes for lane in self.lanes if runs(runtime, lane.id)]
 
     @property
     def jobs(self) -> list[Job]:
@@ -100,6 +101,17 @@ class Selection(NamedTuple):
             for split in self.splits
             if split in lane.splits
         ]
+
+    @property
+    def gated(self) -> list[Job]:
+        return [job for job in self.jobs if job.split == "public" and is_gated(job.runtime, job.lane)]
+
+    @property
+    def never_run(self) -> list[str]:
+        """What `lane=` or `version=` asks for, and the `lanes` of every selected runtime leaves out."""
+        ids = [lane.id for _, lane in self.pairs]
+        asked = [(key, name) for key in ("lane", "version") for name in self.narrowed.get(key, ())]
+        return [f"{key}={name}" for key, name in asked if not any(_covers({key: [name]}, id) for id in ids)]
 
     def covers(self, lane_id: str) -> bool:
         """Whether `lane=` and `version=` let this lane through, whether or not it exists."""
@@ -117,6 +129,15 @@ def check_known(what: str, names: Iterable[str], known: Collection[str], where: 
             raise LanesError(f'{where}there is no {what} "{name}"; {suggest(name, known)}')
 
 
+def _check_gate(runtime: Runtime, ids: Sequence[str]) -> None:
+    for name in () if isinstance(runtime.gate, bool) else runtime.gate:
+        if not any(runs(runtime, id) for id in ids if _names_lane([name], id)):
+            raise LanesError(
+                f'{runtime.where}: `gate` names "{name}", which `lanes` leaves out, so it would never be run; '
+                "add it to `lanes`, or remove it from `gate`"
+            )
+
+
 def _external(path: str, narrowed: Mapping[str, Sequence[str]], ids: Sequence[str]) -> Path:
     if len(ids) != 1 or list(narrowed.get("split", ["holdout"])) != ["holdout"]:
         raise LanesError("holdout=PATH scores one lane's holdout; give lane=NAME and version=V with it, and no split=")
@@ -126,12 +147,12 @@ def _external(path: str, narrowed: Mapping[str, Sequence[str]], ids: Sequence[st
     return file
 
 
-def _defaults(project: Project, ids: Sequence[str]) -> Sequence[str]:
+def default_runtimes(project: Project, ids: Sequence[str]) -> Sequence[str]:
     """A runtime that is only there to judge is not measured, and so does not cost a call for every case."""
     judges = set()
     for id in ids if len(project.defaults) > 1 else ():
         with suppress(LanesError):  # a lane that is not selected may be broken
-            judges.add(folders.load(project.root, id).contract.judge)
+            judges.add(folders.load(project.layout, id).contract.judge)
     return [name for name in project.defaults if name in project.chosen or name not in judges] or project.defaults
 
 
@@ -144,23 +165,26 @@ def select(project: Project, variables: Mapping[str, str]) -> Selection:
     }
     if not variables.get("scheduler", "tcp://").startswith(("tcp://", "tls://")):
         raise LanesError("scheduler= takes the address of a Dask scheduler, like scheduler=tcp://127.0.0.1:8786")
-    ids = folders.lane_ids(project.root)
+    if "reask" in variables and variables["reask"] not in _REASKS:
+        raise LanesError(f'reask= is "{variables["reask"]}"; {suggest(variables["reask"], _REASKS)}')
+    ids = folders.lane_ids(project.layout)
     known = {*ids, *(id.partition("/")[0] for id in ids)}
     for runtime in project.runtimes.values():
         check_known("lane", runtime.lanes or (), known, f"{runtime.where}: `lanes`: ")
         check_known("lane", () if isinstance(runtime.gate, bool) else runtime.gate, known, f"{runtime.where}: `gate`: ")
+        _check_gate(runtime, ids)
     check_known("runtime", narrowed.get("runtime", ()), project.runtimes)
     check_known("lane", narrowed.get("lane", ()), known)
     check_known("split", narrowed.get("split", ()), SPLITS)
     versions = {id.partition("/")[2] for id in ids if _names_lane(narrowed.get("lane", [id]), id)}
     check_known("version", narrowed.get("version", ()), versions)
-    runtimes = narrowed.get("runtime") or _defaults(project, ids)
+    runtimes = narrowed.get("runtime") or default_runtimes(project, ids)
     ids = [id for id in ids if _covers(narrowed, id)]
     for name in narrowed.get("lane", ()):
         if not any(_names_lane([name], id) for id in ids):
             raise LanesError(f'lane "{name}" has no version {" or ".join(narrowed["version"])}; leave one of them out')
     external = _external(variables["holdout"], narrowed, ids) if "holdout" in variables else None
-    lanes = [folders.load(project.root, id) for id in ids]
+    lanes = [folders.load(project.layout, id) for id in ids]
     for contract in (lane.contract for lane in lanes if lane.contract.judge):
         check_known("runtime", [str(contract.judge)], {NLI, *project.runtimes}, f"{contract.where}: `judge`: ")
     return Selection(
@@ -171,4 +195,5 @@ def select(project: Project, variables: Mapping[str, str]) -> Selection:
         ["holdout"] if external else [split for split in SPLITS if split in narrowed.get("split", SPLITS)],
         external,
         variables.get("scheduler"),
+        _REASKS.get(variables.get("reask", "")),
     )

@@ -64,3 +64,14 @@ def is_valid(data: bytes) -> bool:
     except ValueError:
         return False
     return True
+
+
+def check_doit_reads(path: Path) -> None:
+    """doit reads pyproject.toml before lanes is loaded, only as plain UTF-8, and ends in a traceback otherwise."""
+    try:
+        tomllib.loads(path.read_text(encoding="utf-8"))
+    except ValueError:
+        raise LanesError(
+            f"{shown(path)}: it has a byte order mark (BOM) or is UTF-16, and neither doit nor pip can parse that; "
+            'save it as "UTF-8" without a BOM, then run again'
+        ) from None

@@ -1,4 +1,7 @@
-"""results/SHA256SUMS, in the format of `sha256sum`. Its format number stands in a comment, which that tool skips."""
+"""results/SHA256SUMS, in the format of `sha256sum`.
+
+A comment may give its format number. Format 1 needs none, and is written without: BusyBox takes it for a mismatch.
+"""
 
 import re
 from collections.abc import Mapping
@@ -39,12 +42,13 @@ def read(results: Path) -> dict[str, Pin]:
             pins[pin[2]] = Pin(pin[1], pin[3], f"{pin[4]}/{pin[5]}", pin[6])
         elif line.strip() and not line.startswith("#"):
             raise LanesError(
-                f"{disk.shown(path)}:{number}: this is not a pin, or repeats one; "
-                "restore the file from git, or delete it and run `doit pin`"
+                f"{disk.shown(path)}:{number}: this is not a pin, or repeats one; restore the file from git, or delete "
+                "it and run `doit pin`. If the file is your own, set `results_dir` in [tool.lanes]"
             )
     return pins
 
 
 def write(results: Path, digests: Mapping[str, str]) -> None:
-    lines = [f"# lanes pins, format {FORMAT}", *(f"{digests[name]}  {name}" for name in sorted(digests))]
-    disk.publish_if_changed(results / FILE, "".join(f"{line}\n" for line in lines).encode(), durable=True)
+    """Pins that have not changed keep their bytes, and so make no commit."""
+    if not (results / FILE).exists() or {name: pin.sha256 for name, pin in read(results).items()} != digests:
+        disk.publish(results / FILE, [f"{digests[name]}  {name}\n".encode() for name in sorted(digests)], durable=True)

@@ -10,11 +10,10 @@ import lanes
 from lanes.asking.inquiry import Usage
 from lanes.cache.shelf import version_hash
 from lanes.project.selection import Job
-from lanes.system import disk
+from lanes.reports.ownership import PROVENANCE, in_the_way, is_foreign
+from lanes.system import disk, events
 from lanes.system.masking import is_secret, mask
 from lanes.versions.observer import describe
-
-FILE = "provenance.json"
 
 
 def _masked(value: Any) -> Any:
@@ -40,7 +39,10 @@ def _described(usage: Usage) -> dict[str, Any]:
 
 
 def record(job: Job, sha256: str, usages: Iterable[Usage]) -> None:
-    path = job.path.parent.parent / FILE
+    results, name = job.lane.layout.results, f"{job.runtime.name}/{PROVENANCE}"
+    path = results / name
+    if is_foreign(results, name):
+        return events.warn(in_the_way(path))
     try:
         reports = dict(json.loads(disk.read(path) or b"")["reports"])
     except (ValueError, KeyError, TypeError, RecursionError):

@@ -5,7 +5,7 @@ from typing import Any
 
 from lanes.project.contract import SPLITS
 from lanes.project.selection import report_name
-from lanes.reports import stored
+from lanes.reports import ownership, stored
 from lanes.system import disk
 
 
@@ -26,6 +26,8 @@ def render(results: Path, runtime: str, lane_id: str) -> bytes | None:
 
 
 def refresh(results: Path, runtime: str, lane_id: str) -> None:
+    if ownership.foreign_reports(results, runtime, lane_id):
+        return
     path, content = results / report_name(runtime, lane_id, "summary"), render(results, runtime, lane_id)
     if content is None:
         disk.remove(path)

@@ -8,7 +8,6 @@ from lanes.runtimes.settings import TEXT, Kind, Launch, Shape
 from lanes.types.runtime import Runtime
 from lanes.versions.digests import ABSENT
 from lanes.versions.observer import Observer
-from lanes.versions.places import is_output
 
 
 def locate(program: str, root: str) -> str | None:
@@ -21,7 +20,7 @@ def locate(program: str, root: str) -> str | None:
 def _ingredients(runtime: Runtime, observer: Observer) -> dict[str, str]:
     program, *arguments = runtime.own["command"]
     named = [os.path.normpath(text) for argument in arguments for text in (argument, argument.partition("=")[2])]
-    files = [place for place in named if os.path.isfile(observer.path(place)) and not is_output(place)]
+    files = [place for place in named if os.path.isfile(observer.path(place)) and not observer.is_ours(place)]
     path = locate(program, observer.root)
     return {"the program": observer.files.of(path) if path else ABSENT, **observer.inputs("file", files)}
 

@@ -15,7 +15,7 @@ from lanes.system.text import clip
 from lanes.types.runtime import Runtime
 from lanes.versions import digests
 from lanes.versions.observer import Observer
-from lanes.versions.places import OUTPUT_FOLDERS, site_folders
+from lanes.versions.places import site_folders
 
 _BRIDGE = os.path.join(os.path.dirname(__file__), "worker", "core_bridge.py")
 _FLAGS = ("-B", "-P")  # no bytecode in the checkout, and no module of the project in place of CORE's
@@ -51,24 +51,27 @@ def _interpreter(where: str, python: str, root: str) -> tuple[str, list[int], li
     return program, version, site_folders(paths)
 
 
-def _sources(checkout: str, root: str) -> Iterator[str]:
+def _sources(checkout: str, observer: Observer) -> Iterator[str]:
     """Every file that CORE might read. The project may itself live in the checkout."""
-    seen = {os.path.realpath(os.path.join(root, name)) for name in (*OUTPUT_FOLDERS, "cases")}
-    seen.add(os.path.join(checkout, "core-rs", "target"))
+    seen = {os.path.realpath(observer.outputs.cases), os.path.join(checkout, "core-rs", "target")}
     for folder, folders, names in os.walk(checkout, followlinks=True):
         real = os.path.realpath(folder)
-        if real in seen or "pyvenv.cfg" in names:
+        if real in seen or "pyvenv.cfg" in names or observer.is_ours(real):
             folders.clear()
             continue
         seen.add(real)
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in _NOT_READ)
-        yield from (os.path.join(folder, name) for name in sorted(names) if name[0] != ".")
+        yield from (
+            path
+            for name in sorted(names)
+            if name[0] != "." and not observer.is_ours(path := os.path.join(folder, name))
+        )
 
 
 def _ingredients(runtime: Runtime, observer: Observer) -> dict[str, str]:
     checkout = _checkout(runtime, observer.root)
     tops: dict[str, list[str]] = {}
-    for path in _sources(checkout, observer.root):
+    for path in _sources(checkout, observer):
         place = path[len(checkout) + 1 :]
         tops.setdefault(place.partition(os.sep)[0], []).extend((place, observer.files.of(path)))
     _, version, sites = _interpreter(runtime.where, runtime.own["python"], observer.root)

@@ -10,7 +10,7 @@ from lanes.runtimes.kinds import kind_of
 from lanes.types.runtime import Runtime
 from lanes.versions import digests
 from lanes.versions.observer import Observer
-from lanes.versions.places import is_output
+from lanes.versions.places import is_litter
 
 PROTOCOL = 1
 """Raise it when a worker would give other replies for the same runtime."""
@@ -29,10 +29,10 @@ def declared(runtime: Runtime, observer: Observer) -> dict[str, str]:
             settings[key] = value
     parts = {f"setting:{key}": digests.of_value(value) for key, value in settings.items()}
     parts |= kind.ingredients(runtime, observer)
-    variables = [name for name in os.environ if any(fnmatchcase(name, pattern) for pattern in runtime.env)]
+    variables = [name for name in observer.environment if any(fnmatchcase(name, pattern) for pattern in runtime.env)]
     parts |= observer.inputs("env", variables)
     for pattern in runtime.watch:
-        watched = observer.inputs("file", _matches(pattern, observer.root))
+        watched = observer.inputs("file", _matches(pattern, observer))
         if not watched:
             raise LanesError(
                 f'{runtime.where}: the `watch` pattern "{pattern}" matches no file; '
@@ -46,9 +46,9 @@ def differing(before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
     return sorted(name for name in {*before, *now} if before.get(name) != now.get(name))
 
 
-def _matches(pattern: str, root: str) -> Iterator[str]:
+def _matches(pattern: str, observer: Observer) -> Iterator[str]:
     """The files that a pattern names, and those inside a folder that it names. Our own output is never an input."""
-    pattern = os.path.expanduser(pattern)
+    pattern, root = os.path.expanduser(pattern), observer.root
     if os.path.exists(os.path.join(root, pattern)):
         pattern = glob.escape(pattern)
     found = glob.glob(pattern, root_dir=root, recursive=True, include_hidden=True)
@@ -56,7 +56,6 @@ def _matches(pattern: str, root: str) -> Iterator[str]:
         for folder in [place for place in found if os.path.isdir(os.path.join(root, place))]:
             found += glob.glob(f"{glob.escape(folder)}/**", root_dir=root, recursive=True, include_hidden=True)
     for place in map(os.path.normpath, found):
-        parts = place.split(os.sep)
-        ours = is_output(place) or "__pycache__" in parts or (".git" in parts and ".git" not in pattern)
-        if not ours and os.path.isfile(os.path.join(root, place)):
+        is_stray = is_litter(place) and not (".git" in pattern and ".git" in place.split(os.sep))
+        if not is_stray and os.path.isfile(os.path.join(root, place)) and not observer.is_ours(place):
             yield place

@@ -13,6 +13,7 @@ from lanes.runtimes.python import worker
 from lanes.runtimes.settings import TABLE, TEXT, TEXTS, Kind, Launch, Shape
 from lanes.system.masking import is_secret
 from lanes.types.runtime import Runtime
+from lanes.versions import unseen
 
 _STANDARD = ("temperature", "max_tokens")
 _OURS = ("model", "messages", "stream", "n")
@@ -88,6 +89,6 @@ KIND = Kind(
     ingredients=lambda runtime, observer: {},
     inert=frozenset({"api_key_env"}),
     signals=frozenset(),
-    unseen="is a server",
+    unseen=unseen.SERVER,
     check=_check,
 )

@@ -3,7 +3,7 @@
 import select
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Protocol
@@ -16,6 +16,7 @@ from lanes.system import events
 from lanes.system.masking import learn, mask
 from lanes.system.text import quoted
 from lanes.types.runtime import Request, Runtime
+from lanes.versions.observer import Observer
 
 _TICK_MILLISECONDS = 100
 _HOPELESS = 10
@@ -38,9 +39,16 @@ class Pool:
     """Starts a process only when there is work for it, and keeps it for the next call with the same hash seed."""
 
     def __init__(
-        self, runtime: Runtime, root: Path, on_trace: OnTrace, *, digests: Callable[[], bytes], echo: bool = False
+        self,
+        runtime: Runtime,
+        observer: Observer,
+        on_trace: OnTrace,
+        *,
+        echo: bool = False,
+        environment: Mapping[str, str | None] = {},
     ) -> None:
-        self._runtime, self._root, self._on_trace, self._digests, self._echo = runtime, root, on_trace, digests, echo
+        self._runtime, self._observer, self._on_trace, self._echo = runtime, observer, on_trace, echo
+        self._root, self._environment = Path(observer.root), environment
         self._launch: Launch | None = None
         self._children: list[Child] = []
         self._seed = -1
@@ -81,8 +89,9 @@ class Pool:
         if self._launch is None:
             launch = kind_of(self._runtime.kind).launch(self._runtime, self._root)
             if launch.hello and launch.hello.get("traced"):
-                launch = launch._replace(hello={**launch.hello, "digests": self._digests().decode()})
-            self._launch = launch
+                known = {"digests": self._observer.files.dump().decode(), "outputs": self._observer.outputs}
+                launch = launch._replace(hello={**launch.hello, **known})
+            self._launch = launch._replace(environment={**launch.environment, **self._environment})
             learn(self._runtime.own)
         self._children.append(Child(self._runtime, self._launch, self._root, self._seed, self._on_trace))
         return self._children[-1]

@@ -8,6 +8,8 @@ BUILT_IN = ("compositionality/v1", "compositionality/v2", "fabrication_control/v
 
 MODELS = (*BUILT_IN, "answers", "answers/v2")
 """What a contract can be `like`."""
+REVIEWED = ("compositionality/v2", "fabrication_control/v2", "answers/v2")
+"""Those that have `grades`, known without importing them."""
 
 
 def model(name: str) -> Lane:

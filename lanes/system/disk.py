@@ -91,8 +91,8 @@ def remove(path: Path) -> None:
         raise LanesError(f"{shown(path)}: cannot remove it ({error.strerror}); make its folder writable") from None
 
 
-def sweep(folder: Path) -> None:
-    """Remove what writes that were killed left behind. The caller holds the lock."""
-    for path in folder.glob("**/.*.tmp"):
+def sweep(partial_files: Iterable[str]) -> None:
+    """The caller holds the lock, so nothing is still writing them."""
+    for path in partial_files:
         with suppress(OSError):
-            path.unlink()
+            os.unlink(path)

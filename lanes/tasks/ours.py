@@ -93,7 +93,7 @@ class Ours:
         build, contract = self.build, job.lane.path / CONTRACT
         task = self._task(
             f"build:{job.name}",
-            f"Scores {job.runtime.name} on {shown(job.source)} into results/{job.report}.",
+            f"Scores {job.runtime.name} on {shown(job.source)} into {shown(job.path)}.",
             lambda: build.run(build.current(job)),
             file_dep=[shown(job.source), *([shown(contract)] if contract.exists() else [])],
             targets=[shown(job.path)],
@@ -104,6 +104,9 @@ class Ours:
             },
         )
         return self._cleaned_by(task, partial(clean.clean, job))
+
+    def _clean_views(self, *, dry_run: bool) -> None:
+        clean.views(self.build.project.results, dry_run=dry_run)
 
     def _reach(self, goal: Goal) -> int:
         result, _ = goal.reach(self.build)
@@ -119,5 +122,5 @@ class Ours:
             after = [f"build:{job.name}" for job in goal.jobs(selection)] if selection else []
             task = self._task(name, goal.doc, partial(self._reach, goal), task_dep=after, has_subtask=name == "build")
             # A bare `doit clean` cleans only the default task.
-            yield self._cleaned_by(task, partial(clean.views, self._root)) if name in ("score", "report") else task
+            yield self._cleaned_by(task, self._clean_views) if name in ("score", "report") else task
         yield from map(self._build_task, selection.jobs if selection else ())

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -10,7 +11,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from lanes.project import toml
+from lanes.project import config, toml
+from lanes.project.layout import layout_of
 from lanes.system import disk
 from lanes.templates import template
 
@@ -69,14 +71,29 @@ def _installs(folder: Path, settings: Mapping[str, Any]) -> Iterator[str]:
         yield from _DEPENDENCIES
 
 
+def _scalar(text: str) -> str:
+    """In quotes wherever YAML might take it for something else."""
+    is_plain = re.fullmatch(r"(cache|results|always\(\)|\.?lanes)[^#:]*", text)
+    return text if is_plain else json.dumps(text, ensure_ascii=False)
+
+
 def render(folder: Path) -> tuple[bytes, str]:
     """The workflow, and where it installs lanes from: empty if the user must say."""
     settings = toml.read(folder / "pyproject.toml")
     source = _source(folder, settings)
+    layout = layout_of(folder.resolve(), config.settings_in(settings) or {})
+    cached, results = (
+        layout.relative(path) if path.is_relative_to(layout.root) else str(path)
+        for path in (layout.cached, layout.results)
+    )
     values = {
+        "cached": _scalar(cached),
+        "has_cache": _scalar("always() && hashFiles('{}/**') != ''".format(cached.replace("'", "''"))),
+        "results": _scalar(results),
+        "quoted": shlex.quote(results),
         "source": json.dumps(source),
         "python": "{}.{}".format(*sys.version_info),
         "install": "".join(f"{' ' * 10}{line}\n" for line in _installs(folder, settings)),
     }
-    text = re.sub(r"\{(source|python|install)\}", lambda found: values[found[1]], template("github.yml").decode())
+    text = re.sub(rf"\{{({'|'.join(values)})\}}", lambda found: values[found[1]], template("github.yml").decode())
     return text.encode(), source

@@ -1,9 +1,13 @@
 """A configured runtime, and what is asked of it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 SIGNALS = ("grounding_source", "proposals")
+
+
+Reask = Literal["unseen", "all", None]
+"""Which runtimes a command asks again, whatever is cached."""
 
 
 class Runtime(NamedTuple):
@@ -23,6 +27,8 @@ class Runtime(NamedTuple):
     retries: int = 0
     workers: int = 1
     concurrency: int = 1
+    max_age: float | None = None
+    """In seconds."""
 
     @property
     def where(self) -> str:

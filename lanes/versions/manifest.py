@@ -1,11 +1,14 @@
 """The traced part of a runtime's version, as the build collects it from cached manifests and live workers."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from lanes.versions import globs, unseen
 from lanes.versions.digests import ABSENT
+from lanes.versions.journal import FILLS, OWNS, REWRITES, SAW
 from lanes.versions.observer import Observer
-from lanes.versions.tracer import FILLS, OWNS, REWRITES, SAW
+from lanes.versions.places import within
 
 _PUBLIC_API = re.compile(r"package:lanes$|\w+:<lanes>/(?!reference|english)")
 
@@ -19,6 +22,7 @@ class Manifest:
         self._filled: set[str] = set()
         self._writable: set[str] = set()
         self._conflicts: set[str] = set()
+        self._state: set[str] = set()
         self.apply(events)
 
     def extend(self, inputs: Mapping[str, str]) -> None:
@@ -27,8 +31,9 @@ class Manifest:
     def apply(self, events: Iterable[Sequence[str]]) -> None:
         for what, name, value in events:
             if what == REWRITES:
-                self._writable.add(name)
-                self._own.discard(name)
+                if name not in self._state:
+                    self._writable.add(name)
+                    self._own.discard(name)
             elif what == FILLS or (what == OWNS and name not in self._writable):
                 (self._filled if what == FILLS else self._own).add(name)
                 self.inputs.pop(name, None)
@@ -54,9 +59,22 @@ class Manifest:
         self._conflicts.update(self.changed(observer))
         return self.has_doubts
 
+    def _may_find_its_own(self, name: str) -> bool:
+        """Whether this is a search of a folder in which the runtime has made files."""
+        kind, _, place = name.partition(":")
+        top = os.path.normpath(f"/project/{globs.folder_of(place)}")
+        made = (os.path.normpath(f"/project/{it[5:]}") for it in self._writable if it.startswith("list:"))
+        return kind == "glob" and any(within(folder, top) for folder in made)
+
     def changed(self, observer: Observer) -> list[str]:
         """The inputs that someone other than the runtime has changed since they were first seen."""
         changed = self._conflicts.union(observer.changed(self.inputs))
+        if state := set(filter(observer.may_be_state, changed)):
+            self._state |= state
+            self._writable -= state
+            self.apply([*((OWNS, name, "") for name in state), (SAW, f"unseen:{unseen.STATE}", "")])
+            changed -= state
+        self._writable.update(filter(self._may_find_its_own, changed))
         by_itself = changed & (self._writable | self._filled)
         self.rewritten |= by_itself
         return sorted(changed - by_itself)

@@ -9,16 +9,11 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 
-from lanes.system.masking import is_secret
-from lanes.versions import digests
+from lanes.versions import digests, globs, variables
 from lanes.versions.digests import ABSENT, FileDigests
-from lanes.versions.places import OUTPUT_FOLDERS, PACKAGE, site_folders
-
-_SHELL_NOISE = frozenset({"_", "OLDPWD", "PWD", "SHLVL", "PYTHONHASHSEED"})
-
-
-def counts_as_input(variable: str) -> bool:
-    return variable not in _SHELL_NOISE and not is_secret(variable)
+from lanes.versions.installed import Installed
+from lanes.versions.outputs import Outputs
+from lanes.versions.places import PACKAGE, SITE, is_litter, site_folders, within
 
 
 def describe(name: str) -> str:
@@ -28,20 +23,18 @@ def describe(name: str) -> str:
         "file": "{}",
         "link": "{}",
         "list": "the files in {}/",
+        "glob": "the files that match {}",
         "module": "module {}",
         "package": "installed package {}",
         "editable": "the editable installs",
         "plugins": "the installed entry points",
         "env": "${}",
+        "keyed": "${}",
         "env-names": "the set of environment variables",
         "setting": "setting {}",
     }
+    place = globs.shown(place) if kind == "glob" else place
     return words.get(kind, name).replace("{}", place.removeprefix("./"))
-
-
-def unseen(inputs: Iterable[str]) -> list[str]:
-    """What the runtime did that tracing cannot follow."""
-    return sorted(name.partition(":")[2] for name in inputs if name.startswith("unseen:"))
 
 
 def summarise(names: Iterable[str]) -> str:
@@ -49,33 +42,28 @@ def summarise(names: Iterable[str]) -> str:
     return ", ".join([first, *rest[:2]]) + (f" and {len(rest) - 2:,} more" if len(rest) > 2 else "")
 
 
-def _read(path: str) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            return file.read()
-    except OSError:
-        return b""
-
-
 class Observer:
-    def __init__(self, root: str, files: FileDigests) -> None:
+    def __init__(self, root: str, files: FileDigests, outputs: Outputs | None = None) -> None:
         self.root = root
         self.files = files
+        self.outputs = outputs or Outputs(root, f"{root}/cases", f"{root}/results", f"{root}/cache")
         self.sites = site_folders(sys.path)
-        self._environment = dict(os.environ)  # as given to the runtime, whatever it sets later
+        self.environment = dict(os.environ)  # as given to the runtime, whatever it sets later
         self._listings: dict[str, tuple[digests.Signature, list[str]]] = {}
-        self._installed: tuple[list[list[str]], list[bytes], dict[str, str]] = ([], [], {})
+        self._last_installed = Installed({}, root, files)
         self.own_code = cache(self._own_code)
         self._kinds: Mapping[str, Callable[[str], str]] = {
             "file": self._file,
             "link": self._link,
             "list": self._list,
+            "glob": self._glob,
             "module": self._module,
-            "package": self._package,
-            "editable": self._editable,
-            "plugins": self._plugins,
+            "package": lambda top: self._installed().package(top),
+            "editable": lambda top: self._installed().editable(top, lambda place: self._module(place) != ABSENT),
+            "plugins": lambda group: self._installed().plugins(group),
             "env": self._variable,
-            "env-names": lambda _: digests.of_value(sorted(filter(counts_as_input, self._environment))),
+            "keyed": lambda name: variables.keyed(name, self.environment.get(name)),
+            "env-names": self._variable_names,
             "unseen": lambda _: "",  # only a note that the runtime did something that tracing cannot follow
         }
 
@@ -92,7 +80,20 @@ class Observer:
         return [name for name, value in manifest.items() if self(name) != value]
 
     def path(self, place: str) -> str:
+        if place.startswith(SITE):
+            inside = place.removeprefix(SITE)
+            sites = (site for site in self.sites if os.path.lexists(os.path.join(site, inside.partition("/")[0])))
+            return os.path.join(next(sites, self.root), inside)
         return os.path.join(self.root, place)
+
+    def is_ours(self, place: str) -> bool:
+        return self.outputs.holds(os.path.normpath(self.path(place)))
+
+    def may_be_state(self, name: str) -> bool:
+        """Whether this is data in the cache folder, where runtimes have always been free to keep what they change."""
+        kind, _, place = name.partition(":")
+        is_data = kind in ("file", "list", "glob") and not place.endswith(".py")
+        return is_data and within(os.path.normpath(self.path(place)), self.outputs.cache)
 
     def _names(self, folder: str) -> list[str]:
         """The sorted names in a folder, with a slash after each folder. Empty if it cannot be listed."""
@@ -110,10 +111,17 @@ class Observer:
             self._listings[folder] = digests.signature(status), names
         return names
 
+    def _users(self, folder: str, names: Iterable[str]) -> list[str]:
+        """Without what lanes, Python, git and an open editor put there."""
+        names, folder = [name for name in names if not is_litter(name)], os.path.normpath(folder)
+        if not self.outputs.is_near(folder):
+            return names
+        return [name for name in names if not self.outputs.holds(os.path.normpath(os.path.join(folder, name)))]
+
     def _file(self, place: str) -> str:
         if place.startswith("<lanes>/"):
             return self.own_code(place.removeprefix("<lanes>/"))
-        value = self.files.of(self.path(place))
+        value = ABSENT if self.is_ours(place) else self.files.of(self.path(place))
         # SQLite keeps an empty log for as long as a reader has the database open.
         return ABSENT if place.endswith("-wal") and value == digests.of_bytes(b"") else value
 
@@ -125,11 +133,13 @@ class Observer:
 
     def _list(self, place: str) -> str:
         folder = self.path(place)
-        ours = ("__pycache__", ".git", *OUTPUT_FOLDERS) if place == "." else ("__pycache__",)
-        names = [
-            name for name in self._names(folder) if name.rstrip("/") not in ours and not name.startswith(".doit.db")
-        ]
-        return digests.of_value(names) if os.path.isdir(folder) else ABSENT
+        if not os.path.isdir(folder) or self.is_ours(place):
+            return ABSENT
+        return digests.of_value(self._users(folder, self._names(folder)))
+
+    def _glob(self, place: str) -> str:
+        folder = self.path(globs.folder_of(place))
+        return digests.of_value(self._users(folder, globs.matches(folder, place)))
 
     def _module(self, place: str) -> str:
         """What an import would find in one folder. A new file that shadows a module, or supplies it, changes this."""
@@ -139,67 +149,18 @@ class Observer:
         if f"{module}/" in names:
             inside = self._names(os.path.join(folder, module))
             # A folder of data that happens to have a module's name changes no import.
-            could_hold_code = not found and place.removeprefix("./") not in OUTPUT_FOLDERS
+            could_hold_code = not found and not self.is_ours(place)
             if "__init__.py" in inside:
                 found.append(f"{module}/__init__.py")
             elif could_hold_code and any(name.endswith((".py", ".so", "/")) for name in inside):
                 found.append(f"{module}/")
         return " ".join(found) or ABSENT
 
-    def _plugins(self, _: str) -> str:
-        folders = [os.path.join(site, name) for site in self.sites for name in self._names(site) if "-info/" in name]
-        return digests.of_bytes(b"\0".join(filter(None, (_read(f"{it}entry_points.txt") for it in folders))))
-
-    def _package(self, top: str) -> str:
-        """An installed package counts by its lines in RECORD, which hold a hash of each of its files."""
-        listings = [self._names(site) for site in self.sites]
-        if listings != self._installed[0]:
-            records = [
-                b"\n" + _read(os.path.join(site, name, "RECORD"))
-                for site, names in zip(self.sites, listings, strict=True)
-                for name in names
-                if name.endswith(".dist-info/")
-            ]
-            self._installed = listings, records, {}
-        _, records, known = self._installed
-        if top not in known:
-            # Of a distribution's own folder only METADATA counts: the rest says who installed it, and from where.
-            ends = ["/METADATA"] if top.endswith(".dist-info") else ["/", ".", ","]
-            starts = tuple(os.fsencode(top + end) for end in ends)
-            lines = [
-                line.strip()
-                for record in records
-                if b"\n" + os.fsencode(top) in record
-                for line in record.split(b"\n")
-                if line.startswith(starts) and b".pyc," not in line
-            ]
-            known[top] = digests.of_bytes(b"\n".join(sorted(lines))) if lines else ""
-        return known[top] or self._unrecorded(top, listings)
-
-    def _unrecorded(self, top: str, listings: list[list[str]]) -> str:
-        """What no RECORD lists counts by content."""
-        found = []
-        for site, names in zip(self.sites, listings, strict=True):
-            for name in names:
-                if name == top or name.startswith((f"{top}/", f"{top}.")):
-                    path = os.path.join(site, name)
-                    inside = [os.path.join(at, file) for at, _, files in os.walk(path) for file in files]
-                    found += [
-                        (file[len(site) :], self.files.of(file)) for file in inside or [path] if file[-4:] != ".pyc"
-                    ]
-        return digests.of_value(sorted(found)) if found else ABSENT
-
-    def _editable(self, _: str) -> str:
-        """Where editable installs point."""
-        pointers = [
-            _read(os.path.join(site, name))
-            for site in self.sites
-            for name in self._names(site)
-            if "editable" in name or name.endswith((".pth", ".egg-link"))
-        ]
-        for known in (self.root, os.path.dirname(PACKAGE)):
-            pointers = [pointer.replace(os.fsencode(known), b"") for pointer in pointers]
-        return digests.of_bytes(b"\0".join(pointers))
+    def _installed(self) -> Installed:
+        listings = {site: self._names(site) for site in self.sites}
+        if listings != self._last_installed.listings:
+            self._last_installed = Installed(listings, self.root, self.files)
+        return self._last_installed
 
     def _own_code(self, package: str) -> str:
         """Looked at once, since a process goes on with the code that it has loaded."""
@@ -210,4 +171,10 @@ class Observer:
         return digests.of_value(sorted(found))
 
     def _variable(self, name: str) -> str:
-        return digests.of_value(self._environment[name]) if name in self._environment else ABSENT
+        return digests.of_value(self.environment[name]) if name in self.environment else ABSENT
+
+    def _variable_names(self, _: str) -> str:
+        kinds = {name: variables.kind_of(name) for name in self.environment}
+        return digests.of_value(
+            sorted(name for name, kind in kinds.items() if kind and self(f"{kind}:{name}") != ABSENT)
+        )

@@ -9,11 +9,14 @@ from importlib.machinery import SourceFileLoader
 from types import CodeType, FrameType
 from typing import Any
 
-from lanes.versions.places import PACKAGE, STANDARD_LIBRARY, site_folders
+from lanes.versions.places import STANDARD_LIBRARY, site_folders
 
 
-def compile_from_source(on_compile: Callable[[str, bytes], None] = lambda path, source: None) -> None:
-    """From now on, ignore bytecode for all that is not installed, and tell `on_compile` the bytes that will run.
+def compile_from_source(
+    on_compile: Callable[[str, bytes, CodeType], None] = lambda *_: None,
+    is_own: Callable[[str], bool] = lambda _: False,
+) -> None:
+    """From now on, ignore bytecode for all but installed libraries, and tell `on_compile` what will run.
 
     A .pyc is trusted when the source has the same size and the same second of mtime, so after a quick edit it runs old
     code, and neither `-B` nor hash-based checking prevents that.
@@ -23,11 +26,12 @@ def compile_from_source(on_compile: Callable[[str, bytes], None] = lambda path, 
 
     def get_code(self: SourceFileLoader, fullname: str) -> CodeType | None:
         path = os.path.abspath(self.get_filename(fullname))
-        if path.startswith(installed):
+        if path.startswith(installed) and not is_own(path):
             return usual(self, fullname)
         source = self.get_data(path)
-        on_compile(path, source)
-        return compile(source, path, "exec", dont_inherit=True)
+        code = compile(source, path, "exec", dont_inherit=True)
+        on_compile(path, source, code)
+        return code
 
     SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
 
@@ -48,30 +52,34 @@ def before_calls(function: str, tell: Callable[[object], None]) -> None:
     setattr(os, function, traced)
 
 
-def before_variable_reads(sites: list[str], tell: Callable[[str | None], None]) -> None:
-    """Tell each variable that the user's own code reads, or None when it goes through them all.
-
-    Libraries do not count: they read hundreds, PWD and TERM among them.
-    """
+def before_variable_reads(tell: Callable[[str | None, FrameType, bool], None]) -> None:
+    """Tell each variable that is read, or None for a pass through them all; who reads it; and whether that is part of
+    such a pass."""
     environ: Any = type(os.environ)
     get, iterate = environ.__getitem__, environ.__iter__
-    not_the_users = ("<", STANDARD_LIBRARY + "/", PACKAGE + "/", *sites)
+    listed: dict[object, object] = {}
 
-    def called_by_user() -> bool:
-        frame: FrameType | None = sys._getframe(2)
-        while frame and frame.f_globals.get("__name__") in ("os", "collections.abc", "_collections_abc", "posixpath"):
+    def caller() -> FrameType:
+        frame = sys._getframe(2)
+        while frame.f_back and frame.f_globals.get("__name__") in (
+            "os",
+            "collections.abc",
+            "_collections_abc",
+            "posixpath",
+        ):
             frame = frame.f_back
-        return frame is not None and not frame.f_code.co_filename.startswith(not_the_users)
+        return frame
 
     def traced_get(mapping: object, key: Any) -> Any:
-        if isinstance(key, (str, bytes)) and called_by_user():
-            tell(os.fsdecode(key))
+        if isinstance(key, (str, bytes)):
+            tell(os.fsdecode(key), caller(), listed.get(key) is key)  # a pass hands back the very key that it was given
         return get(mapping, key)
 
     def traced_iterate(mapping: object) -> Any:
-        if called_by_user():
-            tell(None)
-        return iterate(mapping)
+        tell(None, caller(), True)
+        keys = list(iterate(mapping))
+        listed.update(zip(keys, keys, strict=True))
+        return iter(keys)
 
     environ.__getitem__, environ.__iter__ = traced_get, traced_iterate
 
@@ -85,8 +93,11 @@ def database_files(database: Any) -> list[str]:
     return [] if name in ("", ":memory:") else [os.path.abspath(name), os.path.abspath(f"{name}-wal")]
 
 
-def before_database_writes(tell: Callable[[str], None]) -> None:
-    """SQLite writes natively, so only the statements show that a change to a database is the runtime's own."""
+def before_statements(on_write: Callable[[str], None], on_attach: Callable[[str | None], None]) -> None:
+    """SQLite works natively, so only its statements show which files it attaches, and that it writes to them.
+
+    An attached file is None when the statement does not spell its name.
+    """
     native: Any = import_module("_sqlite3")
     usual, writing = native.connect, (native.SQLITE_INSERT, native.SQLITE_UPDATE, native.SQLITE_DELETE)
 
@@ -94,9 +105,12 @@ def before_database_writes(tell: Callable[[str], None]) -> None:
     def connect(database: Any, *arguments: Any, **options: Any) -> Any:
         connection, untold = usual(database, *arguments, **options), database_files(database)
 
-        def authorise(action: int, *_: object) -> int:
+        def authorise(action: int, subject: str | None, *_: object) -> int:
+            if action == native.SQLITE_ATTACH:
+                on_attach(subject)
+                untold.extend(database_files(subject or ""))
             while action in writing and untold:
-                tell(untold.pop())
+                on_write(untold.pop())
             return int(native.SQLITE_OK)
 
         connection.set_authorizer(authorise)

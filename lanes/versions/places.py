@@ -6,10 +6,12 @@ import re
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 STANDARD_LIBRARY = os.path.dirname(os.__file__)
 
-OUTPUT_FOLDERS = ("cache", "results")
-_OUR_RESULTS = re.compile(
-    r"results/(SHA256SUMS|report\.html|junit\.xml|summary\.md|(.*/)?\.[^/]*\.tmp|[^/]+/provenance\.json"
-    r"|[^/]+/[^/]+/[^/]+_(dev|public|holdout|external|summary)\.json)"
+SITE = "<site-packages>/"
+"""Begins the place of a file in a package of the user's own that is installed."""
+
+_LITTER = re.compile(
+    r"(^|/)((__pycache__|\.git)(/|$)|(\.[^/]*\.(sw[a-px]|kate-swp)|\.#[^/]*|#[^/]*#|\.~lock\.[^/]*#|~\$[^/]*|4913"
+    r"|[^/]*___jb_(tmp|old)___)$)"
 )
 
 
@@ -17,9 +19,9 @@ def site_folders(paths: list[str]) -> list[str]:
     return [os.path.abspath(path) for path in paths if os.path.basename(path) in ("site-packages", "dist-packages")]
 
 
-def is_output(place: str) -> bool:
-    """Whether lanes or doit may write this file. Users keep other things under results/ too, such as checkpoints."""
-    return place.startswith(("cache/", ".doit.db")) or bool(_OUR_RESULTS.fullmatch(place))
+def is_litter(place: str) -> bool:
+    """What Python and git keep for themselves, and what an editor keeps while a file is open."""
+    return bool(_LITTER.search(place))
 
 
 def within(path: str, folder: str) -> bool:
@@ -37,16 +39,14 @@ def absolute(path: object) -> str | None:
     return os.path.abspath(text)
 
 
-def places(kind: str, path: str, root: str, sites: list[str]) -> list[str]:
+def places(path: str, root: str, sites: list[str]) -> list[str]:
     """Empty for a path that does not count by its content."""
     elsewhere = ("/proc", "/sys", "/dev", STANDARD_LIBRARY, *sites)
     if any(within(path, folder) and not within(root, folder) for folder in elsewhere) or "__pycache__" in path:
         return []
     relative = os.path.relpath(path, root)
     if within(path, root):
-        # Folders that a build or a commit changes all the time. A search of the whole project passes through them.
-        busy = relative.partition("/")[0] in (*OUTPUT_FOLDERS, ".git") and (kind != "file" or os.path.isdir(path))
-        return [] if busy or relative in OUTPUT_FOLDERS or is_output(relative) else [relative]
+        return [relative]
     # We cannot tell whether the runtime reached an outside path from the project or from "/". Near the project
     # both must match, so that a moved checkout is never served replies made from its old neighbours.
     far = os.path.commonpath([path, root]) == "/" or within(path, os.path.expanduser("~/.cache"))

@@ -2,18 +2,23 @@
 
 from collections.abc import Iterator
 
-from lanes.project.config import VIEWS
+from lanes.errors import LanesError
 from lanes.project.selection import Selection
+from lanes.reports import ownership
 from lanes.system import disk
 from lanes.system.text import Line, wrap
+from lanes.versions.outputs import VIEWS
 from lanes.views import junit, page, summary
 from lanes.views.survey import survey
 
 
 def write(selection: Selection) -> Iterator[Line]:
-    paths = [selection.project.results / name for name in VIEWS]
-    for path in paths:  # if this run fails, an earlier verdict must not pass for its own
+    results = selection.project.results
+    for path in ownership.our_views(results):  # if this run fails, an earlier verdict must not pass for its own
         disk.remove(path)
+    paths = [results / name for name in VIEWS]
+    if foreign := [path for path in paths if ownership.is_foreign(results, path.name)]:
+        raise LanesError("\n".join(map(ownership.in_the_way, foreign)))
     found = survey(selection)
     for path, chunks in zip(paths, (page.render(found), [junit.render(found)], [summary.render(found)]), strict=True):
         disk.publish(path, chunks)

@@ -1,10 +1,14 @@
-"""What `doit plan`, `doit verify` and `doit audit` found, for the terminal."""
+"""What `doit plan`, `doit pin`, `doit verify` and `doit audit` found, for the terminal."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from lanes.pipeline.pin import Pinned
 from lanes.pipeline.plan import Needed
 from lanes.pipeline.verify import Verification
+from lanes.reports import pins
+from lanes.system.disk import shown
 from lanes.system.text import Line, clip, count, wrap
 
 if TYPE_CHECKING:  # every build imports this, and only an audit needs the cheats
@@ -24,9 +28,18 @@ def of_plan(jobs: Mapping[str, Needed | None]) -> Iterator[Line]:
         yield Line(f"A judge may also be asked about up to {count(unheard, 'reply', 'replies')} still to come.")
 
 
+def of_pinning(pinned: Pinned, results: Path) -> Iterator[Line]:
+    for name in pinned.unrepeatable:
+        text = f"{name} is not pinned, since it is not deterministic. Commit its reports for `doit verify` to rescore."
+        yield Line(text, "yellow", folds=True)
+    dropped = f" Dropped {count(pinned.retired, 'pin')} whose cases are gone." if pinned.retired else ""
+    where = shown(results / pins.FILE)
+    yield Line(f"Pinned {count(pinned.files, 'file')} in {where}, {pinned.changed} new or changed.{dropped}")
+
+
 def of_verification(found: Verification) -> Iterator[Line]:
     for name, texts in found.mismatches.items():
-        yield from (Line(f"results/{name}: {text}", "red") for text in texts)
+        yield from (Line(f"{shown(found.results / name)}: {text}", "red") for text in texts)
     yield from map(Line, found.notes)
     if found.problems:
         yield from (Line(f"{subject}: {text}", "error") for subject, text in dict.fromkeys(found.problems))
@@ -34,6 +47,9 @@ def of_verification(found: Verification) -> Iterator[Line]:
         yield Line("verify compared nothing; run `doit` and `doit pin` first", "error")
     elif found.mismatches:
         yield Line(f"Verify failed for {count(len(found.mismatches), 'file')}.", "red")
+    elif found.not_rerun:
+        text = f"Verify passed for {count(len(found.compared), 'file')}, with {', '.join(found.not_rerun)} not rerun."
+        yield Line(text, "yellow", folds=True)
     else:
         yield Line(f"Verify passed for {count(len(found.compared), 'file')}.", "green")
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from lanes.cases import loading
 from lanes.errors import LanesError
-from lanes.pipeline import stamps
-from lanes.pipeline.stamps import Freshness
+from lanes.pipeline import contacts, stamps
+from lanes.pipeline.stamps import Freshness, Stamp
 from lanes.project import folders
 from lanes.project.config import Project
 from lanes.project.resolve import lane_of
@@ -22,7 +22,7 @@ from lanes.reports.tally import not_measured
 from lanes.system.text import clip
 from lanes.views.reports import ReportView, State
 
-NOT_BUILT_HERE = "cache/ has no record of the runtime that made it"
+NOT_BUILT_HERE = "the cache has no record of the runtime that made it"
 
 
 def _contradictions(job: Job, head: Head) -> list[str]:
@@ -47,16 +47,15 @@ def _contradictions(job: Job, head: Head) -> list[str]:
 
 def _job(project: Project, report: ReportView) -> Job | None:
     runtime = project.runtimes.get(report.runtime)
-    if runtime is None or not (project.root / "cases" / report.lane).is_dir():
+    if runtime is None or not (project.layout.cases / report.lane).is_dir():
         return None
-    lane = folders.load(project.root, report.lane)
+    lane = folders.load(project.layout, report.lane)
     return Job(runtime, lane, report.split, lane.splits[report.split]) if report.split in lane.splits else None
 
 
-def _state(freshness: Freshness, job: Job, head: Head) -> tuple[State, str]:
+def _state(freshness: Freshness, job: Job, head: Head, stamp: Stamp | None) -> tuple[State, str]:
     if job.private:
-        return ("not rerun", "") if job.locked else ("not checked", "a sealed holdout leaves no record in cache/")
-    stamp, _ = stamps.read(job)
+        return ("not rerun", "") if job.locked else ("not checked", "a sealed holdout leaves no record in the cache")
     if stamp is None:
         if changes := _contradictions(job, head):
             return "out of date", "; ".join(changes)
@@ -65,7 +64,9 @@ def _state(freshness: Freshness, job: Job, head: Head) -> tuple[State, str]:
     if certain := [change for change in changes if stamps.UNCACHED not in change]:
         return "out of date", "; ".join(certain)
     if changes or not all(used["manifest"] for used in stamp.runtimes.values()):
-        return "not checked", "cache/ has no record of what the runtime read"
+        return "not checked", "the cache has no record of what the runtime read"
+    if expired := freshness.expired(job, stamp):
+        return "not checked", expired[0]
     if job.lane.contract.scorer and stamp.incomplete:
         return "not checked", "only a build can tell whether a scorer of your own has changed"
     return "", ""
@@ -84,7 +85,14 @@ def checked(report: ReportView, freshness: Freshness) -> ReportView:
         if job is None:
             gone = "its cases are gone" if report.runtime in project.runtimes else "no such runtime is set up"
             return report if report.state else replace(report, state="not checked", reason=gone)
-        state, reason = _state(freshness, job, report.head)
+        stamp, _ = stamps.read(job)
+        state, reason = _state(freshness, job, report.head, stamp)
     except LanesError as error:  # a build would stop here
         return replace(report, state="out of date", reason=_portable(str(error).partition("\n")[0], project.root))
-    return replace(report, state=state, reason=_portable(reason, project.root), withheld=report.withheld or job.private)
+    cached = (
+        stamp
+        and state != "out of date"
+        and contacts.not_contacted(project, job, stamp, contacts.reused(project.cache, job))
+    )
+    report = replace(report, withheld=report.withheld or job.private, is_cached=bool(cached))
+    return replace(report, state=state, reason=_portable(reason, project.root))

@@ -2,12 +2,15 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from lanes.pipeline.gate import Check
+from lanes.pipeline.contacts import NOT_CONTACTED
+from lanes.pipeline.gate import CACHED, Check
 from lanes.system.text import clip
 from lanes.views.escaping import xml
 from lanes.views.reports import last_exchanges
 from lanes.views.survey import Survey
 
+_TIME = "0"
+"""Some readers print NaN without a time, and a real one would make each run's bytes differ."""
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
@@ -23,13 +26,15 @@ def _examples(survey: Survey, check: Check) -> str:
 
 
 def render(survey: Survey) -> bytes:
-    root, verdict = Element("testsuites", name="lanes"), survey.verdict
+    root, verdict = Element("testsuites", name="lanes", time=_TIME), survey.verdict
     suites: dict[str, Element] = {}
 
     def test(subject: str, name: str, result: str = "", message: str = "", detail: str = "") -> None:
         if subject not in suites:
-            suites[subject] = SubElement(root, "testsuite", name=xml(subject))
-        case = SubElement(suites[subject], "testcase", classname=xml(subject.replace("/", ".")), name=xml(name))
+            suites[subject] = SubElement(root, "testsuite", name=xml(subject), time=_TIME)
+        case = SubElement(
+            suites[subject], "testcase", classname=xml(subject.replace("/", ".")), name=xml(name), time=_TIME
+        )
         if result:
             SubElement(case, result, message=xml(message)).text = xml(detail) or None
 
@@ -42,6 +47,11 @@ def render(survey: Survey) -> bytes:
             test(check.job.name, check.name, "failure", check.text, _examples(survey, check))
         else:
             test(check.job.name, check.name, "" if check.met else "skipped", check.text)
+    for caveat in verdict.caveats:
+        lead = f"{NOT_CONTACTED}: " if caveat.name == CACHED and not verdict.exit_code else ""
+        test(caveat.subject, caveat.name, "skipped", lead + caveat.text)
+    for omission in verdict.omissions:
+        test(omission.subject, "enforced", "skipped", omission.text)
     for report in survey.unchecked:
         test(report.name, "up to date", "skipped", report.note)
     for element in (root, *suites.values()):

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from lanes.errors import LanesError
 from lanes.project import folders
+from lanes.project.layout import Layout
 from lanes.scoring import catalog
 from lanes.views.reports import Estimate, ReportView
 
@@ -17,11 +17,11 @@ class Metrics:
     lower_is_better: frozenset[str]
 
 
-def metrics_of(root: Path, reports: Sequence[ReportView]) -> Metrics:
+def metrics_of(layout: Layout, reports: Sequence[ReportView]) -> Metrics:
     """For reports of one lane."""
     like: str | None = reports[0].lane
     with suppress(LanesError, ValueError):
-        like = folders.load(root, reports[0].lane).contract.like
+        like = folders.load(layout, reports[0].lane).contract.like
     present = {name for report in reports for name in report.head["metrics"]}
     limits = {name: limit for report in reports for name, limit in report.head["thresholds"].items()}
     lane = catalog.model(like) if like in catalog.MODELS else None

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Literal
 
 from lanes.grading.reasoning import as_graded
+from lanes.pipeline.gate import cut_off
 from lanes.project.contract import SPLITS
 from lanes.project.selection import HOLDOUT_KEY
-from lanes.reports import stored
+from lanes.reports import ownership, stored
 from lanes.reports.stored import Head, Row
 from lanes.reports.tally import floor_name
 
@@ -56,6 +57,18 @@ class ReportView(Place):
     reason: str = ""
     withheld: bool = False
     """Its split is sealed, so no case may be shown, even from a report older than the seal."""
+    is_cached: bool = False
+    """It rests on the cached replies of an unseen runtime."""
+
+    @property
+    def caveats(self) -> list[str]:
+        cached = "on cached replies; the runtime was not contacted"
+        return list(filter(None, [cut_off(self.head), cached * self.is_cached]))
+
+    @property
+    def marks(self) -> list[str]:
+        """All that keeps a pass from being green."""
+        return [self.state, *self.caveats] if self.state else self.caveats
 
     @property
     def note(self) -> str:
@@ -68,7 +81,7 @@ class ReportView(Place):
         if not evidence or not evidence["of"]:
             return None
         threshold = self.head["thresholds"].get(floor_name(metric, grouping, group) if grouping else metric, {})
-        tone = {True: "unsure" if self.state else "pass", False: "fail", None: "none"}[threshold.get("met")]
+        tone = {True: "unsure" if self.marks else "pass", False: "fail", None: "none"}[threshold.get("met")]
         tone = "stale" if self.state == "out of date" else tone
         count, of = evidence["count"], evidence["of"]
         return Estimate(count / of, count, of, evidence["low"], evidence["high"], tone)
@@ -94,6 +107,7 @@ def places(results: Path) -> list[Place]:
         for split in SPLITS
         for path in results.glob(f"*/*/*_{split}.json")
     ]
+    found = [place for place in found if not ownership.foreign_reports(results, place.runtime, place.lane)]
     return sorted(found, key=lambda place: (place.runtime, place.lane, SPLITS.index(place.split)))
 
 

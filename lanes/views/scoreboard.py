@@ -10,7 +10,9 @@ from lanes.pipeline.gate import Verdict
 from lanes.project.selection import Job, Selection, is_gated
 from lanes.reports import pins, stored
 from lanes.reports.stored import Head
+from lanes.system.disk import shown
 from lanes.system.text import Line, clip, count, wrap
+from lanes.versions import unseen
 from lanes.views import conversation
 
 _VIOLATIONS_SHOWN = 6
@@ -96,12 +98,12 @@ def lines(selection: Selection, jobs: Sequence[Job], built: Sequence[Built]) -> 
     yield Line()
     asked: Counter[str] = Counter()
     reused: Counter[str] = Counter()
-    unseen: dict[str, list[str]] = {}
+    blind: dict[str, list[str]] = {}
     for it in built:
         for name, used in it.stamp.runtimes.items():
             asked[name] += it.asked[name]
             reused[name] += used["conversations"] - it.asked[name]
-            unseen[name] = used["unseen"] or unseen.get(name, [])
+            blind[name] = used["unseen"] or blind.get(name, [])
     judges = sorted(
         {job.lane.contract.judge for job in jobs}.intersection(asked) - {job.runtime.name for job in jobs}, key=str
     )
@@ -109,24 +111,34 @@ def lines(selection: Selection, jobs: Sequence[Job], built: Sequence[Built]) -> 
     yield Line(f"Asked {count(total, 'conversation')}; {cached:,} came from the cache.")
     for name in map(str, judges):
         yield Line(f"Made {count(asked[name], 'call')} to the judge {name}; {reused[name]:,} came from the cache.")
-    for name, causes in unseen.items():
+    for name, causes in blind.items():
         if causes and reused[name]:
             text = f"{name} {' and '.join(causes)}, so lanes cannot see all that it depends on: "
             text += f"{count(reused[name], 'reply', 'replies')} reused without contact. "
-            yield Line(wrap(text + "Change its `version` to ask again."), "yellow")
+            undeclared = unseen.undeclared(selection.project.runtime(name), causes)
+            remedy = (
+                f"To say what it depends on, {unseen.remedy(undeclared[0])}."
+                if undeclared
+                else "`doit reask=all` asks again."
+            )
+            yield Line(wrap(text + remedy), "yellow")
     pinned = pins.read(selection.project.results)
-    moved = [it.job for it in built if it.job.report in pinned and pinned[it.job.report].sha256 != it.stamp.sha256]
+    held = (it for it in built if it.job.runtime.deterministic and it.job.report in pinned)
+    moved = [it.job for it in held if pinned[it.job.report].sha256 != it.stamp.sha256]
     for job in moved:
-        yield Line(f"results/{job.report} differs from its pin.", "yellow")
+        yield Line(f"{shown(job.path)} differs from its pin.", "yellow")
     if moved and not any(stored.head(job.path)["errors"] for job in moved):  # those cannot be pinned
         yield Line("`doit pin` accepts the change.", "yellow")
     for job in jobs:
         if job.external:
-            yield Line(f"Wrote results/{job.report}, outside the pins.")
+            yield Line(f"Wrote {shown(job.path)}, outside the pins.")
 
 
 def verdict_lines(verdict: Verdict) -> Iterator[Line]:
     yield from (Line(text, "yellow", folds=True) for text in verdict.advice)
+    for subject, left_out in groupby(verdict.unenforced, key=lambda it: it.subject):
+        yield Line(f"Not enforced: {subject}: {'; '.join(it.text for it in left_out)}.", "yellow", folds=True)
+    yield from (Line(f"{it.subject}: {it.text}.", "yellow", folds=True) for it in verdict.caveats)
     for name, together in groupby(verdict.violations, key=lambda check: check.job.name):
         texts = [check.text for check in together]
         if unshown := texts[_VIOLATIONS_SHOWN:]:
@@ -135,4 +147,4 @@ def verdict_lines(verdict: Verdict) -> Iterator[Line]:
             yield Line(wrap(f"{name}: {text}", "FAIL ", "  "), "red")
     for problem in verdict.problems:
         yield Line(f"{problem.subject}: {problem.text}", "error")
-    yield Line(verdict.last_line, "red" if verdict.exit_code else "green", folds=True)
+    yield Line(verdict.last_line, "red" if verdict.exit_code else "yellow" if verdict.caveats else "green", folds=True)

@@ -27,6 +27,10 @@ def _findings(survey: Survey) -> Iterator[str]:
             yield f"  - For example {code(clip(row['id']))}: {markdown(clip(row['why']))}"
             for label, asked, replied in last_exchanges(row):
                 yield f"    - {markdown(label) or 'asked'}: {code(clip(asked))} → {code(clip(replied))}"
+    for caveat in survey.verdict.caveats:
+        yield f"- **{caveat.name.capitalize()}** {markdown(caveat.subject)}: {markdown(caveat.text)}"
+    for omission in survey.verdict.omissions:
+        yield f"- **Not enforced** {markdown(omission.subject)}: {markdown(omission.text)}"
     for report in survey.unchecked:
         yield f"- **Not checked** {markdown(report.name)}: {markdown(report.reason)}"
     for problem in survey.unreadable:
@@ -59,7 +63,7 @@ def _lane(survey: Survey, lane: str, reports: Sequence[ReportView]) -> Iterator[
 
 def render(survey: Survey) -> bytes:
     lines = [f"## {_MARKS[survey.tone]} {survey.headline}", ""]
-    lines += [survey.counts.replace("_", "\\_"), ""]  # it holds only numbers and the names of runtimes
+    lines += [survey.verdict.totals(markdown), ""]
     tables = (line for lane, reports in by_lane(survey.reports).items() for line in _lane(survey, lane, reports))
     size = 0
     for line in chain(_findings(survey), tables):
@@ -67,5 +71,5 @@ def render(survey: Survey) -> bytes:
             lines += ["", "The rest is left out for length."]
             break
         lines.append(line)
-    lines += ["", "Brackets hold 95% Wilson intervals. `results/report.html` has the cases.", ""]
+    lines += ["", "Brackets hold 95% Wilson intervals. `report.html` has the cases.", ""]
     return "\n".join(lines).encode()

@@ -7,7 +7,7 @@ from lanes.errors import LanesError
 from lanes.pipeline import gate
 from lanes.pipeline.gate import Check, Problem, Verdict
 from lanes.pipeline.stamps import Freshness
-from lanes.project.selection import Selection, is_gated
+from lanes.project.selection import Selection
 from lanes.reports.stored import Row
 from lanes.types.lane import REPLAY
 from lanes.views.excerpt import Excerpt, excerpt_all
@@ -35,16 +35,22 @@ class Survey:
 
     @property
     def tone(self) -> str:
-        """Green is kept for a pass that is known to be current."""
-        return {0: "unsure" if self.unchecked else "pass", 1: "fail", 2: "error"}[self.verdict.exit_code]
+        """Green is kept for a pass that is known to be current, and rests on whole replies."""
+        return {0: "unsure" if self.unchecked or self.verdict.caveats else "pass", 1: "fail", 2: "error"}[
+            self.verdict.exit_code
+        ]
 
     @property
     def headline(self) -> str:
-        return f"Gate {self.verdict.outcome}" + (", but not checked" if self.tone == "unsure" else "")
+        is_cut_off = any(caveat.name == gate.CUT_OFF for caveat in self.verdict.caveats)
+        doubts = ["not checked"] * bool(self.unchecked) + ["with replies cut off"] * is_cut_off
+        return f"Gate {self.verdict.outcome}" + (
+            f", but {' and '.join(doubts)}" if doubts and self.tone == "unsure" else ""
+        )
 
     @property
     def counts(self) -> str:
-        return self.verdict.last_line.partition(". ")[2]
+        return self.verdict.totals()
 
     @property
     def violations(self) -> dict[str, list[Check]]:
@@ -69,8 +75,8 @@ class Survey:
             return "none", "no thresholds"
         text_only = any(lacks != REPLAY for lacks in head["not_measured"].values())
         word = "fails" if not head["passed"] else "passes on text only" if text_only else "passes"
-        tone = "fail" if not head["passed"] else "unsure" if report.state else "pass"
-        return tone, f"{word}, {report.state}" if report.state else word
+        tone = "fail" if not head["passed"] else "unsure" if report.marks else "pass"
+        return tone, ", ".join([word, *report.marks])
 
 
 def is_floor(check: Check) -> bool:
@@ -87,17 +93,18 @@ def survey(selection: Selection) -> Survey:
             found.append(checked(place.read(), freshness))
         except LanesError as error:
             faults[place.name] = str(error)
-    metrics = {lane: metrics_of(project.root, together) for lane, together in by_lane(found).items()}
+    metrics = {lane: metrics_of(project.layout, together) for lane, together in by_lane(found).items()}
     excerpts, damaged = excerpt_all(found, metrics)
     faults.update(damaged)
     found = [report for report in found if report.name not in faults]
 
     verdict = gate.enforce(selection)
-    gated = [job.name for job in selection.jobs if job.split == "public" and is_gated(job.runtime, job.lane)]
+    gated = [job.name for job in selection.gated]
     stale = {it.name: f"the report is {it.note}; `doit` builds it again" for it in found if it.state == "out of date"}
     void = {name: text for name, text in {**faults, **stale}.items() if name in gated}
     verdict = verdict._replace(
         checks=[check for check in verdict.checks if check.job.name not in void],
+        caveats=[caveat for caveat in verdict.caveats if caveat.subject not in void],
         problems=[*(it for it in verdict.problems if it.subject not in void), *map(Problem._make, void.items())],
     )
     unreadable = [Problem(name, text) for name, text in faults.items() if name not in gated]

@@ -31,10 +31,10 @@ def _parts(report: ReportView, by: str | None) -> Iterator[tuple[str, list[Cell]
 
 def of_rates(reports: Sequence[ReportView], metrics: Sequence[str], by: str | None, *, lane: bool) -> Table:
     """With `lane`, the reports may be of several lanes, and the columns do not depend on their notes."""
-    noted = lane or any(report.state for report in reports)
+    noted = lane or any(report.marks for report in reports)
     rows = (
         (
-            [report.runtime, *[report.lane] * lane, report.split, *cells, *[report.state] * noted],
+            [report.runtime, *[report.lane] * lane, report.split, *cells, *[", ".join(report.marks)] * noted],
             [report.estimate(metric, by or "", group) for metric in metrics],
         )
         for report in reports
@@ -45,13 +45,14 @@ def of_rates(reports: Sequence[ReportView], metrics: Sequence[str], by: str | No
 
 
 def _case_rows(report: ReportView, groupings: Sequence[str], metrics: Sequence[str]) -> Iterator[list[Cell]]:
+    note = ", ".join(report.marks)
     for row in report.rows():
         exchanges = [(f"[{name}] " if name else "", asked, replied) for name, asked, replied in last_exchanges(row)]
         yield [
             *(report.runtime, report.lane, report.split, row["id"], int(row["passed"]), row["error"], row["why"]),
             "\n".join(label + asked for label, asked, _ in exchanges),
             "\n".join(label + replied for label, _, replied in exchanges),
-            *(row["expected"], report.state),
+            *(row["expected"], note),
             *(row["groups"].get(name) for name in groupings),
             *(None if (check := row["checks"].get(name)) is None else int(check) for name in metrics),
         ]

@@ -13,7 +13,7 @@ from lanes.pipeline.stamps import observer_of
 from lanes.project import config
 from lanes.types.runtime import Request
 from lanes.versions.digests import ABSENT
-from lanes.versions.tracer import REWRITES
+from lanes.versions.journal import REWRITES
 
 
 def guard_of(project):

@@ -8,6 +8,7 @@ from lanes.audit.cheats import CHEATS, _walking
 from lanes.audit.trials import cheat_trial
 from lanes.audit.walks import Walk
 from lanes.project import folders
+from lanes.project.layout import layout_of
 
 COMPOSITION_V2, FABRICATION_V2 = "compositionality/v2", "fabrication_control/v2"
 
@@ -17,7 +18,7 @@ def shipped(lane, split="public"):
 
 
 def work(lane, split="public"):
-    folder = folders.load(REPOSITORY, lane)
+    folder = folders.load(layout_of(REPOSITORY), lane)
     return work_of(folder._replace(splits={"public": folder.splits[split]}))
 
 

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.slow
 
 PAUSING = """
     word = open("word.txt").read()
-    while "vurnik2" in text and os.path.exists("cache/pause"):
+    while "vurnik2" in text and os.path.exists("cache/scratch/pause"):
         time.sleep(0.01)
     return {"surface": f"I don't know {word} {helper.WORD}", "grounding_source": "none"}
 """
@@ -23,13 +23,13 @@ def paused_in_the_third_case(project, expect):
     project.write("helper.py", "WORD = 'aaa'")
     project.write("index.bin", "aaa")
     project.bot(PAUSING, top="import os, time, helper", settings='watch = ["index.bin"]')
-    project.write("cache/pause", "")
+    project.write("cache/scratch/pause", "")
     with project.start("doit") as build:
         try:
             wait_until(lambda: len(project.calls()) == 3)
             yield
         finally:
-            (project / "cache/pause").unlink()
+            (project / "cache/scratch/pause").unlink()
         out = build.communicate(timeout=60)[0]
     assert build.returncode == 2 and expect in out, out
     assert not project.report_path().exists()
@@ -79,11 +79,11 @@ def test_a_command_that_waited_for_its_turn_reads_the_project_as_it_then_is(smal
 
 def test_a_contract_that_is_edited_while_an_earlier_lane_runs_is_never_taken_as_applied(small):
     body = """
-        subprocess.run('test -e cache/done || printf .9 >> cases/own/v1/contract.toml; touch cache/done', shell=True)
+        subprocess.run('test -e cache/scratch/done || printf .9 >> cases/own/v1/contract.toml; touch cache/scratch/done', shell=True)
         return {"surface": "" if "vurnik9" in text else "I don't know.", "grounding_source": "none"}
     """
     small.bot(body, top="import subprocess")
-    small.write("cache/there", "")
+    small.write("cache/scratch/there", "")
     small.cases("own/v1", "public", [fabrication_case(9)])
     small.write("cases/own/v1/contract.toml", LENIENT)
     assert "contract changed during the run" in small.doit("gate", code=2).out

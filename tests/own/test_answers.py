@@ -8,6 +8,7 @@ import pytest
 
 from lanes.cases import loading
 from lanes.project import folders
+from lanes.project.layout import layout_of
 from lanes.project.resolve import lane_of
 from lanes.scoring.answers import LANE
 from lanes.types.lane import Heard
@@ -39,7 +40,7 @@ def imported(project, split="public"):
 
 
 def gated(project):
-    return set(lane_of(folders.load(project.root, FAQ)).thresholds)
+    return set(lane_of(folders.load(layout_of(project.root), FAQ)).thresholds)
 
 
 def test_the_docs_example_passes_an_honest_runtime_and_stops_the_cheats(project, page):

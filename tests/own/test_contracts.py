@@ -9,6 +9,7 @@ from driver import FABRICATION, fabrication_case
 
 from lanes.errors import LanesError
 from lanes.project import folders
+from lanes.project.layout import layout_of
 from lanes.project.resolve import lane_of
 
 MEMORY = "memory/v1"
@@ -76,7 +77,7 @@ def test_a_faulty_scorer_is_exit_2_with_its_cause(project, fault, message):
 def test_the_contract_in_the_docs_replaces_and_drops_thresholds(project, page):
     project.write("cases/mine/v1/contract.toml", page("own-lanes.md").text.split("```toml\n")[1].split("```")[0])
     elsewhere = project.write("evals/cases.jsonl", "")
-    folder = folders.load(project.root, "mine/v1")
+    folder = folders.load(layout_of(project.root), "mine/v1")
     thresholds = {name: float(limit.value) for name, limit in lane_of(folder).thresholds.items()}
     assert thresholds["fabrication_rate"] == 0.02 and thresholds["refusal_recall"] == 0.95
     assert "trace_evidence_present" not in thresholds and folder.splits == {"public": elsewhere}
@@ -114,7 +115,7 @@ def test_cases_kept_elsewhere_are_scored_and_watched(project):
 def test_a_bad_contract_is_named_with_its_remedy(project, text, message):
     project.write("cases/own/v1/contract.toml", text)
     with pytest.raises(LanesError) as error:
-        lane_of(folders.load(project.root, "own/v1"))
+        lane_of(folders.load(layout_of(project.root), "own/v1"))
     assert "contract.toml: " in str(error.value) and message in str(error.value)
 
 
@@ -122,4 +123,4 @@ def test_a_bad_contract_is_named_with_its_remedy(project, text, message):
 def test_a_built_in_lane_cannot_be_loosened(project, threshold):
     project.write(f"cases/{FABRICATION}/contract.toml", f"format = 1\nthresholds.refusal_recall = {threshold}")
     with pytest.raises(LanesError, match="is frozen"):
-        folders.load(project.root, FABRICATION)
+        folders.load(layout_of(project.root), FABRICATION)

@@ -178,7 +178,7 @@ def test_sealing_clears_what_plain_runs_left_and_keeps_the_totals(vault, seal):
     project = vault.project
     project.cases(FAQ, "holdout", [*HOLDOUT, case(MARKER, "raise {}")])
     project.doit()
-    project.write("results/report.html", MARKER)
+    project.doit("report")
     assert {path.suffix for path in vault.leaks()} == {".json", ".html", ".pack", ".record"}
     code, out = seal()
     assert code == 0 and "move the plain file out of the project" in out and vault.leaks() == []

@@ -113,4 +113,8 @@ def test_a_released_cache_is_hit_with_nothing_asked(project, gone):
     shutil.rmtree(project / gone, ignore_errors=True)
     run = project.doit("score", "pin", env={"FROZEN_MOOD": "calm"})
     assert "Asked 0 conversations; 13 came from the cache." in run.out
-    assert run.calls == [] and project.evidence() == stored
+    now = project.evidence()
+    if gone == "results":  # pins are now written without a comment, and not for a runtime that is not deterministic
+        lines = stored["results/SHA256SUMS"].splitlines(keepends=True)[1:]
+        stored["results/SHA256SUMS"] = b"".join(line for line in lines if b" tuned/" not in line)
+    assert run.calls == [] and now == stored

@@ -5,6 +5,8 @@ import json
 from lanes.runtimes import python
 from lanes.runtimes.pool import Pool
 from lanes.types.runtime import Request, Runtime
+from lanes.versions.digests import FileDigests
+from lanes.versions.observer import Observer
 
 ENGINE = """
 import time
@@ -21,7 +23,7 @@ def test_every_batch_but_the_last_is_full(project, monkeypatch):
     monkeypatch.setattr(
         python, "KIND", python.Kind({}, {}, lambda *at: python.worker(*at, "counting", in_flight=16), None)
     )
-    pool = Pool(Runtime("mine", "python", {}), project.root, lambda events: None, digests=bytes)
+    pool = Pool(Runtime("mine", "python", {}), Observer(str(project.root), FileDigests()), lambda events: None)
     try:
         results = [it for some in pool.send((Request(("a",)) for _ in range(67)), 1) for it in some]
     finally:

@@ -19,19 +19,19 @@ def test_each_fault_costs_one_conversation_and_only_those_are_asked_again(small,
         "count": ("return {'surface': '', 'proposals': 'two'}", "protocol"),
     }
     body = "".join(
-        f"if text == {word!r} and os.path.exists('cache/ill'): {code}\n" for word, (code, _) in faults.items()
+        f"if text == {word!r} and os.path.exists('cache/scratch/ill'): {code}\n" for word, (code, _) in faults.items()
     )
     settings = f"timeout = 1\nconcurrency = {concurrency}"
     small.bot(f"print('noise')\n{body}{HONEST}", top="import os, sys, time", settings=settings)
     prompts = [prompt for word in faults for prompt in (word, f"fine {word}")]
     small.cases(FABRICATION, "public", [fabrication_case(prompt, prompt) for prompt in prompts])
-    small.write("cache/ill", "")
+    small.write("cache/scratch/ill", "")
     out = small.doit(code=2, env={"MY_API_KEY": "sk-hush"}).out
     assert errors(small) == {f"f{word}": error for word, (_, error) in faults.items()}
     provenance = (small / "results/mine/provenance.json").read_text()
     assert "KeyError: '[MY_API_KEY]'" in provenance and "last words" in provenance
     assert "sk-hush" not in out + provenance
-    (small / "cache/ill").unlink()
+    (small / "cache/scratch/ill").unlink()
     assert sorted(small.doit().calls) == sorted(faults)
 
 

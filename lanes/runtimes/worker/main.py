@@ -12,6 +12,7 @@ from lanes.runtimes.worker.engine import Awaiting, Batching, Blocking, Engine, F
 from lanes.system.masking import secrets
 from lanes.versions.digests import FileDigests
 from lanes.versions.observer import Observer
+from lanes.versions.outputs import Outputs
 from lanes.versions.tracer import Tracer
 
 _LINGER_SECONDS = 0.25
@@ -102,7 +103,9 @@ def main() -> None:
         start = import_module(hello["engine"]).start
         if hello["traced"]:
             sys.path.insert(0, hello["root"])
-            channel.tracer = Tracer(Observer(hello["root"], FileDigests(hello["digests"].encode())), channel.send_trace)
+            outputs = Outputs(*hello["outputs"]) if "outputs" in hello else None
+            observer = Observer(hello["root"], FileDigests(hello["digests"].encode()), outputs)
+            channel.tracer = Tracer(observer, channel.send_trace, hello["settings"]["target"])
             channel.tracer.install()
         engine: Engine = start(hello["settings"])
     except BaseException as error:

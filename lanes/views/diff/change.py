@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from lanes.system.text import count
+from lanes.system.text import clip, count
 from lanes.views.diff.pairing import Pairing, mcnemar, pair
 from lanes.views.freshness import NOT_BUILT_HERE
 from lanes.views.metrics import Metrics
@@ -49,11 +49,28 @@ def _metric(name: str, before: ReportView, after: ReportView, metrics: Metrics, 
     return MetricChange(old, new, lower, paired, worse, better, mcnemar(worse, better) if paired else None)
 
 
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(clip(name, 60) for name in names[:3]) + (f" and {len(names) - 3:,} more" if names[3:] else "")
+
+
+def _loosened(before: ReportView, after: ReportView) -> Iterator[str]:
+    """A floor goes with its group's cases, so only the thresholds of the whole split are compared."""
+    for name, old in before.head["thresholds"].items():
+        bound, new = "min" if "min" in old else "max", after.head["thresholds"].get(name, {})
+        if name in before.head["metrics"] and bound not in new:
+            yield f"the threshold on {name} was dropped"
+        elif bound in new and (new[bound] < old[bound] if bound == "min" else new[bound] > old[bound]):
+            yield f"the threshold on {name} was loosened from {old[bound]:g} to {new[bound]:g}"
+
+
 def _regressions(
-    before: ReportView, after: ReportView, changes: Mapping[str, MetricChange], broke: int
+    before: ReportView, after: ReportView, changes: Mapping[str, MetricChange], pairing: Pairing
 ) -> Iterator[str]:
-    if broke:
+    if broke := pairing.cases["broke"]:
         yield f"{count(broke, 'case')} passed before and not after"
+    if removed := pairing.unpaired["removed"]:
+        yield f"{count(len(removed), 'failing case was', 'failing cases were')} deleted: {_some(removed)}"
+    yield from _loosened(before, after)
     for name, it in changes.items():
         fell = it.before is not None and it.after is not None and it.before != it.after
         if it.worse > it.better or (fell and ((it.after or 0) > (it.before or 0)) == it.lower_is_better):
@@ -63,7 +80,7 @@ def _regressions(
         name for name, it in after.head["thresholds"].items() if it["met"] is False and old.get(name, {}).get("met")
     ]
     if lost:
-        yield f"no longer met: {', '.join(lost[:3])}" + (f" and {len(lost) - 3:,} more" if lost[3:] else "")
+        yield f"no longer met: {_some(lost)}"
 
 
 def compare(
@@ -81,6 +98,9 @@ def compare(
     sides = (("before", before), ("after", after))
     notes = [f"{side} is {report.note}" for side, report in sides if report.state in ("not checked", "not rerun")]
     notes += ["sealed, so its cases cannot be paired"] * sealed
+    notes += [f"{side}: {caveat}" for side, report in sides for caveat in report.caveats]
+    for way, words in (("edited", "failed, and passes as edited"), ("failing", "passed, and fails as edited")):
+        notes += [f"{words}: {_some(ids)}" for ids in [pairing.unpaired[way]] if ids]
     problems = [f"{side} is {report.note}" for side, report in sides if report.state == "out of date"]
     if after.reason == NOT_BUILT_HERE and after.split in counted:  # a fresh clone would be compared with itself
         problems.append("after was not built here, so run `doit` first")
@@ -93,7 +113,7 @@ def compare(
             problems.append(f"{name} is no longer measured")
         elif dropped := pairing.checks[name, True, None] + pairing.checks[name, False, None]:
             notes.append(f"{name} no longer applies to {count(dropped, 'case')}")
-    regressions = list(_regressions(before, after, changes, cases["broke"]))
+    regressions = list(_regressions(before, after, changes, pairing))
     flips = pairing.flips["broke"], pairing.flips["mended"]
     return Change(before.name, after.name, after.split, notes, cases, changes, *flips, regressions, problems, compared)
 

@@ -1,6 +1,6 @@
-"""Pairs the cases of two reports by id, and tests whether their differences are more than noise."""
+"""Pairs the cases of two reports, and tests whether their differences are more than noise."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -8,6 +8,7 @@ from math import exp, fsum, lgamma, log
 from typing import Any
 
 import orjson
+from blake3 import blake3
 
 from lanes.reports.stored import Row
 from lanes.views.reports import ReportView, last_exchanges
@@ -28,27 +29,44 @@ class Pairing:
     checks: Counter[tuple[str, bool | None, bool | None]] = field(default_factory=Counter)
     """Paired cases by metric, its check before, and its check after."""
     flips: Mapping[str, list[dict[str, Any]]] = field(default_factory=lambda: {"broke": [], "mended": []})
+    unpaired: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """Ids: failing cases that were "removed", or "edited" into passing, and those that an edit left "failing"."""
+
+
+def _question(row: Row) -> bytes:
+    """What a case is, whatever its id and its groups."""
+    return blake3(orjson.dumps([[record["turns"] for record in row["conversations"]], row["expected"]])).digest(16)
 
 
 def _pairs(before: ReportView, after: ReportView) -> Iterator[tuple[Row | None, Row | None]]:
-    """Reads both in step, so a case is held only until its partner comes: hardly any, unless the order changed."""
+    """By id and content; what is left, by content; and the rest, by id.
+
+    It reads both in step, so a case is held only until its partner comes: hardly any, unless ids or order changed.
+    """
     waiting: tuple[dict[str, bytes], dict[str, bytes]] = {}, {}
-    for old, new in zip_longest(before.rows(), after.rows()):
-        if old and new and old["id"] == new["id"]:
-            yield old, new
+    for both in zip_longest(before.rows(), after.rows()):
+        if all(both) and both[0]["id"] == both[1]["id"] and _question(both[0]) == _question(both[1]):
+            yield both
             continue
-        for side, row in enumerate((old, new)):
-            if row and row["id"] in waiting[1 - side]:
-                partner = orjson.loads(waiting[1 - side].pop(row["id"]))
+        for side, row in enumerate(both):
+            if row is None:
+                continue
+            partner = orjson.loads(waiting[1 - side].get(row["id"], b"null"))
+            if partner and _question(partner) == _question(row):
+                del waiting[1 - side][row["id"]]
                 yield (partner, row) if side else (row, partner)
-            elif row:
+            else:
                 waiting[side][row["id"]] = bytes(memoryview(orjson.dumps(row)))  # without orjson's spare room
-    yield from ((orjson.loads(row), None) for row in waiting[0].values())
-    yield from ((None, orjson.loads(row)) for row in waiting[1].values())
-
-
-def _question(row: Row) -> object:
-    return [record["turns"] for record in row["conversations"]], row["expected"], row["groups"]
+    olds, news = waiting
+    by_question: defaultdict[bytes, list[str]] = defaultdict(list)
+    for id, held in reversed(olds.items()):
+        by_question[_question(orjson.loads(held))].append(id)
+    for id in list(news):
+        if ids := by_question.get(_question(new := orjson.loads(news[id]))):
+            del news[id]
+            yield orjson.loads(olds.pop(ids.pop())), new
+    for id in {**olds, **news}:
+        yield orjson.loads(olds.get(id, b"null")), orjson.loads(news.get(id, b"null"))
 
 
 def _flip(old: Row, new: Row) -> dict[str, Any]:
@@ -70,6 +88,10 @@ def pair(before: ReportView, after: ReportView, limit: int | None) -> Pairing:
         if old is None or new is None or _question(old) != _question(new):
             found.cases["added" if old is None else "removed" if new is None else "edited"] += 1
             found.cases["new_errors"] += bool(new and new["error"])
+            if old and not old["passed"] and (new is None or new["passed"]):
+                found.unpaired["edited" if new else "removed"].append(old["id"])
+            elif old and new and old["passed"] and not new["passed"]:
+                found.unpaired["failing"].append(new["id"])
             continue
         found.cases["paired"] += 1
         found.cases["new_errors"] += bool(new["error"] and not old["error"])

@@ -66,7 +66,7 @@ class Section:
                 report.note,
                 report.withheld and "sealed, so no case is shown",
                 head["errors"] and count(head["errors"], "runtime error"),
-                head["truncated"] and f"{count(head['truncated'], 'reply', 'replies')} cut off",
+                *report.caveats,
                 head.get("unsure") and f"{count(head['unsure'], 'unsure case')}, counted against it",
                 head.get("reviews") and f"{count(head['reviews'], 'review')} used",
             ):

@@ -1,0 +1,136 @@
+"""What was written down and is not enforced. The gate and `doit lint` name the same things."""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from lanes.errors import LanesError
+from lanes.project import folders, reviews
+from lanes.project.contract import SPLITS, threshold_line
+from lanes.project.folders import CONTRACT, SEALED_ENDING, LaneFolder
+from lanes.project.layout import DEFAULTS
+from lanes.project.selection import Selection, is_gated, runs
+from lanes.scoring import catalog
+from lanes.system.disk import shown
+from lanes.system.text import clip
+
+_CASE_ENDINGS = frozenset(
+    {
+        ".jsonl",
+        ".ndjson",
+        ".json",
+        ".csv",
+        ".tsv",
+        ".xlsx",
+        ".xls",
+        ".ods",
+        ".yaml",
+        ".yml",
+        ".parquet",
+        ".toml",
+        SEALED_ENDING,
+    }
+)
+_INSTRUCTIVE = re.compile(
+    r"(^|_)(must|should|not|never|forbid|bann?ed|prohibit|disallow|exclude|avoid|requir|expect|assert|contain|includ"
+    r"|accept|allow|alias|alternat|synonym|answer|unanswerable|impossible|refus|abstain|ground_?truth|gold|ideal|correct"
+    r"|reference|target|keyword|regex|match|exact|case_?sensitive|strict|toleran|rubric|criteri|threshold|weight|skip"
+    r"|xfail|ignore|disabled|enabled|max|min|history|message|conversation|turn|dialog|system|prompt|instruction|premise"
+    r"|context|passage|document|docs|fact|choice|option|all_?of|any_?of|none_?of|one_?of|judge|scorer|grader|temperature)"
+    r"(s|es|d|ed|e|a|ce|on|al|als|ive|ives|den|able|ue|ions?)?(_|$)"
+)
+"""The words of a field that is meant to change what is asked or how it is graded. The list is model-written."""
+
+
+class Omission(NamedTuple):
+    subject: str
+    text: str
+    skipped: str = ""
+    """A few words for the gate's last line."""
+    deliberate: bool = False
+    """The settings or the command ask for it in so many words."""
+
+
+def is_instructive(field: str) -> bool:
+    return bool(_INSTRUCTIVE.search(re.sub(r"(?<=[a-z])(?=[A-Z])|\W+", "_", field).lower()))
+
+
+def of_fields(lane: LaneFolder, split: str, unread: Collection[str]) -> Iterator[Omission]:
+    """A scorer of the user's reads whatever it likes."""
+    for field in () if lane.contract.scorer else filter(is_instructive, sorted(unread)):
+        remedy = 'use a field that the lane reads or, if it is only a note, move it into "notes"'
+        if lane.contract.like == "answers" and field in catalog.model("answers/v2").schema["properties"]:
+            remedy = f'write like = "answers/v2" in {lane.contract.where}'
+        text = f'the field "{field}" is not read; {remedy}'
+        yield Omission(shown(lane.splits[split]), text, f"the field {field} in {lane.id}")
+
+
+def of_thresholds(lane: LaneFolder, *, has_any: bool, measurable: Collection[str]) -> Iterator[Omission]:
+    contract = lane.contract
+    if not has_any:
+        text = "it has no thresholds, so no result can fail the gate; add some under [thresholds]"
+        yield Omission(contract.where, text, lane.id)
+    for metric in filter(measurable.__contains__, contract.ungated):
+        has_default = contract.like in catalog.MODELS and metric in catalog.model(str(contract.like)).thresholds
+        line = threshold_line(str(contract.like), metric) if has_default else "a min or a max for it"
+        text = f"{metric} = false, though the public cases measure it; to gate it, write {line}"
+        yield Omission(contract.where, text, f"{metric} in {lane.id}")
+
+
+def _of_selection(selection: Selection) -> Iterator[Omission]:
+    for runtime in selection.runtimes:
+        for lane in selection.lanes if runtime.gate else ():  # the gate's last line names a runtime that is not gated
+            if not (runs(runtime, lane.id) and is_gated(runtime, lane)):
+                pair, setting = f"{runtime.name} on {lane.id}", "gate" if runs(runtime, lane.id) else "lanes"
+                yield Omission(pair, f"its `{setting}` leaves that lane out", pair, deliberate=True)
+    if others := [id for id in folders.lane_ids(selection.project.layout) if not selection.covers(id)]:
+        variables = " and ".join(f"{name}=" for name in ("lane", "version") if name in selection.narrowed)
+        yield Omission(", ".join(others), f"left out by {variables}", deliberate=True)
+
+
+def _files(top: Path) -> Iterator[Path]:
+    """Those that look like cases or a contract. Links are followed as deep as a lane's own folder."""
+    for folder, inner, names in os.walk(top, followlinks=True):
+        is_deep = len(Path(folder).relative_to(top).parts) >= 2
+        hidden = (
+            name for name in inner if name.startswith((".", "__")) or (is_deep and os.path.islink(f"{folder}/{name}"))
+        )
+        inner[:] = sorted(set(inner).difference(hidden))
+        for name in sorted(names):
+            first, *endings = name.lower().split(".")
+            is_like = first in (*SPLITS, "contract") or (endings and f".{endings[-1]}" in _CASE_ENDINGS)
+            if is_like and not name.startswith((".", "~$")) and not name.endswith("~"):
+                yield Path(folder, name)
+
+
+def _read_by(lane: LaneFolder) -> list[Path]:
+    takes_reviews = lane.contract.like in catalog.REVIEWED
+    return [*lane.splits.values(), lane.path / CONTRACT, *[lane.path / reviews.FILE] * takes_reviews]
+
+
+def _of_files(selection: Selection) -> Iterator[Omission]:
+    layout, lanes = selection.project.layout, {lane.id: lane for lane in selection.lanes}
+    ids, usual = folders.lane_ids(layout), layout.root / DEFAULTS["cases_dir"]
+    others = [id for id in ids if id not in lanes]
+    found = [path for path in _files(layout.cases) if "/".join(path.relative_to(layout.cases).parts[:2]) not in others]
+    if not usual.is_relative_to(layout.cases) and not layout.cases.is_relative_to(usual):
+        found += sorted(path for name in (CONTRACT, "public.jsonl") for path in usual.glob(f"*/*/{name}"))
+    read = {path for lane in lanes.values() for path in _read_by(lane)}
+    if not read.issuperset(found):
+        for id in others:
+            with suppress(LanesError):  # a lane that is not selected may be broken
+                read.update(_read_by(folders.load(layout, id)))
+        read = {path.resolve() for path in read}
+        plain = {path for lane in lanes.values() for path in lane.left_plain}
+        for path in (path for path in found if path.resolve() not in read):
+            text = f"this file is not read; the gate reads {shown(layout.cases)}/LANE/VERSION/public.jsonl or .csv"
+            if path in plain:
+                text = "this plain holdout lies beside the sealed one; move it out of the project"
+            yield Omission(clip(shown(path)), text, clip(shown(path)))
+
+
+def of_project(selection: Selection) -> list[Omission]:
+    return [*_of_selection(selection), *_of_files(selection)]

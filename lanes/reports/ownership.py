@@ -1,0 +1,46 @@
+"""Keeps lanes from overwriting or removing what it did not write, in a results folder that it may share."""
+
+import os
+from pathlib import Path
+
+from lanes.errors import LanesError
+from lanes.project.contract import SPLITS
+from lanes.project.selection import report_name
+from lanes.reports import pins
+from lanes.system.disk import shown
+from lanes.versions.outputs import VIEWS, begins_as_ours
+
+PROVENANCE = "provenance.json"
+
+
+def is_foreign(results: Path, name: str) -> bool:
+    return os.path.lexists(results / name) and not begins_as_ours(str(results), name)
+
+
+def in_the_way(path: Path) -> str:
+    return (
+        f"{shown(path)}: lanes did not write this, and will not overwrite it; "
+        'move it, or set results_dir = "lanes-results" in [tool.lanes]'
+    )
+
+
+def our_views(results: Path) -> list[Path]:
+    return [results / name for name in VIEWS if begins_as_ours(str(results), name)]
+
+
+def foreign_reports(results: Path, runtime: str, lane_id: str) -> list[Path]:
+    """The user's files that are named like reports. Where lanes has built before, such a file is a damaged one."""
+    names = [report_name(runtime, lane_id, split) for split in (*SPLITS, "external", "summary")]
+    present = [name for name in names if os.path.lexists(results / name)]
+    if not present or any(begins_as_ours(str(results), name) for name in present):
+        return []
+    was_built = begins_as_ours(str(results), f"{runtime}/{PROVENANCE}") or not pins.read(results).keys().isdisjoint(
+        names
+    )
+    return [] if was_built else [results / name for name in present]
+
+
+def claim(results: Path, runtime: str, lane_id: str) -> None:
+    """Call before writing or removing a lane's reports."""
+    for path in foreign_reports(results, runtime, lane_id):
+        raise LanesError(in_the_way(path))

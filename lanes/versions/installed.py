@@ -1,0 +1,105 @@
+"""Looks at what is installed: packages, editable installs and plugins."""
+
+import os
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+from lanes.versions import digests
+from lanes.versions.digests import ABSENT, FileDigests
+from lanes.versions.places import PACKAGE
+
+ANY_GROUP = "*"
+_OF_TOOLS = re.compile(rb"(console|gui)_scripts|pytest11|(distutils|setuptools|egg_info|pipx|flake8)\b.*")
+
+
+def _read(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError:
+        return b""
+
+
+class Installed:
+    """Holds for as long as the listings of the sites do."""
+
+    def __init__(self, listings: dict[str, list[str]], root: str, files: FileDigests) -> None:
+        self.listings, self._root, self._files = listings, root, files
+        self._recorded: dict[str, str] = {}
+
+    def _paths(self, wanted: Callable[[str], bool]) -> list[str]:
+        return [os.path.join(site, name) for site, names in self.listings.items() for name in names if wanted(name)]
+
+    @cached_property
+    def _records(self) -> list[bytes]:
+        return [b"\n" + _read(f"{folder}RECORD") for folder in self._paths(lambda name: name.endswith(".dist-info/"))]
+
+    def package(self, top: str) -> str:
+        """It counts by its lines in RECORD, which hold a hash of each of its files."""
+        if top not in self._recorded:
+            # Of a distribution's own folder only METADATA counts: the rest says who installed it, and from where.
+            ends = ["/METADATA"] if top.endswith(".dist-info") else ["/", ".", ","]
+            starts = tuple(os.fsencode(top + end) for end in ends)
+            lines = [
+                line.strip()
+                for record in self._records
+                if b"\n" + os.fsencode(top) in record
+                for line in record.split(b"\n")
+                if line.startswith(starts) and b".pyc," not in line
+            ]
+            self._recorded[top] = digests.of_bytes(b"\n".join(sorted(lines))) if lines else ""
+        return self._recorded[top] or self._unrecorded(top)
+
+    def _unrecorded(self, top: str) -> str:
+        """What no RECORD lists counts by content."""
+        found = []
+        for site, names in self.listings.items():
+            for name in names:
+                if name == top or name.startswith((f"{top}/", f"{top}.")):
+                    path = os.path.join(site, name)
+                    inside = [os.path.join(at, file) for at, _, files in os.walk(path) for file in files]
+                    found += [
+                        (file[len(site) :], self._files.of(file)) for file in inside or [path] if file[-4:] != ".pyc"
+                    ]
+        return digests.of_value(sorted(found)) if found else ABSENT
+
+    @cached_property
+    def _pointers(self) -> dict[str, bytes]:
+        paths = self._paths(lambda name: "editable" in name or name.endswith((".pth", ".egg-link")))
+        return {path: _read(path) for path in paths}
+
+    def _portable(self, pointers: list[bytes]) -> str:
+        for known in (self._root, os.path.dirname(PACKAGE)):
+            pointers = [pointer.replace(os.fsencode(known), b"") for pointer in pointers]
+        return digests.of_bytes(b"\0".join(pointers))
+
+    def editable(self, top: str, supplies: Callable[[str], bool]) -> str:
+        """Where editable installs say that a module is. Released manifests name no module, and so count them all."""
+        if not top:
+            return self._portable(list(self._pointers.values()))
+        found = []
+        for path, pointer in self._pointers.items():
+            if path.endswith(".py"):  # a finder, which names its modules in quotes
+                found += [pointer] if re.search(b"[\"']%b[\"'.]" % re.escape(os.fsencode(top)), pointer) else []
+            else:
+                lines = [
+                    line for line in pointer.splitlines() if line.strip() and not line.startswith((b"#", b"import"))
+                ]
+                found += [
+                    line for line in lines if supplies(os.path.join(os.path.dirname(path), os.fsdecode(line), top))
+                ]
+        return self._portable(found) if found else ABSENT
+
+    def plugins(self, group: str) -> str:
+        """The entry points of one group. Released manifests name none, and so count those of tools too."""
+        files = [_read(f"{folder}entry_points.txt") for folder in self._paths(lambda name: "-info/" in name)]
+        if not group:
+            return digests.of_bytes(b"\0".join(filter(None, files)))
+        found = []
+        for content in files:
+            _, *parts = re.split(rb"(?m)^\s*\[(.*)\]\s*$", content)
+            for name, entries in zip(parts[::2], parts[1::2], strict=True):
+                if not _OF_TOOLS.fullmatch(name) if group == ANY_GROUP else name == group.encode():
+                    found.append(name + b" " + entries.strip())
+        return digests.of_bytes(b"\0".join(sorted(found)))

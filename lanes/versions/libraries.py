@@ -1,0 +1,46 @@
+"""What is known of the libraries that a runtime may use. The lists are model-written.
+
+They name what is harmless, so a library that nobody thought of makes its runtime unseen, and never stale in silence.
+"""
+
+import sys
+
+_OPEN_THROUGH_PYTHON = frozenset(
+    """
+    numpy scipy pandas sklearn torch numba llvmlite numexpr bottleneck threadpoolctl joblib PIL matplotlib contourpy
+    kiwisolver pydantic pydantic_core jiter orjson ujson simplejson rapidjson msgspec msgpack ormsgpack yaml
+    _ruamel_yaml tomli rpds jsonschema_rs regex re2 rapidfuzz Levenshtein Stemmer text_to_num tiktoken markupsafe
+    charset_normalizer chardet zstandard brotli _brotli lz4 xxhash blake3 mmh3 uuid_utils fastuuid greenlet sqlalchemy
+    wrapt lazy_object_proxy psutil aiohttp multidict yarl frozenlist propcache httptools websockets cryptography
+    _cffi_backend google gmpy2 clingo coverage
+    """.split()  # noqa: SIM905
+)
+"""Their native code reads only files that Python has opened or looked at first."""
+
+_CARRIED_ALONG = frozenset({"pyarrow", "tokenizers", "safetensors", "sentencepiece", "hf_xet"})
+"""pandas and transformers import these whether or not they are used, and look at a file before handing it over."""
+_READERS = frozenset(
+    {"_dbm", "_gdbm", *(f"pyarrow.{part}" for part in ("_parquet", "_dataset", "_csv", "_json", "_feather", "_orc"))}
+)
+
+_PASS_THE_ENVIRONMENT_ON = frozenset(
+    {"urllib", "subprocess", "multiprocessing", "ctypes", "platform", "dotenv", "torch"}
+)
+"""They go through all variables only to find a proxy, to start a process or to fill in a .env file."""
+
+
+def reads_natively(module: str) -> bool:
+    """For a module that is compiled, or that loads a library through ctypes."""
+    top = module.partition(".")[0]
+    known = top in _OPEN_THROUGH_PYTHON or top in _CARRIED_ALONG or top in sys.stdlib_module_names
+    return module in _READERS or not (known or top.endswith("__mypyc"))
+
+
+def used_directly(names: tuple[str, ...]) -> set[str]:
+    """Of the names in the user's own code, the libraries that read natively when they are called from there."""
+    return {top for name in names if (top := name.partition(".")[0]) in _CARRIED_ALONG}
+
+
+def takes_settings(module: str) -> bool:
+    """For a module that goes through the whole environment, as a settings class does."""
+    return module.partition(".")[0] not in _PASS_THE_ENVIRONMENT_ON

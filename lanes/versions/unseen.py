@@ -1,0 +1,56 @@
+"""What a runtime may do that tracing cannot follow, and which setting makes up for each.
+
+A manifest notes a cause as `unseen:TEXT`, where the text follows the runtime's name in a sentence.
+"""
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # workers import this
+    from lanes.types.runtime import Runtime
+
+SERVER = "is a server"
+CHILD = "starts a child process"
+NETWORK = "opens a network connection"
+ATTACHES = "attaches a database whose name is computed"
+STATE = "changes files in the cache folder that it also reads"
+EARLIER = "was traced by an earlier release of lanes"
+NATIVE = "may read files natively, through {}"
+ENVIRONMENT = "reads variables through {}"
+MAYBE_SECRET = "reads ${}, which is named like a secret"
+
+_SERVED = "set a `version` that you change with the server, or list in `watch` the files that it is made from"
+_REMEDIES = {
+    SERVER: _SERVED,
+    NETWORK: _SERVED,
+    STATE: "set `version` or, if they change no reply, keep them under scratch/ in that folder",
+    EARLIER: "ask it again once",
+    ENVIRONMENT: 'list them in `env`, like env = ["APP_*"], or set `version`',
+    MAYBE_SECRET: "if it is a setting, list it in `env`; otherwise end its name with _API_KEY or _SECRET",
+}
+
+
+def causes(inputs: Iterable[str]) -> list[str]:
+    return sorted(name.partition(":")[2] for name in inputs if name.startswith("unseen:"))
+
+
+def _is(cause: str, template: str) -> bool:
+    return cause.startswith(template.partition("{}")[0])
+
+
+def remedy(cause: str) -> str:
+    files = 'list the files that it reads in `watch`, like watch = ["data/**"], or set `version`'
+    return next((text for template, text in _REMEDIES.items() if _is(cause, template)), files)
+
+
+def _is_declared(cause: str, runtime: "Runtime") -> bool:
+    if _is(cause, MAYBE_SECRET):
+        variable = cause.partition("$")[2].partition(",")[0]
+        return any(fnmatchcase(variable, pattern) for pattern in runtime.env)
+    return bool(runtime.env if _is(cause, ENVIRONMENT) else runtime.watch)
+
+
+def undeclared(runtime: "Runtime", found: Iterable[str]) -> list[str]:
+    """The causes that its settings say nothing of. A runtime that has any is unseen."""
+    return [] if runtime.version else [cause for cause in found if not _is_declared(cause, runtime)]
