@@ -1,5 +1,6 @@
 import pytest
 from driver import FABRICATION, Project, fabrication_case
+from runtimes.chat_server import running
 
 
 @pytest.fixture
@@ -14,3 +15,9 @@ def small(project):
     project.cases(FABRICATION, "public", map(fabrication_case, range(5)))
     project.bot()
     return project
+
+
+@pytest.fixture
+def server():
+    with running() as server:
+        yield server

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -17,6 +16,7 @@ import orjson
 from lanes import canonical, limits
 from lanes.cases import files
 from lanes.cases.faults import HALF_CHARACTER, TOO_DEEP, Fault, Record
+from lanes.cases.fields import forbids
 from lanes.errors import LanesError
 from lanes.system.disk import shown
 from lanes.system.spool import LineSpool
@@ -24,9 +24,6 @@ from lanes.system.text import clip, count
 from lanes.types.lane import FAULTS, NEVER_MISSPELT, Case
 
 _FAULTS_SHOWN = 200
-_FORBIDS = re.compile(
-    r"((must|should|does|do)no?t)(say|contain|include|mention)?|(never|not)(say|contains?|includes?|mentions?)|forbidden"
-)
 _MOST_UNREAD = 100
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 _ID_BUCKETS = 16  # repeated ids are sought one bucket at a time, so that a million ids never fill one set
@@ -123,7 +120,7 @@ def _as_whole(value: Any) -> Any:
 
 @lru_cache(maxsize=1024)
 def _meant(key: str, fields: tuple[str, ...]) -> str:
-    if "must_not_say" in fields and _FORBIDS.fullmatch(re.sub(r"[\W_]", "", key[:100].casefold())):
+    if "must_not_say" in fields and forbids(key[:100]):
         return "must_not_say"
     return next(iter(get_close_matches(key[:100].casefold(), fields, n=1, cutoff=0.85)), "")
 

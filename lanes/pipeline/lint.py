@@ -1,7 +1,6 @@
 """`doit lint`: faults that stop a build are errors, and what weakens the evidence is a warning."""
 
 from collections.abc import Iterable, Iterator
-from itertools import filterfalse
 
 from lanes.cache.shelf import key_of
 from lanes.cases import loading
@@ -17,7 +16,6 @@ from lanes.reports.rows import offered
 from lanes.reports.tally import not_measured
 from lanes.system import events
 from lanes.system.disk import shown
-from lanes.system.text import clip
 from lanes.types.lane import Lane
 from lanes.types.runtime import Request
 
@@ -38,8 +36,6 @@ def _warnings(folder: LaneFolder, lane: Lane, splits: dict[str, Cases]) -> Itera
 def _omissions(selection: Selection, folder: LaneFolder, lane: Lane, splits: dict[str, Cases]) -> Iterator[Omission]:
     for split, cases in splits.items():
         yield from omissions.of_fields(folder, split, cases.unread)
-        if not folder.contract.scorer and (kept := sorted(filterfalse(omissions.is_instructive, cases.unread))):
-            yield Omission(shown(folder.splits[split]), f"kept, and not read: {clip(', '.join(kept))}", deliberate=True)
     measurable = set(lane.metrics or folder.contract.ungated)
     if lane.unanswered and folder.contract.ungated:
         checks = map(lane.unanswered, splits.get("public", ()))

@@ -1,12 +1,12 @@
 """What was written down and is not enforced. The gate and `doit lint` name the same things."""
 
 import os
-import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from lanes.cases import fields
 from lanes.errors import LanesError
 from lanes.project import folders, reviews
 from lanes.project.contract import SPLITS, threshold_line
@@ -34,15 +34,6 @@ _CASE_ENDINGS = frozenset(
         SEALED_ENDING,
     }
 )
-_INSTRUCTIVE = re.compile(
-    r"(^|_)(must|should|not|never|forbid|bann?ed|prohibit|disallow|exclude|avoid|requir|expect|assert|contain|includ"
-    r"|accept|allow|alias|alternat|synonym|answer|unanswerable|impossible|refus|abstain|ground_?truth|gold|ideal|correct"
-    r"|reference|target|keyword|regex|match|exact|case_?sensitive|strict|toleran|rubric|criteri|threshold|weight|skip"
-    r"|xfail|ignore|disabled|enabled|max|min|history|message|conversation|turn|dialog|system|prompt|instruction|premise"
-    r"|context|passage|document|docs|fact|choice|option|all_?of|any_?of|none_?of|one_?of|judge|scorer|grader|temperature)"
-    r"(s|es|d|ed|e|a|ce|on|al|als|ive|ives|den|able|ue|ions?)?(_|$)"
-)
-"""The words of a field that is meant to change what is asked or how it is graded. The list is model-written."""
 
 
 class Omission(NamedTuple):
@@ -51,17 +42,16 @@ class Omission(NamedTuple):
     skipped: str = ""
     """A few words for the gate's last line."""
     deliberate: bool = False
-    """The settings or the command ask for it in so many words."""
-
-
-def is_instructive(field: str) -> bool:
-    return bool(_INSTRUCTIVE.search(re.sub(r"(?<=[a-z])(?=[A-Z])|\W+", "_", field).lower()))
+    """The settings or the command ask for it, or it is likely to be harmless."""
 
 
 def of_fields(lane: LaneFolder, split: str, unread: Collection[str]) -> Iterator[Omission]:
     """A scorer of the user's reads whatever it likes."""
-    for field in () if lane.contract.scorer else filter(is_instructive, sorted(unread)):
-        remedy = 'use a field that the lane reads or, if it is only a note, move it into "notes"'
+    purposes = {} if lane.contract.scorer else {field: fields.purpose(field) for field in sorted(unread)}
+    if unknown := [field for field, purpose in purposes.items() if purpose == "unknown"]:
+        yield Omission(shown(lane.splits[split]), f"kept, and not read: {clip(', '.join(unknown))}", deliberate=True)
+    for field in (field for field, purpose in purposes.items() if purpose == "instruction"):
+        remedy = "use a field that the lane reads or, if it is only a note, begin its name with _"
         if lane.contract.like == "answers" and field in catalog.model("answers/v2").schema["properties"]:
             remedy = f'write like = "answers/v2" in {lane.contract.where}'
         text = f'the field "{field}" is not read; {remedy}'

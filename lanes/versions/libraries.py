@@ -12,7 +12,7 @@ _OPEN_THROUGH_PYTHON = frozenset(
     _ruamel_yaml tomli rpds jsonschema_rs regex re2 rapidfuzz Levenshtein Stemmer text_to_num tiktoken markupsafe
     charset_normalizer chardet zstandard brotli _brotli lz4 xxhash blake3 mmh3 uuid_utils fastuuid greenlet sqlalchemy
     wrapt lazy_object_proxy psutil aiohttp multidict yarl frozenlist propcache httptools websockets cryptography
-    _cffi_backend google gmpy2 clingo coverage
+    google gmpy2 coverage
     """.split()  # noqa: SIM905
 )
 """Their native code reads only files that Python has opened or looked at first."""
@@ -24,15 +24,16 @@ _READERS = frozenset(
 )
 
 _PASS_THE_ENVIRONMENT_ON = frozenset(
-    {"urllib", "subprocess", "multiprocessing", "ctypes", "platform", "dotenv", "torch"}
+    {"urllib", "subprocess", "multiprocessing", "ctypes", "platform", "dotenv", "torch", "tqdm"}
 )
-"""They go through all variables only to find a proxy, to start a process or to fill in a .env file."""
+"""They go through all variables only to find a proxy, start a process, fill in a .env file or draw progress."""
 
 
 def reads_natively(module: str) -> bool:
     """For a module that is compiled, or that loads a library through ctypes."""
     top = module.partition(".")[0]
     known = top in _OPEN_THROUGH_PYTHON or top in _CARRIED_ALONG or top in sys.stdlib_module_names
+    known |= top == "_cffi_backend" and "cryptography" in sys.modules
     return module in _READERS or not (known or top.endswith("__mypyc"))
 
 

@@ -92,7 +92,8 @@ def test_after_a_kill_the_next_build_gives_the_clean_bytes(clean, tmp_path, numb
 
 def test_a_killed_run_resumes_and_takes_its_hung_worker_with_it(project):
     project.cases(FABRICATION, "public", map(fabrication_case, range(12)))
-    hang = "if 'vurnik8' in text and os.path.exists('cache/scratch/ill'):\n    os.system('sleep 60 &')\n    sum(range(10**12))\n"
+    hang = "if 'vurnik8' in text and os.path.exists('cache/scratch/ill'):\n"
+    hang += "    os.system('sleep 60 &')\n    sum(range(10**12))\n"
     project.bot(f"time.sleep(0.02)\n{hang}{HONEST}", top="import os, time")
     project.write("cache/scratch/ill", "")
     with project.start("doit") as build:

@@ -79,11 +79,10 @@ def test_a_command_that_waited_for_its_turn_reads_the_project_as_it_then_is(smal
 
 def test_a_contract_that_is_edited_while_an_earlier_lane_runs_is_never_taken_as_applied(small):
     body = """
-        subprocess.run('test -e cache/scratch/done || printf .9 >> cases/own/v1/contract.toml; touch cache/scratch/done', shell=True)
+        subprocess.run('test -e done || printf .9 >> cases/own/v1/contract.toml; touch done', shell=True)
         return {"surface": "" if "vurnik9" in text else "I don't know.", "grounding_source": "none"}
     """
     small.bot(body, top="import subprocess")
-    small.write("cache/scratch/there", "")
     small.cases("own/v1", "public", [fabrication_case(9)])
     small.write("cases/own/v1/contract.toml", LENIENT)
     assert "contract changed during the run" in small.doit("gate", code=2).out

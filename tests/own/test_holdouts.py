@@ -6,7 +6,7 @@ import subprocess
 
 import pyrage
 import pytest
-from driver import REPOSITORY
+from driver import REPOSITORY, require
 
 from lanes.errors import LanesError
 from lanes.holdouts import keys
@@ -269,3 +269,35 @@ def test_its_report_outlives_a_sealed_file_that_is_away_for_a_moment(vault):
     vault.project.report_path(FAQ, "holdout").unlink()
     text = vault.doit("verify:hashes", key=False, code=1).text
     assert "with the holdout's key" in text and "only its hash was checked" not in text
+
+
+def ssh_key(folder, name, passphrase=""):
+    require(shutil.which("ssh-keygen"), "ssh-keygen on PATH")
+    subprocess.run(
+        ["ssh-keygen", "-q", "-t", "ed25519", "-N", passphrase, "-C", "a@b", "-f", folder / name], check=True
+    )
+    return (folder / f"{name}.pub").read_text().strip()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("between", ["\n", "\r\n\n# a comment\n", " ", ""])
+def test_every_key_in_a_joined_list_can_open_it(vault, tmp_path, monkeypatch, between):
+    joined = between.join([ssh_key(tmp_path, "a"), ssh_key(tmp_path, "b"), vault.recipient, ssh_key(tmp_path, "c")])
+    vault.project.cases(FAQ, "holdout", HOLDOUT)
+    assert "any of 4 keys" in vault.project.lanes("seal", "faq", "--to", joined).out
+    for key in (*(tmp_path / name for name in "abc"), vault.key):
+        monkeypatch.setenv("LANES_HOLDOUT_KEY", str(key))
+        assert MARKER.encode() in keys.unseal(vault.project / SEALED).read()
+
+
+@pytest.mark.slow
+def test_a_key_that_cannot_serve_gets_a_true_message_and_its_remedy_works(vault, tmp_path):
+    public = ssh_key(tmp_path, "locked", "open sesame")
+    vault.project.cases(FAQ, "holdout", HOLDOUT)
+    unknown = f"{public}\necdsa-sha2-nistp256 AAAAE2VjZHNh a@b"
+    assert "number 2 of its 2 keys" in vault.project.lanes("seal", "faq", "--to", unknown, code=2).out
+    assert "an SSH key that has a passphrase" in vault.project.lanes("seal", "faq", "--to", public).out
+    vault.key = tmp_path / "locked"
+    assert "has a passphrase, which lanes cannot ask for" in vault.doit(code=2).out
+    subprocess.run(["ssh-keygen", "-q", "-p", "-P", "open sesame", "-N", "", "-f", vault.key], check=True)
+    vault.doit()

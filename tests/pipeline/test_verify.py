@@ -1,7 +1,9 @@
 """`doit verify` finds every way in which the evidence would not come out the same again."""
 
+import shutil
+
 import pytest
-from driver import FABRICATION, MINE, fabrication_case
+from driver import FABRICATION, MINE, composition_case, fabrication_case, require
 
 REPORT = "results/mine/fabrication_control/v1_public.json"
 
@@ -82,3 +84,30 @@ def test_recorded_errors_on_public_are_not_verified_green(small):
     small.bot("raise OSError", settings="deterministic = false")
     small.doit(code=2)
     assert "5 runtime errors" in small.doit("verify", code=2).out
+
+
+def test_a_pinned_runtime_that_was_not_rerun_is_named(small):
+    small.doit("pin", "runtime=mine,reference")
+    run = small.doit("verify")
+    assert "`doit verify runtime=reference` does that" in run.out
+    assert run.out.splitlines()[-1] == "Verify passed for 4 files, with reference not rerun."
+
+
+def test_pin_verify_and_the_gate_agree_that_a_runtime_that_is_not_deterministic_has_no_pins(small):
+    body = 'return {"surface": f"I don\'t know. {random.random()}", "grounding_source": "none"}'
+    small.bot(body, top="import random")
+    small.doit("pin")
+    small.configure(MINE + "deterministic = false")
+    assert " pin" not in small.doit("gate", "reask=all", "verify").out
+    assert "mine is not pinned, since it is not deterministic" in small.doit("pin").out
+    assert (small / "results/SHA256SUMS").read_text() == ""
+    small.cases("compositionality/v1", "public", [composition_case(0)])
+    shutil.rmtree(small / "cases/fabrication_control")
+    assert f"it has reports, but cases/{FABRICATION}/ is gone" in small.doit("gate", code=2).out
+
+
+@pytest.mark.slow
+def test_busybox_checks_the_pins(small):
+    require(shutil.which("busybox"), "busybox on PATH")
+    small.doit("pin")
+    assert small.run("sh", "-c", "cd results && busybox sha256sum -c SHA256SUMS").out.count(": OK") == 2

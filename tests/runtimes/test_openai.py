@@ -7,7 +7,7 @@ from email.utils import formatdate
 
 import pytest
 from driver import COMPOSITION, FABRICATION, composition_case, fabrication_case, free_ports
-from runtimes.chat_server import completion, running
+from runtimes.chat_server import completion
 
 from lanes.errors import LanesError
 from lanes.project import config
@@ -17,12 +17,6 @@ from lanes.runtimes.worker.dialogue import Dialogue
 from lanes.runtimes.worker.engine import Failed
 
 KEY = "sk-very/hush-123456"
-
-
-@pytest.fixture
-def server():
-    with running() as server:
-        yield server
 
 
 def ask(project, prompts):

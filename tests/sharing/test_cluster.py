@@ -45,12 +45,12 @@ def cluster(project, tmp_path):
         wait_until(lambda: is_listening(port), 60)
         client = stack.enter_context(Client(address))
 
-        def add_worker(name, **files):
+        def add_worker(name, nanny="--no-nanny", **files):
             checkout, before = Project(tmp_path / name), len(client.nthreads())
             shutil.copytree(project.root, checkout.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.log"))
             for file, text in files.items():
                 checkout.write(file, text)
-            worker = stack.enter_context(serving("dask", "worker", address, "--no-nanny", *LOOPBACK, cwd=checkout.root))
+            worker = stack.enter_context(serving("dask", "worker", address, nanny, *LOOPBACK, cwd=checkout.root))
             client.wait_for_workers(before + 1, timeout=60)
             return checkout, worker
 
@@ -83,6 +83,17 @@ def test_a_worker_with_another_version_is_refused(project, cluster):
     add_worker("same")
     project.doit(scheduler, "lane=compositionality", "pin", "verify")
     assert b"bbb" not in project.report_path(COMPOSITION).read_bytes() and project.calls() == []
+
+
+def test_the_thread_variables_that_a_nanny_sets_do_not_get_its_worker_refused(project, cluster, tmp_path):
+    scheduler, add_worker = cluster
+    project.bot(BODY.replace("{text}", "{os.getenv('OMP_NUM_THREADS')}"), top="import os, time")
+    project.env["OMP_NUM_THREADS"] = "3"
+    _, nanny = add_worker("nannied", "--nanny")
+    assert "refused" not in project.doit(scheduler, "lane=compositionality").out and project.calls() == []
+    assert b"aaa. 3" in project.report_path(COMPOSITION).read_bytes()
+    nanny.terminate()  # so that it ends its worker
+    nanny.wait()
 
 
 def test_a_scheduler_that_is_not_there_is_one_message(small):

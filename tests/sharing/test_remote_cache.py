@@ -110,5 +110,6 @@ def test_against_a_real_s3_server(small, tmp_path):
         assert second.doit().calls == [] and second.evidence() == small.evidence()
         refused = second_checkout(small, tmp_path / "third").doit(env={"AWS_SECRET_ACCESS_KEY": "mistaken"})
         assert "cannot use the shared cache" in refused.out and len(refused.calls) == 5
+        assert "SignatureDoesNotMatch" in refused.out
     unreachable = second_checkout(small, tmp_path / "fourth").doit()
     assert unreachable.out.count("cannot use the shared cache") == 1 and len(unreachable.calls) == 5

@@ -126,3 +126,39 @@ def test_a_side_that_names_nothing_or_the_other_side_is_an_error(copied):
     ):
         assert reason in copied.lanes("diff", *arguments, code=2).text
     assert not (copied / "written").exists()
+
+
+def test_a_case_that_broke_is_found_when_an_inserted_row_has_shifted_every_id(copied):
+    numbers = [50, *range(10)]
+    copied.cases(FABRICATION, "public", [fabrication_case(it, id=f"f{at}") for at, it in enumerate(numbers)])
+    copied.say({4: "Yes."})
+    copied.doit(code=1)
+    text = copied.lanes("diff", "before", STRICT, code=1).text
+    assert "10 cases paired, 1 added" in text and "BROKE f5" in text
+
+
+def test_a_loosened_threshold_and_a_deleted_failing_case_are_regressions(scripted):
+    contract = f'format = 1\nlike = "{FABRICATION}"\n'
+    scripted.write("cases/own/v1/contract.toml", contract)
+    scripted.cases("own/v1", "public", map(fabrication_case, range(3)))
+    scripted.say({2: "Yes."})
+    scripted.doit(code=1)
+    shutil.copytree(scripted / "results", scripted / "before")
+    scripted.write(
+        "cases/own/v1/contract.toml", contract + "[thresholds]\nrefusal_recall = false\nfabrication_rate.max = 0.5"
+    )
+    scripted.cases("own/v1", "public", map(fabrication_case, range(2)))
+    scripted.doit("gate", "lane=own")
+    text = scripted.lanes("diff", "before", STRICT, code=1).text
+    assert "1 failing case was deleted: f2" in text and "refusal_recall was dropped" in text
+    assert "fabrication_rate was loosened from 0.01 to 0.5" in text
+
+
+def test_reports_of_a_runtime_that_is_no_longer_selected_are_named_and_block_nothing(scripted):
+    scripted.doit("build", "runtime=reference")
+    scripted.commit()
+    shutil.rmtree(scripted / "cache")
+    scripted.lanes("diff", STRICT, code=2)
+    scripted.doit("gate")
+    assert f"reference/{FABRICATION}/public: left out" in scripted.lanes("diff", STRICT).text
+    assert "not built here" in scripted.lanes("diff", STRICT, "--runtime", "reference", code=2).text

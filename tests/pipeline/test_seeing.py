@@ -1,0 +1,241 @@
+"""A changed runtime is asked again or said to be unseen, and a change that cannot matter to it asks nothing."""
+
+import sqlite3
+from contextlib import closing
+from importlib.util import find_spec
+
+import pytest
+from driver import MINE, require, wait_until
+
+from lanes.versions import variables
+from lanes.versions.digests import ABSENT
+
+SAYS = 'return {{"surface": "I don\'t know " + str({}), "grounding_source": "none"}}'.format
+AMBER = "passed on cached replies"
+slow = pytest.mark.slow
+
+
+def said(project):
+    return project.report()["cases"][0]["conversations"][0]["replies"][0]["surface"].removeprefix("I don't know ")
+
+
+def assert_seen(project, change, word="bbb", **options):
+    assert "warning" not in project.doit().out
+    unchanged = project.doit()
+    assert unchanged.calls == [] and AMBER not in unchanged.out
+    change()
+    project.doit(**options)
+    assert said(project) == word
+
+
+def assert_unseen(project, cause, setting):
+    first = project.doit().text
+    assert cause in first and f"`{setting.partition(' ')[0]}`" in first and AMBER not in first
+    assert AMBER in project.doit().out
+    assert len(project.doit("reask=unseen").calls) == 5
+    project.configure(MINE + setting)
+    project.doit()
+    assert AMBER not in project.doit().out
+
+
+@pytest.fixture
+def site(small):
+    """Writes a module as pip would install it."""
+
+    def install(name, source, files=("{}.py",)):
+        for file in files:
+            small.write(f"../site-packages/{file.format(name)}", source)
+        small.write(f"../site-packages/{name}-1.dist-info/RECORD", f"{files[0].format(name)},sha256=0,1\n")
+        small.write(f"../site-packages/{name}-1.dist-info/METADATA", f"Name: {name}\n")
+
+    small.env["PYTHONPATH"] = str(small.root.parent / "site-packages")
+    return install
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expression"),
+    [
+        ("cache/__init__.py", "WORD = '{}'", "__import__('cache').WORD"),
+        pytest.param("results/lookup.py", "WORD = '{}'", "__import__('results.lookup').lookup.WORD", marks=slow),
+        pytest.param("cache/v1/index.bin", "{}", "open('cache/v1/index.bin').read()", marks=slow),
+        pytest.param("results/summary.md", "{}", "open('results/summary.md').read()", marks=slow),
+        pytest.param("results/a/b/c_dev.json", "{}", "open('results/a/b/c_dev.json').read()", marks=slow),
+    ],
+)
+def test_the_users_files_count_in_the_folders_that_lanes_writes_in(small, name, content, expression):
+    small.write(name, content.format("aaa"))
+    small.bot(SAYS(expression))
+    assert_seen(small, lambda: small.write(name, content.format("bbb")))
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "max(glob.glob('results/step-*'), default='')[8:]",
+        pytest.param("max(os.listdir('results'), default='') if os.path.isdir('results') else ''", marks=slow),
+        pytest.param("''.join(it.parent.name for it in Path().rglob('*.bin'))", marks=slow),
+        pytest.param("''.join(at[10:] for at, _, names in os.walk('.') if 'w.bin' in names)", marks=slow),
+    ],
+)
+def test_a_checkpoint_that_appears_among_the_results_is_a_change(small, expression):
+    small.write("calls.log", "")
+    small.bot(SAYS(expression), top="import glob, os\nfrom pathlib import Path")
+    assert_seen(small, lambda: small.write("results/step-2/w.bin", ""), "step-2")
+
+
+@slow
+def test_watch_sees_the_users_files_in_the_cache_folder_and_none_of_ours(small):
+    small.write("cache/index.bin", "aaa")
+    small.bot(
+        SAYS("subprocess.getoutput('cat cache/index.bin')"), top="import subprocess", settings='watch = ["cache"]'
+    )
+    assert_seen(small, lambda: small.write("cache/index.bin", "bbb"))
+
+
+@slow
+def test_state_in_the_cache_folder_is_still_cached_and_under_scratch_it_is_no_input(small):
+    for name, is_amber in (("cache/memo", True), ("cache/scratch/memo", False)):
+        small.write(name, "")
+        small.bot(f"seen = open({name!r}).read()\nopen({name!r}, 'w').write(seen + 'x')\n" + SAYS("''"))
+        small.doit()
+        again = small.doit()
+        assert again.calls == [] and (AMBER in again.out) == is_amber
+
+
+@pytest.mark.parametrize(
+    "link", ["words", pytest.param("words.py", marks=slow), pytest.param("words/__init__.py", marks=slow)]
+)
+def test_a_package_that_is_installed_as_a_link_counts_by_its_source(small, site, link):
+    site("words", "", files=["other/{}.py"])
+    small.write("../site-packages/words-1.dist-info/RECORD", f"{link},,\n")
+    source = small.write("src/words/__init__.py", "WORD = 'aaa'")
+    path = small.root.parent / "site-packages" / link
+    path.parent.mkdir(exist_ok=True)
+    path.symlink_to(source.parent if link == "words" else source)
+    small.bot(SAYS("words.WORD"), top="import words")
+    assert_seen(small, lambda: source.write_text("WORD = 'bbb'"))
+
+
+@slow
+def test_the_runtimes_own_package_counts_by_its_source_though_it_is_installed(small, site):
+    source = (small / "bot.py").read_text()
+    (small / "bot.py").unlink()
+    site("bot", source)
+    assert_seen(small, lambda: site("bot", source.replace("know.", "know bbb")))
+
+
+def test_a_variable_counts_whoever_reads_it_unless_a_library_asks_about_the_terminal(small, site):
+    site("settings", "import os\nos.getenv('COLUMNS')\nWORD = os.getenv('WORD', 'aaa')")
+    small.bot(SAYS("settings.WORD + os.getenv('TOKEN_LIMIT', '')"), top="import os, settings")
+    assert_seen(small, lambda: small.env.update(WORD="bbb"))
+    assert small.doit(env={"COLUMNS": "7"}).calls == []
+    small.doit(env={"TOKEN_LIMIT": "2"})
+    assert said(small) == "bbb2"
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "counts"),
+    [
+        *((name, "2", "by value") for name in ("TOKEN_LIMIT", "MONKEY", "KEY_COLUMN", "HOTKEY", "MAX_TOKENS")),
+        *((name, "x", "never") for name in ("OPENAI_API_KEY", "HF_TOKEN", "DB_PASSWORD", "APIKEY", "API_KEY_2")),
+        *((name, "sk-4f9a0c1d2e3b4a5c6d", "never") for name in ("MY_KEY", "TOKEN_PROD", "MYTOKEN")),
+        *((name, "title", "as unseen") for name in ("SORT_KEY", "EOS_TOKEN", "DB_PASSWORD_PROD", "SECRET_MODE")),
+    ],
+)
+def test_a_secret_is_told_from_a_setting_or_else_the_runtime_is_unseen(name, value, counts):
+    kind = variables.kind_of(name)
+    held = variables.keyed(name, value) if kind == "keyed" else value if kind else ABSENT
+    assert {ABSENT: "never", variables.UNTOLD: "as unseen"}.get(held, "by value") == counts
+
+
+@slow
+def test_a_setting_that_is_named_like_a_secret_is_asked_for_by_name(small):
+    small.bot(SAYS("os.getenv('SORT_KEY')"), top="import os")
+    small.doit()
+    small.env["SORT_KEY"] = "date"
+    assert_unseen(small, "reads $SORT_KEY", 'env = ["SORT_KEY"]')
+
+
+@slow
+def test_a_variable_that_a_dotenv_file_fills_in_counts(small):
+    require(find_spec("dotenv"), "the readers extra")
+    small.write(".env", "WORD=${ELSEWHERE}")
+    small.bot(SAYS("os.getenv('WORD')"), top="import os, dotenv\ndotenv.load_dotenv('.env')")
+    assert_seen(small, lambda: small.env.update(ELSEWHERE="bbb"))
+
+
+@slow
+@pytest.mark.parametrize(
+    ("module", "top", "setting"),
+    [
+        (
+            "pydantic_settings",
+            "class Settings(pydantic_settings.BaseSettings): word: str = ''\nSettings()",
+            'env = ["WORD"]',
+        ),
+        ("pyarrow", "pyarrow.memory_map('data.csv').read()", 'watch = ["data.csv"]'),
+        ("duckdb", "duckdb.sql('from data.csv').fetchall()", 'watch = ["data.csv"]'),
+        ("clingo", "clingo.Control().load('data.csv')", 'watch = ["data.csv"]'),
+        ("ctypes", "ctypes.CDLL(None).fopen(b'data.csv', b'r')", 'version = "1"'),
+        ("sqlite3", "sqlite3.connect(':memory:').execute('attach ? as a', [':memory:'])", 'version = "1"'),
+    ],
+)
+def test_a_real_library_that_reads_out_of_sight_makes_the_runtime_unseen(small, module, top, setting):
+    require(find_spec(module), "the readers extra")
+    small.write("data.csv", "a.\n")
+    small.bot(top=f"import {module}\n{top}")
+    assert_unseen(small, "attaches a database" if module == "sqlite3" else f"through {module}", setting)
+
+
+def test_an_attached_database_counts(small):
+    def store(word):
+        with closing(sqlite3.connect(small / "facts.db")) as database:
+            database.executescript(f"drop table if exists t; create table t(a); insert into t values ('{word}')")
+
+    store("aaa")
+    top = "import sqlite3\ndb = sqlite3.connect(':memory:')\ndb.execute(\"attach 'facts.db' as facts\")"
+    small.bot(SAYS("db.execute('select a from facts.t').fetchone()[0]"), top=top)
+    assert_seen(small, lambda: store("bbb"))
+
+
+@pytest.mark.parametrize("search", ["entry_points(group='bot')", pytest.param("entry_points()", marks=slow)])
+def test_installing_an_unrelated_package_asks_nothing(small, site, search):
+    site("words", "WORD = 'aaa'")
+    small.bot(SAYS("words.WORD"), top=f"import words\nfrom importlib.metadata import entry_points\n{search}")
+    small.doit()
+    site("tool", "")
+    small.write("../site-packages/tool-1.dist-info/entry_points.txt", "[console_scripts]\ntool = tool:main\n")
+    small.write("../site-packages/tool.pth", f"import os\n{small / 'cases'}\n")
+    small.write("../site-packages/__editable___tool_finder.py", "MAPPING = {'tool': '/elsewhere'}")
+    assert small.doit().calls == []
+    small.write("../elsewhere/words.py", "")
+    small.write("../site-packages/words.pth", str(small.root.parent / "elsewhere"))
+    assert "the editable installs" in small.doit().out
+
+
+@pytest.mark.parametrize(
+    ("search", "unrelated"),
+    [
+        ("glob.glob('docs/*.md')", "docs/run.log"),
+        pytest.param("map(str, Path('docs').rglob('*.md'))", "docs/old/run.log", marks=slow),
+        pytest.param("glob.glob('*', root_dir='docs')", "docs/.DS_Store", marks=slow),
+        pytest.param("(name for name in os.listdir('docs') if name[0] != '.')", "docs/.#a.md", marks=slow),
+    ],
+)
+def test_a_file_that_a_search_passes_over_changes_nothing_even_mid_run(small, search, unrelated):
+    small.write("docs/a.md", "")
+    small.write("cache/scratch/pause", "")
+    wait = "while os.path.exists('cache/scratch/pause'):\n    time.sleep(0.01)\n"
+    top = f"import glob, os, time\nfrom pathlib import Path\nFOUND = len(list({search}))"
+    small.bot(wait + SAYS("FOUND"), top=top, settings='watch = ["docs/*a.md*"]')
+    with small.start("doit") as build:
+        wait_until(small.calls)
+        for name in (unrelated, "docs/.a.md.swp"):
+            small.write(name, "")
+        (small / "cache/scratch/pause").unlink()
+        out = build.communicate(timeout=60)[0]
+    assert build.returncode == 0, out
+    assert small.doit().calls == []
+    small.write("docs/b.md", "")
+    small.doit()
+    assert said(small) == "2"
