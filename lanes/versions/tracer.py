@@ -207,7 +207,7 @@ class Tracer:
         if name == "sqlite3.dbapi2":
             on_write, on_attach = partial(journal.tell, REWRITES), self._on_database
             patches.before_statements(partial(self._unless_paused, on_write), partial(self._unless_paused, on_attach))
-        if name in ("multiprocessing.popen_spawn_posix", "multiprocessing.popen_forkserver"):  # these raise no event
+        if module in ("popen_spawn_posix", "popen_forkserver", "popen_loky_posix"):  # these raise no event
             self._on_unseen(unseen.CHILD)
         if top == "lanes":
             # `Reply` and `read_reply` keep their behaviour, so only the reference runtime may change with an upgrade.
