@@ -10,7 +10,7 @@ from lanes.versions.digests import ABSENT, FileDigests
 from lanes.versions.places import PACKAGE
 
 ANY_GROUP = "*"
-_OF_TOOLS = re.compile(rb"(console|gui)_scripts|pytest11|(distutils|setuptools|egg_info|pipx|flake8)\b.*")
+_OF_TOOLS = rb"(console|gui)_scripts|pytest11|(distutils|setuptools|egg_info|pipx|flake8)\b.*"
 
 
 def _read(path: str) -> bytes:
@@ -100,6 +100,6 @@ class Installed:
         for content in files:
             _, *parts = re.split(rb"(?m)^\s*\[(.*)\]\s*$", content)
             for name, entries in zip(parts[::2], parts[1::2], strict=True):
-                if not _OF_TOOLS.fullmatch(name) if group == ANY_GROUP else name == group.encode():
+                if not re.fullmatch(_OF_TOOLS, name) if group == ANY_GROUP else name == group.encode():
                     found.append(name + b" " + entries.strip())
         return digests.of_bytes(b"\0".join(sorted(found)))
