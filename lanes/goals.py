@@ -10,6 +10,7 @@ from lanes.pipeline.build import Build, Built
 from lanes.pipeline.lint import lint
 from lanes.pipeline.pin import pin
 from lanes.pipeline.plan import plan
+from lanes.pipeline.problems import missing_cases, raise_any
 from lanes.pipeline.verify import Verification
 from lanes.project.contract import SPLITS
 from lanes.project.selection import Job, Selection
@@ -52,7 +53,7 @@ def _gate(build: Build, built: Sequence[Built]) -> Result:
 def _score(build: Build, built: Sequence[Built]) -> Result:
     selection = build.selection
     if not selection.jobs:
-        gate.raise_any(gate.missing_cases(selection))
+        raise_any(missing_cases(selection))
         raise LanesError(f"no selected lane has a {' or '.join(selection.splits)} split; select another")
     board, verdict = list(scoreboard.lines(selection, selection.jobs, built)), gate.enforce(selection, built)
     if verdict.gated or verdict.problems:

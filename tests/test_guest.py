@@ -37,6 +37,12 @@ def test_a_file_of_the_users_that_is_named_like_a_report_stops_the_build(small):
     assert "v1_summary.json: lanes did not write this" in small.doit(code=2).out
     small.doit("clean")
     assert path.read_text() == "my notes"
+    path.unlink()
+    small.doit()
+    path = small.write(f"results/mine/{FABRICATION}_dev.json", "my notes")
+    small.doit("gate", "report")
+    small.doit("clean")
+    assert path.read_text() == "my notes"
 
 
 def test_our_own_views_are_replaced_and_cleaned(small):

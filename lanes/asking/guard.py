@@ -59,5 +59,5 @@ class Guard:
         if self._changed:
             raise RuntimeChanged(
                 f'runtime "{self.runtime.name}" changed while it was running ({summarise(self._changed)}); run again. '
-                f"If the runtime writes that itself, have it keep such state under {self.scratch}/"
+                f"If the runtime writes that itself, and it changes no reply, keep it under {self.scratch}/"
             )

@@ -20,8 +20,8 @@ from lanes.system.disk import shown
 from lanes.system.spool import LineSpool, Spool
 from lanes.types.runtime import Reask, Request
 from lanes.versions import unseen
+from lanes.versions.environment import WHOLE_ENVIRONMENT
 from lanes.versions.observer import summarise
-from lanes.versions.tracer import WHOLE_ENVIRONMENT
 
 _SIZE_BITS = 24  # a place is one small int, offset above size, to keep a million of them in little memory
 _EXPECTED = -1
@@ -160,7 +160,7 @@ class CachedStore(Store):
             self._saving = False
             events.warn(
                 f'runtime "{runtime.name}" reads and then changes {summarise(manifest.rewritten)}, '
-                f"so its replies are not cached; have it keep such state under {self._guard.scratch}/"
+                f"so its replies are not cached; if that changes no reply, keep it under {self._guard.scratch}/"
             )
         if self._saving and (keys or last):
             try:

@@ -9,18 +9,18 @@ _FORBIDS = re.compile(
 )
 _INSTRUCTIONS = frozenset(
     """
-    must should not never forbid forbidden banned prohibited disallowed exclude avoid blacklist blocklist require
-    required expect expected assert assertion contain include accept accepted acceptable allowed alias aliases
+    must should not never forbid forbidden banned prohibited disallowed exclude excluded avoid blacklist blocklist
+    require required expect expected assert assertion contain include accept accepted acceptable allowed alias aliases
     alternative synonym answer answerable unanswerable impossible refuse refusal abstain truth gold ideal correct
     reference target keyword regex match exact sensitive strict tolerance rubric criteria threshold weight skip xfail
-    ignore disabled enabled max min history message conversation turn dialogue system prompt instruction premise context
-    passage document doc fact choice option of judge scorer grader temperature
+    ignore disabled enabled max min history message conversation turn dialogue system prompt instruction premise
+    context passage document doc fact choice option of judge scorer grader temperature
     """.split()  # noqa: SIM905
 )
 _NOTES = frozenset(
     """
-    note comment description explanation rationale reason source origin url link tag label category topic domain title
-    difficulty author owner reviewer ticket date created updated id meta metadata
+    note comment remark description explanation rationale reason source origin url link tag label category topic
+    domain title difficulty author owner reviewer ticket date created updated id meta metadata
     """.split()  # noqa: SIM905
 )
 
@@ -34,8 +34,7 @@ def purpose(field: str) -> Literal["instruction", "note", "unknown"]:
     """An instruction is meant to change what is asked, or how it is graded."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W\d_]+", " ", field).lower().split()
     forms = [{word, word.removesuffix("s")} for word in words]
-    if field.startswith("_") or (
-        forms and forms[-1] & _NOTES and words[0] not in ("expect", "expected", "must", "required")
-    ):
+    is_note, instructs = bool(forms and forms[-1] & _NOTES), any(form & _INSTRUCTIONS for form in forms)
+    if field.startswith("_") or (is_note and not instructs):
         return "note"
-    return "instruction" if any(form & _INSTRUCTIONS for form in forms) else "unknown"
+    return "instruction" if instructs and not is_note else "unknown"

@@ -7,6 +7,7 @@ from typing import Any, BinaryIO
 
 from lanes.cases import decoding, delimited, json_records
 from lanes.cases.faults import HALF_CHARACTER, Fault, Record, Unreadable
+from lanes.cases.fields import forbids
 from lanes.cases.header import Wanted
 from lanes.errors import LanesError
 from lanes.system.disk import shown
@@ -94,6 +95,9 @@ def read_rows(
                 if isinstance(cells, Fault):
                     raise Unreadable(line, cells.text)
                 if not seen.issuperset(cells):
+                    for name in filter(forbids, cells.keys() - seen) if "must_not_say" in columns else ():
+                        remedy = f'give --map "must_not_say={name}" or, if it is yours, begin its name with _'
+                        raise LanesError(f'{shown(path)}: the column "{name}" would not be enforced; {remedy}')
                     unused = ", ".join(f'"{name}"' for name in cells if name not in seen)
                     warn(f"{shown(path)}: not used: {clip(unused)}; the columns read are {', '.join(columns)}")
                     seen.update(cells)

@@ -8,12 +8,10 @@ from pathlib import Path
 from lanes.errors import LanesError
 from lanes.project import config, git, toml, vacancy
 from lanes.project.layout import Layout
-from lanes.reports import ownership
 from lanes.system import disk
 from lanes.system.text import count, wrap
 from lanes.templates import template, workflow
 from lanes.terminal import say, warn
-from lanes.versions.outputs import VIEWS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -56,7 +54,7 @@ def _configure_project(path: Path) -> None:
     lines = "".join(f'{it.setting} = "{it.folder}"\n' for it in moves)
     _append(path, template("pyproject.toml").replace(b"{folders}", lines.encode()))
     for it in moves:
-        say(wrap(f'{it.why}, so it has {it.setting} = "{it.folder}"', " " * 10))
+        say(wrap(f'with {it.setting} = "{it.folder}", since {it.why}', " " * 10))
 
 
 def _git_rules(name: str, layout: Layout) -> Iterator[bytes]:
@@ -64,7 +62,12 @@ def _git_rules(name: str, layout: Layout) -> Iterator[bytes]:
     folders = {"cache": layout.relative(layout.cached), "results": layout.relative(layout.results)}
     for line in template(name).decode().splitlines():
         rule = re.sub(r"^/(cache|results)/", lambda usual: f"/{folders[usual[1]]}/", line)
-        is_theirs = (view := rule.rpartition("/")[2]) in VIEWS and ownership.is_foreign(layout.results, view)
+        hidden = (
+            layout.root.glob(rule.strip("/"))
+            if name == ".gitignore" and rule.startswith("/") and "/../" not in rule
+            else ()
+        )
+        is_theirs = any(not layout.outputs.holds(str(path)) for path in hidden)
         if name == ".gitattributes" and " " in folders["results"]:
             rule = '"{}" {}'.format(*rule.rsplit(" ", 1))
         if "/../" not in rule and not is_theirs:

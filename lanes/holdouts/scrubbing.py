@@ -77,7 +77,9 @@ def clear(folder: LaneFolder, lane: Lane, cases: Cases) -> list[str]:
     keys = {key_of(Request(turns, sample)) for turns in conversations for sample in (0, 1)}
     for runtime in sorted(results.glob("*/")):
         report = report_name(runtime.name, folder.id, "holdout")
-        if (results / report).exists() and not ownership.foreign_reports(results, runtime.name, folder.id):
+        if (results / report).exists() and results / report not in ownership.foreign_reports(
+            results, runtime.name, folder.id
+        ):
             done.append(_clear_report(results / report, cases.sha256()))
             summary.refresh(results, runtime.name, folder.id)
         _clear_provenance(runtime / ownership.PROVENANCE, report)

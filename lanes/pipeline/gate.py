@@ -9,13 +9,12 @@ from lanes.errors import LanesError, suggest
 from lanes.pipeline import contacts, omissions, stamps
 from lanes.pipeline.build import Built
 from lanes.pipeline.omissions import Omission
-from lanes.project import folders
+from lanes.pipeline.problems import Problem, empty_public, judge_errors, missing_cases
 from lanes.project.config import Project
 from lanes.project.selection import Job, Selection
-from lanes.reports import ownership, pins, stored
+from lanes.reports import stored
 from lanes.reports.stored import Head
 from lanes.scoring import catalog
-from lanes.system.disk import shown
 from lanes.system.text import count
 from lanes.types.lane import REPLAY
 
@@ -37,13 +36,6 @@ class Check(NamedTuple):
     text: str
     unsure: bool = False
     """It would be met if every unsure case went well."""
-
-
-class Problem(NamedTuple):
-    """Why something could not be measured."""
-
-    subject: str
-    text: str
 
 
 class Caveat(NamedTuple):
@@ -153,53 +145,6 @@ def _checks(job: Job, head: Head) -> Iterator[Check]:
         yield Check(job, name, threshold["met"], text, unsure)
 
 
-def missing_cases(selection: Selection, *, retiring: bool = False) -> list[Problem]:
-    """Lanes that would drop out of the evidence without a word.
-
-    With `retiring`, a pinned lane may be gone if its reports are gone too.
-    """
-    project, runtimes = selection.project, {runtime.name for runtime in selection.runtimes}
-    present, cases = folders.lane_ids(project.layout), shown(project.layout.cases)
-    gone = {
-        pin.lane_id: f"{shown(project.results / pin.runtime / pin.lane_id)}_*"
-        for name, pin in pins.read(project.results).items()
-        if pin.runtime in runtimes and selection.covers(pin.lane_id) and pin.lane_id not in present
-        if not retiring or (project.results / name).exists()
-    }
-    retire = "restore them or, to retire the lane, delete {} and run `doit pin`"
-    problems = [
-        Problem(id, f"it is pinned, but {cases}/{id}/ is gone; {retire.format(reports)}")
-        for id, reports in gone.items()
-    ]
-    for runtime in (runtime for runtime in selection.runtimes if not runtime.deterministic):  # it has no pins
-        for path in sorted((project.results / runtime.name).glob("*/*_public.json")):
-            id = f"{path.parent.name}/{path.name.removesuffix('_public.json')}"
-            is_ours = not ownership.foreign_reports(project.results, runtime.name, id)
-            if selection.covers(id) and id not in present and id not in gone and is_ours:
-                reports = f"{shown(project.results / runtime.name / id)}_*"
-                problems.append(Problem(id, f"it has reports, but {cases}/{id}/ is gone; {retire.format(reports)}"))
-    remedy = "add it to `lanes` in the runtime's settings, or leave it out here"
-    problems += [Problem(word, f"no selected runtime is run on it; {remedy}") for word in selection.never_run]
-    if not selection.pairs and not problems:
-        remedy = "see `lanes` in its settings" if selection.lanes else f"add one under {cases}/, as `lanes init` does"
-        problems.append(Problem(", ".join(sorted(runtimes)), f"there is no lane to run it on; {remedy}"))
-    if "public" in selection.splits:
-        lacking = {lane.id for _, lane in selection.pairs if "public" not in lane.splits}
-        problems += [Problem(id, f"it has no public split; add {cases}/{id}/public.jsonl") for id in sorted(lacking)]
-    return problems
-
-
-def empty_public(job: Job, head: Head) -> list[Problem]:
-    empty = job.split == "public" and not head["n"]
-    return [Problem(job.name, f"{shown(job.source)} has no cases; add some")] if empty else []
-
-
-def judge_errors(job: Job, head: Head) -> list[Problem]:
-    if not (failed := head.get("judge_errors")):
-        return []
-    return [Problem(job.name, f"the judge failed on {count(failed, 'case')}; the next run asks it only those again")]
-
-
 def _way_out(job: Job, head: Head) -> Problem:
     contract = job.lane.contract
     judge = "name a judge that reads better" if contract.judge else 'add judge = "nli"'
@@ -238,11 +183,6 @@ def _caveats(project: Project, job: Job, head: Head, made: Built | None) -> Iter
         )
 
 
-def raise_any(problems: Sequence[Problem]) -> None:
-    if problems:
-        raise LanesError("\n".join(f"{problem.subject}: {problem.text}" for problem in problems))
-
-
 def _as_last_built(job: Job) -> Built | None:
     stamp, _ = stamps.read(job)
     return Built(job, stamp, Counter(), reused=contacts.reused(job.lane.layout.cache, job)) if stamp else None
@@ -266,7 +206,8 @@ def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
         if any("unsure" in threshold for threshold in head["thresholds"].values()):
             undecided.append(_way_out(job, head))
         if head["errors"]:
-            text = f"{count(head['errors'], 'case')} had a runtime error; the next run asks only those again"
+            again = "run it again" if selection.reask else "the next run asks only those again"
+            text = f"{count(head['errors'], 'case')} had a runtime error; {again}"
             problems.append(Problem(job.name, text))
         if head["n"]:
             checks += _checks(job, head)

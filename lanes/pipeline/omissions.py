@@ -11,11 +11,13 @@ from lanes.errors import LanesError
 from lanes.project import folders, reviews
 from lanes.project.contract import SPLITS, threshold_line
 from lanes.project.folders import CONTRACT, SEALED_ENDING, LaneFolder
-from lanes.project.layout import DEFAULTS
+from lanes.project.layout import DEFAULTS, Layout
 from lanes.project.selection import Selection, is_gated, runs
+from lanes.reports import pins
 from lanes.scoring import catalog
 from lanes.system.disk import shown
 from lanes.system.text import clip
+from lanes.versions.outputs import begins_as_ours
 
 _CASE_ENDINGS = frozenset(
     {
@@ -122,5 +124,13 @@ def _of_files(selection: Selection) -> Iterator[Omission]:
             yield Omission(clip(shown(path)), text, clip(shown(path)))
 
 
+def _of_pins(layout: Layout) -> Iterator[Omission]:
+    usual = layout.root / DEFAULTS["results_dir"] / pins.FILE
+    if not (layout.results / pins.FILE).exists() and begins_as_ours(str(usual.parent), pins.FILE):
+        yield Omission(
+            shown(usual), f"these pins are not read; move the results to {shown(layout.results)}/", shown(usual)
+        )
+
+
 def of_project(selection: Selection) -> list[Omission]:
-    return [*_of_selection(selection), *_of_files(selection)]
+    return [*_of_selection(selection), *_of_files(selection), *_of_pins(selection.project.layout)]

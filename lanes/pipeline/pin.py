@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lanes.pipeline import gate
-from lanes.pipeline.gate import Problem
+from lanes.pipeline.problems import Problem, empty_public, judge_errors, missing_cases, raise_any
 from lanes.project import folders, git
 from lanes.project.selection import Selection, report_name
 from lanes.reports import pins, stored
@@ -23,18 +22,18 @@ class Pinned(NamedTuple):
 def pin(selection: Selection) -> Pinned:
     """The reports must have been built."""
     project = selection.project
-    problems = gate.missing_cases(selection, retiring=True)
+    problems = missing_cases(selection, retiring=True)
     jobs = [job for job in selection.jobs if job.path.exists()]
     for job in jobs:
         head = stored.head(job.path)
-        problems += gate.empty_public(job, head)
+        problems += empty_public(job, head)
         if head["errors"] and not job.locked:
             errors = count(head["errors"], "runtime error")
             problems.append(Problem(job.name, f"it has {errors}, so nothing was pinned; run again to retry those"))
-        problems += [] if job.locked else gate.judge_errors(job, head)
+        problems += [] if job.locked else judge_errors(job, head)
     if not jobs and not problems:
         problems.append(Problem("pin", "the selection has no report; select a split that has cases"))
-    gate.raise_any(problems)
+    raise_any(problems)
 
     before, lanes = pins.read(project.results), folders.lane_ids(project.layout)
     pairs = {(runtime.name, lane.id): lane for runtime, lane in selection.pairs}

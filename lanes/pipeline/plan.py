@@ -5,9 +5,9 @@ from typing import NamedTuple
 from lanes.asking.guard import Guard
 from lanes.asking.inquiry import Inquiry
 from lanes.asking.store import CachedStore, Store
-from lanes.pipeline import gate
 from lanes.pipeline.build import Build
 from lanes.pipeline.measure import prepared
+from lanes.pipeline.problems import missing_cases, raise_any
 from lanes.project.selection import Job
 
 
@@ -20,7 +20,7 @@ class Needed(NamedTuple):
 
 def plan(build: Build) -> dict[str, Needed | None]:
     """By job, and then its judge. None for a holdout whose key is not here."""
-    gate.raise_any(gate.missing_cases(build.selection))
+    raise_any(missing_cases(build.selection))
     stores: dict[str, Store] = {}
     needed: dict[str, Needed | None] = {}
 

@@ -33,8 +33,8 @@ class Stamp(NamedTuple):
     """Why the report must be made again even if nothing changes."""
     metrics: list[str]
     failures: list[dict[str, Any]]
-    made: int
-    unread: Sequence[str]
+    made: int = dates.UNDATED
+    unread: Sequence[str] = ()
     """The fields of its cases that the lane does not read."""
 
 
@@ -189,5 +189,7 @@ class Freshness:
             return ["a holdout's replies are never cached"]
         if stamp is None:
             return ["not in the cache"]
+        if changes := self.changes(job, stamp):
+            return changes
         due = [stamp.incomplete, *self.expired(job, stamp), *self._asked_again(job, stamp, reask)]
-        return self.changes(job, stamp) or list(filter(None, dict.fromkeys(due)))
+        return list(filter(None, dict.fromkeys(due)))

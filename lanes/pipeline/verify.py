@@ -5,9 +5,8 @@ from itertools import count as counter
 from lanes.asking.asker import Order, ask_afresh
 from lanes.asking.inquiry import Answers, Inquiry
 from lanes.asking.store import Store
-from lanes.pipeline import gate
-from lanes.pipeline.gate import Problem
 from lanes.pipeline.measure import measure, prepared
+from lanes.pipeline.problems import Problem, empty_public, judge_errors, missing_cases
 from lanes.project import git
 from lanes.project.contract import SPLITS
 from lanes.project.selection import Job, Selection, report_name, runs
@@ -54,7 +53,7 @@ class Verification:
         self._pins = pins.read(self._project.results)
         self._seeds = counter(3, 2)  # the build uses 1 and 2; each further seed is another chance to expose set order
         self._observer = Observer(str(self._project.root), FileDigests(), self._project.layout.outputs)
-        self.problems = gate.missing_cases(selection)
+        self.problems = missing_cases(selection)
         self.compared: set[str] = set()
         self.mismatches: dict[str, list[str]] = {}
         """By path under results/."""
@@ -133,9 +132,9 @@ class Verification:
             if job.locked:
                 self._note_sealed(job)
             elif job.split == "public" and not job.source.stat().st_size:
-                self.problems += gate.empty_public(job, {"n": 0})
+                self.problems += empty_public(job, {"n": 0})
             elif head := stored.head_if_intact(job.path):
-                self.problems += gate.empty_public(job, head)
+                self.problems += empty_public(job, head)
         for text in git.ignored_evidence(self._project.layout, (job.path for job in jobs)):
             events.warn(text)
         events.note(
@@ -157,7 +156,7 @@ class Verification:
 
         stored.head_if_intact(job.path)  # refuses a newer format by name
         with prepared(self._project, job) as work:
-            self.problems += gate.empty_public(job, {"n": len(work.cases)})
+            self.problems += empty_public(job, {"n": len(work.cases)})
             if not job.path.exists():
                 self.mismatches.setdefault(job.report, ["it is missing; `doit` builds it"])
                 return
@@ -173,7 +172,7 @@ class Verification:
         if work.judge and "judged" in again.head:
             self._note_judge(work.judge)
         if job.split == "public":
-            self.problems += gate.judge_errors(job, again.head)
+            self.problems += judge_errors(job, again.head)
         if again.sha256() == stored.sha256(job.path):
             events.note(f"ok {job.name}: {count(again.head['n'], 'case')}, the same bytes")
         else:

@@ -24,10 +24,19 @@ def _holds_other_cases(cases: Path) -> bool:
     return cases.is_file() or (any(cases.glob("[!.]*")) and not is_lane and not any(cases.glob(f"*/*/{CONTRACT}")))
 
 
+def _is_only_scratch(layout: Layout, folder: Path) -> bool:
+    """No runtime has been run here, so that folder is the user's too."""
+    return list(folder.glob("*")) == [Path(layout.outputs.scratch)]
+
+
 def _why_taken(layout: Layout, setting: str) -> str:
     folder: Path = getattr(layout, setting.removesuffix("_dir"))
-    if _holds_other_cases(folder) if folder == layout.cases else layout.is_shared(folder):
-        return f"{folder.name} holds files of your own"
+    if (
+        _holds_other_cases(folder)
+        if folder == layout.cases
+        else layout.is_shared(folder) or _is_only_scratch(layout, folder)
+    ):
+        return f"{folder.name}/ is taken"
     if folder != layout.cache and git.ignoring(layout.root, [folder / "any"]):
         return f"git ignores {folder.name}/"
     return ""

@@ -1,5 +1,6 @@
 """Keeps lanes from overwriting or removing what it did not write, in a results folder that it may share."""
 
+import json
 import os
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from lanes.errors import LanesError
 from lanes.project.contract import SPLITS
 from lanes.project.selection import report_name
 from lanes.reports import pins
-from lanes.system.disk import shown
+from lanes.system.disk import read, shown
 from lanes.versions.outputs import VIEWS, begins_as_ours
 
 PROVENANCE = "provenance.json"
@@ -29,15 +30,18 @@ def our_views(results: Path) -> list[Path]:
 
 
 def foreign_reports(results: Path, runtime: str, lane_id: str) -> list[Path]:
-    """The user's files that are named like reports. Where lanes has built before, such a file is a damaged one."""
-    names = [report_name(runtime, lane_id, split) for split in (*SPLITS, "external", "summary")]
-    present = [name for name in names if os.path.lexists(results / name)]
-    if not present or any(begins_as_ours(str(results), name) for name in present):
+    """The user's files that are named like reports. One that the provenance or the pins name is only damaged."""
+    reports = [report_name(runtime, lane_id, split) for split in (*SPLITS, "external")]
+    summary = report_name(runtime, lane_id, "summary")
+    doubtful = [name for name in (*reports, summary) if is_foreign(results, name) and read(results / name) != b""]
+    if not doubtful:
         return []
-    was_built = begins_as_ours(str(results), f"{runtime}/{PROVENANCE}") or not pins.read(results).keys().isdisjoint(
-        names
-    )
-    return [] if was_built else [results / name for name in present]
+    provenance, pinned = read(results / runtime / PROVENANCE) or b"", pins.read(results)
+    written = {
+        name for name in reports if json.dumps(name).encode() in provenance or begins_as_ours(str(results), name)
+    }
+    written |= {*pinned, *[summary] * bool(written)}
+    return [results / name for name in doubtful if name not in written]
 
 
 def claim(results: Path, runtime: str, lane_id: str) -> None:

@@ -31,7 +31,9 @@ def _described(usage: Usage) -> dict[str, Any]:
         "settings": usage.runtime.own,
         "version": usage.runtime.version,
         "version_hash": {"declared": version_hash(usage.declared), "traced": version_hash(usage.traced)},
-        "inputs": sorted(describe(name) for name in inputs if name.startswith(("file:", "env:"))),
+        "inputs": sorted(
+            describe(name) for name in inputs if name.startswith(("file:", "env:", "env-like:", "keyed:"))
+        ),
         "asked": usage.asked,
         "cached": usage.cached,
         "errors": usage.failures,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 
 from lanes.versions.observer import Observer
-from lanes.versions.places import PACKAGE, SITE, absolute, places, site_folders, within
+from lanes.versions.places import PACKAGE, SITE, STANDARD_LIBRARY, absolute, places, site_folders, within
 
 SAW = "saw"
 """(SAW, name, value): an input, and what was there."""
@@ -40,6 +40,7 @@ class Journal:
         self._read: set[str] = set()
         self._written: set[str] = set()
         self._own: set[str] = {observer.outputs.scratch}
+        self._has_links = False
         self._logs: set[str] = set()
         self._missed: set[str] = set()
         self._looked_at: set[str] = set()
@@ -63,6 +64,9 @@ class Journal:
             self.record(name)
         return self._seen[name]
 
+    def on_unseen(self, cause: str) -> None:
+        self.record_once(f"unseen:{cause}")
+
     def _installed(self, path: str) -> tuple[str, str]:
         """The site that holds a path, and the package there. Both are empty for a path elsewhere."""
         for site in self._observe.sites:
@@ -83,6 +87,10 @@ class Journal:
         site, top = self._installed(path)
         return bool(site) and not within(path, PACKAGE) and self._is_users(site, top)
 
+    def is_users_code(self, path: str) -> bool:
+        elsewhere = ("<", STANDARD_LIBRARY + "/", PACKAGE + "/", *self._observe.sites)
+        return not path.startswith(elsewhere) or self.is_installed_own(path)
+
     def names(self, kind: str, path: str) -> list[str]:
         if self.is_installed_own(path) and "__pycache__" not in path:
             return [f"{kind}:{SITE}{path[len(self._installed(path)[0]) + 1 :]}"]
@@ -96,8 +104,11 @@ class Journal:
     def _is_own(self, path: str) -> bool:
         return _is_under(path, self._own)
 
+    def on_link(self, _target: object, link: object, *_: object) -> None:
+        self._has_links |= self._is_own(absolute(link) or "")
+
     def on_temporary(self, path: str) -> None:
-        self._own.add(path)
+        self._own.update((path, os.path.realpath(path)))
 
     def note(self, kind: str, path: str | None, value: str | None = None, ending: str = "") -> None:
         if path is None or self._is_own(path) or within(path, PACKAGE):
@@ -133,7 +144,8 @@ class Journal:
 
     def _on_read(self, path: str) -> None:
         if self._is_own(path):
-            return
+            leads_out = self._has_links and not self._is_own(real := os.path.realpath(path))
+            return self._on_read(real) if leads_out else None
         if path in self._written:
             self.tell(REWRITES, path)
         self.note("file", path)
@@ -179,6 +191,8 @@ class Journal:
                 self._on_creation(path)
 
     def on_rename(self, source: object, target: object, *_: object) -> None:
+        if (path := absolute(source)) and not os.path.lexists(path):  # it fails now, and would not once that is there
+            return self.on_look(path)
         rotates = absolute(source) in self._logs
         self.on_write(absolute(source), replaces=False, appends=rotates)
         self.on_write(absolute(target), replaces=True, appends=rotates)

@@ -4,11 +4,12 @@ They name what is harmless, so a library that nobody thought of makes its runtim
 """
 
 import sys
+from typing import Any
 
 _OPEN_THROUGH_PYTHON = frozenset(
     """
     numpy scipy pandas sklearn torch numba llvmlite numexpr bottleneck threadpoolctl joblib PIL matplotlib contourpy
-    kiwisolver pydantic pydantic_core jiter orjson ujson simplejson rapidjson msgspec msgpack ormsgpack yaml
+    kiwisolver pydantic pydantic_core jiter orjson meteorjson ujson simplejson rapidjson msgspec msgpack ormsgpack yaml
     _ruamel_yaml tomli rpds jsonschema_rs regex re2 rapidfuzz Levenshtein Stemmer text_to_num tiktoken markupsafe
     charset_normalizer chardet zstandard brotli _brotli lz4 xxhash blake3 mmh3 uuid_utils fastuuid greenlet sqlalchemy
     wrapt lazy_object_proxy psutil aiohttp multidict yarl frozenlist propcache httptools websockets cryptography
@@ -29,6 +30,10 @@ _PASS_THE_ENVIRONMENT_ON = frozenset(
 """They go through all variables only to find a proxy, start a process, fill in a .env file or draw progress."""
 
 
+ASK_ABOUT_THE_MACHINE = ("platform", "ctypes.util", "uuid")
+"""The processes that these start read nothing of the user's."""
+
+
 def reads_natively(module: str) -> bool:
     """For a module that is compiled, or that loads a library through ctypes."""
     top = module.partition(".")[0]
@@ -45,3 +50,19 @@ def used_directly(names: tuple[str, ...]) -> set[str]:
 def takes_settings(module: str) -> bool:
     """For a module that goes through the whole environment, as a settings class does."""
     return module.partition(".")[0] not in _PASS_THE_ENVIRONMENT_ON
+
+
+def settings_of(source: Any) -> list[str] | None:
+    """For a source of pydantic-settings, patterns of the variables that it looks up. None for anything else."""
+    if not type(source).__module__.startswith("pydantic_settings."):
+        return None
+    try:
+        names, prefix = set(), source.env_prefix
+        for name, field in source.settings_cls.model_fields.items():
+            aliases = getattr(field.validation_alias, "choices", [field.validation_alias])
+            spelled = {field.alias, *(getattr(alias, "path", [alias])[0] for alias in aliases)} - {None}
+            names |= {*spelled, *(prefix + it for it in (name, *spelled))}
+        endings = {"", f"{source.env_nested_delimiter}*" if source.env_nested_delimiter else ""}
+        return sorted(f"{name}{end}".upper() for name in names for end in endings)
+    except (AttributeError, TypeError):  # a release of it that keeps these elsewhere
+        return None

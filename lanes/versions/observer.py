@@ -7,6 +7,7 @@ observer sees the same. Places inside the project are relative, so a manifest me
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from fnmatch import fnmatchcase
 from functools import cache
 
 from lanes.versions import digests, globs, variables
@@ -30,6 +31,7 @@ def describe(name: str) -> str:
         "plugins": "the installed entry points",
         "env": "${}",
         "keyed": "${}",
+        "env-like": "${}",
         "env-names": "the set of environment variables",
         "setting": "setting {}",
     }
@@ -63,7 +65,8 @@ class Observer:
             "plugins": lambda group: self._installed().plugins(group),
             "env": self._variable,
             "keyed": lambda name: variables.keyed(name, self.environment.get(name)),
-            "env-names": self._variable_names,
+            "env-like": lambda pattern: digests.of_value(self.variables_like(pattern)),
+            "env-names": lambda _: digests.of_value(sorted(self._counted(self.environment))),
             "unseen": lambda _: "",  # only a note that the runtime did something that tracing cannot follow
         }
 
@@ -173,8 +176,11 @@ class Observer:
     def _variable(self, name: str) -> str:
         return digests.of_value(self.environment[name]) if name in self.environment else ABSENT
 
-    def _variable_names(self, _: str) -> str:
-        kinds = {name: variables.kind_of(name) for name in self.environment}
-        return digests.of_value(
-            sorted(name for name, kind in kinds.items() if kind and self(f"{kind}:{name}") != ABSENT)
-        )
+    def _counted(self, names: Iterable[str]) -> dict[str, str]:
+        """Of these variables, which are set, all but the credentials."""
+        values = {name: self(kind) for name in names if (kind := variables.input_of(name))}
+        return {name: value for name, value in values.items() if value != variables.SET}
+
+    def variables_like(self, pattern: str) -> dict[str, str]:
+        """A settings class takes a name in any case."""
+        return self._counted(name for name in self.environment if fnmatchcase(name.upper(), pattern))

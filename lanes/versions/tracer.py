@@ -7,37 +7,26 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from types import CodeType, FrameType
+from itertools import filterfalse, islice
+from types import CodeType
 from typing import Any
 
-from lanes.versions import digests, globs, libraries, patches, unseen, variables
+from lanes.versions import digests, globs, libraries, patches, unseen
+from lanes.versions.environment import Environment
 from lanes.versions.installed import ANY_GROUP
 from lanes.versions.journal import REWRITES, Event, Journal
 from lanes.versions.observer import Observer
-from lanes.versions.places import PACKAGE, STANDARD_LIBRARY, absolute, within
+from lanes.versions.places import PACKAGE, absolute, is_litter, within
+from lanes.versions.stack import callers, names_in
 
-WHOLE_ENVIRONMENT = "env-names:"
-
+_TIMES = frozenset({"getmtime", "getctime", "st_mtime", "st_ctime", "st_mtime_ns"})
 _CHILD_EVENTS = ("subprocess.Popen", "os.system", "os.posix_spawn", "os.exec", "os.fork", "os.forkpty")
-
-
-def _callers() -> Iterator[tuple[str, FrameType]]:
-    """From the one that raised the event outwards, each with its module's name."""
-    frame: FrameType | None = sys._getframe()
-    while frame:
-        if not (module := str(frame.f_globals.get("__name__", ""))).startswith("lanes.versions."):
-            yield module, frame
-        frame = frame.f_back
-
-
-def _names_in(code: CodeType) -> tuple[str, ...]:
-    return sum((_names_in(inner) for inner in code.co_consts if isinstance(inner, CodeType)), code.co_names)
 
 
 class Tracer:
     def __init__(self, observer: Observer, send: Callable[[], None], target: str) -> None:
         self._journal, self._root = Journal(observer, send, target), observer.root
-        self._not_the_users = ("<", STANDARD_LIBRARY + "/", PACKAGE + "/", *observer.sites)
+        self._environment = Environment(self._journal, observer)
         self._thread = threading.local()
 
     def take(self, *, settled: bool) -> list[Event]:
@@ -71,14 +60,17 @@ class Tracer:
             "os.mkdir": journal.on_mkdir,
             "tempfile.mkdtemp": journal.on_temporary,
             "tempfile.mkstemp": journal.on_temporary,
+            "os.symlink": journal.on_link,
             "os.rename": journal.on_rename,
             "os.remove": lambda path, *_: journal.on_write(absolute(path), replaces=False),
             "sqlite3.connect": self._on_database,
-            "sqlite3.load_extension": lambda *_: self._on_unseen(unseen.NATIVE.format("an extension of SQLite")),
+            "sqlite3.load_extension": lambda *_: self._journal.on_unseen(
+                unseen.NATIVE.format("an extension of SQLite")
+            ),
             "ctypes.dlopen": self._on_library,
             "import": self._on_compiled,
-            "socket.connect": lambda *_: self._on_unseen(unseen.NETWORK),
-            **dict.fromkeys(_CHILD_EVENTS, lambda *_: self._on_unseen(unseen.CHILD)),
+            "socket.connect": lambda *_: self._journal.on_unseen(unseen.NETWORK),
+            **dict.fromkeys(_CHILD_EVENTS, self._on_child),
         }
 
         def audit(event: str, arguments: tuple[Any, ...]) -> None:
@@ -92,55 +84,42 @@ class Tracer:
         # These raise no audit event. Native readers, such as those of model weights, are caught by their stat.
         for function, kind in (("stat", "file"), ("lstat", "file"), ("access", "file"), ("readlink", "link")):
             patches.before_calls(function, partial(self._unless_paused, partial(self._on_look, kind=kind)))
-        patches.before_variable_reads(partial(self._unless_paused, self._on_variable))
+        patches.before_variable_reads(partial(self._unless_paused, self._environment.on_read))
         patches.compile_from_source(self._on_compile, is_own)
         sys.meta_path.insert(0, self)
         sys.addaudithook(audit)
 
-    def _on_unseen(self, cause: str) -> None:
-        self._journal.record_once(f"unseen:{cause}")
+    def _on_child(self, *_: object) -> None:
+        if not any(module in libraries.ASK_ABOUT_THE_MACHINE for module, _ in callers()):
+            self._journal.on_unseen(unseen.CHILD)
 
     def _on_compile(self, path: str, source: bytes, code: CodeType) -> None:
         with self.paused():
             self._journal.note("file", path, digests.of_bytes(source))
-            for library in () if within(path, PACKAGE) else libraries.used_directly(_names_in(code)):
-                self._on_unseen(unseen.NATIVE.format(library))
+            names = () if within(path, PACKAGE) else names_in(code)
+            for library in libraries.used_directly(names):
+                self._journal.on_unseen(unseen.NATIVE.format(library))
+            # Either keeps the statements of a connection from us.
+            if {"Connection", "set_authorizer"}.intersection(names) and re.search(rb"(?i)[\"']\s*attach\s", source):
+                self._journal.on_unseen(unseen.ATTACHES)
 
     def _on_compiled(self, module: str, file: str | None, *_: object) -> None:
         """The event of an import names a file only for a module that is compiled."""
         if file:
             self._journal.on_look(file)
             if libraries.reads_natively(module):
-                self._on_unseen(unseen.NATIVE.format(module.partition(".")[0].lstrip("_")))
+                self._journal.on_unseen(unseen.NATIVE.format(module.partition(".")[0].lstrip("_")))
 
     def _on_library(self, name: object) -> None:
         if "/" in str(name):
             self._journal.on_look(name)
-        caller = next((module for module, _ in _callers() if not module.startswith("ctypes")), "ctypes")
+        caller = next((module for module, _ in callers() if not module.startswith("ctypes")), "ctypes")
         if libraries.reads_natively(caller):
-            self._on_unseen(unseen.NATIVE.format(f"ctypes in {caller.partition('.')[0]}"))
-
-    def _count(self, variable: str) -> None:
-        kind = variables.kind_of(variable)
-        if kind and self._journal.record_once(f"{kind}:{variable}") == variables.UNTOLD:
-            self._on_unseen(unseen.MAYBE_SECRET.format(variable))
-
-    def _on_variable(self, variable: str | None, caller: FrameType, in_passing: bool) -> None:
-        path, module = caller.f_code.co_filename, str(caller.f_globals.get("__name__", ""))
-        is_users = not path.startswith(self._not_the_users) or self._journal.is_installed_own(path)
-        if within(path, PACKAGE):
-            return
-        if variable is not None:
-            if is_users or not (in_passing or variables.is_of_the_machine(variable)):
-                self._count(variable)
-        elif is_users:
-            self._journal.record_once(WHOLE_ENVIRONMENT)
-        elif libraries.takes_settings(module):
-            self._on_unseen(unseen.ENVIRONMENT.format(module.partition(".")[0]))
+            self._journal.on_unseen(unseen.NATIVE.format(f"ctypes in {caller.partition('.')[0]}"))
 
     def _group_sought(self) -> str:
         """Plugins are sought in every distribution, and only those of the group that is asked for count."""
-        for module, frame in _callers():
+        for module, frame in callers():
             if frame.f_code.co_name == "entry_points" and (group := frame.f_locals.get("params", {}).get("group")):
                 return str(group)
             if not module.startswith(("importlib", "pathlib")):
@@ -154,34 +133,53 @@ class Tracer:
         if path.endswith("/entry_points.txt"):
             self._journal.record_once(f"plugins:{self._group_sought()}")
             return True
-        return any(frame.f_code.co_name in ("entry_points", "packages_distributions") for _, frame in _callers())
+        return any(frame.f_code.co_name in ("entry_points", "packages_distributions") for _, frame in callers())
 
     def _on_look(self, path: object, kind: str) -> None:
-        if not self._is_census(absolute(path) or ""):
-            self._journal.on_look(path, kind)
+        path = absolute(path)
+        if path is None or self._is_census(path):
+            return
+        self._journal.on_look(path, kind)
+        if self._wants_times() and os.path.isdir(path):  # a file's time moves with its content, which counts
+            self._journal.on_unseen(unseen.TIMES)
+
+    def _wants_times(self) -> bool:
+        for module, frame in islice(callers(), 4):
+            if not module.startswith(("genericpath", "pathlib")):
+                code = frame.f_code
+                return not _TIMES.isdisjoint(code.co_names) and self._journal.is_users_code(code.co_filename)
+            if frame.f_code.co_name not in (*_TIMES, "stat", "lstat"):
+                break
+        return False
 
     def _on_open(self, file: object, _mode: object, flags: int) -> None:
         path = absolute(file)
         if path is None or self._is_census(path):
             return
         self._journal.on_open(path, flags)
-        if re.search(r"(/\.env[^/]*|\.env)$", path) and os.path.isfile(path):  # dotenv fills ${NAME} in from a copy
-            with suppress(OSError), open(path, encoding="latin-1") as settings:
-                for variable in re.findall(r"\$\{(\w+)", settings.read()):
-                    self._count(variable)
+        self._environment.on_open(path)
 
     def _on_listing(self, folder: object) -> None:
-        for module, frame in _callers():
+        for module, frame in callers():
             is_importing = "importlib" in module and "resources" not in module  # `find_spec` covers that
             is_searching = module == "glob" or (module.startswith("pathlib") and frame.f_code.co_name.endswith("glob"))
             if is_importing or is_searching:
                 return
             if not module.startswith("pathlib"):
                 break
-        self._journal.note("list", absolute("." if folder is None else folder))
+        path = absolute("." if folder is None else folder)
+        self._journal.note("list", path)
+        if (
+            path
+            and self._journal.is_users_code(frame.f_code.co_filename)
+            and {"scandir", "stat"} <= {*names_in(frame.f_code)}
+        ):
+            with suppress(OSError):  # an entry's own `stat` raises no event
+                for name in filterfalse(is_litter, os.listdir(path)):
+                    self._journal.on_look(os.path.join(path, name))
 
     def _on_glob(self, pattern: Any, recursive: bool, folder: Any, _descriptor: object) -> None:
-        _, iglob = next(_callers())
+        _, iglob = next(callers())
         pattern = os.fsdecode(pattern) if recursive else re.sub(r"\*\*+", "*", os.fsdecode(pattern))
         self._on_search(globs.GLOB_HIDDEN if iglob.f_locals.get("include_hidden") else globs.GLOB, folder, pattern)
 
@@ -195,7 +193,7 @@ class Tracer:
 
     def _on_database(self, database: Any) -> None:
         if database is None:
-            return self._on_unseen(unseen.ATTACHES)
+            return self._journal.on_unseen(unseen.ATTACHES)
         self._journal.on_database(patches.database_files(database), creates="mode=ro" not in os.fsdecode(database))
 
     def find_spec(self, name: str, folders: Sequence[str] | None, target: object = None) -> None:
@@ -208,7 +206,7 @@ class Tracer:
             on_write, on_attach = partial(journal.tell, REWRITES), self._on_database
             patches.before_statements(partial(self._unless_paused, on_write), partial(self._unless_paused, on_attach))
         if module in ("popen_spawn_posix", "popen_forkserver", "popen_loky_posix"):  # these raise no event
-            self._on_unseen(unseen.CHILD)
+            self._journal.on_unseen(unseen.CHILD)
         if top == "lanes":
             # `Reply` and `read_reply` keep their behaviour, so only the reference runtime may change with an upgrade.
             return journal.record(f"file:<lanes>/{module}") if name in ("lanes.reference", "lanes.english") else None

@@ -13,7 +13,8 @@ if TYPE_CHECKING:  # workers import this
 SERVER = "is a server"
 CHILD = "starts a child process"
 NETWORK = "opens a network connection"
-ATTACHES = "attaches a database whose name is computed"
+ATTACHES = "attaches a database out of sight"
+TIMES = "looks at when folders were changed"
 STATE = "changes files in the cache folder that it also reads"
 EARLIER = "was traced by an earlier release of lanes"
 NATIVE = "may read files natively, through {}"
@@ -26,7 +27,7 @@ _REMEDIES = {
     NETWORK: _SERVED,
     STATE: "set `version` or, if they change no reply, keep them under scratch/ in that folder",
     EARLIER: "ask it again once",
-    ENVIRONMENT: 'list them in `env`, like env = ["APP_*"], or set `version`',
+    ENVIRONMENT: "list all of those variables in `env`, or set `version`",
     MAYBE_SECRET: "if it is a setting, list it in `env`; otherwise end its name with _API_KEY or _SECRET",
 }
 
@@ -48,7 +49,7 @@ def _is_declared(cause: str, runtime: "Runtime") -> bool:
     if _is(cause, MAYBE_SECRET):
         variable = cause.partition("$")[2].partition(",")[0]
         return any(fnmatchcase(variable, pattern) for pattern in runtime.env)
-    return bool(runtime.env if _is(cause, ENVIRONMENT) else runtime.watch)
+    return cause != EARLIER and bool(runtime.env if _is(cause, ENVIRONMENT) else runtime.watch)
 
 
 def undeclared(runtime: "Runtime", found: Iterable[str]) -> list[str]:

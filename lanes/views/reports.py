@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from lanes.grading.reasoning import as_graded
-from lanes.pipeline.gate import cut_off
+from lanes.pipeline.gate import CACHED, cut_off
 from lanes.project.contract import SPLITS
 from lanes.project.selection import HOLDOUT_KEY
 from lanes.reports import ownership, stored
@@ -62,8 +62,7 @@ class ReportView(Place):
 
     @property
     def caveats(self) -> list[str]:
-        cached = "on cached replies; the runtime was not contacted"
-        return list(filter(None, [cut_off(self.head), cached * self.is_cached]))
+        return list(filter(None, [cut_off(self.head), f"runtime {CACHED}" * self.is_cached]))
 
     @property
     def marks(self) -> list[str]:
@@ -107,7 +106,9 @@ def places(results: Path) -> list[Place]:
         for split in SPLITS
         for path in results.glob(f"*/*/*_{split}.json")
     ]
-    found = [place for place in found if not ownership.foreign_reports(results, place.runtime, place.lane)]
+    found = [
+        place for place in found if place.path not in ownership.foreign_reports(results, place.runtime, place.lane)
+    ]
     return sorted(found, key=lambda place: (place.runtime, place.lane, SPLITS.index(place.split)))
 
 

@@ -138,7 +138,9 @@ def verdict_lines(verdict: Verdict) -> Iterator[Line]:
     yield from (Line(text, "yellow", folds=True) for text in verdict.advice)
     for subject, left_out in groupby(verdict.unenforced, key=lambda it: it.subject):
         yield Line(f"Not enforced: {subject}: {'; '.join(it.text for it in left_out)}.", "yellow", folds=True)
-    yield from (Line(f"{it.subject}: {it.text}.", "yellow", folds=True) for it in verdict.caveats)
+    yield from (
+        Line(f"{it.subject}: {it.text}.", "yellow", folds=True) for it in verdict.caveats if not verdict.exit_code
+    )
     for name, together in groupby(verdict.violations, key=lambda check: check.job.name):
         texts = [check.text for check in together]
         if unshown := texts[_VIOLATIONS_SHOWN:]:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from lanes.errors import LanesError
 from lanes.pipeline import gate
-from lanes.pipeline.gate import Check, Problem, Verdict
+from lanes.pipeline.gate import Check, Verdict
+from lanes.pipeline.problems import Problem
 from lanes.pipeline.stamps import Freshness
 from lanes.project.selection import Selection
 from lanes.reports.stored import Row

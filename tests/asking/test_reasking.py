@@ -93,6 +93,7 @@ def test_older_replies_are_a_miss(hosted, server):
 
 @pytest.mark.slow
 def test_replies_of_an_earlier_release_are_kept_but_have_no_age_and_were_traced_less(small):
+    small.bot(settings='watch = ["bot.py"]\n')
     small.doit()
     for path in [*small.root.rglob("*.date"), *small.root.rglob("*.record")]:
         path.unlink()
@@ -100,7 +101,7 @@ def test_replies_of_an_earlier_release_are_kept_but_have_no_age_and_were_traced_
     assert kept.calls == [] and "not contacted for 5 replies, and it was traced by an earlier release" in kept.out
     small.write("pyproject.toml", (small / "pyproject.toml").read_text() + 'max_age = "9999w"')
     assert "5 conversations would be asked" in small.doit("plan").out
-    small.bot()
+    small.bot(settings='watch = ["bot.py"]')
     assert len(small.doit("gate", "reask=unseen").calls) == 5
     again = small.doit("gate", "reask=unseen")
     assert again.calls == [] and "Gate passed. " in again.out

@@ -1,6 +1,7 @@
 """The gate enforces all that was written, or says what it left out."""
 
 import random
+import shutil
 
 import pytest
 from driver import MINE
@@ -53,6 +54,10 @@ def test_a_threshold_that_is_off_is_named_once_there_are_cases_for_it(faq):
 def test_a_field_that_would_have_failed_the_case_is_an_error_or_named(faq):
     faq.cases("faq/v1", "public", [{**PARIS, "Must not contain": ["Paris"]}])
     assert 'rename it "must_not_say"' in faq.doit("gate", code=2).out
+    faq.write("sheet.csv", "question,answer,Must not contain\nWhere?,Paris,Lyon\n")
+    assert '--map "must_not_say=must_not_contain"' in faq.lanes("import", "new", "sheet.csv", code=2).out
+    faq.lanes("import", "new", "sheet.csv", "--map", "must_not_say=must_not_contain", "--split", "dev")
+    shutil.rmtree(faq / "cases/new")
     faq.cases(
         "faq/v1",
         "public",
@@ -70,7 +75,8 @@ def test_a_field_that_would_have_failed_the_case_is_an_error_or_named(faq):
 )
 def test_a_field_that_is_meant_to_do_something_is_told_from_a_note(field):
     assert (purpose(field), purpose(f"_{field}")) == ("instruction", "note")
-    assert set(map(purpose, ["notes", "source", "tags", "answer_source", "document_id"])) == {"note"}
+    assert set(map(purpose, ["notes", "source", "tags", "ticket_id"])) == {"note"}
+    assert set(map(purpose, ["banned_topics", "gold_label", "mood"])) == {"unknown"}
 
 
 def test_case_files_in_the_wrong_place_are_named(faq):

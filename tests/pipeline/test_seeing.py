@@ -8,7 +8,6 @@ import pytest
 from driver import MINE, require, wait_until
 
 from lanes.versions import variables
-from lanes.versions.digests import ABSENT
 
 SAYS = 'return {{"surface": "I don\'t know " + str({}), "grounding_source": "none"}}'.format
 AMBER = "passed on cached replies"
@@ -138,14 +137,16 @@ def test_a_variable_counts_whoever_reads_it_unless_a_library_asks_about_the_term
     [
         *((name, "2", "by value") for name in ("TOKEN_LIMIT", "MONKEY", "KEY_COLUMN", "HOTKEY", "MAX_TOKENS")),
         *((name, "x", "never") for name in ("OPENAI_API_KEY", "HF_TOKEN", "DB_PASSWORD", "APIKEY", "API_KEY_2")),
-        *((name, "sk-4f9a0c1d2e3b4a5c6d", "never") for name in ("MY_KEY", "TOKEN_PROD", "MYTOKEN")),
+        *((name, "sk-4f9a0c1d2e3b4a5c6d", "never") for name in ("MY_KEY", "SERVICE_TOKEN")),
+        ("TOKEN_CLASSIFIER_MODEL", "meta-llama/Llama-3.1-8B-Instruct", "by value"),
+        ("PROMPT_KEY", "prompts/system_v1.txt", "as unseen"),
+        ("TOKEN_PROD", "sk-4f9a0c1d2e3b4a5c6d", "as unseen"),
         *((name, "title", "as unseen") for name in ("SORT_KEY", "EOS_TOKEN", "DB_PASSWORD_PROD", "SECRET_MODE")),
     ],
 )
 def test_a_secret_is_told_from_a_setting_or_else_the_runtime_is_unseen(name, value, counts):
-    kind = variables.kind_of(name)
-    held = variables.keyed(name, value) if kind == "keyed" else value if kind else ABSENT
-    assert {ABSENT: "never", variables.UNTOLD: "as unseen"}.get(held, "by value") == counts
+    held = variables.keyed(name, value) if variables.input_of(name).startswith("keyed:") else value
+    assert {variables.SET: "never", variables.UNTOLD: "as unseen"}.get(held, "by value") == counts
 
 
 @slow
@@ -154,6 +155,55 @@ def test_a_setting_that_is_named_like_a_secret_is_asked_for_by_name(small):
     small.doit()
     small.env["SORT_KEY"] = "date"
     assert_unseen(small, "reads $SORT_KEY", 'env = ["SORT_KEY"]')
+
+
+@slow
+def test_replies_that_were_given_without_a_key_do_not_stand_for_those_with_one(small):
+    small.bot(SAYS("'bbb' if os.getenv('MY_API_KEY') else 'stub'"), top="import os")
+    assert_seen(small, lambda: small.env.update(MY_API_KEY="first"))
+    assert small.doit(env={"MY_API_KEY": "second"}).calls == []
+
+
+@slow
+@pytest.mark.parametrize(
+    ("field", "variable", "word"),
+    [
+        ("word: str = ''", "app_WORD", "bbb"),
+        ("word: str = Field('', validation_alias=AliasChoices('one', 'other'))", "OTHER", "bbb"),
+        ("word: dict = {}", "APP_WORD__A", "{'a': 'bbb'}"),
+    ],
+)
+def test_the_variables_of_a_pydantic_settings_class_count_and_no_others(small, field, variable, word):
+    require(find_spec("pydantic_settings"), "the readers extra")
+    top = "from pydantic import AliasChoices, Field\nfrom pydantic_settings import BaseSettings\n"
+    top += f"class Settings(BaseSettings, env_prefix='APP_', env_nested_delimiter='__'):\n    {field}"
+    small.bot(SAYS("Settings().word"), top=top)
+    assert_seen(small, lambda: small.env.update({variable: "bbb"}), word)
+    assert small.doit(env={"APP_ELSE": "1", "WORD": "1"}).calls == []
+
+
+@slow
+def test_any_other_library_that_goes_through_the_environment_makes_the_runtime_unseen(small, site):
+    site("settings", "import os\nALL = dict(os.environ)")
+    small.bot(top="import settings")
+    assert_unseen(small, "reads variables through settings", 'env = ["WORD"]')
+
+
+@slow
+@pytest.mark.parametrize(
+    "top",
+    [
+        "if [it.stat().st_size for it in os.scandir('docs')] != [3]: WORD = open('docs/a').read()[:3]",
+        "os.symlink(os.path.abspath('docs'), link := tempfile.mkdtemp(dir='..') + '/a')\n"
+        "WORD = open(link + '/a').read()[:3]",
+        "with contextlib.suppress(OSError):\n    os.replace('docs/new', 'live')\n    WORD = 'bbb'",
+    ],
+    ids=["an entry's stat", "a link in a temporary folder", "a rename that failed"],
+)
+def test_a_file_that_is_reached_by_a_side_door_counts(small, top):
+    small.write("docs/a", "aaa")
+    small.bot(SAYS("WORD"), top=f"import contextlib, os, platform, tempfile\nWORD = platform.platform()[:0]\n{top}")
+    assert_seen(small, lambda: small.write("docs/new" if "new" in top else "docs/a", "bbbb"))
 
 
 @slow
@@ -168,14 +218,11 @@ def test_a_variable_that_a_dotenv_file_fills_in_counts(small):
 @pytest.mark.parametrize(
     ("module", "top", "setting"),
     [
-        (
-            "pydantic_settings",
-            "class Settings(pydantic_settings.BaseSettings): word: str = ''\nSettings()",
-            'env = ["WORD"]',
-        ),
         ("pyarrow", "pyarrow.memory_map('data.csv').read()", 'watch = ["data.csv"]'),
         ("duckdb", "duckdb.sql('from data.csv').fetchall()", 'watch = ["data.csv"]'),
         ("clingo", "clingo.Control().load('data.csv')", 'watch = ["data.csv"]'),
+        ("os", "max(['cases'], key=os.path.getmtime)", 'watch = ["data.csv"]'),
+        ("sqlite3", "sqlite3.Connection(':memory:').execute('attach \\'a.db\\' as a')", 'version = "1"'),
         ("ctypes", "ctypes.CDLL(None).fopen(b'data.csv', b'r')", 'version = "1"'),
         ("sqlite3", "sqlite3.connect(':memory:').execute('attach ? as a', [':memory:'])", 'version = "1"'),
     ],
@@ -184,7 +231,8 @@ def test_a_real_library_that_reads_out_of_sight_makes_the_runtime_unseen(small, 
     require(find_spec(module), "the readers extra")
     small.write("data.csv", "a.\n")
     small.bot(top=f"import {module}\n{top}")
-    assert_unseen(small, "attaches a database" if module == "sqlite3" else f"through {module}", setting)
+    cause = {"sqlite3": "attaches a database", "os": "when folders were changed"}.get(module, f"through {module}")
+    assert_unseen(small, cause, setting)
 
 
 def test_an_attached_database_counts(small):

@@ -150,7 +150,7 @@ def test_a_loosened_threshold_and_a_deleted_failing_case_are_regressions(scripte
     scripted.cases("own/v1", "public", map(fabrication_case, range(2)))
     scripted.doit("gate", "lane=own")
     text = scripted.lanes("diff", "before", STRICT, code=1).text
-    assert "1 failing case was deleted: f2" in text and "refusal_recall was dropped" in text
+    assert "1 failing case was deleted or replaced: f2" in text and "refusal_recall was dropped" in text
     assert "fabrication_rate was loosened from 0.01 to 0.5" in text
 
 

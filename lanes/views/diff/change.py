@@ -69,7 +69,7 @@ def _regressions(
     if broke := pairing.cases["broke"]:
         yield f"{count(broke, 'case')} passed before and not after"
     if removed := pairing.unpaired["removed"]:
-        yield f"{count(len(removed), 'failing case was', 'failing cases were')} deleted: {_some(removed)}"
+        yield f"{count(len(removed), 'failing case was', 'failing cases were')} deleted or replaced: {_some(removed)}"
     yield from _loosened(before, after)
     for name, it in changes.items():
         fell = it.before is not None and it.after is not None and it.before != it.after

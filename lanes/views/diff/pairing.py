@@ -30,12 +30,16 @@ class Pairing:
     """Paired cases by metric, its check before, and its check after."""
     flips: Mapping[str, list[dict[str, Any]]] = field(default_factory=lambda: {"broke": [], "mended": []})
     unpaired: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    """Ids: failing cases that were "removed", or "edited" into passing, and those that an edit left "failing"."""
+    """Ids: failing cases "removed" or replaced, or "edited" to expect their reply; and those an edit left "failing"."""
+
+
+def _turns(row: Row) -> list[list[str]]:
+    return [record["turns"] for record in row["conversations"]]
 
 
 def _question(row: Row) -> bytes:
     """What a case is, whatever its id and its groups."""
-    return blake3(orjson.dumps([[record["turns"] for record in row["conversations"]], row["expected"]])).digest(16)
+    return blake3(orjson.dumps([_turns(row), row["expected"]])).digest(16)
 
 
 def _pairs(before: ReportView, after: ReportView) -> Iterator[tuple[Row | None, Row | None]]:
@@ -89,7 +93,7 @@ def pair(before: ReportView, after: ReportView, limit: int | None) -> Pairing:
             found.cases["added" if old is None else "removed" if new is None else "edited"] += 1
             found.cases["new_errors"] += bool(new and new["error"])
             if old and not old["passed"] and (new is None or new["passed"]):
-                found.unpaired["edited" if new else "removed"].append(old["id"])
+                found.unpaired["edited" if new and _turns(old) == _turns(new) else "removed"].append(old["id"])
             elif old and new and old["passed"] and not new["passed"]:
                 found.unpaired["failing"].append(new["id"])
             continue

@@ -86,7 +86,7 @@ def lines(before: str, after: str, changes: Sequence[Change], counted: Collectio
         text = f"Regression in {splits}{', and not all of it could be compared' * (code == 2)}."
     else:
         text = f"Could not compare all of {splits}." if code else f"No regression in {splits}."
-    text += f" {len(unchanged):,} of {count(len(changes), 'report')} unchanged."
+    text += f" {sum(bool(change.metrics) for change in unchanged):,} of {count(len(changes), 'report')} unchanged."
     if others := dict.fromkeys(it.split for it in changes if it.split not in counted and it.regressions):
         text += f" Worse in {' and '.join(others)}, which only --split makes count."
     yield Line(wrap(text), "red" if code else "green")
