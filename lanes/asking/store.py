@@ -20,8 +20,8 @@ from lanes.system.disk import shown
 from lanes.system.spool import LineSpool, Spool
 from lanes.types.runtime import Reask, Request
 from lanes.versions import unseen
-from lanes.versions.environment import WHOLE_ENVIRONMENT
 from lanes.versions.observer import summarise
+from lanes.versions.variables import WHOLE_ENVIRONMENT
 
 _SIZE_BITS = 24  # a place is one small int, offset above size, to keep a million of them in little memory
 _EXPECTED = -1
@@ -57,8 +57,8 @@ class Store:
 
     def backlog(self, requests: Iterable[Request]) -> Backlog:
         """What is missing counts as expected from now on, so that nothing is asked twice."""
-        backlog, first = Backlog(), self._ages[-1][0] if self._ages else 0
-        inherited = first
+        backlog = Backlog()
+        first = inherited = self._ages[-1][0] if self._ages else 0
         try:
             for request in requests:
                 key = key_of(request)

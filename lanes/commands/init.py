@@ -62,15 +62,12 @@ def _git_rules(name: str, layout: Layout) -> Iterator[bytes]:
     folders = {"cache": layout.relative(layout.cached), "results": layout.relative(layout.results)}
     for line in template(name).decode().splitlines():
         rule = re.sub(r"^/(cache|results)/", lambda usual: f"/{folders[usual[1]]}/", line)
-        hidden = (
-            layout.root.glob(rule.strip("/"))
-            if name == ".gitignore" and rule.startswith("/") and "/../" not in rule
-            else ()
-        )
-        is_theirs = any(not layout.outputs.holds(str(path)) for path in hidden)
+        if "/../" in rule:  # the folder lies outside the project
+            continue
+        hidden = layout.root.glob(rule.strip("/")) if name == ".gitignore" and rule.startswith("/") else ()
         if name == ".gitattributes" and " " in folders["results"]:
             rule = '"{}" {}'.format(*rule.rsplit(" ", 1))
-        if "/../" not in rule and not is_theirs:
+        if all(layout.outputs.holds(str(path)) for path in hidden):
             yield rule.encode()
 
 

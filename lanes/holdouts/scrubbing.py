@@ -22,6 +22,7 @@ from lanes.system.text import count
 from lanes.types.lane import Case, Heard, Lane
 from lanes.types.runtime import Request
 from lanes.types.verdict import Referral
+from lanes.versions.outputs import PROVENANCE
 
 
 def _clear_report(path: Path, cases_sha256: str) -> str:
@@ -82,7 +83,7 @@ def clear(folder: LaneFolder, lane: Lane, cases: Cases) -> list[str]:
         ):
             done.append(_clear_report(results / report, cases.sha256()))
             summary.refresh(results, runtime.name, folder.id)
-        _clear_provenance(runtime / ownership.PROVENANCE, report)
+        _clear_provenance(runtime / PROVENANCE, report)
     for view in ownership.our_views(results):
         disk.remove(view)
         done.append(f"Removed {shown(view)}; `doit report` writes it again.")

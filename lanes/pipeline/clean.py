@@ -51,11 +51,10 @@ def tidy(selection: Selection, jobs: Sequence[Job]) -> None:
     """Leave results/ as a clean build would: no report of a split that is gone, and summaries that agree."""
     results = selection.project.results
     for runtime, lane in selection.pairs:
-        if ownership.foreign_reports(results, runtime.name, lane.id):
-            continue
         for split in selection.splits:
             orphan = results / report_name(runtime.name, lane.id, split)
-            if split not in lane.splits and "public" in lane.splits and orphan.exists():
+            is_orphaned = split not in lane.splits and "public" in lane.splits and orphan.exists()
+            if is_orphaned and not ownership.foreign_reports(results, runtime.name, lane.id):
                 _retire(orphan, runtime, f"{lane.id} has no {split} split now")
         summary.refresh(results, runtime.name, lane.id)
     for job in jobs:

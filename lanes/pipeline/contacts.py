@@ -24,16 +24,18 @@ def _read(cache: Path) -> dict[str, dict[str, int]]:
     return dict(json.loads(records.read(cache, _RECORD) or b"{}"))
 
 
+def _write(cache: Path, jobs: Mapping[str, Mapping[str, int]]) -> None:
+    records.write(cache, _RECORD, json.dumps(jobs).encode())
+
+
 def withdraw(cache: Path, jobs: Iterable[Job]) -> None:
     before, names = _read(cache), {job.name for job in jobs}
     if not names.isdisjoint(before):
-        records.write(
-            cache, _RECORD, json.dumps({name: it for name, it in before.items() if name not in names}).encode()
-        )
+        _write(cache, {name: it for name, it in before.items() if name not in names})
 
 
 def record(cache: Path, job: Job, reused: Mapping[str, int]) -> None:
-    records.write(cache, _RECORD, json.dumps({**_read(cache), job.name: reused}).encode())
+    _write(cache, {**_read(cache), job.name: reused})
 
 
 def reused(cache: Path, job: Job) -> Mapping[str, int]:

@@ -1,7 +1,7 @@
 """What was written down and is not enforced. The gate and `doit lint` name the same things."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -72,13 +72,13 @@ def of_thresholds(lane: LaneFolder, *, has_any: bool, measurable: Collection[str
         yield Omission(contract.where, text, f"{metric} in {lane.id}")
 
 
-def _of_selection(selection: Selection) -> Iterator[Omission]:
+def _of_selection(selection: Selection, others: Sequence[str]) -> Iterator[Omission]:
     for runtime in selection.runtimes:
         for lane in selection.lanes if runtime.gate else ():  # the gate's last line names a runtime that is not gated
             if not (runs(runtime, lane.id) and is_gated(runtime, lane)):
                 pair, setting = f"{runtime.name} on {lane.id}", "gate" if runs(runtime, lane.id) else "lanes"
                 yield Omission(pair, f"its `{setting}` leaves that lane out", pair, deliberate=True)
-    if others := [id for id in folders.lane_ids(selection.project.layout) if not selection.covers(id)]:
+    if others:
         variables = " and ".join(f"{name}=" for name in ("lane", "version") if name in selection.narrowed)
         yield Omission(", ".join(others), f"left out by {variables}", deliberate=True)
 
@@ -103,20 +103,19 @@ def _read_by(lane: LaneFolder) -> list[Path]:
     return [*lane.splits.values(), lane.path / CONTRACT, *[lane.path / reviews.FILE] * takes_reviews]
 
 
-def _of_files(selection: Selection) -> Iterator[Omission]:
-    layout, lanes = selection.project.layout, {lane.id: lane for lane in selection.lanes}
-    ids, usual = folders.lane_ids(layout), layout.root / DEFAULTS["cases_dir"]
-    others = [id for id in ids if id not in lanes]
+def _of_files(selection: Selection, others: Sequence[str]) -> Iterator[Omission]:
+    layout = selection.project.layout
+    usual = layout.root / DEFAULTS["cases_dir"]
     found = [path for path in _files(layout.cases) if "/".join(path.relative_to(layout.cases).parts[:2]) not in others]
     if not usual.is_relative_to(layout.cases) and not layout.cases.is_relative_to(usual):
         found += sorted(path for name in (CONTRACT, "public.jsonl") for path in usual.glob(f"*/*/{name}"))
-    read = {path for lane in lanes.values() for path in _read_by(lane)}
+    read = {path for lane in selection.lanes for path in _read_by(lane)}
     if not read.issuperset(found):
         for id in others:
             with suppress(LanesError):  # a lane that is not selected may be broken
                 read.update(_read_by(folders.load(layout, id)))
         read = {path.resolve() for path in read}
-        plain = {path for lane in lanes.values() for path in lane.left_plain}
+        plain = {path for lane in selection.lanes for path in lane.left_plain}
         for path in (path for path in found if path.resolve() not in read):
             text = f"this file is not read; the gate reads {shown(layout.cases)}/LANE/VERSION/public.jsonl or .csv"
             if path in plain:
@@ -133,4 +132,6 @@ def _of_pins(layout: Layout) -> Iterator[Omission]:
 
 
 def of_project(selection: Selection) -> list[Omission]:
-    return [*_of_selection(selection), *_of_files(selection), *_of_pins(selection.project.layout)]
+    layout = selection.project.layout
+    others = [id for id in folders.lane_ids(layout) if not selection.covers(id)]
+    return [*_of_selection(selection, others), *_of_files(selection, others), *_of_pins(layout)]

@@ -10,6 +10,7 @@ from lanes.errors import LanesError
 from lanes.project.layout import Layout
 from lanes.system.disk import shown
 from lanes.system.text import clip
+from lanes.versions.outputs import PINS
 
 
 def run(root: Path, *arguments: str, into: IO[bytes] | None = None) -> bytes:
@@ -43,7 +44,7 @@ def ignoring(root: Path, paths: Iterable[Path]) -> dict[Path, str]:
 
 def ignored_evidence(layout: Layout, files: Iterable[Path] = ()) -> Iterator[str]:
     """A warning for each rule that keeps the pins, or these reports and cases, from reaching CI."""
-    ignored = ignoring(layout.root, [layout.results / "SHA256SUMS", *files])
+    ignored = ignoring(layout.root, [layout.results / PINS, *files])
     for rule, path in {rule: path for path, rule in reversed(ignored.items())}.items():
         if path.is_relative_to(layout.results):
             harm = "so CI would not verify it; remove that rule, or set `results_dir`"

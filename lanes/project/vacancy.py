@@ -24,18 +24,16 @@ def _holds_other_cases(cases: Path) -> bool:
     return cases.is_file() or (any(cases.glob("[!.]*")) and not is_lane and not any(cases.glob(f"*/*/{CONTRACT}")))
 
 
-def _is_only_scratch(layout: Layout, folder: Path) -> bool:
-    """No runtime has been run here, so that folder is the user's too."""
-    return list(folder.glob("*")) == [Path(layout.outputs.scratch)]
+def _is_taken(layout: Layout, folder: Path) -> bool:
+    if folder == layout.cases:
+        return _holds_other_cases(folder)
+    # Where no runtime has been run, a folder named scratch is the user's too.
+    return layout.is_shared(folder) or list(folder.glob("*")) == [Path(layout.outputs.scratch)]
 
 
 def _why_taken(layout: Layout, setting: str) -> str:
     folder: Path = getattr(layout, setting.removesuffix("_dir"))
-    if (
-        _holds_other_cases(folder)
-        if folder == layout.cases
-        else layout.is_shared(folder) or _is_only_scratch(layout, folder)
-    ):
+    if _is_taken(layout, folder):
         return f"{folder.name}/ is taken"
     if folder != layout.cache and git.ignoring(layout.root, [folder / "any"]):
         return f"git ignores {folder.name}/"

@@ -9,9 +9,7 @@ from lanes.project.contract import SPLITS
 from lanes.project.selection import report_name
 from lanes.reports import pins
 from lanes.system.disk import read, shown
-from lanes.versions.outputs import VIEWS, begins_as_ours
-
-PROVENANCE = "provenance.json"
+from lanes.versions.outputs import PROVENANCE, VIEWS, begins_as_ours
 
 
 def is_foreign(results: Path, name: str) -> bool:

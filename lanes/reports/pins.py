@@ -11,9 +11,10 @@ from typing import NamedTuple
 from lanes.errors import LanesError
 from lanes.reports.stored import NewerFormat
 from lanes.system import disk
+from lanes.versions.outputs import PINS
 
 FORMAT = 1
-FILE = "SHA256SUMS"
+FILE = PINS
 
 _HEADING = re.compile(r"# lanes pins, format (\d{1,9})")
 _NAME = r"\w[\w.-]*"

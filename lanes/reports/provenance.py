@@ -10,10 +10,11 @@ import lanes
 from lanes.asking.inquiry import Usage
 from lanes.cache.shelf import version_hash
 from lanes.project.selection import Job
-from lanes.reports.ownership import PROVENANCE, in_the_way, is_foreign
+from lanes.reports.ownership import in_the_way, is_foreign
 from lanes.system import disk, events
 from lanes.system.masking import is_secret, mask
 from lanes.versions.observer import describe
+from lanes.versions.outputs import PROVENANCE
 
 
 def _masked(value: Any) -> Any:

@@ -12,8 +12,6 @@ from lanes.versions.observer import Observer
 from lanes.versions.places import PACKAGE, within
 from lanes.versions.stack import callers
 
-WHOLE_ENVIRONMENT = "env-names:"
-
 
 class Environment:
     def __init__(self, journal: Journal, observer: Observer) -> None:
@@ -33,7 +31,10 @@ class Environment:
         if within(path, PACKAGE):
             return
         if self._journal.is_users_code(path):
-            self._journal.record_once(WHOLE_ENVIRONMENT) if variable is None else self._count(variable)
+            if variable is None:
+                self._journal.record_once(variables.WHOLE_ENVIRONMENT)
+            else:
+                self._count(variable)
         elif variable is None:
             self._on_library_pass(module)
         elif not (in_passing or variables.is_of_the_machine(variable) or variables.is_credential(variable)):

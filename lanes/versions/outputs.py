@@ -11,6 +11,7 @@ from lanes.versions.places import within
 
 PAGE, JUNIT, SUMMARY = VIEWS = ("report.html", "junit.xml", "summary.md")
 """What `doit report` writes."""
+PINS, PROVENANCE = "SHA256SUMS", "provenance.json"
 
 _HASH = "[0-9a-f]{32}"
 _PARTIAL = re.compile(r"(?<![^/])\.([^/]+)\.[0-9a-f]{8}\.tmp$")
@@ -21,8 +22,8 @@ _IN_CACHE = re.compile(
 _CACHE_FOLDERS = re.compile(rf"\.|v\d+(/stamps(/.+)?|/replies(/{_HASH})?)?")
 _BEGINNINGS = {
     _REPORT: rb'\{"cases":\[\r?\n|\{"format":\d+,\r?\n"lane":',
-    r"[^/]+/provenance\.json": rb'\{\s+"reports": \{(\}|\s+"[^"]+\.json": \{)',
-    "SHA256SUMS": rb"(\xef\xbb\xbf)?(# lanes pins|[0-9a-f]{64} [ *]%b|\Z)" % _REPORT.encode(),
+    f"[^/]+/{re.escape(PROVENANCE)}": rb'\{\s+"reports": \{(\}|\s+"[^"]+\.json": \{)',
+    PINS: rb"(\xef\xbb\xbf)?(# lanes pins|[0-9a-f]{64} [ *]%b|\Z)" % _REPORT.encode(),
     re.escape(PAGE): rb"(?s)<!doctype html>.*<title>Gate [^<]* lanes</title>",
     re.escape(JUNIT): rb'<\?xml[^>]*>\s*<testsuites name="lanes"',
     re.escape(SUMMARY): rb"## [^ ]+ Gate [^\n]*\s+[^\n]*Gated: ",

@@ -24,6 +24,7 @@ _CREDENTIAL = (
 _MAYBE_CREDENTIAL = r"(^|_)(KEY|TOKEN)(_?\d+)?$|API_?KEY|SECRET|PASSW|CREDENTIAL"
 _RANDOM = r"(?=[A-Za-z0-9]*(\d[A-Za-z]|[A-Za-z]\d))[A-Za-z0-9]{16}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
+WHOLE_ENVIRONMENT = "env-names:"
 SET = "set"
 """Stands for a credential's value. Only its absence is an input, so a machine without the key can use the cache."""
 UNTOLD = "untold"
