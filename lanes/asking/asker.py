@@ -15,7 +15,7 @@ from lanes.system import events
 from lanes.system.confinement import CONFINED
 from lanes.system.text import clip, quoted
 from lanes.types.runtime import Request
-from lanes.versions.observer import Observer
+from lanes.versions.observer import FUNCTION, Observer
 
 _SAVE_SECONDS = 0.25
 _SAVE_BYTES = 1 << 21
@@ -74,7 +74,9 @@ class Asker:
                 self._store.give_up("exception")
         manifest, guard = self.settle(), self.guard
         usage = Usage(guard.runtime, guard.declared, asked, backlog.cached, guard.manifest.inputs, manifest, failures)
-        return Answers(self._store.get, usage._replace(reused=backlog.reused, oldest=backlog.oldest))
+        # Without a case, what is known of the runtime would depend on what else has been asked.
+        is_function = FUNCTION in guard.manifest.inputs and bool(asked + backlog.cached)
+        return Answers(self._store.get, usage._replace(reused=backlog.reused, oldest=backlog.oldest), is_function)
 
     def _results(self, backlog: Backlog, inquiry: Inquiry) -> Iterator[list[Result]]:
         """Saves now and then what the caller has stored, so that a killed run resumes."""

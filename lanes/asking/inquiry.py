@@ -39,6 +39,8 @@ class Answers(NamedTuple):
     lookup: Lookup
     usage: Usage | None = None
     """None when they do not come from a configured runtime."""
+    is_function: bool = False
+    """The runtime has turned out to be a Python target that is no factory."""
 
 
 Ask = Callable[[Inquiry], Answers]

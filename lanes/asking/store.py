@@ -40,7 +40,8 @@ class Backlog:
 
     def requests(self, sample: int, *, backwards: bool = False) -> Iterator[Request]:
         lines = self.by_sample[sample]
-        return (Request(tuple(orjson.loads(line)), sample) for line in (reversed(lines) if backwards else lines))
+        for *turns, told in map(orjson.loads, reversed(lines) if backwards else lines):
+            yield Request(tuple(turns), sample, told)
 
 
 class Store:
@@ -65,7 +66,7 @@ class Store:
                 if key not in self._places:
                     self._places[key] = _EXPECTED
                     backlog.missing += 1
-                    backlog.by_sample[request.sample].append(orjson.dumps(request.turns))
+                    backlog.by_sample[request.sample].append(orjson.dumps((*request.turns, request.told)))
                 elif (place := self._places[key]) != _EXPECTED:
                     backlog.cached += 1
                     if place < inherited:

@@ -41,7 +41,7 @@ class Pack(NamedTuple):
 
 def key_of(request: Request) -> bytes:
     """The runtime's version is not in it, but in the cache's path."""
-    return blake3(b"%d%b" % (request.sample, orjson.dumps(request.turns))).digest(_KEY_BYTES)
+    return blake3(b"%d%b%b" % (request.sample, orjson.dumps(request.turns), request.told.encode())).digest(_KEY_BYTES)
 
 
 def _as_blob(value: Mapping[str, str]) -> bytes:

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
+from lanes.asking.telling import every_request
 from lanes.cache import blobs, shelf, upkeep
 from lanes.cache.shelf import key_of
 from lanes.cases.loading import Cases
@@ -47,13 +48,14 @@ def _packs(cache: Path) -> list[Path]:
     return sorted(shelf.shelves(cache).glob("*/*.pack"))
 
 
-def _judged(cache: Path, lane: Lane, cases: Cases) -> set[bytes]:
+def _judged(cache: Path, place: str, lane: Lane, cases: Cases) -> set[bytes]:
     """The keys of all that a judge of either sort could have been asked about any cached reply to these cases."""
     if not lane.may_be_unsure:
         return set()
     asking: defaultdict[bytes, list[Case]] = defaultdict(list)
     for case in cases:
-        asking[key_of(Request(tuple(lane.conversations(case)[0])))].append(case)
+        for request in every_request(place, lane, case):
+            asking[key_of(request)].append(case)
     referred: list[Referral] = []
     for key, replies in (entry for pack in _packs(cache) for entry in shelf.held(pack)):
         for case in asking.get(key, ()):
@@ -74,8 +76,8 @@ def _clear_replies(cache: Path, keys: Collection[bytes]) -> int:
 def clear(folder: LaneFolder, lane: Lane, cases: Cases) -> list[str]:
     """Says what it did. The caller holds the project's lock."""
     cache, results, done = folder.layout.cache, folder.layout.results, []
-    conversations = (tuple(turns) for case in cases for turns in lane.conversations(case))
-    keys = {key_of(Request(turns, sample)) for turns in conversations for sample in (0, 1)}
+    place = f"{folder.id}/holdout"
+    keys = {key_of(it) for case in cases for sample in (0, 1) for it in every_request(place, lane, case, sample)}
     for runtime in sorted(results.glob("*/")):
         report = report_name(runtime.name, folder.id, "holdout")
         if (results / report).exists() and results / report not in ownership.foreign_reports(
@@ -90,7 +92,9 @@ def clear(folder: LaneFolder, lane: Lane, cases: Cases) -> list[str]:
     for stamp in blobs.folder(cache).glob(f"stamps/*/{folder.id}_holdout.record"):  # each holds a few failing rows
         upkeep.drop(stamp)
     disk.sweep(folder.layout.outputs.partial_files())
-    if verdicts := _clear_replies(cache, _judged(cache, lane, cases)):  # first, since only the replies lead to them
+    if verdicts := _clear_replies(
+        cache, _judged(cache, place, lane, cases)
+    ):  # first, since only the replies lead to them
         done.append(f"Removed {count(verdicts, 'cached verdict')} of a judge.")
     if replies := _clear_replies(cache, keys):
         done.append(f"Removed {count(replies, 'cached reply', 'cached replies')} to its cases.")

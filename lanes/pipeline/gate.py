@@ -14,9 +14,12 @@ from lanes.project.config import Project
 from lanes.project.selection import Job, Selection
 from lanes.reports import stored
 from lanes.reports.stored import Head
+from lanes.reports.tally import lacks_signals
+from lanes.runtimes.kinds import kind_of
 from lanes.scoring import catalog
 from lanes.system.text import count
 from lanes.types.lane import REPLAY
+from lanes.types.runtime import Runtime
 
 _SKIPPED_SHOWN = 6
 _COUNTED = {
@@ -124,8 +127,10 @@ def _signal_hint(job: Job, metric: str) -> str:
     return f' (if the runtime does not give "{signals[0]}", leave that out of its `signals`)' if signals else ""
 
 
-def unmeasured_text(threshold: str, lacks: str | None) -> str:
-    cause = "`deterministic` is false" if lacks == REPLAY else f'"{lacks}" is not in `signals`'
+def unmeasured_text(runtime: Runtime, threshold: str, lacks: str | None) -> str:
+    cause = f'"{lacks}" is not in `signals`'
+    if lacks == REPLAY:
+        cause = "`deterministic` is false" if kind_of(runtime.kind).replays else "a file of replies cannot be replayed"
     return f"{threshold} is not measured: {cause}"
 
 
@@ -134,7 +139,7 @@ def _checks(job: Job, head: Head) -> Iterator[Check]:
         metric, evidence = evidence_for(head, name)
         need = f"at least {threshold['min']:g}" if "min" in threshold else f"at most {threshold['max']:g}"
         if threshold["met"] is None:
-            text = unmeasured_text(name, head["not_measured"].get(metric))
+            text = unmeasured_text(job.runtime, name, head["not_measured"].get(metric))
         elif not evidence["of"]:
             text = f"{name} has no case to measure, and must be {need}"
         else:
@@ -216,7 +221,7 @@ def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
             measurable = [metric for metric, evidence in head["evidence"].items() if evidence["of"]]
             left_out += omissions.of_thresholds(job.lane, has_any=bool(head["thresholds"]), measurable=measurable)
             left_out += omissions.of_fields(job.lane, job.split, made.stamp.unread if made else ())
-            text_only |= any(lacks != REPLAY for lacks in head["not_measured"].values())
+            text_only |= lacks_signals(head)
     gated = list(dict.fromkeys(job.runtime.name for job in jobs))
     candidates = [
         *(runtime.name for runtime in selection.runtimes),

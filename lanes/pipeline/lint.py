@@ -44,7 +44,8 @@ def _omissions(selection: Selection, folder: LaneFolder, lane: Lane, splits: dic
     for runtime in (runtime for runtime, paired in selection.pairs if paired == folder):
         for metric, lacks in not_measured(lane, offered(runtime)).items():
             if metric in lane.thresholds:
-                yield Omission(f"{runtime.name} on {folder.id}", gate.unmeasured_text(metric, lacks), deliberate=True)
+                text = gate.unmeasured_text(runtime, metric, lacks)
+                yield Omission(f"{runtime.name} on {folder.id}", text, deliberate=True)
 
 
 def lint(selection: Selection) -> tuple[int, int]:

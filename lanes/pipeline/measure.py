@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from lanes.asking.inquiry import Ask, Inquiry
+from lanes.asking.telling import teller
 from lanes.cases import loading
 from lanes.cases.loading import Cases
 from lanes.holdouts import vault
@@ -13,7 +14,7 @@ from lanes.project.config import Project
 from lanes.project.resolve import lane_of, reviews_of
 from lanes.project.selection import Job
 from lanes.reports import judging
-from lanes.reports.rows import RowBuilder, is_replayed
+from lanes.reports.rows import RowBuilder, Source, is_replayed
 from lanes.reports.writing import Measured, render
 from lanes.system import events
 from lanes.types.lane import Lane
@@ -29,24 +30,29 @@ class Work(NamedTuple):
     judge: Runtime | None = None
     reviewed: Mapping[str, reviews.Review] = {}
 
-    def _requests(self, samples: range) -> Iterator[Request]:
+    def _requests(self, runtime: Runtime, samples: range) -> Iterator[Request]:
+        tell = teller(runtime, self.job.place, self.lane)
         for case in self.cases:
             for turns in self.lane.conversations(case):
                 for sample in samples:
-                    yield Request(tuple(turns), sample)
+                    yield Request(tuple(turns), sample, tell(case, turns) if tell else "")
 
     def inquiries(self) -> Iterator[Inquiry]:
         """Of the runtime, then of its baseline."""
-        job, samples = self.job, 2 if is_replayed(self.lane, self.job.runtime) else 1
-        yield Inquiry(job.runtime, self._requests(range(samples)), job.name, patient=job.split != "public")
-        if self.baseline:
-            yield Inquiry(self.baseline, self._requests(range(1)), f"{job.name} (baseline)", optional=True)
+        job, baseline, samples = self.job, self.baseline, 2 if is_replayed(self.lane, self.job.runtime) else 1
+        yield Inquiry(job.runtime, self._requests(job.runtime, range(samples)), job.name, patient=job.split != "public")
+        if baseline:
+            yield Inquiry(baseline, self._requests(baseline, range(1)), f"{job.name} (baseline)", optional=True)
+
+    def source(self, runtime: Runtime, replies: Lookup) -> Source:
+        return Source(replies, teller(runtime, self.job.place, self.lane))
 
     def referrals(self, replies: Lookup) -> Iterator[Referral]:
         """What scoring these replies would put to a judge."""
         referred: list[Referral] = []
+        source = self.source(self.job.runtime, replies)
         builder = RowBuilder(
-            self.lane, self.job.runtime, replies, reviewed=self.reviewed, rulings=lambda _, it: referred.append(it)
+            self.lane, self.job.runtime, source, reviewed=self.reviewed, rulings=lambda _, it: referred.append(it)
         )
         for case in self.cases:
             builder.row(case)
@@ -77,11 +83,15 @@ def prepared(project: Project, job: Job) -> Iterator[Work]:
 
 def measure(work: Work, ask: Ask, rulings: judging.Rulings | None = None) -> Measured:
     """With `rulings`, the judge is not asked."""
-    answers = [ask(inquiry) for inquiry in work.inquiries()]
-    lookups = [it.lookup for it in answers]
+    runtime, answers, sources = work.job.runtime, [], []
+    for inquiry in work.inquiries():
+        answers.append(ask(inquiry))
+        sources.append(work.source(inquiry.runtime, answers[-1].lookup))
+    if runtime.signals_assumed and answers[0].is_function:
+        runtime = runtime._replace(signals=frozenset())
     if work.judge and not rulings:
-        answers.append(ask(work.judging(work.judge, lookups[0])))
+        answers.append(ask(work.judging(work.judge, answers[0].lookup)))
         rulings = judging.rulings(work.judge, answers[-1].lookup)
-    builder = RowBuilder(work.lane, work.job.runtime, *lookups, reviewed=work.reviewed, rulings=rulings)
+    builder = RowBuilder(work.lane, runtime, *sources, reviewed=work.reviewed, rulings=rulings)
     measured = Measured(render(work.job, work.lane, work.cases, builder), [it.usage for it in answers if it.usage])
     return vault.totals_only(measured) if work.job.private else measured

@@ -120,7 +120,7 @@ class Freshness:
     def inputs(self, job: Job) -> dict[str, str]:
         """By what to say when each differs."""
         runtime, reviewed = job.runtime, job.lane.path / reviews.FILE
-        scoring = [sorted(runtime.signals), runtime.deterministic, runtime.baseline]
+        scoring = [sorted(runtime.signals), runtime.signals_assumed, runtime.deterministic, runtime.baseline]
         inputs = {
             CASES_CHANGED: job.source.suffix + self._observer.files.of(str(job.source)),
             f"{CONTRACT} changed": self._observer.files.of(str(job.lane.path / CONTRACT)),

@@ -1,5 +1,6 @@
 """`doit verify`: audits results/ against the pins, and against asking everything again. Writes nothing."""
 
+from collections import defaultdict, deque
 from itertools import count as counter
 
 from lanes.asking.asker import Order, ask_afresh
@@ -12,6 +13,7 @@ from lanes.project.contract import SPLITS
 from lanes.project.selection import Job, Selection, report_name, runs
 from lanes.reports import mismatch, pins, stored, summary
 from lanes.reports.judging import Rulings
+from lanes.reports.tally import lacks_signals
 from lanes.runtimes import protocol
 from lanes.system import disk, events
 from lanes.system.text import count
@@ -25,17 +27,26 @@ def _recorded(job: Job, inquiry: Inquiry) -> Answers:
     """The replies that a report holds, for a runtime that would not give them again."""
     field, error_field = ("replies", "error") if inquiry.runtime is job.runtime else ("baseline", "baseline_error")
     store = Store()
-    store.backlog(inquiry.requests)
+    told: defaultdict[tuple[str, ...], deque[str]] = defaultdict(deque)  # a report holds only the turns
+
+    def noted(request: Request) -> Request:
+        if request.told:
+            told[request.turns].append(request.told)
+        return request
+
+    store.backlog(map(noted, inquiry.requests))
     for row in stored.rows(job.path):
         try:
             for transcript in row["conversations"]:
-                request, error = Request(tuple(transcript["turns"])), transcript.get(error_field)
+                turns, error = tuple(transcript["turns"]), transcript.get(error_field)
+                request = Request(turns, 0, told[turns].popleft() if told.get(turns) else "")
                 message = {"turns": transcript.get(field), "error": error, "kind": error}
                 store.add([(request, protocol.outcome(message, len(request.turns)))])
         except (KeyError, TypeError, AttributeError):
             raise stored.Unreadable(job.path, f'case "{row["id"]}" is damaged') from None
     store.give_up("incomplete")
-    return Answers(store.get)
+    head = stored.head_if_intact(job.path)
+    return Answers(store.get, is_function=head is not None and lacks_signals(head))
 
 
 def _recorded_rulings(job: Job) -> Rulings:

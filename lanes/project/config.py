@@ -107,6 +107,7 @@ def _runtime(name: str, table: Any) -> Runtime:
             raise LanesError(f"{where}: `{key}` is missing; it must be {shape.description}")
     shared = {key: table[key] for key in _RUNTIME if key in table}
     shared["signals"] = frozenset(table.get("signals", kind.signals))
+    shared["signals_assumed"] = "signals" not in table and table["kind"] == "python"
     shared["max_age"] = quantities.parse(table.get("max_age", ""), SECONDS)
     for signal in sorted(shared["signals"].difference(SIGNALS)):
         raise LanesError(f'{where}: there is no signal "{signal}"; {suggest(signal, SIGNALS)}')

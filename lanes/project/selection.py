@@ -42,6 +42,11 @@ class Job(NamedTuple):
         return f"{self.runtime.name}/{self.lane.id}/{'external' if self.external else self.split}"
 
     @property
+    def place(self) -> str:
+        """Where its cases are, whatever the runtime."""
+        return f"{self.lane.id}/{self.split}"
+
+    @property
     def report(self) -> str:
         return report_name(self.runtime.name, self.lane.id, "external" if self.external else self.split)
 

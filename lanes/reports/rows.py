@@ -3,15 +3,17 @@
 import hashlib
 from collections import Counter
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
+from lanes.asking.telling import Teller
 from lanes.grading.reasoning import as_graded
 from lanes.project import reviews
 from lanes.reports.judging import Rulings
 from lanes.reports.stored import Row
 from lanes.reports.tally import not_measured
+from lanes.runtimes.kinds import kind_of
 from lanes.types.lane import COINCIDENCE, REPLAY, Case, Checks, Heard, Lane, Replies, Score
 from lanes.types.runtime import Lookup, Request, Runtime
 from lanes.types.verdict import FAILED, UNREADABLE, Referral
@@ -22,12 +24,19 @@ Transcript = dict[str, Any]
 _JUDGE_FAULTS = {FAILED: "judge_errors", UNREADABLE: "judge_unreadable"}
 
 
+class Source(NamedTuple):
+    """Where one runtime's replies are found."""
+
+    lookup: Lookup
+    tell: Teller | None
+
+
 def offered(runtime: Runtime) -> set[str]:
-    return {*runtime.signals, *([REPLAY] if runtime.deterministic else [])}
+    return {*runtime.signals, *([REPLAY] if runtime.deterministic and kind_of(runtime.kind).replays else [])}
 
 
 def is_replayed(lane: Lane, runtime: Runtime) -> bool:
-    return runtime.deterministic and any(REPLAY in needs for needs in lane.needs.values())
+    return REPLAY in offered(runtime) and any(REPLAY in needs for needs in lane.needs.values())
 
 
 def groups_of(lane: Lane, case: Case) -> dict[str, str]:
@@ -55,8 +64,8 @@ class RowBuilder:
         self,
         lane: Lane,
         runtime: Runtime,
-        replies: Lookup,
-        baseline: Lookup | None = None,
+        replies: Source,
+        baseline: Source | None = None,
         *,
         reviewed: Mapping[str, reviews.Review] = {},
         rulings: Rulings | None = None,
@@ -64,9 +73,9 @@ class RowBuilder:
         self._reviewed, self._rulings, self._unread = reviewed, rulings, {"answer", "sources"} - lane.reads
         self._lane, self._signals, self._baseline = lane, runtime.signals, baseline
         self._replayed = is_replayed(lane, runtime)
-        self._sources = [("replies", "error", replies, 0)]
-        self._sources += [("replay", "error", replies, 1)] if self._replayed else []
-        self._sources += [("baseline", "baseline_error", baseline, 0)] if baseline else []
+        self._sources = [("replies", "error", *replies, 0)]
+        self._sources += [("replay", "error", *replies, 1)] if self._replayed else []
+        self._sources += [("baseline", "baseline_error", *baseline, 0)] if baseline else []
         self.unmeasured = not_measured(lane, offered(runtime))
         self.replies_digest = hashlib.sha256()
         self.truncated = 0
@@ -74,11 +83,11 @@ class RowBuilder:
         self.counts: Counter[str] = Counter({"unsure": 0} if lane.may_be_unsure else ())
         """The report's fields that appear only where they apply."""
 
-    def _transcript(self, turns: list[str]) -> Transcript:
+    def _transcript(self, case: Case, turns: list[str]) -> Transcript:
         """All that rescoring needs. A replay is written out only when it differs, and an error as its word."""
         transcript: Transcript = {"turns": turns, "replies": []}
-        for field, error_field, lookup, sample in self._sources:
-            found = lookup(Request(tuple(turns), sample))
+        for field, error_field, lookup, tell, sample in self._sources:
+            found = lookup(Request(tuple(turns), sample, tell(case, turns) if tell else ""))
             if isinstance(found, str):
                 transcript.setdefault(error_field, found)
                 found = found.encode()
@@ -131,7 +140,7 @@ class RowBuilder:
         """Also the checks of an unsure case, had it gone well."""
         lane = self._lane
         id, groups = case["id"], groups_of(lane, case)  # before a user's scorer can change the case
-        transcripts = list(map(self._transcript, lane.conversations(case)))
+        transcripts = [self._transcript(case, turns) for turns in lane.conversations(case)]
         errors = [transcript["error"] for transcript in transcripts if "error" in transcript]
         score = self._unanswered(case, errors[0]) if errors else self._score(case, transcripts)
         if lane.labels:

@@ -6,7 +6,7 @@ from itertools import repeat
 from math import sqrt
 from typing import Any
 
-from lanes.types.lane import Checks, Lane, Threshold
+from lanes.types.lane import REPLAY, Checks, Lane, Threshold
 
 _Z = 1.959963984540054  # 95%, two-sided
 
@@ -33,6 +33,11 @@ def not_measured(lane: Lane, offered: Collection[str]) -> dict[str, str]:
     """Each metric that needs what the runtime does not offer, with the first thing that it lacks."""
     lacking = {metric: sorted(needs.difference(offered)) for metric, needs in lane.needs.items()}
     return {metric: lacks[0] for metric, lacks in lacking.items() if lacks}
+
+
+def lacks_signals(head: Mapping[str, Any]) -> bool:
+    """Whether a report is of text only."""
+    return any(lacks != REPLAY for lacks in head["not_measured"].values())
 
 
 class Tally:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from lanes.runtimes.settings import SWITCH, TEXT, Shape, whole_number
+from lanes.runtimes.settings import AS_MESSAGES, SWITCH, TEXT, Shape, whole_number
 
 SYSTEM_PROMPT = (
     "Answer only from what has been said in this conversation. "
@@ -18,6 +18,12 @@ SHAPES: Mapping[str, Shape] = {
     "system_prompt": Shape(lambda value: value == "" or TEXT.accepts(value), 'text in quotes, or "" for none'),
     "turn_by_turn": SWITCH,
     "answer_line": SWITCH,
+    AS_MESSAGES: SWITCH,
     "max_tokens": whole_number(1, 1_000_000),
 }
-DEFAULTS: Mapping[str, Any] = {"system_prompt": SYSTEM_PROMPT, "turn_by_turn": False, "answer_line": False}
+DEFAULTS: Mapping[str, Any] = {
+    "system_prompt": SYSTEM_PROMPT,
+    "turn_by_turn": False,
+    "answer_line": False,
+    AS_MESSAGES: False,
+}

@@ -15,6 +15,7 @@ from lanes import canonical, limits
 from lanes.runtimes import protocol
 from lanes.runtimes.protocol import Failure, RuntimeStopped
 from lanes.runtimes.settings import Launch
+from lanes.system import events
 from lanes.system.masking import learn, mask
 from lanes.system.process import Process
 from lanes.system.text import clip
@@ -75,7 +76,8 @@ class Child:
         for request in requests:
             self._sent += 1  # the id is a counter, so a runtime learns nothing about a case from it
             self.owed[str(self._sent)] = request
-            self._held.append(b'{"id":"%d","turns":%b}\n' % (self._sent, orjson.dumps(request.turns)))
+            turns = request.told.encode() or orjson.dumps(request.turns)
+            self._held.append(b'{"id":"%d","turns":%b}\n' % (self._sent, turns))
 
     def send(self) -> None:
         """Write what fits, and start the clocks of the conversations that are now in flight."""
@@ -143,6 +145,8 @@ class Child:
         learn(message.get("secrets", {}))
         if "fatal" in message:
             self.fatal = self.fatal or message["fatal"]
+        if "warning" in message:
+            events.warn(f'runtime "{self._runtime.name}": {message["warning"]}')
         if "ready" in message:
             self.ready, self._keeps_time = True, message.get("keeps_time", False)
             self.begin_work()

@@ -2,10 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from lanes.types.runtime import SIGNALS, Runtime
 from lanes.versions.observer import Observer
+
+AS_MESSAGES = "history_as_messages"
+
+Hearing = Literal["text", "messages", "ids"]
+"""What a runtime is given of a case: the turns' text, also a history as messages, or what finds a recorded reply."""
 
 
 class Shape(NamedTuple):
@@ -57,6 +62,9 @@ class Kind(NamedTuple):
     inert: frozenset[str] = frozenset()
     """The settings that cannot change an answer."""
     signals: frozenset[str] = frozenset(SIGNALS)
+    hears: Callable[[Runtime], Hearing] = lambda runtime: "messages" if runtime.own.get(AS_MESSAGES) else "text"
+    replays: bool = True
+    """Asking it twice shows whether it repeats itself."""
     unseen: str = ""
     """What its version hash cannot cover, to follow the runtime's name: "is a server"."""
     check: Callable[[Runtime], None] = lambda runtime: None

@@ -119,10 +119,19 @@ def _history(case: Case) -> str:
     return "\n".join(f"{message['role'].capitalize()}: {message['content']}" for message in case.get("history", ()))
 
 
+def _asked(case: Case) -> str:
+    question = "\n".join(filter(None, [case["question"], choices.shown(_choices(case))]))
+    return "\n\n".join([*_passages(case), question])
+
+
 def conversations(case: Case) -> list[list[str]]:
     """One turn, so that a runtime that keeps no history sees it all. A case of `answers` is asked in the same words."""
-    asked = "\n".join(filter(None, [case["question"], choices.shown(_choices(case))]))
-    return [["\n\n".join(filter(None, [_history(case), *_passages(case), asked]))]]
+    return [["\n\n".join(filter(None, [_history(case), _asked(case)]))]]
+
+
+def _messages(case: Case) -> list[dict[str, str]]:
+    history = [{"role": message["role"], "content": message["content"]} for message in case.get("history", ())]
+    return history and [*history, {"role": "user", "content": _asked(case)}]
 
 
 def question_of(case: Case, *, english: bool = True) -> Question:
@@ -246,6 +255,7 @@ def lane(language: str = "en", *, support: bool = False, gates_support: bool = F
         reads=frozenset({"answer", "sources"}),
         grades=lambda case, heard: [(_grade(case, heard, english), _right(case))],
         may_be_unsure=True,
+        messages=_messages,
     )
 
 

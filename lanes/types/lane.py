@@ -112,3 +112,5 @@ class Lane(NamedTuple):
     grades: Callable[[Case, Heard], Sequence[tuple[Grade, str]]] | None = None
     """For each conversation, its grade and the verdict that passes. None for a lane that takes no reviews."""
     may_be_unsure: bool = False
+    messages: Callable[[Case], Sequence[Mapping[str, str]]] = lambda case: ()
+    """For a case with a history: its one conversation as messages, the last of which is the user's."""

@@ -29,6 +29,8 @@ class Runtime(NamedTuple):
     concurrency: int = 1
     max_age: float | None = None
     """In seconds."""
+    signals_assumed: bool = False
+    """`signals` is not set. A Python target that turns out to be no factory then gives none."""
 
     @property
     def where(self) -> str:
@@ -44,6 +46,8 @@ class Request(NamedTuple):
 
     turns: tuple[str, ...]
     sample: int = 0
+    told: str = ""
+    """For a runtime that takes more than the turns' text: the JSON that it gets in their place."""
 
 
 Lookup = Callable[[Request], bytes | str]

@@ -16,6 +16,9 @@ from lanes.versions.installed import Installed
 from lanes.versions.outputs import Outputs
 from lanes.versions.places import PACKAGE, SITE, is_litter, site_folders, within
 
+FUNCTION = "form:function"
+"""Notes in a manifest that the target is no factory, so that a build from the cache knows without importing it."""
+
 
 def describe(name: str) -> str:
     """An input's name in the user's terms."""
@@ -68,6 +71,7 @@ class Observer:
             "env-like": lambda pattern: digests.of_value(self.variables_like(pattern)),
             "env-names": lambda _: digests.of_value(sorted(self._counted(self.environment))),
             "unseen": lambda _: "",  # only a note that the runtime did something that tracing cannot follow
+            "form": lambda _: "",
         }
 
     def __call__(self, name: str) -> str:

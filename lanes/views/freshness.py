@@ -18,7 +18,7 @@ from lanes.project.scorer import ANY_CASE
 from lanes.project.selection import Job
 from lanes.reports.rows import offered
 from lanes.reports.stored import Head
-from lanes.reports.tally import not_measured
+from lanes.reports.tally import lacks_signals, not_measured
 from lanes.system.text import clip
 from lanes.views.reports import ReportView, State
 
@@ -36,11 +36,12 @@ def _contradictions(job: Job, head: Head) -> list[str]:
         if name in head["metrics"]
     }
     cases = loading.load(job.source, lane.schema if lane else ANY_CASE)
+    is_function = job.runtime.signals_assumed and lacks_signals(head)  # or a factory, which only a build can tell
+    gives = offered(job.runtime._replace(signals=frozenset()) if is_function else job.runtime)
     changed = {
         "the cases changed": cases.sha256() != head["cases_sha256"],
         "the thresholds changed": now != then,
-        "`signals` or `deterministic` changed": lane
-        and not_measured(lane, offered(job.runtime)) != head["not_measured"],
+        "`signals` or `deterministic` changed": lane and not_measured(lane, gives) != head["not_measured"],
     }
     return [text for text, holds in changed.items() if holds]
 

@@ -10,7 +10,7 @@ from lanes.pipeline.problems import Problem
 from lanes.pipeline.stamps import Freshness
 from lanes.project.selection import Selection
 from lanes.reports.stored import Row
-from lanes.types.lane import REPLAY
+from lanes.reports.tally import lacks_signals
 from lanes.views.excerpt import Excerpt, excerpt_all
 from lanes.views.freshness import checked
 from lanes.views.metrics import Metrics, by_lane, metrics_of
@@ -74,7 +74,7 @@ class Survey:
             return "none", "no cases"
         if head["passed"] and all(limit["met"] is None for limit in head["thresholds"].values()):
             return "none", "no thresholds"
-        text_only = any(lacks != REPLAY for lacks in head["not_measured"].values())
+        text_only = lacks_signals(head)
         word = "fails" if not head["passed"] else "passes on text only" if text_only else "passes"
         tone = "fail" if not head["passed"] else "unsure" if report.marks else "pass"
         return tone, ", ".join([word, *report.marks])

@@ -11,7 +11,7 @@ from contextlib import nullcontext
 from typing import Any
 
 from lanes import limits
-from lanes.runtimes.worker.engine import Failed, Fatal, Replies, sendable
+from lanes.runtimes.worker.engine import Failed, Fatal, Replies, notices, sendable
 from lanes.system.masking import secrets
 from lanes.versions.tracer import Tracer
 
@@ -77,6 +77,8 @@ class Channel:
             # What was read goes out before the reply that depends on it.
             if self.tracer and (events := self.tracer.take(settled=settled)):
                 line = f"{_encode({'trace': events})}\n{line}"
+            while notices:
+                line = f"{_encode(notices.pop())}\n{line}"
             data = f"{line}\n".encode()
             while data:
                 data = data[os.write(self._output, data) :]

@@ -3,9 +3,14 @@
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, NamedTuple
 
-Turns = list[str]
+Message = dict[str, str]
+Turns = list[Any]
+"""Each is a text. For a runtime that takes messages, a case with a history is one turn that is a list of those."""
 Replies = Sequence[object]
 """One for each turn: a string, a `lanes.Reply` or a mapping."""
+
+notices: list[dict[str, Any]] = []
+"""What an engine has to tell the build before its next reply: a "warning", or events of a "trace"."""
 
 
 def sendable(fields: dict[str, Any]) -> dict[str, Any]:

@@ -9,8 +9,8 @@ import transformers
 from jinja2 import TemplateError
 
 from lanes.grading import reasoning
-from lanes.runtimes.worker.dialogue import Dialogue, Message
-from lanes.runtimes.worker.engine import Batching, Engine, Failed, Fatal, Replies, Turns
+from lanes.runtimes.worker.dialogue import Dialogue
+from lanes.runtimes.worker.engine import Batching, Engine, Failed, Fatal, Message, Replies, Turns
 
 # A model's own defaults may sample or penalise, and a penalty would count the padding of a batch.
 _GREEDY = {"do_sample": False, "num_beams": 1, "repetition_penalty": 1.0, "no_repeat_ngram_size": 0}

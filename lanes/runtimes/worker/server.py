@@ -15,8 +15,8 @@ from lanes import limits
 from lanes.runtimes.chat import SHORTEST_KEY
 from lanes.runtimes.worker import completion
 from lanes.runtimes.worker.completion import Answer
-from lanes.runtimes.worker.dialogue import Dialogue, Message
-from lanes.runtimes.worker.engine import Awaiting, Engine, Failed, Fatal, Replies, Turns
+from lanes.runtimes.worker.dialogue import Dialogue
+from lanes.runtimes.worker.engine import Awaiting, Engine, Failed, Fatal, Message, Replies, Turns
 from lanes.system.masking import mask
 from lanes.system.text import clip
 
