@@ -13,7 +13,7 @@ from lanes.runtimes.pool import Pool, Transport
 from lanes.runtimes.protocol import Failure, RuntimeStopped
 from lanes.system import events
 from lanes.system.confinement import CONFINED
-from lanes.system.text import clip, quoted
+from lanes.system.text import clip_turn, quoted
 from lanes.types.runtime import Request
 from lanes.versions.observer import FUNCTION, Observer
 
@@ -36,6 +36,10 @@ _USUAL = Order()
 
 def transport(guard: Guard, scheduler: str | None = None, *, echo: bool = False) -> Transport:
     """Processes here, or a Dask cluster. With `echo`, what they print is shown. Nothing starts before it is needed."""
+    if guard.runtime.kind == "recorded":
+        from lanes.asking.recording import Playback
+
+        return Playback(guard.runtime, guard.observer.root)
     if scheduler and not CONFINED.get():
         from lanes.asking.cluster import Cluster
 
@@ -99,7 +103,7 @@ class Asker:
 
     def _note(self, failed: list[tuple[Request, Failure]], failures: list[dict[str, str]]) -> None:
         for request, failure in failed[: _FAILURES_KEPT - len(failures)]:
-            turn, name = clip(request.turns[-1], 100), self.guard.runtime.name
+            turn, name = clip_turn(request.turns[-1], 100), self.guard.runtime.name
             failures.append({"last_turn": turn, "error": failure.word, "details": failure.details})
             if len(failures) <= _FAILURES_SHOWN and failure.details not in self._shown:
                 self._shown.add(failure.details)

@@ -7,7 +7,7 @@ from typing import Any
 from lanes.cases import cells, loading
 from lanes.cases.faults import Fault, Record
 from lanes.cases.loading import Cases
-from lanes.cases.tables import read_rows
+from lanes.cases.tables import aliases_for, read_rows
 from lanes.errors import LanesError
 from lanes.grading.search import is_long
 from lanes.reading.matching import fold
@@ -41,12 +41,10 @@ def _records(rows: Sequence[tuple[int, dict[str, str]]], schema: Mapping[str, An
 
 def read(path: Path, renamed: Mapping[str, str], lane: Lane) -> Cases:
     """`renamed` maps our name for a column to the sheet's. Raises LanesError with every bad row."""
-    # A column that bears our name gives way to the one that was asked for.
-    aliases = {ours: f"{ours} (replaced by --map)" for ours in renamed} | {name: ours for ours, name in renamed.items()}
     required = list(dict.fromkeys(["question", "answer", *renamed]))
     columns = [name for name in COLUMNS if name in lane.schema["properties"]]
     options = {"lists": _LISTS if "history" in columns else _LISTS[:2], "may_be_blank": columns}
-    rows = list(read_rows(path, columns, required=required, aliases=aliases, headerless=False, **options))
+    rows = list(read_rows(path, columns, required=required, aliases=aliases_for(renamed), headerless=False, **options))
     if not rows:
         raise LanesError(f"{shown(path)}: it has no questions; put one on each row, under the header question, answer")
     return loading.check(_records(rows, lane.schema), shown(path), lane.schema)

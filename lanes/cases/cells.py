@@ -17,7 +17,7 @@ Schema = Mapping[str, Any]
 FLOAT_ID = re.compile(r"\s*(0|[1-9][0-9]*)\.0\s*")
 """How a data frame writes a whole number."""
 
-_SWITCHES = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+SWITCHES = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _WHOLE = re.compile(r"([+-]?[0-9]{1,18})(?:[.,]0+)?")
 _MAYBE_SEVERAL = re.compile(r";|(?<![0-9]),(?!.*[.?!。]$)|,(?![0-9])(?!.*[.?!。]$)")
 
@@ -64,7 +64,7 @@ def _value(cell: str, schema: Schema | None) -> Any:
         return items(bare) if re.match(r"""\[\s*["'{]""", bare) else cell
     match schema.get("type"):
         case ["array", "boolean"]:
-            return _SWITCHES[bare.lower()] if bare.lower() in _SWITCHES else items(bare)
+            return SWITCHES[bare.lower()] if bare.lower() in SWITCHES else items(bare)
         case "array":
             return items(bare, commas_are_text=COMMAS_ARE_TEXT in schema)
         case "object" if bare.startswith("{"):

@@ -35,6 +35,8 @@ class Wanted:
     aliases: Mapping[str, str] = field(default_factory=dict)
     """Another spelling to its column."""
     headerless: bool = False
+    remedy: str = ""
+    """For a column that is missing, where renaming it is not the way."""
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
@@ -48,6 +50,11 @@ class Wanted:
         whole, dot, part = cell.partition(".")
         known = self._spellings.get(_fold(whole)) if dot and not part.strip().isdigit() else None
         return known and f"{known}.{_plain(part)}"
+
+    def spelling(self, name: str) -> str:
+        """What the file should call a column."""
+        theirs = next((spelling for spelling, ours in self.aliases.items() if ours == name), name)
+        return name if self.column(name) == name else theirs
 
     def found_in(self, cells: Iterable[str]) -> set[str]:
         return {name.partition(".")[0] for cell in cells if (name := self.column(cell))} & set(self.columns)
@@ -76,16 +83,13 @@ def fit(sample: Sequence[NumberedCells], wanted: Wanted) -> tuple[int, int]:
 
 
 def _missing(line: int, cells: Sequence[str], wanted: Wanted) -> Unreadable:
-    missing = [name for name in wanted.required if name not in wanted.found_in(cells)]
-    theirs = next((name for name, ours in wanted.aliases.items() if ours == missing[0]), None)
-    if theirs and wanted.column(missing[0]) != missing[0]:
-        missing = [theirs]
+    missing = [wanted.spelling(name) for name in wanted.required if name not in wanted.found_in(cells)]
     spare = {_fold(cell): cell.strip() for cell in cells if cell.strip() and not wanted.column(cell)}
     near = get_close_matches(_fold(missing[0]), spare, n=1)
     names = " or ".join(f'"{name}"' for name in missing)
     remedy = f'rename "{spare[near[0]]}"' if near else f"name the columns {', '.join(wanted.required)} in a header row"
     seen = clip(", ".join(cell.strip() for cell in cells if cell.strip()), 80)
-    return Unreadable(line, f"there is no column {names} (this row has: {seen}); {remedy}")
+    return Unreadable(line, f"there is no column {names} (this row has: {seen}); {wanted.remedy or remedy}")
 
 
 def find(sample: Sequence[NumberedCells], wanted: Wanted) -> Header:

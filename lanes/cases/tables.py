@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -15,9 +16,9 @@ from lanes.system.events import warn
 from lanes.system.text import clip
 
 
-def _text(line: int, name: str, value: Any, may_be_list: bool) -> str:
+def cell_text(line: int, name: str, value: Any, may_be_list: bool) -> str:
     if may_be_list and isinstance(value, list):
-        items = [item if isinstance(item, dict) else _text(line, name, item, False) for item in value]
+        items = [item if isinstance(item, dict) else cell_text(line, name, item, False) for item in value]
         return json.dumps(items, ensure_ascii=False) if value else ""
     if isinstance(value, (list, dict)):
         raise Unreadable(line, f'"{name}" holds more than one value; make it text in quotes')
@@ -38,12 +39,13 @@ def _json_rows(records: Iterator[Record], wanted: Wanted, lists: Collection[str]
             raise Unreadable(line, value.text)
         if not isinstance(value, dict):
             raise Unreadable(line, f"it is not an object; write {{ }} with {', '.join(wanted.required)}")
-        row = {}
+        row: dict[str, str | None] = {}
         for key, cell in value.items():
             name = key if key in wanted.columns and not wanted.aliases else wanted.column(key) or key
             if name in row:
                 raise Unreadable(line, f'"{clip(name, 60)}" is given twice; keep one')
-            row[name] = _text(line, name, cell, name in lists) if name in wanted.columns else ""
+            is_read = name in wanted.columns and cell is not None
+            row[name] = cell_text(line, name, cell, name in lists) if is_read else None
         yield line, row
 
 
@@ -70,6 +72,34 @@ def _records(stream: BinaryIO, path: Path, wanted: Wanted, lists: Collection[str
             yield from delimited.records(text, wanted)
 
 
+def aliases_for(renamed: Mapping[str, str]) -> dict[str, str]:
+    """From our names for a file's columns. A column that bears our name gives way to the one that was asked for."""
+    return {ours: f"{ours} (replaced)" for ours in renamed} | {name: ours for ours, name in renamed.items()}
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[BinaryIO]:
+    """Turns what cannot be read in it into a LanesError that names the file."""
+    try:
+        with path.open("rb") as stream:
+            if not stream.seekable():
+                raise LanesError(f"{shown(path)}: it is a pipe; save its rows to a file")
+            yield stream
+    except Unreadable as error:
+        raise LanesError(f"{shown(path)}:{error.line}: {error.text}") from None
+    except OSError as error:
+        raise LanesError(f"{shown(path)}: cannot read it ({error.strerror})") from None
+
+
+def read_cells(path: Path, wanted: Wanted, lists: Collection[str] = ()) -> Iterator[tuple[int, dict[str, str | None]]]:
+    """Each row's line, and the cells that it has, as they stand. JSON's null is None. Raises LanesError."""
+    with opened(path) as stream:
+        for line, cells in _records(stream, path, wanted, lists):
+            if isinstance(cells, Fault):
+                raise Unreadable(line, cells.text)
+            yield line, cells
+
+
 def read_rows(
     path: Path,
     columns: Sequence[str],
@@ -87,26 +117,17 @@ def read_rows(
     Raises LanesError at the first row that cannot be read or whose `required` cell is blank, unless it `may_be_blank`.
     """
     wanted, seen = Wanted(columns, required, aliases, headerless), set(columns)
-    try:
-        with path.open("rb") as stream:
-            if not stream.seekable():
-                raise LanesError(f"{shown(path)}: it is a pipe; save its rows to a file")
-            for line, cells in _records(stream, path, wanted, lists):
-                if isinstance(cells, Fault):
-                    raise Unreadable(line, cells.text)
-                if not seen.issuperset(cells):
-                    for name in filter(forbids, cells.keys() - seen) if "must_not_say" in columns else ():
-                        remedy = f'give --map "must_not_say={name}" or, if it is yours, begin its name with _'
-                        raise LanesError(f'{shown(path)}: the column "{name}" would not be enforced; {remedy}')
-                    unused = ", ".join(f'"{name}"' for name in cells if name not in seen)
-                    warn(f"{shown(path)}: not used: {clip(unused)}; the columns read are {', '.join(columns)}")
-                    seen.update(cells)
-                row = {name: cells.get(name, "").strip() for name in columns}
-                for name in required:
-                    if not row[name] and name not in may_be_blank:
-                        raise Unreadable(line, f'"{name}" is {"blank" if name in cells else "missing"}; fill it in')
-                yield line, row
-    except Unreadable as error:
-        raise LanesError(f"{shown(path)}:{error.line}: {error.text}") from None
-    except OSError as error:
-        raise LanesError(f"{shown(path)}: cannot read it ({error.strerror})") from None
+    for line, cells in read_cells(path, wanted, lists):
+        if not seen.issuperset(cells):
+            for name in filter(forbids, cells.keys() - seen) if "must_not_say" in columns else ():
+                remedy = f'give --map "must_not_say={name}" or, if it is yours, begin its name with _'
+                raise LanesError(f'{shown(path)}: the column "{name}" would not be enforced; {remedy}')
+            unused = ", ".join(f'"{name}"' for name in cells if name not in seen)
+            warn(f"{shown(path)}: not used: {clip(unused)}; the columns read are {', '.join(columns)}")
+            seen.update(cells)
+        row = {name: (cells.get(name) or "").strip() for name in columns}
+        for name in required:
+            if not row[name] and name not in may_be_blank:
+                problem = f'"{name}" is {"blank" if name in cells else "missing"}'
+                raise LanesError(f"{shown(path)}:{line}: {problem}; fill it in")
+        yield line, row

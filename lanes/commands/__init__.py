@@ -12,11 +12,12 @@ import lanes
 
 COMMANDS = {
     "init": ("init", "start a project: dodo.py, configuration and the built-in cases"),
-    "try": ("try_cases", "put a few dev cases to a runtime, and show each conversation"),
+    "try": ("try_cases", "put a few cases to a runtime, and show each conversation"),
     "generate": ("generate", "make a lane from your own facts or lexicon packs"),
     "diff": ("diff", "compare two runtimes, results folders or git revisions"),
     "table": ("table", "print runtimes against metrics as CSV, Markdown or LaTeX"),
     "import": ("import_questions", "make a lane from a sheet of questions and answers"),
+    "export": ("export", "write a lane's conversations to a file, to be answered elsewhere"),
     "review": ("review", "give your own verdicts on unsure, failing and passing replies"),
     "seal": ("seal", "encrypt a lane's holdout"),
     "cache": ("cache", "show, check and trim the cache"),

@@ -10,12 +10,13 @@ from lanes.project import config, git, toml, vacancy
 from lanes.project.layout import Layout
 from lanes.system import disk
 from lanes.system.text import count, wrap
-from lanes.templates import template, workflow
+from lanes.templates import runtimes, template, workflow
 from lanes.terminal import say, warn
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", nargs="?", default=".", metavar="DIR", help="where to start it (default: here)")
+    parser.add_argument("--kind", choices=list(runtimes.STARTERS), help="write the settings for a runtime of this kind")
     parser.add_argument("--no-cases", action="store_true", help="leave out the built-in lanes")
     parser.add_argument("--ci", choices=["github"], help="add a workflow that gates every change")
 
@@ -27,7 +28,7 @@ def _create(path: Path, content: bytes) -> bool:
     return True
 
 
-def _append(path: Path, addition: bytes) -> None:
+def _append(path: Path, addition: bytes, what: str = "") -> None:
     """In place, so that the file keeps its links and permissions."""
     try:
         with path.open("ab+") as file:
@@ -38,23 +39,58 @@ def _append(path: Path, addition: bytes) -> None:
             file.write(gap + addition.replace(b"\n", ending))
     except OSError as error:
         raise LanesError(f"{path}: cannot write it ({error.strerror}); make it writable") from None
-    say(f"{'added to' if before else 'created':9} {path}")
+    say(f"{'added to' if before else 'created':9} {path}{what}")
 
 
-def _configure_project(path: Path) -> None:
+def _configure_project(path: Path, kind: str | None) -> None:
     if path.exists():
         settings = config.settings_in(toml.read(path))
         toml.check_doit_reads(path)
         if settings is not None:
-            say(f"kept      {path}")
+            if not kind:
+                say(f"kept      {path}")
             return
         if not toml.is_valid(path.read_bytes() + b"\n[tool.lanes]\n"):
             raise LanesError(f"{path}: cannot add a table at its end; add [tool.lanes] yourself, then run again")
     moves = vacancy.moves(path.parent.resolve())
     lines = "".join(f'{it.setting} = "{it.folder}"\n' for it in moves)
-    _append(path, template("pyproject.toml").replace(b"{folders}", lines.encode()))
+    _append(path, b"[tool.lanes]\n" + lines.encode() + (b"" if kind else template("pyproject.toml")))
     for it in moves:
         say(wrap(f'with {it.setting} = "{it.folder}", since {it.why}', " " * 10))
+
+
+def _add_runtime(path: Path, kind: str) -> str:
+    """Gives its name. A runtime of that kind that is there already stands for it."""
+    present = (config.settings_in(toml.read(path)) or {}).get("runtimes", {})
+    if not isinstance(present, dict):
+        raise LanesError(f"{path}: `runtimes` must be a table; correct it, then run again")
+    if same := [name for name, it in present.items() if isinstance(it, dict) and it.get("kind") == kind]:
+        say(f'kept      {path}: it has the {kind} runtime "{same[0]}"')
+        return str(same[0])
+    name = kind if present else runtimes.NAME
+    table = runtimes.table(kind, name)
+    if not toml.is_valid(path.read_bytes() + b"\n" + table):
+        raise LanesError(f"{path}: cannot add a table at its end; add these settings yourself:\n{table.decode()}")
+    _append(path, table, f": [tool.lanes.runtimes.{name}]")
+    return name
+
+
+def _say_what_is_next(arguments: argparse.Namespace, layout: Layout, runtime: str | None) -> None:
+    enter = "" if Path(arguments.folder) == Path() else f"in {arguments.folder}, "
+    if runtime is None:
+        step = f"add a lane under {layout.relative(layout.cases)}/, then run" if arguments.no_cases else "run"
+        say(wrap(f"Next, {enter}{step} `doit`. pyproject.toml says how to measure your own runtime."))
+        say(wrap("For a chat model, set answer_line = true, so that its final answer is graded and not its prose."))
+        return
+    lane = "faq" if arguments.no_cases or arguments.kind == "recorded" else "compositionality"
+    say(wrap(f"Next, {enter}open pyproject.toml and {runtimes.STARTERS[arguments.kind].to_do}. Then:"))
+    steps = {"lanes import faq FILE": "make a lane from your questions"} if lane == "faq" else {}
+    steps[f"lanes try {lane}" + f" --runtime {runtime}" * (runtime != runtimes.NAME)] = (
+        "prove the wiring on three cases"
+    )
+    steps |= {"doit plan": "count what a whole run would ask", "doit": "ask it, and gate"}
+    for command, purpose in steps.items():
+        say(f"  {command:{max(map(len, steps))}}  # {purpose}")
 
 
 def _git_rules(name: str, layout: Layout) -> Iterator[bytes]:
@@ -106,9 +142,10 @@ def run(arguments: argparse.Namespace) -> int:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise LanesError(f"{folder}: cannot make it a folder ({error.strerror}); choose another") from None
-    _configure_project(folder / "pyproject.toml")
+    _configure_project(folder / "pyproject.toml", arguments.kind)
+    runtime = _add_runtime(folder / "pyproject.toml", arguments.kind) if arguments.kind else None
     layout = config.layout_at(folder.resolve())
-    for name in ("dodo.py", "bot.py"):
+    for name in ("dodo.py",) if runtime else ("dodo.py", "bot.py"):
         say(f"{'created' if _create(folder / name, template(name)) else 'kept':9} {folder / name}")
     if b"task_lanes" not in (disk.read(folder / "dodo.py") or b""):
         warn(f"add this line to {folder / 'dodo.py'}:\n  from lanes.tasks import DOIT_CONFIG, task_lanes")
@@ -128,8 +165,5 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.ci:
         _add_workflow(folder)
     _warn_of_neighbours(layout)
-    enter = "" if folder == Path() else f"in {folder}, "
-    step = f"add a lane under {layout.relative(layout.cases)}/, then run `doit`" if arguments.no_cases else "run `doit`"
-    say(wrap(f"Next, {enter}{step}. pyproject.toml says how to measure your own runtime."))
-    say(wrap("For a chat model, set answer_line = true, so that its final answer is graded and not its prose."))
+    _say_what_is_next(arguments, layout, runtime)
     return 0

@@ -1,9 +1,10 @@
-"""`lanes try`: a few dev cases, shown in full. It fills the cache and writes no results."""
+"""`lanes try`: a few cases, shown in full. It fills the cache and writes no results."""
 
 import argparse
 import json
 import re
 from contextlib import closing
+from difflib import get_close_matches
 from heapq import nsmallest
 
 from lanes.asking.asker import Asker, transport
@@ -16,7 +17,7 @@ from lanes.errors import LanesError
 from lanes.pipeline.measure import Work, measure, prepared
 from lanes.pipeline.stamps import observer_of
 from lanes.project import config
-from lanes.project.selection import Job, Selection, check_known, select
+from lanes.project.selection import Job, Selection, select
 from lanes.reports.rows import groups_of
 from lanes.system import disk
 from lanes.system.text import count
@@ -36,20 +37,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("lane", metavar="LANE", help="a lane (its newest version) or LANE/VERSION")
     parser.add_argument("--runtime", metavar="R", help="which runtime (default: those that `doit` runs)")
     parser.add_argument("--limit", metavar="N", type=_limit, default=3, help="how many cases (default: 3)")
-    parser.add_argument("--case", metavar="ID", action="append", help="this dev case instead; may be repeated")
+    parser.add_argument(
+        "--case",
+        metavar="ID",
+        action="append",
+        help="this case instead, from any split that is not sealed; may be repeated",
+    )
 
 
 def _jobs(selection: Selection, lane: str) -> list[list[Job]]:
-    """For each runtime, the dev splits of the lane, newest version first."""
+    """For each runtime, the splits that are not sealed: newest version first, and dev before public."""
     if not selection.pairs:
         raise LanesError(f'no chosen runtime has "{lane}" in its `lanes`; add it there, or give another --runtime')
     jobs = sorted(
-        selection.jobs,
+        (job for job in selection.jobs if not job.private),
         key=lambda job: re.sub(r"\d+", lambda number: number[0].zfill(20), job.lane.id),
         reverse=True,
     )
     if not jobs:
-        raise LanesError(f'"{lane}" has no dev split, and only dev cases are for trying; add a dev.jsonl beside public')
+        raise LanesError(f'"{lane}" has no cases that are not sealed; add a public split')
     return [found for runtime in selection.runtimes if (found := [job for job in jobs if job.runtime is runtime])]
 
 
@@ -65,21 +71,30 @@ def _spread(work: Work, limit: int) -> list[Case]:
     return nsmallest(limit, work.cases, key=rank)
 
 
-def _narrowed(selection: Selection, jobs: list[Job], ids: list[str] | None, limit: int) -> Work:
-    known: set[str] = set()
-    for job in jobs:
+def _with(work: Work, chosen: list[Case]) -> Work:
+    cases = Cases()
+    for case in chosen:
+        cases.add(0, case)
+    return work._replace(cases=cases, baseline=None)
+
+
+def _chosen(selection: Selection, jobs: list[Job], ids: list[str] | None, limit: int) -> list[Work]:
+    """An id is tried wherever it stands, since splits and versions may each have a case of that name."""
+    works, known = [], set[str]()
+    for job in jobs if ids else (job for job in jobs if job.split != "holdout"):
         with prepared(selection.project, job) as work:
             chosen = [case for case in work.cases if case["id"] in ids] if ids else _spread(work, limit)
-        if chosen and (not ids or len(chosen) == len(set(ids))):
-            cases = Cases()
-            for case in chosen:
-                cases.add(0, case)
-            return work._replace(cases=cases, baseline=None)
+        if chosen and not ids:
+            return [_with(work, chosen)]
+        works += [_with(work, chosen)] if chosen else []
         known.update(case["id"] for case in work.cases)
     if not known:
-        raise LanesError(f"{disk.shown(jobs[0].source)} has no cases; add some")
-    check_known("dev case", ids or (), known)
-    raise LanesError("those cases belong to different versions of the lane; try one version at a time")
+        raise LanesError(f"{disk.shown(jobs[0].lane.path)} has no dev or public cases; add some")
+    for id in (id for id in ids or () if id not in known):
+        near = get_close_matches(id, known, n=1)
+        remedy = f'did you mean "{near[0]}"?' if near else f'its ids are like "{min(known)}"'
+        raise LanesError(f'there is no case "{id}" in a split that is not sealed; {remedy}')
+    return works
 
 
 def _try(work: Work, observer: Observer) -> bool:
@@ -103,11 +118,12 @@ def _try(work: Work, observer: Observer) -> bool:
 
 def run(arguments: argparse.Namespace) -> int:
     project = config.load(config.find_root())
-    variables = {"lane": arguments.lane, "split": "dev"}
+    variables = {"lane": arguments.lane}
     if "," in arguments.lane:
         raise LanesError("give one lane at a time")
     selection = select(project, variables if arguments.runtime is None else {**variables, "runtime": arguments.runtime})
-    works = [_narrowed(selection, jobs, arguments.case, arguments.limit) for jobs in _jobs(selection, arguments.lane)]
+    chosen = (_chosen(selection, jobs, arguments.case, arguments.limit) for jobs in _jobs(selection, arguments.lane))
+    works = [work for some in chosen for work in some]
     with disk.locked(project.root):
         observer = observer_of(project)
         answered = [_try(work, observer) for work in works]

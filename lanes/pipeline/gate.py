@@ -200,6 +200,11 @@ def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
     counts, undecided = dict.fromkeys(_COUNTED, 0), []
     jobs, left_out = selection.gated, omissions.of_project(selection)
     caveats: list[Caveat] = []
+    for runtime in (runtime for runtime in selection.runtimes if runtime.kind == "recorded"):
+        from lanes.pipeline.recordings import survey
+
+        shared, unused = survey(selection.project, runtime)
+        problems, left_out = problems + shared, left_out + unused
     for job in jobs:
         try:
             head = stored.head(job.path)

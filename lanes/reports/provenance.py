@@ -12,14 +12,14 @@ from lanes.cache.shelf import version_hash
 from lanes.project.selection import Job
 from lanes.reports.ownership import in_the_way, is_foreign
 from lanes.system import disk, events
-from lanes.system.masking import is_secret, mask
+from lanes.system.masking import is_secret_field, mask
 from lanes.versions.observer import describe
 from lanes.versions.outputs import PROVENANCE
 
 
 def _masked(value: Any) -> Any:
     if isinstance(value, Mapping):
-        return {mask(key): "[masked]" if is_secret(key) else _masked(item) for key, item in value.items()}
+        return {mask(key): "[masked]" if is_secret_field(key) else _masked(item) for key, item in value.items()}
     if isinstance(value, (list, tuple)):
         return list(map(_masked, value))
     return mask(value) if isinstance(value, str) else value

@@ -10,9 +10,6 @@ SYSTEM_PROMPT = (
     "If the conversation does not give the answer, say that you do not know."
 )
 
-SHORTEST_KEY = 8
-"""A shorter API key is a placeholder, like "none" or "ollama", and may stand in a reply as an ordinary word."""
-
 SHAPES: Mapping[str, Shape] = {
     "model": TEXT,
     "system_prompt": Shape(lambda value: value == "" or TEXT.accepts(value), 'text in quotes, or "" for none'),

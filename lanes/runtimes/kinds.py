@@ -7,7 +7,7 @@ from lanes.runtimes.settings import Kind
 from lanes.types.runtime import Reask, Runtime
 from lanes.versions import unseen
 
-KINDS = ("python", "command", "openai", "transformers", "core")
+KINDS = ("python", "command", "http", "openai", "transformers", "recorded", "core")
 
 
 def kind_of(name: str) -> Kind:

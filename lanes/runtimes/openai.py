@@ -1,17 +1,14 @@
 """The `openai` kind: any server that offers chat completions."""
 
-import json
 import os
 import re
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from lanes.errors import LanesError
-from lanes.runtimes import chat
-from lanes.runtimes.protocol import RuntimeStopped
-from lanes.runtimes.python import worker
+from lanes.runtimes import chat, served, wiring
 from lanes.runtimes.settings import TABLE, TEXT, TEXTS, Kind, Launch, Shape
-from lanes.system.masking import is_secret
+from lanes.system.masking import SHORTEST_KEY, is_secret
 from lanes.types.runtime import Runtime
 from lanes.versions import unseen
 
@@ -22,13 +19,9 @@ _USE_A_VARIABLE = "put the key in an environment variable, and name that in `api
 
 def _check_url(where: str, base_url: str) -> None:
     """No message quotes the address, which may hold a key."""
-    try:
-        url = urlsplit(base_url)
-        valid = url.scheme in ("http", "https") and url.hostname and url.port != 0 and not re.search(r"[\s#]", base_url)
-    except ValueError:
-        valid = False
-    if not valid:
+    if not served.is_address(base_url):
         raise LanesError(f'{where}: `base_url` must be an address like "http://127.0.0.1:8080/v1"')
+    url = urlsplit(base_url)
     if "@" in url.netloc or any(is_secret(name) for name, _ in parse_qsl(url.query)):
         raise LanesError(f"{where}: `base_url` holds a password or a key; {_USE_A_VARIABLE}")
     if url.path.rstrip("/").endswith("/chat/completions"):
@@ -38,11 +31,11 @@ def _check_url(where: str, base_url: str) -> None:
 def _check(runtime: Runtime) -> None:
     own, where = runtime.own, runtime.where
     _check_url(where, own["base_url"])
-    if not re.fullmatch(r"([A-Za-z_][A-Za-z0-9_]*)?", own["api_key_env"]):
+    if not re.fullmatch(f"({wiring.VARIABLE})?", own["api_key_env"]):
         raise LanesError(f"{where}: `api_key_env` is not the name of a variable; {_USE_A_VARIABLE}")
     key = os.environ.get(own["api_key_env"], "").strip()
     for name, value in own.items():
-        if len(key) >= chat.SHORTEST_KEY and (key in str(value) or key in unquote(str(value))):
+        if len(key) >= SHORTEST_KEY and (key in str(value) or key in unquote(str(value))):
             raise LanesError(f"{where}: `{name}` holds the key itself; remove it there, as lanes sends it in a header")
     for name in own["parameters"]:
         if name in _OURS or name == "max_tokens":
@@ -53,27 +46,19 @@ def _check(runtime: Runtime) -> None:
             raise LanesError(
                 f'{where}: `unset` names "{name}"; it takes "temperature" or "max_tokens", if not in `parameters`'
             )
-    try:
-        json.dumps(own["parameters"], allow_nan=False)
-    except (TypeError, ValueError):
-        raise LanesError(
-            f"{where}: `parameters` holds a date, nan or inf, which JSON lacks; put it in quotes"
-        ) from None
+    wiring.check_json(runtime, "parameters")
+    served.check_headers(runtime)
+    if own["api_key_env"] and "authorization" in map(str.lower, own["headers"]):
+        raise LanesError(f"{where}: `api_key_env` and `headers` both set Authorization; keep one")
 
 
 def _launch(runtime: Runtime, root: Path) -> Launch:
-    own, variable = runtime.own, runtime.own["api_key_env"]
-    if variable and not re.fullmatch(r"[!-~]+", key := os.environ.get(variable, "").strip()):
-        # What does not look like a variable's name may be the key itself.
-        name = f"${variable}" if variable.isupper() else "the variable that `api_key_env` names"
-        raise RuntimeStopped(
-            f"{name} {'has a character that no key has' if key else 'is not set'}; export the key in it"
-        )
+    own = runtime.own
+    bearer = {"Authorization": f"Bearer {{env:{own['api_key_env']}}}"} if own["api_key_env"] else {}
     standard = {"temperature": 0, "max_tokens": own["max_tokens"]}
     body = {name: value for name, value in standard.items() if name not in own["unset"]}
-    settings = {**own, "body": {**body, **own["parameters"], "model": own["model"]}, "timeout": runtime.timeout}
-    launch = worker(runtime._replace(own=settings), root, "lanes.runtimes.worker.server")
-    return launch._replace(secrets=(variable,), may_be_down=True)
+    settings = {**own, "body": {**body, **own["parameters"], "model": own["model"]}, "headers": own["headers"] | bearer}
+    return served.launch(runtime, root, "lanes.runtimes.worker.server", settings)
 
 
 KIND = Kind(
@@ -81,12 +66,13 @@ KIND = Kind(
         "base_url": Shape(TEXT.accepts, 'the server\'s address, like "http://127.0.0.1:8080/v1"'),
         **chat.SHAPES,
         "api_key_env": Shape(TEXT.accepts, "the name of an environment variable"),
+        "headers": served.HEADERS,
         "parameters": TABLE,
         "unset": TEXTS,
     },
-    defaults={**chat.DEFAULTS, "api_key_env": "", "max_tokens": 1024, "parameters": {}, "unset": []},
+    defaults={**chat.DEFAULTS, "api_key_env": "", "headers": {}, "max_tokens": 1024, "parameters": {}, "unset": []},
     launch=_launch,
-    ingredients=lambda runtime, observer: {},
+    ingredients=lambda runtime, observer: served.ingredients(observer, runtime.own["headers"]),
     inert=frozenset({"api_key_env"}),
     signals=frozenset(),
     unseen=unseen.SERVER,

@@ -5,7 +5,9 @@ import re
 import sys
 from pathlib import Path
 
-from lanes.runtimes.settings import TABLE, Kind, Launch, Shape
+from lanes.runtimes import wiring
+from lanes.runtimes.settings import TABLE, TEXT, Kind, Launch, Shape
+from lanes.runtimes.worker import placeholders
 from lanes.system.process import own_program
 from lanes.types.reply import FIELDS
 from lanes.types.runtime import Runtime
@@ -37,15 +39,34 @@ def interpreter(_runtime: Runtime, observer: Observer) -> dict[str, str]:
     }
 
 
+def _launch(runtime: Runtime, root: Path) -> Launch:
+    settings = {name: value for name, value in runtime.own.items() if value != ""}
+    return worker(runtime._replace(own=settings), root, "lanes.runtimes.worker.target", traced=True)
+
+
+def _check(runtime: Runtime) -> None:
+    wiring.check_reply(runtime)
+    if runtime.own["input"] != "":
+        wiring.check_template(runtime, "input", placeholders.OF_A_CALL, variables=False)
+        wiring.check_asks(runtime, "input", runtime.own["input"])
+
+
 KIND = Kind(
     shapes={
         "target": Shape(
             lambda value: isinstance(value, str) and bool(re.fullmatch(r"\w+(\.\w+)*:\w+(\.\w+)*", value)),
-            'a module and a name in it, like "bot:Bot"',
+            'a module and a name in it, like "app:answer"',
         ),
         "options": TABLE,
+        "input": Shape(
+            lambda value: TEXT.accepts(value) or isinstance(value, (dict, list)),
+            '"{text}", "{messages}", or a table like { question = "{text}" }',
+        ),
+        "reply": wiring.REPLY,
     },
-    defaults={"options": {}},
-    launch=lambda runtime, root: worker(runtime, root, "lanes.runtimes.worker.target", traced=True),
+    defaults={"options": {}, "input": "", "reply": ""},
+    launch=_launch,
     ingredients=interpreter,
+    hears=lambda runtime: wiring.hearing(runtime.own.get("input")),
+    check=_check,
 )

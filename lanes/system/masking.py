@@ -6,6 +6,8 @@ from functools import lru_cache
 
 _SECRET_ENDINGS = ("KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIAL", "CREDENTIALS")
 _SHORTEST = 4  # masking "1" or "on" everywhere would garble messages and hide nothing
+SHORTEST_KEY = 8
+"""A shorter API key is a placeholder, like "none" or "ollama", and may stand in a reply as an ordinary word."""
 
 _learned: set[tuple[str, str]] = set()
 
@@ -14,6 +16,11 @@ _learned: set[tuple[str, str]] = set()
 def is_secret(name: str) -> bool:
     """By whole words: OPENAI_API_KEY is a secret, MAX_TOKENS and KEYWORDS are not."""
     return any(word.endswith(_SECRET_ENDINGS) for word in name.upper().replace("-", "_").split("_"))
+
+
+def is_secret_field(name: str) -> bool:
+    """For the name of a setting, a header or a parameter. Which variables are secret is part of users' cache keys."""
+    return is_secret(name) or name.lower().replace("_", "-").rpartition("-")[2] in ("authorization", "auth", "cookie")
 
 
 def secrets(also: tuple[str, ...] = ()) -> dict[str, str]:
@@ -26,7 +33,7 @@ def learn(values: Mapping[str, object]) -> None:
     for name, value in values.items():
         if isinstance(value, Mapping):
             learn(value)
-        elif isinstance(value, str) and is_secret(name):
+        elif isinstance(value, str) and is_secret_field(name) and "{env:" not in value:
             _learned.add((name, value))
 
 

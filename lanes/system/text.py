@@ -28,6 +28,17 @@ def clip(text: str, limit: int = 200) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
+def clip_turn(turn: str, limit: int = 200) -> str:
+    """`clip` for a turn, whose question comes after any context: as many of its last paragraphs as fit."""
+    *before, shown = (" ".join(paragraph.split()) for paragraph in turn.strip().split("\n\n"))
+    if len(shown) > limit:
+        half = (limit - 5) // 2
+        return f"{shown[:half]} ... {shown[-half:]}"
+    while before and len(before[-1]) + len(shown) + 5 <= limit:
+        shown = f"{before.pop()} {shown}".strip()
+    return f"... {shown}" if before and len(shown) + 4 <= limit else shown
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from lanes.grading.reasoning import as_graded
-from lanes.system.text import Line, clip, wrap
+from lanes.system.text import Line, clip, clip_turn, wrap
 
 _SIGNALS = ("answer", "grounding_source", "proposals", "refused", "truncated")
 
@@ -26,7 +26,7 @@ def lines(row: Mapping[str, Any], *, whole: bool = False) -> Iterator[Line]:
             yield _line("taught", " ".join(turns[:-1]), 2 * limit)
         for index in range(0 if whole else len(turns) - 1, len(turns)):
             last = index == len(turns) - 1
-            yield _line("asked" if last else "said", turns[index], limit)
+            yield _line("asked" if last else "said", clip_turn(turns[index], limit), limit)
             if replies and (last or replies[index]["surface"]):
                 yield _line("replied", as_graded(replies[index]).surface, limit)
         signals = [f"{name}={replies[-1][name]}" for name in _SIGNALS if replies and name in replies[-1]]

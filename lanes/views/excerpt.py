@@ -35,6 +35,12 @@ def _cut(text: str) -> str:
     return text if len(text) <= _LONGEST else f"{text[:_LONGEST]} [{len(text) - _LONGEST:,} more in the report]"
 
 
+def _cut_turn(turn: str) -> str:
+    """Its question is at its end."""
+    half, over = _LONGEST // 2, len(turn) - _LONGEST
+    return turn if over <= 0 else f"{turn[:half]} [{over:,} more in the report] {turn[-half:]}"
+
+
 def _conversation(record: Row) -> list[Any]:
     replies = record["replies"]
     notes = {name: _cut(str(replies[-1][name])) for name in _SIGNALS if replies and replies[-1].get(name)}
@@ -44,7 +50,7 @@ def _conversation(record: Row) -> list[Any]:
     if "error" in record:
         notes["runtime error"] = record["error"]
     surfaces = [_cut(as_graded(reply).surface) for reply in replies]
-    return [record.get("name", ""), list(map(_cut, record["turns"])), surfaces, notes]
+    return [record.get("name", ""), list(map(_cut_turn, record["turns"])), surfaces, notes]
 
 
 def _packed(row: Row, against: list[str]) -> bytes:

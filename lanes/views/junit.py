@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from lanes.pipeline.contacts import NOT_CONTACTED
 from lanes.pipeline.gate import CACHED, Check
-from lanes.system.text import clip
+from lanes.system.text import clip, clip_turn
 from lanes.views.escaping import xml
 from lanes.views.reports import last_exchanges
 from lanes.views.survey import Survey
@@ -21,7 +21,7 @@ def _examples(survey: Survey, check: Check) -> str:
         lines += ["", clip(f"{row['id']}: {row['why']}", 400)]
         for name, asked, replied in last_exchanges(row):
             label = f"[{name}] " if name else ""
-            lines += [f"  {label}asked:   {clip(asked, 400)}", f"  {label}replied: {clip(replied, 400)}"]
+            lines += [f"  {label}asked:   {clip_turn(asked, 400)}", f"  {label}replied: {clip(replied, 400)}"]
     return "\n".join(lines)
 
 

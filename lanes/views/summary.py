@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from lanes.system.text import clip, count
+from lanes.system.text import clip, clip_turn, count
 from lanes.views.escaping import code, markdown, markdown_cell
 from lanes.views.metrics import by_lane, with_interval
 from lanes.views.reports import ReportView, last_exchanges
@@ -26,7 +26,7 @@ def _findings(survey: Survey) -> Iterator[str]:
         if row := survey.example(name):
             yield f"  - For example {code(clip(row['id']))}: {markdown(clip(row['why']))}"
             for label, asked, replied in last_exchanges(row):
-                yield f"    - {markdown(label) or 'asked'}: {code(clip(asked))} → {code(clip(replied))}"
+                yield f"    - {markdown(label) or 'asked'}: {code(clip_turn(asked))} → {code(clip(replied))}"
     for caveat in survey.verdict.caveats:
         yield f"- **{caveat.name.capitalize()}** {markdown(caveat.subject)}: {markdown(caveat.text)}"
     for omission in survey.verdict.omissions:

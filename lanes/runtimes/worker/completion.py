@@ -1,22 +1,19 @@
-"""Reads what a chat completions server sent back: an answer, a fault to wait out, or a reason to stop."""
+"""Reads what a chat completions server sent back."""
 
-import json
 import math
-import time
-from collections.abc import Mapping
-from datetime import UTC
-from email.utils import parsedate_to_datetime
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lanes.grading.reasoning import MORE_TOKENS
-from lanes.runtimes.worker.engine import Failed
+from lanes.runtimes.worker import endings, returned
+from lanes.runtimes.worker.engine import Failed, Message
 
-_KEY = "check the key, and that `api_key_env` names its variable"
-_ACCOUNT = "the account has no credit left; run again when it has"
-_MODEL = "check `model`, and `base_url`, which usually ends in /v1"
+MODEL = "check `model`, and `base_url`, which usually ends in /v1"
 _PARAMETER = "change it in `parameters`, or leave it out with `unset`"
-_BY_STATUS = {401: _KEY, 402: _ACCOUNT, 403: _KEY, 404: _MODEL, 405: _MODEL, 407: "check the proxy's settings"}
-_BY_CODE = {"insufficient_quota": _ACCOUNT, "invalid_api_key": _KEY, "model_not_found": _MODEL}
+_REJECTS = r"deprecated|unsupported|not support|unknown|unrecogni[sz]ed|not (permitted|allowed)|cannot both"
+
+_SMALLEST_CONTEXT = 512
 
 
 class Answer(NamedTuple):
@@ -25,74 +22,56 @@ class Answer(NamedTuple):
     refused: bool = False
 
 
-def _decoded(body: bytes) -> Any:
-    try:
-        return json.loads(body)
-    except (ValueError, RecursionError):
-        return None
-
-
-def error_of(body: bytes) -> dict[str, str]:
-    """Its "message", "code", "type" and "param", wherever this server puts them."""
-    found = _decoded(body)
-    found = found[0] if isinstance(found, list) and found else found
-    if isinstance(found, dict):
-        found = found.get("error") or found.get("detail") or found
-    fields = found if isinstance(found, dict) else {}
-    message = fields.get("message") or found or body.decode(errors="replace")
-    return {"message": str(message), **{name: str(fields.get(name)) for name in ("code", "type", "param")}}
-
-
 def remedy(status: int, error: Mapping[str, str], request: Mapping[str, Any]) -> str | None:
-    """What the user must do, when every other conversation would fail in the same way."""
-    if 300 <= status < 400:
-        return "lanes follows no redirect; set `base_url` to the final address"
-    if known := _BY_CODE.get(error["code"]) or _BY_CODE.get(error["type"]) or _BY_STATUS.get(status):
-        return known
+    """What the user must do, when the server rejects a setting that every request has."""
     if status not in (400, 422) or "context" in error["message"].lower():  # one case may be too long
         return None
     if error["param"] == "model":
-        return _MODEL
+        return MODEL
     if error["param"] in request:
         return _PARAMETER
+    if error["param"] == "messages":
+        return None
     words = {word.strip("'\"`.,:()") for word in error["message"].split()}
-    return _MODEL if request["model"] in words and error["param"] != "messages" else None
+    named = sorted(words.intersection(request) - {"model"})
+    if named and re.search(_REJECTS, error["message"].lower()):
+        return f"it rejects `{named[0]}`; {_PARAMETER}"
+    return MODEL if request["model"] in words else None
 
 
-def retry_after(value: str) -> float:
-    """Seconds to wait, from a Retry-After header: a number or a date. 0 if it is neither."""
-    try:
-        seconds = float(value)
-    except ValueError:
-        try:
-            date = parsedate_to_datetime(value)
-            seconds = date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time.time()
-        except (ValueError, OverflowError):
-            return 0
-    return max(0, seconds) if math.isfinite(seconds) else 0
-
-
-def answer(body: bytes) -> Answer | None:
+def answer(content: Any) -> Answer | None:
     """None when it is no chat completion."""
-    match _decoded(body):
+    match content:
         case {"choices": [{"message": dict(message)} as choice, *_]}:
             return _answer(message, choice.get("finish_reason"))
     return None
 
 
 def _answer(message: dict[str, Any], ending: object) -> Answer | None:
-    content, refusal, truncated = message.get("content"), message.get("refusal"), ending == "length"
+    content, refusal = message.get("content"), message.get("refusal")
     if isinstance(refusal, str) and refusal.strip():
-        return Answer(refusal, truncated, refused=True)
-    if ending in ("content_filter", "tool_calls", "function_call", "error", "abort"):
-        raise Failed("incomplete", f'the server ended the reply with finish_reason "{ending}"')
-    if isinstance(content, list):  # parts, of which reasoning is one type
-        parts = [part.get("text") for part in content if isinstance(part, dict) and part.get("type") == "text"]
-        content = "".join(part for part in parts if isinstance(part, str)) if parts else None
-    if content is not None and not isinstance(content, str):
+        return Answer(refusal, ending != "content_filter" and endings.is_cut_off(ending), refused=True)
+    truncated, text = endings.is_cut_off(ending), returned.text_of(content)
+    if not isinstance(content, (str, list, type(None))):
         return None
     reasoned = message.get("reasoning_content") or message.get("reasoning")
-    if content is None or (reasoned and not content.strip()):
+    if text is None or (reasoned and not text.strip()):
         problem = "the reply has reasoning and no answer" if reasoned else "the reply's content is null"
         raise Failed("incomplete", f"{problem}; {MORE_TOKENS}" if truncated else problem)
-    return Answer(content, truncated)
+    return Answer(text, truncated)
+
+
+def unread(content: Any, messages: Sequence[Message]) -> str:
+    """A warning if `usage` counts too few tokens for the prompt, which is the only sign that Ollama has cut it."""
+    tokens = returned.field(returned.field(content, "usage"), "prompt_tokens")
+    if type(tokens) is not int or tokens < 1:
+        return ""
+    words = sum(len(message["content"].split()) for message in messages)
+    # A word is at least a token. And a prompt that was cut fills a context, or half of one, to within a few tokens.
+    fills_context = tokens >= _SMALLEST_CONTEXT and abs(tokens - 2 ** round(math.log2(tokens))) <= 4
+    if words < _SMALLEST_CONTEXT or tokens >= words * (1.25 if fills_context else 0.9):
+        return ""
+    return (
+        f"the server counted only {tokens:,} tokens in a prompt of {words:,} words, so it may have dropped the start. "
+        "Give it a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH), then run `doit reask=all`"
+    )

@@ -1,15 +1,30 @@
-"""The engine of the `python` kind: `target(**options)` is a fresh conversation, and calling that replies."""
+"""The engine of the `python` kind. A target is a factory of conversations, a function of the text, or has `invoke`.
 
-import threading
-from collections.abc import Awaitable, Mapping
+A signature does not tell a factory from a function once a decorator or a default is involved, so a call decides.
+"""
+
+from collections.abc import Awaitable, Callable, Mapping
 from functools import reduce
 from importlib import import_module
 from typing import Any
 
 from lanes.errors import suggest
-from lanes.runtimes.worker.engine import Awaiting, Blocking, Engine, Fatal, Replies, Turns
+from lanes.runtimes.worker import awaiting, placeholders, returned
+from lanes.runtimes.worker.calls import Calls, paths_of, reply_in
+from lanes.runtimes.worker.engine import Awaiting, Blocking, Engine, Fatal, Replies, Turns, notices
+from lanes.versions.journal import SAW
+from lanes.versions.observer import FUNCTION
 
-_COROUTINE_FLAG = 0x80  # inspect.CO_COROUTINE, without importing inspect
+_VARARGS_FLAG = 0x4  # inspect.CO_VARARGS, without importing inspect
+_FORMS = (
+    "It must take the text and return the reply, have `invoke` or `ainvoke`, or return a fresh conversation when it is "
+    "called with `options` alone"
+)
+_CALLED_AS_FACTORY = 'It was called with no text, to begin a conversation. If it takes the text, set input = "{text}".'
+
+
+class _Misfit(Exception):
+    """The target is not of the form that was tried."""
 
 
 def _find(target: str) -> Any:
@@ -27,70 +42,140 @@ def _find(target: str) -> Any:
         raise Fatal(f'`target` is "{target}", but {module_name} has no "{path}"; {suggest(path, names)}') from None
 
 
-def _is_async(function: object) -> bool:
-    return bool(getattr(getattr(function, "__code__", None), "co_flags", 0) & _COROUTINE_FLAG)
+def _has_invoke(value: object) -> bool:
+    return callable(getattr(value, "invoke", None) or getattr(value, "ainvoke", None))
 
 
-class _Loop:
-    """A lasting loop on its own thread, for a target that shows itself to be async only once it is called."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._loop: Any = None
-
-    def settle(self, value: Any) -> Any:
-        if not hasattr(value, "__await__"):
-            return value
-        import asyncio
-
-        with self._lock:
-            if self._loop is None:
-                self._loop = asyncio.new_event_loop()
-                threading.Thread(target=self._loop.run_forever, daemon=True).start()
-        return asyncio.run_coroutine_threadsafe(_settled(value), self._loop).result()
+def _wraps_a_function(target: Any, options: Mapping[str, Any]) -> bool:
+    """Whether it decorates something that needs an argument. A decorator that retries must not meet a wrong call."""
+    inner = target
+    while hasattr(inner, "__wrapped__"):
+        inner = inner.__wrapped__
+    if inner is target or not hasattr(inner, "__code__"):
+        return False
+    needed = inner.__code__.co_varnames[: inner.__code__.co_argcount - len(inner.__defaults__ or ())]
+    return bool({*needed} - {*options, "self", "cls"})
 
 
-async def _settled(value: Any) -> Any:
-    return await value if isinstance(value, Awaitable) else value
+def _is_wrong_call(error: TypeError) -> bool:
+    """Raised by the call itself, or where a wrapper handed its `*args` on."""
+    inner = error.__traceback__ and error.__traceback__.tb_next
+    while inner and inner.tb_next:
+        inner = inner.tb_next
+    return not inner or bool(inner.tb_frame.f_code.co_flags & _VARARGS_FLAG and "positional argument" in str(error))
 
 
-def _kept(reply: object) -> object:
-    """A runtime may hand back the same dictionary, changed, for its next turn."""
-    return reply.copy() if isinstance(reply, dict) else reply
+class _Target:
+    def __init__(self, found: Any, settings: Mapping[str, Any], settled: Callable[[Any], Awaitable[Any]]) -> None:
+        self._found, self._name, self._settled = found, settings["target"], settled
+        self._given, self._input = settings["options"], settings.get("input")
+        self._paths = paths_of(settings.get("reply", ""))
+        self._nested = any(isinstance(value, (list, dict)) for value in self._given.values())
+        self._sessions = "conversation" in placeholders.used(self._input)
+        self._is_function = self._is_async_only = False
+        self._form: Callable[[Turns], Awaitable[Replies]] | None = None
+        self._forms = [self._as_factory] if isinstance(found, type) else [self._as_factory, self._as_function]
+        if self._input or _wraps_a_function(found, self._given):
+            self._forms.reverse()
+        if self._paths:
+            self._note_function()
+
+    def _note_function(self) -> None:
+        if not self._is_function:
+            notices.append({"trace": [(SAW, FUNCTION, "")]})
+            self._is_function = True
+
+    def _options(self) -> Any:
+        if not self._nested:
+            return self._given
+        from copy import deepcopy  # or one conversation could leave state in them for the next
+
+        return deepcopy(self._given)
+
+    async def _as_factory(self, turns: Turns) -> Replies:
+        try:
+            made = await self._settled(self._found(**self._options()))
+        except Exception as error:
+            if self._form != self._as_factory:
+                is_runnable = _has_invoke(self._found) and not isinstance(self._found, type)
+                if is_runnable or (isinstance(error, TypeError) and _is_wrong_call(error)):
+                    raise _Misfit(str(error)) from None
+                if getattr(self._found, "__defaults__", None):
+                    error.add_note(_CALLED_AS_FACTORY)
+            raise
+        if not (callable(made) or _has_invoke(made)):
+            raise _Misfit(f"it returned a {type(made).__name__}, which cannot be called")
+        self._form = self._as_factory
+        if self._input or not callable(made):
+            self._note_function()
+            return await self._put(turns, made, {})
+        return [self._of_turn(await self._settled(made(turn))) for turn in turns]
+
+    def _of_turn(self, value: object) -> object:
+        """A runtime may hand back the same dictionary, changed, for its next turn."""
+        if self._paths or returned.is_message(value):
+            return reply_in(value, self._paths)
+        return value.copy() if isinstance(value, dict) else value
+
+    async def _as_function(self, turns: Turns) -> Replies:
+        return await self._put(turns, self._found, self._options())
+
+    async def _invoke(self, runnable: Any, given: object, options: Mapping[str, Any]) -> Any:
+        """`invoke` comes first, since `ainvoke` moves plain code to other threads, away from its connections."""
+        if hasattr(runnable, "invoke") and not self._is_async_only:
+            try:
+                return await self._settled(runnable.invoke(given, **options))
+            except (TypeError, NotImplementedError) as error:
+                has_async_step = isinstance(error, NotImplementedError) or "synchronous" in str(error)
+                if not (has_async_step and hasattr(runnable, "ainvoke")):
+                    raise
+                self._is_async_only = True
+        return await self._settled(runnable.ainvoke(given, **options))
+
+    async def _call(self, function: Any, given: Any, options: Mapping[str, Any]) -> Any:
+        if _has_invoke(function):
+            return await self._invoke(function, given, options)
+        try:
+            value = function(**given, **options) if isinstance(given, dict) else function(given, **options)
+        except TypeError as error:
+            if _is_wrong_call(error):
+                raise _Misfit(str(error)) from None
+            raise
+        return await self._settled(value)
+
+    async def _put(self, turns: Turns, function: Any, options: Mapping[str, Any]) -> Replies:
+        calls = Calls(turns, sessions=self._sessions)
+        while not calls.finished:
+            value = await self._call(function, placeholders.filled(self._input or "{text}", calls.values()), options)
+            if not self._form:
+                if (callable(value) or _has_invoke(value)) and not (isinstance(value, str) or self._paths):
+                    raise _Misfit("it returned a conversation for the text; give a factory's arguments in `options`")
+                self._note_function()
+                self._form = self._as_function
+            calls.hear(reply_in(value, self._paths))
+        return calls.replies
+
+    async def converse(self, turns: Turns) -> Replies:
+        misfits, errors = [], []
+        for form in [self._form] if self._form else self._forms:
+            try:
+                return await form(turns)
+            except _Misfit as misfit:
+                misfits.append(str(misfit))
+            except Exception as error:
+                if form == self._form:
+                    raise
+                errors.append(error)
+                if form == self._as_factory:  # a factory that fails must not get a case's text as its argument
+                    break
+        raise errors[0] if errors else Fatal("\n".join([f"{self._name} cannot be asked. {_FORMS}", *misfits]))
 
 
 def start(settings: Mapping[str, Any]) -> Engine:
-    target, options = settings["target"], settings["options"]
-    factory = _find(target)
-    nested = any(isinstance(value, (list, dict)) for value in options.values())
-    contract = f"{target}(**options) must return a fresh conversation, which is then called with each turn's text"
-
-    def begin() -> Any:
-        if nested:  # or one conversation could leave state in them for the next
-            from copy import deepcopy
-        given = deepcopy(options) if nested else options
-        try:
-            return factory(**given)
-        except TypeError as error:
-            if error.__traceback__ and error.__traceback__.tb_next is None:
-                raise Fatal(f"{error}. {contract}") from None
-            raise
-
-    def checked(conversation: Any) -> Any:
-        if not callable(conversation):
-            raise Fatal(f"a {type(conversation).__name__} cannot be called. {contract}")
-        return conversation
-
-    async def converse_async(turns: Turns) -> Replies:
-        conversation = checked(await _settled(begin()))
-        return [_kept(await _settled(conversation(turn))) for turn in turns]
-
-    settle = _Loop().settle
-
-    def converse(turns: Turns) -> Replies:
-        conversation = checked(settle(begin()))
-        return [_kept(settle(conversation(turn))) for turn in turns]
-
-    if _is_async(factory) or (isinstance(factory, type) and _is_async(factory.__call__)):
-        return Awaiting(converse_async)
-    return Blocking(converse)
+    found = _find(settings["target"])
+    if not (callable(found) or _has_invoke(found)):
+        raise Fatal(f"{settings['target']} is a {type(found).__name__}. {_FORMS}")
+    if awaiting.is_async(found) or (isinstance(found, type) and awaiting.is_async(found.__call__)):
+        return Awaiting(_Target(found, settings, awaiting.settled).converse)
+    converse = _Target(found, settings, awaiting.Loop().settled).converse
+    return Blocking(lambda turns: awaiting.finish(converse(turns)))

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from lanes.system.text import Line, clip, count, wrap
+from lanes.system.text import Line, clip, clip_turn, count, wrap
 from lanes.views.diff.change import Change, MetricChange, exit_code
 from lanes.views.metrics import rate
 
@@ -33,7 +33,7 @@ def _flips(label: str, style: str, flips: Sequence[Mapping[str, Any]], total: in
         yield Line(wrap(clip(f"{flip['id']}: {flip['why']['after']}", 400), f"  {label} ", "    "), style)
         talks = flip["conversations"]
         for talk in [talk for talk in talks if talk["before"] != talk["after"]] or talks:
-            named = {**talk, "asked": f"[{talk['name']}] {talk['asked']}"} if talk["name"] else talk
+            named = {**talk, "asked": f"[{talk['name']}] " * bool(talk["name"]) + clip_turn(talk["asked"], 180)}
             for field in ("asked", "before", "after"):
                 yield Line(wrap(clip(named[field]) or "(empty)", f"    {field:<7}"))
     if total > len(flips):

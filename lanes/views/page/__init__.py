@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import jinja2
 from markupsafe import Markup
 
-from lanes.system.text import clip, count, safe
+from lanes.system.text import clip, clip_turn, count, safe
 from lanes.views.excerpt import embedded
 from lanes.views.metrics import rate
 from lanes.views.page import layout
@@ -54,7 +54,9 @@ def render(survey: Survey) -> Iterator[bytes]:
         keep_trailing_newline=True,
         finalize=lambda value: safe(value) if type(value) is str else value,
     )
-    environment.filters.update(rate=rate, clip=clip, count=count, thousands="{:,}".format, percent="{:.2%}".format)
+    environment.filters.update(
+        rate=rate, clip=clip, clip_turn=clip_turn, count=count, thousands="{:,}".format, percent="{:.2%}".format
+    )
     environment.tests["floor"] = is_floor
     html = environment.get_template("report.html.jinja").render(
         survey=survey,

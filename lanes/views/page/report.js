@@ -77,7 +77,8 @@ function body(item) {
 
 function entry(item) {
   const { runtime, lane, split, state } = item.report;
-  const glimpse = item.talks.map(([name, turns, replies]) => `${name && name + ": "}${turns.at(-1)} → ${replies.at(-1) ?? ""}`);
+  const question = (turns) => turns.at(-1).trim().split("\n\n").at(-1); // any context comes before it
+  const glimpse = item.talks.map(([name, turns, replies]) => `${name && name + ": "}${question(turns)} → ${replies.at(-1) ?? ""}`);
   const summary = element(
     "summary",
     "",

@@ -1,0 +1,78 @@
+"""The reply in what a function or a service returned, by the JMESPath paths of the setting `reply`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import jmespath
+from jmespath.exceptions import JMESPathError
+from jmespath.visitor import TreeInterpreter
+
+from lanes.runtimes.worker import returned
+from lanes.runtimes.worker.returned import ABSENT, misshapen
+
+_WANTED = {"answer": "a text or a number", "sources": "a list of texts"}
+
+
+def _listed(value: Any) -> Any:
+    return list(value) if type(value) is tuple else value
+
+
+class _Search(TreeInterpreter):
+    """Reads attributes as well as keys, and tells a field that is null from one that is not there."""
+
+    def __init__(self, path: str, value: object) -> None:
+        super().__init__()
+        self.passed: list[object] = []
+        self._missed = False
+        try:
+            self.found = self.visit(jmespath.compile(path).parsed, _listed(value))
+        except JMESPathError as error:  # its message quotes the value
+            name = getattr(error, "function_name", "a function")
+            raise misshapen(f'`reply`: in "{path}", {name} cannot take what it was given', value) from None
+        self.is_missing = self._missed and self.found in (None, []) and "||" not in path
+
+    def visit_field(self, node: Mapping[str, Any], value: Any) -> Any:
+        self.passed.append(value)
+        found = returned.field(value, node["value"], ABSENT)
+        self._missed |= found is ABSENT and value is not None
+        return None if found is ABSENT else _listed(found)
+
+
+def _surface(found: Any) -> dict[str, Any] | None:
+    if returned.is_message(found):
+        return returned.of_message(found)
+    if isinstance(found, list) and found and all(isinstance(part, str) for part in found):
+        return {"surface": "\n".join(found)}
+    if isinstance(found, (int, float)):
+        return {"surface": ("yes" if found else "no") if isinstance(found, bool) else str(found)}
+    text = returned.text_of(found)
+    return None if text is None else {"surface": text}
+
+
+def _fits(name: str, found: object) -> bool:
+    """The build checks the other fields. These two it would drop in silence."""
+    if name == "sources":
+        return all(isinstance(source, str) for source in (found if isinstance(found, list) else [found]))
+    return name != "answer" or isinstance(found, (str, int, float))
+
+
+def reply_in(value: object, paths: Mapping[str, str]) -> dict[str, Any]:
+    """Raises Failed, with the shape of the value, where a path finds nothing."""
+    reply = {}
+    for name, path in paths.items():
+        if name != "surface":
+            search = _Search(path, value)
+            if search.is_missing:
+                raise misshapen(f'`reply`: "{path}" finds nothing; correct it, or add || `null` if it may lack', value)
+            if search.found is not None and not _fits(name, search.found):
+                raise misshapen(f'`reply`: "{path}" must find {_WANTED[name]}', value)
+            reply[name] = search.found
+    search = _Search(paths["surface"], value)
+    if "truncated" not in paths:
+        reply["truncated"] = returned.is_cut_off([*search.passed, search.found]) or None
+    if search.found is None and not search.is_missing and reply.get("refused") is True:
+        return {**reply, "surface": ""}
+    surface = _surface(search.found)
+    if surface is None:
+        raise misshapen(f'`reply`: "{paths["surface"]}" finds no text; correct the path', value)
+    return {**reply, **surface}

@@ -1,0 +1,82 @@
+"""The reply in what a function or a service returned, where it has a usual shape."""
+
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from typing import Any
+
+from lanes.runtimes.worker import endings
+from lanes.runtimes.worker.engine import Failed
+
+ABSENT: Any = object()
+
+_SHOWN_DEEP, _SHOWN_WIDE, _SHOWN_LONG = 6, 20, 700
+_SIMPLE = {str: "text", bool: "true or false", int: "number", float: "number", type(None): "null"}
+_OWN_ENDINGS = "; if it is, add a path for `truncated` to `reply`, and that decides"
+
+
+def field(value: Any, name: str, default: Any = None) -> Any:
+    """A key of a mapping, or an attribute of any other object that is no JSON value."""
+    if isinstance(value, Mapping):
+        return value.get(name, default)
+    return default if value is None or isinstance(value, (str, int, float, list)) else getattr(value, name, default)
+
+
+def _shape(value: Any, depth: int) -> str:
+    if simple := next((word for kind, word in _SIMPLE.items() if isinstance(value, kind)), None):
+        return simple
+    if not depth:
+        return "..."
+    fields = value._asdict() if hasattr(value, "_fields") else getattr(value, "__dict__", {})
+    if isinstance(value, (list, tuple)) and not fields:
+        return f"[{_shape(value[0], depth - 1)}{', ...' * (len(value) > 1)}]" if value else "[]"
+    fields = value if isinstance(value, Mapping) else {name: it for name, it in fields.items() if name[0] != "_"}
+    inner = ", ".join(f"{name}: {_shape(it, depth - 1)}" for name, it in islice(fields.items(), _SHOWN_WIDE))
+    return f"{{{inner}}}" if isinstance(value, Mapping) else type(value).__name__ + f"({inner})" * bool(inner)
+
+
+def misshapen(problem: str, value: object) -> Failed:
+    """It shows names and types. The values may be long, or private."""
+    shape = _shape(value, _SHOWN_DEEP)
+    return Failed("protocol", f"{problem}\nit returned: {shape[:_SHOWN_LONG]}{'...' * (len(shape) > _SHOWN_LONG)}")
+
+
+def is_cut_off(holders: Iterable[object]) -> bool:
+    """By the reason that a model's provider gave, in any of these objects. Raises Failed."""
+    places = (place for holder in holders for place in (holder, field(holder, "response_metadata")))
+    given = [next(filter(None, (field(place, name) for name in endings.NAMES)), None) for place in places]
+    return True in [endings.is_cut_off(ending, _OWN_ENDINGS) for ending in given]
+
+
+def text_of(content: object) -> str | None:
+    """A message's content, which may be a list of parts. Reasoning and tool calls are parts of other types."""
+    if not isinstance(content, list):
+        return content if isinstance(content, str) else None
+    parts = [it if isinstance(it, str) else field(it, "text") for it in content if field(it, "type", "text") == "text"]
+    texts = [part for part in parts if isinstance(part, str)]
+    return "".join(texts) if texts else None
+
+
+def is_message(value: object) -> bool:
+    return field(value, "content", ABSENT) is not ABSENT and field(value, "surface") is None
+
+
+def of_message(message: object) -> dict[str, Any]:
+    """As LangChain and the providers' own libraries return them."""
+    refusal = field(message, "refusal") or field(field(message, "additional_kwargs"), "refusal")
+    if isinstance(refusal, str) and refusal.strip():
+        return {"surface": refusal, "refused": True}
+    if field(message, "tool_calls"):
+        raise Failed("incomplete", "the message calls a tool, and is not yet an answer")
+    text = text_of(field(message, "content"))
+    if text is None:
+        raise misshapen("the message's content has no text; set `reply` to the path of the text", message)
+    return {"surface": text}
+
+
+def usual(value: object) -> object:
+    """A text, a reply or a message. Raises Failed for anything else."""
+    if isinstance(value, str) or field(value, "surface") is not None:
+        return value.copy() if isinstance(value, dict) else value
+    if is_message(value):
+        return {**of_message(value), "truncated": is_cut_off([value]) or None}
+    raise misshapen('no text was found; set `reply` to its path, like reply = "data.answer"', value)

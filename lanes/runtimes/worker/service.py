@@ -1,0 +1,67 @@
+"""The engine of the `http` kind."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import httpx
+
+from lanes.runtimes.worker import placeholders
+from lanes.runtimes.worker.calls import Calls, paths_of, reply_in
+from lanes.runtimes.worker.engine import Awaiting, Engine, Failed, Replies, Turns
+from lanes.runtimes.worker.web import Advice, Passing, Response, Web
+
+_ADVICE = Advice("url", "check the key, and that `headers` sends it as the service wants", "check `url` and `method`")
+
+
+class _Service:
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        self._settings, self._paths = settings, paths_of(settings["reply"])
+        self._sessions = "conversation" in placeholders.used(settings["url"], settings["body"], settings["headers"])
+        self._reads_errors = any("error" in path for path in self._paths.values())
+        self._web = Web(placeholders.filled_url(settings["url"], {"text": "", "conversation": ""}), settings, _ADVICE)
+
+    def _plain(self, response: Response) -> str:
+        """Only where the settings expect bare text. Otherwise a proxy's or a sign-in page would pass for a reply."""
+        sort = response.headers.get("content-type", "no type").partition(";")[0]
+        if sort == "text/plain" and self._paths.get("surface") == "@":
+            return httpx.Response(response.status, headers=response.headers, content=response.body).text
+        remedies = {
+            "text/plain": '; if that text is the reply, set reply = "@"',
+            "text/event-stream": "; ask the service, in `body`, not to stream",
+        }
+        problem = f"the response is not JSON, but {sort}{remedies.get(sort, '')}"
+        raise Failed("protocol", f"{problem}\n{self._web.said(response)}")
+
+    async def _call(self, client: httpx.AsyncClient, values: Mapping[str, Any]) -> object:
+        settings = self._settings
+        content, response = await self._web.send(
+            client,
+            settings["method"],
+            placeholders.filled_url(settings["url"], values),
+            reads_errors=self._reads_errors,
+            json=placeholders.filled(settings["body"], values) or None,
+            headers=placeholders.filled(settings["headers"], values),
+        )
+        return reply_in(self._web.without_secrets(self._plain(response) if content is None else content), self._paths)
+
+    async def converse(self, turns: Turns) -> Replies:
+        calls = Calls(turns, sessions=self._sessions)
+
+        async def attempt() -> Replies:
+            nonlocal calls
+            try:
+                while not calls.finished:
+                    calls.hear(await self._call(client, calls.values()))
+            except Passing as fault:
+                if not fault.was_turned_away:  # the service may have heard the turn, and would hear it twice
+                    calls = Calls(turns, sessions=self._sessions)
+                    client.cookies.clear()
+                raise
+            return calls.replies
+
+        with self._web.client() as client:
+            return await self._web.persist(attempt, self._web.deadline())
+
+
+def start(settings: Mapping[str, Any]) -> Engine:
+    return Awaiting(_Service(settings).converse)

@@ -1,0 +1,227 @@
+"""The transport of the `openai` and `http` kinds: requests, retries within `timeout`, and secrets kept out."""
+
+import asyncio
+import json
+import os
+import random
+import ssl
+import time
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
+from urllib.parse import quote, urlsplit
+
+import certifi
+import httpx
+import truststore
+
+import lanes
+from lanes import limits
+from lanes.runtimes.worker import faults, placeholders
+from lanes.runtimes.worker.engine import Failed, Fatal
+from lanes.system.masking import SHORTEST_KEY, is_secret_field, mask
+from lanes.system.text import clip
+
+_ATTEMPTS = 5
+"""For a fault. A rate limit, or a model that is loading, is waited out for as long as `timeout` allows."""
+_FIRST_WAIT_SECONDS = 0.5
+_LONGEST_WAIT_SECONDS = 30
+_LOADING_WAIT_SECONDS = 1
+_CONNECT_SECONDS = 10
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+T = TypeVar("T")
+
+
+class Advice(NamedTuple):
+    """What to tell the user, in the names of one kind's settings."""
+
+    url: str
+    """The name of the setting that holds it."""
+    key: str
+    address: str
+    other: Callable[[int, Mapping[str, str]], str | None] = lambda status, error: None
+    """For any other error that every request would meet."""
+
+
+class Response(NamedTuple):
+    status: int
+    headers: httpx.Headers
+    body: bytes
+
+
+class Passing(Exception):
+    """A fault that may be gone at the next attempt."""
+
+    def __init__(self, message: str, state: str = "faulty", wait: float = 0) -> None:
+        """`state` is the server's: "faulty", "absent", "busy" or "loading". In the last two it has done nothing."""
+        super().__init__(message)
+        self.state, self.wait = state, wait
+
+    @property
+    def was_turned_away(self) -> bool:
+        return self.state in ("busy", "loading")
+
+
+def _trusted() -> ssl.SSLContext:
+    """The system's authorities, which include a company's own, and the public ones, which a bare system lacks."""
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.load_verify_locations(certifi.where())
+    return context
+
+
+def _is_untrusted(error: BaseException | None) -> bool:
+    return error is not None and (
+        isinstance(error, ssl.SSLCertVerificationError) or _is_untrusted(error.__cause__ or error.__context__)
+    )
+
+
+def _spellings(variables: list[str], headers: Mapping[str, str]) -> dict[str, str]:
+    """Each way in which a server may echo a secret, the longest first, with the name to show in its place."""
+    written = {name: text for name, text in headers.items() if is_secret_field(name) and not placeholders.used(text)}
+    secrets = [(os.environ[name].strip(), name) for name in variables]
+    secrets += [(text.strip().rpartition(" ")[2], name) for name, text in written.items()]
+    found = {
+        spelling: f"[{name}]"
+        for secret, name in secrets
+        if len(secret) >= SHORTEST_KEY
+        for spelling in (secret, quote(secret, safe=""), secret.replace("/", "\\/"), json.dumps(secret)[1:-1])
+    }
+    return dict(sorted(found.items(), key=lambda pair: -len(pair[0])))
+
+
+class Web:
+    def __init__(self, url: str, settings: Mapping[str, Any], advice: Advice) -> None:
+        self._timeout, self._advice, self._variables = settings["timeout"], advice, tuple(settings["variables"])
+        self._secrets = _spellings(settings["variables"], settings["headers"])
+        parts = urlsplit(url)
+        self._place = self._shown(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}")
+        self._options: dict[str, Any] = {
+            "headers": {"User-Agent": f"lanes/{lanes.__version__}", "Accept-Encoding": "identity"},
+            "timeout": httpx.Timeout(None, connect=min(_CONNECT_SECONDS, self._timeout / 2)),
+            "verify": _trusted(),
+            "trust_env": parts.hostname not in _LOOPBACK,  # a proxy cannot reach our own machine
+        }
+        # One client for each conversation in flight: a shared pool looks through all its connections at each request.
+        self._idle = [httpx.AsyncClient(**self._options)]
+        self._reached = self._answered = False
+
+    def without_secrets(self, value: T) -> T:
+        """For a text, and the texts in a list or a dictionary."""
+        found: Any = value
+        if isinstance(found, str):
+            for spelling, name in self._secrets.items():
+                found = found.replace(spelling, name)
+        elif isinstance(found, list):
+            found = list(map(self.without_secrets, found))
+        elif isinstance(found, dict):
+            found = {self.without_secrets(name): self.without_secrets(item) for name, item in found.items()}
+        return found  # type: ignore[no-any-return]
+
+    def _shown(self, text: str) -> str:
+        """Masked before it is cut, or half a key could be left."""
+        return clip(mask(self.without_secrets(text), self._variables), 400)
+
+    def said(self, response: Response) -> str:
+        return self._shown(faults.error_of(response.body)["message"]) or "(nothing more)"
+
+    @contextmanager
+    def client(self) -> Iterator[httpx.AsyncClient]:
+        """For one conversation, whose cookies no other may see."""
+        client = self._idle.pop() if self._idle else httpx.AsyncClient(**self._options)
+        try:
+            yield client
+        finally:
+            client.cookies.clear()
+            self._idle.append(client)
+
+    async def _fetch(self, client: httpx.AsyncClient, method: str, url: str, **request: Any) -> Response:
+        try:
+            async with client.stream(method, url, **request) as response:
+                self._reached = True
+                body = bytearray()
+                async for chunk in response.aiter_bytes():
+                    body += chunk
+                    if len(body) > limits.MESSAGE_BYTES:
+                        size = limits.MESSAGE_BYTES // limits.MIB
+                        raise Failed("protocol", f"the response is longer than the limit of {size} MiB")
+                return Response(response.status_code, response.headers, bytes(body))
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            reason = self._shown(str(error)) or "no answer"
+            if _is_untrusted(error):
+                remedy = "add its authority to this system's trust store, or name that certificate in SSL_CERT_FILE"
+                raise Fatal(f"the certificate of {self._place} is not trusted; {remedy}\n{reason}") from None
+            if "WRONG_VERSION_NUMBER" in reason or "RECORD_LAYER" in reason:
+                raise Fatal(f"{self._place} does not speak TLS; begin `{self._advice.url}` with http://") from None
+            raise Passing(f"cannot connect to {self._place} ({reason})", "absent") from None
+        except httpx.RequestError as error:
+            raise Passing(f"the connection broke ({self._shown(str(error)) or type(error).__name__})") from None
+        except httpx.InvalidURL as error:
+            raise Failed("exception", f"`{self._advice.url}` is no address ({self._shown(str(error))})") from None
+
+    def _remedy(self, status: int, error: Mapping[str, str]) -> str | None:
+        """What the user must do, when every other conversation would fail in the same way."""
+        advice, cause = self._advice, faults.cause(status, error)
+        if 300 <= status < 400:
+            return f"lanes follows no redirect; set `{advice.url}` to the final address"
+        if status == 407:
+            return "check the proxy's settings"
+        if self._answered and status in (403, 404) and error["code"] != "model_not_found":
+            return None  # some services forbid single prompts, or have nothing for them
+        remedies = {faults.KEY: advice.key, faults.ADDRESS: advice.address}
+        if cause:
+            return remedies.get(cause, "the account has no credit left; run again when it has")
+        return advice.other(status, error)
+
+    def _fault(self, status: int, error: Mapping[str, str], response: Response) -> Exception:
+        said = self._shown(error["message"]) or "(nothing more)"
+        answered = f"the server answered {response.status}" + f" with the error {status}" * (status != response.status)
+        if remedy := self._remedy(status, error):
+            return Fatal(f"{answered}; {remedy}\n{said}")
+        if status not in (408, 409, 429) and status < 500:
+            return Failed("exception", f"{answered}{' with an error' * (status < 300)}: {said}")
+        if (wait := faults.wait_asked(response.headers)) > self._timeout:
+            return Fatal(
+                f"{answered} and asks for a wait of {wait:,.0f} s, which is longer than `timeout`; "
+                f"run again then, or raise `timeout`\n{said}"
+            )
+        state = "busy" if status == 429 else "loading" if faults.is_loading(status, error) else "faulty"
+        return Passing(f"{answered}: {said}", state, wait)
+
+    async def send(
+        self, client: httpx.AsyncClient, method: str, url: str, *, reads_errors: bool = False, **request: Any
+    ) -> tuple[Any, Response]:
+        """One attempt, and its JSON. With `reads_errors`, an `error` in a successful response is the caller's."""
+        response = await self._fetch(client, method, url, **request)
+        if not 200 <= response.status < 300:
+            raise self._fault(response.status, faults.error_of(response.body), response)
+        content = faults.decoded(response.body)
+        if not reads_errors and (error := faults.inside(content)):
+            raise self._fault(faults.status_of(error) or response.status, error, response)
+        self._answered = True
+        return content, response
+
+    def deadline(self) -> float:
+        """For a conversation that begins now."""
+        return float(time.monotonic() + self._timeout)
+
+    async def persist(self, attempt: Callable[[], Awaitable[T]], deadline: float) -> T:
+        attempts, failures, backoff = 0, 0, _FIRST_WAIT_SECONDS
+        while True:
+            attempts += 1
+            try:
+                return await attempt()
+            except Passing as fault:
+                failures += not fault.was_turned_away
+                longest = _LOADING_WAIT_SECONDS if fault.state == "loading" else _LONGEST_WAIT_SECONDS
+                wait = max(fault.wait, min(backoff, longest) * random.uniform(0.5, 1))
+                spent = failures == _ATTEMPTS or time.monotonic() + wait >= deadline
+                if fault.state == "absent" and (spent or not self._reached):
+                    raise Fatal(f"{fault}; start the server, or check `{self._advice.url}`") from None
+                if fault.state == "loading" and spent:
+                    remedy = "run again when it is ready, or raise `timeout`"
+                    raise Fatal(f"the server is still loading after {self._timeout:g} s; {remedy}\n{fault}") from None
+                if spent:
+                    raise Failed("exception", f"{fault}\ngave up after attempt {attempts}") from None
+            await asyncio.sleep(wait)
+            backoff = min(2 * backoff, _LONGEST_WAIT_SECONDS)

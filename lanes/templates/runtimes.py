@@ -1,0 +1,63 @@
+"""The table that `lanes init --kind` writes for each kind. Lines that begin with # are the usual next settings."""
+
+from typing import NamedTuple
+
+NAME = "mine"
+
+
+class Starter(NamedTuple):
+    lines: str
+    to_do: str
+    """What only the user knows."""
+
+
+STARTERS = {
+    "python": Starter(
+        """\
+target = "app:answer"    # module:name of a function of the text, or of a chain with `invoke`
+# reply = "result.text"    # where the text is, if it returns more than a text or a message
+# input = { question = "{text}" }    # if it takes more than the text
+""",
+        "set `target` to your function or chain",
+    ),
+    "http": Starter(
+        """\
+url = "http://127.0.0.1:8000/chat"
+body = { message = "{text}" }    # also "{messages}", or "{conversation}" for a session's id
+reply = "answer"    # the JMESPath of the text; `lanes try` shows the response's shape if it is wrong
+# headers = { Authorization = "Bearer {env:APP_KEY}" }
+# deterministic = false    # if its replies vary
+""",
+        "set `url`, and fit `body` and `reply` to your service's JSON",
+    ),
+    "openai": Starter(
+        """\
+base_url = "http://127.0.0.1:8080/v1"
+model = "my-model"
+answer_line = true    # its last line, "Answer: ...", is graded in place of its prose
+deterministic = false    # temperature 0 does not make most servers repeat themselves
+# api_key_env = "MY_KEY"
+# concurrency = 8
+""",
+        "set `base_url` and `model`",
+    ),
+    "transformers": Starter(
+        """\
+model = "HuggingFaceTB/SmolLM2-135M-Instruct"    # a name on the Hugging Face Hub, or a folder
+answer_line = true    # its last line, "Answer: ...", is graded in place of its prose
+""",
+        "set `model`",
+    ),
+    "recorded": Starter(
+        """\
+file = "replies.csv"    # rows of id (or question) and reply; `lanes export LANE FILE` writes one to fill in
+# lanes = ["faq"]    # the lanes that the file answers
+# columns = { question = "prompt", reply = "output" }    # if it has other names for them
+""",
+        "set `file`, and in `lanes` the lanes that it answers",
+    ),
+}
+
+
+def table(kind: str, name: str) -> bytes:
+    return f'[tool.lanes.runtimes.{name}]\nkind = "{kind}"\n{STARTERS[kind].lines}'.encode()
