@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -49,6 +50,10 @@ def composition_case(number, **fields):
         "expected_entailment_tokens": ["night"],
         **fields,
     }
+
+
+def blocks(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", (REPOSITORY / name).read_text(), re.DOTALL)
 
 
 def environment(**changes):

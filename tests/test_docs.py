@@ -1,15 +1,12 @@
 """The commands of the README and of the pages on building run as they stand, and every link leads somewhere."""
 
 import re
+import tomllib
 
 import pytest
-from driver import REPOSITORY
+from driver import REPOSITORY, blocks
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
-
-
-def blocks(name, language):
-    return re.findall(rf"```{language}\n(.*?)```", (REPOSITORY / name).read_text(), re.DOTALL)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -31,9 +28,9 @@ def test_the_readme_leads_from_a_new_project_to_a_failing_case(project):
     start, measure = blocks("README.md", "sh")[2:4]
     project.run("sh", "-ec", start)
     project.root /= "my-evals"
-    with (project / "pyproject.toml").open("a") as settings:
-        settings.write(blocks("README.md", "toml")[0])
-    project.write("bot.py", blocks("README.md", "python")[0])
+    written = tomllib.loads((project / "pyproject.toml").read_text())
+    assert written == tomllib.loads(blocks("README.md", "toml")[0])
+    project.write("app.py", blocks("README.md", "python")[0])
     out = project.run("sh", "-c", measure).out
     assert "Gate failed. Gated: mine." in out
     failing = next(row["id"] for row in project.report("compositionality/v1")["cases"] if not row["passed"])

@@ -60,8 +60,9 @@ def _wanted(renamed: Mapping[str, str]) -> Wanted:
 
 def _table(path: Path, wanted: Wanted) -> Iterator[Row]:
     names: dict[str, None] = {}
-    for line, found in tables.read_cells(path, wanted, ["sources"]):
-        names |= dict.fromkeys(found)
+    for line, given in tables.read_cells(path, wanted, ["sources"]):
+        names |= dict.fromkeys(given)
+        found = {name: given[name] for name in wanted.columns if name in given}
         id, question = ((found.get(name) or "").strip() for name in ("id", "question"))
         yield Row(f"line {line}", id, question, _reply(f"{shown(path)}:{line}", found))
     lacking = [f'"{wanted.spelling(name)}"' for name in wanted.required if name not in names]

@@ -85,9 +85,8 @@ def _say_what_is_next(arguments: argparse.Namespace, layout: Layout, runtime: st
     lane = "faq" if arguments.no_cases or arguments.kind == "recorded" else "compositionality"
     say(wrap(f"Next, {enter}open pyproject.toml and {runtimes.STARTERS[arguments.kind].to_do}. Then:"))
     steps = {"lanes import faq FILE": "make a lane from your questions"} if lane == "faq" else {}
-    steps[f"lanes try {lane}" + f" --runtime {runtime}" * (runtime != runtimes.NAME)] = (
-        "prove the wiring on three cases"
-    )
+    chosen = f" --runtime {runtime}" * (runtime != runtimes.NAME)
+    steps[f"lanes try {lane}{chosen}"] = "prove the wiring on three cases"
     steps |= {"doit plan": "count what a whole run would ask", "doit": "ask it, and gate"}
     for command, purpose in steps.items():
         say(f"  {command:{max(map(len, steps))}}  # {purpose}")

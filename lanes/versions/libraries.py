@@ -13,7 +13,7 @@ _OPEN_THROUGH_PYTHON = frozenset(
     _ruamel_yaml tomli rpds jsonschema_rs regex re2 rapidfuzz Levenshtein Stemmer text_to_num tiktoken markupsafe
     charset_normalizer chardet zstandard brotli _brotli lz4 xxhash blake3 mmh3 uuid_utils fastuuid greenlet sqlalchemy
     wrapt lazy_object_proxy psutil aiohttp multidict yarl frozenlist propcache httptools websockets cryptography
-    google gmpy2 coverage
+    tornado google gmpy2 coverage
     """.split()  # noqa: SIM905
 )
 """Their native code reads only files that Python has opened or looked at first."""

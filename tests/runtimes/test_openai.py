@@ -12,9 +12,10 @@ from runtimes.chat_server import completion
 from lanes.errors import LanesError
 from lanes.project import config
 from lanes.runtimes.chat import SYSTEM_PROMPT
-from lanes.runtimes.worker.completion import answer, error_of, remedy, retry_after
+from lanes.runtimes.worker.completion import answer, remedy
 from lanes.runtimes.worker.dialogue import Dialogue
 from lanes.runtimes.worker.engine import Failed
+from lanes.runtimes.worker.faults import error_of, retry_after
 
 KEY = "sk-very/hush-123456"
 
@@ -193,11 +194,10 @@ def test_bad_settings_are_refused_without_repeating_a_key(project, monkeypatch, 
 @pytest.mark.parametrize(
     ("status", "body", "says"),
     [
-        (404, {"error": "model 'tiny' not found"}, "check `model`"),
+        (400, {"error": {"message": "`max_tokens` is deprecated for this model."}}, "`unset`"),
+        (400, {"error": {"message": "max_tokens plus this prompt is too large"}}, None),
         (400, {"detail": "Server is pinned to 'other'; requested 'tiny'."}, "check `model`"),
         (400, {"error": {"message": "Use 'max_completion_tokens' instead.", "param": "max_tokens"}}, "`unset`"),
-        (429, {"error": {"message": "", "type": "insufficient_quota"}}, "no credit"),
-        (308, "", "no redirect"),
         (400, {"error": {"message": "Over the maximum context length", "param": "max_tokens"}}, None),
         (429, {"error": {"message": "Rate limit reached for tiny"}}, None),
     ],
@@ -213,7 +213,7 @@ def test_a_useless_retry_after_is_no_wait(value):
 
 
 def surface_of(response):
-    text, truncated, _ = answer(json.dumps(response).encode())
+    text, truncated, _ = answer(response)
     dialogue = Dialogue(["Is it?"], {"system_prompt": "", "turn_by_turn": False})
     dialogue.hear(text, truncated=truncated)
     return dialogue.replies[0]["surface"]

@@ -94,7 +94,10 @@ def test_the_two_replays_are_real_runs_with_different_hash_seeds(project):
     ("source", "message"),
     [
         ("class Bots: pass", 'has no "Bot"; did you mean "Bots"?'),
-        ("def Bot(text): return text", "must return a fresh conversation"),
+        ("def Bot(text, user): return text", "missing 1 required positional argument: 'user'"),
+        ("def Bot(model): return lambda text: text", "give a factory's arguments in `options`"),
+        ("class Bot: pass", "it returned a Bot, which cannot be called"),
+        ("Bot = 7", "bot:Bot cannot be asked"),
         ("import no_such_library", "No module named 'no_such_library'"),
     ],
 )

@@ -1,5 +1,8 @@
 """`lanes try`."""
 
+import shutil
+
+import pyrage
 import pytest
 from driver import FABRICATION, HONEST, fabrication_case
 
@@ -42,7 +45,7 @@ def test_it_takes_the_newest_version_and_the_named_runtime(dev):
     ("arguments", "says"),
     [
         (["fabrication"], 'did you mean "fabrication_control"'),
-        ([FABRICATION, "--case", "f1"], 'there is no dev case "f1"'),  # it is a public one
+        ([FABRICATION, "--case", "f100"], 'there is no case "f100" in a split that is not sealed; did you mean "f10"'),
         ([FABRICATION, "--limit", "0"], "1 or more"),
     ],
 )
@@ -51,5 +54,35 @@ def test_a_mistake_is_named_and_asks_nothing(dev, arguments, says):
     assert says in tried.text and not tried.calls
 
 
-def test_it_never_falls_back_on_public_cases(small):
-    assert "has no dev split" in small.lanes("try", FABRICATION, code=2).text
+def test_it_takes_public_cases_where_there_is_no_dev_split(small):
+    assert small.lanes("try", FABRICATION).out.startswith(f"mine/{FABRICATION}/public\n")
+    assert len(small.doit().calls) == 2
+
+
+@pytest.mark.slow
+def test_a_case_is_found_in_any_split_until_it_is_sealed(dev):
+    dev.cases(FABRICATION, "holdout", [fabrication_case(20)])
+    tried = dev.lanes("try", FABRICATION, "--case", "f1", "--case", "f10", "--case", "f20")
+    assert tried.calls == [f"Does vurnik{number} cause plome?" for number in (10, 1, 20)]
+    identity = pyrage.x25519.Identity.generate()
+    dev.lanes("seal", FABRICATION, "--to", str(identity.to_public()))
+    dev.env = {"LANES_HOLDOUT_KEY": str(dev.write("key", str(identity)))}
+    tried = dev.lanes("try", FABRICATION, "--case", "f20", code=2)
+    assert 'there is no case "f20"' in tried.text and not tried.calls
+
+
+@pytest.mark.slow
+def test_every_view_of_a_failing_case_shows_its_question_and_not_the_start_of_its_context(project):
+    project.write("cases/faq/v1/contract.toml", 'format = 1\nlike = "answers/v2"')
+    case = {"id": "a", "question": "Where is the depot?", "answer": ["Leeds"], "context": "Opening words. " * 400}
+    project.cases("faq/v1", "public", [case, {"id": "b", "question": "Who?", "answer": ["UNANSWERABLE"]}])
+    project.bot('return "Leeds." if "depot" in text else "I do not know."')
+    project.doit()
+    shutil.copytree(project / "results", project / "before")
+    project.bot('return "I do not know."')
+    shown = [project.lanes("try", "faq").text, project.doit(code=1).text, project.lanes("diff", "before").text]
+    project.doit("report")
+    shown += [(project / "results" / name).read_text() for name in ("summary.md", "junit.xml")]
+    for text in shown:
+        assert "... Where is the depot?" in text and "Opening words" not in text
+    assert (project / "results/report.html").read_text().count("Where is the depot?") >= 2

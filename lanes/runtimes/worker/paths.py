@@ -25,7 +25,7 @@ class _Search(TreeInterpreter):
         self.passed: list[object] = []
         self._missed = False
         try:
-            self.found = self.visit(jmespath.compile(path).parsed, _listed(value))
+            self.found = _listed(self.visit(jmespath.compile(path).parsed, _listed(value)))
         except JMESPathError as error:  # its message quotes the value
             name = getattr(error, "function_name", "a function")
             raise misshapen(f'`reply`: in "{path}", {name} cannot take what it was given', value) from None

@@ -21,6 +21,7 @@ _FORMS = (
     "called with `options` alone"
 )
 _CALLED_AS_FACTORY = 'It was called with no text, to begin a conversation. If it takes the text, set input = "{text}".'
+_INVOKED_WITH_TEXT = 'It was invoked with the text. If it takes a dictionary, set input = { question = "{text}" }.'
 
 
 class _Misfit(Exception):
@@ -168,13 +169,15 @@ class _Target:
                 errors.append(error)
                 if form == self._as_factory:  # a factory that fails must not get a case's text as its argument
                     break
+        if errors and _has_invoke(self._found) and not self._input:
+            errors[0].add_note(_INVOKED_WITH_TEXT)
         raise errors[0] if errors else Fatal("\n".join([f"{self._name} cannot be asked. {_FORMS}", *misfits]))
 
 
 def start(settings: Mapping[str, Any]) -> Engine:
     found = _find(settings["target"])
     if not (callable(found) or _has_invoke(found)):
-        raise Fatal(f"{settings['target']} is a {type(found).__name__}. {_FORMS}")
+        raise Fatal(f"{settings['target']} cannot be asked, being of the type {type(found).__name__}. {_FORMS}")
     if awaiting.is_async(found) or (isinstance(found, type) and awaiting.is_async(found.__call__)):
         return Awaiting(_Target(found, settings, awaiting.settled).converse)
     converse = _Target(found, settings, awaiting.Loop().settled).converse
