@@ -19,6 +19,7 @@ from lanes.types.runtime import Request, Runtime
 from lanes.versions.observer import Observer
 
 _TICK_MILLISECONDS = 100
+_SORTED_AT_ONCE = 4096
 _HOPELESS = 10
 """A runtime that fails this many times and has never answered is miswired, not unlucky."""
 
@@ -33,6 +34,16 @@ class Transport(Protocol):
         """
 
     def close(self) -> None: ...
+
+
+def _length(request: Request) -> int:
+    return len(request.told) or sum(map(len, request.turns))
+
+
+def _by_length(requests: Iterator[Request]) -> Iterator[Request]:
+    """Neighbours of like length need little padding. Requests that come backwards are sorted the other way."""
+    while some := list(islice(requests, _SORTED_AT_ONCE)):
+        yield from sorted(some, key=_length, reverse=_length(some[0]) > _length(some[-1]))
 
 
 class Pool:
@@ -68,6 +79,8 @@ class Pool:
             self._seed = seed
         for child in self._children:
             child.begin_work()
+        if self._runtime.own.get("batch_size", 1) > 1:
+            requests = _by_length(requests)
         try:
             while self._hand_out(requests):
                 yield self._settle(self._collect())

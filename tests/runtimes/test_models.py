@@ -85,18 +85,3 @@ def test_a_model_that_is_not_there_says_what_to_check(project):
     assert "there is no config.json there" in project.doit(code=2).text
     project.configure(local("nobody/nothing"))
     assert "check `model` and `revision`" in project.doit(code=2).text
-
-
-def test_reasoning_is_removed_where_its_marks_are_special_tokens(tmp_path):
-    import transformers
-
-    from lanes.grading.reasoning import without_reasoning
-    from lanes.runtimes.worker.model import _Model
-
-    tokenizer = transformers.AutoTokenizer.from_pretrained(SMOL)
-    tokenizer.add_special_tokens({"extra_special_tokens": ["[THINK]", "[/THINK]"]})
-    tokenizer.save_pretrained(tmp_path)
-    transformers.AutoModelForCausalLM.from_pretrained(SMOL).save_pretrained(tmp_path)
-    model = _Model({"model": str(tmp_path), "revision": None, "device": "cpu", "max_tokens": 1})
-    tokens = tokenizer("[THINK]Bath?[/THINK]Derby.<|im_start|>")["input_ids"]
-    assert without_reasoning(model._decode(tokens)) == "Derby."

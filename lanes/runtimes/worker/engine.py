@@ -1,4 +1,4 @@
-"""What a worker runs: one of three ways to turn conversations into replies."""
+"""What a worker runs: one of four ways to turn conversations into replies."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, NamedTuple
@@ -42,7 +42,19 @@ class Batching(NamedTuple):
     converse: Callable[[list[Turns]], Sequence["Replies | Failed"]]
 
 
-Engine = Blocking | Awaiting | Batching
+Outcome = tuple[str, Replies | Exception]
+"""A conversation's id, and what came of it."""
+
+
+class Stepping(NamedTuple):
+    """Takes conversations and finishes others as it goes. `timeout` limits the time from one outcome to the next."""
+
+    wanted: Callable[[], int]
+    """How many more conversations the next step can take. At least one while it has none."""
+    step: Callable[[list[tuple[str, Turns]]], list[Outcome]]
+
+
+Engine = Blocking | Awaiting | Batching | Stepping
 
 
 class Failed(Exception):

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from lanes.runtimes.worker.channel import Channel
-from lanes.runtimes.worker.engine import Awaiting, Batching, Blocking, Engine, Failed, Turns
+from lanes.runtimes.worker.engine import Awaiting, Batching, Blocking, Engine, Failed, Replies, Stepping, Turns
 from lanes.system.masking import secrets
 from lanes.versions.digests import FileDigests
 from lanes.versions.observer import Observer
@@ -54,6 +54,13 @@ def _batches(channel: Channel, size: int) -> Iterator[list[Any]]:
         del waiting[:size]
 
 
+def _report(channel: Channel, id: str, result: Replies | Exception) -> None:
+    if isinstance(result, Exception):
+        channel.fail(id, result)
+    else:
+        channel.answer(id, result)
+
+
 def _serve_batches(channel: Channel, engine: Batching, size: int) -> None:
     for batch in _batches(channel, size):
         results: list[Any]
@@ -62,10 +69,28 @@ def _serve_batches(channel: Channel, engine: Batching, size: int) -> None:
         except Exception as error:
             results = [error] * len(batch)
         for message, result in zip(batch, results, strict=True):
-            if isinstance(result, Exception):
-                channel.fail(message["id"], result)
-            else:
-                channel.answer(message["id"], result)
+            _report(channel, message["id"], result)
+
+
+def _serve_steps(channel: Channel, engine: Stepping) -> None:
+    waiting: list[Any] = []
+    unanswered, patience = 0, _LINGER_SECONDS
+    while unanswered or (waiting := waiting or channel.receive()):
+        wanted = engine.wanted()
+        # Lingering keeps batches full, and the same in every run. After it was in vain, the build has no more.
+        while len(waiting) < wanted:
+            more = channel.receive() if channel.has_more(patience) else []
+            waiting += more
+            patience = _LINGER_SECONDS if more else 0
+            if not more:
+                break
+        arrived, waiting = waiting[:wanted], waiting[wanted:]
+        outcomes = engine.step([(message["id"], message["turns"]) for message in arrived])
+        unanswered += len(arrived) - len(outcomes)
+        for id, result in outcomes:
+            _report(channel, id, result)
+        if not unanswered:
+            patience = _LINGER_SECONDS
 
 
 async def _serve_awaiting(channel: Channel, engine: Awaiting, in_flight: int, timeout: float) -> None:
@@ -111,11 +136,14 @@ def main() -> None:
     except BaseException as error:
         channel.send({"secrets": secrets(), "fatal": channel.explain(error)})
         os._exit(1)
-    channel.send({"secrets": secrets(), "ready": True, "keeps_time": isinstance(engine, Awaiting)})
+    ready = {"secrets": secrets(), "ready": True, "keeps_time": isinstance(engine, Awaiting)}
+    channel.send(ready | {"shares_time": True} if isinstance(engine, Stepping) else ready)
     if isinstance(engine, Blocking):
         _serve_blocking(channel, engine, hello["in_flight"])
     elif isinstance(engine, Batching):
         _serve_batches(channel, engine, hello["in_flight"])
+    elif isinstance(engine, Stepping):
+        _serve_steps(channel, engine)
     else:
         import asyncio
 

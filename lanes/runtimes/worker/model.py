@@ -1,119 +1,123 @@
 """The engine of the `transformers` kind: greedy decoding in float32, where batching does not change a reply."""
 
-import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 import transformers
-from jinja2 import TemplateError
 
-from lanes.grading import reasoning
+from lanes.runtimes.worker.chat_format import ChatFormat
+from lanes.runtimes.worker.decoding import Decoder, Job, WholeBatches, greedy_config
 from lanes.runtimes.worker.dialogue import Dialogue
-from lanes.runtimes.worker.engine import Batching, Engine, Failed, Fatal, Message, Replies, Turns
+from lanes.runtimes.worker.engine import Engine, Failed, Fatal, Outcome, Stepping, Turns
+from lanes.runtimes.worker.passes import passes_of
+from lanes.runtimes.worker.rolling import RollingBatch
 
-# A model's own defaults may sample or penalise, and a penalty would count the padding of a batch.
-_GREEDY = {"do_sample": False, "num_beams": 1, "repetition_penalty": 1.0, "no_repeat_ngram_size": 0}
+
+def _load(settings: Mapping[str, Any]) -> tuple[Any, ChatFormat]:
+    name, where = settings["model"], {"revision": settings["revision"], "trust_remote_code": False}
+    seq2seq = bool(transformers.AutoConfig.from_pretrained(name, **where).is_encoder_decoder)
+    auto = transformers.AutoModelForSeq2SeqLM if seq2seq else transformers.AutoModelForCausalLM
+    model, loaded = auto.from_pretrained(name, dtype=torch.float32, output_loading_info=True, **where)
+    if loaded["missing_keys"]:  # they would be random, and different in each process
+        raise ValueError(f"its files hold no weights for {min(loaded['missing_keys'])}")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, **where)
+    chat = ChatFormat(tokenizer)
+    # Replaced, since `generate` takes from here whatever its arguments leave unset.
+    model.generation_config = greedy_config(model.generation_config, tokenizer, chat.special_tokens, seq2seq=seq2seq)
+    return model.to(settings["device"]).eval(), chat
 
 
-class _Model:
+def _context(config: Any, side: str) -> int | None:
+    """How many tokens the "encoder" or the "decoder" has room for.
+
+    Not `n_positions`: where that is a limit, transformers gives it under the first of these names, and T5's is none.
+    """
+    config = (getattr(config, side, None) or config).get_text_config()
+    for name in (f"max_{side}_position_embeddings", "max_position_embeddings", "max_seq_len"):
+        if (tokens := getattr(config, name, None) or 0) > 0:
+            return int(tokens)
+    return None
+
+
+def _no_room(needed: int, room: int) -> Failed:
+    advice = "shorten the case or lower `max_tokens`"
+    return Failed("exception", f"it needs room for {needed:,} tokens and the model has {room:,}; {advice}")
+
+
+class _Call(NamedTuple):
+    id: str
+    dialogue: Dialogue
+    prompt: str
+
+
+class _Conversations:
     def __init__(self, settings: Mapping[str, Any]) -> None:
-        name, revision = settings["model"], settings["revision"]
-        where = {"revision": revision, "trust_remote_code": False}
-        config = transformers.AutoConfig.from_pretrained(name, **where)
-        self._seq2seq = bool(config.is_encoder_decoder)
-        auto = transformers.AutoModelForSeq2SeqLM if self._seq2seq else transformers.AutoModelForCausalLM
-        model, loaded = auto.from_pretrained(name, dtype=torch.float32, output_loading_info=True, **where)
-        if loaded["missing_keys"]:  # they would be random, and different in each process
-            raise ValueError(f"its files hold no weights for {min(loaded['missing_keys'])}")
-        self._model = model.to(settings["device"]).eval()
-        self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, **where)
-        self._tokenizer.padding_side = "right" if self._seq2seq else "left"
-        if self._tokenizer.pad_token is None:
-            self._tokenizer.pad_token = self._tokenizer.eos_token
-        ends = self._model.generation_config.eos_token_id
-        self._ends = {*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id} - {None}
-        special = {id: token.content for id, token in self._tokenizer.added_tokens_decoder.items() if token.special}
-        marks = f"{reasoning.TAG}|{reasoning.HARMONY}" if reasoning.CHANNEL in special.values() else reasoning.TAG
-        self._marks = {id for id, text in special.items() if re.fullmatch(marks, text)}
-        self._unsaid = special.keys() - self._marks
-        self._max_tokens: int = settings["max_tokens"]
-        self._positions: int | None = getattr(config, "max_position_embeddings", None)
+        model, self._chat = _load(settings)
+        self._settings, self._size, self._max_tokens = settings, settings["batch_size"], settings["max_tokens"]
+        self._seq2seq = bool(model.config.is_encoder_decoder)
+        self._encoder_room = _context(model.config, "encoder") if self._seq2seq else None
+        self._decoder_room = _context(model.config, "decoder")
+        passes = passes_of(model)
+        self._decoder: Decoder = (
+            RollingBatch(passes, model.generation_config, self._size) if passes else WholeBatches(model, self._size)
+        )
+        self._calls: dict[Job, _Call] = {}
 
-    def _prompt(self, messages: list[Message]) -> str:
-        if not self._tokenizer.chat_template:
-            return "\n\n".join(message["content"] for message in messages)
-        try:
-            return str(self._tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True))
-        except TemplateError:
-            if messages[0]["role"] != "system":
-                raise
-            system, first, *rest = messages  # this template has no system role
-            return self._prompt([{**first, "content": f"{system['content']}\n\n{first['content']}"}, *rest])
+    def wanted(self) -> int:
+        if self._settings["turn_by_turn"]:  # with more than a batch taking turns, `timeout` would have to be longer
+            return int(self._size - len(self._calls))
+        return int(self._size - len(self._decoder.waiting)) if self._decoder.is_hungry else 0
 
-    def encode(self, messages: list[Message]) -> tuple[list[int], str]:
-        """The prompt's tokens, and the start of the reply that the prompt already holds."""
-        prompt = self._prompt(messages)
-        tokens = self._tokenizer(prompt, add_special_tokens=not self._tokenizer.chat_template)["input_ids"]
-        needed = len(tokens) + (0 if self._seq2seq else self._max_tokens)
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
+    def step(self, arrived: list[tuple[str, Turns]]) -> list[Outcome]:
+        outcomes = [self._ask(id, Dialogue(turns, self._settings)) for id, turns in arrived]
+        if self._calls:
+            outcomes += [self._hear(job) for job in self._decoder.step()]
+        return [outcome for outcome in outcomes if outcome]
+
+    def _job(self, tokens: list[int]) -> Job:
+        """A prompt that leaves less room than `max_tokens` is still asked, as its reply may end in time."""
         if not tokens:
             raise Failed("exception", "the prompt is empty")
-        if self._positions and needed > self._positions:
-            raise Failed(
-                "exception",
-                f"it needs room for {needed:,} tokens and the model has {self._positions:,}; "
-                "shorten the case or lower `max_tokens`",
-            )
-        opened = self._tokenizer.chat_template and re.search(f"(?:{reasoning.TAG})$", prompt.rstrip()[-30:])
-        return tokens, opened[0] if opened and not any(opened.groups()) else ""
+        if self._encoder_room and len(tokens) > self._encoder_room:
+            raise _no_room(len(tokens), self._encoder_room)
+        if not self._decoder_room:
+            return Job(tokens, self._max_tokens)
+        taken = 0 if self._seq2seq else len(tokens)
+        if taken >= self._decoder_room:
+            raise _no_room(taken + self._max_tokens, self._decoder_room)
+        return Job(tokens, min(self._max_tokens, self._decoder_room - taken))
 
-    def _decode(self, tokens: list[int]) -> str:
-        """Without the marks around it, which some models have as special tokens, reasoning would pass for the reply."""
-        if self._marks.isdisjoint(tokens):
-            return str(self._tokenizer.decode(tokens, skip_special_tokens=True))
-        return str(self._tokenizer.decode([token for token in tokens if token not in self._unsaid]))
+    def _ask(self, id: str, dialogue: Dialogue) -> Outcome | None:
+        if dialogue.finished:
+            return id, dialogue.replies
+        try:
+            prompt = self._chat.prompt(dialogue.messages())
+            job = self._job(self._chat.encode(prompt))
+        except Exception as error:
+            return id, error
+        self._calls[job] = _Call(id, dialogue, prompt)
+        self._decoder.waiting.append(job)
+        return None
 
-    def generate(self, prompts: list[list[int]]) -> list[tuple[str, bool]]:
-        """Each reply, and whether the token limit cut it off."""
-        batch = self._tokenizer.pad({"input_ids": prompts}, return_tensors="pt").to(self._model.device)
-        with torch.inference_mode():
-            rows = self._model.generate(
-                **batch,
-                **_GREEDY,
-                max_new_tokens=self._max_tokens,
-                eos_token_id=sorted(self._ends) or None,
-                pad_token_id=self._tokenizer.pad_token_id,
-            )
-        replies = []
-        for row in rows[:, 1 if self._seq2seq else batch["input_ids"].shape[1] :].tolist():
-            end = next((index for index, token in enumerate(row) if token in self._ends), None)
-            replies.append((self._decode(row[:end]), end is None))
-        return replies
+    def _hear(self, job: Job) -> Outcome | None:
+        id, dialogue, prompt = self._calls.pop(job)
+        if job.error:
+            return id, job.error
+        if self._decoder_room and not job.ended and job.limit < self._max_tokens:
+            return id, _no_room(self._decoder_room - job.limit + self._max_tokens, self._decoder_room)
+        try:
+            dialogue.hear(self._chat.decode(job.reply, prompt), truncated=not job.ended)
+        except Exception as error:
+            return id, error
+        return self._ask(id, dialogue)
 
 
 def start(settings: Mapping[str, Any]) -> Engine:
     transformers.logging.set_verbosity_error()
     try:
-        model = _Model(settings)
+        conversations = _Conversations(settings)
     except (OSError, ValueError, RuntimeError, AssertionError, ImportError) as error:
         raise Fatal(f'cannot load "{settings["model"]}" on device "{settings["device"]}"\n{error}') from None
-
-    def converse(conversations: list[Turns]) -> list[Replies | Failed]:
-        dialogues = [Dialogue(turns, settings) for turns in conversations]
-        failures: dict[Dialogue, Failed] = {}
-        while waiting := [dialogue for dialogue in dialogues if not dialogue.finished and dialogue not in failures]:
-            prompts = {}
-            for dialogue in waiting:
-                try:
-                    prompts[dialogue] = model.encode(dialogue.messages())
-                except Failed as failure:
-                    failures[dialogue] = failure
-            replies = model.generate([tokens for tokens, _ in prompts.values()]) if prompts else []
-            for (dialogue, (_, opening)), (text, truncated) in zip(prompts.items(), replies, strict=True):
-                try:
-                    dialogue.hear(opening + text, truncated=truncated)
-                except Failed as failure:
-                    failures[dialogue] = failure
-        return [failures.get(dialogue, dialogue.replies) for dialogue in dialogues]
-
-    return Batching(converse)
+    return Stepping(conversations.wanted, conversations.step)
