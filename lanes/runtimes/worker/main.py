@@ -25,7 +25,7 @@ def _requests(channel: Channel) -> Iterator[tuple[str, Turns]]:
 
 
 def _serve_blocking(channel: Channel, engine: Blocking, in_flight: int) -> None:
-    def serve(id: str, turns: list[str]) -> None:
+    def serve(id: str, turns: Turns) -> None:
         try:
             replies = engine.converse(turns)
         except BaseException as error:  # sys.exit() in a runtime fails one conversation, like any exception

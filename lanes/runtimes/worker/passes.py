@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any, Protocol
 
 import torch
@@ -44,7 +44,7 @@ def _cache_name(model: Any) -> str:
 
 
 def _shared(*prompts: list[int]) -> int:
-    return len(commonprefix(prompts))  # type: ignore[type-var,unused-ignore]
+    return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, zip(*prompts, strict=False)))
 
 
 class _Causal:
