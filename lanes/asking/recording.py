@@ -67,7 +67,7 @@ class Recording:
         if named:
             remedy = "if the case has changed, export it again; if not, remove that column"
             return f'{self.name} has "{clip(label.id, 60)}" with another question ({named[0].where}); {remedy}'
-        remedy = "add one, or list in `lanes` only the lanes that it answers"
+        remedy = "add one without an `error`, or list in `lanes` only the lanes that it answers"
         return f'{self.name} has no reply for "{clip(label.id, 60)}", by its id or its question; {remedy}'
 
 

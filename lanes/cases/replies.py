@@ -13,7 +13,9 @@ from lanes.errors import LanesError
 from lanes.system.disk import shown
 from lanes.system.text import clip
 
-_FIELDS = ("reply", "answer", "sources", "refused", "truncated")
+_FIELDS = ("reply", "answer", "sources", "refused", "truncated", "error")
+_STRUCTURED = ("sources", "error")
+_NO_ERROR = ("", "false", "0", "0.0", "none", "null", "nan")
 _RENAME = 'if the file has other names, set them like columns = { question = "prompt", reply = "output" }'
 
 
@@ -23,7 +25,7 @@ class Row(NamedTuple):
     id: str
     question: str
     reply: dict[str, Any] | None
-    """The fields of a reply. None where the file has null, as for a request that failed."""
+    """The fields of a reply. None for a request that failed: its reply is null, or it has an error."""
 
 
 class _Pairs(list[tuple[str, Any]]):
@@ -42,6 +44,8 @@ def _sources(cell: str) -> list[str] | None:
 
 
 def _reply(where: str, found: Mapping[str, str | None]) -> dict[str, Any] | None:
+    if (found.get("error") or "").strip().lower() not in _NO_ERROR:
+        return None
     reply: dict[str, Any] = {"surface": (found.get("reply") or "").strip()}
     for name, read in {"answer": str.strip, "sources": _sources, "refused": _switch, "truncated": _switch}.items():
         try:
@@ -60,7 +64,7 @@ def _wanted(renamed: Mapping[str, str]) -> Wanted:
 
 def _table(path: Path, wanted: Wanted) -> Iterator[Row]:
     names: dict[str, None] = {}
-    for line, given in tables.read_cells(path, wanted, ["sources"]):
+    for line, given in tables.read_cells(path, wanted, _STRUCTURED):
         names |= dict.fromkeys(given)
         found = {name: given[name] for name in wanted.columns if name in given}
         id, question = ((found.get(name) or "").strip() for name in ("id", "question"))
@@ -98,7 +102,7 @@ def _entries(path: Path, pairs: _Pairs, wanted: Wanted) -> Iterator[Row]:
             raise LanesError(f"{shown(path)}: {where} holds no reply; {remedy}")
         try:
             found = {
-                name: tables.cell_text(0, name, it, name == "sources")
+                name: tables.cell_text(0, name, it, name in _STRUCTURED)
                 for name, it in given.items()
                 if name and it is not None
             }

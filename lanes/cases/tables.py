@@ -17,8 +17,9 @@ from lanes.system.text import clip
 
 
 def cell_text(line: int, name: str, value: Any, may_be_list: bool) -> str:
-    if may_be_list and isinstance(value, list):
-        items = [item if isinstance(item, dict) else cell_text(line, name, item, False) for item in value]
+    if may_be_list and isinstance(value, (list, dict)):
+        listed = value if isinstance(value, list) else [value]
+        items = [item if isinstance(item, dict) else cell_text(line, name, item, False) for item in listed]
         return json.dumps(items, ensure_ascii=False) if value else ""
     if isinstance(value, (list, dict)):
         raise Unreadable(line, f'"{name}" holds more than one value; make it text in quotes')

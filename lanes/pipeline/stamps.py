@@ -87,6 +87,7 @@ def remove(job: Job) -> None:
     records.remove(job.lane.layout.cache, _name(job))
 
 
+_SCORING, _UPGRADED = "`signals`, `deterministic` or `baseline` changed", "lanes itself changed"
 CASES_CHANGED = "the case file changed"
 UNCACHED = "has no replies in the cache"
 
@@ -124,8 +125,8 @@ class Freshness:
         inputs = {
             CASES_CHANGED: job.source.suffix + self._observer.files.of(str(job.source)),
             f"{CONTRACT} changed": self._observer.files.of(str(job.lane.path / CONTRACT)),
-            "`signals`, `deterministic` or `baseline` changed": digests.of_value(scoring),
-            "lanes itself changed": self._observer.own_code(""),
+            _SCORING: digests.of_value(scoring),
+            _UPGRADED: self._observer.own_code(""),
         }
         if reviewed.exists():
             inputs[f"{reviews.FILE} changed"] = self._observer.files.of(str(reviewed))
@@ -153,6 +154,8 @@ class Freshness:
     def changes(self, job: Job, stamp: Stamp) -> list[str]:
         """What is different now from when the report was made."""
         reasons = differing(stamp.inputs, self.inputs(job))
+        if _UPGRADED in reasons and _SCORING in reasons:  # another version may digest the same settings otherwise
+            reasons.remove(_SCORING)
         roles = {job.lane.contract.judge: "judge", job.runtime.baseline: "baseline", job.runtime.name: "runtime"}
         for name, used in stamp.runtimes.items():
             if name in roles and used["manifest"]:

@@ -8,7 +8,7 @@ from lanes.runtimes.settings import SWITCH, TEXT, Kind, Launch, Shape
 from lanes.types.runtime import Runtime
 from lanes.versions.observer import Observer
 
-COLUMNS = ("id", "question", "reply", "answer", "sources", "refused", "truncated")
+COLUMNS = ("id", "question", "reply", "answer", "sources", "refused", "truncated", "error")
 
 
 def file_of(runtime: Runtime, root: str | Path) -> Path:

@@ -36,7 +36,7 @@ def is_address(text: str) -> bool:
 
 def holds_a_secret(text: str) -> bool:
     """Written out, and not as a placeholder."""
-    address, _, query = text.partition("?")
+    address, _, query = placeholders.PLACEHOLDER.sub("{it}", text).partition("?")
     user = address.partition("://")[2].partition("/")[0].rpartition("@")[0]
     secrets = [user.rpartition(":")[2], *(value for name, value in parse_qsl(query) if is_secret_field(name))]
     return any(secret and not placeholders.used(secret) for secret in secrets)

@@ -1,6 +1,6 @@
 """The `transformers` kind beside lm-eval's `hf` back end, in one run. Needs Linux and the `transformers` extra.
 
-    python tests/benchmarks/local_model.py [--models A,B] [--cases 20] [--batch-size 8] [--max-tokens 256]
+    python tests/benchmarks/local_model.py [--models A,B] [--cases 12] [--batch-size 8] [--max-tokens 64]
 
 Both get the same model, tokens, precision, batch size and token limit, and ask each conversation once. Each is timed as
 a whole command, in turns, and the least time counts. lm-eval gets a throwaway environment that borrows this one's torch
@@ -90,9 +90,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--models", default=MODELS)
     parser.add_argument("--lanes", default=LANES)
-    parser.add_argument("--cases", type=int, default=20, help="the first so many of each lane's public split")
+    parser.add_argument("--cases", type=int, default=12, help="the first so many of each lane's public split")
     parser.add_argument("--batch-size", type=int, default=8)
-    parser.add_argument("--max-tokens", type=int, default=256)
+    parser.add_argument("--max-tokens", type=int, default=64)
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     parser.add_argument("--environments", type=Path)

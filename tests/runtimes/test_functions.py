@@ -249,3 +249,47 @@ def test_bad_settings_are_refused(project, settings, says):
     plug(project, "", settings)
     with pytest.raises(LanesError, match=says):
         config.load(project.root)
+
+
+UNSURE_AI = {"type": "ai", "content": "I don't know."}
+
+
+@pytest.mark.parametrize(
+    ("value", "reply", "word"),
+    [
+        ({"answer": "No idea.", "error": "down"}, "answer", "exception"),
+        ({"answer": "No idea.", "status": "failed"}, "answer", "exception"),
+        ({"surface": "No idea.", "error": "down"}, "", "exception"),
+        ({"data": {"answer": "No idea.", "error": "down"}}, "data.answer", "exception"),
+        ({"data": {"answer": "No idea."}, "errors": [{"message": "down"}]}, "data.answer", "exception"),
+        (
+            {"a": "No idea.", "error": "down", "n": {"errors": 0}},
+            {"surface": "a", "proposals": "n.errors"},
+            "exception",
+        ),
+        ({**UNSURE_AI, "tool_calls": [{"name": "search"}]}, "content", "incomplete"),
+        ({**UNSURE_AI, "invalid_tool_calls": [{"name": "search"}]}, "", "incomplete"),
+        ({"messages": [UNSURE_AI, {"type": "tool", "content": "Not found."}]}, "messages[-1]", "incomplete"),
+        ({"messages": [{"role": "user", "content": "Who?"}]}, "messages[-1].content", "incomplete"),
+        ({**UNSURE_AI, "response_metadata": {"status": "incomplete"}}, "", "incomplete"),
+        ({"answer": float("nan")}, "answer", "protocol"),
+    ],
+)
+def test_a_text_beside_a_fault_is_no_reply(value, reply, word):
+    with pytest.raises(Failed) as failure:
+        reply_in(value, paths_of(reply))
+    assert failure.value.word == word
+
+
+def test_an_error_that_a_path_reads_is_the_users_to_interpret():
+    value = {"answer": "", "error": "no_answer", "errors": [], "status": "ok"}
+    assert reply_in(value, {"surface": "answer", "refused": "error == 'no_answer'"})["refused"] is True
+
+
+@slow
+@pytest.mark.parametrize("start", ["def", "async def"])
+def test_the_texts_that_a_function_streams_are_one_reply(project, start):
+    faq(project, DEPOT)
+    plug(project, f'{start} answer(question):\n    yield "In Le"\n    yield "eds."')
+    project.doit("build")
+    assert replies(project) == [{"surface": "In Leeds."}]

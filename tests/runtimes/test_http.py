@@ -193,3 +193,18 @@ def test_bad_settings_are_refused_without_repeating_a_key(project, settings, say
     with pytest.raises(LanesError, match=says) as caught:
         config.load(project.root)
     assert "hush" not in str(caught.value)
+
+
+@slow
+def test_a_key_written_in_the_body_is_kept_out_of_replies(project, server):
+    faq(project, OWNER)
+    server.respond = lambda it: it.send({"answer": "I don't know sk-literal9876543."})
+    body = 'body = { message = "{text}", api_key = "sk-literal9876543" }'
+    project.configure(table("http", f'url = "{server.url}"\n{body}\nreply = "answer"'))
+    project.doit("build")
+    assert files_that_hold(project, "sk-literal9876543") == [project / "pyproject.toml"]
+
+
+def test_a_password_in_the_address_may_be_a_variable(project):
+    project.configure(table("http", 'url = "http://bob:{env:APP_KEY}@example.test/?q={text}"\nmethod = "GET"'))
+    assert "{env:APP_KEY}" in config.load(project.root).runtimes["mine"].own["url"]

@@ -137,3 +137,10 @@ def test_a_history_is_sent_as_messages_only_on_request(project, server):
     ]
     system = {"role": "system", "content": f"{SYSTEM_PROMPT}\n\nBe brief."}
     assert as_messages == [system, *HISTORY, {"role": "user", "content": DEPOT["question"]}]
+
+
+def test_a_call_to_a_tool_is_no_reply_whatever_its_ending():
+    content = completion("I don't know.", "stop")
+    content["choices"][0]["message"]["tool_calls"] = [{"id": "1"}]
+    with pytest.raises(Failed, match="calls a tool"):
+        answer(content)

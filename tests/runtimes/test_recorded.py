@@ -207,3 +207,19 @@ def test_a_sealed_holdout_is_never_exported_and_sealing_clears_its_recorded_repl
     assert "is never exported" in project.lanes("export", "faq", "more.jsonl", "--split", "holdout", code=2).text
     assert "unused" not in project.doit().out and project.report(FAQ, "holdout")["errors"] == 0
     assert {path.name for path in files_that_hold(project, "hush")} == {"holdout.jsonl", "r.json"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("r.csv", "id,reply,error\nq1,,timeout\n"),
+        ("r.jsonl", '{"id": "q1", "reply": "I do not know.", "error": {"code": 500}}\n'),
+        ("r.json", {"q1": {"reply": "I do not know.", "error": "HTTP 500"}}),
+    ],
+)
+def test_a_row_with_an_error_holds_no_reply(project, name, content):
+    assert "has no reply" in found(project, name, content, "empty_is_refusal = true")
+
+
+def test_a_row_that_was_tried_again_after_an_error_is_used(project):
+    assert found(project, "r.csv", "id,reply,error\nq1,,timeout\nq1,Leeds.,False\n") == {"surface": "Leeds."}

@@ -52,6 +52,8 @@ def _answer(message: dict[str, Any], ending: object) -> Answer | None:
     if isinstance(refusal, str) and refusal.strip():
         return Answer(refusal, ending != "content_filter" and endings.is_cut_off(ending), refused=True)
     truncated, text = endings.is_cut_off(ending), returned.text_of(content)
+    if message.get("tool_calls"):  # some servers end these with "stop"
+        raise Failed("incomplete", returned.CALLS_A_TOOL)
     if not isinstance(content, (str, list, type(None))):
         return None
     reasoned = message.get("reasoning_content") or message.get("reasoning")

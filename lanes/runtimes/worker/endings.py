@@ -6,7 +6,7 @@ NAMES = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_rea
 """What providers call it. vLLM has two, and only the first is a reason."""
 
 _FINISHED = ("stop", "stop_sequence", "end_turn", "eos", "eos_token", "complete")
-_CUT_OFF = ("length", "max_tokens", "model_length", "model_context_window_exceeded", "repetition")
+_CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded", "repetition")
 
 
 def is_cut_off(ending: object, remedy: str = "") -> bool:

@@ -1,6 +1,7 @@
 """The reply in what a function or a service returned, by the JMESPath paths of the setting `reply`."""
 
 from collections.abc import Mapping
+from math import isfinite
 from typing import Any
 
 import jmespath
@@ -23,6 +24,7 @@ class _Search(TreeInterpreter):
     def __init__(self, path: str, value: object) -> None:
         super().__init__()
         self.passed: list[object] = []
+        self.read: set[tuple[int, str]] = set()
         self._missed = False
         try:
             self.found = _listed(self.visit(jmespath.compile(path).parsed, _listed(value)))
@@ -33,6 +35,7 @@ class _Search(TreeInterpreter):
 
     def visit_field(self, node: Mapping[str, Any], value: Any) -> Any:
         self.passed.append(value)
+        self.read.add((id(value), node["value"]))
         found = returned.field(value, node["value"], ABSENT)
         self._missed |= found is ABSENT and value is not None
         return None if found is ABSENT else _listed(found)
@@ -43,7 +46,7 @@ def _surface(found: Any) -> dict[str, Any] | None:
         return returned.of_message(found)
     if isinstance(found, list) and found and all(isinstance(part, str) for part in found):
         return {"surface": "\n".join(found)}
-    if isinstance(found, (int, float)):
+    if isinstance(found, int) or (isinstance(found, float) and isfinite(found)):
         return {"surface": ("yes" if found else "no") if isinstance(found, bool) else str(found)}
     text = returned.text_of(found)
     return None if text is None else {"surface": text}
@@ -58,18 +61,20 @@ def _fits(name: str, found: object) -> bool:
 
 def reply_in(value: object, paths: Mapping[str, str]) -> dict[str, Any]:
     """Raises Failed, with the shape of the value, where a path finds nothing."""
-    reply = {}
+    reply, searches = {}, {name: _Search(path, value) for name, path in paths.items()}
+    holders = [value, *searches["surface"].passed, searches["surface"].found]
+    returned.check_is_answer(holders, {it for search in searches.values() for it in search.read})
     for name, path in paths.items():
         if name != "surface":
-            search = _Search(path, value)
+            search = searches[name]
             if search.is_missing:
                 raise misshapen(f'`reply`: "{path}" finds nothing; correct it, or add || `null` if it may lack', value)
             if search.found is not None and not _fits(name, search.found):
                 raise misshapen(f'`reply`: "{path}" must find {_WANTED[name]}', value)
             reply[name] = search.found
-    search = _Search(paths["surface"], value)
+    search = searches["surface"]
     if "truncated" not in paths:
-        reply["truncated"] = returned.is_cut_off([*search.passed, search.found]) or None
+        reply["truncated"] = returned.is_cut_off(holders) or None
     if search.found is None and not search.is_missing and reply.get("refused") is True:
         return {**reply, "surface": ""}
     surface = _surface(search.found)

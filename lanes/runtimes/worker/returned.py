@@ -1,6 +1,6 @@
 """The reply in what a function or a service returned, where it has a usual shape."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from itertools import islice
 from typing import Any
 
@@ -12,6 +12,9 @@ ABSENT: Any = object()
 _SHOWN_DEEP, _SHOWN_WIDE, _SHOWN_LONG = 6, 20, 700
 _SIMPLE = {str: "text", bool: "true or false", int: "number", float: "number", type(None): "null"}
 _OWN_ENDINGS = "; if it is, add a path for `truncated` to `reply`, and that decides"
+_TELLING = ("error", "errors", "status", "tool_calls", "invalid_tool_calls", "role", "type")
+_OTHER_SPEAKERS = ("human", "user", "tool", "system")
+CALLS_A_TOOL = "the message calls a tool, and is not yet an answer"
 
 
 def field(value: Any, name: str, default: Any = None) -> Any:
@@ -40,11 +43,34 @@ def misshapen(problem: str, value: object) -> Failed:
     return Failed("protocol", f"{problem}\nit returned: {shape[:_SHOWN_LONG]}{'...' * (len(shape) > _SHOWN_LONG)}")
 
 
+def _ending(place: object) -> object:
+    if field(place, "status") == "incomplete":  # OpenAI's Responses API
+        return field(field(place, "incomplete_details"), "reason") or "incomplete"
+    return next(filter(None, (field(place, name) for name in endings.NAMES)), None)
+
+
 def is_cut_off(holders: Iterable[object]) -> bool:
     """By the reason that a model's provider gave, in any of these objects. Raises Failed."""
     places = (place for holder in holders for place in (holder, field(holder, "response_metadata")))
-    given = [next(filter(None, (field(place, name) for name in endings.NAMES)), None) for place in places]
-    return True in [endings.is_cut_off(ending, _OWN_ENDINGS) for ending in given]
+    return True in [endings.is_cut_off(_ending(place), _OWN_ENDINGS) for place in places]
+
+
+def check_is_answer(holders: Iterable[object], read: Container[tuple[int, str]] = ()) -> None:
+    """Raises Failed if an object around the text reports a fault, or is not the assistant's last word.
+
+    `read` has the id of an object and the name of each field that the user's own paths interpret.
+    """
+    for holder in holders:
+        said = {name: field(holder, name) for name in _TELLING if (id(holder), name) not in read}
+        for name in ("error", "errors", "status"):
+            value = said.get(name)
+            if value in ("error", "failed") if name == "status" else value and not callable(value):
+                remedy = "if that is no fault, read it in a path of `reply`"
+                raise Failed("exception", f'its "{name}" is {str(value)[:300]}\n{remedy}')
+        if said.get("tool_calls") or said.get("invalid_tool_calls"):
+            raise Failed("incomplete", CALLS_A_TOOL)
+        if is_message(holder) and (role := said.get("role") or said.get("type")) in _OTHER_SPEAKERS:
+            raise Failed("incomplete", f"the message is the {role}'s, and not the assistant's")
 
 
 def text_of(content: object) -> str | None:
@@ -65,8 +91,6 @@ def of_message(message: object) -> dict[str, Any]:
     refusal = field(message, "refusal") or field(field(message, "additional_kwargs"), "refusal")
     if isinstance(refusal, str) and refusal.strip():
         return {"surface": refusal, "refused": True}
-    if field(message, "tool_calls"):
-        raise Failed("incomplete", "the message calls a tool, and is not yet an answer")
     text = text_of(field(message, "content"))
     if text is None:
         raise misshapen("the message's content has no text; set `reply` to the path of the text", message)
@@ -75,7 +99,10 @@ def of_message(message: object) -> dict[str, Any]:
 
 def usual(value: object) -> object:
     """A text, a reply or a message. Raises Failed for anything else."""
-    if isinstance(value, str) or field(value, "surface") is not None:
+    if isinstance(value, str):
+        return value
+    check_is_answer([value])
+    if field(value, "surface") is not None:
         return value.copy() if isinstance(value, dict) else value
     if is_message(value):
         return {**of_message(value), "truncated": is_cut_off([value]) or None}

@@ -1,5 +1,6 @@
 """The engine of the `http` kind."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,7 +18,7 @@ class _Service:
     def __init__(self, settings: Mapping[str, Any]) -> None:
         self._settings, self._paths = settings, paths_of(settings["reply"])
         self._sessions = "conversation" in placeholders.used(settings["url"], settings["body"], settings["headers"])
-        self._reads_errors = any("error" in path for path in self._paths.values())
+        self._reads_errors = any(re.search(r"(?<![\w.'])error(?!\w)", path) for path in self._paths.values())
         self._web = Web(placeholders.filled_url(settings["url"], {"text": "", "conversation": ""}), settings, _ADVICE)
 
     def _plain(self, response: Response) -> str:
@@ -42,7 +43,10 @@ class _Service:
             json=placeholders.filled(settings["body"], values) or None,
             headers=placeholders.filled(settings["headers"], values),
         )
-        return reply_in(self._web.without_secrets(self._plain(response) if content is None else content), self._paths)
+        is_plain = response.headers.get("content-type", "").startswith("text/plain")
+        if content is None or (is_plain and isinstance(content, (int, float))):  # the text 1.50 is JSON too
+            content = self._plain(response)
+        return reply_in(self._web.without_secrets(content), self._paths)
 
     async def converse(self, turns: Turns) -> Replies:
         calls = Calls(turns, sessions=self._sessions)

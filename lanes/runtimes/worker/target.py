@@ -3,7 +3,7 @@
 A signature does not tell a factory from a function once a decorator or a default is involved, so a call decides.
 """
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Mapping
 from functools import reduce
 from importlib import import_module
 from typing import Any
@@ -66,6 +66,16 @@ def _is_wrong_call(error: TypeError) -> bool:
     return not inner or bool(inner.tb_frame.f_code.co_flags & _VARARGS_FLAG and "positional argument" in str(error))
 
 
+async def _gathered(stream: AsyncGenerator[Any, None]) -> list[Any]:
+    return [chunk async for chunk in stream]
+
+
+def _joined(chunks: list[Any]) -> str:
+    if not (chunks and all(isinstance(chunk, str) for chunk in chunks)):
+        raise returned.misshapen("a function that streams must yield its reply as texts", chunks)
+    return "".join(chunks)
+
+
 class _Target:
     def __init__(self, found: Any, settings: Mapping[str, Any], settled: Callable[[Any], Awaitable[Any]]) -> None:
         self._found, self._name, self._settled = found, settings["target"], settled
@@ -101,7 +111,8 @@ class _Target:
                 is_runnable = _has_invoke(self._found) and not isinstance(self._found, type)
                 if is_runnable or (isinstance(error, TypeError) and _is_wrong_call(error)):
                     raise _Misfit(str(error)) from None
-                if getattr(self._found, "__defaults__", None):
+                takes_any = getattr(getattr(self._found, "__code__", None), "co_flags", 0) & _VARARGS_FLAG
+                if takes_any or getattr(self._found, "__defaults__", None):
                     error.add_note(_CALLED_AS_FACTORY)
             raise
         if not (callable(made) or _has_invoke(made)):
@@ -142,7 +153,10 @@ class _Target:
             if _is_wrong_call(error):
                 raise _Misfit(str(error)) from None
             raise
-        return await self._settled(value)
+        value = await self._settled(value)
+        if isinstance(value, AsyncGenerator):
+            return _joined(await self._settled(_gathered(value)))
+        return _joined(list(value)) if isinstance(value, Generator) else value
 
     async def _put(self, turns: Turns, function: Any, options: Mapping[str, Any]) -> Replies:
         calls = Calls(turns, sessions=self._sessions)

@@ -76,11 +76,12 @@ def _is_untrusted(error: BaseException | None) -> bool:
     )
 
 
-def _spellings(variables: list[str], headers: Mapping[str, str]) -> dict[str, str]:
+def _spellings(variables: list[str], *templates: Any) -> dict[str, str]:
     """Each way in which a server may echo a secret, the longest first, with the name to show in its place."""
-    written = {name: text for name, text in headers.items() if is_secret_field(name) and not placeholders.used(text)}
+    texts = placeholders.texts(list(templates))
+    written = [(name, text) for name, text in texts if is_secret_field(name) and not placeholders.used(text)]
     secrets = [(os.environ[name].strip(), name) for name in variables]
-    secrets += [(text.strip().rpartition(" ")[2], name) for name, text in written.items()]
+    secrets += [(text.strip().rpartition(" ")[2], name) for name, text in written]
     found = {
         spelling: f"[{name}]"
         for secret, name in secrets
@@ -93,7 +94,7 @@ def _spellings(variables: list[str], headers: Mapping[str, str]) -> dict[str, st
 class Web:
     def __init__(self, url: str, settings: Mapping[str, Any], advice: Advice) -> None:
         self._timeout, self._advice, self._variables = settings["timeout"], advice, tuple(settings["variables"])
-        self._secrets = _spellings(settings["variables"], settings["headers"])
+        self._secrets = _spellings(settings["variables"], *map(settings.get, ("headers", "body", "parameters")))
         parts = urlsplit(url)
         self._place = self._shown(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}")
         self._options: dict[str, Any] = {
