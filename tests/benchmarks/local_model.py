@@ -78,6 +78,7 @@ def compare(folder, model, python, options):
     log = json.loads((folder / "log.json").read_text())
     assert [it["tokens"] for it in log] == list(map(chat_format.encode, replies)), "the prompts' tokens differ"
     equal = sum(it["reply"].strip() == reply for it, reply in zip(log, replies.values(), strict=True))
+    assert equal > 0.9 * len(log), f"only {equal} replies are equal, so the two did different work"
     cells = [model, f"{equal} of {len(log)}"]
     for measure in ("cpu", "wall"):
         mine, other = (min(getattr(cost, measure) for cost in costs) for costs in (ours, theirs))

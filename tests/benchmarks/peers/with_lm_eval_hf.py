@@ -11,8 +11,17 @@ from lm_eval.tasks import TaskManager
 
 name, batch_size, limit = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
 prompts = json.loads(Path("prompts.json").read_text())
+
+
+class Untied(HFLM):
+    def _create_model(self, *given, **named):
+        """lm-eval ties the weights again after loading. flan-t5 has separate ones, and then repeats one word."""
+        super()._create_model(*given, **named)
+        self._model.tie_weights = lambda: None
+
+
 # Without `max_length`, it would cut a prompt at T5's 512 tokens.
-model = HFLM(name, device="cpu", dtype="float32", batch_size=batch_size, max_length=10**6)
+model = Untied(name, device="cpu", dtype="float32", batch_size=batch_size, max_length=10**6)
 generation = {"until": [], "do_sample": False, "max_gen_toks": limit}
 if model.backend == "seq2seq":  # or it would add the prompt's length to the limit for the reply
     generation["max_length"] = 1 + limit
