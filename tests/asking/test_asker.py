@@ -34,14 +34,14 @@ def inquiry(asker, texts, samples):
 def test_each_sample_is_asked_once_however_many_inquiries_name_it(project):
     project.bot("return text + os.urandom(8).hex()", top="import os")
     with asker_of(project) as asker:
-        first, usage = asker.ask(inquiry(asker, "aab", 3))
+        first, usage, _ = asker.ask(inquiry(asker, "aab", 3))
         assert (usage.asked, usage.cached) == (6, 0)
         replies = [first(Request(("a",), sample)) for sample in range(3)]
         assert len(set(replies)) == 3
         follow_up = json.loads(replies[0])[0]["surface"]
         assert asker.ask(inquiry(asker, ["a", follow_up], 1)).usage[2:4] == (1, 1)
     with asker_of(project) as asker:
-        again, usage = asker.ask(inquiry(asker, "ab", 5))
+        again, usage, _ = asker.ask(inquiry(asker, "ab", 5))
     assert (usage.asked, usage.cached, len(project.calls())) == (4, 6, 11)
     assert [again(Request(("a",), sample)) for sample in range(3)] == replies
 

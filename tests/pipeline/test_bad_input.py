@@ -59,7 +59,7 @@ def test_lint_warns_of_overlap_leaks_and_unread_files(project):
         (MINE + 'signals = ["proposal"]', 'did you mean "proposals"?'),
         (MINE + 'baseline = "mine"', "must name another runtime"),
         (MINE.replace("python", "pyton"), 'did you mean "python"?'),
-        (MINE.replace("bot:Bot", "bot.py"), 'like "bot:Bot"'),
+        (MINE.replace("bot:Bot", "bot.py"), 'like "app:answer"'),
         (MINE.replace('target = "bot:Bot"', ""), "`target` is missing"),
         (MINE.replace("mine", '"../up"'), "cannot name a runtime"),
         (MINE.replace("mine", "Reference"), "already in use"),
