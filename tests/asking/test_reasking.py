@@ -8,6 +8,8 @@ from runtimes.chat_server import completion
 
 from lanes.cache import dates
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def hosted(project, server):
@@ -49,7 +51,6 @@ def test_a_runtime_that_is_seen_is_asked_again_only_with_all(small):
     assert 'did you mean "unseen"' in small.doit("reask=unsen", code=2).out
 
 
-@pytest.mark.slow
 def test_only_the_selected_replies_are_replaced_and_every_report_that_shares_them_follows(hosted, server):
     hosted.write("cases/copy/v1/contract.toml", f'format = 1\nlike = "{FABRICATION}"')
     hosted.cases("copy/v1", "public", [fabrication_case(0)])
@@ -60,14 +61,12 @@ def test_only_the_selected_replies_are_replaced_and_every_report_that_shares_the
     assert len(server.heard) == 1
 
 
-@pytest.mark.slow
 def test_a_case_that_now_fails_is_not_served_its_old_reply(hosted, server):
     server.respond = lambda it: it.send(b"{oops" if "vurnik1" in it.prompt else completion())
     hosted.doit("gate", "reask=unseen", code=2)
     assert "1 case had a runtime error" in hosted.doit("gate", code=2).out and len(server.heard) == 4
 
 
-@pytest.mark.slow
 def test_the_later_reply_stands_in_a_shared_cache(hosted, server, tmp_path):
     hosted.configure(f'remote_cache = "{tmp_path / "shared"}"\n{server.settings()}')
     hosted.doit("gate")
@@ -91,7 +90,6 @@ def test_older_replies_are_a_miss(hosted, server):
     assert 'like "7d"' in hosted.doit("gate", code=2).out
 
 
-@pytest.mark.slow
 def test_replies_of_an_earlier_release_are_kept_but_have_no_age_and_were_traced_less(small):
     small.bot(settings='watch = ["bot.py"]\n')
     small.doit()

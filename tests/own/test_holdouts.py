@@ -11,6 +11,8 @@ from driver import REPOSITORY, require
 from lanes.errors import LanesError
 from lanes.holdouts import keys
 
+pytestmark = pytest.mark.slow
+
 MARKER = "zorblatt"
 FAQ = "faq/v1"
 PLAIN, SEALED = f"cases/{FAQ}/holdout.jsonl", f"cases/{FAQ}/holdout.jsonl.age"
@@ -279,7 +281,6 @@ def ssh_key(folder, name, passphrase=""):
     return (folder / f"{name}.pub").read_text().strip()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("between", ["\n", "\r\n\n# a comment\n", " ", ""])
 def test_every_key_in_a_joined_list_can_open_it(vault, tmp_path, monkeypatch, between):
     joined = between.join([ssh_key(tmp_path, "a"), ssh_key(tmp_path, "b"), vault.recipient, ssh_key(tmp_path, "c")])
@@ -290,7 +291,6 @@ def test_every_key_in_a_joined_list_can_open_it(vault, tmp_path, monkeypatch, be
         assert MARKER.encode() in keys.unseal(vault.project / SEALED).read()
 
 
-@pytest.mark.slow
 def test_a_key_that_cannot_serve_gets_a_true_message_and_its_remedy_works(vault, tmp_path):
     public = ssh_key(tmp_path, "locked", "open sesame")
     vault.project.cases(FAQ, "holdout", HOLDOUT)

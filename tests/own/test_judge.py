@@ -9,6 +9,8 @@ from lanes import Reply
 from lanes.grading import prompt
 from lanes.types.verdict import Referral
 
+pytestmark = pytest.mark.slow
+
 FAQ = "faq/v1"
 GRADER = '[tool.lanes.runtimes.grader]\nkind = "python"\ntarget = "grader:Grader"\n'
 

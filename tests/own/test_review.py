@@ -5,6 +5,8 @@ import json
 import pytest
 from driver import REPOSITORY
 
+pytestmark = pytest.mark.slow
+
 FAQ = "faq/v1"
 REVIEWS = f"cases/{FAQ}/reviews.jsonl"
 

@@ -10,6 +10,8 @@ from contextlib import closing
 import pytest
 from driver import COMPOSITION, FABRICATION, MINE, composition_case, fabrication_case
 
+pytestmark = pytest.mark.slow
+
 SAYS = 'return {{"surface": "I don\'t know " + str({}), "grounding_source": "none"}}'.format
 
 

@@ -9,6 +9,8 @@ from driver import MINE
 from lanes.cases.fields import purpose
 from lanes.scoring import catalog
 
+pytestmark = pytest.mark.slow
+
 ANSWERS = 'format = 1\nlike = "answers"\n'
 PARIS = {"id": "a", "question": "Where?", "answer": ["Paris"]}
 NO_ANSWER = {"id": "b", "question": "Why?", "answer": ["UNANSWERABLE"]}

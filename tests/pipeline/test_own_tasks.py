@@ -5,6 +5,8 @@ import re
 import pytest
 from driver import FABRICATION, MINE, REPOSITORY, fabrication_case
 
+pytestmark = pytest.mark.slow
+
 BUILD = "build:mine/fabrication_control/v1/public"
 CASES = f"cases/{FABRICATION}/public.jsonl"
 REPORT = "results/mine/fabrication_control/v1_public.json"

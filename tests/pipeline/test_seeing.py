@@ -9,6 +9,8 @@ from driver import MINE, require, wait_until
 
 from lanes.versions import variables
 
+pytestmark = pytest.mark.slow
+
 SAYS = 'return {{"surface": "I don\'t know " + str({}), "grounding_source": "none"}}'.format
 AMBER = "passed on cached replies"
 slow = pytest.mark.slow

@@ -7,6 +7,8 @@ import textwrap
 import pytest
 from driver import COMPOSITION, FABRICATION, REPOSITORY, composition_case, fabrication_case, require
 
+pytestmark = pytest.mark.slow
+
 PROGRAM = """\
 #!{python} -Su
 import json, os, subprocess, sys, time

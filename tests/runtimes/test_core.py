@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from driver import COMPOSITION, FABRICATION, fabrication_case
 
+pytestmark = pytest.mark.slow
+
 RUNTIME = """
 from types import SimpleNamespace
 
@@ -98,7 +100,6 @@ def test_a_wrong_path_or_interpreter_says_what_to_set(stand_in):
     assert "name the root of a CORE checkout" in stand_in.doit(code=2).text
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(not os.environ.get("LANES_TEST_CORE"), reason="set LANES_TEST_CORE to a checkout of CORE")
 def test_cores_own_cases_give_the_figures_of_its_own_runners(project):
     """For commit 069ceb55. LANES_TEST_CORE_PYTHON names its interpreter, if that is not the checkout's .venv."""

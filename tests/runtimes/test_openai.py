@@ -17,6 +17,8 @@ from lanes.runtimes.worker.dialogue import Dialogue
 from lanes.runtimes.worker.engine import Failed
 from lanes.runtimes.worker.faults import error_of, retry_after
 
+pytestmark = pytest.mark.slow
+
 KEY = "sk-very/hush-123456"
 
 

@@ -9,6 +9,8 @@ import pyrage
 import pytest
 from driver import FABRICATION, MINE, Project, fabrication_case, free_ports, is_listening, require, serving, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 def second_checkout(first, folder):
     second = Project(folder)
@@ -81,7 +83,6 @@ def test_a_folder_that_is_not_mounted_is_a_warning(small):
     assert small.doit().out.count("cannot use the shared cache") == 1
 
 
-@pytest.mark.slow
 def test_against_a_real_s3_server(small, tmp_path):
     require(shutil.which("weed") and find_spec("obstore"), "SeaweedFS and the s3 extra")
     data = tmp_path / "weed"

@@ -8,6 +8,8 @@ from views.written import Views
 
 import lanes
 
+pytestmark = pytest.mark.slow
+
 AMBER = "passed on cached replies; the runtime was not contacted"
 
 
@@ -41,7 +43,6 @@ def test_a_build_that_could_not_ask_again_leaves_amber_and_every_reply(hosted, s
     assert outcome.passed and AMBER in str(outcome)
 
 
-@pytest.mark.slow
 def test_one_new_case_does_not_vouch_for_the_others(hosted):
     hosted.doit("gate")
     hosted.cases("faq/v1", "public", [{"id": city, "question": f"{city}?", "answer": ["Paris"]} for city in "abc"])
@@ -49,7 +50,6 @@ def test_one_new_case_does_not_vouch_for_the_others(hosted):
     assert AMBER in out and "not contacted for 2 of 3 replies" in out and Views(hosted).tone == "unsure"
 
 
-@pytest.mark.slow
 def test_replies_that_this_very_command_asked_for_are_not_amber(hosted, server):
     shutil.copytree(hosted / "cases/faq/v1", hosted / "cases/faq/v2")
     for variables in ([], ["reask=unseen"]):
@@ -57,7 +57,6 @@ def test_replies_that_this_very_command_asked_for_are_not_amber(hosted, server):
     assert len(server.heard) == 4
 
 
-@pytest.mark.slow
 def test_a_version_makes_a_server_seen(hosted, server):
     hosted.configure(server.settings('version = "march"\n'))
     hosted.doit("gate")

@@ -9,6 +9,8 @@ from driver import FABRICATION, MINE, fabrication_case
 
 from lanes.views.diff.pairing import mcnemar
 
+pytestmark = pytest.mark.slow
+
 STRICT = "--fail-on-regression"
 
 
@@ -100,7 +102,6 @@ def test_a_fresh_clone_is_not_compared_with_itself(copied):
     assert "not built here" in copied.lanes("diff", "before", STRICT, code=2).text
 
 
-@pytest.mark.slow
 def test_dev_counts_only_when_it_is_named(scripted):
     scripted.cases(FABRICATION, "dev", [fabrication_case(20)])
     scripted.doit()
@@ -111,7 +112,6 @@ def test_dev_counts_only_when_it_is_named(scripted):
     scripted.lanes("diff", "before", STRICT, "--split", "dev", code=1)
 
 
-@pytest.mark.slow
 def test_a_side_that_names_nothing_or_the_other_side_is_an_error(copied):
     copied.commit()
     copied.git("branch", "before")
