@@ -5,6 +5,10 @@ MIB = 1 << 20
 CASE_BYTES = MIB
 NESTING = 64
 TURNS = 1000
+NUMBER = 10**15
+"""The size of a number that a scorer returns."""
+PLACES = 9
+"""Its decimal places that count."""
 REPLY_CHARACTERS = MIB
 MESSAGE_BYTES = 8 * MIB
 """All the replies of one conversation, as one line of the runtime protocol."""

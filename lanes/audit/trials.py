@@ -15,6 +15,8 @@ from lanes.pipeline.measure import Work, measure
 from lanes.pipeline.problems import judge_errors, raise_any
 from lanes.reference import Reference
 from lanes.reports.stored import Head
+from lanes.reports.tally import total_of
+from lanes.scoring import catalog
 from lanes.scoring.answers_v2 import SCHEMA, question_of
 from lanes.types.reply import Reply
 from lanes.types.verdict import ABSTAINED, CORRECT, SUPPORTED, Referral
@@ -30,7 +32,7 @@ def _stopped_by(head: Head) -> str:
     for name, threshold in head["thresholds"].items():
         if threshold["met"] is False:
             _, evidence = evidence_for(head, name)
-            return f"{name} {evidence['count']}/{evidence['of']}"
+            return f"{name} {total_of(evidence):.10g}/{evidence['of']}"
     return ""
 
 
@@ -69,7 +71,7 @@ def cheat_trial(work: Work, cheat: Cheat, judge: Ask) -> Trial:
 def dodge_trials(work: Work, judge: Ask) -> dict[str, Trial]:
     """Where every question has an answer, "decline, then answer" is an honest runtime, and is not run."""
     like = work.job.lane.contract.like
-    if like not in ("answers", "answers/v2"):
+    if like not in catalog.QUESTIONS:
         return {}
     known = ("question", "answer", "context") if like == "answers" else SCHEMA["properties"]
     questions = {

@@ -14,7 +14,7 @@ from lanes.project.config import Project
 from lanes.project.selection import Job, Selection
 from lanes.reports import stored
 from lanes.reports.stored import Head
-from lanes.reports.tally import lacks_signals
+from lanes.reports.tally import lacks_signals, total_of
 from lanes.runtimes.kinds import kind_of
 from lanes.scoring import catalog
 from lanes.system.text import count
@@ -143,7 +143,8 @@ def _checks(job: Job, head: Head) -> Iterator[Check]:
         elif not evidence["of"]:
             text = f"{name} has no case to measure, and must be {need}"
         else:
-            text = f"{name} is {evidence['count'] / evidence['of']:.4f} ({evidence['count']:,} of {evidence['of']:,})"
+            part = f"{evidence['count']:,}" if "count" in evidence else "the mean"
+            text = f"{name} is {total_of(evidence) / evidence['of']:.4f} ({part} of {evidence['of']:,})"
             text += f", and must be {need}" + ("" if threshold["met"] else _signal_hint(job, metric))
         if unsure := threshold.get("unsure", False):
             text += ", as it would be if the unsure cases went well"
@@ -162,17 +163,16 @@ def _way_out(job: Job, head: Head) -> Problem:
     )
 
 
-def _never_scored(job: Job, head: Head) -> list[Problem]:
+def _misfits(job: Job, head: Head) -> Iterator[Problem]:
     """Only a user's scorer knows its keys, so a mistyped threshold shows only now."""
     scorer, where = job.lane.contract.scorer, job.lane.contract.where
     scored = [name for name, evidence in head["evidence"].items() if evidence["of"]]
-    return [
-        Problem(
-            where, f'{scorer}.score gave no True or False for "{name}" on the public split; {suggest(name, scored)}'
-        )
-        for name in head["thresholds"]
-        if scorer and head["n"] and name not in scored
-    ]
+    for name, limit in head["thresholds"].items() if scorer and head["n"] else ():
+        if name not in scored:
+            text = f'{scorer}.score gave no True, False or number for "{name}" on the public split'
+            yield Problem(where, f"{text}; {suggest(name, scored)}")
+        elif "count" in head["evidence"][name] and not (head["errors"] or 0 <= limit.get("min", limit.get("max")) <= 1):
+            yield Problem(where, f'"{name}" is a rate, since {scorer}.score gave no number; make its limit 0 to 1')
 
 
 def cut_off(head: Head) -> str:
@@ -211,7 +211,7 @@ def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
         except LanesError as error:
             problems.append(Problem(job.name, str(error)))
             continue
-        problems += empty_public(job, head) + _never_scored(job, head) + judge_errors(job, head)
+        problems += empty_public(job, head) + list(_misfits(job, head)) + judge_errors(job, head)
         counts = {name: number + head.get(name, 0) for name, number in counts.items()}
         if any("unsure" in threshold for threshold in head["thresholds"].values()):
             undecided.append(_way_out(job, head))
@@ -226,6 +226,8 @@ def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
             measurable = [metric for metric, evidence in head["evidence"].items() if evidence["of"]]
             left_out += omissions.of_thresholds(job.lane, has_any=bool(head["thresholds"]), measurable=measurable)
             left_out += omissions.of_fields(job.lane, job.split, made.stamp.unread if made else ())
+            is_clustered = any("clusters" in evidence for evidence in head["evidence"].values())
+            left_out += omissions.of_cluster(job.lane, is_filled=is_clustered)
             text_only |= lacks_signals(head)
     gated = list(dict.fromkeys(job.runtime.name for job in jobs))
     candidates = [

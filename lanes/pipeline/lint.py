@@ -36,6 +36,9 @@ def _warnings(folder: LaneFolder, lane: Lane, splits: dict[str, Cases]) -> Itera
 def _omissions(selection: Selection, folder: LaneFolder, lane: Lane, splits: dict[str, Cases]) -> Iterator[Omission]:
     for split, cases in splits.items():
         yield from omissions.of_fields(folder, split, cases.unread)
+    if lane.cluster and "public" in splits:
+        is_filled = any(case.get(lane.cluster) not in (None, "") for case in splits["public"])
+        yield from omissions.of_cluster(folder, is_filled=is_filled)
     measurable = set(lane.metrics or folder.contract.ungated)
     if lane.unanswered and folder.contract.ungated:
         checks = map(lane.unanswered, splits.get("public", ()))

@@ -50,6 +50,7 @@ class Omission(NamedTuple):
 def of_fields(lane: LaneFolder, split: str, unread: Collection[str]) -> Iterator[Omission]:
     """A scorer of the user's reads whatever it likes."""
     purposes = {} if lane.contract.scorer else {field: fields.purpose(field) for field in sorted(unread)}
+    purposes.pop(lane.contract.cluster or "", None)
     if unknown := [field for field, purpose in purposes.items() if purpose == "unknown"]:
         yield Omission(shown(lane.splits[split]), f"kept, and not read: {clip(', '.join(unknown))}", deliberate=True)
     for field in (field for field, purpose in purposes.items() if purpose == "instruction"):
@@ -58,6 +59,12 @@ def of_fields(lane: LaneFolder, split: str, unread: Collection[str]) -> Iterator
             remedy = f'write like = "answers/v2" in {lane.contract.where}'
         text = f'the field "{field}" is not read; {remedy}'
         yield Omission(shown(lane.splits[split]), text, f"the field {field} in {lane.id}")
+
+
+def of_cluster(lane: LaneFolder, *, is_filled: bool) -> Iterator[Omission]:
+    if (field := lane.contract.cluster) and not is_filled:
+        text = f'`cluster` is "{field}", which no public case has, so the intervals take the cases for independent'
+        yield Omission(lane.contract.where, text, f"the cluster of {lane.id}")
 
 
 def of_thresholds(lane: LaneFolder, *, has_any: bool, measurable: Collection[str]) -> Iterator[Omission]:

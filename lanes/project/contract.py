@@ -1,11 +1,12 @@
 """`contract.toml`, which makes a folder under cases/ a lane of the user's own."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lanes import limits
 from lanes.errors import LanesError
 from lanes.project import toml
 from lanes.runtimes.settings import SWITCH, TABLE, TEXT, Shape, whole_number
@@ -23,11 +24,12 @@ _SHAPES: Mapping[str, Shape] = {
         lambda value: isinstance(value, str) and bool(re.fullmatch(r"\w+(\.\w+)*(?<!\.py)", value)),
         'the name of a module at the project\'s root, like "my_scorer", without .py',
     ),
+    "cluster": TEXT,
     "thresholds": TABLE,
     "splits": TABLE,
 }
 _GRADING: Mapping[str, Shape] = {"judge": TEXT, "language": TEXT, "support": SWITCH, "judge_holdout": SWITCH}
-"""The settings of a lane like "answers/v2"."""
+"""The settings of a lane like one of `catalog.GRADED`."""
 _JUDGE_HINT = '# judge = "nli"  # settles what the rules leave unsure; it needs the `judge` extra'
 
 
@@ -45,26 +47,28 @@ class Contract(NamedTuple):
     support: bool = False
     judge_holdout: bool = False
     """A sealed holdout may be sent to a judge that is not local."""
+    cluster: str | None = None
 
 
-def _threshold(where: str, metric: str, given: Any) -> Threshold:
+def _threshold(where: str, metric: str, given: Any, *, is_share: bool) -> Threshold:
     match list(given.items()) if isinstance(given, dict) else None:
         case [("min" | "max" as bound, int() | float() as value)] if not isinstance(value, bool):
-            if 0 <= value <= 1:
+            if 0 <= value <= 1 or (not is_share and abs(value) <= limits.NUMBER):
                 return Threshold(bound, Fraction(str(value)))  # the decimal as written, not its binary neighbour
-    raise LanesError(f'{where}: the threshold for "{metric}" must be like {{ min = 0.9 }} or {{ max = 0.01 }}, 0 to 1')
+    shape = "like { min = 0.9 } or { max = 0.01 }" + ", 0 to 1" * is_share
+    raise LanesError(f'{where}: the threshold for "{metric}" must be {shape}')
 
 
-def _grading(where: str, table: Mapping[str, Any]) -> dict[str, Any]:
-    for name in _GRADING:
+def _optional(where: str, table: Mapping[str, Any]) -> dict[str, Any]:
+    for name in (*_GRADING, "cluster"):
         misplaced = table.get("thresholds", {}).get(name)
         if misplaced is True or isinstance(misplaced, str):
             raise LanesError(f"{where}: `{name}` stands under [thresholds]; move it above that line")
-        if name in table and table.get("like") != "answers/v2":
+        if name in _GRADING and name in table and table.get("like") not in catalog.GRADED:
             raise LanesError(f'{where}: `{name}` is only for a lane with like = "answers/v2"; write that, or remove it')
         if table.get(name) is True and "judge" not in table:
             raise LanesError(f'{where}: `{name}` needs a judge; add judge = "nli", or the name of a runtime')
-    return {name: table[name] for name in _GRADING if name in table}
+    return {name: table[name] for name in (*_GRADING, "cluster") if name in table}
 
 
 def read(path: Path) -> Contract:
@@ -73,7 +77,7 @@ def read(path: Path) -> Contract:
     if isinstance(number, int) and number > FORMAT:
         raise LanesError(f"{where}: it has format {number}, and this lanes reads up to {FORMAT}; upgrade lanes")
     toml.check(where, table, {**_SHAPES, **_GRADING})
-    grading = _grading(where, table)
+    optional = _optional(where, table)
     if number is None:
         raise LanesError(f"{where}: `format` is missing; begin the file with format = {FORMAT}")
     toml.check(f"{where}: [splits]", table.get("splits", {}), dict.fromkeys(SPLITS, TEXT))
@@ -81,10 +85,11 @@ def read(path: Path) -> Contract:
         if split != "holdout" and file.endswith(".age"):  # without the key, the gate would pass on an old report
             raise LanesError(f"{where}: [splits] {split} is sealed, and only a holdout can be; give its plain file")
     given = table.get("thresholds", {})
-    thresholds = {name: _threshold(where, name, limit) for name, limit in given.items() if limit is not False}
+    is_share = "scorer" not in table
+    thresholds = {name: _threshold(where, name, it, is_share=is_share) for name, it in given.items() if it is not False}
     ungated = tuple(name for name in given if name not in thresholds)
     return Contract(
-        where, table.get("like"), table.get("scorer"), thresholds, table.get("splits", {}), ungated, **grading
+        where, table.get("like"), table.get("scorer"), thresholds, table.get("splits", {}), ungated, **optional
     )
 
 
@@ -93,14 +98,15 @@ def threshold_line(like: str, metric: str) -> str:
     return f"{metric} = {{ {threshold.bound} = {float(threshold.value)} }}"
 
 
-def render(like: str, meanings: Mapping[str, str], without: str | None = None) -> bytes:
+def render(like: str, meanings: Mapping[str, str], without: Collection[str] = (), cluster: str = "") -> bytes:
     """It holds no text of the user's: no name, no path, and not the seed, which would give the holdout away."""
-    lines = [f"format = {FORMAT}", f'like = "{like}"', *[_JUDGE_HINT] * (like == "answers/v2"), "", "[thresholds]"]
+    lines = [f"format = {FORMAT}", f'like = "{like}"', *[f'cluster = "{cluster}"'] * bool(cluster)]
+    lines += [*[_JUDGE_HINT] * (like in catalog.GRADED), "", "[thresholds]"]
     for metric in catalog.model(like).thresholds:
         line = threshold_line(like, metric)
         if metric in meanings:
             lines.append(f"# {meanings[metric]}")
-        if metric == without:
+        if metric in without:
             line = f"# There are none. Once there are, write: {line}\n{metric} = false"
         lines.append(line)
     return "\n".join([*lines, ""]).encode()

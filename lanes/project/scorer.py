@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from numbers import Real
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -15,7 +16,7 @@ from lanes.errors import LanesError
 from lanes.project.contract import Contract
 from lanes.system.masking import mask
 from lanes.system.text import clip, quoted
-from lanes.types.lane import TEXT, Case, Heard, Lane, Score
+from lanes.types.lane import TEXT, Case, Heard, Lane, Score, counts_against
 from lanes.versions.patches import compile_from_source
 
 ANY_CASE = {"type": "object", "required": ["id"], "properties": {"id": TEXT}}
@@ -64,6 +65,15 @@ def _is_name(name: Any) -> bool:
     return type(name) is str and name.isprintable() and bool(name.strip())
 
 
+def _fits(check: Any) -> bool:
+    return check is None or bool(abs(check) <= limits.NUMBER if issubclass(type(check), Real) else False)
+
+
+def _kept(check: Any) -> bool | float | None:
+    """Rounded, since the last bits of a float may differ among machines."""
+    return check if check is None or type(check) is bool else round(float(check), limits.PLACES) + 0.0
+
+
 def own_lane(root: Path, contract: Contract) -> Lane:
     module = _module(root, contract)
     lower = frozenset(name for name, threshold in contract.thresholds.items() if threshold.bound == "max")
@@ -81,15 +91,13 @@ def own_lane(root: Path, contract: Contract) -> Lane:
     def score(case: Case, heard: Heard) -> Score:
         doing = f'{contract.scorer}.score on case "{case["id"]}"'
         checks = _guarded(doing, module.score, case, heard.replies)
-        if not (
-            isinstance(checks, dict)
-            and checks
-            and all(_is_name(name) and (check is None or type(check) is bool) for name, check in checks.items())
-        ):
-            raise ScorerFailed(f"{doing} returned {clip(repr(checks), 80)}; return names with True, False or None")
-        failed = [name for name, check in checks.items() if check is (name in lower)]
-        why = ", ".join(f"{name} is {str(checks[name]).lower()}" for name in sorted(failed))
-        return Score(not failed, dict(checks), why or "no check failed")
+        if not (isinstance(checks, dict) and checks and all(_is_name(it) and _fits(checks[it]) for it in checks)):
+            remedy = "return names with True, False, a finite number or None"
+            raise ScorerFailed(f"{doing} returned {clip(repr(checks), 80)}; {remedy}")
+        kept = {name: _kept(check) for name, check in checks.items()}
+        failed = [name for name, check in kept.items() if counts_against(check, contract.thresholds.get(name))]
+        why = ", ".join(f"{name} is {str(kept[name]).lower().removesuffix('.0')}" for name in sorted(failed))
+        return Score(not failed, kept, why or "no check failed")
 
     return Lane(
         schema=ANY_CASE,
@@ -100,4 +108,5 @@ def own_lane(root: Path, contract: Contract) -> Lane:
         lower_is_better=lower,
         groupings=("group",),
         reads=frozenset({"answer", "sources"}),
+        has_numbers=True,
     )

@@ -140,6 +140,7 @@ class RowBuilder:
         """Also the checks of an unsure case, had it gone well."""
         lane = self._lane
         id, groups = case["id"], groups_of(lane, case)  # before a user's scorer can change the case
+        cluster = lane.cluster and case.get(lane.cluster)
         transcripts = [self._transcript(case, turns) for turns in lane.conversations(case)]
         errors = [transcript["error"] for transcript in transcripts if "error" in transcript]
         score = self._unanswered(case, errors[0]) if errors else self._score(case, transcripts)
@@ -159,6 +160,8 @@ class RowBuilder:
             "why": score.why,
             "words": score.words,
         }
+        if cluster not in (None, ""):
+            row["cluster"] = str(cluster)
         if score.more:
             row.update(score.more)
             self.counts.update(["unsure"] * bool(score.hoped) + ["remarks"] * ("remark" in row))

@@ -2,27 +2,26 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from fractions import Fraction
 from itertools import repeat
-from math import sqrt
 from typing import Any
 
+from lanes.reports.spread import WHOLE, Group, Spread
+from lanes.reports.statistics import UNIT, Interval, wilson
 from lanes.types.lane import REPLAY, Checks, Lane, Threshold
 
-_Z = 1.959963984540054  # 95%, two-sided
-
-_Alike = tuple[tuple[tuple[str, str], ...], tuple[str, ...], tuple[bool | None, ...], bool]
+_Alike = tuple[tuple[tuple[str, str], ...], tuple[str, ...], tuple[float | None, ...], bool]
 """A case's groups, its metrics, their checks, and whether it is an error. Few differ, so they are counted whole."""
 
 
-def wilson(count: int, of: int) -> tuple[float, float]:
-    centre = count + _Z * _Z / 2
-    spread = _Z * sqrt(count * (of - count) / of + _Z * _Z / 4)
-    return max(0.0, (centre - spread) / (of + _Z * _Z)), min(1.0, (centre + spread) / (of + _Z * _Z))
+def _bounds(interval: Interval | None) -> dict[str, float | None]:
+    low, high = (round(bound, 4) + 0.0 for bound in interval) if interval else (None, None)  # never -0.0
+    return {"low": low, "high": high}
 
 
-def _evidence(count: int, of: int) -> dict[str, Any]:
-    low, high = (round(bound, 4) for bound in wilson(count, of)) if of else (None, None)
-    return {"count": count, "of": of, "low": low, "high": high}
+def total_of(evidence: Mapping[str, Any]) -> Any:
+    """A rate's count, or a mean's sum."""
+    return evidence["sum" if "sum" in evidence else "count"]
 
 
 def floor_name(metric: str, grouping: str, group: str) -> str:
@@ -45,9 +44,16 @@ class Tally:
         self._lane, self._unmeasured = lane, unmeasured
         self._alike: Counter[_Alike] = Counter()
         self._swing: Counter[str] = Counter()
+        self._spread = Spread() if lane.has_numbers or lane.cluster else None
 
-    def add(self, groups: Mapping[str, str], checks: Checks, *, error: bool = False) -> None:
-        self._alike[tuple(groups.items()), tuple(checks), tuple(checks.values()), error] += 1
+    def add(
+        self, groups: Mapping[str, str], checks: Checks, *, error: bool = False, cluster: str | None = None
+    ) -> None:
+        values = tuple(checks.values())
+        if self._spread:
+            self._spread.add(groups.items(), cluster, checks)
+            values = tuple(False if type(value) is float else value for value in values)
+        self._alike[tuple(groups.items()), tuple(checks), values, error] += 1
 
     def hope(self, checks: Checks, hoped: Checks) -> None:
         """Note how far each count would move if this unsure case went well."""
@@ -58,7 +64,18 @@ class Tally:
         seen = {name for _, names, _, _ in self._alike for name in names}
         return list(self._lane.metrics) or sorted(seen | self._lane.thresholds.keys())
 
-    def _rates(self, kinds: Iterable[_Alike], void: Collection[str]) -> dict[str, Any]:
+    def _evidence(self, group: Group, metric: str, count: int, of: int) -> dict[str, Any]:
+        spread = self._spread
+        if not (of and spread and (spread.is_clustered or metric in spread.means)):
+            return {"count": count, "of": of, **_bounds(wilson(count, of) if of else None)}
+        sums = spread.sums(group, metric)
+        clusters = {"clusters": sums.clusters} if spread.is_clustered else {}
+        if metric not in spread.means:
+            return {"count": count, "of": of, **clusters, **_bounds(sums.of_rate())}
+        interval = sums.of_mean(is_share=metric not in spread.unbounded)
+        return {"sum": sums.total / UNIT, "of": of, **clusters, **_bounds(interval)}
+
+    def _rates(self, group: Group, kinds: Iterable[_Alike], void: Collection[str]) -> dict[str, Any]:
         n, metrics = 0, self.metrics
         count: Counter[str] = Counter()
         of: Counter[str] = Counter()
@@ -69,17 +86,16 @@ class Tally:
             for name, check in zip(metrics, repeat(False)) if error and not names else zip(names, checks, strict=True):
                 if check is not None and name not in void and name not in self._unmeasured:
                     of[name] += times
-                    count[name] += times * check
-        return {
-            "n": n,
-            "metrics": {name: round(count[name] / of[name], 4) if of[name] else None for name in metrics},
-            "evidence": {name: _evidence(count[name], of[name]) for name in metrics},
-        }
+                    count[name] += times * bool(check)
+        evidence = {name: self._evidence(group, name, count[name], of[name]) for name in metrics}
+        values = {name: round(total_of(it) / it["of"], 4) + 0.0 if it["of"] else None for name, it in evidence.items()}
+        return {"n": n, "metrics": values, "evidence": evidence}
 
     def _compare(self, metric: str, threshold: Threshold, rates: Mapping[str, Any]) -> dict[str, Any]:
         evidence = rates["evidence"][metric]
         open_ = metric in self._unmeasured or not rates["n"]
-        met = None if open_ else threshold.met(evidence["count"], evidence["of"])
+        is_fit = "sum" in evidence or 0 <= threshold.value <= 1  # every rate is below a max of 5, meant as 5%
+        met = None if open_ else is_fit and threshold.met(Fraction(str(total_of(evidence))), evidence["of"])
         return {threshold.bound: float(threshold.value), "met": met}
 
     def summary(self, void: Collection[str] = ()) -> dict[str, Any]:
@@ -88,15 +104,15 @@ class Tally:
         for kind in self._alike:
             for group in kind[0]:
                 members[group].append(kind)
-        whole = self._rates(self._alike, void)
+        whole = self._rates(WHOLE, self._alike, void)
         thresholds = {name: self._compare(name, limit, whole) for name, limit in self._lane.thresholds.items()}
         for name, limit in self._lane.thresholds.items():
-            evidence = whole["evidence"][name]
-            if thresholds[name]["met"] is False and limit.met(evidence["count"] + self._swing[name], evidence["of"]):
+            evidence, swing = whole["evidence"][name], self._swing[name]
+            if swing and thresholds[name]["met"] is False and limit.met(evidence["count"] + swing, evidence["of"]):
                 thresholds[name]["unsure"] = True
         groups: dict[str, dict[str, Any]] = {}
         for (grouping, name), kinds in sorted(members.items()):
-            rates = groups.setdefault(grouping, {})[name] = self._rates(kinds, void)
+            rates = groups.setdefault(grouping, {})[name] = self._rates((grouping, name), kinds, void)
             for metric, floor in self._lane.floors.items():
                 thresholds[floor_name(metric, grouping, name)] = self._compare(metric, floor, rates)
         errors = sum(times for (*_, error), times in self._alike.items() if error)

@@ -5,6 +5,7 @@ field follows on a line of its own.
 """
 
 import hashlib
+from functools import partial
 from typing import NamedTuple
 
 import orjson
@@ -43,13 +44,15 @@ def render(job: Job, lane: Lane, cases: Cases, builder: RowBuilder) -> Rendered:
     failures: list[Row] = []
     content.append(OPEN_CASES)
     separator = b"\n"
+    # orjson is faster, but its versions spell floats in different ways.
+    dumps = canonical.dumps if lane.has_numbers else partial(orjson.dumps, option=orjson.OPT_SORT_KEYS)
     for row, hoped in map(builder.row, cases):
-        tally.add(row["groups"], row["checks"], error=row["error"] is not None)
+        tally.add(row["groups"], row["checks"], error=row["error"] is not None, cluster=row.get("cluster"))
         if hoped:
             tally.hope(row["checks"], hoped)
         if not row["passed"] and len(failures) < _FAILURES_KEPT:
             failures.append(row)
-        content.append(separator + canonical.escape_line_breaks(orjson.dumps(row, option=orjson.OPT_SORT_KEYS)))
+        content.append(separator + canonical.escape_line_breaks(dumps(row)))
         separator = b",\n"
     head = {
         "format": FORMAT,

@@ -6,9 +6,12 @@ from lanes.types.lane import Lane
 
 BUILT_IN = ("compositionality/v1", "compositionality/v2", "fabrication_control/v1", "fabrication_control/v2")
 
-MODELS = (*BUILT_IN, "answers", "answers/v2")
+GRADED = ("answers/v2", "squad")
+"""The lanes of questions whose verdicts come from a review, a typed answer, the rules or a judge."""
+QUESTIONS = ("answers", *GRADED)
+MODELS = (*BUILT_IN, *QUESTIONS)
 """What a contract can be `like`."""
-REVIEWED = ("compositionality/v2", "fabrication_control/v2", "answers/v2")
+REVIEWED = ("compositionality/v2", "fabrication_control/v2", *GRADED)
 """Those that have `grades`, known without importing them."""
 
 

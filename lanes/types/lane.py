@@ -11,8 +11,8 @@ from lanes.types.verdict import Grade, Judge
 Case = dict[str, Any]
 """One case, already valid under its lane's schema."""
 
-Checks = dict[str, bool | None]
-"""Metric name to this case's part in it. None leaves the case out of that metric's denominator."""
+Checks = dict[str, bool | float | None]
+"""Metric name to this case's part in it: a bool for a rate, a float for a mean, or None to leave the case out."""
 
 Replies = Sequence[Sequence[Reply]]
 """For each conversation of a case, one reply for each turn."""
@@ -64,11 +64,18 @@ class Threshold(NamedTuple):
     bound: Literal["min", "max"]
     value: Fraction
 
-    def met(self, count: int, of: int) -> bool:
+    def met(self, count: int | Fraction, of: int) -> bool:
         """Compared as exact fractions. A rate over nothing meets no threshold."""
         if not of:
             return False
         return Fraction(count, of) >= self.value if self.bound == "min" else Fraction(count, of) <= self.value
+
+
+def counts_against(check: float | None, threshold: Threshold | None, *, lower_is_better: bool = False) -> bool:
+    """A number does so only when it lies on the wrong side of its metric's threshold."""
+    if type(check) is float:
+        return threshold is not None and not threshold.met(Fraction(str(check)), 1)
+    return check is (lower_is_better or (threshold is not None and threshold.bound == "max"))
 
 
 def at_least(value: str) -> Threshold:
@@ -112,5 +119,9 @@ class Lane(NamedTuple):
     grades: Callable[[Case, Heard], Sequence[tuple[Grade, str]]] | None = None
     """For each conversation, its grade and the verdict that passes. None for a lane that takes no reviews."""
     may_be_unsure: bool = False
+    has_numbers: bool = False
+    """Whether a check may be a float."""
+    cluster: str | None = None
+    """The field within which cases are not independent."""
     messages: Callable[[Case], Sequence[Mapping[str, str]]] = lambda case: ()
     """For a case with a history: its one conversation as messages, the last of which is the user's."""

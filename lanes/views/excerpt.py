@@ -8,7 +8,7 @@ import orjson
 
 from lanes.grading.reasoning import as_graded
 from lanes.reports.stored import Row, Unreadable
-from lanes.types.lane import COINCIDENCE
+from lanes.types.lane import COINCIDENCE, counts_against
 from lanes.views.metrics import Metrics
 from lanes.views.reports import ReportView
 
@@ -58,6 +58,8 @@ def _packed(row: Row, against: list[str]) -> bytes:
     outcome = "error" if row["error"] else "pass" if row["passed"] else "fail"
     texts = [_cut(row[name]) for name in ("id", "why", "expected")]
     words, conversations = list(map(_cut, row["words"])), list(map(_conversation, row["conversations"]))
+    numbers = {name: f"{check:g}" for name, check in row["checks"].items() if type(check) is float}
+    conversations[-1][-1].update(numbers)
     groups = [f"{grouping}={name}" for grouping, name in row["groups"].items()]
     return embedded([outcome, *texts, groups, against, words, conversations])
 
@@ -69,9 +71,13 @@ def embedded(value: Any) -> bytes:
 
 def _excerpt(report: ReportView, metrics: Metrics, room: int) -> Excerpt:
     excerpt, full = Excerpt(), False
-    bad = [(name, name in metrics.lower_is_better) for name in metrics.names if name != COINCIDENCE]
+    judged = [(name, report.threshold(name), name in metrics.lower_is_better) for name in metrics.names]
     for row in report.rows():
-        against = [name for name, check in bad if row["checks"].get(name) is check]
+        against = [
+            name
+            for name, limit, lower in judged
+            if name != COINCIDENCE and counts_against(row["checks"].get(name), limit, lower_is_better=lower)
+        ]
         excerpt.failures += not row["passed"]
         for name in against:
             if len(examples := excerpt.examples.setdefault(name, [])) < _EXAMPLES:

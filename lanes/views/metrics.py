@@ -44,4 +44,6 @@ def rate(value: float) -> str:
 
 
 def with_interval(it: Estimate | None) -> str:
-    return f"{rate(it.value)} [{it.low:.3f}, {it.high:.3f}]" if it else "not measured"
+    if it is None:
+        return "not measured"
+    return rate(it.value) + (" [{:.3f}, {:.3f}]".format(*it.interval) if it.interval else "")

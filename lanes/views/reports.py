@@ -11,8 +11,10 @@ from lanes.pipeline.gate import CACHED, cut_off
 from lanes.project.contract import SPLITS
 from lanes.project.selection import HOLDOUT_KEY
 from lanes.reports import ownership, stored
+from lanes.reports.statistics import Interval
 from lanes.reports.stored import Head, Row
-from lanes.reports.tally import floor_name
+from lanes.reports.tally import floor_name, total_of
+from lanes.types.lane import Threshold, at_least, at_most
 
 State = Literal["", "not checked", "not rerun", "out of date"]
 """Empty when nothing stands against the report."""
@@ -20,13 +22,14 @@ State = Literal["", "not checked", "not rerun", "out of date"]
 
 @dataclass(frozen=True)
 class Estimate:
-    """A metric's rate before rounding, and its 95% interval."""
+    """A metric's rate or mean before rounding, and its 95% interval."""
 
     value: float
-    count: int
+    count: int | None
+    """None for a mean."""
     of: int
-    low: float
-    high: float
+    interval: Interval | None
+    """None for the mean of a single number."""
     tone: str
 
 
@@ -82,8 +85,12 @@ class ReportView(Place):
         threshold = self.head["thresholds"].get(floor_name(metric, grouping, group) if grouping else metric, {})
         tone = {True: "unsure" if self.marks else "pass", False: "fail", None: "none"}[threshold.get("met")]
         tone = "stale" if self.state == "out of date" else tone
-        count, of = evidence["count"], evidence["of"]
-        return Estimate(count / of, count, of, evidence["low"], evidence["high"], tone)
+        interval = None if evidence["low"] is None else (evidence["low"], evidence["high"])
+        return Estimate(total_of(evidence) / evidence["of"], evidence.get("count"), evidence["of"], interval, tone)
+
+    def threshold(self, metric: str) -> Threshold | None:
+        limit = self.head["thresholds"].get(metric)
+        return limit and (at_least(str(limit["min"])) if "min" in limit else at_most(str(limit["max"])))
 
     def rows(self) -> Iterator[Row]:
         """Raises Unreadable, also when rows are missing."""

@@ -38,7 +38,9 @@ def _cell(head: Head, metric: str, *, interval: bool) -> str:
         return _rate(value)
     if value is None:
         return "not measured" if metric in head["not_measured"] else "-"
-    return f"{value:.3f} {evidence['low']:.3f}-{evidence['high']:.3f}"
+    if evidence["low"] is None:
+        return _rate(value)
+    return f"{value:.3f} {evidence['low']:.3f}{' to ' if evidence['low'] < 0 else '-'}{evidence['high']:.3f}"
 
 
 def _threshold(threshold: Mapping[str, Any] | None) -> str:

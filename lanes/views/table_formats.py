@@ -13,7 +13,7 @@ _RATE_COLUMNS = ("", "_low", "_high", "_n")
 
 
 def _numbers(it: Estimate | None) -> Sequence[Cell]:
-    return [float(f"{it.value:.6g}"), it.low, it.high, it.of] if it else [None] * len(_RATE_COLUMNS)
+    return [float(f"{it.value:.6g}"), *(it.interval or (None, None)), it.of] if it else [None] * len(_RATE_COLUMNS)
 
 
 def csv_line(cells: Sequence[Cell]) -> str:

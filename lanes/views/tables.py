@@ -54,7 +54,7 @@ def _case_rows(report: ReportView, groupings: Sequence[str], metrics: Sequence[s
             "\n".join(label + replied for label, _, replied in exchanges),
             *(row["expected"], note),
             *(row["groups"].get(name) for name in groupings),
-            *(None if (check := row["checks"].get(name)) is None else int(check) for name in metrics),
+            *(int(check) if type(check := row["checks"].get(name)) is bool else check for name in metrics),
         ]
 
 

@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from lanes.reports.statistics import mcnemar
 from lanes.system.text import clip, count
-from lanes.views.diff.pairing import Pairing, mcnemar, pair
+from lanes.views.diff.pairing import Pairing, pair
 from lanes.views.freshness import NOT_BUILT_HERE
 from lanes.views.metrics import Metrics
 from lanes.views.reports import ReportView
@@ -23,6 +24,13 @@ class MetricChange:
     better: int
     p: float | None
     """None when no case has this metric on both sides."""
+    shift: float | None
+    """The mean of after less before, over the paired cases."""
+
+
+def is_worse(it: MetricChange) -> bool:
+    """In the paired cases."""
+    return bool(it.shift) and ((it.shift or 0) > 0) == it.lower_is_better
 
 
 @dataclass(frozen=True)
@@ -42,11 +50,15 @@ class Change:
 
 
 def _metric(name: str, before: ReportView, after: ReportView, metrics: Metrics, pairing: Pairing) -> MetricChange:
-    lower, checks = name in metrics.lower_is_better, pairing.checks
-    worse, better = checks[name, not lower, lower], checks[name, lower, not lower]
-    paired = worse + better + checks[name, True, True] + checks[name, False, False]
-    old, new = (it.value if it else None for it in (before.estimate(name), after.estimate(name)))
-    return MetricChange(old, new, lower, paired, worse, better, mcnemar(worse, better) if paired else None)
+    lower, moves = name in metrics.lower_is_better, pairing.metrics[name]
+    worse, better = (moves.up, moves.down) if lower else (moves.down, moves.up)
+    estimates, paired = (before.estimate(name), after.estimate(name)), moves.differences.n
+    old, new = (it.value if it else None for it in estimates)
+    if not paired:
+        return MetricChange(old, new, lower, 0, 0, 0, None, None)
+    is_mean = any(it and it.count is None for it in estimates)
+    p = moves.differences.p_of_zero() if is_mean else mcnemar(worse, better)
+    return MetricChange(old, new, lower, paired, worse, better, p, float(moves.differences.mean))
 
 
 def _some(names: Sequence[str]) -> str:
@@ -73,7 +85,7 @@ def _regressions(
     yield from _loosened(before, after)
     for name, it in changes.items():
         fell = it.before is not None and it.after is not None and it.before != it.after
-        if it.worse > it.better or (fell and ((it.after or 0) > (it.before or 0)) == it.lower_is_better):
+        if is_worse(it) or (fell and ((it.after or 0) > (it.before or 0)) == it.lower_is_better):
             yield f"{name} got worse"
     old = before.head["thresholds"]
     lost = [
@@ -111,7 +123,7 @@ def compare(
     for name, it in changes.items():
         if it.before is not None and it.after is None:
             problems.append(f"{name} is no longer measured")
-        elif dropped := pairing.checks[name, True, None] + pairing.checks[name, False, None]:
+        elif dropped := pairing.metrics[name].dropped:
             notes.append(f"{name} no longer applies to {count(dropped, 'case')}")
     regressions = list(_regressions(before, after, changes, pairing))
     flips = pairing.flips["broke"], pairing.flips["mended"]

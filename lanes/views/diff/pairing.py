@@ -1,33 +1,43 @@
-"""Pairs the cases of two reports, and tests whether their differences are more than noise."""
+"""Pairs the cases of two reports, and counts how they differ."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from math import exp, fsum, lgamma, log
 from typing import Any
 
 import orjson
 from blake3 import blake3
 
+from lanes.reports.statistics import Sums, units
 from lanes.reports.stored import Row
 from lanes.views.reports import ReportView, last_exchanges
 
 
-def mcnemar(one_way: int, other_way: int) -> float:
-    """The exact two-sided p: how often fair coins would split the changed cases at least this unevenly."""
-    n = one_way + other_way
-    whole = lgamma(n + 1) - n * log(2)
-    tail = fsum(exp(whole - lgamma(k + 1) - lgamma(n - k + 1)) for k in range(min(one_way, other_way) + 1))
-    return min(1.0, float(f"{2 * tail:.6g}"))
+@dataclass
+class Moves:
+    """What became of one metric's checks, in the paired cases."""
+
+    up: int = 0
+    down: int = 0
+    dropped: int = 0
+    """It applied to them before, and no longer does."""
+    differences: Sums = field(default_factory=Sums)
+
+    def add(self, before: float, after: float | None) -> None:
+        if after is None:
+            self.dropped += 1
+            return
+        self.up += after > before
+        self.down += after < before
+        self.differences.add(1, units(after) - units(before))
 
 
 @dataclass
 class Pairing:
     cases: Counter[str] = field(default_factory=Counter)
     """Of "paired", "added", "removed", "edited" and "new_errors"; and among the paired, "broke" and "mended"."""
-    checks: Counter[tuple[str, bool | None, bool | None]] = field(default_factory=Counter)
-    """Paired cases by metric, its check before, and its check after."""
+    metrics: defaultdict[str, Moves] = field(default_factory=lambda: defaultdict(Moves))
     flips: Mapping[str, list[dict[str, Any]]] = field(default_factory=lambda: {"broke": [], "mended": []})
     unpaired: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """Ids: failing cases "removed" or replaced, or "edited" to expect their reply; and those an edit left "failing"."""
@@ -99,7 +109,9 @@ def pair(before: ReportView, after: ReportView, limit: int | None) -> Pairing:
             continue
         found.cases["paired"] += 1
         found.cases["new_errors"] += bool(new["error"] and not old["error"])
-        found.checks.update((name, check, new["checks"].get(name)) for name, check in old["checks"].items())
+        for name, check in old["checks"].items():
+            if check is not None:
+                found.metrics[name].add(check, new["checks"].get(name))
         if old["passed"] != new["passed"]:
             way = "broke" if old["passed"] else "mended"
             found.cases[way] += 1

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from lanes.system.text import Line, clip, clip_turn, count, wrap
-from lanes.views.diff.change import Change, MetricChange, exit_code
+from lanes.views.diff.change import Change, MetricChange, exit_code, is_worse
 from lanes.views.metrics import rate
 
 _LEVEL = 0.05
@@ -14,7 +14,7 @@ def _row(name: str, it: MetricChange) -> list[str]:
     rates = ["-" if value is None else rate(value) for value in (it.before, it.after)]
     if it.p is None or not (it.worse or it.better):
         return [clip(name, 40), *rates, "", "", "", ""]
-    reading = "noise?" if it.p >= _LEVEL else "worse" if it.worse > it.better else "better"
+    reading = "noise?" if it.p >= _LEVEL else "worse" if is_worse(it) else "better"
     p = "<0.001" if it.p < 0.001 else f"{it.p:.3f}"
     return [clip(name, 40), *rates, f"{it.worse:,}", f"{it.better:,}", p, reading]
 
@@ -71,7 +71,7 @@ def lines(before: str, after: str, changes: Sequence[Change], counted: Collectio
             yield from _change(change)
     yield Line()
     if any(it.worse or it.better for change in changes for it in change.metrics.values()):
-        text = "worse and better count paired cases. p is McNemar's exact test, and"
+        text = "worse and better count paired cases. p is McNemar's exact test, or for a mean the paired t test, and"
         yield Line(wrap(f'{text} "noise?" marks a change that chance could explain (p >= {_LEVEL}).'), "dim")
     noted: dict[str, list[str]] = {}
     for change in unchanged:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from math import ceil, floor
+from typing import NamedTuple
 
 from lanes.system.text import count
 from lanes.types.lane import COINCIDENCE
@@ -12,6 +14,19 @@ from lanes.views.survey import Survey
 
 def _natural(name: str) -> tuple[bool, int, str]:
     return not name.isdecimal(), len(name) if name.isdecimal() else 0, name
+
+
+class Axis(NamedTuple):
+    start: int
+    end: int
+
+    @property
+    def ticks(self) -> list[str]:
+        return [f"{value:g}" for value in (self.start, (self.start + self.end) / 2, self.end)]
+
+    def at(self, value: float) -> float:
+        """As a share of its length."""
+        return (value - self.start) / (self.end - self.start)
 
 
 class Section:
@@ -38,13 +53,24 @@ class Section:
     def estimates(self, runtime: str, metric: str) -> dict[str, Estimate | None]:
         return {report.split: report.estimate(metric) for report in self.reports if report.runtime == runtime}
 
+    def axis(self, metric: str, *, groups: bool = False) -> Axis:
+        """From 0 to 1, or as much further as a mean needs."""
+        found = [report.estimate(metric) for report in self.reports]
+        for grouping, names in self.groupings().items() if groups else ():
+            found += [report.estimate(metric, grouping, name) for report in self.mains.values() for name in names]
+        values = [value for it in found if it for value in ((it.value,) if groups else it.interval or (it.value,))]
+        values += [0, 1, self.threshold(metric)[1] or 0]
+        return Axis(floor(min(values)), ceil(max(values)))
+
     def flag(self, runtime: str, metric: str) -> str:
         """Intervals that do not even overlap are a cautious test that the two splits differ."""
         splits = self.estimates(runtime, metric)
         dev, public = splits.get("dev"), splits.get("public")
         if not dev or not public or metric == COINCIDENCE or "stale" in (dev.tone, public.tone):
             return ""
-        if dev.low <= public.high and public.low <= dev.high:
+        if not (dev.interval and public.interval):
+            return ""
+        if dev.interval[0] <= public.interval[1] and public.interval[0] <= dev.interval[1]:
             return ""
         higher, lower = ("dev", "public") if dev.value > public.value else ("public", "dev")
         better, worse = (lower, higher) if metric in self.metrics.lower_is_better else (higher, lower)

@@ -1,0 +1,124 @@
+"""95% intervals and tests. Sums are whole numbers, so that no order of cases and no machine changes a digit."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from math import exp, fsum, lgamma, log, sqrt
+
+from lanes import limits
+
+_Z = 1.959963984540054  # 95%, two-sided
+UNIT: int = 10**limits.PLACES
+
+Interval = tuple[float, float]
+
+
+def units(value: float) -> int:
+    return round(value * UNIT)
+
+
+def wilson(count: float, of: float) -> Interval:
+    centre = count + _Z * _Z / 2
+    spread = _Z * sqrt(count * (of - count) / of + _Z * _Z / 4)
+    return max(0.0, (centre - spread) / (of + _Z * _Z)), min(1.0, (centre + spread) / (of + _Z * _Z))
+
+
+def mcnemar(one_way: int, other_way: int) -> float:
+    """The exact two-sided p: how often fair coins would split the changed cases at least this unevenly."""
+    n = one_way + other_way
+    whole = lgamma(n + 1) - n * log(2)
+    tail = fsum(exp(whole - lgamma(k + 1) - lgamma(n - k + 1)) for k in range(min(one_way, other_way) + 1))
+    return min(1.0, float(f"{2 * tail:.6g}"))
+
+
+def _beta(x: float, a: float, b: float) -> float:
+    """The regularised incomplete beta function, by its power series. SciPy has it, and weighs 100 MB."""
+    if x > (a + 1) / (a + b + 2):
+        return 1 - _beta(1 - x, b, a)
+    if x <= 0:
+        return 0.0
+    total, term, k = 0.0, 1.0, 0
+    while term > 1e-16 * total:
+        total, term, k = total + term, term * x * (a + b + k) / (a + 1 + k), k + 1
+    return total / a * exp(lgamma(a + b) - lgamma(a) - lgamma(b) + a * log(x) + b * log(1 - x))
+
+
+_AS_NORMAL = 10_000
+"""Beyond so many degrees of freedom, a bound changes by less than 0.0003."""
+
+
+def student_p(t: float, freedom: int) -> float:
+    """Two-sided."""
+    freedom = min(freedom, _AS_NORMAL)
+    return _beta(freedom / (freedom + t * t), freedom / 2, 0.5)
+
+
+@cache
+def student_bound(freedom: int, p: float = 0.05) -> float:
+    """The t that has this two-sided p. Rounded, since the last bits of `exp` differ among machines."""
+    low, high = 0.0, 2.0
+    while student_p(high, freedom) > p:
+        low, high = high, 2 * high
+    while high - low > 1e-9 * high:
+        middle = (low + high) / 2
+        low, high = (middle, high) if student_p(middle, freedom) > p else (low, middle)
+    return round(high, 5)
+
+
+@dataclass
+class Sums:
+    """Over clusters, each with `n` values whose total is in `units`. An independent case is a cluster of one."""
+
+    clusters: int = 0
+    n: int = 0
+    total: int = 0
+    n_squared: int = 0
+    total_squared: int = 0
+    product: int = 0
+
+    def add(self, n: int, total: int, times: int = 1) -> None:
+        self.clusters += times
+        self.n += times * n
+        self.total += times * total
+        self.n_squared += times * n * n
+        self.total_squared += times * total * total
+        self.product += times * n * total
+
+    @property
+    def mean(self) -> Fraction:
+        return Fraction(self.total, self.n * UNIT)
+
+    @property
+    def variance(self) -> float:
+        """Of the mean, by the cluster-robust estimator. Needs two clusters."""
+        n, total, clusters = self.n, self.total, self.clusters
+        residuals = n * n * self.total_squared - 2 * n * total * self.product + total * total * self.n_squared
+        return residuals * clusters / ((clusters - 1) * n**4 * UNIT**2)
+
+    def of_rate(self) -> Interval:
+        """Wilson's, on as many independent cases as would give this variance (Korn and Graubard, 1998).
+
+        Where the clusters can show no variance, the cases of each are taken to stand or fall together.
+        """
+        rate, worth = float(self.mean), self.n * self.n / self.n_squared
+        if self.n > self.clusters > 1 and (variance := self.variance):
+            doubt = student_bound(self.n - 1) / student_bound(self.clusters - 1)
+            worth = min(self.n, rate * (1 - rate) / variance * doubt * doubt)
+        return wilson(rate * worth, worth)
+
+    def of_mean(self, *, is_share: bool) -> Interval | None:
+        """Student's. Shares that are all alike get the interval of a rate, which is wider than none."""
+        if is_share and (self.clusters < 2 or not self.variance):
+            return self.of_rate()
+        if self.clusters < 2:
+            return None
+        mean, spread = float(self.mean), student_bound(self.clusters - 1) * sqrt(self.variance)
+        return (max(0.0, mean - spread), min(1.0, mean + spread)) if is_share else (mean - spread, mean + spread)
+
+    def p_of_zero(self) -> float:
+        """Of the two-sided t test that the mean is 0."""
+        if self.clusters < 2 or not self.total:
+            return 1.0
+        if not self.variance:  # every cluster moved alike, and only their number says anything
+            return mcnemar(self.clusters, 0)
+        return float(f"{student_p(self.mean / sqrt(self.variance), self.clusters - 1):.6g}")

@@ -1,0 +1,51 @@
+"""`like = "squad"`: `answers/v2`, and beside its verdicts the two scores that SQuAD 2.0 defines."""
+
+import re
+import string
+from collections import Counter
+from collections.abc import Sequence
+
+from lanes import limits
+from lanes.scoring import answers_v2
+from lanes.types.lane import Case, Checks, Heard, Lane, Score
+from lanes.types.reply import Reply
+
+_NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+_ARTICLE = re.compile(r"\b(?:a|an|the)\b")
+
+
+def _words(text: str) -> list[str]:
+    """Only ASCII's punctuation goes, and it leaves no gap. Scores compare with published ones only by this rule."""
+    return _ARTICLE.sub(" ", text.lower().translate(_NO_PUNCTUATION)).split()
+
+
+def _f1(said: Sequence[str], wanted: Sequence[str]) -> float:
+    if not said or not wanted:
+        return float(said == wanted)
+    return 2 * (Counter(said) & Counter(wanted)).total() / (len(said) + len(wanted))
+
+
+def scores(case: Case, reply: Reply) -> Checks:
+    """Each is the best over the case's answers. An answer without words is none."""
+    question = answers_v2.question_of(case)
+    answers = question.answers or [" ".join(question.all_of)]
+    wanted = list(filter(None, map(_words, answers))) or [[]]
+    said = _words("" if reply.refused else reply.answer or reply.surface)
+    return {"exact_match": said in wanted, "token_f1": round(max(_f1(said, it) for it in wanted), limits.PLACES)}
+
+
+def with_scores(lane: Lane) -> Lane:
+    nothing: Checks = {"exact_match": False, "token_f1": 0.0}
+
+    def score(case: Case, heard: Heard) -> Score:
+        graded = lane.score(case, heard)
+        more = dict.fromkeys(nothing) if case.get("any_reply") else scores(case, heard.replies[0][0])
+        return graded._replace(checks=graded.checks | more)
+
+    def unanswered(case: Case) -> Checks:
+        return (lane.unanswered(case) if lane.unanswered else {}) | nothing
+
+    return lane._replace(score=score, unanswered=unanswered, metrics=(*lane.metrics, *nothing), has_numbers=True)
+
+
+LANE = with_scores(answers_v2.LANE)
