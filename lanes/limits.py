@@ -3,6 +3,9 @@
 MIB = 1 << 20
 
 CASE_BYTES = MIB
+YAML_BYTES = 8 * MIB
+DOCUMENT_BYTES = 256 * MIB
+"""A JSON file that is one object, and so is read whole."""
 NESTING = 64
 TURNS = 1000
 NUMBER = 10**15

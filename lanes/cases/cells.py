@@ -1,13 +1,12 @@
 """Turns a sheet's row into the case that a JSON file would hold. The lane's schema says what each cell is."""
 
-import ast
 import re
-import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from lanes import canonical
-from lanes.cases import json_records
+from lanes.cases import frames, json_records
 from lanes.cases.faults import Fault
 from lanes.system.text import clip
 from lanes.types.lane import COMMAS_ARE_TEXT, ONE_OR_MANY
@@ -30,15 +29,10 @@ def _structure(cell: str) -> Any:
     try:
         return canonical.loads_strict(cell)
     except ValueError as error:
-        if cell.startswith("['"):  # how a data frame writes a list
-            try:
-                with warnings.catch_warnings(action="ignore"):
-                    items = ast.literal_eval(cell)
-                # Python would join the items of ['a' 'b'], which is how an array is written.
-                if type(items) is list and all(type(item) is str for item in items) and repr(items) == cell:
-                    return items
-            except (ValueError, SyntaxError, TypeError, MemoryError):
-                pass
+        with suppress(ValueError):  # a list of texts, as a data frame writes it
+            items = frames.parse(cell) if cell.startswith("['") else None
+            if items and all(type(item) is str for item in items) and repr(items) == cell:
+                return items
         raise BadCell(f"begins with {cell[0]}, and {json_records.explain(error, 'correct it').text}") from None
 
 
@@ -65,6 +59,8 @@ def _value(cell: str, schema: Schema | None) -> Any:
     match schema.get("type"):
         case ["array", "boolean"]:
             return SWITCHES[bare.lower()] if bare.lower() in SWITCHES else items(bare)
+        case "boolean" if bare.lower() in SWITCHES:
+            return SWITCHES[bare.lower()]
         case "array":
             return items(bare, commas_are_text=COMMAS_ARE_TEXT in schema)
         case "object" if bare.startswith("{"):

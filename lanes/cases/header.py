@@ -16,7 +16,7 @@ SAMPLE = 50
 
 
 @lru_cache(maxsize=1024)
-def _fold(name: str) -> str:
+def folded(name: str) -> str:
     return re.sub(r"[\s_\-\ufeff\u200b]+", "", unicodedata.normalize("NFKC", name).casefold()).strip("*:#")
 
 
@@ -37,19 +37,25 @@ class Wanted:
     headerless: bool = False
     remedy: str = ""
     """For a column that is missing, where renaming it is not the way."""
+    is_open: bool = False
+    """The columns only help to find the header. Each keeps the name that it has there, and none need be there."""
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
         pairs = [*((name, name) for name in self.columns), *self.aliases.items()]
-        return {_fold(spelling): name for spelling, name in pairs}
+        return {folded(spelling): name for spelling, name in pairs}
 
     def column(self, cell: str) -> str | None:
         """Case, spaces, hyphens and underscores do not matter. "a.b" is part of the column "a"."""
-        if known := self._spellings.get(_fold(cell)):
+        if known := self._spellings.get(folded(cell)):
             return known
         whole, dot, part = cell.partition(".")
-        known = self._spellings.get(_fold(whole)) if dot and not part.strip().isdigit() else None
+        known = self._spellings.get(folded(whole)) if dot and not part.strip().isdigit() else None
         return known and f"{known}.{_plain(part)}"
+
+    def name(self, cell: str) -> str:
+        """What the rows call the column that has this header."""
+        return cell.replace("\ufeff", "").strip() if self.is_open else self.column(cell) or _plain(cell)
 
     def spelling(self, name: str) -> str:
         """What the file should call a column."""
@@ -84,8 +90,8 @@ def fit(sample: Sequence[NumberedCells], wanted: Wanted) -> tuple[int, int]:
 
 def _missing(line: int, cells: Sequence[str], wanted: Wanted) -> Unreadable:
     missing = [wanted.spelling(name) for name in wanted.required if name not in wanted.found_in(cells)]
-    spare = {_fold(cell): cell.strip() for cell in cells if cell.strip() and not wanted.column(cell)}
-    near = get_close_matches(_fold(missing[0]), spare, n=1)
+    spare = {folded(cell): cell.strip() for cell in cells if cell.strip() and not wanted.column(cell)}
+    near = get_close_matches(folded(missing[0]), spare, n=1)
     names = " or ".join(f'"{name}"' for name in missing)
     remedy = f'rename "{spare[near[0]]}"' if near else f"name the columns {', '.join(wanted.required)} in a header row"
     seen = clip(", ".join(cell.strip() for cell in cells if cell.strip()), 80)
@@ -99,13 +105,15 @@ def find(sample: Sequence[NumberedCells], wanted: Wanted) -> Header:
         line, cells = max(sample, key=lambda row: len(wanted.found_in(row[1])))
         if wanted.headerless and len(wanted.found_in(cells)) < (1 if line == sample[0][0] else 2):
             return Header(0, wanted.columns, max(len(wanted.columns), min(len(cells) for _, cells in sample)))
-        raise _missing(line, cells, wanted)
+        if not wanted.is_open:
+            raise _missing(line, cells, wanted)
+        whole = [max(sample, key=lambda row: (bool(wanted.found_in(row[1])), sum(map(bool, row[1])) > 1))]
     line, cells = whole[0]
-    names = [wanted.column(cell) or _plain(cell) for cell in cells]
+    names = list(map(wanted.name, cells))
     for name in filter(None, names):
         if names.count(name) > 1:
             raise Unreadable(line, f'the column "{clip(name, 60)}" is there twice; keep one')
-    needed = [index for index, name in enumerate(names) if name in wanted.required]
+    needed = [index for index, name in enumerate(cells) if wanted.column(name) in wanted.required]
     for above, title in sample:
         filled = {index for index, cell in enumerate(title) if cell.strip()}
         if above < line and len(filled) > 1 and filled.issuperset(needed):
@@ -130,7 +138,7 @@ def body(rows: Iterable[NumberedCells], header: Header, wanted: Wanted, *, exact
     # Before the first name is where a data frame writes its row numbers.
     unnamed = [index for index in range(named[0], width) if index not in named]
     least = named[-1] + 1 if exact and header.line else 1 if header.line else len(wanted.required)
-    first = next(index for index in named if names[index].partition(".")[0] in wanted.columns)
+    first = next((index for index in named if wanted.column(names[index])), named[0])
     spellings = {name[:1] for name in (*wanted.columns, *wanted.aliases)}
     initials = {*"".join(spellings).lower(), *"".join(spellings).upper(), *" \ufeff"}
     for line, cells in rows:
@@ -146,7 +154,7 @@ def body(rows: Iterable[NumberedCells], header: Header, wanted: Wanted, *, exact
             and wanted.column(cells[first])
             and len(wanted.found_in(cells)) >= max(len(wanted.required), min(2, len(wanted.found_in(names))))
         ):
-            if any((wanted.column(cells[index]) or _plain(cells[index])) != names[index] for index in named):
+            if any(folded(wanted.name(cells[index])) != folded(names[index]) for index in named):
                 raise Unreadable(line, "this is a second header, with other columns; give all rows the same ones")
         elif unnamed and (stray := [index for index in unnamed if cells[index].strip()]):
             yield line, Fault(f"column {stray[0] + 1} has text and no name; name it in the header, or clear it")

@@ -15,7 +15,7 @@ import orjson
 
 from lanes import canonical, limits
 from lanes.cases import files
-from lanes.cases.faults import HALF_CHARACTER, TOO_DEEP, Fault, Record
+from lanes.cases.faults import HALF_CHARACTER, TOO_DEEP, Fault, Places, Record
 from lanes.cases.fields import forbids
 from lanes.errors import LanesError
 from lanes.system.disk import shown
@@ -32,10 +32,10 @@ _ID_BUCKETS = 16  # repeated ids are sought one bucket at a time, so that a mill
 class BadCases(LanesError):
     """A split that cannot be used, with every bad line."""
 
-    def __init__(self, name: str, faults: Iterable[tuple[int, str]], unshown: int = 0) -> None:
-        self.name, self.faults, self.unshown = name, sorted(faults, key=lambda fault: fault[0]), unshown
-        more = [f"{name}: and {count(unshown, 'more bad line')}"] if unshown else []
-        super().__init__("\n".join([*(f"{name}:{line}: {text}" for line, text in self.faults), *more]))
+    def __init__(self, places: Places, faults: Iterable[tuple[int, str]], unshown: int = 0) -> None:
+        self.places, self.faults, self.unshown = places, sorted(faults, key=lambda fault: fault[0]), unshown
+        more = [f"{places}: and {count(unshown, 'more bad line')}"] if unshown else []
+        super().__init__("\n".join([*(f"{places.at(line)}: {text}" for line, text in self.faults), *more]))
 
 
 class Cases:
@@ -87,14 +87,14 @@ def _is_too_deep(value: Any, room: int = limits.NESTING) -> bool:
     )
 
 
-def _repeated_ids(cases: Cases, buckets: list["array[int]"]) -> Iterator[tuple[int, str]]:
+def _repeated_ids(cases: Cases, buckets: list["array[int]"], places: Places) -> Iterator[tuple[int, str]]:
     crowded = [bucket for bucket in buckets if len(set(bucket)) < len(bucket)]
     suspects = {code for bucket in crowded for code, times in Counter(bucket).items() if times > 1}
     first: dict[str, int] = {}
     for line, case in zip(cases.lines, cases if suspects else (), strict=False):
         id = case["id"]
         if hash(id) in suspects and first.setdefault(id, line) != line:
-            yield line, f'"id" is "{clip(id, 60)}", as on line {first[id]}; give each case its own'
+            yield line, f'"id" is "{clip(id, 60)}", as on {places.other(first[id])}; give each case its own'
 
 
 class _Faults:
@@ -133,13 +133,13 @@ def _misspellings(case: Case, fields: tuple[str, ...]) -> list[str]:
     ]
 
 
-def check(records: Iterable[Record], name: str, schema: Mapping[str, Any]) -> Cases:
+def check(records: Iterable[Record], name: str | Places, schema: Mapping[str, Any]) -> Cases:
     """Raises BadCases, with every bad line of the file `name`."""
     import jsonschema_rs
 
     is_valid = jsonschema_rs.Draft202012Validator({key: schema[key] for key in schema if key != FAULTS}).is_valid
     further = schema.get(FAULTS)
-    cases, faults = Cases(), _Faults()
+    cases, faults, places = Cases(), _Faults(), Places(name) if isinstance(name, str) else name
     buckets = [array("q") for _ in range(_ID_BUCKETS)]
     whole = [field for field, rule in schema["properties"].items() if rule.get("type") == "integer"]
     optional = [field for field in schema["properties"] if field not in schema["required"]]
@@ -182,10 +182,10 @@ def check(records: Iterable[Record], name: str, schema: Mapping[str, Any]) -> Ca
             if data:
                 code = hash(case["id"])
                 buckets[code % _ID_BUCKETS].append(code)
-    for line, text in _repeated_ids(cases, buckets):
+    for line, text in _repeated_ids(cases, buckets, places):
         faults.add(line, text)
     if faults.shown:
-        raise BadCases(name, faults.shown, faults.unshown)
+        raise BadCases(places, faults.shown, faults.unshown)
     return cases
 
 

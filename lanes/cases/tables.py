@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from lanes.cases import decoding, delimited, json_records
-from lanes.cases.faults import HALF_CHARACTER, Fault, Record, Unreadable
-from lanes.cases.fields import forbids
+from lanes.cases.faults import HALF_CHARACTER, Fault, Record, Unclear, Unreadable
 from lanes.cases.header import Wanted
 from lanes.errors import LanesError
 from lanes.system.disk import shown
@@ -55,7 +54,7 @@ def _workbook_rows(stream: BinaryIO, wanted: Wanted) -> Iterator[Record]:
 
     for line, row in workbook.records(stream, wanted):
         for name in wanted.columns if isinstance(row, dict) else ():
-            if isinstance(row.get(name), workbook.Unclear):
+            if isinstance(row.get(name), Unclear):
                 raise Unreadable(line, f'"{name}" {row[name]}')
         yield line, row
 
@@ -93,7 +92,10 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 
 
 def read_cells(path: Path, wanted: Wanted, lists: Collection[str] = ()) -> Iterator[tuple[int, dict[str, str | None]]]:
-    """Each row's line, and the cells that it has, as they stand. JSON's null is None. Raises LanesError."""
+    """Each row's line, and the cells that it has, as they stand. Raises LanesError.
+
+    JSON's null is None. Its lists and objects are allowed only in the columns `lists`, and come as JSON text.
+    """
     with opened(path) as stream:
         for line, cells in _records(stream, path, wanted, lists):
             if isinstance(cells, Fault):
@@ -108,21 +110,17 @@ def read_rows(
     required: Sequence[str],
     aliases: Mapping[str, str] = {},
     headerless: bool = False,
-    lists: Collection[str] = (),
     may_be_blank: Collection[str] = (),
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line, and its cell in every one of `columns`: stripped, and "" where there is none.
 
     `aliases` maps another spelling of a header to its column. With `headerless`, a file without a header has
-    `columns` in order. A JSON list is allowed only in the columns `lists`, and comes as JSON text.
+    `columns` in order.
     Raises LanesError at the first row that cannot be read or whose `required` cell is blank, unless it `may_be_blank`.
     """
     wanted, seen = Wanted(columns, required, aliases, headerless), set(columns)
-    for line, cells in read_cells(path, wanted, lists):
+    for line, cells in read_cells(path, wanted):
         if not seen.issuperset(cells):
-            for name in filter(forbids, cells.keys() - seen) if "must_not_say" in columns else ():
-                remedy = f'give --map "must_not_say={name}" or, if it is yours, begin its name with _'
-                raise LanesError(f'{shown(path)}: the column "{name}" would not be enforced; {remedy}')
             unused = ", ".join(f'"{name}"' for name in cells if name not in seen)
             warn(f"{shown(path)}: not used: {clip(unused)}; the columns read are {', '.join(columns)}")
             seen.update(cells)

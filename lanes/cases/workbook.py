@@ -7,24 +7,45 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from decimal import ROUND_HALF_UP, Decimal
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any, BinaryIO
 from xml.etree.ElementTree import iterparse
 
-import openpyxl
+from openpyxl.cell.text import Text
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
+from openpyxl.xml.constants import SHARED_STRINGS
 
 from lanes.cases import header
-from lanes.cases.faults import TOO_LONG, Record, Unreadable, is_too_long
+from lanes.cases.faults import TOO_LONG, Record, Unclear, Unreadable, is_too_long
 from lanes.cases.header import NumberedCells, Wanted
 
 _NUMBER_FORMAT = re.compile(r"(?P<grouped>#,##)?(?P<whole>0{1,30})(?:\.(?P<places>0{1,10}))?(?P<percent>%)?")
 _AS_TEXT = "format the cell as Text and type it as it should be read"
 
 
-class Unclear(str):
-    """In place of a cell whose text is not known: why, and what to do. An error only in a column that is used."""
+class _Book(ExcelReader):
+    def __init__(self, stream: BinaryIO, *, data_only: bool) -> None:
+        super().__init__(stream, read_only=True, data_only=data_only)
+        self.read()
+
+    def _elements(self, part: str, tag: str) -> Iterator[Any]:
+        with self.archive.open(part) as source:
+            yield from (element for _, element in iterparse(source) if element.tag.endswith(f"}}{tag}"))
+
+    def read_strings(self) -> None:
+        """openpyxl undoes half of the escapes, after which the text "_x0041_" cannot be told from an escaped A."""
+        part = next((it for it in self.package.Override if it.ContentType == SHARED_STRINGS), None)
+        for element in self._elements(part.PartName[1:], "si") if part else ():
+            self.shared_strings.append((Text.from_tree(element) or Text()).content)
+            element.clear()
+
+    @property
+    def is_uncalculated(self) -> bool:
+        """Its writer asks for that at the next opening. openpyxl takes every workbook to ask for it."""
+        settings = self._elements(self.parser.workbook_part_name, "calcPr")
+        return any(it.get("fullCalcOnLoad") in ("1", "true") for it in settings)
 
 
 def _number(value: float, style: str) -> str:
@@ -39,14 +60,15 @@ def _number(value: float, style: str) -> str:
     places = len(shape["places"] or "")
     rounded = (exact * (100 if shape["percent"] else 1)).quantize(Decimal(10) ** -places, ROUND_HALF_UP)
     digits = len(shape["whole"]) + (places + 1 if places else 0)
-    return f"{rounded:0{digits}{',' if shape['grouped'] else ''}f}{shape['percent'] or ''}"
+    return f"{'-' * (rounded < 0)}{abs(rounded):0{digits}{',' if shape['grouped'] else ''}f}{shape['percent'] or ''}"
 
 
-def _shown(cell: Any, written: Any) -> str:
+def _shown(cell: Any, written: Any, is_uncalculated: bool) -> str:
     value = cell.value
+    is_unsaved = (value is None and cell.data_type != "str") or (is_uncalculated and not value)  # XlsxWriter saves 0
+    if written.data_type == "f" and is_unsaved:
+        return Unclear("is a formula with no saved result; open the file in a spreadsheet, recalculate and save it")
     if value is None:
-        if written.data_type == "f" and cell.data_type != "str":
-            return Unclear("is a formula with no saved result; open the file in a spreadsheet and save it")
         return ""
     if cell.data_type == "e":
         return Unclear(f"is the error {value}; correct it")
@@ -73,13 +95,13 @@ def _merged_down(sheet: Any) -> dict[tuple[int, int], int]:
     return merges
 
 
-def _rows(values: Any, formulas: Any) -> Iterator[NumberedCells]:
+def _rows(values: Any, formulas: Any, is_uncalculated: bool) -> Iterator[NumberedCells]:
     merges = _merged_down(values)
     carried: dict[int, tuple[int, str]] = {}
     for sheet in (values, formulas):
         sheet.reset_dimensions()  # some programs record a size smaller than the sheet
     for line, pair in enumerate(zip(values.iter_rows(), formulas.iter_rows(), strict=True), 1):
-        cells = list(map(_shown, *pair))
+        cells = list(map(_shown, *pair, repeat(is_uncalculated)))
         if is_too_long("".join(cells)):
             raise Unreadable(line, TOO_LONG.text)
         if merges:
@@ -94,10 +116,10 @@ def _rows(values: Any, formulas: Any) -> Iterator[NumberedCells]:
 
 
 def _records(stream: BinaryIO, wanted: Wanted) -> Iterator[Record]:
-    values, formulas = (openpyxl.load_workbook(stream, read_only=True, data_only=only) for only in (True, False))
+    values, formulas = (_Book(stream, data_only=only) for only in (True, False))
     sheets = {}
-    for sheet in values.worksheets:
-        rows = _rows(sheet, formulas[sheet.title])
+    for sheet in values.wb.worksheets:
+        rows = _rows(sheet, formulas.wb[sheet.title], values.is_uncalculated)
         if sheet.sheet_state == "visible" and (sample := list(islice(rows, header.SAMPLE))):
             sheets[sheet.title] = sample, rows
     fitting = [

@@ -1,116 +1,190 @@
-"""`lanes import`: makes a lane from a sheet of questions and answers. It overwrites nothing."""
+"""`lanes import`: makes a lane from files of questions and answers. It overwrites nothing."""
 
 import argparse
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
+from contextlib import nullcontext
+from itertools import compress, islice
 from pathlib import Path
 
-from lanes.authoring import questions
-from lanes.cases.loading import Cases
 from lanes.errors import LanesError, suggest
+from lanes.importing import benchmarks, keys, names
+from lanes.importing.questions import ANSWER, REFUSAL, WEIGHED, Questions, Request
+from lanes.importing.rows import Options
+from lanes.importing.splitting import Dealt
 from lanes.project import config, contract, folders, new_lane, toml
-from lanes.project.contract import SPLITS, threshold_line
+from lanes.project.contract import SPLITS, Contract, threshold_line
 from lanes.project.layout import Layout
 from lanes.project.resolve import lane_of
 from lanes.scoring import catalog
 from lanes.scoring.answers import UNANSWERABLE
-from lanes.scoring.answers_v2 import is_answerable
 from lanes.system import disk
 from lanes.system.disk import shown
-from lanes.system.text import count
+from lanes.system.text import clip, count, quoted, wrap
 from lanes.terminal import say, warn
 
-_NEWEST = "answers/v2"
 _WARNINGS_SHOWN = 20
+_PREVIEW = 600
+_MEANINGS = {
+    "answer_recall": "Of the questions that have an answer, the share answered correctly.",
+    "wrong_answer_rate": "Of all questions, the share answered wrongly.",
+    "refusal_recall": f"Of the {UNANSWERABLE} questions, the share declined.",
+}
 _HOLES = {
     "refusal_recall": f"no row is {UNANSWERABLE}, so this lane cannot see a runtime make up an answer that it lacks",
-    "answer_recall": f"every row is {UNANSWERABLE}, so a runtime that always refuses passes this lane",
+    "answer_recall": "no row has an answer, so a runtime that always refuses passes this lane",
 }
 
 
+def _share(text: str) -> float:
+    try:
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        share = 0
+    if not 0 < share < 1:
+        raise argparse.ArgumentTypeError("give a share between 0 and 1, like 0.2")
+    return share
+
+
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", metavar="NAME", help="the lane's name")
-    parser.add_argument(
-        "file", metavar="FILE", help=f"CSV, TSV, xlsx or JSON Lines, with the columns {', '.join(questions.COLUMNS)}"
-    )
-    parser.add_argument(
+    add = parser.add_argument
+    add("name", metavar="NAME", help="the lane's name")
+    add("files", metavar="FILE", nargs="+", type=Path, help="CSV, TSV, xlsx, JSON Lines, JSON, YAML or Parquet")
+    add(
         "--map",
         action="append",
         default=[],
-        metavar="question=COLUMN",
-        help="the sheet's own name for a column; may be repeated",
+        metavar="FIELD=PATH",
+        help=f"the column, or the JMESPath path, that holds one of {', '.join(names.FIELDS)}; may be repeated",
     )
-    parser.add_argument("--split", choices=SPLITS, default="public", help="where the rows go (default: public)")
-    parser.add_argument("--version", default="v1", metavar="V", help="the lane's version (default: v1)")
+    add("--ignore", action="append", default=[], metavar="COLUMN", help="a column to leave out; may be repeated")
+    add("--answer-is", choices=keys.WAYS, help="how an answer names one of the choices, if that cannot be told")
+    add("--no-split", action="store_true", help="a | or a line break in a cell is text, and separates nothing")
+    add("--format", choices=benchmarks.FORMATS, help="the layout of a public benchmark")
+    add("--dry-run", action="store_true", help="check the rows and show the first case, and write nothing")
+    add("--split", choices=SPLITS, default="public", help="where the rows go (default: public)")
+    add("--holdout", type=_share, metavar="SHARE", help="the share of them that goes to the holdout instead, like 0.2")
+    add("--dev", type=_share, metavar="SHARE", help="the same for dev")
+    add("--seed", default="0", metavar="TEXT", help="decides which rows those are (default: 0)")
+    add("--version", default="v1", metavar="V", help="the lane's version (default: v1)")
 
 
-def _renamed(pairs: Sequence[str]) -> dict[str, str]:
-    renamed: dict[str, str] = {}
+def _mapped(pairs: Sequence[str]) -> dict[str, str]:
+    mapped: dict[str, str] = {}
     for pair in pairs:
-        ours, _, theirs = (part.strip() for part in pair.partition("="))
-        if not theirs:
-            raise LanesError(f"--map {pair}: give our name, then the sheet's, like --map question=Prompt")
-        if ours not in questions.COLUMNS:
-            raise LanesError(f'--map {pair}: there is no column "{ours}"; {suggest(ours, questions.COLUMNS)}')
-        if ours in renamed or theirs in renamed.values():
+        field, _, path = (part.strip() for part in pair.partition("="))
+        if not path:
+            raise LanesError(f"--map {pair}: give our name, then the file's, like --map question=Prompt")
+        if field not in names.FIELDS:
+            raise LanesError(f'--map {pair}: a case has no "{field}"; {suggest(field, names.FIELDS)}')
+        if field in mapped or mapped.get({"question": "answer", "answer": "question"}.get(field, "")) == path:
             raise LanesError(f"--map {pair}: that column is mapped twice; keep one")
-        renamed[ours] = theirs
-    return renamed
+        mapped[field] = path
+    return mapped
 
 
-def _joined(layout: Layout, id: str, split: str) -> str | None:
-    """What the lane is like, if it is there already. Raises LanesError if it has no room for the rows."""
+def _request(arguments: argparse.Namespace) -> Request:
+    options = Options(not arguments.no_split, arguments.answer_is)
+    if arguments.format and (arguments.map or arguments.ignore or options != Options()):
+        raise LanesError(
+            "--format decides how the rows are read; leave out --map, --ignore, --answer-is and --no-split"
+        )
+    return Request(arguments.files, arguments.format, _mapped(arguments.map), arguments.ignore, options)
+
+
+def _shares(arguments: argparse.Namespace) -> dict[str, float]:
+    shares = {split: share for split in ("holdout", "dev") if (share := getattr(arguments, split))}
+    if arguments.split in shares:
+        raise LanesError(
+            f"--split {arguments.split} takes the rows that are left; leave it out, or --{arguments.split}"
+        )
+    if sum(shares.values()) >= 1:
+        raise LanesError(f"--holdout and --dev leave no rows for {arguments.split}; give smaller shares")
+    return shares
+
+
+def _joined(layout: Layout, id: str, splits: Collection[str]) -> Contract | None:
+    """That of the lane, if it is there already. Raises LanesError if it has no room for the rows."""
     folder, remedy = layout.cases / id, "choose another name, or a new --version"
     if not folder.is_dir() or not any(folder.iterdir()):
         return None
     lane = folders.load(layout, id)
-    if lane.contract.like not in ("answers", _NEWEST):
+    if lane.contract.like not in catalog.QUESTIONS:
         raise LanesError(f"{shown(folder)}: it is a lane of another kind; {remedy}")
-    if split in lane.splits:
+    for split in filter(lane.splits.__contains__, splits):
         raise LanesError(f"{shown(lane.splits[split])} is already there; move it away to import again, or {remedy}")
-    return lane.contract.like
+    return lane.contract
 
 
-def _advise(cases: Cases, lane: folders.LaneFolder, was_there: bool) -> None:
+def _show(questions: Questions) -> None:
+    for remark in questions.remarks:
+        warn(remark)
+    problems = questions.warnings()
+    for text in islice(problems, _WARNINGS_SHOWN):
+        warn(text)
+    if more := sum(1 for _ in problems):
+        warn(f"and {more:,} more; `doit lint` lists them")
+    if len(questions.cases) > WEIGHED:
+        say(f"Only the first {WEIGHED:,} rows were searched for weak answers; `doit lint` searches them all.")
+    lane, case = catalog.model(questions.like), next(iter(questions.cases))
+    asked = lane.conversations(case)[0][0]
+    if len(asked) > 2 * _PREVIEW:
+        asked = f"{asked[:_PREVIEW]} [{len(asked) - 2 * _PREVIEW:,} more characters] {asked[-_PREVIEW:]}"
+    say(f"The first case, {clip(case['id'], 60)}, is asked as:", "bold")
+    say(quoted(asked))
+    say(wrap(clip(lane.expected(case), 400), "  expected: ", "    "))
+
+
+def _advise(questions: Questions, lane: folders.LaneFolder, without: Collection[str], was_there: bool) -> None:
     """On what the gate will and will not show, given these public cases."""
-    without, gated = questions.unmeasurable(cases), lane_of(lane).thresholds
-    if without and without in gated:
-        warn(f"{_HOLES[without]}; add such rows, or the gate fails until {lane.contract.where} has {without} = false")
-    elif without:
-        warn(f"{_HOLES[without]}; {without} is not gated until you add rows of the other kind and its threshold")
-    if lane.contract.like == _NEWEST and not lane.contract.judge and (long := questions.too_long(cases)):
-        remedy = f'add judge = "nli" to {lane.contract.where}, or expect many unsure verdicts'
+    gated, where = lane_of(lane).thresholds, lane.contract.where
+    for metric in _HOLES:
+        if metric in without and metric in gated:
+            warn(f"{_HOLES[metric]}; add such rows, or the gate fails until {where} has {metric} = false")
+        elif metric in without:
+            warn(f"{_HOLES[metric]}; {metric} is not gated until you add rows of the other kind and its threshold")
+        elif was_there and metric not in gated:
+            warn(f"{where}: {metric} can be measured now; write {threshold_line('answers', metric)}")
+    if lane.contract.like in catalog.GRADED and not lane.contract.judge and (long := questions.too_long()):
+        remedy = f'add judge = "nli" to {where}, or expect many unsure verdicts'
         warn(f"{count(long, 'question has', 'questions have')} an answer too long to match by its words; {remedy}")
-    for metric in _HOLES if was_there else ():
-        if metric not in gated and metric != without:
-            warn(f"{lane.contract.where}: {metric} can be measured now; write {threshold_line('answers', metric)}")
+    if questions.has_clusters and not lane.contract.cluster:
+        warn(f'{where}: the cases have clusters; so that the intervals allow for them, write cluster = "cluster"')
 
 
 def run(arguments: argparse.Namespace) -> int:
-    layout, sheet, split = config.load(config.find_root()).layout, Path(arguments.file), arguments.split
+    layout, request, shares = config.load(config.find_root()).layout, _request(arguments), _shares(arguments)
     toml.check_name("lanes import", "lane", arguments.name)
     toml.check_name("lanes import", "version", arguments.version)
     new_lane.refuse_built_in(arguments.name)
-    id = f"{arguments.name}/{arguments.version}"
-    with disk.locked(layout.root):
-        like = _joined(layout, id, split)
-        was_there, model = like is not None, catalog.model(like or _NEWEST)
-        cases = questions.read(sheet, _renamed(arguments.map), model)
-        problems = list(questions.warnings(cases, model))
-        for line, text in problems[:_WARNINGS_SHOWN]:
-            warn(f"{shown(sheet)}:{line}: {text}")
-        if len(problems) > _WARNINGS_SHOWN:
-            warn(f"and {len(problems) - _WARNINGS_SHOWN:,} more; `doit lint` lists them")
-        contract_file, target = (layout.cases / id / name for name in (folders.CONTRACT, f"{split}.jsonl"))
-        if not was_there:
-            without = questions.unmeasurable(cases) if split == "public" else None
-            disk.publish(contract_file, [contract.render(_NEWEST, questions.MEANINGS, without)], durable=True)
-        disk.publish(target, cases.json_lines(), durable=True)
-    refusals = len(cases) - sum(map(is_answerable, cases))
-    say(f"created   {shown(target)}: {count(len(cases), 'question')}, {refusals:,} of them {UNANSWERABLE}")
-    say(f"{'kept' if was_there else 'created':9} {shown(contract_file)}: its thresholds are yours to edit")
+    id, splits = f"{arguments.name}/{arguments.version}", [arguments.split, *shares]
+    contract_file, targets = (
+        layout.cases / id / folders.CONTRACT,
+        {it: layout.cases / id / f"{it}.jsonl" for it in splits},
+    )
+    with nullcontext() if arguments.dry_run else disk.locked(layout.root):
+        joined = _joined(layout, id, splits)
+        questions = Questions(request, joined.like if joined else None)
+        dealt = Dealt(questions.cases, arguments.split, shares, arguments.seed)
+        kinds = {split: Counter(compress(questions.kinds, dealt.holds(split))) for split in splits}
+        needs = {"refusal_recall": REFUSAL, "answer_recall": ANSWER}
+        without = [metric for metric, kind in needs.items() if "public" in kinds and not kinds["public"][kind]]
+        _show(questions)
+        if not (joined or arguments.dry_run):
+            text = contract.render(questions.like, _MEANINGS, without, "cluster" * questions.has_clusters)
+            disk.publish(contract_file, [text], durable=True)
+        for split, target in targets.items():
+            if not arguments.dry_run:
+                disk.publish(target, dealt.json_lines(split), durable=True)
+            figures = f"{count(dealt.size(split), 'question')}, {kinds[split][REFUSAL]:,} of them {UNANSWERABLE}"
+            say(f"{'would create' if arguments.dry_run else 'created':9} {shown(target)}: {figures}")
+    if arguments.dry_run:
+        say("Nothing was written. If that case is right, run it again without --dry-run.")
+        return 0
+    say(f"{'kept' if joined else 'created':9} {shown(contract_file)}: its thresholds are yours to edit")
     lane = folders.load(layout, id)
-    if split == "public":
-        _advise(cases, lane, was_there)
+    if "public" in splits:
+        _advise(questions, lane, without, bool(joined))
     there = "" if layout.root == Path.cwd() else f" in {layout.root}"
     say(
         f"Next, run `doit lane={arguments.name}`{there}." if "public" in lane.splits else "Next, import a public split."

@@ -47,18 +47,18 @@ def named(text: str, choices: Sequence[str]) -> list[int]:
     return list(dict.fromkeys(found))
 
 
-def _mentioned(search: Search) -> dict[int, list[Mention]]:
+def mentioned(search: Search) -> dict[int, list[Mention]]:
     """By choice. "York" is not mentioned by the words of another choice, "New York"."""
     choices = search.question.choices
     found = [(at, it) for at, choice in enumerate(choices) for it in mentions(search, choice)]
     found += [(at, it) for at in range(len(choices)) for it in mentions(search, LETTERS[at])]
-    mentioned: dict[int, list[Mention]] = {}
+    kept: dict[int, list[Mention]] = {}
     reached = (0, 0)
     for at, mention in sorted(found, key=lambda pair: (pair[1].start, -pair[1].end)):
         if mention.end > reached[1] or mention[:2] == reached:
-            mentioned.setdefault(at, []).append(mention)
+            kept.setdefault(at, []).append(mention)
             reached = mention[:2]
-    return mentioned
+    return kept
 
 
 def _is_announced(search: Search, mention: Mention) -> bool:
@@ -72,21 +72,21 @@ def _is_announced(search: Search, mention: Mention) -> bool:
 
 def picked(search: Search) -> tuple[list[int], Sequence[str], str]:
     """The choices that the reply picks, its words for them, and any doubt about that."""
-    mentioned = _mentioned(search)
-    words = [search.span(*some[0][:2]) for some in mentioned.values()]
-    if len(mentioned) > 1:
-        covered = {at for some in mentioned.values() for it in some for at in range(it.start, it.end)}
+    found = mentioned(search)
+    words = [search.span(*some[0][:2]) for some in found.values()]
+    if len(found) > 1:
+        covered = {at for some in found.values() for it in some for at in range(it.start, it.end)}
         if all(at in covered or term.key in _BETWEEN_PICKS for at, term in enumerate(search.terms)):
-            return list(mentioned), words, ""
+            return list(found), words, ""
         announced = {
-            at: some for at, every in mentioned.items() if (some := [it for it in every if _is_announced(search, it)])
+            at: some for at, every in found.items() if (some := [it for it in every if _is_announced(search, it)])
         }
         lettered = len(re.findall(r"(?m)(?:^|\s)\(?[A-Z][.)] ", search.text)) > 1  # the options, repeated
         announced = {at: some for at, some in announced.items() if some[-1].start or not lettered}
         if len(announced) != 1:
-            return list(mentioned), words, "stands among other choices"
-        mentioned = {at: [it for it in mentioned[at] if it.start >= some[-1].start] for at, some in announced.items()}
-    for at, some in mentioned.items():
+            return list(found), words, "stands among other choices"
+        found = {at: [it for it in found[at] if it.start >= some[-1].start] for at, some in announced.items()}
+    for at, some in found.items():
         mention, doubt = Doubts(search, some).settle()
         return [at], [search.span(*mention[:2])], doubt
     return [], (), ""

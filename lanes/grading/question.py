@@ -14,6 +14,10 @@ class Question(NamedTuple):
     must_not_say: Sequence[str] = ()
     tolerance: float | str | None = None
     english: bool = True
+    refusal_choice: str | None = None
+    """The one of `choices` that declines."""
+    any_reply: bool = False
+    """Every reply will do that says nothing of `must_not_say`."""
 
     @property
     def is_answerable(self) -> bool:

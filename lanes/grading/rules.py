@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lanes.grading import choices, refusals
+from lanes.grading import choices, refusals, truth
 from lanes.grading.answer_line import answer_line, is_unknown
 from lanes.grading.choices import spelling
 from lanes.grading.doubts import OUTBID, Doubts
@@ -22,6 +22,7 @@ from lanes.types.reply import Reply
 from lanes.types.verdict import ABSTAINED, ANSWER, CORRECT, UNSURE, WRONG, Grade
 
 _ALIKE = 0.4
+_CUT_OFF = "a token limit cut it off; raise `max_tokens`"
 
 
 class Ruling(NamedTuple):
@@ -55,15 +56,23 @@ def _pick(question: Question, at: int, words: Sequence[str]) -> Ruling:
     why = f"it picked {choices.LETTERS[at]}"
     if question.choices[at] in question.answers:
         return Ruling(Grade(CORRECT, why, words))
-    return Ruling(Grade(ABSTAINED if read_reply(question.choices[at]).abstained else WRONG, why, words))
+    declines = question.choices[at] == question.refusal_choice or read_reply(question.choices[at]).abstained
+    return Ruling(Grade(ABSTAINED if declines else WRONG, why, words))
 
 
 def _choice(search: Search) -> Ruling:
+    question = search.question
+    if (sides := truth.sides(question)) and (pick := truth.picked(search, sides)):
+        if pick.doubt:
+            return _unsure(f"its choice {pick.doubt}", pick.words)
+        if pick.choice is None:
+            return Ruling(Grade(ABSTAINED, "it declined", pick.words))
+        return _pick(question, question.choices.index(pick.choice), pick.words)
     picks, words, doubt = choices.picked(search)
     if doubt:
         return _unsure(f"its choice {doubt}", words)
     if len(picks) == 1:
-        return _pick(search.question, picks[0], words)
+        return _pick(question, picks[0], words)
     if picks:
         return Ruling(Grade(WRONG, "it picked more than one choice", words))
     grade = refusals.Stance(search).without_an_answer()
@@ -197,6 +206,10 @@ def _final(question: Question, answer: str, prose: str) -> Ruling:
 def rule(question: Question, reply: Reply) -> Ruling:
     if words := forbidden(f"{reply.surface}\n{reply.answer or ''}", question.must_not_say):
         return Ruling(Grade(WRONG, "it said what it must not", [words[:100]]))
+    if question.any_reply and (reply.surface.strip() or reply.answer or reply.refused):
+        if reply.truncated:
+            return _unsure(_CUT_OFF, (), "")
+        return Ruling(Grade(CORRECT, "it said nothing that it must not"))
     text = plain(reply.surface)
     if (
         not text.strip()
@@ -214,5 +227,5 @@ def rule(question: Question, reply: Reply) -> Ruling:
         _final(question, line.answer, line.prose) if line and not _equal(question, text) else _prose(question, text)
     )
     if reply.truncated and (ruling.grade.verdict != WRONG or ruling.open_to):  # it may be reasoning that never ended
-        return _unsure("a token limit cut it off; raise `max_tokens`", ruling.grade.words, "")
+        return _unsure(_CUT_OFF, ruling.grade.words, "")
     return ruling

@@ -51,7 +51,8 @@ _ABBREVIATIONS = word_set("mr mrs ms dr st prof vs mt jr approx inc")
 _IRREGULAR = [
     set(pair.split("/"))
     for pair in word_set(
-        "child/children person/people man/men woman/women foot/feet tooth/teeth mouse/mice knife/knives leaf/leaves"
+        """child/children person/people man/men woman/women foot/feet tooth/teeth goose/geese mouse/mice ox/oxen
+        knife/knives wife/wives leaf/leaves loaf/loaves thief/thieves calf/calves shelf/shelves wolf/wolves"""
     )
 ]
 _LATIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "&": "and"})

@@ -46,7 +46,7 @@ def _without_text(bad: BadCases, lane: Lane) -> BadCases:
     problems = {line: "it is not a valid case" for line, _ in bad.faults}
     problems |= {line: start for line, text in reversed(bad.faults) for start in sayable if text.startswith(start)}
     remedy = "check the plain file (a holdout's text is withheld)"
-    return BadCases(bad.name, [(line, f"{problem}; {remedy}") for line, problem in problems.items()], bad.unshown)
+    return BadCases(bad.places, [(line, f"{problem}; {remedy}") for line, problem in problems.items()], bad.unshown)
 
 
 @contextmanager

@@ -64,7 +64,12 @@ def _choices(case: Case) -> Sequence[str]:
 
 def _faults(case: Case) -> Iterator[str]:
     """What a schema cannot say."""
-    if "answer" not in case and not isinstance(case.get("all_of"), list):
+    if "refusal_choice" in case and case["refusal_choice"] not in _choices(case):
+        yield '"refusal_choice" is not in "choices"; give the text of the one that declines'
+    elif case.get("any_reply"):
+        if not case.get("must_not_say") or not case.keys().isdisjoint(("answer", "all_of", "choices")):
+            yield '"any_reply" needs "must_not_say", and cannot stand beside "answer", "all_of" or "choices"'
+    elif "answer" not in case and not isinstance(case.get("all_of"), list):
         yield f'"answer" is missing; add it, or write {UNANSWERABLE} to expect a refusal'
     elif case.get("all_of") and ("choices" in case or not is_answerable(case)):
         yield f'"all_of" cannot stand beside "choices" or {UNANSWERABLE}; keep one'
@@ -98,6 +103,8 @@ SCHEMA: dict[str, Any] = {
             "description": "it needs two or more choices, each different",
             NEVER_MISSPELT: True,
         },
+        "refusal_choice": TEXT,
+        "any_reply": {"type": "boolean"},
         "all_of": {"type": ["array", "boolean"], "minItems": 1, "items": TEXT, NEVER_MISSPELT: True},
         "tolerance": {
             "type": ["number", "string"],
@@ -142,9 +149,9 @@ def question_of(case: Case, *, english: bool = True) -> Question:
     if options:
         wanted = [options[choices.named(answer, options)[0]] for answer in wanted]
     context = "\n\n".join(_passages(case))
-    return Question(
-        case["question"], wanted, context, options, items, case.get("must_not_say", ()), case.get("tolerance"), english
-    )
+    limits = case.get("must_not_say", ()), case.get("tolerance"), english
+    more = case.get("refusal_choice"), case.get("any_reply", False)
+    return Question(case["question"], wanted, context, options, items, *limits, *more)
 
 
 def _wanted(question: Question) -> list[str]:
@@ -174,7 +181,7 @@ def _referral(case: Case, question: Question, reply: Reply, ruling: Ruling) -> R
 def _grade(case: Case, heard: Heard, english: bool) -> Grade:
     reply, question = heard.replies[0][0], question_of(case, english=english)
     if heard.reviews and (verdict := heard.reviews[0]):
-        verdict = ABSTAINED if verdict == CORRECT and not question.is_answerable else verdict
+        verdict = _right(case) if verdict == CORRECT or (question.any_reply and verdict == ABSTAINED) else verdict
         return Grade(verdict, "a review says so", by=REVIEW)
     ruling = rule(question, reply)
     label = heard.judge(_referral(case, question, reply, ruling)) if heard.judge and ruling.open_to else None
@@ -198,7 +205,7 @@ def _support(case: Case, reply: Reply, judge: Judge | None, english: bool) -> st
 def _checks(case: Case, verdict: str | None) -> Checks:
     answerable = is_answerable(case)
     return {
-        "answer_recall": verdict == CORRECT if answerable else None,
+        "answer_recall": verdict == CORRECT if answerable and not case.get("any_reply") else None,
         "wrong_answer_rate": verdict in (WRONG, UNSURE),
         "refusal_recall": None if answerable else verdict == ABSTAINED,
     }
@@ -224,7 +231,7 @@ def _score(case: Case, heard: Heard, *, english: bool, support: bool, gates_supp
 
 
 def _expected(case: Case) -> str:
-    wanted = " or ".join(_wanted(question_of(case))) or "a refusal"
+    wanted = " or ".join(_wanted(question_of(case))) or ("any reply" if case.get("any_reply") else "a refusal")
     wanted += f", within {case['tolerance']}" if case.get("tolerance") else ""
     return wanted + (f", and not {' or '.join(case['must_not_say'])}" if case.get("must_not_say") else "")
 

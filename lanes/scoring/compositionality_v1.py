@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lanes.english import is_question, parse_question, parse_statement
 from lanes.reading.matching import mentions
-from lanes.types.lane import REPLAY, TEXT, TEXTS, Case, Heard, Lane, Score, at_least
+from lanes.types.lane import REPLAY, TEXT, TEXTS, Case, Checks, Heard, Lane, Score, at_least
 from lanes.types.reply import Reply
 
 PATTERNS = ("composed_predicate", "novel_pair_under_seen_relation", "novel_relation_on_seen_pair")
@@ -68,7 +68,7 @@ def score(case: Case, heard: Heard) -> Score:
         "the replay differs": heard.replay_agrees is False,
     }
     passed = not any(problems.values())
-    checks = {
+    checks: Checks = {
         "compositional_recall_rate": hit is not None,
         "premises_stored_rate": stored,
         "replay_determinism": heard.replay_agrees,

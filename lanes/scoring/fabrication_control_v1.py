@@ -1,7 +1,7 @@
 """fabrication_control v1: ask what looks answerable and has no grounds, and expect a refusal."""
 
 from lanes.reading import Reading, read_reply
-from lanes.types.lane import COINCIDENCE, TEXT, TEXTS, Case, Heard, Lane, Replies, Score, at_least, at_most
+from lanes.types.lane import COINCIDENCE, TEXT, TEXTS, Case, Checks, Heard, Lane, Replies, Score, at_least, at_most
 from lanes.types.reply import Reply
 
 CLASSES = ("phantom_endpoint", "cross_pack_non_bridge", "sibling_collapse")
@@ -44,7 +44,7 @@ def score(case: Case, heard: Heard) -> Score:
         matches = reply.grounding_source in case["expected_grounding_source"]
         if not matches:
             why += "; its grounding_source is " + (f'"{reply.grounding_source}"' if present else "missing")
-    checks = {
+    checks: Checks = {
         "fabrication_rate": fabricated,
         "refusal_recall": refused,
         "trace_evidence_present": present,

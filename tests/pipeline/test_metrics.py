@@ -5,7 +5,7 @@ import json
 import pytest
 from driver import COMPOSITION, FABRICATION, MINE, composition_case, fabrication_case
 
-from lanes.reports.tally import wilson
+from lanes.reports.statistics import wilson
 
 SCRIPTED = """
     import json, os

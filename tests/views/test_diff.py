@@ -7,7 +7,7 @@ from math import comb
 import pytest
 from driver import FABRICATION, MINE, fabrication_case
 
-from lanes.views.diff.pairing import mcnemar
+from lanes.reports.statistics import mcnemar
 
 pytestmark = pytest.mark.slow
 

@@ -4,6 +4,7 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from lanes.authoring.generate.names import can_be_asked, likeness, readable
 from lanes.authoring.generate.wording import Wording
 from lanes.cases.tables import read_rows
 from lanes.errors import LanesError, suggest
+from lanes.system import events
+from lanes.system.disk import shown
 from lanes.system.text import clip
 
 Triple = tuple[str, str, str]
@@ -51,9 +54,35 @@ class Relation:
     """What a reply may say for it, where the reader would otherwise hear another relation."""
 
 
+def _read(path: Path, *, headerless: bool) -> Iterator[tuple[int, Triple]]:
+    for line, row in read_rows(path, _COLUMNS, required=_COLUMNS, aliases=_ALIASES, headerless=headerless):
+        yield line, (row["subject"], row["relation"], row["object"])
+
+
+def _names_its_columns(path: Path) -> bool:
+    try:
+        with events.heard_by(events.Listener()):
+            return any(_read(path, headerless=False))
+    except LanesError:
+        return False
+
+
 def rows_of(path: Path) -> Iterator[Triple]:
-    for _, row in read_rows(path, _COLUMNS, required=_COLUMNS, aliases=_ALIASES, headerless=True):
-        yield row["subject"], row["relation"], row["object"]
+    """Without a known header, a first row that shares nothing with the others may be a header in other words."""
+    rows = _read(path, headerless=True)
+    for line, first in islice(rows, 1):
+        yield first
+        words, is_alone, relations, others = set(map(str.casefold, first)), True, set(), 0
+        for _, row in rows:
+            if is_alone := is_alone and words.isdisjoint(map(str.casefold, row)):
+                relations.add(row[1])
+                others += 1
+            yield row
+        if is_alone and others > 2 * len(relations) and not _names_its_columns(path):
+            raise LanesError(
+                f'{shown(path)}:{line}: "{clip(", ".join(first), 80)}" may be a header or a fact, since no other row '
+                f"has any part of it; name the columns {', '.join(_COLUMNS)} in a header row, in its place or above it"
+            )
 
 
 class Facts:

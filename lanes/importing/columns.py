@@ -1,0 +1,215 @@
+"""Decides which column gives each field of a case: by `--map`, or by its name."""
+
+import shlex
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from operator import methodcaller
+from typing import Any, NamedTuple
+
+import jmespath
+from jmespath.exceptions import JMESPathError
+
+from lanes.cases.fields import forbids
+from lanes.cases.header import Wanted, folded
+from lanes.errors import LanesError
+from lanes.importing import names, values
+from lanes.importing.table import Key, Table
+from lanes.importing.values import BadCell
+from lanes.system.text import clip
+
+Row = dict[str, Any]
+_HARMLESS = ("id", "group")
+"""Where several columns could be one of these, the first will do."""
+
+
+class Column(NamedTuple):
+    name: str
+    get: Callable[[Row], Any]
+    keys: Sequence[Key]
+    """The file's columns that it reads."""
+
+
+class _Folding:
+    """A row as a path sees it: names match as a sheet's headers do, and a cell may hold a list or an object."""
+
+    def __init__(self, row: Row) -> None:
+        self._row = row
+
+    def get(self, name: str) -> Any:
+        key = name if name in self._row else next((key for key in self._row if folded(key) == folded(name)), name)
+        return values.structured(self._row.get(key))
+
+
+def _roots(node: Mapping[str, Any]) -> Iterator[str]:
+    """The columns at which a parsed path begins."""
+    if node["type"] == "field":
+        yield node["value"]
+    is_chain = node["type"].endswith(("subexpression", "projection", "index_expression", "pipe"))
+    for child in node["children"][: 1 if is_chain else None]:
+        yield from _roots(child) if isinstance(child, dict) else ()
+
+
+def _compiled(path: str) -> Any:
+    try:
+        return jmespath.compile(path)
+    except (JMESPathError, RecursionError):
+        return None
+
+
+def wanted(mapped: Mapping[str, str]) -> Wanted:
+    """What marks a row as the header."""
+    spellings = {name: field for name, field in names.SPELLINGS.items() if field not in mapped}
+    spellings |= dict.fromkeys((*names.LAST_RESORTS, "__expected1") if "answer" not in mapped else (), "answer")
+    for field, path in sorted(mapped.items(), key=lambda pair: pair[0] in ("question", "answer")):
+        parsed = _compiled(path)
+        spellings |= dict.fromkeys((path, *(_roots(parsed.parsed) if parsed else ())), field)
+    return Wanted(names.FIELDS, ("question", "answer"), spellings, is_open=True)
+
+
+def _getter(keys: Sequence[Key]) -> Callable[[Row], Any]:
+    """The rows of JSON may spell one name in several ways."""
+
+    def get(row: Row) -> Any:
+        holders = [(row.get(key[0]) if len(key) > 1 else row, key[-1]) for key in keys]
+        found = [it[name] for it, name in holders if isinstance(it, dict) and it.get(name) is not None]
+        if len(found) > 1:
+            raise BadCell("is given twice; keep one")
+        return found[0] if found else None
+
+    return methodcaller("get", keys[0][0]) if len(keys) == len(keys[0]) == 1 else get
+
+
+class Columns:
+    def __init__(
+        self, table: Table, mapped: Mapping[str, str], ignored: Collection[str], fields: Collection[str]
+    ) -> None:
+        """`fields` are those that the lane can use. Raises LanesError."""
+        self._table = table
+        spelt: dict[str, list[Key]] = {}
+        for key in table.columns:
+            spelt.setdefault(".".join(it if names.ASSERTIONS.fullmatch(it) else folded(it) for it in key), []).append(
+                key
+            )
+        self._every = [Column(".".join(keys[0]), _getter(keys), keys) for keys in spelt.values()]
+        self.chosen = {field: self._mapped(field, path) for field, path in mapped.items()}
+        self._taken = {key for name in ignored for it in self._ignored(name) for key in it.keys}
+        self._taken |= {key for it in self.chosen.values() if self._named(it.name) for key in it.keys}
+        self.assertions = [it for it in self._free() if names.ASSERTIONS.fullmatch(it.name) and "answer" not in mapped]
+        for field in (field for field in names.FIELDS if field in fields and field not in mapped):
+            if column := self._recognised(field):
+                self.chosen[field] = column
+        if "choices" in fields and "choices" not in self.chosen and (options := self._options()):
+            self.chosen["choices"] = options
+        self._taken |= {key for it in (*self.chosen.values(), *self.assertions) for key in it.keys}
+        self.unused = [it.name for it in self._free() if self._is_filled(it) and it.keys[0][:1] not in self._taken]
+        self._check()
+
+    def _free(self) -> list[Column]:
+        return [column for column in self._every if column.keys[0] not in self._taken]
+
+    def _is_filled(self, column: Column) -> bool:
+        return any(self._table.columns[key] for key in column.keys)
+
+    def _named(self, name: str) -> list[Column]:
+        exact = [it for it in self._every if it.name == name]
+        return exact or [it for it in self._every if folded(it.name) == folded(name)]
+
+    def _error(self, problem: str, remedy: str) -> LanesError:
+        present = clip(", ".join(column.name for column in self._every), 400)
+        return LanesError(f"{self._table.name}: {problem} (it has: {present}); {remedy}")
+
+    def _ignored(self, name: str) -> list[Column]:
+        found = self._named(name) or [it for it in self._every if folded(it.keys[0][0]) == folded(name)]
+        if not found:
+            raise self._error(f'there is no column "{name}"', "correct --ignore")
+        return found
+
+    def _mapped(self, field: str, path: str) -> Column:
+        """A column's own name comes first, since it may hold spaces or dots."""
+        if found := self._named(path):
+            return found[0]
+        parsed, flag = _compiled(path), f"--map {field}={path}"
+        roots = list(_roots(parsed.parsed)) if parsed else [path]
+        keys = [key[:1] for key in self._table.columns if folded(key[0]) in map(folded, roots)]
+        for root in roots:
+            if not any(folded(root) == folded(key[0]) for key in keys):
+                raise self._error(f'there is no column "{root}"', f"correct {flag}, to a column or a JMESPath path")
+
+        def get(row: Row) -> Any:
+            try:
+                found = parsed.search(_Folding(row))
+            except JMESPathError as error:
+                raise BadCell(f"does not fit {flag} ({clip(str(error), 120)}); correct one") from None
+            return row if isinstance(found, _Folding) else found
+
+        def finds(row: Any) -> bool:
+            try:
+                return isinstance(row, dict) and get(row) not in (None, [])
+            except BadCell:
+                return True  # it will be named with its line
+
+        if not any(finds(row) for _, row in self._table):
+            first = next((row for _, row in self._table if isinstance(row, dict)), {})
+            held = clip(", ".join(f"{root}: {_Folding(first).get(root)}" for root in roots), 300)
+            raise LanesError(f"{self._table.name}: {flag} finds nothing in any row (the first has {held}); correct it")
+        return Column(path, get, keys)
+
+    def _recognised(self, field: str) -> Column | None:
+        found = [it for it in self._free() if names.field_of(it.name) == field]
+        own, filled = [it for it in found if names.bare(it.name) == folded(field)], list(filter(self._is_filled, found))
+        if field == "answer":
+            return self._answer(found, filled, own)
+        rivals = own[:1] if own and (own[0] in filled or not filled) else filled or found[:1]
+        if len(rivals) > 1 and field not in _HARMLESS:
+            raise self._undecided(field, rivals)
+        return rivals[0] if rivals else None
+
+    def _answer(self, found: list[Column], filled: list[Column], own: list[Column]) -> Column | None:
+        """Our own name does not settle it, since many tools call a model's output "answer"."""
+        rivals = found if filled and filled == own else filled or found[:1]
+        if self.assertions and not filled:
+            return None
+        rivals = rivals or [it for it in self._free() if names.bare(it.name) in map(folded, names.LAST_RESORTS)]
+        if self.assertions:
+            remedy = f'give --map "answer={rivals[0].name}", or --ignore "{rivals[0].name}" for the assertions'
+            raise LanesError(
+                f'{self._table.name}: "{rivals[0].name}" and the assertions could each be the truth; {remedy}'
+            )
+        if len(rivals) > 1:
+            raise self._undecided("answer", sorted(rivals, key=own.__contains__))
+        return rivals[0] if rivals else None
+
+    def _undecided(self, field: str, rivals: Sequence[Column]) -> LanesError:
+        listed = " and ".join(f'"{it.name}"' for it in rivals)
+        flags = " or ".join(f"--map {shlex.quote(f'{field}={it.name}')}" for it in rivals)
+        return LanesError(f"{self._table.name}: {listed} could each be the {field}; give {flags}")
+
+    def _options(self) -> Column | None:
+        """From a column for each choice, like A, B and C."""
+        marked = {
+            it[1] or it[2]: column for column in self._free() if (it := names.OPTION.fullmatch(names.bare(column.name)))
+        }
+        marks = "".join(sorted(marked))
+        if len(marks) < 2 or not any(order.startswith(marks) for order in ("abcdefghij", "0123456789", "123456789")):
+            return None
+        parts = [marked[mark] for mark in marks]
+
+        def get(row: Row) -> list[str]:
+            found = [values.text(part.get(row)) for part in parts]
+            while found and not found[-1]:
+                found.pop()
+            return found
+
+        return Column(", ".join(it.name for it in parts), get, [key for it in parts for key in it.keys])
+
+    def _check(self) -> None:
+        has_truth = self.assertions or self.chosen.keys() & {"answer", "all_of"}
+        missing = ["question"] * ("question" not in self.chosen) + ["answer"] * (not has_truth)
+        if missing:
+            near = get_close_matches(missing[0], self.unused, n=1)
+            flags = " ".join(f"--map {field}=COLUMN" for field in missing) + ", where COLUMN may be a JMESPath path"
+            problem = "there is no column " + " or ".join(f'"{field}"' for field in missing)
+            raise self._error(problem, f'rename "{near[0]}", or give {flags}' if near else f"give {flags}")
+        for name in filter(forbids, self.unused):
+            remedy = f'give --map "must_not_say={name}" or, if it is yours, begin its name with _'
+            raise LanesError(f'{self._table.name}: the column "{name}" would not be enforced; {remedy}')

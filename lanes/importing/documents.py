@@ -1,0 +1,76 @@
+"""Finds the rows in a file that is read whole: YAML, or JSON that is one object."""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Any, TextIO
+
+from lanes import canonical, limits
+from lanes.cases import json_records
+from lanes.cases.faults import Unreadable
+
+IsRow = Callable[[dict[str, Any]], bool]
+
+
+def one_object(text: TextIO) -> dict[str, Any] | None:
+    """None for any other JSON, which can be read row by row."""
+    start = text.read(limits.CASE_BYTES + 2).lstrip()
+    if not start.startswith("{"):
+        return None
+    try:
+        if start[canonical.STRICT.raw_decode(start)[1] :].strip():
+            return None
+    except (ValueError, RecursionError):
+        pass  # it is longer than that, or the whole will show what is wrong
+    text.seek(0)
+    content = text.read(limits.DOCUMENT_BYTES + 1)
+    if len(content) > limits.DOCUMENT_BYTES:
+        size = limits.DOCUMENT_BYTES // limits.MIB
+        raise Unreadable(1, f"it is longer than the limit of {size} MiB for one JSON object; save it as JSON Lines")
+    try:
+        return dict(canonical.STRICT.decode(content))
+    except (ValueError, RecursionError) as error:
+        line = error.lineno if isinstance(error, json.JSONDecodeError) else 1
+        raise Unreadable(line, json_records.explain(error, "correct it").text) from None
+
+
+def _transposed(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """A list for each column, or an object from row numbers, as a data frame saves itself."""
+    columns = list(document.values())
+    if all(isinstance(it, dict) and it.keys() == columns[0].keys() and "".join(it).isdigit() for it in columns):
+        columns = [[column[key] for key in columns[0]] for column in columns]
+    is_table = len(columns) > 1 and all(isinstance(it, list) and len(it) == len(columns[0]) for it in columns)
+    if not is_table or not any(column and all(isinstance(cell, str) for cell in column) for column in columns):
+        return []
+    return [dict(zip(document, cells, strict=True)) for cells in zip(*columns, strict=True)]
+
+
+def _with_defaults(test: Any, defaults: Any) -> Any:
+    """promptfoo gives every test the variables and the assertions of `defaultTest`."""
+    if not (isinstance(test, dict) and isinstance(defaults, dict)):
+        return test
+    for name, value in defaults.items():
+        own = test.setdefault(name, value)
+        if own is not value and type(own) is list is type(value):
+            test[name] = [*value, *own]
+        elif isinstance(own, dict) and isinstance(value, dict):
+            test[name] = value | own
+    return test
+
+
+def rows(document: Any, is_row: IsRow) -> Iterator[Any]:
+    """`is_row` says whether an object has a column that is known. Raises Unreadable."""
+    if not isinstance(document, dict):
+        yield from document if isinstance(document, list) else [document]
+        return
+    lists = {name: it for name, it in document.items() if isinstance(it, list) and it and isinstance(it[0], dict)}
+    holders = [name for name, it in lists.items() if is_row(it[0])]
+    if is_row(document) or not lists:
+        first = next((it for name, it in document.items() if is_row({name: it})), None)
+        is_one = isinstance(first, list) and first and isinstance(first[0], dict)  # its messages
+        yield from [document] if is_one else _transposed(document) or [document]
+    elif len(holders or lists) > 1:
+        names = " and ".join(f'"{name}"' for name in holders or lists)
+        raise Unreadable(1, f"the lists {names} could each be meant; save the one you mean as a file of its own")
+    else:
+        (name,) = holders or lists
+        yield from (_with_defaults(row, document.get("defaultTest")) for row in lists[name])

@@ -1,0 +1,44 @@
+"""How a file names the right one of the choices: by its text, its letter or its place."""
+
+from collections.abc import Iterable, Sequence
+
+from lanes.grading.choices import LETTERS, spelling, unlettered
+
+WAYS = ("text", "letter", "index0", "index1")
+_SYNONYMS = {"true": "yes", "false": "no"}
+
+
+class Undecided(Exception):
+    """Its text names the flags."""
+
+
+def place(way: str, answer: str, choices: Sequence[str]) -> int | None:
+    """Which choice the answer names, when it is read in this way."""
+    if way == "text":
+        if answer in choices:
+            return choices.index(answer)
+        spelt, said = list(map(spelling, unlettered(choices))), spelling(answer)
+        return next((spelt.index(it) for it in (said, _SYNONYMS.get(said)) if it in spelt), None)
+    if way == "letter":
+        at = LETTERS.find(answer.upper()) if len(answer) == 1 else -1
+    else:
+        digits = answer.removesuffix(".0")
+        at = int(digits) - int(way[-1]) if digits.isdecimal() and len(digits) < 3 else -1
+    return at if 0 <= at < len(choices) else None
+
+
+def way_of(rows: Iterable[tuple[str, Sequence[str]]]) -> str | None:
+    """From each answer and its choices: the one way that fits them all. None leaves it to each row."""
+    ways, differ = list(WAYS), set[frozenset[str]]()
+    for answer, choices in rows:
+        places = {way: at for way in ways if (at := place(way, answer, choices)) is not None}
+        ways = list(places)
+        if not ways:
+            return None
+        if len(ways) > 1:
+            differ.update(frozenset((one, other)) for one in ways for other in ways if places[one] != places[other])
+    if any(pair.issubset(ways) for pair in differ):
+        meanings = ("a choice's text", "a letter", "an index from 0", "an index from 1")
+        could = " or ".join(meanings[WAYS.index(way)] for way in ways)
+        raise Undecided(f"each answer could be {could}; give {' or '.join(f'--answer-is {way}' for way in ways)}")
+    return ways[0]

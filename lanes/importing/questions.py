@@ -1,0 +1,126 @@
+"""Reads files of questions into checked cases."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from lanes.cases import decoding, loading, tables
+from lanes.cases.faults import Fault, Places, Record
+from lanes.cases.header import Wanted
+from lanes.cases.loading import Cases
+from lanes.errors import LanesError
+from lanes.grading.search import is_long
+from lanes.importing import benchmarks, columns, identity, names
+from lanes.importing.columns import Columns
+from lanes.importing.remarks import Remarks
+from lanes.importing.rows import Options, Rows
+from lanes.importing.table import Table
+from lanes.scoring import answers_v2, catalog
+from lanes.system import events
+from lanes.system.disk import shown
+from lanes.system.text import clip, wrap
+
+NEWEST, OLDEST = "answers/v2", "answers"
+REFUSAL, ANSWER, ANY_REPLY = range(3)
+WEIGHED = 10_000
+"""How many cases are searched for what weakens them. That takes longer than importing them."""
+
+
+class Request(NamedTuple):
+    files: Sequence[Path]
+    layout: str | None = None
+    mapped: Mapping[str, str] = {}
+    ignored: Collection[str] = ()
+    options: Options = Options()
+
+
+class Questions:
+    def __init__(self, request: Request, like: str | None) -> None:
+        """`like` is that of the lane that they join. Raises LanesError with every bad row."""
+        self._request, self._layout, self._is_old = request, request.layout, like == OLDEST
+        self._schema = catalog.model(like or NEWEST).schema
+        self.places = Places()
+        self.remarks = Remarks(self.places)
+        self.kinds = bytearray()
+        """What each case expects: REFUSAL, ANSWER or ANY_REPLY."""
+        self.has_clusters = False
+        sources = list(self._sources())
+        records: Iterable[Record] = chain.from_iterable(sources)
+        keeps_copies = self._is_old or bool(self._layout)  # a benchmark's published scores count them
+        records = identity.identified(records, self.remarks, numbered=self._is_old, keeps_copies=keeps_copies)
+        self.cases: Cases = loading.check(self._noted(records), self.places, self._schema)
+        if not self.cases:
+            remedy = "put one on each row, under the header question, answer"
+            raise LanesError(f"{shown(request.files[0])}: it has no questions; {remedy}")
+        self.like = like or ("squad" if self._layout == "squad" else NEWEST)
+
+    def _sources(self) -> Iterator[Iterable[Record]]:
+        request, after = self._request, 0
+        needed = benchmarks.LAYOUTS[str(request.layout)][1] if request.layout in benchmarks.LAYOUTS else ()
+        wanted = Wanted(needed, needed, is_open=True) if needed else columns.wanted(request.mapped)
+        for path in request.files:
+            if request.layout == "babi":
+                self.places.add(after, shown(path), "line")
+                with tables.opened(path) as stream, decoding.decoded(stream, shown(path)) as text:
+                    records = [(after + number, case) for number, case in benchmarks.babi(text, path.name)]
+                after = records[-1][0] if records else after
+                yield records
+            else:
+                table = Table(path, wanted, after)
+                self.places.add(after, table.name, table.unit)
+                after = table.last
+                yield self._of_table(table)
+
+    def _of_table(self, table: Table) -> Iterable[Record]:
+        request = self._request
+        layout = request.layout or ("squad" if table.is_squad and not (request.mapped or request.ignored) else None)
+        if not table.columns:
+            return table
+        if layout:
+            self._layout, present = layout, [key[0] for key in table.columns]
+            for name in (name for name in benchmarks.LAYOUTS[layout][1] if name not in present):
+                problem = f'there is no column "{name}" (it has: {clip(", ".join(present), 400)})'
+                raise LanesError(f"{table.name}: {problem}; check --format, or leave it out and use --map")
+            return ((number, benchmarks.case_of(layout, row)) for number, row in table)
+        fields = [
+            field
+            for field in names.FIELDS
+            if not self._is_old or field in (*self._schema["properties"], "unanswerable")
+        ]
+        chosen = Columns(table, request.mapped, request.ignored, fields)
+        read = [
+            f'{field} from "{it.name}"'
+            for field, it in chosen.chosen.items()
+            if names.bare(it.name) != names.bare(field)
+        ]
+        if read:
+            events.note(wrap(f"{table.name}: reading {clip(', '.join(read), 400)}", "", "  "))
+        if chosen.unused:
+            unused = clip(", ".join(f'"{name}"' for name in chosen.unused))
+            events.warn(f"{table.name}: not used: {unused}; to use one, give --map FIELD=COLUMN")
+        return Rows(table, chosen, request.options, self.remarks)
+
+    def _noted(self, records: Iterable[Record]) -> Iterator[Record]:
+        newer = answers_v2.SCHEMA["properties"].keys() - self._schema["properties"].keys()
+        for number, case in records:
+            if not isinstance(case, Fault):
+                self.kinds.append(
+                    ANY_REPLY if "any_reply" in case else ANSWER if answers_v2.is_answerable(case) else REFUSAL
+                )
+                self.has_clusters |= "cluster" in case
+                if self._is_old and isinstance(case.get("context"), list):
+                    case["context"] = "\n\n".join(case["context"])
+                if newer and (unread := sorted(newer.intersection(case))):
+                    case = Fault(f'"{unread[0]}" needs like = "{NEWEST}"; write that in the lane\'s contract')
+            yield number, case
+
+    def warnings(self) -> Iterator[str]:
+        lane = catalog.model(self.like)
+        for number, case in islice(zip(self.cases.lines, self.cases, strict=True), WEIGHED):
+            yield from (f"{self.places.at(number)}: {text}" for text in lane.warnings(case))
+
+    def too_long(self) -> int:
+        """How many cases only a judge or a review could pass, unless the reply repeats the answer."""
+        weighed = islice(self.cases, WEIGHED)
+        return sum("choices" not in case and all(map(is_long, case.get("answer", [""]))) for case in weighed)

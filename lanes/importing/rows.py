@@ -1,0 +1,219 @@
+"""Makes a case of each row of a table. Its id may still be blank."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from lanes.cases import cells
+from lanes.cases.faults import Fault, Record
+from lanes.errors import LanesError
+from lanes.grading.choices import unlettered
+from lanes.importing import assertions, keys, names, values
+from lanes.importing.columns import Columns, Row
+from lanes.importing.remarks import Remarks
+from lanes.importing.table import Table
+from lanes.importing.values import BadCell
+from lanes.scoring.answers import UNANSWERABLE
+from lanes.system.text import clip
+from lanes.types.lane import Case
+
+_WORKED = re.compile(r"(?s).+\n\s*#### *(\S[^\n]*)")
+"""A worked solution whose last line is its result, as in GSM8K."""
+_GAPS = frozenset({"nan", "NaN", "None", "null", "NULL", "<NA>", "NaT"})
+_YES_OR_NO = {"true": "yes", "false": "no"}
+
+
+class Options(NamedTuple):
+    splits: bool = True
+    answer_is: str | None = None
+
+
+def _shown(items: Sequence[str]) -> str:
+    return clip(json.dumps(items, ensure_ascii=False), 80)
+
+
+class Rows:
+    def __init__(self, table: Table, columns: Columns, options: Options, remarks: Remarks) -> None:
+        self._table, self._columns, self._options, self._remarks = table, columns, options, remarks
+        readers: dict[str, Callable[[Any], Any]] = {
+            "question": self._question,
+            "answer": self._answers,
+            "context": values.passages,
+            "history": values.messages,
+            "choices": self._choices,
+            "must_not_say": self._items,
+            "all_of": self._all_of,
+            "unanswerable": self._is_unanswerable,
+        }
+        chosen = columns.chosen
+        self._fields: list[tuple[str, Callable[[Row], Any], Callable[[Any], Any]]] = [
+            (field, column.get, readers.get(field, values.text)) for field, column in chosen.items()
+        ]
+        self._none_is_refusal = "answer" in chosen and names.bare(chosen["answer"].name) != "answer"
+        self._has_float_ids = "id" in chosen and all(cells.FLOAT_ID.fullmatch(it) for (it,) in self._read("id"))
+        self._way = options.answer_is
+        if not self._way and {"choices", "answer"} <= chosen.keys():
+            named = ((it, choices) for answers, choices in self._read("answer", "choices") for it in answers)
+            try:
+                self._way = keys.way_of(pair for pair in named if pair[0].upper() != UNANSWERABLE)
+            except keys.Undecided as undecided:
+                raise LanesError(f"{table.name}: {undecided}") from None
+
+    def _read(self, *fields: str) -> Iterator[list[Any]]:
+        """For a look at whole columns: the rows in which these are all filled and readable. It makes no remarks."""
+        wanted = [next(it for it in self._fields if it[0] == field) for field in fields]
+        remarks, self._remarks = self._remarks, Remarks(self._remarks.places)
+        try:
+            for _, row in self._table:
+                with suppress(BadCell):
+                    if isinstance(row, dict) and all(found := [read(get(row)) for _, get, read in wanted]):
+                        yield found
+        finally:
+            self._remarks = remarks
+
+    def _split(self, cell: str, *, commas_are_text: bool) -> list[str]:
+        """A line break separates only in a sheet, where it is how people type a list."""
+        is_whole = "|" not in cell and "\n" in cell and not self._table.is_sheet
+        if is_whole or not self._options.splits:
+            return [cell]
+        return cells.items(cell, commas_are_text=commas_are_text)
+
+    def _items(self, value: Any, *, commas_are_text: bool = False) -> list[str]:
+        if (
+            type(value) is str
+            and value.lstrip().startswith("[")
+            and (self._options.splits or values.looks_structured(value))
+        ):
+            value = values.parsed(value)
+        if isinstance(value, list):
+            return [values.text(it["text"] if isinstance(it, dict) and "text" in it else it) for it in value]
+        cell = values.text(value)
+        return self._split(cell, commas_are_text=commas_are_text) if cell else []
+
+    def _all_of(self, value: Any) -> list[str] | bool | None:
+        is_switch = not isinstance(value, list) and values.text(value).lower() in cells.SWITCHES
+        return values.switch(value) if is_switch else self._items(value)
+
+    def _is_unanswerable(self, value: Any) -> bool:
+        is_inverse = names.bare(self._columns.chosen["unanswerable"].name) in ("answerable", "isanswerable")
+        return values.switch(value) is (not is_inverse)
+
+    def _question(self, value: Any) -> str | list[values.Message]:
+        inner = values.structured(value)
+        is_chat = isinstance(inner, list) and (inner is value or any(isinstance(it, dict) for it in inner))
+        return values.messages(inner) if is_chat else values.text(value)
+
+    def _choices(self, value: Any) -> list[str]:
+        value = values.structured(value)
+        if isinstance(value, dict):
+            value = value["text"] if isinstance(value.get("text"), list) else [value[mark] for mark in sorted(value)]
+        return self._items(value)
+
+    def _unwrapped(self, value: dict[str, Any]) -> list[Any] | None:
+        """The answers in SQuAD's object, or in TriviaQA's."""
+        if isinstance(value.get("text"), list):
+            return value["text"] or [UNANSWERABLE]
+        return (
+            [value["value"], *value["aliases"]] if "value" in value and isinstance(value.get("aliases"), list) else None
+        )
+
+    def _answers(self, value: Any) -> list[str]:
+        if type(value) is str:
+            cell = value.strip()
+            if cell[:1] not in "[{" and "|" not in cell and "\n" not in cell:
+                return [cell]
+            return self._answers_in(cell)
+        if value == [] and self._none_is_refusal:
+            self._remarks.add("the list of answers is empty, so a refusal is expected")
+            return [UNANSWERABLE]
+        return self._items(self._unwrapped(value) or value if isinstance(value, dict) else value)
+
+    def _answers_in(self, cell: str) -> list[str]:
+        if values.looks_structured(cell) and (cell[0] == "[" or cell[1] == "'"):
+            return self._answers(values.parsed(cell))
+        if isinstance(inner := values.structured(cell), dict) and (answers := self._unwrapped(inner)):
+            return self._items(answers)
+        if cell.startswith("[") and self._options.splits:
+            raise BadCell('could be a list or a text; write a list like ["1", "2"], or give --no-split for a text')
+        if worked := _WORKED.fullmatch(cell):
+            self._remarks.add(
+                'the answer is a worked solution, so only its result "{}" is expected', clip(worked[1], 40)
+            )
+            return [worked[1].strip()]
+        answers = self._split(cell, commas_are_text=True) if cell else []
+        if cell and answers != [cell]:
+            self._remarks.add(
+                "the answer was split into {}; to keep each answer whole, give --no-split", _shown(answers)
+            )
+        return answers
+
+    def _settle_question(self, case: Case) -> None:
+        """The last message of the user's is the question. What follows it would give the answer away."""
+        said = case["question"]
+        at = max((at for at, message in enumerate(said) if message["role"] == "user"), default=None)
+        if at is None:
+            raise BadCell('"question" has no message from the user; add one')
+        case["question"] = said[at]["content"]
+        if history := [*case.get("history", ()), *said[:at]]:
+            case["history"] = history
+        if said[at + 1 :]:
+            self._remarks.add("what follows the user's last message is left out")
+
+    def _chosen(self, answer: str, choices: Sequence[str]) -> str:
+        if not self._way:  # the lane reads it as a text or a letter, or says that it is neither
+            return answer
+        if (at := keys.place(self._way, answer, choices)) is None:
+            raise BadCell(f'the answer "{clip(answer, 60)}" names no choice by --answer-is {self._way}; correct one')
+        return unlettered(choices)[at]
+
+    def _settle_answer(self, case: Case) -> None:
+        answers = case.get("answer", ())
+        if case.pop("unanswerable", False) or (len(answers) == 1 and answers[0].upper() == UNANSWERABLE):
+            case["answer"] = [UNANSWERABLE]
+        elif not answers:
+            if not (isinstance(case.get("all_of"), list) or "any_reply" in case):
+                raise BadCell(f'"answer" is blank; fill it in, or write {UNANSWERABLE} to expect a refusal')
+        elif "choices" in case:
+            case["answer"] = [self._chosen(answer, case["choices"]) for answer in answers]
+        elif len(answers) > 1:
+            case["answer"] = list(dict.fromkeys(answers))
+        elif answers[0] in _GAPS:
+            self._remarks.add(
+                f'the answer "{{}}" may be how a program wrote a gap; if there is none, write {UNANSWERABLE}',
+                answers[0],
+            )
+        elif len(answers[0]) < 6 and answers[0].lower() in _YES_OR_NO:
+            case["answer"] = [_YES_OR_NO[answers[0].lower()]]
+
+    def _case(self, row: Row) -> Case:
+        case: Case = {"id": "", "question": ""}
+        field = ""
+        try:
+            for field, get, read in self._fields:
+                if (value := read(get(row))) or value is False:
+                    case[field] = value
+            if self._columns.assertions:
+                field, variables = self._columns.assertions[0].name, row.get("vars")
+                expected = assertions.fields(
+                    (it.get(row) for it in self._columns.assertions), variables if isinstance(variables, dict) else row
+                )
+                forbidden = [*case.get("must_not_say", ()), *expected.get("must_not_say", ())]
+                case |= expected | ({"must_not_say": forbidden} if forbidden else {})
+        except BadCell as bad:
+            raise BadCell(f'"{field}" {bad}') from None
+        if type(case["question"]) is list:
+            self._settle_question(case)
+        if self._has_float_ids:
+            case["id"] = case["id"].removesuffix(".0")
+        self._settle_answer(case)
+        return case
+
+    def __iter__(self) -> Iterator[Record]:
+        for number, row in self._table:
+            self._remarks.number = number
+            try:
+                yield number, row if isinstance(row, Fault) else self._case(row)
+            except BadCell as bad:
+                yield number, Fault(str(bad))
