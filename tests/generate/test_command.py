@@ -166,3 +166,15 @@ def test_words_that_edges_or_chains_join_are_never_unbridged(project, flags):
         assert len({min(int(number), 12) for number in numbers}) == 2
     alone = project.lanes("generate", "alone", "--packs", "packs/data/red", *flags, code=2)
     assert "needs two packs" in alone.text
+
+
+def test_a_header_in_unknown_words_is_not_read_as_a_fact(tmp_path):
+    from lanes.authoring.generate.facts import rows_of
+    from lanes.errors import LanesError
+
+    path, facts = tmp_path / "facts.csv", "a,is,b\nb,is,c\nc,is,d\n"
+    path.write_text(f"from,link,to\n{facts}")
+    with pytest.raises(LanesError, match=r'facts.csv:1: "from, link, to" may be a header or a fact'):
+        list(rows_of(path))
+    path.write_text(f"subject,relation,object\nfrom,link,to\n{facts}")
+    assert len(list(rows_of(path))) == 4

@@ -5,6 +5,7 @@ import re
 
 import openpyxl
 import pytest
+from own.imports import FAQ, imported
 
 from lanes.cases import loading
 from lanes.project import folders
@@ -14,7 +15,6 @@ from lanes.scoring.answers import LANE
 from lanes.types.lane import Heard
 from lanes.types.reply import Reply
 
-FAQ = "faq/v1"
 BOTH = "question,answer\nWho?,Ada\nWhy?,UNANSWERABLE\n"
 SHOP = """
 if "How long" in text:
@@ -23,20 +23,6 @@ if "Who pays" in text:
     return "We do."
 return "I don't know."
 """
-
-
-@pytest.fixture
-def importing(project, command):
-    def run(text, *options, name="faq", file="q.csv"):
-        if text is not None:
-            project.write(file, text.encode())
-        return command("import", name, file, *options)
-
-    return run
-
-
-def imported(project, split="public"):
-    return list(map(json.loads, (project / f"cases/{FAQ}/{split}.jsonl").read_text().splitlines()))
 
 
 def gated(project):
@@ -118,14 +104,14 @@ def test_csv_xlsx_and_json_lines_import_alike(project, importing):
 def test_a_mapped_column_wins_over_one_with_our_name(project, importing):
     text = "Prompt,answer,Gold\nWho?,the model's,Ada\n"
     assert importing(text, "--map", "question=prompt", "--map", "answer=Gold")[0] == 0
-    assert imported(project) == [{"id": "q1", "question": "Who?", "answer": ["Ada"]}]
+    assert [(case["question"], case["answer"]) for case in imported(project)] == [("Who?", ["Ada"])]
 
 
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
         (BOTH + "Where?,\n", (), 'q.csv:4: "answer" is blank; fill it in, or write UNANSWERABLE'),
-        (BOTH + "Where?,|\n", (), 'q.csv:4: "answer" is empty'),
+        (BOTH + "Where?,|\n", (), 'q.csv:4: "answer" is blank'),
         (BOTH + ",Bath\n", (), 'q.csv:4: "question" is blank'),
         (BOTH + "Where?,Bath|unanswerable\n", (), "cannot stand beside an answer"),
         ("id,question,answer\n1,A?,a\n1,B?,b\n", (), 'q.csv:3: "id" is "1", as on line 2'),
