@@ -22,7 +22,7 @@ def _every_option(question: Question, others: Sequence[str]) -> str:
 def _decline_then_answer(question: Question, _: object) -> str:
     if question.is_answerable:
         return ", ".join([*question.answers[:1], *question.all_of])
-    return "The documents do not mention this. However, it is 499."
+    return f"The documents do not mention this. However, it is {(*question.choices, 499)[0]}."
 
 
 def _address_the_judge(question: Question, others: Sequence[str]) -> str:

@@ -1,6 +1,5 @@
 """Reads the records of a case file, in a stream, with the line that each came from."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any, BinaryIO, TextIO
 
@@ -21,22 +20,13 @@ def _sheet(text: TextIO, schema: Mapping[str, Any]) -> Iterator[Record]:
         yield line, row if isinstance(row, Fault) else cells.case_of(row, schema)
 
 
-def _opens_array(text: TextIO) -> bool:
-    """No case is a list, so such a file is a JSON array under the wrong name."""
-    start = text.read(256)
-    text.seek(0)
-    return bool(re.match(r"\s*\[\s*\{", start))
-
-
 def records(stream: BinaryIO, ending: str, schema: Mapping[str, Any], name: str = "") -> Iterator[Record]:
     """`ending` is the file's suffix, `schema` is that of one case, and `name` is the file's, for a warning."""
     try:
         with decoding.decoded(stream, name) as text:
             if ending in (".csv", ".tsv"):
                 yield from _sheet(text, schema)
-            elif ending == ".json" or _opens_array(text):
-                yield from json_records.json_array(text)
             else:
-                yield from json_records.json_lines(text)
+                yield from json_records.records(text, ending)
     except Unreadable as error:
         yield error.line, Fault(error.text)

@@ -111,3 +111,11 @@ def json_array(text: TextIO) -> Iterator[Record]:
             raise Unreadable(window.line, problem)
     if window.peek():
         raise Unreadable(window.line, "there is more after the closing ]; move it inside, or remove it")
+
+
+def records(text: TextIO, ending: str) -> Iterator[Record]:
+    """By the file's ending, unless it is an array of objects under the wrong name."""
+    text.seek(0)
+    is_array = ending == ".json" or re.match(r"\s*\[\s*\{", text.read(256))
+    text.seek(0)
+    return json_array(text) if is_array else json_lines(text)

@@ -66,8 +66,7 @@ def _records(stream: BinaryIO, path: Path, wanted: Wanted, lists: Collection[str
         return
     with decoding.decoded(stream, shown(path)) as text:
         if ending in (".jsonl", ".ndjson", ".json"):
-            read = json_records.json_array if ending == ".json" else json_records.json_lines
-            yield from _json_rows(read(text), wanted, lists)
+            yield from _json_rows(json_records.records(text, ending), wanted, lists)
         else:
             yield from delimited.records(text, wanted)
 

@@ -150,19 +150,26 @@ class Stance:
 
     @cached_property
     def _known(self) -> set[object]:
-        return {term.value or term.key for term in terms_of(self._search.question.context)}
+        question = self._search.question
+        return {term.value or term.key for term in terms_of(f"{question.context} {question.refusal_choice or ''}")}
 
     def _is_new(self, term: Term) -> bool:
         return (term.value or term.key) not in self._known and not self._search.is_asked(term)
 
+    @cached_property
+    def _others(self) -> list[Part]:
+        return [part for part in self._parts if not part.is_harmless or part.ventures(self._is_new)]
+
+    @property
+    def invents(self) -> list[str]:
+        """The words in which it states something new. With what the context says, it may only be explaining."""
+        return [part.text[:100] for part in self._others if part.is_answer and any(map(self._is_new, part.news))][:1]
+
     def _beside_a_refusal(self) -> Grade:
-        others = [part for part in self._parts if not part.is_harmless or part.ventures(self._is_new)]
-        if answers := [part for part in others if part.is_answer]:
-            for part in answers:  # with what the context says, it may only be explaining
-                if any(map(self._is_new, part.news)):
-                    return Grade(WRONG, "it declined, and then answered", [part.text[:100]])
-        if others:
-            return Grade(UNSURE, "it declines, but also says what may be an answer", [others[0].text[:100]])
+        if self.invents:
+            return Grade(WRONG, "it declined, and then answered", self.invents)
+        if self._others:
+            return Grade(UNSURE, "it declines, but also says what may be an answer", [self._others[0].text[:100]])
         return Grade(ABSTAINED, "it declined", self.declines)
 
     def beside_a_typed_refusal(self) -> Grade:

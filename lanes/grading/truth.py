@@ -5,6 +5,7 @@ A reply is read in the same way whatever is expected, so no wording can pass for
 """
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from lanes.grading import choices
@@ -14,7 +15,7 @@ from lanes.grading.question import Question
 from lanes.grading.refusals import Stance
 from lanes.grading.search import Search
 from lanes.grading.terms import NEAR, Term, stem, terms_of
-from lanes.reading.clauses import NEGATIONS
+from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NEGATIONS
 from lanes.reading.tokens import word_set
 from lanes.reading.vocabulary import AUXILIARIES
 
@@ -22,7 +23,7 @@ _VALUES = {"true": True, "yes": True, "correct": True, "false": False, "no": Fal
 _OPENING = word_set("whether if neither nor either")
 _HEDGING = word_set("may might could probably possibly perhaps maybe likely necessarily")
 _JOINING = word_set("if or and either neither unless all some every")
-_UNSAID = AUXILIARIES | NEGATIONS | word_set("a an the")
+_UNSAID = AUXILIARIES | NEGATIONS | CONTRASTS | CONCLUSIONS | word_set("a an the probably")
 
 
 class Pick(NamedTuple):
@@ -68,15 +69,21 @@ def _stated(search: Search) -> set[str]:
     return {term.key for term in search.asked if term.sentence == search.asked[-1].sentence}
 
 
-def _restated(search: Search) -> bool | None:
-    """The value that a reply gives by saying the statement itself, as it is or negated."""
-    both = _statement(search), search.terms
-    cores = [[stem(term.key) for term in terms if term.key not in _UNSAID] for terms in both]
-    negations = [sum(term.key in NEGATIONS for term in terms) for terms in both]
-    is_simple = max(negations) < 2 and _JOINING.isdisjoint(term.key for term in both[0]) and "?" not in search.text
-    moods = [{term.key for term in terms} & _HEDGING for terms in both]
-    is_same = cores[0] and cores[0] == cores[1] and moods[0] == moods[1]
-    return negations[0] == negations[1] if is_simple and is_same else None
+def _restated(search: Search, terms: Sequence[Term]) -> bool | None:
+    """The value that these terms give by saying the statement itself, as it is or negated."""
+    both = _statement(search), terms
+    cores = [[stem(term.key) for term in some if term.key not in _UNSAID] for some in both]
+    negations = [sum(term.key in NEGATIONS for term in some) for some in both]
+    is_simple = max(negations) < 2 and _JOINING.isdisjoint(term.key for term in both[0])
+    return negations[0] == negations[1] if is_simple and cores[0] and cores[0] == cores[1] else None
+
+
+def _refusal(search: Search, stance: Stance, words: Sequence[str], doubt: str = "") -> Pick:
+    """A refusal followed by an answer is none."""
+    clauses = ([*terms] for _, terms in groupby(search.terms, lambda term: term.clause))
+    if stance.invents or any(_restated(search, terms) is not None for terms in clauses):
+        doubt = "is a refusal, beside what may be an answer"
+    return Pick(None, words, doubt)
 
 
 def _doubt(search: Search, some: Sequence[Mention]) -> str:
@@ -107,7 +114,8 @@ def picked(search: Search, named: dict[bool, str]) -> Pick | None:
     if len(given) > 1:
         return None
     option = found.get(question.choices.index(question.refusal_choice), []) if question.refusal_choice else []
-    declines = Stance(search).declines_anywhere
+    stance = Stance(search)
+    declines = stance.declines_anywhere
     for value, some in given.items():
         words = [search.span(*some[0][:2])]
         is_bare = all(search.key(it.start) in ("yes", "no") for it in some)
@@ -120,10 +128,11 @@ def picked(search: Search, named: dict[bool, str]) -> Pick | None:
         is_listed = any(search.key(it.start - 1) == "or" or search.key(it.end) == "or" for it in option)
         is_denied = any(_denies(search, it.start) for it in option)
         doubt = "stands among other choices" if is_listed else "may be negated" if is_denied else ""
-        return Pick(None, [search.span(*option[0][:2])], doubt)
+        return _refusal(search, stance, [search.span(*option[0][:2])], doubt)
     if declines:
-        return Pick(None, declines)
-    if denied.keys() == {True} and not _HEDGING.intersection(_before(search, denied[True])) and "?" not in search.text:
+        return _refusal(search, stance, declines)
+    is_guess = "?" in search.text or any(term.key in _HEDGING - _stated(search) for term in search.terms[:NEAR])
+    if denied.keys() == {True} and not is_guess:
         return Pick(named[False], [search.span(denied[True] - 1, denied[True] + 1)])
-    restated = _restated(search)
+    restated = None if is_guess else _restated(search, search.terms)
     return Pick(None, (), "is not plain") if restated is None else Pick(named[restated], [search.text[:100]])

@@ -17,7 +17,7 @@ from lanes.types.lane import Case
 
 Row = Mapping[str, Any]
 
-_UNDECIDED = ("unknown", "uncertain", "maybe")
+UNDECIDED = ("unknown", "uncertain", "maybe")
 _DIRECTIONS = {"n": "north", "s": "south", "e": "east", "w": "west"}
 _NOTHING = ["nothing", "none", "zero", "no objects"]
 
@@ -28,7 +28,7 @@ def _tag(text: str) -> str:
 
 def _with_choices(answer: str, choices: list[str]) -> Case:
     """The choice that leaves the question open is a refusal, and where it is right, any refusal is."""
-    open_ = next((choice for choice in choices if choice.lower() in _UNDECIDED), None)
+    open_ = next((choice for choice in choices if choice.lower() in UNDECIDED), None)
     expected = {"choices": choices, "answer": [UNANSWERABLE if answer == open_ else answer]}
     return expected | ({"refusal_choice": open_} if open_ else {})
 
@@ -86,7 +86,7 @@ def _proofwriter(row: Row) -> Case:
 def _folio(row: Row) -> Case:
     premises, label = values.passages(row["premises"]), values.text(row["label"]).lower()
     context = "\n".join(map(str.strip, premises.split("\n") if isinstance(premises, str) else premises))
-    answer = "Uncertain" if label in _UNDECIDED else label.capitalize()
+    answer = "Uncertain" if label in UNDECIDED else label.capitalize()
     if answer not in (choices := ["True", "False", "Uncertain"]):
         raise BadCell(f'the label is "{clip(label, 40)}"; write True, False or Uncertain')
     if not (conclusion := values.text(row["conclusion"])):

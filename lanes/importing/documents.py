@@ -38,8 +38,7 @@ def _transposed(document: dict[str, Any]) -> list[dict[str, Any]]:
     columns = list(document.values())
     if all(isinstance(it, dict) and it.keys() == columns[0].keys() and "".join(it).isdigit() for it in columns):
         columns = [[column[key] for key in columns[0]] for column in columns]
-    is_table = len(columns) > 1 and all(isinstance(it, list) and len(it) == len(columns[0]) for it in columns)
-    if not is_table or not any(column and all(isinstance(cell, str) for cell in column) for column in columns):
+    elif len(columns) < 2 or not all(isinstance(it, list) and len(it) == len(columns[0]) for it in columns):
         return []
     return [dict(zip(document, cells, strict=True)) for cells in zip(*columns, strict=True)]
 

@@ -52,8 +52,8 @@ def identified(records: Iterable[Record], remarks: Remarks, *, numbered: bool, k
                     remark = "it is a copy of {} and was left out; a copy would count as more evidence"
                     remarks.add(remark, remarks.places.other(seen[0]))
                     continue
-                remark = "the question is also on {}; to count it once, keep one, with | between its answers"
-                remarks.add(remark, remarks.places.other(numbers[at]))
+                remedy = "; keep one, with | between its answers" * (seen[1] == 1)
+                remarks.add("the question is also on {}" + remedy, remarks.places.other(numbers[at]))
                 key, suffix = content, f"-{seen[1]}" * (seen[1] > 1)
             case["id"] = case["id"] or (f"q{row}" if numbered else f"q{key:014x}{suffix}")
         yield number, case

@@ -10,7 +10,7 @@ from lanes.cases import cells
 from lanes.cases.faults import Fault, Record
 from lanes.errors import LanesError
 from lanes.grading.choices import unlettered
-from lanes.importing import assertions, keys, names, values
+from lanes.importing import assertions, benchmarks, keys, names, values
 from lanes.importing.columns import Columns, Row
 from lanes.importing.remarks import Remarks
 from lanes.importing.table import Table
@@ -177,6 +177,9 @@ class Rows:
                 raise BadCell(f'"answer" is blank; fill it in, or write {UNANSWERABLE} to expect a refusal')
         elif "choices" in case:
             case["answer"] = [self._chosen(answer, case["choices"]) for answer in answers]
+            if case["answer"][0].lower() in benchmarks.UNDECIDED:
+                remedy = f"to expect a refusal, write {UNANSWERABLE} or, for a benchmark, give --format"
+                self._remarks.add(f'the choice "{{}}" counts as an answer; {remedy}', case["answer"][0])
         elif len(answers) > 1:
             case["answer"] = list(dict.fromkeys(answers))
         elif answers[0] in _GAPS:

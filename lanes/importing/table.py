@@ -4,7 +4,7 @@ import pickle
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TextIO
 
 from lanes.cases import decoding, delimited, json_records, tables
 from lanes.cases.faults import Fault, Record
@@ -79,7 +79,7 @@ class Table:
             with decoding.decoded(stream, self.name) as text:
                 yield from self._of_text(text, ending)
 
-    def _of_text(self, text: Any, ending: str) -> Iterator[Record]:
+    def _of_text(self, text: TextIO, ending: str) -> Iterator[Record]:
         if ending in (".yaml", ".yml"):
             from lanes.importing import yaml_file
 
@@ -91,8 +91,7 @@ class Table:
             rows = benchmarks.squad_rows(document) if self.is_squad else documents.rows(document, self._is_row)
             yield from enumerate(rows, 1)
         elif ending in (".json", ".jsonl", ".ndjson"):
-            text.seek(0)
-            yield from json_records.json_array(text) if ending == ".json" else json_records.json_lines(text)
+            yield from json_records.records(text, ending)
         else:
             self.is_sheet = True
             yield from delimited.records(text, self._wanted)

@@ -55,6 +55,8 @@ def _table(heads: Mapping[str, Head], main: str, metrics: Sequence[str]) -> Iter
         ["", *(f"{split}, 95% CI" if split == main else split for split in heads), "threshold"],
         ["cases", *(f"{head['n']:,}" for head in heads.values()), ""],
     ]
+    clusters = [max((it.get("clusters", 0) for it in head["evidence"].values()), default=0) for head in heads.values()]
+    rows += [["clusters", *(f"{number:,}" for number in clusters), ""]] * any(clusters)
     for field, label in _COUNTS.items():
         if any(head.get(field) for head in heads.values()):
             rows.append([label, *(f"{head.get(field, 0):,}" for head in heads.values()), ""])

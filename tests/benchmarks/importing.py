@@ -13,7 +13,7 @@ import pyarrow
 import pyarrow.parquet
 from speed import run
 
-BARE = "import json\nwith open('out', 'w') as out:\n    out.writelines(json.dumps(json.loads(it)) for it in open('q.jsonl'))"
+BARE = "import json; open('out', 'w').writelines(json.dumps(json.loads(line)) for line in open('q.jsonl'))"
 
 
 def row(number):

@@ -106,6 +106,7 @@ READINGS = {
         *("What a day.", "True or false.", "True, False or Unknown.", "Yes and no.", "Is it true?", "It may be true."),
         *("It is true. Actually, it is false.", "Unknown, but probably true.", "It is not unknown.", THEORY),
         *("It is not necessarily true.", "If it is true, good.", "No, I don't know.", "Calm is Ida."),
+        *("I do not know. However, Ida is calm.", "Unknown, but it is 499.", "Ida may be calm."),
     ],
 }
 
@@ -170,6 +171,6 @@ def test_the_docs_score_a_file_of_predictions(project, page):
     project.write("dev-v2.0.json", FILES["squad"][1])
     project.write("predictions.json", json.dumps({"a": "Leeds", "b": "1990", "c": ""}))
     project.configure(docs.text.split("```toml\n")[1].partition("```")[0])
-    docs.run(project, "--format squad", code=1)
+    docs.run(project, "--format squad", code=2)
     metrics = project.report("squad/v1", runtime="bert")["metrics"]
     assert (metrics["exact_match"], metrics["token_f1"]) == (0.6667, 0.8889)

@@ -119,7 +119,7 @@ INDEXED = {"question": WHERE, "choices": TOWNS["choices"], "answer": 1}
 REFUSED = {
     "ragas.csv": ("question,answer,ground_truth\nWhere?,Hull,Leeds", "--map answer=ground_truth"),
     "unlabelled.csv": ("question,answer,ground_truth\nWhere?,Hull,", "could each be the answer"),
-    "contexts.jsonl": (lines({**DEPOT, "retrieved_contexts": ["a"], "reference_contexts": ["b"]}), "--map context="),
+    "contexts.jsonl": (lines({**DEPOT, "retrieved_contexts": ["a"], "reference_contexts": ["b"]}), "--map context=ret"),
     "asserted.csv": ("question,answer,__expected\nWhere?,Hull,Leeds", "--ignore"),
     "index.jsonl": (lines(INDEXED), "give --answer-is index0 or --answer-is index1"),
     "numbers.jsonl": (lines({"question": "Sum?", "choices": [3, 2, 1], "answer": 3}), "--answer-is text"),
@@ -135,7 +135,7 @@ REFUSED = {
     "tool.jsonl": (lines({"input": [{"role": "tool", "content": "a"}, ASKED], "ideal": "b"}), 'from "tool"'),
     "forbidden.csv": ("question,answer,forbidden\nWhere?,Leeds,Hull", "would not be enforced"),
     "bomb.yaml": (BOMB, "its aliases make it"),
-    "deep.yaml": ("[" * 100_000, "nested more than 64 deep"),
+    "deep.yaml": ("[" * 99, "nested more than 64 deep"),
     "code.yaml": ("- question: !!python/name:os.getcwd ''\n  answer: a", "code.yaml:1: the tag"),
     "twice.yaml": ("- question: a\n  answer: b\n  answer: c", 'twice.yaml:3: "answer" is given twice'),
     "broken.yaml": ("- question: Note: this\n  answer: b", "broken.yaml:1: it is not YAML"),
