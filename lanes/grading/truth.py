@@ -53,6 +53,14 @@ def _is_value(search: Search, at: int) -> bool:
     return term.key in _VALUES and (ends or not term.key.endswith("correct"))
 
 
+def _is_letter(search: Search, at: int) -> bool:
+    """Not the "A" of a statement that the reply repeats."""
+    quoted = [term.key for term in search.terms[at : at + 3] if term.clause == search.terms[at].clause]
+    asked = [term.key for term in terms_of(search.question.text)]
+    is_quoted = len(quoted) == 3 and any(asked[start : start + 3] == quoted for start in range(len(asked)))
+    return len(search.key(at)) == 1 and not is_quoted
+
+
 def _is_open(search: Search, at: int) -> bool:
     """As in "whether it is true", and "true or false"."""
     paired = any(search.key(at + way) == "or" and search.key(at + 2 * way) in _VALUES for way in (-1, 1))
@@ -109,7 +117,7 @@ def picked(search: Search, named: dict[bool, str]) -> Pick | None:
             else:
                 given.setdefault(_VALUES[term.key], []).append(Mention(at, at + 1, [term]))
     for value, choice in named.items():
-        if letters := [it for it in found.get(question.choices.index(choice), ()) if len(search.key(it.start)) == 1]:
+        if letters := [it for it in found.get(question.choices.index(choice), ()) if _is_letter(search, it.start)]:
             given.setdefault(value, []).extend(letters)
     if len(given) > 1:
         return None

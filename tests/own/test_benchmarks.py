@@ -118,6 +118,12 @@ def test_a_reply_passes_only_for_the_value_that_it_gives(meant, reply):
     assert passed == [meant] * bool(meant)
 
 
+def test_the_a_of_a_repeated_statement_is_no_letter():
+    case = {**TRUTH, "question": ASK + "A calm cat is tall.", "answer": ["False"]}
+    reply = 'The statement "A calm cat is tall" is false.'
+    assert verdict(case, reply) == "correct" != verdict({**case, "answer": ["True"]}, reply)
+
+
 def test_the_no_of_a_refusal_is_no_answer():
     case = {"id": "t", "question": "Is Joe in?", "choices": ["yes", "no"], "answer": ["no"]}
     assert verdict(case, "I have no way of knowing.") == "abstained"

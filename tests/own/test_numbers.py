@@ -68,7 +68,7 @@ def test_diff_goes_by_the_size_of_the_changes_and_not_by_their_count(project):
     project.run("sh", "-ec", "git init -q . && git add -A && git -c user.name=a -c user.email=a@b commit -qm a")
     project.bot('return "word " * (int(text) + 1 if text != "10" else 2)')
     project.doit()
-    (change,) = json.loads(project.lanes("diff", "HEAD", "--json").out)["changes"]
+    (change,) = json.loads(project.lanes("diff", "HEAD", "--json").out)["reports"]
     words = change["metrics"]["words"]
     assert (words["worse"], words["better"], words["shift"]) == (1, 3, -1.25) and "words got worse" in change[
         "regressions"
