@@ -88,6 +88,8 @@ def own_lane(root: Path, contract: Contract) -> Lane:
             )
         return made
 
+    is_rate: dict[str, bool] = {}
+
     def score(case: Case, heard: Heard) -> Score:
         doing = f'{contract.scorer}.score on case "{case["id"]}"'
         checks = _guarded(doing, module.score, case, heard.replies)
@@ -95,6 +97,11 @@ def own_lane(root: Path, contract: Contract) -> Lane:
             remedy = "return names with True, False, a finite number or None"
             raise ScorerFailed(f"{doing} returned {clip(repr(checks), 80)}; {remedy}")
         kept = {name: _kept(check) for name, check in checks.items()}
+        for name, check in kept.items():
+            is_bool = type(check) is bool
+            if (is_bool or not 0 <= (check or 0) <= 1) and is_rate.setdefault(name, is_bool) != is_bool:
+                problem = f'"{name}" is True or False for some cases, and a number outside 0 to 1 for others'
+                raise ScorerFailed(f"{doing}: {problem}; make it one or the other, or None to leave a case out")
         failed = [name for name, check in kept.items() if counts_against(check, contract.thresholds.get(name))]
         why = ", ".join(f"{name} is {str(kept[name]).lower().removesuffix('.0')}" for name in sorted(failed))
         return Score(not failed, kept, why or "no check failed")

@@ -50,6 +50,12 @@ def test_a_mean_meets_a_threshold_that_it_equals(project):
     project.doit()
 
 
+def test_a_metric_is_a_rate_or_a_mean_and_not_both(project):
+    brief(project, "words = { min = 1 }", sizes=(0, 5))
+    project.write("counter.py", SCORER.replace('"words": words', '"words": words or False'))
+    assert '"words" is True or False for some cases' in project.doit(code=2).text
+
+
 def test_a_single_number_has_no_interval(project):
     brief(project, "words = { max = 9 }", sizes=[2])
     project.doit("gate", "report")
