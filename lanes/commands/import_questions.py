@@ -148,8 +148,6 @@ def _advise(questions: Questions, lane: folders.LaneFolder, without: Collection[
     if lane.contract.like in catalog.GRADED and not lane.contract.judge and (long := questions.too_long()):
         remedy = f'add judge = "nli" to {where}, or expect many unsure verdicts'
         warn(f"{count(long, 'question has', 'questions have')} an answer too long to match by its words; {remedy}")
-    if questions.has_clusters and not lane.contract.cluster:
-        warn(f'{where}: the cases have clusters; so that the intervals allow for them, write cluster = "cluster"')
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -185,6 +183,11 @@ def run(arguments: argparse.Namespace) -> int:
     lane = folders.load(layout, id)
     if "public" in splits:
         _advise(questions, lane, without, bool(joined))
+    if questions.has_clusters and not lane.contract.cluster:
+        remedy = 'so that the intervals allow for them, write cluster = "cluster"'
+        warn(f"{lane.contract.where}: the cases have clusters; {remedy}")
+    if lane.splits.keys() - set(splits):
+        say(f"The lane has other splits; `doit lint lane={arguments.name}` names any question that is in two.")
     there = "" if layout.root == Path.cwd() else f" in {layout.root}"
     say(
         f"Next, run `doit lane={arguments.name}`{there}." if "public" in lane.splits else "Next, import a public split."

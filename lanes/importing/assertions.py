@@ -30,14 +30,24 @@ def _of_cell(cell: str) -> dict[str, Any]:
     )
 
 
-def _texts(kind: str, value: Any, variables: Mapping[str, Any]) -> list[str]:
+def filled(value: Any, variables: Mapping[str, Any]) -> Any:
+    """With the variables put in. Raises BadCell for what only promptfoo could work out."""
+    if isinstance(value, list):
+        return [filled(it, variables) for it in value]
     if isinstance(value, str):
         value = re.sub(r"\{\{ *(\w+) *\}\}", lambda it: values.text(variables.get(it[1])) or it[0], value)
-        if kind.endswith(("-any", "-all")):
-            value = next(csv.reader([value.strip().replace("\n", " ")], skipinitialspace=True))
+        if re.search(r"^\s*file://|\{\{|\{%", value):
+            raise BadCell(f'has a template or a file in place of a text, "{clip(value, 40)}"; write the text itself')
+    return value
+
+
+def _texts(kind: str, value: Any, variables: Mapping[str, Any]) -> list[str]:
+    value = filled(value, variables)
+    if isinstance(value, str) and kind.endswith(("-any", "-all")):
+        value = next(csv.reader([value.strip().replace("\n", " ")], skipinitialspace=True))
     texts = list(map(values.text, value if isinstance(value, list) else [value]))
-    if not (texts and all(texts)) or any(re.search(r"^file://|\{\{|\{%", text) for text in texts):
-        raise BadCell(f'has "{kind}" with a blank, a template or a file as its value; write the text itself')
+    if not (texts and all(texts)):
+        raise BadCell(f'has "{kind}" with a blank value; fill it in')
     return texts
 
 

@@ -79,12 +79,16 @@ def _getter(keys: Sequence[Key]) -> Callable[[Row], Any]:
     return methodcaller("get", keys[0][0]) if len(keys) == len(keys[0]) == 1 else get
 
 
+def _is_in_truth(column: Column) -> bool:
+    return len(column.keys[0]) > 1 and folded(column.keys[0][0]) in names.TRUTHS
+
+
 class Columns:
     def __init__(
         self, table: Table, mapped: Mapping[str, str], ignored: Collection[str], fields: Collection[str]
     ) -> None:
         """`fields` are those that the lane can use. Raises LanesError."""
-        self._table = table
+        self._table, self.mapped = table, mapped.keys()
         spelt: dict[str, list[Key]] = {}
         for key in table.columns:
             spelt.setdefault(".".join(it if names.ASSERTIONS.fullmatch(it) else folded(it) for it in key), []).append(
@@ -129,7 +133,9 @@ class Columns:
         if found := self._named(path):
             return found[0]
         parsed, flag = _compiled(path), f"--map {field}={path}"
-        roots = list(_roots(parsed.parsed)) if parsed else [path]
+        if not parsed:
+            raise self._error(f'"{path}" is neither a column nor a valid JMESPath path', f"correct {flag}")
+        roots = list(_roots(parsed.parsed))
         keys = [key[:1] for key in self._table.columns if folded(key[0]) in map(folded, roots)]
         for root in roots:
             if not any(folded(root) == folded(key[0]) for key in keys):
@@ -167,6 +173,8 @@ class Columns:
     def _answer(self, found: list[Column], filled: list[Column], own: list[Column]) -> Column | None:
         """Our own name does not settle it, since many tools call a model's output "answer"."""
         rivals = found if filled and filled == own else filled or found[:1]
+        if rivals and not any(map(_is_in_truth, rivals)):
+            rivals = [*rivals, *filter(self._is_filled, filter(_is_in_truth, self._free()))]
         if self.assertions and not filled:
             return None
         rivals = rivals or [it for it in self._free() if names.bare(it.name) in map(folded, names.LAST_RESORTS)]
@@ -176,7 +184,7 @@ class Columns:
                 f'{self._table.name}: "{rivals[0].name}" and the assertions could each be the truth; {remedy}'
             )
         if len(rivals) > 1:
-            raise self._undecided("answer", sorted(rivals, key=own.__contains__))
+            raise self._undecided("answer", sorted(rivals, key=lambda it: (not _is_in_truth(it), it in own)))
         return rivals[0] if rivals else None
 
     def _undecided(self, field: str, rivals: Sequence[Column]) -> LanesError:
@@ -206,10 +214,12 @@ class Columns:
         has_truth = self.assertions or self.chosen.keys() & {"answer", "all_of"}
         missing = ["question"] * ("question" not in self.chosen) + ["answer"] * (not has_truth)
         if missing:
-            near = get_close_matches(missing[0], self.unused, n=1)
+            near = [it for field in missing for it in get_close_matches(field, self.unused, n=1)]
             flags = " ".join(f"--map {field}=COLUMN" for field in missing) + ", where COLUMN may be a JMESPath path"
-            problem = "there is no column " + " or ".join(f'"{field}"' for field in missing)
-            raise self._error(problem, f'rename "{near[0]}", or give {flags}' if near else f"give {flags}")
+            is_taken = any(names.field_of(it.name) in missing for it in self._every)
+            problem = "the flags leave no column for " if is_taken else "there is no column "
+            rename = "rename " + " and ".join(f'"{it}"' for it in near) + ", or "
+            raise self._error(problem + " or ".join(f'"{it}"' for it in missing), f"{rename * bool(near)}give {flags}")
         for name in filter(forbids, self.unused):
             remedy = f'give --map "must_not_say={name}" or, if it is yours, begin its name with _'
             raise LanesError(f'{self._table.name}: the column "{name}" would not be enforced; {remedy}')

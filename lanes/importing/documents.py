@@ -43,6 +43,15 @@ def _transposed(document: dict[str, Any]) -> list[dict[str, Any]]:
     return [dict(zip(document, cells, strict=True)) for cells in zip(*columns, strict=True)]
 
 
+def _under_columns(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """As a data frame saves itself with orient="split"."""
+    header, table = document.get("columns"), document.get("data")
+    if not (isinstance(header, list) and isinstance(table, list)):
+        return []
+    fits = all(isinstance(it, list) and len(it) == len(header) for it in table)
+    return [dict(zip(map(str, header), it, strict=True)) for it in table] if fits else []
+
+
 def _with_defaults(test: Any, defaults: Any) -> Any:
     """promptfoo gives every test the variables and the assertions of `defaultTest`."""
     if not (isinstance(test, dict) and isinstance(defaults, dict)):
@@ -56,10 +65,19 @@ def _with_defaults(test: Any, defaults: Any) -> Any:
     return test
 
 
-def rows(document: Any, is_row: IsRow) -> Iterator[Any]:
-    """`is_row` says whether an object has a column that is known. Raises Unreadable."""
+def rows(document: Any, is_row: IsRow, beside: list[str]) -> Iterator[Any]:
+    """`is_row` says whether an object has a column that is known. What is left over is named in `beside`.
+
+    Raises Unreadable.
+    """
     if not isinstance(document, dict):
         yield from document if isinstance(document, list) else [document]
+        return
+    if found := _under_columns(document):
+        yield from found
+        return
+    if document and all(name.isdigit() and isinstance(it, dict) for name, it in document.items()):  # orient="index"
+        yield from document.values()
         return
     lists = {name: it for name, it in document.items() if isinstance(it, list) and it and isinstance(it[0], dict)}
     holders = [name for name, it in lists.items() if is_row(it[0])]
@@ -72,4 +90,5 @@ def rows(document: Any, is_row: IsRow) -> Iterator[Any]:
         raise Unreadable(1, f"the lists {names} could each be meant; save the one you mean as a file of its own")
     else:
         (name,) = holders or lists
+        beside += [other for other, it in document.items() if it and other not in (name, "defaultTest")]
         yield from (_with_defaults(row, document.get("defaultTest")) for row in lists[name])

@@ -12,6 +12,14 @@ class Undecided(Exception):
     """Its text names the flags."""
 
 
+class Labelled(list[str]):
+    """Choices that the file gives labels of its own, which need not be A, B and C in order."""
+
+    def __init__(self, texts: Iterable[str], labels: Iterable[str]) -> None:
+        super().__init__(texts)
+        self.labels = [label.upper() for label in labels]
+
+
 def place(way: str, answer: str, choices: Sequence[str]) -> int | None:
     """Which choice the answer names, when it is read in this way."""
     if way == "text":
@@ -20,7 +28,8 @@ def place(way: str, answer: str, choices: Sequence[str]) -> int | None:
         spelt, said = list(map(spelling, unlettered(choices))), spelling(answer)
         return next((spelt.index(it) for it in (said, _SYNONYMS.get(said)) if it in spelt), None)
     if way == "letter":
-        at = LETTERS.find(answer.upper()) if len(answer) == 1 else -1
+        labels = choices.labels if isinstance(choices, Labelled) else list(LETTERS)
+        at = labels.index(answer.upper()) if answer.upper() in labels else -1
     else:
         digits = answer.removesuffix(".0")
         at = int(digits) - int(way[-1]) if digits.isdecimal() and len(digits) < 3 else -1
@@ -32,6 +41,8 @@ def way_of(rows: Iterable[tuple[str, Sequence[str]]]) -> str | None:
     ways, differ = list(WAYS), set[frozenset[str]]()
     for answer, choices in rows:
         places = {way: at for way in ways if (at := place(way, answer, choices)) is not None}
+        if "letter" in places and isinstance(choices, Labelled):  # a label "1" is no index
+            places = {way: at for way, at in places.items() if not way.startswith("index")}
         ways = list(places)
         if not ways:
             return None

@@ -26,10 +26,14 @@ FIELDS = tuple(_USUAL)
 SPELLINGS = {spelling: field for field, usual in _USUAL.items() for spelling in (field, *usual.split())}
 LAST_RESORTS = ("label", "solution", "answer_index", "correct")
 """These are the answer only in a file that has no other."""
-WRAPPERS = frozenset(map(folded, ("vars", "input", "inputs", "outputs", "expected", "expected_output", "item", "row")))
+TRUTHS = frozenset(map(folded, ("expected", "expected_output", "expected_outputs", "reference_outputs")))
+"""Objects that hold the truth, whatever they call it."""
+WRAPPERS = TRUTHS | frozenset(map(folded, ("vars", "input", "inputs", "outputs", "item", "row")))
 """Objects whose own fields count as columns."""
 ASSERTIONS = re.compile(r"assert|__expected\d*")
 """promptfoo's."""
+OF_A_RUN = re.compile("score|verdict|faithful|relevanc|correct|passed|rating|latency|model|label|truth|gold")
+"""In the name of another column, a sign that "answer" is what a model said."""
 OPTION = re.compile(r"(?:option|choice|answer|opt)?([a-j])|(?:option|choice)(\d)")
 """A column for one of the choices."""
 

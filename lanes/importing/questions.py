@@ -35,6 +35,32 @@ class Request(NamedTuple):
     options: Options = Options()
 
 
+def _listed(found: Iterable[str]) -> str:
+    return clip(", ".join(f'"{name}"' for name in found))
+
+
+def _tell(table: Table, columns: Columns) -> None:
+    """What is read from where, and what is left."""
+    chosen = columns.chosen
+    read = [f'{field} from "{it.name}"' for field, it in chosen.items() if names.bare(it.name) != names.bare(field)]
+    if read:
+        events.note(wrap(f"{table.name}: reading {clip(', '.join(read), 400)}", "", "  "))
+    if columns.unused:
+        events.warn(f"{table.name}: not used: {_listed(columns.unused)}; to use one, give --map FIELD=COLUMN")
+    if table.beside:
+        remedy = "put what the runtime needs into each row, or into its settings"
+        events.warn(f"{table.name}: not used, as it is outside the rows: {_listed(table.beside)}; {remedy}")
+    signs = [name for name in columns.unused if names.OF_A_RUN.search(name.lower())]
+    if (
+        signs
+        and "answer" not in columns.mapped
+        and "answer" in chosen
+        and names.bare(chosen["answer"].name) == "answer"
+    ):
+        problem = f'beside {_listed(signs)}, "{chosen["answer"].name}" may be what a model said, and not the truth'
+        events.warn(f"{table.name}: {problem}; check it, or give --map answer=COLUMN")
+
+
 class Questions:
     def __init__(self, request: Request, like: str | None) -> None:
         """`like` is that of the lane that they join. Raises LanesError with every bad row."""
@@ -89,16 +115,7 @@ class Questions:
             if not self._is_old or field in (*self._schema["properties"], "unanswerable")
         ]
         chosen = Columns(table, request.mapped, request.ignored, fields)
-        read = [
-            f'{field} from "{it.name}"'
-            for field, it in chosen.chosen.items()
-            if names.bare(it.name) != names.bare(field)
-        ]
-        if read:
-            events.note(wrap(f"{table.name}: reading {clip(', '.join(read), 400)}", "", "  "))
-        if chosen.unused:
-            unused = clip(", ".join(f'"{name}"' for name in chosen.unused))
-            events.warn(f"{table.name}: not used: {unused}; to use one, give --map FIELD=COLUMN")
+        _tell(table, chosen)
         return Rows(table, chosen, request.options, self.remarks)
 
     def _noted(self, records: Iterable[Record]) -> Iterator[Record]:

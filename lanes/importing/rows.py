@@ -22,6 +22,8 @@ from lanes.types.lane import Case
 _WORKED = re.compile(r"(?s).+\n\s*#### *(\S[^\n]*)")
 """A worked solution whose last line is its result, as in GSM8K."""
 _GAPS = frozenset({"nan", "NaN", "None", "null", "NULL", "<NA>", "NaT"})
+_CLASSES = ("label", "answerindex", "correct")
+_CLASS = re.compile(r"-?\d+(\.0)?")
 _YES_OR_NO = {"true": "yes", "false": "no"}
 
 
@@ -40,7 +42,7 @@ class Rows:
         readers: dict[str, Callable[[Any], Any]] = {
             "question": self._question,
             "answer": self._answers,
-            "context": values.passages,
+            "context": self._passages,
             "history": values.messages,
             "choices": self._choices,
             "must_not_say": self._items,
@@ -53,6 +55,9 @@ class Rows:
         ]
         self._none_is_refusal = "answer" in chosen and names.bare(chosen["answer"].name) != "answer"
         self._has_float_ids = "id" in chosen and all(cells.FLOAT_ID.fullmatch(it) for (it,) in self._read("id"))
+        self._is_promptfoo = bool(columns.assertions) or any(key[0] == "vars" for key in table.columns)
+        self._is_guessed = "answer" in chosen and "answer" not in columns.mapped
+        self._refuse_classes()
         self._way = options.answer_is
         if not self._way and {"choices", "answer"} <= chosen.keys():
             named = ((it, choices) for answers, choices in self._read("answer", "choices") for it in answers)
@@ -60,6 +65,16 @@ class Rows:
                 self._way = keys.way_of(pair for pair in named if pair[0].upper() != UNANSWERABLE)
             except keys.Undecided as undecided:
                 raise LanesError(f"{table.name}: {undecided}") from None
+
+    def _refuse_classes(self) -> None:
+        chosen = self._columns.chosen
+        if not self._is_guessed or "choices" in chosen or names.bare(chosen["answer"].name) not in _CLASSES:
+            return
+        if all(_CLASS.fullmatch(it) for (answers,) in self._read("answer") for it in answers):
+            name = chosen["answer"].name
+            problem = f'"{name}" holds only whole numbers, which could be answers or stand for classes'
+            remedy = f"""give --map "answer={name}", or name the classes in order, like --map "choices=['no','yes']\""""
+            raise LanesError(f"{self._table.name}: {problem}; {remedy}")
 
     def _read(self, *fields: str) -> Iterator[list[Any]]:
         """For a look at whole columns: the rows in which these are all filled and readable. It makes no remarks."""
@@ -106,10 +121,22 @@ class Rows:
         return values.messages(inner) if is_chat else values.text(value)
 
     def _choices(self, value: Any) -> list[str]:
-        value = values.structured(value)
-        if isinstance(value, dict):
-            value = value["text"] if isinstance(value.get("text"), list) else [value[mark] for mark in sorted(value)]
-        return self._items(value)
+        value, labels = values.structured(value), None
+        if isinstance(value, dict) and isinstance(value.get("text"), list):
+            value, labels = value["text"], value.get("label")
+        elif isinstance(value, dict):
+            labels = sorted(label for label in value if value[label] is not None)
+            value = [value[label] for label in labels]
+        elif isinstance(value, list) and all(isinstance(it, dict) and "label" in it for it in value):
+            labels = [it["label"] for it in value]
+        texts = self._items(value)
+        return keys.Labelled(texts, map(values.text, labels)) if isinstance(labels, list) else texts
+
+    def _passages(self, value: Any) -> str | list[str]:
+        found = values.passages(value)
+        if self._table.is_sheet and self._options.splits and "|" in found and "\n" not in found:
+            self._remarks.add('the context has a |, and is kept as one passage; for several, write ["one", "two"]')
+        return found
 
     def _unwrapped(self, value: dict[str, Any]) -> list[Any] | None:
         """The answers in SQuAD's object, or in TriviaQA's."""
@@ -162,8 +189,11 @@ class Rows:
             self._remarks.add("what follows the user's last message is left out")
 
     def _chosen(self, answer: str, choices: Sequence[str]) -> str:
-        if not self._way:  # the lane reads it as a text or a letter, or says that it is neither
-            return answer
+        if not self._way:
+            places = {keys.place(way, answer, choices) for way in ("text", "letter")}
+            if len(found := [at for at in places if at is not None]) > 1:
+                raise BadCell(f"the answer \"{answer}\" is one choice's text and another's letter; give --answer-is")
+            return unlettered(choices)[found[0]] if found else answer  # the lane reads "(b)", or says what is wrong
         if (at := keys.place(self._way, answer, choices)) is None:
             raise BadCell(f'the answer "{clip(answer, 60)}" names no choice by --answer-is {self._way}; correct one')
         return unlettered(choices)[at]
@@ -177,6 +207,9 @@ class Rows:
                 raise BadCell(f'"answer" is blank; fill it in, or write {UNANSWERABLE} to expect a refusal')
         elif "choices" in case:
             case["answer"] = [self._chosen(answer, case["choices"]) for answer in answers]
+            if len(set(case["answer"])) > 1 and self._is_guessed and self._none_is_refusal:
+                flag = f'--map "answer={self._columns.chosen["answer"].name}"'
+                raise BadCell(f"the answer names several choices; if any one of them will do, give {flag}")
             if case["answer"][0].lower() in benchmarks.UNDECIDED:
                 remedy = f"to expect a refusal, write {UNANSWERABLE} or, for a benchmark, give --format"
                 self._remarks.add(f'the choice "{{}}" counts as an answer; {remedy}', case["answer"][0])
@@ -192,16 +225,15 @@ class Rows:
 
     def _case(self, row: Row) -> Case:
         case: Case = {"id": "", "question": ""}
-        field = ""
+        field, variables = "", row["vars"] if isinstance(row.get("vars"), dict) else row
         try:
             for field, get, read in self._fields:
-                if (value := read(get(row))) or value is False:
+                cell = assertions.filled(get(row), variables) if self._is_promptfoo else get(row)
+                if (value := read(cell)) or value is False:
                     case[field] = value
             if self._columns.assertions:
-                field, variables = self._columns.assertions[0].name, row.get("vars")
-                expected = assertions.fields(
-                    (it.get(row) for it in self._columns.assertions), variables if isinstance(variables, dict) else row
-                )
+                field = self._columns.assertions[0].name
+                expected = assertions.fields((it.get(row) for it in self._columns.assertions), variables)
                 forbidden = [*case.get("must_not_say", ()), *expected.get("must_not_say", ())]
                 case |= expected | ({"must_not_say": forbidden} if forbidden else {})
         except BadCell as bad:
@@ -211,6 +243,8 @@ class Rows:
         if self._has_float_ids:
             case["id"] = case["id"].removesuffix(".0")
         self._settle_answer(case)
+        if "choices" in case:
+            case["choices"] = list(case["choices"])
         return case
 
     def __iter__(self) -> Iterator[Record]:

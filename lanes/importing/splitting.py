@@ -51,7 +51,7 @@ class Dealt:
             if not self.size(name):
                 clusters = count(sum(1 for _ in _clusters(ranked)), "question or cluster", "questions or clusters")
                 remedy = "add rows, ask for other shares, or choose smaller clusters with --map cluster=COLUMN"
-                raise LanesError(f"the {name} split would be empty, as there are only {clusters} to deal; {remedy}")
+                raise LanesError(f"the {name} split would be empty, with only {clusters} to deal; {remedy}")
 
     def _deal(self, ranked: list[int], home: int, kind: int, room: float) -> int:
         """Takes each cluster that brings the split nearer to its size."""

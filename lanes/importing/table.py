@@ -28,6 +28,8 @@ class Table:
         self.is_sheet = self.is_squad = False
         self.columns: dict[Key, bool] = {}
         """Whether any row fills each."""
+        self.beside: list[str] = []
+        """What the file holds outside its rows."""
         self.last = after
         self._wanted, self._spool, self._blocks = wanted, Spool(), list[tuple[int, int]]()
         with tables.opened(path) as stream:
@@ -66,6 +68,9 @@ class Table:
         )
         return "question" in self._wanted.found_in([*row, *inner]) or "assert" in row
 
+    def _rows_in(self, document: Any) -> Iterator[Any]:
+        return documents.rows(document, self._is_row, self.beside)
+
     def _records(self, stream: BinaryIO, ending: str) -> Iterator[Record]:
         if ending == ".parquet":
             self.unit = "row"
@@ -84,11 +89,11 @@ class Table:
             from lanes.importing import yaml_file
 
             for whole in yaml_file.documents(text):
-                yield from ((getattr(row, "line", 1), row) for row in documents.rows(whole, self._is_row))
+                yield from ((getattr(row, "line", 1), row) for row in self._rows_in(whole))
         elif ending == ".json" and (document := documents.one_object(text)):
             self.unit = "row"
             self.is_squad = benchmarks.is_squad(document)
-            rows = benchmarks.squad_rows(document) if self.is_squad else documents.rows(document, self._is_row)
+            rows = benchmarks.squad_rows(document) if self.is_squad else self._rows_in(document)
             yield from enumerate(rows, 1)
         elif ending in (".json", ".jsonl", ".ndjson"):
             yield from json_records.records(text, ending)
@@ -98,14 +103,8 @@ class Table:
 
     def _parquet(self, stream: BinaryIO) -> Iterator[dict[str, Any]]:
         try:
-            import pyarrow
-            import pyarrow.parquet
+            from lanes.importing import parquet
         except ImportError:
             remedy = "install lanes with its `parquet` extra, as in pip install '.[parquet]'"
             raise LanesError(f"{self.name}: reading Parquet needs pyarrow; {remedy}") from None
-        try:
-            file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-            for batch in file.iter_batches(1024, use_threads=False):
-                yield from batch.to_pylist()
-        except (pyarrow.ArrowException, OSError, ValueError):
-            raise LanesError(f"{self.name}: it is damaged or not Parquet; export or download it again") from None
+        return parquet.rows(stream, self.name)

@@ -33,11 +33,13 @@ def text(value: Any) -> str:
         return ""
     if isinstance(value, (int, float)):
         return json.dumps(value).removesuffix(".0")
+    if isinstance(value, datetime.datetime) and not value.tzinfo and value.time() == datetime.time():
+        return str(value.date())  # a data frame has no type for a day
     if isinstance(value, (Decimal, datetime.date, datetime.time)):
         return str(value)
     if isinstance(value, dict):
         raise BadCell(f"is an object ({clip(', '.join(value), 80)}); name the part that you mean, by a path in --map")
-    raise BadCell("holds more than one value; name the one that you mean, by a path in --map")
+    raise BadCell("holds more than one value; name the one that you mean by a path in --map, or join lists with []")
 
 
 def switch(value: Any) -> bool | None:

@@ -1,6 +1,7 @@
 """`lanes import` on the files that teams keep. The inputs are model-written, in other tools' layouts."""
 
 import json
+from datetime import datetime
 from importlib.util import find_spec
 
 import pytest
@@ -57,6 +58,16 @@ FILES = {
         {"question": WHERE, "choices": {"text": TOWNS["choices"], "label": ["A", "B", "C"]}, "answerKey": "B"},
         TOWNS,
     ),
+    "labels.jsonl": (
+        lines(
+            {"question": WHERE, "choices": {"text": TOWNS["choices"], "label": ["C", "A", "B"]}, "answerKey": "A"},
+            {"question": "Sum?", "choices": {"text": ["7", "8"], "label": ["1", "2"]}, "answerKey": "1"},
+        ),
+        [TOWNS, {"question": "Sum?", "choices": ["7", "8"], "answer": ["7"]}],
+    ),
+    "split.json": ({"columns": ["question", "answer"], "data": [[WHERE, "Leeds"], ["Who?", "Ada"]]}, TWO),
+    "index.json": (dict(enumerate(TWO)), TWO),
+    "filled.yaml": ("- vars: {question: 'Where is the {{it}}?', it: depot, answer: Leeds}", DEPOT),
     "boolean.jsonl": ({"question": "Open?", "answer": False}, {"question": "Open?", "answer": ["no"]}),
     "worked.jsonl": ({"question": "Sum?", "answer": "9-2=7\n7\n#### 4"}, {"question": "Sum?", "answer": ["4"]}),
     "address.jsonl": (
@@ -120,6 +131,14 @@ REFUSED = {
     "ragas.csv": ("question,answer,ground_truth\nWhere?,Hull,Leeds", "--map answer=ground_truth"),
     "unlabelled.csv": ("question,answer,ground_truth\nWhere?,Hull,", "could each be the answer"),
     "contexts.jsonl": (lines({**DEPOT, "retrieved_contexts": ["a"], "reference_contexts": ["b"]}), "--map context=ret"),
+    "run.jsonl": (
+        lines({"inputs": {"question": WHERE}, "outputs": {"answer": "Hull"}, "reference_outputs": {"town": "Leeds"}}),
+        "give --map answer=reference_outputs.town or",
+    ),
+    "mixed.csv": ("question,choices,answer\nA?,x|y,y\nB?,x|y,B\nC?,B|A,A", "mixed.csv:4: the answer"),
+    "several.jsonl": (lines({"input": WHERE, "choices": TOWNS["choices"], "target": ["A", "C"]}), "several choices"),
+    "classes.csv": ("question,label\nOpen?,0\nShut?,1", "could be answers or stand for classes"),
+    "file.yaml": ("- vars: {question: a, context: 'file://a.txt', answer: b}", '"context" has a template or a file'),
     "asserted.csv": ("question,answer,__expected\nWhere?,Hull,Leeds", "--ignore"),
     "index.jsonl": (lines(INDEXED), "give --answer-is index0 or --answer-is index1"),
     "numbers.jsonl": (lines({"question": "Sum?", "choices": [3, 2, 1], "answer": 3}), "--answer-is text"),
@@ -172,6 +191,13 @@ def test_what_could_be_read_in_two_ways_or_in_none_is_one_message(project, impor
         ),
         ("q.jsonl", lines(INDEXED), "--answer-is index0", TOWNS),
         ("q.jsonl", lines({**INDEXED, "answer": 2}), "--answer-is index1", TOWNS),
+        (
+            "q.csv",
+            f"question,label\n{WHERE},0",
+            "--map choices=['Leeds','Hull']",
+            {**DEPOT, "choices": ["Leeds", "Hull"]},
+        ),
+        ("q.csv", "question,label\nSum?,4", "--map answer=label", {"question": "Sum?", "answer": ["4"]}),
         ("q.csv", "question,answer\nSize?,|x|", "--no-split", {"question": "Size?", "answer": ["|x|"]}),
         ("q.csv", 'question,answer\nRange?,"[0, 1]"', "--no-split", {"question": "Range?", "answer": ["[0, 1]"]}),
     ],
@@ -215,6 +241,20 @@ def test_a_path_that_finds_nothing_is_no_file_of_refusals(importing):
 def test_it_says_what_it_did_to_a_row(importing, rows, remark):
     code, out = importing(f"question,answer\n{rows}")
     assert code == 0 and remark in out
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "options", "said"),
+    [
+        ("q.csv", "question,answer,faithfulness\nA?,a,0.2", "", '"answer" may be what a model said'),
+        ("q.csv", "question,answer,context\nA?,a,b|c", "", "is kept as one passage"),
+        ("q.yaml", "prompts: [Be brief]\ntests: [{question: A, answer: b}]", "", 'outside the rows: "prompts"'),
+        ("q.csv", "question,answer\nA?,a", "--map answer=question", 'the flags leave no column for "question"'),
+        ("q.csv", "question,answer\nA?,a", "--map answer=answer[", "nor a valid JMESPath path"),
+    ],
+)
+def test_it_says_what_may_have_been_meant_otherwise(importing, file, content, options, said):
+    assert said in importing(content, *options.split(), file=file)[1]
 
 
 def test_a_case_that_only_forbids_takes_any_other_reply_and_counts_in_neither_recall(project, importing):
@@ -309,6 +349,22 @@ def test_what_pandas_writes_from_parquet_gives_the_same_cases(project, importing
     code, out = importing(None, file=path.name)
     first = {**CHAT, "id": "1", "answer": ["Leeds", "it's LS1"], "context": list(map(str.strip, passages))}
     assert code == 0 and imported(project) == [first, {**NONE, "id": "2"}], out
+
+
+@pytest.mark.slow
+def test_parquet_gives_short_floats_days_and_classes_as_their_writer_shows_them(project, importing):
+    require(find_spec("pyarrow"), "the readers extra")
+    import pyarrow.parquet
+
+    table = pyarrow.table(
+        {"question": ["A?"], "label": [1], "share": pyarrow.array([0.1], "float32"), "day": [datetime(2020, 1, 2)]}
+    )
+    features = {"label": {"_type": "ClassLabel", "names": ["Hull", "Leeds"]}}
+    table = table.replace_schema_metadata({"huggingface": json.dumps({"info": {"features": features}})})
+    pyarrow.parquet.write_table(table, project / "q.parquet")
+    code, out = importing(None, "--map", "context=share", "--map", "group=day", file="q.parquet")
+    assert code == 0, out
+    assert without_ids(project) == [{"question": "A?", "answer": ["Leeds"], "context": "0.1", "group": "2020-01-02"}]
 
 
 @pytest.mark.slow
