@@ -65,6 +65,11 @@ def _is_name(name: Any) -> bool:
     return type(name) is str and name.isprintable() and bool(name.strip())
 
 
+def _native(check: Any) -> Any:
+    """NumPy's True is no bool."""
+    return check.item() if type(check).__module__ == "numpy" and getattr(check, "shape", None) == () else check
+
+
 def _fits(check: Any) -> bool:
     return check is None or bool(abs(check) <= limits.NUMBER if issubclass(type(check), Real) else False)
 
@@ -93,8 +98,9 @@ def own_lane(root: Path, contract: Contract) -> Lane:
     def score(case: Case, heard: Heard) -> Score:
         doing = f'{contract.scorer}.score on case "{case["id"]}"'
         checks = _guarded(doing, module.score, case, heard.replies)
+        checks = {name: _native(it) for name, it in checks.items()} if isinstance(checks, dict) else checks
         if not (isinstance(checks, dict) and checks and all(_is_name(it) and _fits(checks[it]) for it in checks)):
-            remedy = "return names with True, False, a finite number or None"
+            remedy = f"return names with True, False, None or a number no larger than {limits.NUMBER:g}"
             raise ScorerFailed(f"{doing} returned {clip(repr(checks), 80)}; {remedy}")
         kept = {name: _kept(check) for name, check in checks.items()}
         for name, check in kept.items():

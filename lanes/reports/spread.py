@@ -48,10 +48,12 @@ class Spread:
     def is_clustered(self) -> bool:
         return any(self._clusters.values())
 
-    def sums(self, group: Group, metric: str) -> Sums:
-        found = replace(self._alone[group, metric])
-        found.add(1, 0, times=self._alone[group, _EVERY].n)
-        errors = {cluster: n for cluster, (n, _) in self._clusters[group, _EVERY].items()}
+    def sums(self, group: Group, metric: str, *, lower_is_better: bool) -> Sums:
+        """A runtime error counts as 0, except in a mean where that need not be the worst."""
+        found, errors = replace(self._alone[group, metric]), {}
+        if not (metric in self.unbounded or (lower_is_better and metric in self.means)):
+            found.add(1, 0, times=self._alone[group, _EVERY].n)
+            errors = {cluster: n for cluster, (n, _) in self._clusters[group, _EVERY].items()}
         for cluster, (n, total) in self._clusters[group, metric].items():
             found.add(n + errors.pop(cluster, 0), total)
         for n in errors.values():

@@ -68,12 +68,12 @@ class Tally:
         spread = self._spread
         if not (of and spread and (spread.is_clustered or metric in spread.means)):
             return {"count": count, "of": of, **_bounds(wilson(count, of) if of else None)}
-        sums = spread.sums(group, metric)
+        sums = spread.sums(group, metric, lower_is_better=metric in self._lane.lower_is_better)
         clusters = {"clusters": sums.clusters} if spread.is_clustered else {}
         if metric not in spread.means:
             return {"count": count, "of": of, **clusters, **_bounds(sums.of_rate())}
-        interval = sums.of_mean(is_share=metric not in spread.unbounded)
-        return {"sum": sums.total / UNIT, "of": of, **clusters, **_bounds(interval)}
+        interval = sums.of_mean(is_share=metric not in spread.unbounded) if sums.n else None
+        return {"sum": sums.total / UNIT, "of": sums.n, **clusters, **_bounds(interval)}
 
     def _rates(self, group: Group, kinds: Iterable[_Alike], void: Collection[str]) -> dict[str, Any]:
         n, metrics = 0, self.metrics

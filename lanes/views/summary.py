@@ -71,5 +71,5 @@ def render(survey: Survey) -> bytes:
             lines += ["", "The rest is left out for length."]
             break
         lines.append(line)
-    lines += ["", "Brackets hold 95% Wilson intervals. `report.html` has the cases.", ""]
+    lines += ["", "Brackets hold 95% intervals. `report.html` has the cases.", ""]
     return "\n".join(lines).encode()

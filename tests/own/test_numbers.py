@@ -56,6 +56,13 @@ def test_a_metric_is_a_rate_or_a_mean_and_not_both(project):
     assert '"words" is True or False for some cases' in project.doit(code=2).text
 
 
+def test_a_runtime_error_improves_no_mean(project):
+    brief(project, "words = { max = 5 }\nshare = { min = 0.1 }", sizes=(6, "x"))
+    project.doit(code=2)
+    report = project.report(LANE)
+    assert report["metrics"] == {"words": 6, "share": 0.1, "said": 0.5} and not report["thresholds"]["words"]["met"]
+
+
 def test_a_single_number_has_no_interval(project):
     brief(project, "words = { max = 9 }", sizes=[2])
     project.doit("gate", "report")
