@@ -100,7 +100,7 @@ def own_lane(root: Path, contract: Contract) -> Lane:
         checks = _guarded(doing, module.score, case, heard.replies)
         checks = {name: _native(it) for name, it in checks.items()} if isinstance(checks, dict) else checks
         if not (isinstance(checks, dict) and checks and all(_is_name(it) and _fits(checks[it]) for it in checks)):
-            remedy = f"return names with True, False, None or a number no larger than {limits.NUMBER:g}"
+            remedy = f"return names with True, False, a finite number or None; a number may be up to {limits.NUMBER:g}"
             raise ScorerFailed(f"{doing} returned {clip(repr(checks), 80)}; {remedy}")
         kept = {name: _kept(check) for name, check in checks.items()}
         for name, check in kept.items():
