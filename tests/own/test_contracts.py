@@ -67,7 +67,7 @@ def test_editing_the_scorer_rescores_without_asking_even_past_stale_bytecode(pro
         ({"score": "return {'fine': 'yes'}"}, "return names with True, False, a finite number or None"),
         ({"score": "return {'fine': float('nan')}"}, "a finite number"),
         ({"conversations": "['Hello.']"}, "return a list of conversations"),
-        ({"threshold": "fien"}, 'no True or False for "fien".*did you mean "fine"'),
+        ({"threshold": "fien"}, 'no True, False or number for "fien".*did you mean "fine"'),
     ],
 )
 def test_a_faulty_scorer_is_exit_2_with_its_cause(project, fault, message):
