@@ -57,7 +57,7 @@ def test_a_field_that_would_have_failed_the_case_is_an_error_or_named(faq):
     faq.cases("faq/v1", "public", [{**PARIS, "Must not contain": ["Paris"]}])
     assert 'rename it "must_not_say"' in faq.doit("gate", code=2).out
     faq.write("sheet.csv", "question,answer,Must not contain\nWhere?,Paris,Lyon\n")
-    assert '--map "must_not_say=must_not_contain"' in faq.lanes("import", "new", "sheet.csv", code=2).out
+    assert '--map "must_not_say=Must not contain"' in faq.lanes("import", "new", "sheet.csv", code=2).out
     faq.lanes("import", "new", "sheet.csv", "--map", "must_not_say=must_not_contain", "--split", "dev")
     shutil.rmtree(faq / "cases/new")
     faq.cases(

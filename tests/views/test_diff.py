@@ -67,6 +67,7 @@ def test_added_removed_and_edited_cases_stay_out_of_the_test_in_any_order(copied
         "worse": 6,
         "better": 0,
         "p": 0.03125,
+        "shift": 0.75,
     }
     assert report["metrics"]["fabrication_rate"] == expected
     assert sorted(flip["id"] for flip in report["broke"]) == [f"f{number}" for number in range(2, 8)]
