@@ -44,7 +44,7 @@ def filled(value: Any, variables: Mapping[str, Any]) -> Any:
 def _texts(kind: str, value: Any, variables: Mapping[str, Any]) -> list[str]:
     value = filled(value, variables)
     if isinstance(value, str) and kind.endswith(("-any", "-all")):
-        value = next(csv.reader([value.strip().replace("\n", " ")], skipinitialspace=True))
+        value = filled(next(csv.reader([value.strip().replace("\n", " ")], skipinitialspace=True)), {})
     texts = list(map(values.text, value if isinstance(value, list) else [value]))
     if not (texts and all(texts)):
         raise BadCell(f'has "{kind}" with a blank value; fill it in')

@@ -148,6 +148,7 @@ REFUSED = {
     "short.csv": ("question,answer,contexts\nWhere?,Leeds,['a' ... 'z']", "NumPy has shortened"),
     "interval.csv": ('question,answer\nRange?,"[0, 1]"', "--no-split"),
     "rubric.csv": ("question,__expected\nWhere?,llm-rubric: is polite", 'the assertion "llm-rubric"'),
+    "listed.csv": ('question,__expected\nWhere?,"contains-any: Leeds, file://a.txt"', "a template or a file"),
     "json.csv": ("question,__expected\nWhere?,is-json", 'the assertion "is-json"'),
     "similar.csv": ("question,__expected\nWhere?,similar(0.8):Leeds", 'the assertion "similar"'),
     "transform.yaml": ("- vars: {question: Where}\n  assert: [{type: equals, value: a, transform: b}]", '"transform"'),
