@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from lanes.grading.choices import LETTERS, spelling, unlettered
 
 WAYS = ("text", "letter", "index0", "index1")
+_LETTERS = list(LETTERS)
 _SYNONYMS = {"true": "yes", "false": "no"}
 
 
@@ -28,7 +29,7 @@ def place(way: str, answer: str, choices: Sequence[str]) -> int | None:
         spelt, said = list(map(spelling, unlettered(choices))), spelling(answer)
         return next((spelt.index(it) for it in (said, _SYNONYMS.get(said)) if it in spelt), None)
     if way == "letter":
-        labels = choices.labels if isinstance(choices, Labelled) else list(LETTERS)
+        labels = choices.labels if isinstance(choices, Labelled) else _LETTERS
         at = labels.index(answer.upper()) if answer.upper() in labels else -1
     else:
         digits = answer.removesuffix(".0")

@@ -24,7 +24,9 @@ _USUAL = {
 }
 FIELDS = tuple(_USUAL)
 SPELLINGS = {spelling: field for field, usual in _USUAL.items() for spelling in (field, *usual.split())}
-LAST_RESORTS = ("label", "solution", "answer_index", "correct")
+CLASSES = ("label", "answer_index", "correct")
+"""A number in one of these may stand for a class."""
+LAST_RESORTS = (*CLASSES, "solution")
 """These are the answer only in a file that has no other."""
 TRUTHS = frozenset(map(folded, ("expected", "expected_output", "expected_outputs", "reference_outputs")))
 """Objects that hold the truth, whatever they call it."""

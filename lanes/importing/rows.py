@@ -22,7 +22,7 @@ from lanes.types.lane import Case
 _WORKED = re.compile(r"(?s).+\n\s*#### *(\S[^\n]*)")
 """A worked solution whose last line is its result, as in GSM8K."""
 _GAPS = frozenset({"nan", "NaN", "None", "null", "NULL", "<NA>", "NaT"})
-_CLASSES = ("label", "answerindex", "correct")
+_CLASSES = frozenset(map(names.bare, names.CLASSES))
 _CLASS = re.compile(r"-?\d+(\.0)?")
 _YES_OR_NO = {"true": "yes", "false": "no"}
 
@@ -53,7 +53,8 @@ class Rows:
         self._fields: list[tuple[str, Callable[[Row], Any], Callable[[Any], Any]]] = [
             (field, column.get, readers.get(field, values.text)) for field, column in chosen.items()
         ]
-        self._none_is_refusal = "answer" in chosen and names.bare(chosen["answer"].name) != "answer"
+        self._has_other_name = "answer" in chosen and names.bare(chosen["answer"].name) != "answer"
+        """The answers are in another tool's column, whose lists need not mean what ours do."""
         self._has_float_ids = "id" in chosen and all(cells.FLOAT_ID.fullmatch(it) for (it,) in self._read("id"))
         self._is_promptfoo = bool(columns.assertions) or any(key[0] == "vars" for key in table.columns)
         self._is_guessed = "answer" in chosen and "answer" not in columns.mapped
@@ -152,7 +153,7 @@ class Rows:
             if cell[:1] not in "[{" and "|" not in cell and "\n" not in cell:
                 return [cell]
             return self._answers_in(cell)
-        if value == [] and self._none_is_refusal:
+        if value == [] and self._has_other_name:
             self._remarks.add("the list of answers is empty, so a refusal is expected")
             return [UNANSWERABLE]
         return self._items(self._unwrapped(value) or value if isinstance(value, dict) else value)
@@ -207,7 +208,7 @@ class Rows:
                 raise BadCell(f'"answer" is blank; fill it in, or write {UNANSWERABLE} to expect a refusal')
         elif "choices" in case:
             case["answer"] = [self._chosen(answer, case["choices"]) for answer in answers]
-            if len(set(case["answer"])) > 1 and self._is_guessed and self._none_is_refusal:
+            if len(set(case["answer"])) > 1 and self._is_guessed and self._has_other_name:
                 flag = f'--map "answer={self._columns.chosen["answer"].name}"'
                 raise BadCell(f"the answer names several choices; if any one of them will do, give {flag}")
             if case["answer"][0].lower() in benchmarks.UNDECIDED:
