@@ -8,6 +8,7 @@ DOCUMENT_BYTES = 256 * MIB
 """A JSON file that is one object, and so is read whole."""
 NESTING = 64
 TURNS = 1000
+SAMPLES = 100
 NUMBER = 10**15
 """The size of a number that a scorer returns."""
 PLACES = 9

@@ -17,6 +17,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 2 # a pull request's merge, and its base
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
@@ -52,6 +53,17 @@ jobs:
           fi
           doit report
           cat results/summary.md >> "$GITHUB_STEP_SUMMARY"
+      - name: Compare with the base
+        if: ${{ !cancelled() && steps.install.outcome == 'success' && github.event_name == 'pull_request' }}
+        env:
+          # With "true", a fall beyond noise fails the job, and so does a base that has no reports to compare with.
+          FAIL_ON_REGRESSION: "false"
+        run: |
+          status=0
+          lanes diff HEAD^1 --split public --alpha 0.05 --fail-on-regression > "$RUNNER_TEMP/diff.txt" 2>&1 || status=$?
+          cat "$RUNNER_TEMP/diff.txt"
+          { printf '\n### Against the base\n\n'; sed 's/^/    /' "$RUNNER_TEMP/diff.txt"; } >> "$GITHUB_STEP_SUMMARY"
+          [ "$FAIL_ON_REGRESSION" != true ] || exit "$status"
       - name: Upload results/
         if: always()
         uses: actions/upload-artifact@v6

@@ -27,7 +27,7 @@ class Order(NamedTuple):
     """What must not matter to a reply, and `doit verify` therefore varies."""
 
     seed: int = 1
-    """The hash seed of the processes for sample 0. Each further sample has the next."""
+    """The hash seed of the processes for every sample. A replay has the next."""
     backwards: bool = False
 
 
@@ -86,13 +86,14 @@ class Asker:
         """Saves now and then what the caller has stored, so that a killed run resumes."""
         patient = self._store.has_answered_before or (inquiry.patient and not inquiry.optional)
         due, size = 0.0, 0
-        # Each sample has processes of its own. Starting with those that are alive saves one start-up.
+        # A replay has processes of its own. Starting with those that are alive saves one start-up.
         for sample in sorted(backlog.by_sample, key=lambda sample: (sample != self._last_sample, sample)):
             if self._stopped:
                 raise self._stopped
             self._last_sample = sample
+            seed = self._order.seed + sample * (self.guard.runtime.samples == 1)
             requests = backlog.requests(sample, backwards=self._order.backwards)
-            for results in self._transport.send(requests, self._order.seed + sample, patient=patient):
+            for results in self._transport.send(requests, seed, patient=patient):
                 yield results
                 size += sum(len(outcome) for _, outcome in results)
                 if (now := time.monotonic()) > due or size > _SAVE_BYTES:

@@ -1,7 +1,7 @@
 """What a job asks of a runtime, and what it gets back. A job may make any number of inquiries."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from lanes.types.runtime import Lookup, Request, Runtime
 
@@ -9,13 +9,24 @@ from lanes.types.runtime import Lookup, Request, Runtime
 class Inquiry(NamedTuple):
     runtime: Runtime
     requests: Iterable[Request]
-    label: str
+    subject: str
+    """What it is asked for: as a rule, a job's name."""
+    role: Literal["", "baseline", "judge"] = ""
     patient: bool = False
     """Ask every request, however many fail. It is for the splits whose errors never block."""
-    optional: bool = False
-    """A runtime that cannot run gives errors instead of stopping the build, as a baseline does."""
-    judges: bool = False
-    """It is asked as the judge of another's replies."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.subject} ({self.role})" if self.role else self.subject
+
+    @property
+    def optional(self) -> bool:
+        """A baseline that cannot run gives errors instead of stopping the build."""
+        return self.role == "baseline"
+
+    @property
+    def judges(self) -> bool:
+        return self.role == "judge"
 
 
 class Usage(NamedTuple):

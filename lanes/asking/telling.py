@@ -6,6 +6,7 @@ from typing import NamedTuple
 import orjson
 from blake3 import blake3
 
+from lanes import limits
 from lanes.runtimes.kinds import kind_of
 from lanes.runtimes.settings import Hearing
 from lanes.types.lane import Case, Lane
@@ -50,9 +51,9 @@ def teller(runtime: Runtime, place: str, lane: Lane) -> Teller | None:
     return _teller(kind_of(runtime.kind).hears(runtime), place, lane)
 
 
-def every_request(place: str, lane: Lane, case: Case, sample: int = 0) -> Iterator[Request]:
-    """All that a runtime of any kind could be asked for this case."""
+def every_request(place: str, lane: Lane, case: Case) -> Iterator[Request]:
+    """All that a runtime of any kind, with any `samples`, could be asked for this case."""
     tellers = [_teller(hearing, place, lane) for hearing in ("text", "messages", "ids")]
     for turns in lane.conversations(case):
         for told in {tell(case, turns) if tell else "" for tell in tellers}:
-            yield Request(tuple(turns), sample, told)
+            yield from (Request(tuple(turns), sample, told) for sample in range(limits.SAMPLES))

@@ -42,7 +42,7 @@ def _trial(work: Work, converse: Callable[[Sequence[str]], list[Reply]], judge: 
     def ask(inquiry: Inquiry) -> Answers:
         return judge(inquiry) if inquiry.judges else answers
 
-    def most_lenient(_: str, referral: Referral) -> str:
+    def most_lenient(_: object, referral: Referral) -> str:
         return SUPPORTED if referral.passages else CORRECT if referral.answers else ABSTAINED
 
     # A judge costs money, and is asked only where its verdicts could let the cheat through.

@@ -51,6 +51,13 @@ class Cases:
         self.unread: set[str] = set()
         """The fields that some case fills in, and the schema does not know."""
 
+    @classmethod
+    def of(cls, valid: Iterable[Case]) -> "Cases":
+        cases = cls()
+        for case in valid:
+            cases.add(0, case)
+        return cases
+
     def add(self, line: int, case: Case) -> bytes:
         try:
             data = orjson.dumps(case, option=orjson.OPT_SORT_KEYS)

@@ -2,8 +2,9 @@
 
 import argparse
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,6 +18,8 @@ from lanes.terminal import say, show
 from lanes.views import narrowing
 from lanes.views.diff import text
 from lanes.views.diff.change import Change, compare, exit_code
+from lanes.views.diff.noise import Compared, judged
+from lanes.views.diff.pairing import Pairing
 from lanes.views.diff.sides import Side, resolve
 from lanes.views.freshness import NOT_BUILT_HERE, checked
 from lanes.views.metrics import metrics_of
@@ -39,6 +42,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="exit 1 if anything in public (or in --split) got worse, and 2 if that cannot be told",
     )
+    parser.add_argument(
+        "--alpha",
+        type=float,
+        metavar="P",
+        help="for a runtime that samples: count only a worsening beyond noise, with false alarms in at most this "
+        "share of runs, like 0.05",
+    )
 
 
 def _is_left_behind(project: config.Project, defaults: Sequence[str], place: Place) -> bool:
@@ -48,8 +58,8 @@ def _is_left_behind(project: config.Project, defaults: Sequence[str], place: Pla
 
 
 def _changes(
-    layout: Layout, both: Sequence[Side], wanted: Mapping[str, Sequence[str]], limit: int | None, counted: Sequence[str]
-) -> Iterator[Change]:
+    layout: Layout, both: Sequence[Side], wanted: Mapping[str, Sequence[str]], compare: Callable[..., Compared]
+) -> Iterator[Compared]:
     narrowing.check([place for side in both for place in side.places], wanted)
     old, new = (
         {("" if side.is_runtime else it.runtime, it.lane, it.split): it for it in narrowing.narrow(side.places, wanted)}
@@ -70,16 +80,16 @@ def _changes(
         is_current = after is not None and after.state != "out of date" and after.reason != NOT_BUILT_HERE
         if key in old and not is_current and project and not is_named and _is_left_behind(project, defaults, place):
             note = f"left out, since `doit` does not build it; to compare it, give --runtime {place.runtime}"
-            yield Change(old[key].name, place.name, place.split, notes=[note])
+            yield Change(old[key].name, place.name, place.split, notes=[note]), Pairing()
         elif key not in new:
-            yield Change(place.name, None, place.split, problems=[f"{both[1].label} has no such report"])
+            yield Change(place.name, None, place.split, problems=[f"{both[1].label} has no such report"]), Pairing()
         elif after is None:
-            yield Change(None, place.name, place.split, notes=[f"new: {both[0].label} has no such report"])
+            yield Change(None, place.name, place.split, notes=[f"new: {both[0].label} has no such report"]), Pairing()
         elif old[key].path.resolve() == place.path.resolve():
             raise LanesError("both sides are the same reports; name two different runtimes, folders or revisions")
         else:
             before = read(old[key])
-            yield compare(before, after, metrics_of(layout, [before, after]), limit, counted)
+            yield compare(before, after, metrics_of(layout, [before, after]))
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -88,18 +98,22 @@ def run(arguments: argparse.Namespace) -> int:
     limit = _FLIPS_SHOWN if arguments.limit is None and not arguments.json else arguments.limit
     if limit is not None and limit < 0:
         raise LanesError(f"--limit is {limit}; give 0 or more")
+    if (alpha := arguments.alpha) is not None and not 0 < alpha < 0.5:
+        raise LanesError(f"--alpha is {alpha:g}; give the share of false alarms that you accept, like 0.05")
     scratch = TemporaryDirectory(prefix="lanes-diff-")
     shutdown.register(scratch.cleanup)
     with scratch as folder:
         before, after = resolve(layout, arguments.before, arguments.after, Path(folder))
-        changes = list(_changes(layout, (before, after), wanted, limit, counted))
+        comparing = partial(compare, limit=limit, counted=counted, noisy=bool(alpha))
+        compared = list(_changes(layout, (before, after), wanted, comparing))
+    changes = judged(compared, alpha, counted) if alpha else [change for change, _ in compared]
     if not any(change.before and change.after for change in changes):
         raise LanesError(f"{before.label} and {after.label} have no report in common; run `doit`, or choose others")
     code = exit_code(changes, counted)
     if arguments.json:
         verdict = ("no regression", "regression", "could not compare")[code]
         whole = {"format": 1, "before": before.label, "after": after.label, "judged": counted, "verdict": verdict}
-        say(json.dumps({**whole, "reports": list(map(asdict, changes))}, indent=1))
+        say(json.dumps({**whole, "alpha": alpha, "reports": list(map(asdict, changes))}, indent=1))
     else:
-        show(text.lines(before.label, after.label, changes, counted))
+        show(text.lines(before.label, after.label, changes, counted, alpha))
     return code if arguments.fail_on_regression else 0

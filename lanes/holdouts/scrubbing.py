@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -48,17 +48,23 @@ def _packs(cache: Path) -> list[Path]:
     return sorted(shelf.shelves(cache).glob("*/*.pack"))
 
 
-def _judged(cache: Path, place: str, lane: Lane, cases: Cases) -> set[bytes]:
-    """The keys of all that a judge of either sort could have been asked about any cached reply to these cases."""
+def _asked(cache: Path, place: str, lane: Lane, cases: Cases) -> dict[bytes, list[Case]]:
+    """The keys of the cached replies to these cases, with the cases that each answers."""
+    held = {key for pack in _packs(cache) for key, _ in shelf.held(pack)}
+    asked: defaultdict[bytes, list[Case]] = defaultdict(list)
+    for case in cases if held else ():
+        for key in held.intersection(map(key_of, every_request(place, lane, case))):
+            asked[key].append(case)
+    return asked
+
+
+def _judged(cache: Path, lane: Lane, asked: Mapping[bytes, list[Case]]) -> set[bytes]:
+    """The keys of all that a judge of either sort could have been asked about those replies."""
     if not lane.may_be_unsure:
         return set()
-    asking: defaultdict[bytes, list[Case]] = defaultdict(list)
-    for case in cases:
-        for request in every_request(place, lane, case):
-            asking[key_of(request)].append(case)
     referred: list[Referral] = []
     for key, replies in (entry for pack in _packs(cache) for entry in shelf.held(pack)):
-        for case in asking.get(key, ()):
+        for case in asked.get(key, ()):
             lane.score(case, Heard([list(map(as_graded, json.loads(replies)))], frozenset(), judge=referred.append))
     methods = [judging.method_of(kind) for kind in (NLI, "any other")]
     return {key_of(Request(turns)) for it in referred for method in methods for turns in method.conversations(it)}
@@ -76,8 +82,7 @@ def _clear_replies(cache: Path, keys: Collection[bytes]) -> int:
 def clear(folder: LaneFolder, lane: Lane, cases: Cases) -> list[str]:
     """Says what it did. The caller holds the project's lock."""
     cache, results, done = folder.layout.cache, folder.layout.results, []
-    place = f"{folder.id}/holdout"
-    keys = {key_of(it) for case in cases for sample in (0, 1) for it in every_request(place, lane, case, sample)}
+    asked = _asked(cache, f"{folder.id}/holdout", lane, cases)
     for runtime in sorted(results.glob("*/")):
         report = report_name(runtime.name, folder.id, "holdout")
         if (results / report).exists() and results / report not in ownership.foreign_reports(
@@ -92,10 +97,8 @@ def clear(folder: LaneFolder, lane: Lane, cases: Cases) -> list[str]:
     for stamp in blobs.folder(cache).glob(f"stamps/*/{folder.id}_holdout.record"):  # each holds a few failing rows
         upkeep.drop(stamp)
     disk.sweep(folder.layout.outputs.partial_files())
-    if verdicts := _clear_replies(
-        cache, _judged(cache, place, lane, cases)
-    ):  # first, since only the replies lead to them
+    if verdicts := _clear_replies(cache, _judged(cache, lane, asked)):  # first, since only the replies lead to them
         done.append(f"Removed {count(verdicts, 'cached verdict')} of a judge.")
-    if replies := _clear_replies(cache, keys):
+    if replies := _clear_replies(cache, asked):
         done.append(f"Removed {count(replies, 'cached reply', 'cached replies')} to its cases.")
     return done

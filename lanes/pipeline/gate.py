@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from math import ceil
 from typing import Any, NamedTuple
 
 from lanes.errors import LanesError, suggest
@@ -13,6 +15,7 @@ from lanes.pipeline.problems import Problem, empty_public, judge_errors, missing
 from lanes.project.config import Project
 from lanes.project.selection import Job, Selection
 from lanes.reports import stored
+from lanes.reports.statistics import times_as_many
 from lanes.reports.stored import Head
 from lanes.reports.tally import lacks_signals, total_of
 from lanes.runtimes.kinds import kind_of
@@ -22,6 +25,7 @@ from lanes.types.lane import REPLAY
 from lanes.types.runtime import Runtime
 
 _SKIPPED_SHOWN = 6
+_NOISY_SHOWN = 4
 _COUNTED = {
     "truncated": ("reply was cut off", "replies were cut off"),
     "unsure": ("unsure case counted against", "unsure cases counted against"),
@@ -49,7 +53,7 @@ class Caveat(NamedTuple):
     text: str
 
 
-CACHED, CUT_OFF = "not contacted", "cut off"
+CACHED, CUT_OFF, NOISE = "not contacted", "cut off", "within noise"
 
 
 class Verdict(NamedTuple):
@@ -179,6 +183,23 @@ def cut_off(head: Head) -> str:
     return count(head["truncated"], *_COUNTED["truncated"]) if head["truncated"] else ""
 
 
+def _within_noise(head: Head) -> Iterator[str]:
+    """The thresholds that another run of a runtime which varies could put on the other side."""
+    for name, threshold in head["thresholds"].items():
+        evidence, limit = evidence_for(head, name)[1], threshold.get("min", threshold.get("max"))
+        low, high = evidence["low"], evidence["high"]
+        if threshold["met"] is None or low is None or not low < limit < high:
+            continue
+        value, cases = total_of(evidence) / evidence["of"], evidence["of"] / head.get("samples", 1)
+        remedy = "at just that score, no number of cases would settle it"
+        if abs(value - limit) > 1e-9:
+            factor = times_as_many(value, high if limit > value else low, limit, is_rate="count" in evidence)
+            needed = ceil(cases * factor) + 1
+            step = 10 ** max(0, len(str(needed)) - 2)
+            remedy = f"about {ceil(needed / step) * step:,} cases would settle it, and it has {round(cases):,}"
+        yield f"the threshold {limit:g} lies inside the interval of {name}, {low:.3f} to {high:.3f}; {remedy}"
+
+
 def _caveats(project: Project, job: Job, head: Head, made: Built | None) -> Iterator[Caveat]:
     for text in contacts.not_contacted(project, job, made.stamp, made.reused) if made else ():
         yield Caveat(job.name, CACHED, f"{text}; `doit reask=unseen` asks again")
@@ -186,6 +207,18 @@ def _caveats(project: Project, job: Job, head: Head, made: Built | None) -> Iter
         yield Caveat(
             job.name, CUT_OFF, f"{text}, and only what came before the cut was graded; raise the limit on tokens"
         )
+    noisy = [] if job.runtime.deterministic else list(_within_noise(head))
+    noisy.sort(key=lambda text: "[" in text)  # floors last
+    if unshown := noisy[_NOISY_SHOWN:]:
+        noisy[_NOISY_SHOWN:] = [f"the same holds for {count(len(unshown), 'more threshold')}"]
+    yield from (Caveat(job.name, NOISE, text) for text in noisy)
+
+
+def _has_clusters(job: Job) -> bool:
+    """Samples and copies make clusters too, so only the rows show whether the contract's field is filled."""
+    with suppress(LanesError):
+        return not job.lane.contract.cluster or any("cluster" in row for row in stored.rows(job.path))
+    return True
 
 
 def _as_last_built(job: Job) -> Built | None:
@@ -226,8 +259,7 @@ def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
             measurable = [metric for metric, evidence in head["evidence"].items() if evidence["of"]]
             left_out += omissions.of_thresholds(job.lane, has_any=bool(head["thresholds"]), measurable=measurable)
             left_out += omissions.of_fields(job.lane, job.split, made.stamp.unread if made else ())
-            is_clustered = any("clusters" in evidence for evidence in head["evidence"].values())
-            left_out += omissions.of_cluster(job.lane, is_filled=is_clustered)
+            left_out += omissions.of_cluster(job.lane, is_filled=_has_clusters(job))
             text_only |= lacks_signals(head)
     gated = list(dict.fromkeys(job.runtime.name for job in jobs))
     candidates = [

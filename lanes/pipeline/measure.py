@@ -1,6 +1,6 @@
 """One job from end to end: cases, requests, replies, rows, report. Build, verify, try and audit all measure here."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from lanes.reports import judging
 from lanes.reports.rows import RowBuilder, Source, is_replayed
 from lanes.reports.writing import Measured, render
 from lanes.system import events
-from lanes.types.lane import Lane
+from lanes.types.lane import Case, Lane
 from lanes.types.runtime import Lookup, Request, Runtime
 from lanes.types.verdict import Referral
 
@@ -39,10 +39,14 @@ class Work(NamedTuple):
 
     def inquiries(self) -> Iterator[Inquiry]:
         """Of the runtime, then of its baseline."""
-        job, baseline, samples = self.job, self.baseline, 2 if is_replayed(self.lane, self.job.runtime) else 1
-        yield Inquiry(job.runtime, self._requests(job.runtime, range(samples)), job.name, patient=job.split != "public")
+        job, runtime, baseline = self.job, self.job.runtime, self.baseline
+        samples = range(2 if is_replayed(self.lane, runtime) else runtime.samples)
+        yield Inquiry(runtime, self._requests(runtime, samples), job.name, patient=job.split != "public")
         if baseline:
-            yield Inquiry(baseline, self._requests(baseline, range(1)), f"{job.name} (baseline)", optional=True)
+            yield Inquiry(baseline, self._requests(baseline, range(1)), job.name, "baseline")
+
+    def with_cases(self, cases: Iterable[Case]) -> "Work":
+        return self._replace(cases=Cases.of(cases))
 
     def source(self, runtime: Runtime, replies: Lookup) -> Source:
         return Source(replies, teller(runtime, self.job.place, self.lane))
@@ -55,14 +59,14 @@ class Work(NamedTuple):
             self.lane, self.job.runtime, source, reviewed=self.reviewed, rulings=lambda _, it: referred.append(it)
         )
         for case in self.cases:
-            builder.row(case)
+            builder.samples(case)
             yield from referred
             referred.clear()
 
     def judging(self, judge: Runtime, replies: Lookup) -> Inquiry:
         method, job = judging.method_of(judge.kind), self.job
         requests = (Request(turns) for it in self.referrals(replies) for turns in method.conversations(it))
-        return Inquiry(judge, requests, f"{job.name} (judge)", patient=job.split != "public", judges=True)
+        return Inquiry(judge, requests, job.name, "judge", patient=job.split != "public")
 
 
 @contextmanager

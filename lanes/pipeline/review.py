@@ -12,6 +12,7 @@ from lanes.project.reviews import Review
 from lanes.project.selection import Job, Selection
 from lanes.reports import stored
 from lanes.reports.rows import replies_of
+from lanes.reports.samples import samples_of
 from lanes.reports.stored import Row
 from lanes.system.disk import shown
 from lanes.types.lane import Case, Heard
@@ -64,7 +65,8 @@ def _of_job(selection: Selection, job: Job) -> Iterator[Item]:
             raise LanesError(f"{shown(job.path)} is of other cases than {shown(job.source)}; run `doit` first")
         try:
             for case, row in zip(work.cases, stored.rows(job.path), strict=True):
-                yield from () if row["error"] else _of_row(work, case, row)
+                for sample in samples_of(row):
+                    yield from () if sample["error"] else _of_row(work, case, sample)
         except (KeyError, TypeError, ValueError, IndexError):
             raise stored.Unreadable(job.path, "it is damaged") from None
 

@@ -36,6 +36,7 @@ class Stamp(NamedTuple):
     made: int = dates.UNDATED
     unread: Sequence[str] = ()
     """The fields of its cases that the lane does not read."""
+    flaky: Sequence[tuple[str, int]] = ()
 
 
 def _name(job: Job) -> str:
@@ -63,7 +64,7 @@ def of(job: Job, measured: Measured, inputs: Mapping[str, str], sha256: str, unr
         "a scorer of your own is always run": job.lane.contract.scorer is not None,
     }
     reason = next((text for text, holds in incomplete.items() if holds), "")
-    return Stamp(inputs, runtimes, sha256, reason, report.metrics, report.failures, made, unread)
+    return Stamp(inputs, runtimes, sha256, reason, report.metrics, report.failures, made, unread, report.flaky)
 
 
 def write(job: Job, stamp: Stamp, fingerprints: "array[int]") -> None:
@@ -128,6 +129,8 @@ class Freshness:
             _SCORING: digests.of_value(scoring),
             _UPGRADED: self._observer.own_code(""),
         }
+        if runtime.samples > 1:
+            inputs["`samples` changed"] = str(runtime.samples)
         if reviewed.exists():
             inputs[f"{reviews.FILE} changed"] = self._observer.files.of(str(reviewed))
         return inputs

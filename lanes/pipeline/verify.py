@@ -13,6 +13,7 @@ from lanes.project.contract import SPLITS
 from lanes.project.selection import Job, Selection, report_name, runs
 from lanes.reports import mismatch, pins, stored, summary
 from lanes.reports.judging import Rulings
+from lanes.reports.samples import samples_of
 from lanes.reports.tally import lacks_signals
 from lanes.runtimes import protocol
 from lanes.system import disk, events
@@ -30,19 +31,20 @@ def _recorded(job: Job, inquiry: Inquiry) -> Answers:
     told: defaultdict[tuple[str, ...], deque[str]] = defaultdict(deque)  # a report holds only the turns
 
     def noted(request: Request) -> Request:
-        if request.told:
+        if request.told and not request.sample:
             told[request.turns].append(request.told)
         return request
 
     store.backlog(map(noted, inquiry.requests))
     for row in stored.rows(job.path):
         try:
-            for transcript in row["conversations"]:
-                turns, error = tuple(transcript["turns"]), transcript.get(error_field)
+            for transcripts in zip(*(sample["conversations"] for sample in samples_of(row)), strict=True):
+                turns = tuple(transcripts[0]["turns"])
                 request = Request(turns, 0, told[turns].popleft() if told.get(turns) else "")
-                message = {"turns": transcript.get(field), "error": error, "kind": error}
-                store.add([(request, protocol.outcome(message, len(request.turns)))])
-        except (KeyError, TypeError, AttributeError):
+                for sample, it in enumerate(transcripts):
+                    message = {"turns": it.get(field), "error": it.get(error_field), "kind": it.get(error_field)}
+                    store.add([(request._replace(sample=sample), protocol.outcome(message, len(turns)))])
+        except (KeyError, TypeError, ValueError, AttributeError):
             raise stored.Unreadable(job.path, f'case "{row["id"]}" is damaged') from None
     store.give_up("incomplete")
     head = stored.head_if_intact(job.path)
@@ -51,8 +53,9 @@ def _recorded(job: Job, inquiry: Inquiry) -> Answers:
 
 def _recorded_rulings(job: Job) -> Rulings:
     """Those that a report holds, for a judge that would not give them again."""
-    labels = {row["id"]: row["judge"] for row in stored.rows(job.path) if isinstance(row.get("judge"), dict)}
-    return lambda id, referral: labels.get(id, {}).get(referral.purpose, FAILED)
+    samples = (((row["id"], at), it) for row in stored.rows(job.path) for at, it in enumerate(samples_of(row)))
+    labels = {sample: it["judge"] for sample, it in samples if isinstance(it.get("judge"), dict)}
+    return lambda sample, referral: labels.get(sample, {}).get(referral.purpose, FAILED)
 
 
 class Verification:

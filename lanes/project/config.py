@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lanes import limits
 from lanes.errors import LanesError, suggest
 from lanes.project import toml
 from lanes.project.layout import DEFAULTS, Layout, layout_of
@@ -13,7 +14,7 @@ from lanes.runtimes.kinds import KINDS, kind_of
 from lanes.runtimes.settings import SWITCH, TABLE, TEXT, TEXTS, Shape, whole_number
 from lanes.system import quantities
 from lanes.system.quantities import SECONDS
-from lanes.types.runtime import SIGNALS, Runtime
+from lanes.types.runtime import SIGNALS, Price, Runtime
 from lanes.versions.outputs import VIEWS
 
 _WHERE = "pyproject.toml: [tool.lanes]"
@@ -28,6 +29,22 @@ NLI = "nli"
 
 _READ_ONLY = "LANES_REMOTE_CACHE_READ_ONLY"
 
+
+def _is_amount(value: Any) -> bool:
+    return type(value) in (int, float) and 0 <= value < 1e12
+
+
+_PAYING: Mapping[str, Shape] = {
+    "samples": whole_number(1, limits.SAMPLES),
+    "price": Shape(
+        lambda value: (
+            TABLE.accepts(value) and value.keys() == {*Price._fields} and all(map(_is_amount, value.values()))
+        ),
+        "what a million tokens cost, like { input = 2.5, output = 10 }",
+    ),
+    "max_calls": whole_number(0, 10**12),
+    "max_cost": Shape(_is_amount, "a number like 5 or 0.25, with no quotes or currency"),
+}
 _PROJECT: Mapping[str, Shape] = {
     **dict.fromkeys(DEFAULTS, TEXT),
     "default_runtimes": TEXTS,
@@ -56,6 +73,7 @@ _RUNTIME: Mapping[str, Shape] = {
     "retries": whole_number(0, 100),
     "workers": whole_number(1, 256),
     "concurrency": whole_number(1, 1024),
+    **_PAYING,
 }
 
 
@@ -91,6 +109,19 @@ class Project(NamedTuple):
         return self.runtimes[name]
 
 
+def _paying(where: str, table: Mapping[str, Any]) -> dict[str, Any]:
+    """What `samples` and `price` come to."""
+    for key in (key for key in _PAYING if key in table and table["kind"] == "recorded"):
+        raise LanesError(f"{where}: a file of replies is read and not asked, so `{key}` would do nothing; remove it")
+    if "max_cost" in table and "price" not in table:
+        raise LanesError(f"{where}: `max_cost` needs a `price`, like price = {{ input = 2.5, output = 10 }}")
+    if table.get("samples", 1) > 1 and (table.get("deterministic") or table["kind"] == "transformers"):
+        cause = "`deterministic` is true" if table.get("deterministic") else "a local model decodes greedily"
+        raise LanesError(f"{where}: {cause}, so all its `samples` would be alike; remove `samples`")
+    price = Price(**table["price"]) if "price" in table else None
+    return {"price": price, "deterministic": table.get("deterministic", table.get("samples", 1) == 1)}
+
+
 def _runtime(name: str, table: Any) -> Runtime:
     where = f"pyproject.toml: [tool.lanes.runtimes.{name}]"
     toml.check_name(where, "runtime", name)
@@ -105,7 +136,7 @@ def _runtime(name: str, table: Any) -> Runtime:
     for key, shape in kind.shapes.items():
         if key not in own:
             raise LanesError(f"{where}: `{key}` is missing; it must be {shape.description}")
-    shared = {key: table[key] for key in _RUNTIME if key in table}
+    shared = {key: table[key] for key in _RUNTIME if key in table} | _paying(where, table)
     shared["signals"] = frozenset(table.get("signals", kind.signals))
     shared["signals_assumed"] = "signals" not in table and table["kind"] == "python"
     shared["max_age"] = quantities.parse(table.get("max_age", ""), SECONDS)
@@ -123,7 +154,9 @@ def _with_baselines(runtimes: list[Runtime]) -> list[Runtime]:
     for runtime in runtimes:
         if runtime.baseline == "unconstrained" and "system_prompt" in runtime.own and not named:
             own = {**runtime.own, "system_prompt": "", "answer_line": False}
-            baseline = runtime._replace(name=f"{runtime.name}_unconstrained", own=own, baseline=None)
+            baseline = runtime._replace(
+                name=f"{runtime.name}_unconstrained", own=own, baseline=None, payer=runtime.name
+            )
             expanded += [runtime._replace(baseline=baseline.name), baseline]
         else:
             expanded.append(runtime)

@@ -11,8 +11,8 @@ from lanes.types.reply import Reply
 from lanes.types.runtime import Lookup, Request, Runtime
 from lanes.types.verdict import FAILED, Referral
 
-Rulings = Callable[[str, Referral], str | None]
-"""From a case's id and its referral to the judge's label."""
+Rulings = Callable[[tuple[str, int], Referral], str | None]
+"""From a case's id with the number of its sample, and its referral, to the judge's label."""
 
 
 class Method(Protocol):
@@ -33,7 +33,7 @@ def method_of(kind: str) -> Method:
 def rulings(judge: Runtime, lookup: Lookup) -> Rulings:
     method = method_of(judge.kind)
 
-    def rule(_: str, referral: Referral) -> str | None:
+    def rule(_: object, referral: Referral) -> str | None:
         found = [lookup(Request(turns)) for turns in method.conversations(referral)]
         if any(isinstance(replies, str) for replies in found):
             return FAILED

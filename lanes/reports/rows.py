@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Collection, Mapping
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 import orjson
@@ -20,6 +21,8 @@ from lanes.types.verdict import FAILED, UNREADABLE, Referral
 
 Transcript = dict[str, Any]
 """One conversation of a row."""
+Scored = tuple[Row, Checks | None]
+"""One sample of a case and, if it is unsure, its checks had it gone well."""
 
 _JUDGE_FAULTS = {FAILED: "judge_errors", UNREADABLE: "judge_unreadable"}
 
@@ -73,9 +76,11 @@ class RowBuilder:
         self._reviewed, self._rulings, self._unread = reviewed, rulings, {"answer", "sources"} - lane.reads
         self._lane, self._signals, self._baseline = lane, runtime.signals, baseline
         self._replayed = is_replayed(lane, runtime)
-        self._sources = [("replies", "error", *replies, 0)]
-        self._sources += [("replay", "error", *replies, 1)] if self._replayed else []
-        self._sources += [("baseline", "baseline_error", *baseline, 0)] if baseline else []
+        self._sources = [[("replies", "error", *replies, sample)] for sample in range(runtime.samples)]
+        self._sources[0] += [("replay", "error", *replies, 1)] if self._replayed else []
+        self._sources[0] += [("baseline", "baseline_error", *baseline, 0)] if baseline else []
+        self._marks: set[str] = set()
+        """The counts that the case in hand adds one to, however many of its samples give cause."""
         self.unmeasured = not_measured(lane, offered(runtime))
         self.replies_digest = hashlib.sha256()
         self.truncated = 0
@@ -83,10 +88,10 @@ class RowBuilder:
         self.counts: Counter[str] = Counter({"unsure": 0} if lane.may_be_unsure else ())
         """The report's fields that appear only where they apply."""
 
-    def _transcript(self, case: Case, turns: list[str]) -> Transcript:
+    def _transcript(self, case: Case, turns: list[str], number: int) -> Transcript:
         """All that rescoring needs. A replay is written out only when it differs, and an error as its word."""
         transcript: Transcript = {"turns": turns, "replies": []}
-        for field, error_field, lookup, tell, sample in self._sources:
+        for field, error_field, lookup, tell, sample in self._sources[number]:
             found = lookup(Request(tuple(turns), sample, tell(case, turns) if tell else ""))
             if isinstance(found, str):
                 transcript.setdefault(error_field, found)
@@ -118,7 +123,7 @@ class RowBuilder:
             return None
         return self._lane.refuses(case, replies_of(transcripts, "baseline")) if self._lane.refuses else None
 
-    def _score(self, case: Case, transcripts: list[Transcript]) -> Score:
+    def _score(self, case: Case, transcripts: list[Transcript], sample: int) -> Score:
         replies, agrees = replies_of(transcripts), self._replay_agrees(transcripts) if self._replayed else None
         if not (self._reviewed or self._rulings):
             return self._lane.score(case, Heard(replies, self._signals, agrees))
@@ -127,28 +132,39 @@ class RowBuilder:
         labels: dict[str, str] = {}
 
         def judge(referral: Referral) -> str | None:
-            if label := self._rulings and self._rulings(case["id"], referral):
+            if label := self._rulings and self._rulings((case["id"], sample), referral):
                 labels[referral.purpose] = label
             return label
 
         score = self._lane.score(case, Heard(replies, self._signals, agrees, verdicts, self._rulings and judge))
-        self.counts.update(["reviews"] * sum(map(bool, verdicts)) + ["judged"] * bool(labels))
-        self.counts.update(_JUDGE_FAULTS[label] for label in {*labels.values()} if label in _JUDGE_FAULTS)
+        self.counts.update(["reviews"] * sum(map(bool, verdicts)))
+        self._marks.update(
+            ["judged"] * bool(labels), (_JUDGE_FAULTS[it] for it in labels.values() if it in _JUDGE_FAULTS)
+        )
         return score._replace(more={**score.more, "judge": labels}) if labels else score
 
-    def row(self, case: Case) -> tuple[Row, Checks | None]:
-        """Also the checks of an unsure case, had it gone well."""
+    def samples(self, case: Case) -> list[Scored]:
+        if len(self._sources) == 1:
+            found = [self._row(case, 0)]
+        else:  # a user's scorer may change the case
+            found = [self._row(deepcopy(case), sample) for sample in range(len(self._sources))]
+        if self._marks:
+            self.counts.update(self._marks)
+            self._marks.clear()
+        return found
+
+    def _row(self, case: Case, sample: int) -> Scored:
         lane = self._lane
         id, groups = case["id"], groups_of(lane, case)  # before a user's scorer can change the case
         cluster = lane.cluster and case.get(lane.cluster)
-        transcripts = [self._transcript(case, turns) for turns in lane.conversations(case)]
+        transcripts = [self._transcript(case, turns, sample) for turns in lane.conversations(case)]
         errors = [transcript["error"] for transcript in transcripts if "error" in transcript]
-        score = self._unanswered(case, errors[0]) if errors else self._score(case, transcripts)
+        score = self._unanswered(case, errors[0]) if errors else self._score(case, transcripts, sample)
         if lane.labels:
             for transcript, label in zip(transcripts, lane.labels(case), strict=True):
                 transcript["name"] = label
         if lane.refuses:
-            score.checks[COINCIDENCE] = self._coincidence(case, transcripts) if self._baseline else None
+            score.checks[COINCIDENCE] = self._coincidence(case, transcripts) if self._baseline and not sample else None
         row = {
             "checks": score.checks,
             "conversations": transcripts,
@@ -164,5 +180,5 @@ class RowBuilder:
             row["cluster"] = str(cluster)
         if score.more:
             row.update(score.more)
-            self.counts.update(["unsure"] * bool(score.hoped) + ["remarks"] * ("remark" in row))
+            self._marks.update(["unsure"] * bool(score.hoped) + ["remarks"] * ("remark" in row))
         return row, score.hoped

@@ -21,7 +21,7 @@ class Spread:
         self.unbounded: set[str] = set()
         """Those with a number outside 0 to 1."""
         self._alone: defaultdict[tuple[Group, str], Sums] = defaultdict(Sums)
-        self._clusters: defaultdict[tuple[Group, str], dict[str, list[int]]] = defaultdict(dict)
+        self._clusters: defaultdict[tuple[Group, str], dict[object, list[int]]] = defaultdict(dict)
 
     def _values(self, checks: Checks) -> Iterator[tuple[str, int]]:
         for name, check in checks.items() or [(_EVERY, False)]:
@@ -33,7 +33,7 @@ class Spread:
             elif check is not None:
                 yield name, UNIT if check else 0
 
-    def add(self, groups: Iterable[Group], cluster: str | None, checks: Checks) -> None:
+    def add(self, groups: Iterable[Group], cluster: object, checks: Checks) -> None:
         values = list(self._values(checks))
         for group in (WHOLE, *groups):
             for name, value in values:

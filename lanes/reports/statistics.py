@@ -1,9 +1,10 @@
 """95% intervals and tests. Sums are whole numbers, so that no order of cases and no machine changes a digit."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from math import exp, fsum, lgamma, log, sqrt
+from math import erfc, exp, fsum, lgamma, log, sqrt
 
 from lanes import limits
 
@@ -122,3 +123,44 @@ class Sums:
         if not self.variance:  # every cluster moved alike, and only their number says anything
             return mcnemar(self.clusters, 0)
         return float(f"{student_p(self.mean / sqrt(self.variance), self.clusters - 1):.6g}")
+
+
+def sign_flip_p(totals: Collection[int]) -> float:
+    """One-sided: how often these totals would sum to as much, if the sign of each were a fair coin's.
+
+    Totals of one size get McNemar's exact test. Others get the normal curve, corrected for continuity.
+    """
+    moved = [total for total in totals if total]
+    if sum(moved) <= 0:
+        return 1.0
+    if len(set(map(abs, moved))) == 1:
+        up = sum(total > 0 for total in moved)
+        return mcnemar(up, len(moved) - up) / 2
+    z = (sum(moved) - min(map(abs, moved))) / sqrt(sum(total * total for total in moved))
+    return float(f"{max(0.5 ** len(moved), erfc(z / sqrt(2)) / 2):.6g}")
+
+
+def holm(ps: Sequence[float]) -> list[float]:
+    """Each p, corrected for there being so many."""
+    corrected, highest = list(ps), 0.0
+    for rank, at in enumerate(sorted(range(len(ps)), key=ps.__getitem__)):
+        corrected[at] = highest = max(highest, min(1.0, (len(ps) - rank) * ps[at]))
+    return corrected
+
+
+def smallest_visible(differences: Sums, level: float, *, is_share: bool) -> float | None:
+    """About the least shift that a one-sided test at this level finds four times in five. None if it finds none."""
+    from statistics import NormalDist
+
+    if 0.5**differences.clusters > level or differences.clusters < 2:
+        return None
+    z = NormalDist().inv_cdf(1 - level) + NormalDist().inv_cdf(0.8)
+    own = z * z / differences.clusters * is_share  # the cases that make up a fall bring noise of their own
+    shift = (own + sqrt(own * own + 4 * z * z * differences.variance)) / 2
+    return min(1.0, shift) if is_share else shift or None
+
+
+def times_as_many(value: float, bound: float, limit: float, *, is_rate: bool) -> float:
+    """By what factor the cases must grow for an interval that ends at `bound` to end at `limit` instead."""
+    spread = limit * (1 - limit) / (bound * (1 - bound)) if is_rate and 0 < bound < 1 else 1
+    return spread * ((value - bound) / (value - limit)) ** 2

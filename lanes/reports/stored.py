@@ -104,6 +104,15 @@ def head_if_intact(path: Path) -> Head | None:
         return None
 
 
+def _has_whole_samples(row: Row) -> bool:
+    try:
+        needed, asked = {"passed", "checks", "error", "why", "words"}, len(row["conversations"])
+        whole = [needed <= it.keys() and len(it["conversations"]) == asked for it in row["samples"]]
+    except (KeyError, TypeError, AttributeError):
+        return False
+    return bool(whole) and all(whole) and type(row.get("passes")) is int
+
+
 def rows(path: Path) -> Iterator[Row]:
     """The cases of a report whose head has been read."""
     with path.open("rb") as file:
@@ -115,7 +124,11 @@ def rows(path: Path) -> Iterator[Row]:
                 row = orjson.loads(line.rstrip(b",\n"))
             except ValueError:
                 row = None
-            if not isinstance(row, dict) or not {"id", "passed", "checks", "conversations"} <= row.keys():
+            if (
+                not isinstance(row, dict)
+                or not {"id", "passed", "checks", "conversations"} <= row.keys()
+                or ("samples" in row and not _has_whole_samples(row))
+            ):
                 raise Unreadable(path, f"line {number} is damaged")
             yield row
     raise Unreadable(path, "it is cut short")

@@ -14,7 +14,7 @@ _Alike = tuple[tuple[tuple[str, str], ...], tuple[str, ...], tuple[float | None,
 """A case's groups, its metrics, their checks, and whether it is an error. Few differ, so they are counted whole."""
 
 
-def _bounds(interval: Interval | None) -> dict[str, float | None]:
+def bounds(interval: Interval | None) -> dict[str, float | None]:
     low, high = (round(bound, 4) + 0.0 for bound in interval) if interval else (None, None)  # never -0.0
     return {"low": low, "high": high}
 
@@ -40,24 +40,18 @@ def lacks_signals(head: Mapping[str, Any]) -> bool:
 
 
 class Tally:
-    def __init__(self, lane: Lane, unmeasured: Mapping[str, str]) -> None:
-        self._lane, self._unmeasured = lane, unmeasured
+    def __init__(self, lane: Lane, unmeasured: Mapping[str, str], samples: int = 1, *, has_copies: bool) -> None:
+        self._lane, self._unmeasured, self._samples = lane, unmeasured, samples
         self._alike: Counter[_Alike] = Counter()
-        self._swing: Counter[str] = Counter()
-        self._spread = Spread() if lane.has_numbers or lane.cluster else None
+        self._spread = Spread() if lane.has_numbers or lane.cluster or samples > 1 or has_copies else None
 
-    def add(
-        self, groups: Mapping[str, str], checks: Checks, *, error: bool = False, cluster: str | None = None
-    ) -> None:
+    def add(self, groups: Mapping[str, str], checks: Checks, error: bool, cluster: object) -> None:
+        """One sample of one case."""
         values = tuple(checks.values())
         if self._spread:
             self._spread.add(groups.items(), cluster, checks)
             values = tuple(False if type(value) is float else value for value in values)
         self._alike[tuple(groups.items()), tuple(checks), values, error] += 1
-
-    def hope(self, checks: Checks, hoped: Checks) -> None:
-        """Note how far each count would move if this unsure case went well."""
-        self._swing.update({name: bool(hoped[name]) - bool(checks[name]) for name in hoped})
 
     @property
     def metrics(self) -> list[str]:
@@ -67,13 +61,13 @@ class Tally:
     def _evidence(self, group: Group, metric: str, count: int, of: int) -> dict[str, Any]:
         spread = self._spread
         if not (of and spread and (spread.is_clustered or metric in spread.means)):
-            return {"count": count, "of": of, **_bounds(wilson(count, of) if of else None)}
+            return {"count": count, "of": of, **bounds(wilson(count, of) if of else None)}
         sums = spread.sums(group, metric, lower_is_better=metric in self._lane.lower_is_better)
         clusters = {"clusters": sums.clusters} if spread.is_clustered else {}
         if metric not in spread.means:
-            return {"count": count, "of": of, **clusters, **_bounds(sums.of_rate())}
+            return {"count": count, "of": of, **clusters, **bounds(sums.of_rate())}
         interval = sums.of_mean(is_share=metric not in spread.unbounded) if sums.n else None
-        return {"sum": sums.total / UNIT, "of": sums.n, **clusters, **_bounds(interval)}
+        return {"sum": sums.total / UNIT, "of": sums.n, **clusters, **bounds(interval)}
 
     def _rates(self, group: Group, kinds: Iterable[_Alike], void: Collection[str]) -> dict[str, Any]:
         n, metrics = 0, self.metrics
@@ -89,7 +83,7 @@ class Tally:
                     count[name] += times * bool(check)
         evidence = {name: self._evidence(group, name, count[name], of[name]) for name in metrics}
         values = {name: round(total_of(it) / it["of"], 4) + 0.0 if it["of"] else None for name, it in evidence.items()}
-        return {"n": n, "metrics": values, "evidence": evidence}
+        return {"n": n // self._samples, "metrics": values, "evidence": evidence}
 
     def _compare(self, metric: str, threshold: Threshold, rates: Mapping[str, Any]) -> dict[str, Any]:
         evidence = rates["evidence"][metric]
@@ -98,8 +92,11 @@ class Tally:
         met = None if open_ else is_fit and threshold.met(Fraction(str(total_of(evidence))), evidence["of"])
         return {threshold.bound: float(threshold.value), "met": met}
 
-    def summary(self, void: Collection[str] = ()) -> dict[str, Any]:
-        """The fields of a report that follow from its checks. Metrics in `void` are null."""
+    def summary(self, errors: int, swings: Counter[str], void: Collection[str]) -> dict[str, Any]:
+        """The fields of a report that follow from its checks.
+
+        `swings` says how far each count would move if the unsure cases went well. Metrics in `void` are null.
+        """
         members: defaultdict[tuple[str, str], list[_Alike]] = defaultdict(list)
         for kind in self._alike:
             for group in kind[0]:
@@ -107,7 +104,7 @@ class Tally:
         whole = self._rates(WHOLE, self._alike, void)
         thresholds = {name: self._compare(name, limit, whole) for name, limit in self._lane.thresholds.items()}
         for name, limit in self._lane.thresholds.items():
-            evidence, swing = whole["evidence"][name], self._swing[name]
+            evidence, swing = whole["evidence"][name], swings[name]
             if swing and thresholds[name]["met"] is False and limit.met(evidence["count"] + swing, evidence["of"]):
                 thresholds[name]["unsure"] = True
         groups: dict[str, dict[str, Any]] = {}
@@ -115,7 +112,6 @@ class Tally:
             rates = groups.setdefault(grouping, {})[name] = self._rates((grouping, name), kinds, void)
             for metric, floor in self._lane.floors.items():
                 thresholds[floor_name(metric, grouping, name)] = self._compare(metric, floor, rates)
-        errors = sum(times for (*_, error), times in self._alike.items() if error)
         passed = not errors and all(threshold["met"] is not False for threshold in thresholds.values())
         return {
             **whole,

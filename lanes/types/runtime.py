@@ -10,6 +10,16 @@ Reask = Literal["unseen", "all", None]
 """Which runtimes a command asks again, whatever is cached."""
 
 
+class Price(NamedTuple):
+    """For a million tokens, in whatever currency the user pays in."""
+
+    input: float
+    output: float
+
+    def of(self, input: float, output: float) -> float:
+        return (input * self.input + output * self.output) / 1e6
+
+
 class Runtime(NamedTuple):
     name: str
     kind: str
@@ -31,6 +41,16 @@ class Runtime(NamedTuple):
     """In seconds."""
     signals_assumed: bool = False
     """`signals` is not set. A Python target that turns out to be no factory then gives none."""
+    samples: int = 1
+    price: Price | None = None
+    max_calls: int | None = None
+    max_cost: float | None = None
+    payer: str = ""
+    """The runtime whose budget it shares, for a baseline that was made from that one's settings."""
+
+    @property
+    def has_budget(self) -> bool:
+        return self.max_calls is not None or self.max_cost is not None
 
     @property
     def where(self) -> str:

@@ -17,7 +17,8 @@ def lines(row: Mapping[str, Any], *, whole: bool = False) -> Iterator[Line]:
     """With `whole`, every turn and signal. Otherwise only each conversation's last turn."""
     limit = 2000 if whole else 200
     verdict, style = ("ok", "green") if row["passed"] else ("ERROR" if row["error"] else "FAIL", "red")
-    yield Line(wrap(clip(f"{row['id']}: {row['why']}", 400), f"  {verdict} ", "    "), style)
+    passes = f" (passed {row['passes']} of {len(row['samples'])})" if "samples" in row else ""
+    yield Line(wrap(clip(f"{row['id']}{passes}: {row['why']}", 400), f"  {verdict} ", "    "), style)
     for record in row["conversations"]:
         if "name" in record:
             yield Line(f"    [{record['name']}]", "dim")

@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 
 from lanes.grading.reasoning import as_graded
+from lanes.reports.samples import is_flaky, samples_of
 from lanes.reports.stored import Row, Unreadable
 from lanes.types.lane import COINCIDENCE, counts_against
 from lanes.views.metrics import Metrics
@@ -17,6 +18,7 @@ ROOM = 32_000_000
 
 _LONGEST = 4000
 _EXAMPLES = 3
+_FLAKY = 40
 _SIGNALS = ("answer", "walk_surface", "grounding_source", "proposals", "refused", "truncated")
 
 
@@ -29,6 +31,8 @@ class Excerpt:
     size: int = 0
     examples: dict[str, list[Row]] = field(default_factory=dict)
     """For each metric, the first cases that count against it."""
+    flaky: list[tuple[str, int]] = field(default_factory=list)
+    """The first cases that passed in only some of their samples, and in how many."""
 
 
 def _cut(text: str) -> str:
@@ -60,6 +64,8 @@ def _packed(row: Row, against: list[str]) -> bytes:
     words, conversations = list(map(_cut, row["words"])), list(map(_conversation, row["conversations"]))
     numbers = {name: f"{check:g}" for name, check in row["checks"].items() if type(check) is float}
     conversations[-1][-1].update(numbers)
+    if "samples" in row:
+        texts[1] += f" (passed {row['passes']} of {len(row['samples'])})"
     groups = [f"{grouping}={name}" for grouping, name in row["groups"].items()]
     return embedded([outcome, *texts, groups, against, words, conversations])
 
@@ -73,19 +79,22 @@ def _excerpt(report: ReportView, metrics: Metrics, room: int) -> Excerpt:
     excerpt, full = Excerpt(), False
     judged = [(name, report.threshold(name), name in metrics.lower_is_better) for name in metrics.names]
     for row in report.rows():
-        against = [
-            name
+        against = {
+            name: sample
+            for sample in samples_of(row)
             for name, limit, lower in judged
-            if name != COINCIDENCE and counts_against(row["checks"].get(name), limit, lower_is_better=lower)
-        ]
+            if name != COINCIDENCE and counts_against(sample["checks"].get(name), limit, lower_is_better=lower)
+        }
         excerpt.failures += not row["passed"]
-        for name in against:
+        if is_flaky(row) and len(excerpt.flaky) < _FLAKY:
+            excerpt.flaky.append((row["id"], row["passes"]))
+        for name, sample in against.items():
             if len(examples := excerpt.examples.setdefault(name, [])) < _EXAMPLES:
-                examples.append(row)
+                examples.append(sample)
         if full and (row["passed"] or not excerpt.passing):
             continue
         kept = excerpt.passing if row["passed"] else excerpt.failing
-        kept.append(_packed(row, against))
+        kept.append(_packed(row, list(against)))
         excerpt.size += len(kept[-1])
         while excerpt.size > room:  # a failing case takes the place of passing ones
             excerpt.size -= len((excerpt.passing or excerpt.failing).pop())

@@ -41,6 +41,7 @@ def _contradictions(job: Job, head: Head) -> list[str]:
     changed = {
         "the cases changed": cases.sha256() != head["cases_sha256"],
         "the thresholds changed": now != then,
+        "`samples` changed": head.get("samples", 1) != job.runtime.samples,
         "`signals` or `deterministic` changed": lane and not_measured(lane, gives) != head["not_measured"],
     }
     return [text for text, holds in changed.items() if holds]

@@ -6,9 +6,10 @@ from itertools import groupby
 from typing import Any
 
 from lanes.pipeline.build import Built
-from lanes.pipeline.gate import Verdict
+from lanes.pipeline.gate import NOISE, Verdict
 from lanes.project.selection import Job, Selection, is_gated
 from lanes.reports import pins, stored
+from lanes.reports.samples import always_right
 from lanes.reports.stored import Head
 from lanes.system.disk import shown
 from lanes.system.text import Line, clip, count, wrap
@@ -56,7 +57,11 @@ def _table(heads: Mapping[str, Head], main: str, metrics: Sequence[str]) -> Iter
         ["cases", *(f"{head['n']:,}" for head in heads.values()), ""],
     ]
     clusters = [max((it.get("clusters", 0) for it in head["evidence"].values()), default=0) for head in heads.values()]
-    rows += [["clusters", *(f"{number:,}" for number in clusters), ""]] * any(clusters)
+    if any(0 < number < head["n"] for number, head in zip(clusters, heads.values(), strict=True)):
+        rows.append(["clusters", *(f"{number:,}" for number in clusters), ""])
+    if "samples" in heads[main]:
+        rows.append(["samples of each", *(str(head.get("samples", 1)) for head in heads.values()), ""])
+        rows.append(["right every time", *(_rate(always_right(head)) for head in heads.values()), ""])
     for field, label in _COUNTS.items():
         if any(head.get(field) for head in heads.values()):
             rows.append([label, *(f"{head.get(field, 0):,}" for head in heads.values()), ""])
@@ -88,6 +93,10 @@ def _lane(jobs: Sequence[Job], built: Mapping[str, Built]) -> Iterator[Line]:
             yield Line(f"  {job.split} is sealed: {outcome} without its key.")
         elif job.split != "public" and heads[job.split]["passed"] is False:
             yield Line(f"  {job.split} does not pass, which never blocks.", "yellow")
+    if main in stamps and (flaky := stamps[main].flaky):
+        listed = [f"{clip(id, 40)} ({passes}/{runtime.samples})" for id, passes in flaky]
+        text = f"{count(heads[main]['flaky'], 'flaky case')} in {main}, passed only sometimes: {', '.join(listed)}"
+        yield Line(wrap(text + ", ..." * (heads[main]["flaky"] > len(flaky)), "  ", "    "), "yellow")
     split = next((split for split in (main, *stamps) if split in stamps and stamps[split].failures), None)
     if split:
         yield Line(f"  The first failing cases in {split}:")
@@ -142,9 +151,9 @@ def verdict_lines(verdict: Verdict) -> Iterator[Line]:
     yield from (Line(text, "yellow", folds=True) for text in verdict.advice)
     for subject, left_out in groupby(verdict.unenforced, key=lambda it: it.subject):
         yield Line(f"Not enforced: {subject}: {'; '.join(it.text for it in left_out)}.", "yellow", folds=True)
-    yield from (
-        Line(f"{it.subject}: {it.text}.", "yellow", folds=True) for it in verdict.caveats if not verdict.exit_code
-    )
+    for it in verdict.caveats:
+        if not verdict.exit_code or it.name == NOISE:
+            yield Line(f"{it.subject}: {it.text}.", "yellow", folds=True)
     for name, together in groupby(verdict.violations, key=lambda check: check.job.name):
         texts = [check.text for check in together]
         if unshown := texts[_VIOLATIONS_SHOWN:]:

@@ -43,8 +43,9 @@ class Survey:
 
     @property
     def headline(self) -> str:
-        is_cut_off = any(caveat.name == gate.CUT_OFF for caveat in self.verdict.caveats)
-        doubts = ["not checked"] * bool(self.unchecked) + ["with replies cut off"] * is_cut_off
+        caveats = {caveat.name for caveat in self.verdict.caveats}
+        doubts = ["not checked"] * bool(self.unchecked) + ["with replies cut off"] * (gate.CUT_OFF in caveats)
+        doubts += [gate.NOISE] * (gate.NOISE in caveats)
         return f"Gate {self.verdict.outcome}" + (
             f", but {' and '.join(doubts)}" if doubts and self.tone == "unsure" else ""
         )

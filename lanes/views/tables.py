@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from lanes.reports.samples import samples_of
 from lanes.views.reports import Estimate, ReportView, last_exchanges
 
 Cell = str | int | float | None
@@ -44,9 +45,11 @@ def of_rates(reports: Sequence[ReportView], metrics: Sequence[str], by: str | No
     return Table(columns, metrics, rows)
 
 
-def _case_rows(report: ReportView, groupings: Sequence[str], metrics: Sequence[str]) -> Iterator[list[Cell]]:
+def _case_rows(
+    report: ReportView, groupings: Sequence[str], metrics: Sequence[str], sampled: bool
+) -> Iterator[list[Cell]]:
     note = ", ".join(report.marks)
-    for row in report.rows():
+    for number, row in (pair for case in report.rows() for pair in enumerate(samples_of(case), 1)):
         exchanges = [(f"[{name}] " if name else "", asked, replied) for name, asked, replied in last_exchanges(row)]
         yield [
             *(report.runtime, report.lane, report.split, row["id"], int(row["passed"]), row["error"], row["why"]),
@@ -55,11 +58,13 @@ def _case_rows(report: ReportView, groupings: Sequence[str], metrics: Sequence[s
             *(row["expected"], note),
             *(row["groups"].get(name) for name in groupings),
             *(int(check) if type(check := row["checks"].get(name)) is bool else check for name in metrics),
+            *[number] * sampled,
         ]
 
 
 def of_cases(reports: Sequence[ReportView], metrics: Sequence[str]) -> Table:
     groupings = sorted({name for report in reports for name in report.head["groups"]})
     columns = ["runtime", "lane", "split", "id", "passed", "error", "why", "asked", "replied", "expected", "note"]
-    rows = ((cells, ()) for report in reports for cells in _case_rows(report, groupings, metrics))
-    return Table([*columns, *groupings, *metrics], (), rows)
+    sampled = any("samples" in report.head for report in reports)
+    rows = ((cells, ()) for report in reports for cells in _case_rows(report, groupings, metrics, sampled))
+    return Table([*columns, *groupings, *metrics, *["sample"] * sampled], (), rows)

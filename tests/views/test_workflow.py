@@ -58,7 +58,7 @@ def test_the_steps_keep_the_cache_and_the_evidence_when_the_gate_fails(scripted)
     run("Report", 0)
     assert "Gate failed" in (scripted / "step.md").read_text()
     after = list(steps)[list(steps).index("Gate") + 1 :]
-    assert after == ["Save cache/", "Verify", "Report", "Upload results/"]
+    assert after == ["Save cache/", "Verify", "Report", "Compare with the base", "Upload results/"]
     assert all("always()" in steps[name]["if"] or "!cancelled()" in steps[name]["if"] for name in after)
     scripted.write(workflow.PATH, "mine")
     scripted.lanes("init", "--no-cases", "--ci", "github")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from lanes.reports.statistics import mcnemar
+from lanes.reports.statistics import mcnemar, sign_flip_p
 from lanes.system.text import clip, count
 from lanes.views.diff.pairing import Pairing, pair
 from lanes.views.freshness import NOT_BUILT_HERE
@@ -26,6 +26,11 @@ class MetricChange:
     """None when no case has this metric on both sides."""
     shift: float | None
     """The mean of after less before, over the paired cases."""
+    corrected_p: float | None = None
+    """With `--alpha`: one-sided for a worsening, and corrected for the number of metrics."""
+    beyond_noise: bool | None = None
+    smallest_visible: float | None = None
+    """With `--alpha`: about the least worsening that would have been found four times in five."""
 
 
 def is_worse(it: MetricChange) -> bool:
@@ -58,6 +63,8 @@ def _metric(name: str, before: ReportView, after: ReportView, metrics: Metrics, 
         return MetricChange(old, new, lower, 0, 0, 0, None, None)
     is_mean = any(it and it.count is None for it in estimates)
     p = moves.differences.p_of_zero() if is_mean else mcnemar(worse, better)
+    if not is_mean and (moves.is_clustered or "samples" in before.head):
+        p = min(1.0, 2 * min(sign_flip_p([sign * total for total in moves.totals]) for sign in (1, -1)))
     return MetricChange(old, new, lower, paired, worse, better, p, float(moves.differences.mean))
 
 
@@ -75,14 +82,14 @@ def _loosened(before: ReportView, after: ReportView) -> Iterator[str]:
             yield f"the threshold on {name} was loosened from {old[bound]:g} to {new[bound]:g}"
 
 
-def _regressions(
-    before: ReportView, after: ReportView, changes: Mapping[str, MetricChange], pairing: Pairing
-) -> Iterator[str]:
-    if broke := pairing.cases["broke"]:
-        yield f"{count(broke, 'case')} passed before and not after"
+def _eased(before: ReportView, after: ReportView, pairing: Pairing) -> Iterator[str]:
+    """What was done to the lane, and so is never noise."""
     if removed := pairing.unpaired["removed"]:
         yield f"{count(len(removed), 'failing case was', 'failing cases were')} deleted or replaced: {_some(removed)}"
     yield from _loosened(before, after)
+
+
+def _worsened(before: ReportView, after: ReportView, changes: Mapping[str, MetricChange]) -> Iterator[str]:
     for name, it in changes.items():
         fell = it.before is not None and it.after is not None and it.before != it.after
         if is_worse(it) or (fell and ((it.after or 0) > (it.before or 0)) == it.lower_is_better):
@@ -96,8 +103,9 @@ def _regressions(
 
 
 def compare(
-    before: ReportView, after: ReportView, metrics: Metrics, limit: int | None, counted: Collection[str]
-) -> Change:
+    before: ReportView, after: ReportView, metrics: Metrics, limit: int | None, counted: Collection[str], *, noisy: bool
+) -> tuple[Change, Pairing]:
+    """With `noisy`, whether a metric got worse is left to `noise.judged`. Sealed cases cannot be tested so."""
     sealed = before.withheld or after.withheld
     pairing = Pairing() if sealed else pair(before, after, limit)
     if sealed:
@@ -125,9 +133,13 @@ def compare(
             problems.append(f"{name} is no longer measured")
         elif dropped := pairing.metrics[name].dropped:
             notes.append(f"{name} no longer applies to {count(dropped, 'case')}")
-    regressions = list(_regressions(before, after, changes, pairing))
+    regressions = list(_eased(before, after, pairing))
+    if sealed or not noisy:
+        broke = [f"{count(cases['broke'], 'case')} passed before and not after"] * bool(cases["broke"])
+        regressions = [*broke, *regressions, *_worsened(before, after, changes)]
     flips = pairing.flips["broke"], pairing.flips["mended"]
-    return Change(before.name, after.name, after.split, notes, cases, changes, *flips, regressions, problems, compared)
+    names = before.name, after.name, after.split
+    return Change(*names, notes, cases, changes, *flips, regressions, problems, compared), pairing
 
 
 def exit_code(changes: Sequence[Change], counted: Collection[str]) -> int:

@@ -9,6 +9,8 @@ from typing import Any
 import orjson
 from blake3 import blake3
 
+from lanes.reports.clusters import Clusters
+from lanes.reports.samples import mean_checks
 from lanes.reports.statistics import Sums, units
 from lanes.reports.stored import Row
 from lanes.views.reports import ReportView, last_exchanges
@@ -22,15 +24,39 @@ class Moves:
     down: int = 0
     dropped: int = 0
     """It applied to them before, and no longer does."""
-    differences: Sums = field(default_factory=Sums)
+    _alone: Counter[int] = field(default_factory=Counter)
+    """How many independent cases moved by each amount."""
+    _clusters: dict[object, list[int]] = field(default_factory=dict)
 
-    def add(self, before: float, after: float | None) -> None:
+    def add(self, before: float, after: float | None, cluster: object) -> None:
         if after is None:
             self.dropped += 1
             return
         self.up += after > before
         self.down += after < before
-        self.differences.add(1, units(after) - units(before))
+        if cluster is None:
+            self._alone[units(after - before)] += 1
+        else:
+            self._clusters.setdefault(cluster, []).append(units(after - before))
+
+    @property
+    def is_clustered(self) -> bool:
+        return bool(self._clusters)
+
+    @property
+    def totals(self) -> list[int]:
+        """Of each cluster that moved. Thirds that cancel leave a unit or two of rounding, which is no move."""
+        together = (sum(moves) for moves in self._clusters.values() if abs(sum(moves)) > len(moves))
+        return [*filter(None, self._alone.elements()), *together]
+
+    @property
+    def differences(self) -> Sums:
+        sums = Sums()
+        for moved, times in self._alone.items():
+            sums.add(1, moved, times)
+        for moves in self._clusters.values():
+            sums.add(len(moves), sum(moves))
+        return sums
 
 
 @dataclass
@@ -97,7 +123,10 @@ def _flip(old: Row, new: Row) -> dict[str, Any]:
 
 def pair(before: ReportView, after: ReportView, limit: int | None) -> Pairing:
     """Keeps the first `limit` cases that flipped each way."""
-    found = Pairing()
+    found, clusters = Pairing(), Clusters()
+    for row in after.rows():
+        clusters.note(row)
+    clusters.join_copies(after.rows)
     for old, new in _pairs(before, after):
         if old is None or new is None or _question(old) != _question(new):
             found.cases["added" if old is None else "removed" if new is None else "edited"] += 1
@@ -109,9 +138,9 @@ def pair(before: ReportView, after: ReportView, limit: int | None) -> Pairing:
             continue
         found.cases["paired"] += 1
         found.cases["new_errors"] += bool(new["error"] and not old["error"])
-        for name, check in old["checks"].items():
-            if check is not None:
-                found.metrics[name].add(check, new["checks"].get(name))
+        checks, cluster = mean_checks(new), clusters.of(new)
+        for name, check in mean_checks(old).items():
+            found.metrics[name].add(check, checks.get(name), cluster)
         if old["passed"] != new["passed"]:
             way = "broke" if old["passed"] else "mended"
             found.cases[way] += 1

@@ -14,9 +14,10 @@ def _row(name: str, it: MetricChange) -> list[str]:
     rates = ["-" if value is None else rate(value) for value in (it.before, it.after)]
     if it.p is None or not (it.worse or it.better):
         return [clip(name, 40), *rates, "", "", "", ""]
-    reading = "noise?" if it.p >= _LEVEL else "worse" if is_worse(it) else "better"
-    p = "<0.001" if it.p < 0.001 else f"{it.p:.3f}"
-    return [clip(name, 40), *rates, f"{it.worse:,}", f"{it.better:,}", p, reading]
+    p, reading = it.p, "noise?" if it.p >= _LEVEL else "worse" if is_worse(it) else "better"
+    if it.corrected_p is not None and reading != "better":
+        p, reading = it.corrected_p, "worse" if it.beyond_noise else "noise?"
+    return [clip(name, 40), *rates, f"{it.worse:,}", f"{it.better:,}", "<0.001" if p < 0.001 else f"{p:.3f}", reading]
 
 
 def _table(metrics: Mapping[str, MetricChange]) -> Iterator[Line]:
@@ -63,7 +64,29 @@ def _change(change: Change) -> Iterator[Line]:
             yield Line(wrap(f"{label}: {'; '.join(texts)}.", "  ", "    "), "red")
 
 
-def lines(before: str, after: str, changes: Sequence[Change], counted: Collection[str]) -> Iterator[Line]:
+def _sensitivity(changes: Sequence[Change]) -> Iterator[Line]:
+    yield Line("The smallest worsening that it could have seen, four times in five:")
+    for change in changes:
+        sizes = [
+            f"{clip(name, 40)} {f'{it.smallest_visible:.3f}' if it.smallest_visible else 'unknown'}"
+            for name, it in change.metrics.items()
+            if it.paired
+        ]
+        yield Line(wrap(f"{change.after}: {', '.join(sizes)}", "  ", "    "))
+
+
+def _legend(alpha: float | None) -> str:
+    if alpha:
+        test = "For a worsening, p is of a one-sided paired test over clusters, corrected for the number of metrics"
+    else:
+        test = "p is McNemar's exact test, by clusters where there are any, or for a mean the paired t test"
+    noise = f'"noise?" marks a change that chance could explain (p >= {alpha or _LEVEL:g})'
+    return f"worse and better count paired cases. {test}, and {noise}."
+
+
+def lines(
+    before: str, after: str, changes: Sequence[Change], counted: Collection[str], alpha: float | None
+) -> Iterator[Line]:
     yield Line(wrap(f"Before: {before}. After: {after}."))
     unchanged = [change for change in changes if _is_unchanged(change)]
     for change in changes:
@@ -71,8 +94,9 @@ def lines(before: str, after: str, changes: Sequence[Change], counted: Collectio
             yield from _change(change)
     yield Line()
     if any(it.worse or it.better for change in changes for it in change.metrics.values()):
-        text = "worse and better count paired cases. p is McNemar's exact test, or for a mean the paired t test, and"
-        yield Line(wrap(f'{text} "noise?" marks a change that chance could explain (p >= {_LEVEL}).'), "dim")
+        yield Line(wrap(_legend(alpha)), "dim")
+    if alpha and (tested := [change for change in changes if change.split in counted and change.cases["paired"]]):
+        yield from _sensitivity(tested)
     noted: dict[str, list[str]] = {}
     for change in unchanged:
         for note in change.notes:
@@ -85,7 +109,11 @@ def lines(before: str, after: str, changes: Sequence[Change], counted: Collectio
     if any(change.regressions for change in changes if change.split in counted):
         text = f"Regression in {splits}{', and not all of it could be compared' * (code == 2)}."
     else:
-        text = f"Could not compare all of {splits}." if code else f"No regression in {splits}."
+        text = (
+            f"Could not compare all of {splits}."
+            if code
+            else f"No regression in {splits}{' beyond noise' * bool(alpha)}."
+        )
     text += f" {sum(bool(change.metrics) for change in unchanged):,} of {count(len(changes), 'report')} unchanged."
     if others := dict.fromkeys(it.split for it in changes if it.split not in counted and it.regressions):
         text += f" Worse in {' and '.join(others)}, which only --split makes count."
