@@ -81,12 +81,16 @@ def _outcome(task: str, variables: Mapping[str, str]) -> Outcome:
     from lanes.goals import GOALS
     from lanes.pipeline.build import Build
     from lanes.reports import stored
+    from lanes.runtimes.meter import BudgetReached
 
     if task not in GOALS:
         raise LanesError(f'there is no task "{task}"; {suggest(task, GOALS)}')
     build, listener, reports = Build(Path.cwd(), variables), events.Listener(), {}
     with events.heard_by(listener), build.locked(), closing(build):
-        result, built = GOALS[task].reach(build)
+        try:
+            result, built = GOALS[task].reach(build)
+        except BudgetReached as reached:  # it is no bad input, and the next call carries on
+            return Outcome(2, str(reached), {}, listener.warnings)
         for job in (it.job for it in built):
             head = stored.head(job.path)
             reports[job.name] = Report(head["metrics"], head["thresholds"], job.path)

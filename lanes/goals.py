@@ -1,6 +1,6 @@
 """What each task does, for `doit` and `lanes.run` alike."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -9,13 +9,13 @@ from lanes.pipeline import gate
 from lanes.pipeline.build import Build, Built
 from lanes.pipeline.lint import lint
 from lanes.pipeline.pin import pin
-from lanes.pipeline.plan import plan
+from lanes.pipeline.plan import Plan
 from lanes.pipeline.problems import missing_cases, raise_any
 from lanes.pipeline.verify import Verification
 from lanes.project.contract import SPLITS
 from lanes.project.selection import Job, Selection
 from lanes.system.text import Line, count
-from lanes.views import findings, scoreboard
+from lanes.views import costs, findings, scoreboard
 
 
 class Result(NamedTuple):
@@ -30,23 +30,72 @@ class Goal(NamedTuple):
     work: Callable[[Build, Sequence[Built]], Result]
     builds: Sequence[str] = ()
     """The splits whose reports are brought up to date first."""
-    takes_holdout: bool = False
+    takes: Collection[str] = ()
+    """Which of `holdout`, `limit` and `stop`."""
 
     def jobs(self, selection: Selection) -> list[Job]:
-        return [job for job in selection.jobs if job.split in self.builds and (self.takes_holdout or not job.external)]
+        return [
+            job for job in selection.jobs if job.split in self.builds and ("holdout" in self.takes or not job.external)
+        ]
+
+    def _result(self, build: Build) -> tuple[Result, list[Built]]:
+        selection = build.selection
+        if self.builds and selection.limit:
+            return _subset(build, selection.limit), []
+        if selection.stops_early and (stopped := _early(build)):
+            return stopped, []
+        built = build.finish(self.jobs(selection)) if self.builds else []
+        return self.work(build, built), built
 
     def reach(self, build: Build) -> tuple[Result, list[Built]]:
         """Raises LanesError where there is nothing to measure."""
-        if build.selection.external and not self.takes_holdout:
+        if build.selection.external and "holdout" not in self.takes:
             raise LanesError("holdout=PATH stays outside the gate and the pins; use it with plain `doit`")
-        built = build.finish(self.jobs(build.selection)) if self.builds else []
-        return self.work(build, built), built
+        check_options(build.selection, self.takes)
+        result, built = self._result(build)
+        return result._replace(details=[*result.details, *spending(build)]), built
+
+
+def spending(build: Build) -> list[Line]:
+    return list(costs.of_command(build.project, build.accounts, build.books().built))
+
+
+def check_options(selection: Selection, takes: Collection[str]) -> None:
+    for name in selection.options:
+        if name not in takes:
+            tasks = [f"`doit{f' {task}' * (task != 'score')}`" for task, goal in GOALS.items() if name in goal.takes]
+            cause = "asks only some cases, so it gates and pins nothing; it " * (name == "limit")
+            raise LanesError(
+                f"{name}= {cause}is only for {', '.join(tasks[:-1])}{' and ' * bool(tasks[1:])}{tasks[-1]}"
+            )
+    if selection.limit and (selection.stops_early or selection.external):
+        raise LanesError("limit= goes with neither stop= nor holdout=; leave one out")
+
+
+def _subset(build: Build, limit: int) -> Result:
+    from lanes.pipeline.subset import subsets
+    from lanes.views import cut_short
+
+    if not (found := list(subsets(build, limit))):
+        raise LanesError("limit= leaves out sealed holdouts, and no other selected split has cases; select another")
+    has_errors = any(it.measured.report.head["errors"] or "judge_errors" in it.measured.report.head for it in found)
+    text = f"With limit={limit}, no report was written and nothing was gated. The replies are cached for the full run."
+    errors = [Line("some cases had an error; the next run asks only those again", "error")] * has_errors
+    return Result(2 * has_errors, [*errors, Line(text, "yellow", folds=True)], list(cut_short.of_subsets(found)))
+
+
+def _early(build: Build) -> Result | None:
+    from lanes.pipeline import early
+    from lanes.views import cut_short
+
+    stop = early.stop(build)
+    return stop and Result(2 if stop.problems else 1, list(cut_short.verdict(stop)), list(cut_short.examples(stop)))
 
 
 def _gate(build: Build, built: Sequence[Built]) -> Result:
     selection = build.selection
     jobs, verdict = GOALS["gate"].jobs(selection), gate.enforce(selection, built)
-    board = list(scoreboard.lines(selection, jobs, built)) if jobs else []
+    board = list(scoreboard.lines(selection, jobs, built, build.accounts)) if jobs else []
     return Result(verdict.exit_code, list(scoreboard.verdict_lines(verdict)), board)
 
 
@@ -55,7 +104,10 @@ def _score(build: Build, built: Sequence[Built]) -> Result:
     if not selection.jobs:
         raise_any(missing_cases(selection))
         raise LanesError(f"no selected lane has a {' or '.join(selection.splits)} split; select another")
-    board, verdict = list(scoreboard.lines(selection, selection.jobs, built)), gate.enforce(selection, built)
+    board, verdict = (
+        list(scoreboard.lines(selection, selection.jobs, built, build.accounts)),
+        gate.enforce(selection, built),
+    )
     if verdict.gated or verdict.problems:
         return Result(verdict.exit_code, list(scoreboard.verdict_lines(verdict)), board)
     cause = "no selected runtime has `gate` on" if "public" in selection.splits else "only the public split is gated"
@@ -67,7 +119,7 @@ def _pin(build: Build, _: object) -> Result:
 
 
 def _verify(build: Build, _: object, *, hashes: bool = True, rerun: bool = True) -> Result:
-    verification = Verification(build.selection)
+    verification = Verification(build.selection, build.accounts)
     if hashes:
         verification.hashes()
     if rerun:
@@ -76,7 +128,7 @@ def _verify(build: Build, _: object, *, hashes: bool = True, rerun: bool = True)
 
 
 def _plan(build: Build, _: object) -> Result:
-    return Result(0, list(findings.of_plan(plan(build))))
+    return Result(0, list(findings.of_plan(Plan(build))))
 
 
 def _lint(build: Build, _: object) -> Result:
@@ -98,16 +150,16 @@ def _report(build: Build, _: object) -> Result:
 
 
 GOALS = {
-    "build": Goal("Builds the reports, and gates nothing.", lambda *_: Result(0, ()), SPLITS, takes_holdout=True),
-    "score": Goal("The default: builds, prints the scoreboard, gates.", _score, SPLITS, takes_holdout=True),
-    "gate": Goal("Builds the public splits and enforces their thresholds.", _gate, ["public"]),
+    "build": Goal("Builds the reports, and gates nothing.", lambda *_: Result(0, ()), SPLITS, ["holdout", "limit"]),
+    "score": Goal("The default: builds, prints the scoreboard, gates.", _score, SPLITS, ["holdout", "limit", "stop"]),
+    "gate": Goal("Builds the public splits and enforces their thresholds.", _gate, ["public"], ["stop"]),
     "pin": Goal("Builds, then accepts the reports as the pins.", _pin, SPLITS),
     # `verify` does both parts itself: as a group it would stop at the first mismatch, or exit 2 under --continue.
     "verify": Goal("Checks the pins, then asks everything again and compares bytes.", _verify),
     "verify:hashes": Goal("Recomputes SHA-256 over the reports against the pins.", partial(_verify, rerun=False)),
     "verify:rerun": Goal("Asks everything again, uncached, and compares bytes.", partial(_verify, hashes=False)),
-    "plan": Goal("Counts what is cached and what would be asked.", _plan, takes_holdout=True),
-    "lint": Goal("Checks the case files.", _lint, takes_holdout=True),
+    "plan": Goal("Counts what would be asked, and estimates its cost.", _plan, takes=["holdout", "limit"]),
+    "lint": Goal("Checks the case files.", _lint, takes=["holdout"]),
     "audit": Goal("Runs cheating runtimes against each lane and says which get through.", _audit),
     "report": Goal("Writes report.html, junit.xml and summary.md beside the reports.", _report),
 }

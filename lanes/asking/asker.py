@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import NamedTuple
 
+from lanes.asking.accounts import Accounts
 from lanes.asking.guard import Guard
 from lanes.asking.inquiry import Answers, Inquiry, Usage
 from lanes.asking.store import Backlog, Store
 from lanes.runtimes.child import Result
+from lanes.runtimes.meter import BudgetReached, Meter
 from lanes.runtimes.pool import Pool, Transport
 from lanes.runtimes.protocol import Failure, RuntimeStopped
 from lanes.system import events
@@ -34,7 +36,7 @@ class Order(NamedTuple):
 _USUAL = Order()
 
 
-def transport(guard: Guard, scheduler: str | None = None, *, echo: bool = False) -> Transport:
+def _transport(guard: Guard, meter: Meter, scheduler: str | None, echo: bool) -> Transport:
     """Processes here, or a Dask cluster. With `echo`, what they print is shown. Nothing starts before it is needed."""
     if guard.runtime.kind == "recorded":
         from lanes.asking.recording import Playback
@@ -43,13 +45,23 @@ def transport(guard: Guard, scheduler: str | None = None, *, echo: bool = False)
     if scheduler and not CONFINED.get():
         from lanes.asking.cluster import Cluster
 
-        return Cluster(scheduler, guard)
-    return Pool(guard.runtime, guard.observer, guard.manifest.apply, echo=echo)
+        return Cluster(scheduler, guard, meter)
+    return Pool(guard.runtime, guard.observer, guard.manifest.apply, meter=meter, echo=echo)
 
 
 class Asker:
-    def __init__(self, guard: Guard, store: Store, transport: Transport, order: Order = _USUAL) -> None:
-        self.guard, self._store, self._transport, self._order = guard, store, transport, order
+    def __init__(
+        self,
+        guard: Guard,
+        store: Store,
+        accounts: Accounts,
+        scheduler: str | None = None,
+        order: Order = _USUAL,
+        *,
+        echo: bool = False,
+    ) -> None:
+        self.guard, self._store, self._accounts, self._order = guard, store, accounts, order
+        self._transport = _transport(guard, accounts.meter(guard.runtime), scheduler, echo)
         self._confined = CONFINED.get()
         self._stopped: RuntimeStopped | None = None
         self._last_sample = 0
@@ -67,6 +79,9 @@ class Asker:
                     self._note(self._store.add(results), failures)
                     asked += len(results)
                     advance(len(results))
+        except BudgetReached:
+            self.settle()
+            raise
         except RuntimeStopped as stopped:
             self._stopped = stopped
             self.settle()
@@ -74,6 +89,7 @@ class Asker:
                 raise
             events.warn(f"the baseline cannot run, so coincidence_rate is null: {stopped}")
         finally:
+            self._accounts.book(inquiry, self._transport.meter, asked)
             if asked < backlog.missing:
                 self._store.give_up("exception")
         manifest, guard = self.settle(), self.guard
@@ -120,8 +136,10 @@ class Asker:
         self._transport.close()
 
 
-def ask_afresh(inquiry: Inquiry, observer: Observer, scheduler: str | None = None, order: Order = _USUAL) -> Answers:
+def ask_afresh(
+    inquiry: Inquiry, observer: Observer, accounts: Accounts, scheduler: str | None = None, order: Order = _USUAL
+) -> Answers:
     """Without the cache, in processes that are asked nothing else."""
     guard = Guard(inquiry.runtime, observer)
-    with closing(Asker(guard, Store(), transport(guard, scheduler), order)) as asker:
+    with closing(Asker(guard, Store(), accounts, scheduler, order)) as asker:
         return asker.ask(inquiry)

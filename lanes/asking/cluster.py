@@ -14,6 +14,7 @@ from lanes.asking.guard import Guard
 from lanes.asking.shard import Answered, Refusal
 from lanes.errors import LanesError
 from lanes.runtimes.child import Result
+from lanes.runtimes.meter import Meter
 from lanes.runtimes.protocol import RuntimeStopped
 from lanes.system import events
 from lanes.system.masking import mask
@@ -40,13 +41,15 @@ class _Sent(NamedTuple):
 class Cluster:
     """A `Transport`. Each worker runs one shard at a time, with the runtime's `workers` and `concurrency`."""
 
-    def __init__(self, address: str, guard: Guard) -> None:
+    def __init__(self, address: str, guard: Guard, meter: Meter) -> None:
+        if guard.runtime.has_budget:
+            raise LanesError(f"{guard.runtime.where}: a budget cannot be held on a cluster; leave out scheduler=")
         try:
             import distributed
         except ImportError:
             raise LanesError('scheduler= needs dask.distributed; install lanes with its "dask" extra') from None
         self._dask: Any = distributed
-        self._address, self._guard = address, guard
+        self._address, self._guard, self.meter = address, guard, meter
         self._smallest_shard = guard.runtime.workers * guard.runtime.concurrency
         self._build = os.urandom(8).hex()
         self._client: Any = None
@@ -106,6 +109,7 @@ class Cluster:
             if isinstance(outcome, Answered):
                 self._guard.manifest.apply(outcome.events)
                 results += outcome.results
+                self.meter.spent += outcome.spent
                 fits = int(len(done.requests) * _SHARD_SECONDS / (time.monotonic() - done.at))
                 self._sizes[worker] = max(self._smallest_shard, min(fits, 8 * len(done.requests), _LARGEST_SHARD))
                 continue

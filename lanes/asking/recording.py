@@ -16,6 +16,7 @@ from lanes.cases.replies import Row
 from lanes.errors import LanesError
 from lanes.runtimes import protocol
 from lanes.runtimes.child import Result
+from lanes.runtimes.meter import Meter
 from lanes.runtimes.protocol import Failure
 from lanes.runtimes.recorded import file_of
 from lanes.runtimes.worker.exchange import one_message
@@ -76,6 +77,7 @@ class Playback:
 
     def __init__(self, runtime: Runtime, root: str) -> None:
         self._runtime, self._root, self._refuses = runtime, root, runtime.own["empty_is_refusal"]
+        self.meter = Meter(runtime)
 
     @cached_property
     def _recording(self) -> Recording:

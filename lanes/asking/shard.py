@@ -10,6 +10,7 @@ from lanes.runtimes.child import Result
 from lanes.runtimes.declared import declared, differing
 from lanes.runtimes.pool import Pool
 from lanes.types.runtime import Request, Runtime
+from lanes.types.spending import Spending
 from lanes.versions.digests import FileDigests
 from lanes.versions.manifest import Manifest
 from lanes.versions.observer import Observer, summarise
@@ -24,6 +25,7 @@ class Answered(NamedTuple):
     results: list[Result]
     events: list[Sequence[str]]
     """All that the runtime has read on this worker, for the build to compare with its own checkout."""
+    spent: Spending
 
 
 class Refusal(NamedTuple):
@@ -79,10 +81,11 @@ def answer(
         try:
             if changed := differing(expected, declared(runtime, lease.observer)):
                 return differs(changed)
+            spent = lease.pool.meter.spent = Spending()
             results = [result for some in lease.pool.send(iter(requests), seed, patient=True) for result in some]
             changed = differing(expected, declared(runtime, lease.observer))
             changed += Manifest(lease.events).changed(lease.observer)
-            return differs(changed) if changed else Answered(results, list(lease.events))
+            return differs(changed) if changed else Answered(results, list(lease.events), spent)
         except LanesError as error:
             return Refusal(str(error))
         finally:

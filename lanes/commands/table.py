@@ -1,6 +1,7 @@
 """`lanes table`: the reports on disk, for a paper or a spreadsheet."""
 
 import argparse
+from dataclasses import replace
 from itertools import islice
 
 from lanes.errors import LanesError
@@ -9,7 +10,7 @@ from lanes.project import config
 from lanes.project.selection import check_known
 from lanes.system.disk import shown
 from lanes.terminal import say, warn
-from lanes.views import narrowing, tables
+from lanes.views import costs, narrowing, tables
 from lanes.views.freshness import checked
 from lanes.views.metrics import by_lane, metrics_of
 from lanes.views.reports import ReportView, places
@@ -23,6 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     shape = parser.add_mutually_exclusive_group()
     shape.add_argument("--by", metavar="GROUPING", help="a row for each group, as in --by pattern")
     shape.add_argument("--cases", action="store_true", help="a row for each case")
+    shape.add_argument("--cost", action="store_true", help="tokens, cost and latency, even where only latency is known")
     narrowing.add_options(parser)
 
 
@@ -46,6 +48,9 @@ def run(arguments: argparse.Namespace) -> int:
     lanes = by_lane(_chosen(project, arguments))
     metrics = {lane: metrics_of(project.layout, together).names for lane, together in lanes.items()}
     whole = arguments.format == "csv"  # a spreadsheet takes one table, and a reader one for each lane
+    bills, priced = costs.bills(project), {name for name, runtime in project.runtimes.items() if runtime.price}
+    reports = (report for together in lanes.values() for report in together)
+    is_metered = any(it.runtime in priced or costs.bill_of(it, bills).is_metered for it in reports)
     for number, ids in enumerate([list(lanes)] if whole else [[id] for id in lanes]):
         found = [report for id in ids for report in lanes[id]]
         names = list(dict.fromkeys(name for id in ids for name in metrics[id]))
@@ -60,6 +65,8 @@ def run(arguments: argparse.Namespace) -> int:
             if arguments.cases
             else tables.of_rates(found, names, arguments.by, lane=whole)
         )
+        if arguments.cost or (is_metered and arguments.by is None and not arguments.cases):
+            table = replace(table, bills=[costs.bill_of(report, bills) for report in found])
         if number:
             say()
         lines = FORMATS[arguments.format](table, ids[0])

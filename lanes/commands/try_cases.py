@@ -1,29 +1,23 @@
 """`lanes try`: a few cases, shown in full. It fills the cache and writes no results."""
 
 import argparse
-import json
 import re
 from contextlib import closing
 from difflib import get_close_matches
 from heapq import nsmallest
 
-from lanes.asking.asker import Asker, transport
-from lanes.asking.guard import Guard
-from lanes.asking.inquiry import Answers, Inquiry
-from lanes.asking.store import CachedStore
-from lanes.cache import records
-from lanes.cases.loading import Cases
 from lanes.errors import LanesError
+from lanes.goals import spending
+from lanes.pipeline.build import Build
 from lanes.pipeline.measure import Work, measure, prepared
-from lanes.pipeline.stamps import observer_of
 from lanes.project import config
-from lanes.project.selection import Job, Selection, select
+from lanes.project.selection import Job, Selection
 from lanes.reports.rows import groups_of
+from lanes.reports.writing import rows_in
 from lanes.system import disk
 from lanes.system.text import count
 from lanes.terminal import say, show
 from lanes.types.lane import Case
-from lanes.versions.observer import Observer
 from lanes.views import conversation
 
 
@@ -71,13 +65,6 @@ def _spread(work: Work, limit: int) -> list[Case]:
     return nsmallest(limit, work.cases, key=rank)
 
 
-def _with(work: Work, chosen: list[Case]) -> Work:
-    cases = Cases()
-    for case in chosen:
-        cases.add(0, case)
-    return work._replace(cases=cases, baseline=None)
-
-
 def _chosen(selection: Selection, jobs: list[Job], ids: list[str] | None, limit: int) -> list[Work]:
     """An id is tried wherever it stands, since splits and versions may each have a case of that name."""
     works, known = [], set[str]()
@@ -85,8 +72,8 @@ def _chosen(selection: Selection, jobs: list[Job], ids: list[str] | None, limit:
         with prepared(selection.project, job) as work:
             chosen = [case for case in work.cases if case["id"] in ids] if ids else _spread(work, limit)
         if chosen and not ids:
-            return [_with(work, chosen)]
-        works += [_with(work, chosen)] if chosen else []
+            return [work.with_cases(chosen)]
+        works += [work.with_cases(chosen)] if chosen else []
         known.update(case["id"] for case in work.cases)
     if not known:
         raise LanesError(f"{disk.shown(jobs[0].lane.path)} has no dev or public cases; add some")
@@ -97,17 +84,12 @@ def _chosen(selection: Selection, jobs: list[Job], ids: list[str] | None, limit:
     return works
 
 
-def _try(work: Work, observer: Observer) -> bool:
+def _try(work: Work, build: Build) -> bool:
     """Whether every conversation got its replies."""
     say(work.job.name, "bold")
-
-    def ask(inquiry: Inquiry) -> Answers:
-        guard = Guard(inquiry.runtime, observer)
-        with closing(Asker(guard, CachedStore(guard), transport(guard, echo=True))) as asker:
-            return asker.ask(inquiry)
-
-    report, (usage, *_) = measure(work, ask)
-    rows = json.loads(b"".join(report.content.chunks()))["cases"]
+    build.rest(keep=work.job.runtimes)
+    report, (usage, *_) = measure(work._replace(baseline=None), build.ask)
+    rows = list(rows_in(report.content))
     for row in rows:
         show(conversation.lines(row, whole=True))
     passed, errors = sum(bool(row["passed"]) for row in rows), sum(bool(row["error"]) for row in rows)
@@ -117,16 +99,14 @@ def _try(work: Work, observer: Observer) -> bool:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    project = config.load(config.find_root())
-    variables = {"lane": arguments.lane}
+    variables = {"lane": arguments.lane} | ({} if arguments.runtime is None else {"runtime": arguments.runtime})
     if "," in arguments.lane:
         raise LanesError("give one lane at a time")
-    selection = select(project, variables if arguments.runtime is None else {**variables, "runtime": arguments.runtime})
+    build = Build(config.find_root(), variables, echo=True)
+    selection = build.selection
     chosen = (_chosen(selection, jobs, arguments.case, arguments.limit) for jobs in _jobs(selection, arguments.lane))
     works = [work for some in chosen for work in some]
-    with disk.locked(project.root):
-        observer = observer_of(project)
-        answered = [_try(work, observer) for work in works]
-        if observer.files.has_news:
-            records.write(project.cache, records.DIGESTS, observer.files.dump())
+    with build.locked(), closing(build):
+        answered = [_try(work, build) for work in works]
+        show(spending(build))
     return 0 if all(answered) else 2

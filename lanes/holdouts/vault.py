@@ -13,6 +13,7 @@ from lanes.project.scorer import ScorerFailed
 from lanes.project.selection import Job
 from lanes.reports import stored
 from lanes.reports.writing import Measured, Rendered
+from lanes.runtimes.meter import BudgetReached
 from lanes.runtimes.protocol import RuntimeStopped
 from lanes.system import events
 from lanes.system.confinement import CONFINED, muted
@@ -57,6 +58,8 @@ def _confined(job: Job, lane: Lane) -> Iterator[None]:
             yield
     except BadCases as bad:
         raise _without_text(bad, lane) from None
+    except BudgetReached:
+        raise
     except Exception as error:
         cause = _CAUSES.get(type(error), f"it met a {type(error).__name__}")
         raise LanesError(f"{job.name}: {cause}; its message is withheld, {_WITHHELD}") from None

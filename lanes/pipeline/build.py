@@ -9,7 +9,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from lanes.asking.asker import Asker, ask_afresh, transport
+from lanes.asking.accounts import Accounts
+from lanes.asking.asker import Asker, ask_afresh
 from lanes.asking.guard import Guard
 from lanes.asking.inquiry import Answers, Ask, Inquiry
 from lanes.asking.store import CachedStore
@@ -17,7 +18,7 @@ from lanes.cache import records, shelf
 from lanes.cache.remote import Remote
 from lanes.cases.loading import BadCases, Cases
 from lanes.errors import LanesError
-from lanes.pipeline import clean, contacts, stamps
+from lanes.pipeline import clean, contacts, ledger, stamps
 from lanes.pipeline.measure import measure, prepared
 from lanes.pipeline.stamps import Freshness, Stamp, observer_of
 from lanes.project import config, folders
@@ -33,8 +34,6 @@ from lanes.versions.observer import Observer
 class Built(NamedTuple):
     job: Job
     stamp: Stamp
-    asked: Counter[str]
-    """How many conversations this command asked of each runtime."""
     rebuilt: bool = False
     reused: Mapping[str, int] = {}
     """How many replies of each runtime came from earlier commands. All did, for one that is not here."""
@@ -43,9 +42,11 @@ class Built(NamedTuple):
 class Build:
     """Lasts for one command. `doit -n` calls `run` from several threads, which take turns for each runtime."""
 
-    def __init__(self, root: Path, variables: Mapping[str, str]) -> None:
-        self._variables = variables
+    def __init__(self, root: Path, variables: Mapping[str, str], *, echo: bool = False) -> None:
+        """With `echo`, what the runtimes print is shown."""
+        self._variables, self._echo = variables, echo
         self.selection = select(config.load(root), variables)
+        self.accounts = Accounts()
         self._built: dict[str, Built] = {}
         self._askers: dict[str, Asker] = {}
         self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
@@ -87,10 +88,16 @@ class Build:
         before = self.project
         self.selection, self._freshness = select(config.load(before.root), self._variables), None
         if self.project != before:
-            self._rest(keep=())
+            self.rest()
             self._askers, self._built = {}, {}
         jobs = self.selection.jobs
         self._built = {name: it for name, it in self._built.items() if it.rebuilt and it.job in jobs}
+
+    def drop_options(self) -> list[str]:
+        dropped = list(self.selection.options)
+        self._variables = {name: value for name, value in self._variables.items() if name not in dropped}
+        self.selection = self.selection._replace(options={})
+        return dropped
 
     def current(self, job: Job) -> Job:
         """With today's settings and contract."""
@@ -117,7 +124,7 @@ class Build:
         stamp, _ = stamps.read(job)
         if stamp is None or self.freshness.reasons(job, stamp, self.selection.reask):
             return False
-        self._built[job.name] = Built(job, stamp, Counter())
+        self._built[job.name] = Built(job, stamp)
         return True
 
     def why(self, job: Job, fingerprints: "array[int] | None" = None) -> str:
@@ -138,13 +145,13 @@ class Build:
         if name not in self._askers:
             guard = Guard(inquiry.runtime, self.observer)
             store = CachedStore(guard, self.remote, self.selection.reask)
-            self._askers[name] = Asker(guard, store, transport(guard, self.selection.scheduler))
+            self._askers[name] = Asker(guard, store, self.accounts, self.selection.scheduler, echo=self._echo)
         try:
             return self._askers[name].ask(inquiry)
         finally:
             self._share([shelf.version_hash(self._askers[name].guard.declared)])
 
-    def _rest(self, keep: Sequence[str]) -> None:
+    def rest(self, keep: Sequence[str] = ()) -> None:
         """End the processes of the runtimes that no other thread is using, since each may hold a model."""
         for name, asker in list(self._askers.items()):
             if name not in keep and self._locks[name].acquire(blocking=False):
@@ -161,7 +168,7 @@ class Build:
             except LanesError as error:
                 yield str(error)
 
-    def _begin(self) -> None:
+    def begin(self) -> None:
         """From here on, only what this command asks counts as contact."""
         with self._door:
             if not self._has_begun:
@@ -169,18 +176,18 @@ class Build:
             self._has_begun = True
 
     def run(self, job: Job) -> None:
-        self._begin()
+        self.begin()
         if job.locked:
             return
-        names = sorted({job.runtime.name, *filter(None, [job.runtime.baseline, job.lane.contract.judge])})
+        names = job.runtimes
         ask: Ask = self.ask
         if job.private:
             declared(job.runtime, self.observer)  # in the vault, a fault in its settings would be withheld
-            ask = partial(ask_afresh, observer=self.observer)
+            ask = partial(ask_afresh, observer=self.observer, accounts=self.accounts)
         with ExitStack() as locks:
             for name in names:
                 locks.enter_context(self._locks[name])
-            self._rest(keep=() if job.private else names)
+            self.rest(keep=() if job.private else names)
             ownership.claim(self.project.results, job.runtime.name, job.lane.id)
             stored.head_if_intact(job.path)  # refuses to overwrite a report of a newer format
             inputs, listener = self.freshness.inputs(job), events.listener()
@@ -202,21 +209,19 @@ class Build:
         if not job.external:
             summary.refresh(self.project.results, job.runtime.name, job.lane.id)
         provenance.record(job, sha256, measured.usages)
-        asked: Counter[str] = Counter()
         reused: Counter[str] = Counter()
         for usage in measured.usages:
-            asked[usage.runtime.name] += usage.asked
             reused[usage.runtime.name] += usage.reused
         stamp = stamps.of(job, measured, inputs, sha256, sorted(cases.unread))
         stamps.write(job, stamp, cases.fingerprints)
         if not job.private and any(used["unseen"] for used in stamp.runtimes.values()):
             with self._door:
                 contacts.record(self.project.cache, job, reused)
-        return Built(job, stamp, asked, rebuilt=True, reused=reused)
+        return Built(job, stamp, rebuilt=True, reused=reused)
 
     def finish(self, jobs: Sequence[Job]) -> list[Built]:
         """Vouch for these reports now. It trusts no scheduler: a job that doit skipped is built here."""
-        self._begin()
+        self.begin()
         disk.sweep(self.project.layout.outputs.partial_files())
         for job in jobs:
             if not self.is_fresh(job):
@@ -238,8 +243,25 @@ class Build:
             if changes := [change for change in again.changes(it.job, it.stamp) if stamps.UNCACHED not in change]:
                 raise LanesError(f"{it.job.name}: {changes[0]}, during the run; run again")
 
+    def books(self) -> ledger.Books:
+        """What this command has spent on its jobs, and what the cache has saved it."""
+        books, jobs = ledger.Books(self.project.cache, self.accounts), {job.name for job in self.selection.jobs}
+        used: dict[ledger.Key, tuple[str, int | None]] = {
+            (job, name): (shelf.version_hash(self._askers[name].guard.declared), None)
+            for job, name in self.accounts.spent
+            if job in jobs and name in self._askers
+        }
+        for job, it in self._built.items() if self._has_begun else ():
+            used |= {(job, name): (of["declared"], of["conversations"]) for name, of in it.stamp.runtimes.items()}
+        for key, (version, needed) in used.items():
+            if not ledger.is_free(self.project.runtime(key[1])):
+                books.enter(key, version, needed)
+        return books
+
     def close(self, *, save: bool = True) -> None:
-        self._rest(keep=())
+        if save:
+            self.books().save()
+        self.rest()
         for name in self._shelves_used() if save else ():
             shelf.touch(self.project.cache, name)
         if save and self.observer.files.has_news:

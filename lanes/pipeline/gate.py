@@ -1,7 +1,6 @@
 """Judges the public reports on disk. `doit gate` and the views of `doit report` share this one verdict."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from math import ceil
@@ -223,21 +222,27 @@ def _has_clusters(job: Job) -> bool:
 
 def _as_last_built(job: Job) -> Built | None:
     stamp, _ = stamps.read(job)
-    return Built(job, stamp, Counter(), reused=contacts.reused(job.lane.layout.cache, job)) if stamp else None
+    return Built(job, stamp, reused=contacts.reused(job.lane.layout.cache, job)) if stamp else None
 
 
-def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
-    """`built` is what this command has built. For any other report, the cache says how it was made."""
-    problems, text_only = missing_cases(selection), False
-    checks: list[Check] = []
-    counts, undecided = dict.fromkeys(_COUNTED, 0), []
-    jobs, left_out = selection.gated, omissions.of_project(selection)
-    caveats: list[Caveat] = []
+def foreseen(selection: Selection) -> tuple[list[Problem], list[Omission]]:
+    """What is wrong before anything is asked."""
+    problems, left_out = missing_cases(selection), list[Omission]()
     for runtime in (runtime for runtime in selection.runtimes if runtime.kind == "recorded"):
         from lanes.pipeline.recordings import survey
 
         shared, unused = survey(selection.project, runtime)
         problems, left_out = problems + shared, left_out + unused
+    return problems, left_out
+
+
+def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
+    """`built` is what this command has built. For any other report, the cache says how it was made."""
+    (problems, unused), text_only = foreseen(selection), False
+    checks: list[Check] = []
+    counts, undecided = dict.fromkeys(_COUNTED, 0), []
+    jobs, left_out = selection.gated, omissions.of_project(selection) + unused
+    caveats: list[Caveat] = []
     for job in jobs:
         try:
             head = stored.head(job.path)

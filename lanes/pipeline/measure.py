@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from lanes.asking.inquiry import Ask, Inquiry
+from lanes.asking.inquiry import Ask, Inquiry, Usage
 from lanes.asking.telling import teller
 from lanes.cases import loading
 from lanes.cases.loading import Cases
@@ -85,8 +85,8 @@ def prepared(project: Project, job: Job) -> Iterator[Work]:
         yield Work(job, lane, cases, baseline, *grading)
 
 
-def measure(work: Work, ask: Ask, rulings: judging.Rulings | None = None) -> Measured:
-    """With `rulings`, the judge is not asked."""
+def builder_for(work: Work, ask: Ask, rulings: judging.Rulings | None = None) -> tuple[RowBuilder, list[Usage]]:
+    """Asks all that scoring the cases takes. With `rulings`, the judge is not asked."""
     runtime, answers, sources = work.job.runtime, [], []
     for inquiry in work.inquiries():
         answers.append(ask(inquiry))
@@ -97,5 +97,10 @@ def measure(work: Work, ask: Ask, rulings: judging.Rulings | None = None) -> Mea
         answers.append(ask(work.judging(work.judge, answers[0].lookup)))
         rulings = judging.rulings(work.judge, answers[-1].lookup)
     builder = RowBuilder(work.lane, runtime, *sources, reviewed=work.reviewed, rulings=rulings)
-    measured = Measured(render(work.job, work.lane, work.cases, builder), [it.usage for it in answers if it.usage])
+    return builder, [it.usage for it in answers if it.usage]
+
+
+def measure(work: Work, ask: Ask, rulings: judging.Rulings | None = None) -> Measured:
+    builder, usages = builder_for(work, ask, rulings)
+    measured = Measured(render(work.job, work.lane, work.cases, builder), usages)
     return vault.totals_only(measured) if work.job.private else measured

@@ -1,12 +1,17 @@
-"""`doit plan`: how many conversations a build would ask."""
+"""`doit plan`: what a build would ask, and about what that would cost."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from lanes.asking.guard import Guard
 from lanes.asking.inquiry import Inquiry
 from lanes.asking.store import CachedStore, Store
+from lanes.cache.shelf import version_hash
+from lanes.pipeline import ledger
 from lanes.pipeline.build import Build
+from lanes.pipeline.estimate import Estimate
 from lanes.pipeline.measure import prepared
+from lanes.pipeline.mixing import limited
 from lanes.pipeline.problems import missing_cases, raise_any
 from lanes.project.selection import Job
 
@@ -15,34 +20,47 @@ class Needed(NamedTuple):
     cached: int
     missing: int
     unheard: int = 0
-    """For a judge: the cases whose replies are still to come, any of which it may be asked about."""
+    """For a judge: the replies that are still to come, any of which it may be asked about."""
 
 
-def plan(build: Build) -> dict[str, Needed | None]:
-    """By job, and then its judge. None for a holdout whose key is not here."""
-    raise_any(missing_cases(build.selection))
-    stores: dict[str, Store] = {}
-    needed: dict[str, Needed | None] = {}
+class Plan:
+    def __init__(self, build: Build) -> None:
+        raise_any(missing_cases(build.selection))
+        self._build, self._ledger = build, ledger.read(build.project.cache)
+        self._stores: dict[str, Store] = {}
+        self.estimates: dict[str, Estimate] = {}
+        """For each runtime that may be paid for."""
+        jobs = (job for job in build.selection.jobs if not (job.private and build.selection.limit))
+        self.jobs = dict(pair for job in jobs for pair in self._of_job(job))
+        """By job, and then its judge. None for a holdout whose key is not here."""
 
-    def counted(inquiry: Inquiry, job: Job) -> tuple[Store, Needed]:
-        name = inquiry.runtime.name
-        if not job.private and name not in stores:
-            stores[name] = CachedStore(Guard(inquiry.runtime, build.observer), build.remote, build.selection.reask)
-        store = Store() if job.private else stores[name]
+    def _counted(self, inquiry: Inquiry, job: Job, unheard: int = 0) -> tuple[Store, Needed]:
+        build, runtime = self._build, inquiry.runtime
+        if not job.private and runtime.name not in self._stores:
+            self._stores[runtime.name] = CachedStore(
+                Guard(runtime, build.observer), build.remote, build.selection.reask
+            )
+        store = Store() if job.private else self._stores[runtime.name]
         backlog = store.backlog(inquiry.requests)
-        cached, missing = backlog.cached, backlog.missing
-        return store, Needed(cached + missing, 0) if build.is_fresh(job) else Needed(cached, missing)
+        if build.is_fresh(job):
+            return store, Needed(backlog.cached + backlog.missing, 0)
+        if (backlog.missing or unheard) and not ledger.is_free(runtime):
+            if runtime.name not in self.estimates:
+                version = version_hash(Guard(runtime, build.observer).declared)
+                self.estimates[runtime.name] = Estimate(runtime, version, self._ledger)
+            self.estimates[runtime.name].add(job.name, backlog, unheard)
+        return store, Needed(backlog.cached, backlog.missing, unheard)
 
-    for job in build.selection.jobs:
+    def _of_job(self, job: Job) -> Iterator[tuple[str, Needed | None]]:
         if job.locked:
-            needed[job.name] = None
-            continue
-        with prepared(build.project, job) as work:
-            used, counts = zip(*(counted(inquiry, job) for inquiry in work.inquiries()), strict=True)
-            needed[job.name] = Needed(*map(sum, zip(*counts, strict=True)))
+            yield job.name, None
+            return
+        with prepared(self._build.project, job) as whole:
+            work = limited(whole, self._build.selection.limit)
+            stores, counts = zip(*(self._counted(inquiry, job) for inquiry in work.inquiries()), strict=True)
+            found = [(job.name, Needed(*map(sum, zip(*counts, strict=True))))]
             if work.judge:
-                lookup = used[0].get
-                inquiry = work.judging(work.judge, lookup)
-                unheard = sum(isinstance(lookup(it), str) for it in next(work.inquiries()).requests)
-                needed[inquiry.label] = counted(inquiry, job)[1]._replace(unheard=0 if build.is_fresh(job) else unheard)
-    return needed
+                inquiry = work.judging(work.judge, stores[0].get)
+                unheard = sum(isinstance(stores[0].get(it), str) for it in next(work.inquiries()).requests)
+                found.append((inquiry.label, self._counted(inquiry, job, unheard)[1]))
+        yield from found

@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from itertools import count as counter
 
+from lanes.asking.accounts import Accounts
 from lanes.asking.asker import Order, ask_afresh
 from lanes.asking.inquiry import Answers, Inquiry
 from lanes.asking.store import Store
@@ -61,8 +62,8 @@ def _recorded_rulings(job: Job) -> Rulings:
 class Verification:
     """What `hashes` and `rerun` have found."""
 
-    def __init__(self, selection: Selection) -> None:
-        self._selection, self._project = selection, selection.project
+    def __init__(self, selection: Selection, accounts: Accounts) -> None:
+        self._selection, self._project, self._accounts = selection, selection.project, accounts
         self.results = selection.project.results
         self._pins = pins.read(self._project.results)
         self._seeds = counter(3, 2)  # the build uses 1 and 2; each further seed is another chance to expose set order
@@ -163,7 +164,7 @@ class Verification:
         def ask(inquiry: Inquiry) -> Answers:
             if inquiry.judges or (job.runtime.deterministic and inquiry.runtime.deterministic):
                 order = Order(next(self._seeds), backwards=True)
-                return ask_afresh(inquiry, self._observer, self._selection.scheduler, order)
+                return ask_afresh(inquiry, self._observer, self._accounts, self._selection.scheduler, order)
             self.notes[f"{inquiry.runtime.name}: scoring verified, runtime not rerun."] = None
             self.not_rerun[inquiry.runtime.name] = None
             return _recorded(job, inquiry)

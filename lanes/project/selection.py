@@ -14,7 +14,9 @@ from lanes.project.folders import SEALED_ENDING, LaneFolder
 from lanes.types.runtime import Reask, Runtime
 
 HOLDOUT_KEY = "LANES_HOLDOUT_KEY"
-VARIABLES = ("runtime", "lane", "version", "split", "holdout", "scheduler", "reask")
+OPTIONS = ("limit", "stop")
+"""The variables that only some tasks take. A task of the user's may have one of the same name."""
+VARIABLES = ("runtime", "lane", "version", "split", "holdout", "scheduler", "reask", *OPTIONS)
 _REASKS: Mapping[str, Reask] = {"unseen": "unseen", "all": "all"}
 
 
@@ -64,6 +66,11 @@ class Job(NamedTuple):
         """It is sealed and we have no key, so its earlier report stands, not rerun."""
         return not self.external and self.private and not os.environ.get(HOLDOUT_KEY)
 
+    @property
+    def runtimes(self) -> list[str]:
+        """The names of all that it may ask."""
+        return sorted({self.runtime.name, *filter(None, [self.runtime.baseline, self.lane.contract.judge])})
+
     def judge(self, project: Project) -> Runtime | None:
         """A holdout reaches only a model in our own process, unless the contract allows more."""
         contract = self.lane.contract
@@ -91,6 +98,21 @@ class Selection(NamedTuple):
     scheduler: str | None = None
     """The address of a Dask cluster that does the asking."""
     reask: Reask = None
+    options: Mapping[str, str] = {}
+    """As typed. They are checked when they are read."""
+
+    @property
+    def limit(self) -> int | None:
+        text = self.options.get("limit")
+        if text is not None and not (text.isdecimal() and len(text) < 12 and int(text)):
+            raise LanesError(f'limit= is "{text}"; give a number of cases, like limit=20')
+        return None if text is None else int(text)
+
+    @property
+    def stops_early(self) -> bool:
+        if self.options.get("stop", "early") != "early":
+            raise LanesError(f'stop= is "{self.options["stop"]}"; write stop=early, or leave it out')
+        return "stop" in self.options
 
     @property
     def pairs(self) -> list[tuple[Runtime, LaneFolder]]:
@@ -201,4 +223,5 @@ def select(project: Project, variables: Mapping[str, str]) -> Selection:
         external,
         variables.get("scheduler"),
         _REASKS.get(variables.get("reask", "")),
+        {name: variables[name] for name in OPTIONS if name in variables},
     )

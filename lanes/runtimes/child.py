@@ -13,6 +13,7 @@ import orjson
 
 from lanes import canonical, limits
 from lanes.runtimes import protocol
+from lanes.runtimes.meter import Meter
 from lanes.runtimes.protocol import Failure, RuntimeStopped
 from lanes.runtimes.settings import Launch
 from lanes.system import events
@@ -33,11 +34,16 @@ OnTrace = Callable[[Sequence[Sequence[str]]], None]
 
 
 class Child:
-    def __init__(self, runtime: Runtime, launch: Launch, root: Path, seed: int, on_trace: OnTrace) -> None:
-        self._runtime, self.launch, self._on_trace = runtime, launch, on_trace
+    def __init__(
+        self, runtime: Runtime, launch: Launch, root: Path, seed: int, on_trace: OnTrace, meter: Meter
+    ) -> None:
+        self._runtime, self.launch, self._on_trace, self._meter = runtime, launch, on_trace, meter
+        files = [meter.allowance.file] if meter.allowance and launch.has_tab else []
         changed = {**os.environ, "PYTHONHASHSEED": str(seed), **launch.environment}
         try:
-            self.process = Process(launch.argv, root, {name: val for name, val in changed.items() if val is not None})
+            self.process = Process(
+                launch.argv, root, {name: val for name, val in changed.items() if val is not None}, files
+            )
         except OSError as error:
             raise RuntimeStopped(f"cannot start {launch.argv[0]} ({error.strerror})") from None
         self.born = time.monotonic()
@@ -52,6 +58,8 @@ class Child:
         """Why the run must stop, once the replies that came before have been handed on."""
         self._inbox = bytearray()
         self._began: dict[str, float] = {}
+        self._first_in_flight: dict[str, float] = {}
+        """For the latency of a program that does not tell it."""
         self._keeps_time = False
         self._shares_time = False
         """Its conversations wait for each other, so each outcome starts the clocks of the others again."""
@@ -68,7 +76,7 @@ class Child:
         if self.alone:
             return 0
         queued = 0
-        if self.launch.hello is not None:
+        if self.launch.hello is not None and not self._runtime.has_budget:
             since, before = self._pace
             rate = (self.answered - before) / max(time.monotonic() - since, 1e-3)
             queued = min(_MOST_QUEUED, int(rate * _QUEUED_SECONDS))
@@ -76,6 +84,8 @@ class Child:
 
     def give(self, requests: Sequence[Request]) -> None:
         for request in requests:
+            if not (self.launch.has_tab or self._meter.admits_one()):
+                break
             self._sent += 1  # the id is a counter, so a runtime learns nothing about a case from it
             self.owed[str(self._sent)] = request
             turns = request.told.encode() or orjson.dumps(request.turns)
@@ -88,6 +98,8 @@ class Child:
             self._held.clear()
             now = time.monotonic()
             self._began = {id: self._began.get(id, now) for id in islice(self.owed, self.launch.in_flight)}
+            if not self.launch.has_tab and (self.answered or self.launch.hello):  # or it may still be starting
+                self._first_in_flight = {id: self._first_in_flight.get(id, now) for id in self._began}
         if self.outbox:
             self.process.write(self.outbox)
 
@@ -139,7 +151,15 @@ class Child:
         if request is None:
             self._fault(line, 'whose "id" is not that of an open request; copy the id from the request')
             return None
-        return request, protocol.outcome(message, len(request.turns))
+        has_tab = self.launch.has_tab
+        if has_tab and "over_budget" in message:
+            self._meter.reached = self._meter.reached or message["over_budget"]
+            self._meter.note(message, None, False, has_tab=True)
+            return None
+        outcome = protocol.outcome(message, len(request.turns))
+        began = None if has_tab else self._first_in_flight.get(str(message["id"]))
+        self._meter.note(message, began and time.monotonic() - began, type(outcome) is bytes, has_tab=has_tab)
+        return request, outcome
 
     def _fault(self, line: bytes, problem: str) -> None:
         shown = clip(mask(line.decode(errors="replace"), self.launch.secrets))
@@ -149,6 +169,7 @@ class Child:
         learn(message.get("secrets", {}))
         if "fatal" in message:
             self.fatal = self.fatal or message["fatal"]
+            self._meter.note(message, None, False, has_tab=True)
         if "warning" in message:
             events.warn(f'runtime "{self._runtime.name}": {message["warning"]}')
         if "ready" in message:

@@ -10,6 +10,7 @@ from typing import Protocol
 
 from lanes.runtimes.child import Child, OnTrace, Result
 from lanes.runtimes.kinds import kind_of
+from lanes.runtimes.meter import Meter
 from lanes.runtimes.protocol import Failure, RuntimeStopped
 from lanes.runtimes.settings import Launch
 from lanes.system import events
@@ -27,10 +28,12 @@ _HOPELESS = 10
 class Transport(Protocol):
     """A way to turn conversations into replies."""
 
+    meter: Meter
+
     def send(self, requests: Iterator[Request], seed: int, *, patient: bool = False) -> Iterator[list[Result]]:
         """Yields results as they come, and an empty list a few times a second while none does.
 
-        Unless `patient`, a runtime that keeps failing and has never answered is stopped.
+        Unless `patient`, a runtime that keeps failing and has never answered is stopped. Raises BudgetReached.
         """
 
     def close(self) -> None: ...
@@ -55,11 +58,13 @@ class Pool:
         observer: Observer,
         on_trace: OnTrace,
         *,
+        meter: Meter | None = None,
         echo: bool = False,
         environment: Mapping[str, str | None] = {},
     ) -> None:
         self._runtime, self._observer, self._on_trace, self._echo = runtime, observer, on_trace, echo
         self._root, self._environment = Path(observer.root), environment
+        self.meter = meter or Meter(runtime)
         self._launch: Launch | None = None
         self._children: list[Child] = []
         self._seed = -1
@@ -74,6 +79,7 @@ class Pool:
     def send(self, requests: Iterator[Request], seed: int, *, patient: bool = False) -> Iterator[list[Result]]:
         self._breakages = 0
         self._retried.clear()
+        self.meter.check()
         if seed != self._seed:
             self.close()
             self._seed = seed
@@ -85,6 +91,7 @@ class Pool:
             while self._hand_out(requests):
                 yield self._settle(self._collect())
                 self._stop_if_hopeless(patient)
+            self.meter.check()
         except RuntimeStopped as stopped:
             self._kill()
             first, _, rest = self._masked(str(stopped)).strip().partition("\n")
@@ -104,14 +111,19 @@ class Pool:
             if launch.hello and launch.hello.get("traced"):
                 known = {"digests": self._observer.files.dump().decode(), "outputs": self._observer.outputs}
                 launch = launch._replace(hello={**launch.hello, **known})
+            if launch.hello and launch.has_tab:
+                launch = launch._replace(hello={**launch.hello, **self.meter.for_worker()})
             self._launch = launch._replace(environment={**launch.environment, **self._environment})
             learn(self._runtime.own)
-        self._children.append(Child(self._runtime, self._launch, self._root, self._seed, self._on_trace))
+        self._children.append(Child(self._runtime, self._launch, self._root, self._seed, self._on_trace, self.meter))
         return self._children[-1]
 
     def _hand_out(self, requests: Iterator[Request]) -> bool:
         """Fill each child's window. False when nothing is left to wait for."""
-        for index in range(self._runtime.workers):
+        if self.meter.reached:
+            for child in self._children:
+                child.send()
+        for index in range(0 if self.meter.reached else self._runtime.workers):
             if index == len(self._children):
                 if not self._again and not self._suspects:
                     self._again.extend(islice(requests, 1))

@@ -41,7 +41,9 @@ def interpreter(_runtime: Runtime, observer: Observer) -> dict[str, str]:
 
 def _launch(runtime: Runtime, root: Path) -> Launch:
     settings = {name: value for name, value in runtime.own.items() if value != ""}
-    return worker(runtime._replace(own=settings), root, "lanes.runtimes.worker.target", traced=True)
+    return worker(runtime._replace(own=settings), root, "lanes.runtimes.worker.target", traced=True)._replace(
+        has_tab=True
+    )
 
 
 def _check(runtime: Runtime) -> None:

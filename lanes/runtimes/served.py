@@ -75,4 +75,6 @@ def launch(runtime: Runtime, root: Path, engine: str, settings: Mapping[str, Any
         if name in placeholders.variables(settings["headers"]) and not re.fullmatch(_HEADER_TEXT, value):
             raise RuntimeStopped(f"{shown} has a character that no key or header has; export it again")
     own = {**settings, "timeout": runtime.timeout, "variables": names}
-    return worker(runtime._replace(own=own), root, engine)._replace(secrets=tuple(names), may_be_down=True)
+    return worker(runtime._replace(own=own), root, engine)._replace(
+        secrets=tuple(names), may_be_down=True, has_tab=True
+    )

@@ -49,6 +49,8 @@ class Launch(NamedTuple):
     """Variables to mask in messages, whatever they are called."""
     may_be_down: bool = False
     """It reports another machine's failures, so a message of failure does not show that the runtime works."""
+    has_tab: bool = False
+    """It counts its own calls and tokens, and asks the budget before each call."""
 
 
 class Kind(NamedTuple):

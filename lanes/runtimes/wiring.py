@@ -28,8 +28,8 @@ def check_reply(runtime: Runtime) -> None:
 
     where = f"{runtime.where}: `reply`"
     for name, path in paths.items():
-        if name not in FIELDS:
-            raise LanesError(f'{where}: a reply has no field "{name}"; {suggest(name, FIELDS)}')
+        if name not in (known := [*FIELDS, "usage"]):
+            raise LanesError(f'{where}: a reply has no field "{name}"; {suggest(name, known)}')
         try:
             jmespath.compile(path)
         except (JMESPathError, RecursionError):

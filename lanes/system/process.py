@@ -26,7 +26,10 @@ class Process:
     which the kernel sees to however we end.
     """
 
-    def __init__(self, argv: Sequence[str], folder: Path, environment: Mapping[str, str]) -> None:
+    def __init__(
+        self, argv: Sequence[str], folder: Path, environment: Mapping[str, str], files: Sequence[int] = ()
+    ) -> None:
+        """It inherits the open `files`."""
         pipe, null = subprocess.PIPE, subprocess.DEVNULL
         self._reaper = subprocess.Popen(
             ["/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -9 0"],
@@ -44,6 +47,7 @@ class Process:
                 stdout=pipe,
                 stderr=pipe,
                 bufsize=0,
+                pass_fds=files,
                 process_group=self._reaper.pid,
             )
         except BaseException:

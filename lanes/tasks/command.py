@@ -21,7 +21,7 @@ from doit.task import Task
 
 from lanes.errors import LanesError, suggest
 from lanes.goals import GOALS
-from lanes.project.selection import VARIABLES
+from lanes.project.selection import OPTIONS, VARIABLES
 from lanes.system import events, shutdown
 from lanes.tasks.ours import Ours, OurTask
 from lanes.tasks.state import Records, usual_records
@@ -87,10 +87,11 @@ def _check_names(command: DoitCmdBase, theirs_needed: list[Task]) -> None:
 
 def _check_arguments(variables: Iterable[str], with_theirs: bool) -> None:
     given = [word.partition("=")[0] for word in sys.argv[1:] if "=" in word]
+    known = [name for name in VARIABLES if not (with_theirs and name in OPTIONS)]
     for name in variables:
-        if name in VARIABLES and given.count(name) > 1:
+        if name in known and given.count(name) > 1:
             raise LanesError(f"{name}= is given twice, and doit would keep only the last; write {name}=a,b")
-        if name not in VARIABLES and (not with_theirs or get_close_matches(name.lower(), VARIABLES, cutoff=0.8)):
+        if name not in known and (not with_theirs or get_close_matches(name.lower(), known, cutoff=0.8)):
             raise LanesError(f'there is no variable "{name}"; {suggest(name, VARIABLES)}')
     if re.search(r"(^| )(-P ?|--par[\w-]*[ =])process\b", " ".join(sys.argv[1:])):
         raise LanesError(
@@ -128,6 +129,8 @@ def _settle_in(command: DoitCmdBase, ours: Ours, variables: Iterable[str], optio
     if only_theirs:
         return undo
     _check_arguments(variables, with_theirs)
+    for name in build.drop_options() if theirs_needed else ():
+        events.warn(f"{name}= is left to your own tasks; for lanes to take it, run the tasks of lanes by themselves")
     _check_ignored(command, needed)
     if "par_type" in options:
         options["par_type"] = "thread"  # the work is in the runtimes' processes, and a killed doit worker hangs doit

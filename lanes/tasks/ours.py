@@ -11,11 +11,12 @@ from doit.exceptions import BaseFail, TaskError, TaskFailed
 from doit.task import Task
 
 from lanes.errors import LanesError
-from lanes.goals import GOALS, Goal
+from lanes.goals import GOALS, Goal, check_options, spending
 from lanes.pipeline import clean
 from lanes.pipeline.build import Build
 from lanes.project.folders import CONTRACT
 from lanes.project.selection import Job
+from lanes.runtimes.meter import BudgetReached
 from lanes.system import events
 from lanes.system.disk import shown
 from lanes.system.text import safe
@@ -70,6 +71,8 @@ class Ours:
                 with self.build.locked():
                     return work() or 0
             except LanesError as error:
+                for line in spending(self.build) if isinstance(error, BudgetReached) else ():
+                    self.terminal.say(line)
                 events.note(str(error), "error")
                 return 2
 
@@ -89,12 +92,16 @@ class Ours:
         task.clean = run  # a clean action would print its own repr for every task
         return task
 
+    def _build(self, job: Job) -> None:
+        check_options(self.build.selection, takes=())
+        self.build.run(self.build.current(job))
+
     def _build_task(self, job: Job) -> OurTask:
         build, contract = self.build, job.lane.path / CONTRACT
         task = self._task(
             f"build:{job.name}",
             f"Scores {job.runtime.name} on {shown(job.source)} into {shown(job.path)}.",
-            lambda: build.run(build.current(job)),
+            partial(self._build, job),
             file_dep=[shown(job.source), *([shown(contract)] if contract.exists() else [])],
             targets=[shown(job.path)],
             uptodate=[_Fresh(build, job, self._running)],
@@ -119,7 +126,7 @@ class Ours:
         with suppress(LanesError):
             selection = self.build.selection
         for name, goal in GOALS.items():
-            after = [f"build:{job.name}" for job in goal.jobs(selection)] if selection else []
+            after = [f"build:{job.name}" for job in goal.jobs(selection)] if selection and not selection.options else []
             task = self._task(name, goal.doc, partial(self._reach, goal), task_dep=after, has_subtask=name == "build")
             # A bare `doit clean` cleans only the default task.
             yield self._cleaned_by(task, self._clean_views) if name in ("score", "report") else task

@@ -1,7 +1,7 @@
 """What a runtime says back for one turn."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from typing import Any, get_args
 
 
@@ -27,8 +27,10 @@ class Reply:
     """The final answer alone, which is graded in place of the prose."""
     sources: Sequence[str] | None = None
     """The passages that it answered from."""
+    usage: Mapping[str, int] | None = field(default=None, compare=False)
+    """Its `input_tokens` and `output_tokens`. They are counted and not stored, so a scorer never sees them."""
 
 
-FIELDS: dict[str, Any] = {field.name: (get_args(field.type) or [field.type])[0] for field in fields(Reply)}
-"""The type that each field has when it is given."""
+FIELDS: dict[str, Any] = {it.name: (get_args(it.type) or [it.type])[0] for it in fields(Reply) if it.compare}
+"""The type that each stored field has when it is given."""
 FIELDS["sources"] = list

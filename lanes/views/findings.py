@@ -1,22 +1,24 @@
 """What `doit plan`, `doit pin`, `doit verify` and `doit audit` found, for the terminal."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lanes.pipeline.pin import Pinned
-from lanes.pipeline.plan import Needed
+from lanes.pipeline.plan import Plan
 from lanes.pipeline.verify import Verification
 from lanes.reports import pins
 from lanes.system.disk import shown
 from lanes.system.text import Line, clip, count, wrap
+from lanes.views import costs
 
 if TYPE_CHECKING:  # every build imports this, and only an audit needs the cheats
     from lanes.audit import Audited
     from lanes.audit.trials import Trial
 
 
-def of_plan(jobs: Mapping[str, Needed | None]) -> Iterator[Line]:
+def of_plan(plan: Plan) -> Iterator[Line]:
+    jobs = plan.jobs
     width = max(map(len, jobs), default=0)
     yield Line(f"{'':{width}} {'cached':>9} {'to ask':>9}")
     for name, it in jobs.items():
@@ -26,6 +28,7 @@ def of_plan(jobs: Mapping[str, Needed | None]) -> Iterator[Line]:
     yield Line(f"{count(missing, 'conversation')} would be asked; {cached:,} cached. Replays and baselines count too.")
     if unheard := sum(it.unheard for it in jobs.values() if it):
         yield Line(f"A judge may also be asked about up to {count(unheard, 'reply', 'replies')} still to come.")
+    yield from costs.of_estimates(plan.estimates)
 
 
 def of_pinning(pinned: Pinned, results: Path) -> Iterator[Line]:

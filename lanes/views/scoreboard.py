@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
+from lanes.asking.accounts import Accounts
 from lanes.pipeline.build import Built
 from lanes.pipeline.gate import NOISE, Verdict
 from lanes.project.selection import Job, Selection, is_gated
@@ -51,9 +52,13 @@ def _threshold(threshold: Mapping[str, Any] | None) -> str:
     return f"{bound:6} " + {True: "ok", False: "FAIL", None: ""}[threshold["met"]]
 
 
-def _table(heads: Mapping[str, Head], main: str, metrics: Sequence[str]) -> Iterator[Line]:
+def table(heads: Mapping[str, Head], main: str, metrics: Sequence[str]) -> Iterator[Line]:
     rows = [
-        ["", *(f"{split}, 95% CI" if split == main else split for split in heads), "threshold"],
+        [
+            "",
+            *(f"{split}, 95% CI" if split == main else split for split in heads),
+            "threshold" * bool(heads[main]["thresholds"]),
+        ],
         ["cases", *(f"{head['n']:,}" for head in heads.values()), ""],
     ]
     clusters = [max((it.get("clusters", 0) for it in head["evidence"].values()), default=0) for head in heads.values()]
@@ -86,7 +91,7 @@ def _lane(jobs: Sequence[Job], built: Mapping[str, Built]) -> Iterator[Line]:
     stamps = {job.split: built[job.name].stamp for job in jobs if job.name in built}
     main = "public" if "public" in heads else next(iter(heads), "")
     if main:
-        yield from _table(heads, main, stamps[main].metrics if main in stamps else sorted(heads[main]["metrics"]))
+        yield from table(heads, main, stamps[main].metrics if main in stamps else sorted(heads[main]["metrics"]))
     for job in jobs:
         if job.locked:
             outcome = "not rerun" if job.split in heads else "not scored"
@@ -104,7 +109,7 @@ def _lane(jobs: Sequence[Job], built: Mapping[str, Built]) -> Iterator[Line]:
             yield from conversation.lines(row)
 
 
-def lines(selection: Selection, jobs: Sequence[Job], built: Sequence[Built]) -> Iterator[Line]:
+def lines(selection: Selection, jobs: Sequence[Job], built: Sequence[Built], accounts: Accounts) -> Iterator[Line]:
     by_name = {it.job.name: it for it in built}
     for _, together in groupby(jobs, key=lambda job: (job.runtime.name, job.lane.id)):
         yield from _lane(list(together), by_name)
@@ -114,8 +119,8 @@ def lines(selection: Selection, jobs: Sequence[Job], built: Sequence[Built]) -> 
     blind: dict[str, list[str]] = {}
     for it in built:
         for name, used in it.stamp.runtimes.items():
-            asked[name] += it.asked[name]
-            reused[name] += used["conversations"] - it.asked[name]
+            asked[name] += accounts.asked[it.job.name, name]
+            reused[name] += max(0, used["conversations"] - accounts.asked[it.job.name, name])
             blind[name] = used["unseen"] or blind.get(name, [])
     judges = sorted(
         {job.lane.contract.judge for job in jobs}.intersection(asked) - {job.runtime.name for job in jobs}, key=str

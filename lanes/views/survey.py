@@ -11,6 +11,7 @@ from lanes.pipeline.stamps import Freshness
 from lanes.project.selection import Selection
 from lanes.reports.stored import Row
 from lanes.reports.tally import lacks_signals
+from lanes.views import costs
 from lanes.views.excerpt import Excerpt, excerpt_all
 from lanes.views.freshness import checked
 from lanes.views.metrics import Metrics, by_lane, metrics_of
@@ -29,6 +30,8 @@ class Survey:
     excerpts: Mapping[str, Excerpt]
     unreadable: Sequence[Problem]
     """Reports outside the gate that cannot be shown."""
+    bills: Mapping[str, costs.Bill]
+    """For the reports of which something is known."""
 
     @property
     def unchecked(self) -> list[ReportView]:
@@ -110,4 +113,6 @@ def survey(selection: Selection) -> Survey:
         problems=[*(it for it in verdict.problems if it.subject not in void), *map(Problem._make, void.items())],
     )
     unreadable = [Problem(name, text) for name, text in faults.items() if name not in gated]
-    return Survey(verdict, gated, found, metrics, excerpts, unreadable)
+    known = costs.bills(project)
+    bills = {it.name: bill for it in found if it.head["n"] and (bill := costs.bill_of(it, known)) != costs.NO_BILL}
+    return Survey(verdict, gated, found, metrics, excerpts, unreadable, bills)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from lanes.reports.samples import samples_of
+from lanes.views.costs import Bill
 from lanes.views.reports import Estimate, ReportView, last_exchanges
 
 Cell = str | int | float | None
@@ -16,6 +17,8 @@ class Table:
     rates: Sequence[str]
     """Further columns, each a metric with its interval."""
     rows: Iterable[tuple[Sequence[Cell], Sequence[Estimate | None]]]
+    bills: Sequence[Bill] = ()
+    """For each row, where the table shows cost."""
 
 
 def _parts(report: ReportView, by: str | None) -> Iterator[tuple[str, list[Cell]]]:

@@ -5,7 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from lanes.asking.asker import Asker, transport
+from lanes.asking.accounts import Accounts
+from lanes.asking.asker import Asker
 from lanes.asking.guard import Guard, RuntimeChanged
 from lanes.asking.inquiry import Inquiry
 from lanes.asking.store import CachedStore
@@ -23,7 +24,7 @@ def guard_of(project):
 
 def asker_of(project):
     guard = guard_of(project)
-    return closing(Asker(guard, CachedStore(guard), transport(guard)))
+    return closing(Asker(guard, CachedStore(guard), Accounts()))
 
 
 def inquiry(asker, texts, samples):

@@ -5,7 +5,8 @@ import tempfile
 import pytest
 from driver import FABRICATION, fabrication_case
 
-from lanes.asking.asker import Asker, ask_afresh, transport
+from lanes.asking.accounts import Accounts
+from lanes.asking.asker import Asker, ask_afresh
 from lanes.asking.guard import Guard
 from lanes.asking.store import CachedStore
 from lanes.errors import LanesError
@@ -32,7 +33,7 @@ def holdout(small):
 
 def cached_asker(job, observer):
     guard = Guard(job.runtime, observer)
-    return Asker(guard, CachedStore(guard), transport(guard))
+    return Asker(guard, CachedStore(guard), Accounts())
 
 
 @pytest.mark.parametrize("slip", ["raise", "write", "cache", "shared processes"])
@@ -56,7 +57,7 @@ def test_only_totals_come_out(holdout, monkeypatch, tmp_path):
     with events.heard_by(listener := events.Listener()), prepared(project, job) as work:
         Spool().append(bytes(9 * MIB))
         events.warn(MARKER)
-        measured = measure(work, lambda inquiry: ask_afresh(inquiry, observer, "tcp://127.0.0.1:1"))
+        measured = measure(work, lambda inquiry: ask_afresh(inquiry, observer, Accounts(), "tcp://127.0.0.1:1"))
     assert measured.report.head["errors"] == 1 and "2 warnings is withheld" in listener.warnings[0]
     assert MARKER not in repr([measured, listener.warnings, *measured.report.content.chunks()])
     with pytest.raises(LanesError, match="temporary folder"):

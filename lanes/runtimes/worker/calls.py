@@ -6,6 +6,7 @@ from typing import Any
 from lanes.runtimes.worker import placeholders, returned
 from lanes.runtimes.worker.engine import Turns
 from lanes.runtimes.worker.exchange import Exchange
+from lanes.runtimes.worker.metering import tab
 
 
 def paths_of(reply: str | Mapping[str, str]) -> Mapping[str, str]:
@@ -16,7 +17,9 @@ def paths_of(reply: str | Mapping[str, str]) -> Mapping[str, str]:
 
 
 def reply_in(value: object, paths: Mapping[str, str]) -> object:
+    """Also charges the tokens that the value tells of."""
     if not paths:
+        tab().charge(value)
         return returned.usual(value)
     from lanes.runtimes.worker import paths as following
 

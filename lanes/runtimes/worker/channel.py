@@ -12,6 +12,7 @@ from typing import Any
 
 from lanes import limits
 from lanes.runtimes.worker.engine import Failed, Fatal, Replies, notices, sendable
+from lanes.runtimes.worker.metering import OverBudget, Tab
 from lanes.system.masking import secrets
 from lanes.versions.tracer import Tracer
 
@@ -83,24 +84,30 @@ class Channel:
             while data:
                 data = data[os.write(self._output, data) :]
 
-    def answer(self, id: str, replies: Replies) -> None:
+    def answer(self, id: str, replies: Replies, tab: Tab | None = None) -> None:
+        spent = tab and tab.closed()
         try:
-            line = _encode({"id": id, "turns": [_plain(reply, self._reply_fields) for reply in replies]})
+            line = _encode(
+                {"id": id, "turns": [_plain(reply, self._reply_fields) for reply in replies], "spent": spent}
+            )
         except Failed as failure:
-            self.fail(id, failure)
+            self.fail(id, failure, tab)
         except (TypeError, ValueError, RecursionError) as error:
-            self.fail(id, Failed("protocol", f"a field of the reply is not text, a count or a switch ({error})"))
+            self.fail(id, Failed("protocol", f"a field of the reply is not text, a count or a switch ({error})"), tab)
         else:
             self._write(line)
 
-    def fail(self, id: str, error: BaseException) -> None:
+    def fail(self, id: str, error: BaseException, tab: Tab | None = None) -> None:
+        spent = tab and tab.closed()
         self.send({"secrets": secrets()})  # it may have loaded more, from a .env file for instance
         if isinstance(error, Fatal):
             self.stopped = True
-            self.send({"fatal": str(error)})
+            self.send({"fatal": str(error), "spent": spent})
+        elif isinstance(error, OverBudget):
+            self.send({"id": id, "over_budget": str(error), "spent": spent})
         else:
             word = error.word if isinstance(error, Failed) else "exception"
-            self.send({"id": id, "error": self.explain(error), "kind": word})
+            self.send({"id": id, "error": self.explain(error), "kind": word, "spent": spent})
 
     def explain(self, error: BaseException) -> str:
         """The user's part of the traceback."""

@@ -29,6 +29,10 @@ class Exchange:
     def finished(self) -> bool:
         return not self._unsaid
 
+    @property
+    def calls_left(self) -> int:
+        return len(self._unsaid)
+
     def messages(self) -> list[Message]:
         """For the next call."""
         return [*self._history, {"role": "user", "content": self._unsaid[0]}]

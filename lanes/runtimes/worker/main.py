@@ -9,6 +9,7 @@ from typing import Any
 
 from lanes.runtimes.worker.channel import Channel
 from lanes.runtimes.worker.engine import Awaiting, Batching, Blocking, Engine, Failed, Replies, Stepping, Turns
+from lanes.runtimes.worker.metering import Tab, hold_to
 from lanes.system.masking import secrets
 from lanes.versions.digests import FileDigests
 from lanes.versions.observer import Observer
@@ -26,12 +27,13 @@ def _requests(channel: Channel) -> Iterator[tuple[str, Turns]]:
 
 def _serve_blocking(channel: Channel, engine: Blocking, in_flight: int) -> None:
     def serve(id: str, turns: Turns) -> None:
+        tab = Tab()
         try:
             replies = engine.converse(turns)
         except BaseException as error:  # sys.exit() in a runtime fails one conversation, like any exception
-            channel.fail(id, error)
+            channel.fail(id, error, tab)
         else:
-            channel.answer(id, replies)
+            channel.answer(id, replies, tab)
 
     if in_flight == 1:
         for request in _requests(channel):
@@ -107,15 +109,15 @@ async def _serve_awaiting(channel: Channel, engine: Awaiting, in_flight: int, ti
 
     async def serve() -> None:
         while (request := await queue.get()) and not channel.stopped:
-            deadline = asyncio.timeout(timeout)
+            deadline, tab = asyncio.timeout(timeout), Tab()
             try:
                 async with deadline:
                     replies = await engine.converse(request[1])
             except BaseException as error:
                 late = Failed("timeout", f"no reply within {timeout:g} s; raise `timeout` if it needs longer")
-                channel.fail(request[0], late if deadline.expired() else error)
+                channel.fail(request[0], late if deadline.expired() else error, tab)
             else:
-                channel.answer(request[0], replies)
+                channel.answer(request[0], replies, tab)
 
     threading.Thread(target=listen, daemon=True).start()
     await asyncio.gather(*(serve() for _ in range(in_flight)))
@@ -126,6 +128,8 @@ def main() -> None:
     (hello,) = channel.receive() or sys.exit()
     try:
         start = import_module(hello["engine"]).start
+        if "budget" in hello:
+            hold_to(hello["budget"])
         if hello["traced"]:
             sys.path.insert(0, hello["root"])
             outputs = Outputs(*hello["outputs"]) if "outputs" in hello else None

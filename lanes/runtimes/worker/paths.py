@@ -9,6 +9,7 @@ from jmespath.exceptions import JMESPathError
 from jmespath.visitor import TreeInterpreter
 
 from lanes.runtimes.worker import returned
+from lanes.runtimes.worker.metering import tab
 from lanes.runtimes.worker.returned import ABSENT, misshapen
 
 _WANTED = {"answer": "a text or a number", "sources": "a list of texts"}
@@ -63,6 +64,7 @@ def reply_in(value: object, paths: Mapping[str, str]) -> dict[str, Any]:
     """Raises Failed, with the shape of the value, where a path finds nothing."""
     reply, searches = {}, {name: _Search(path, value) for name, path in paths.items()}
     holders = [value, *searches["surface"].passed, searches["surface"].found]
+    tab().charge(*([{"usage": searches["usage"].found}] if "usage" in paths else holders))
     returned.check_is_answer(holders, {it for search in searches.values() for it in search.read})
     for name, path in paths.items():
         if name != "surface":

@@ -10,7 +10,8 @@ import httpx
 from lanes.runtimes.worker import completion, placeholders
 from lanes.runtimes.worker.completion import Answer
 from lanes.runtimes.worker.dialogue import Dialogue
-from lanes.runtimes.worker.engine import Awaiting, Engine, Failed, Message, Replies, Turns, notices
+from lanes.runtimes.worker.engine import Awaiting, Engine, Failed, Replies, Turns, notices
+from lanes.runtimes.worker.metering import tab
 from lanes.runtimes.worker.web import Advice, Web
 
 _KEY = "check the key, and that `api_key_env` or `headers` names its variable"
@@ -25,9 +26,12 @@ class _Server:
         self._web = Web(self._url, settings, advice)
         self._has_warned = False
 
-    async def _attempt(self, client: httpx.AsyncClient, messages: list[Message]) -> Answer:
+    async def _attempt(self, client: httpx.AsyncClient, dialogue: Dialogue) -> Answer:
+        messages = dialogue.messages()
         body = {**self._settings["body"], "messages": messages}
+        tab().call(dialogue.calls_left)
         content, response = await self._web.send(client, "POST", self._url, json=body, headers=self._headers)
+        tab().charge(content)
         answer = completion.answer(content)
         if answer is None:
             raise Failed("protocol", f"the response is not a chat completion: {self._web.said(response)}")
@@ -40,7 +44,7 @@ class _Server:
         web, dialogue, deadline = self._web, Dialogue(turns, self._settings), self._web.deadline()
         with web.client() as client:
             while not dialogue.finished:
-                answer = await web.persist(partial(self._attempt, client, dialogue.messages()), deadline)
+                answer = await web.persist(partial(self._attempt, client, dialogue), deadline)
                 dialogue.hear(web.without_secrets(answer.text), truncated=answer.truncated, refused=answer.refused)
         return dialogue.replies
 

@@ -9,6 +9,7 @@ import httpx
 from lanes.runtimes.worker import placeholders
 from lanes.runtimes.worker.calls import Calls, paths_of, reply_in
 from lanes.runtimes.worker.engine import Awaiting, Engine, Failed, Replies, Turns
+from lanes.runtimes.worker.metering import tab
 from lanes.runtimes.worker.web import Advice, Passing, Response, Web
 
 _ADVICE = Advice("url", "check the key, and that `headers` sends it as the service wants", "check `url` and `method`")
@@ -55,6 +56,7 @@ class _Service:
             nonlocal calls
             try:
                 while not calls.finished:
+                    tab().call(calls.calls_left)
                     calls.hear(await self._call(client, calls.values()))
             except Passing as fault:
                 if not fault.was_turned_away:  # the service may have heard the turn, and would hear it twice

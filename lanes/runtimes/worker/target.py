@@ -12,6 +12,7 @@ from lanes.errors import suggest
 from lanes.runtimes.worker import awaiting, placeholders, returned
 from lanes.runtimes.worker.calls import Calls, paths_of, reply_in
 from lanes.runtimes.worker.engine import Awaiting, Blocking, Engine, Fatal, Replies, Turns, notices
+from lanes.runtimes.worker.metering import OverBudget, tab
 from lanes.versions.journal import SAW
 from lanes.versions.observer import FUNCTION
 
@@ -121,12 +122,20 @@ class _Target:
         if self._input or not callable(made):
             self._note_function()
             return await self._put(turns, made, {})
-        return [self._of_turn(await self._settled(made(turn))) for turn in turns]
+        replies, meter = [], tab()
+        for said, turn in enumerate(turns):
+            meter.call(len(turns) - said)
+            replies.append(self._of_turn(await self._settled(made(turn))))
+        return replies
 
     def _of_turn(self, value: object) -> object:
         """A runtime may hand back the same dictionary, changed, for its next turn."""
+        if type(value) is str and not self._paths:
+            return value
         if self._paths or returned.is_message(value):
             return reply_in(value, self._paths)
+        if type(value) is not dict or "usage" in value:
+            tab().charge(value)
         return value.copy() if isinstance(value, dict) else value
 
     async def _as_function(self, turns: Turns) -> Replies:
@@ -161,6 +170,7 @@ class _Target:
     async def _put(self, turns: Turns, function: Any, options: Mapping[str, Any]) -> Replies:
         calls = Calls(turns, sessions=self._sessions)
         while not calls.finished:
+            tab().call(calls.calls_left)
             value = await self._call(function, placeholders.filled(self._input or "{text}", calls.values()), options)
             if not self._form:
                 if (callable(value) or _has_invoke(value)) and not (isinstance(value, str) or self._paths):
@@ -175,6 +185,8 @@ class _Target:
         for form in [self._form] if self._form else self._forms:
             try:
                 return await form(turns)
+            except OverBudget:
+                raise
             except _Misfit as misfit:
                 misfits.append(str(misfit))
             except Exception as error:

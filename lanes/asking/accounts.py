@@ -1,0 +1,35 @@
+"""What one command spends, and on what. Every asker gets its meter here, so that a budget holds for them all."""
+
+import threading
+from collections import Counter, defaultdict
+
+from lanes.asking.inquiry import Inquiry
+from lanes.runtimes.meter import Meter, allowance_for
+from lanes.system.allowance import Allowance
+from lanes.types.runtime import Runtime
+from lanes.types.spending import Spending
+
+
+class Accounts:
+    def __init__(self) -> None:
+        self.spent: defaultdict[tuple[str, str], Spending] = defaultdict(Spending)
+        """By an inquiry's subject, and its runtime's name."""
+        self.asked: Counter[tuple[str, str]] = Counter()
+        """The same, in conversations, whether or not they were answered."""
+        self._allowances: dict[str, Allowance | None] = {}
+        self._lock = threading.Lock()
+
+    def meter(self, runtime: Runtime) -> Meter:
+        with self._lock:
+            payer = runtime.payer or runtime.name
+            if payer not in self._allowances:
+                self._allowances[payer] = allowance_for(runtime)
+            return Meter(runtime, self._allowances[payer])
+
+    def book(self, inquiry: Inquiry, meter: Meter, asked: int) -> None:
+        """Takes over what the meter has counted."""
+        with self._lock:
+            key = inquiry.subject, inquiry.runtime.name
+            self.spent[key] += meter.spent
+            self.asked[key] += asked
+            meter.spent = Spending()

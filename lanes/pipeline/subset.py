@@ -1,0 +1,28 @@
+"""`doit limit=N`: a few cases of each split, through the cache. It writes no report."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lanes.pipeline.build import Build
+from lanes.pipeline.measure import measure, prepared
+from lanes.pipeline.mixing import limited
+from lanes.pipeline.problems import missing_cases, raise_any
+from lanes.project.selection import Job
+from lanes.reports.writing import Measured
+
+
+class Subset(NamedTuple):
+    job: Job
+    of: int
+    """How many cases the split has."""
+    measured: Measured
+
+
+def subsets(build: Build, limit: int) -> Iterator[Subset]:
+    """A sealed holdout is left out, since its replies are never cached."""
+    raise_any(missing_cases(build.selection))
+    for job in (job for job in build.selection.jobs if not job.private):
+        build.rest(keep=job.runtimes)
+        with prepared(build.project, job) as work:
+            if work.cases:
+                yield Subset(job, len(work.cases), measure(limited(work, limit), build.ask))
