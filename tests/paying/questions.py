@@ -10,13 +10,11 @@ USAGE = {"prompt_tokens": 100, "completion_tokens": 20}
 
 
 def ask_sums(project, number, split="public", contract="", lane="sums/v1"):
-    project.write(
-        f"cases/{lane}/contract.toml",
-        f'format = 1\nlike = "answers/v2"\n{contract}\n[thresholds]\nrefusal_recall = false\nwrong_answer_rate = false\n',
-    )
+    thresholds = "[thresholds]\nrefusal_recall = false\nwrong_answer_rate = false\n"
+    project.write(f"cases/{lane}/contract.toml", f'format = 1\nlike = "answers/v2"\n{contract}\n{thresholds}')
     start = 0 if split == "public" else 5000
     cases = [
-        {"id": f"q{n}", "question": f"What is {n} plus 1000?", "answer": str(n + 1000), "group": f"g{n % 4}"}
+        {"id": f"q{n}", "question": f"What is {n} plus 1000?", "answer": [str(n + 1000)], "group": f"g{n % 4}"}
         for n in range(start, start + number)
     ]
     project.cases(lane, split, cases)

@@ -71,8 +71,9 @@ SCORER = """
 def conversations(case): return [[case["question"]]]
 def score(case, replies):
     said = replies[0][0].surface
-    right = said == case["answer"]
-    return {"answer_recall": right or 0.5 * ("or" in said), "wrong_answer_rate": None if "know" in said else not right, "size": len(said) - 9.0}
+    right = said in case["answer"]
+    wrong = None if "know" in said else not right
+    return {"answer_recall": right or 0.5 * ("or" in said), "wrong_answer_rate": wrong, "size": len(said) - 9.0}
 """
 
 
@@ -100,7 +101,9 @@ def test_its_verdict_equals_the_full_runs(tmp_path_factory, data):
     else:
         answers = [str(1000 + n) if n % 4 else "UNANSWERABLE" for n in range(data.draw(st.integers(2, 24)))]
         project.cases(
-            "l/v1", "public", [{"id": f"q{n}", "question": f"Q{n}?", "answer": it} for n, it in enumerate(answers)]
+            "l/v1",
+            "public",
+            [{"id": f"q{n}", "question": f"Q{n}?", "answer": [it]} for n, it in enumerate(answers)],
         )
         right = {(f"Q{n}?",): it.replace("UNANSWERABLE", "I don't know.") for n, it in enumerate(answers)}
         least, most = (data.draw(st.sampled_from([0, 0.1, 0.25, 0.5])) for _ in range(2))
