@@ -10,12 +10,11 @@ from lanes.asking.inquiry import Answers, Ask, Inquiry
 from lanes.audit.cheats import ANCHOR_CHEAT, CHEATS, Cheat, play
 from lanes.audit.dodges import DECLINING, DODGES, Dodge
 from lanes.english import parse_question
-from lanes.pipeline.gate import evidence_for
 from lanes.pipeline.measure import Work, measure
 from lanes.pipeline.problems import judge_errors, raise_any
 from lanes.reference import Reference
 from lanes.reports.stored import Head
-from lanes.reports.tally import total_of
+from lanes.reports.tally import evidence_for, total_of
 from lanes.scoring import catalog
 from lanes.scoring.answers_v2 import SCHEMA, question_of
 from lanes.types.reply import Reply

@@ -1,10 +1,8 @@
 """Judges the public reports on disk. `doit gate` and the views of `doit report` share this one verdict."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from math import ceil
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lanes.errors import LanesError, suggest
 from lanes.pipeline import contacts, omissions, stamps
@@ -14,9 +12,9 @@ from lanes.pipeline.problems import Problem, empty_public, judge_errors, missing
 from lanes.project.config import Project
 from lanes.project.selection import Job, Selection
 from lanes.reports import stored
-from lanes.reports.statistics import times_as_many
+from lanes.reports.noise import within_noise
 from lanes.reports.stored import Head
-from lanes.reports.tally import lacks_signals, total_of
+from lanes.reports.tally import evidence_for, lacks_signals, total_of
 from lanes.runtimes.kinds import kind_of
 from lanes.scoring import catalog
 from lanes.system.text import count
@@ -24,7 +22,6 @@ from lanes.types.lane import REPLAY
 from lanes.types.runtime import Runtime
 
 _SKIPPED_SHOWN = 6
-_NOISY_SHOWN = 4
 _COUNTED = {
     "truncated": ("reply was cut off", "replies were cut off"),
     "unsure": ("unsure case counted against", "unsure cases counted against"),
@@ -52,7 +49,7 @@ class Caveat(NamedTuple):
     text: str
 
 
-CACHED, CUT_OFF, NOISE = "not contacted", "cut off", "within noise"
+CACHED, CUT_OFF = "not contacted", "cut off"
 
 
 class Verdict(NamedTuple):
@@ -66,6 +63,8 @@ class Verdict(NamedTuple):
     advice: Sequence[str] = ()
     caveats: Sequence[Caveat] = ()
     omissions: Sequence[Omission] = ()
+    noise: Sequence[tuple[str, str]] = ()
+    """For a report, what to say of a threshold that another run could put on the other side."""
 
     @property
     def enforced(self) -> int:
@@ -113,14 +112,6 @@ class Verdict(NamedTuple):
     @property
     def last_line(self) -> str:
         return f"Gate {self.outcome}. {self.totals()}"
-
-
-def evidence_for(head: Head, threshold: str) -> tuple[str, Mapping[str, Any]]:
-    """The metric that a threshold is about, and its evidence: over the split, or in one group for a floor."""
-    floor = re.fullmatch(r"(\w+)\[(\w+)=(.*)\]", threshold, re.DOTALL)
-    if floor and threshold not in head["evidence"]:
-        return floor[1], head["groups"][floor[2]][floor[3]]["evidence"][floor[1]]
-    return threshold, head["evidence"][threshold]
 
 
 def _signal_hint(job: Job, metric: str) -> str:
@@ -182,23 +173,6 @@ def cut_off(head: Head) -> str:
     return count(head["truncated"], *_COUNTED["truncated"]) if head["truncated"] else ""
 
 
-def _within_noise(head: Head) -> Iterator[str]:
-    """The thresholds that another run of a runtime which varies could put on the other side."""
-    for name, threshold in head["thresholds"].items():
-        evidence, limit = evidence_for(head, name)[1], threshold.get("min", threshold.get("max"))
-        low, high = evidence["low"], evidence["high"]
-        if threshold["met"] is None or low is None or not low < limit < high:
-            continue
-        value, cases = total_of(evidence) / evidence["of"], evidence["of"] / head.get("samples", 1)
-        remedy = "at just that score, no number of cases would settle it"
-        if abs(value - limit) > 1e-9:
-            factor = times_as_many(value, high if limit > value else low, limit, is_rate="count" in evidence)
-            needed = ceil(cases * factor) + 1
-            step = 10 ** max(0, len(str(needed)) - 2)
-            remedy = f"about {ceil(needed / step) * step:,} cases would settle it, and it has {round(cases):,}"
-        yield f"the threshold {limit:g} lies inside the interval of {name}, {low:.3f} to {high:.3f}; {remedy}"
-
-
 def _caveats(project: Project, job: Job, head: Head, made: Built | None) -> Iterator[Caveat]:
     for text in contacts.not_contacted(project, job, made.stamp, made.reused) if made else ():
         yield Caveat(job.name, CACHED, f"{text}; `doit reask=unseen` asks again")
@@ -206,11 +180,6 @@ def _caveats(project: Project, job: Job, head: Head, made: Built | None) -> Iter
         yield Caveat(
             job.name, CUT_OFF, f"{text}, and only what came before the cut was graded; raise the limit on tokens"
         )
-    noisy = [] if job.runtime.deterministic else list(_within_noise(head))
-    noisy.sort(key=lambda text: "[" in text)  # floors last
-    if unshown := noisy[_NOISY_SHOWN:]:
-        noisy[_NOISY_SHOWN:] = [f"the same holds for {count(len(unshown), 'more threshold')}"]
-    yield from (Caveat(job.name, NOISE, text) for text in noisy)
 
 
 def _has_clusters(job: Job) -> bool:
@@ -243,6 +212,7 @@ def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
     counts, undecided = dict.fromkeys(_COUNTED, 0), []
     jobs, left_out = selection.gated, omissions.of_project(selection) + unused
     caveats: list[Caveat] = []
+    noise: list[tuple[str, str]] = []
     for job in jobs:
         try:
             head = stored.head(job.path)
@@ -261,6 +231,7 @@ def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
             checks += _checks(job, head)
             made = next((it for it in built if it.job.name == job.name), None) or _as_last_built(job)
             caveats += _caveats(selection.project, job, head, made)
+            noise += [] if job.runtime.deterministic else [(job.name, text) for text in within_noise(head)]
             measurable = [metric for metric, evidence in head["evidence"].items() if evidence["of"]]
             left_out += omissions.of_thresholds(job.lane, has_any=bool(head["thresholds"]), measurable=measurable)
             left_out += omissions.of_fields(job.lane, job.split, made.stamp.unread if made else ())
@@ -281,4 +252,5 @@ def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
         advice += [f"{subject}: {text}." for subject, text in undecided]
     else:
         problems += undecided
-    return Verdict(checks, problems, gated, skipped, text_only, counts, advice, caveats, list(dict.fromkeys(left_out)))
+    left_out = list(dict.fromkeys(left_out))
+    return Verdict(checks, problems, gated, skipped, text_only, counts, advice, caveats, left_out, noise)

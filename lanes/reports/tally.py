@@ -1,5 +1,6 @@
 """From each case's checks to a report's rates, intervals, thresholds and verdict."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
@@ -26,6 +27,14 @@ def total_of(evidence: Mapping[str, Any]) -> Any:
 
 def floor_name(metric: str, grouping: str, group: str) -> str:
     return f"{metric}[{grouping}={group}]"
+
+
+def evidence_for(head: Mapping[str, Any], threshold: str) -> tuple[str, Mapping[str, Any]]:
+    """The metric that a threshold is about, and its evidence: over the split, or in one group for a floor."""
+    floor = re.fullmatch(r"(\w+)\[(\w+)=(.*)\]", threshold, re.DOTALL)
+    if floor and threshold not in head["evidence"]:
+        return floor[1], head["groups"][floor[2]][floor[3]]["evidence"][floor[1]]
+    return threshold, head["evidence"][threshold]
 
 
 def not_measured(lane: Lane, offered: Collection[str]) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from lanes.asking.accounts import Accounts
 from lanes.pipeline.build import Built
-from lanes.pipeline.gate import NOISE, Verdict
+from lanes.pipeline.gate import Verdict
 from lanes.project.selection import Job, Selection, is_gated
 from lanes.reports import pins, stored
 from lanes.reports.samples import always_right
@@ -156,9 +156,9 @@ def verdict_lines(verdict: Verdict) -> Iterator[Line]:
     yield from (Line(text, "yellow", folds=True) for text in verdict.advice)
     for subject, left_out in groupby(verdict.unenforced, key=lambda it: it.subject):
         yield Line(f"Not enforced: {subject}: {'; '.join(it.text for it in left_out)}.", "yellow", folds=True)
-    for it in verdict.caveats:
-        if not verdict.exit_code or it.name == NOISE:
-            yield Line(f"{it.subject}: {it.text}.", "yellow", folds=True)
+    for it in () if verdict.exit_code else verdict.caveats:
+        yield Line(f"{it.subject}: {it.text}.", "yellow", folds=True)
+    yield from (Line(f"Within noise: {subject}: {text}.", "yellow", folds=True) for subject, text in verdict.noise)
     for name, together in groupby(verdict.violations, key=lambda check: check.job.name):
         texts = [check.text for check in together]
         if unshown := texts[_VIOLATIONS_SHOWN:]:

@@ -29,6 +29,8 @@ def _findings(survey: Survey) -> Iterator[str]:
                 yield f"    - {markdown(label) or 'asked'}: {code(clip_turn(asked))} → {code(clip(replied))}"
     for caveat in survey.verdict.caveats:
         yield f"- **{caveat.name.capitalize()}** {markdown(caveat.subject)}: {markdown(caveat.text)}"
+    for subject, text in survey.verdict.noise:
+        yield f"- **Within noise** {markdown(subject)}: {markdown(text)}"
     for omission in survey.verdict.omissions:
         yield f"- **Not enforced** {markdown(omission.subject)}: {markdown(omission.text)}"
     for report in survey.unchecked:

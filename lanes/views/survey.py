@@ -48,7 +48,6 @@ class Survey:
     def headline(self) -> str:
         caveats = {caveat.name for caveat in self.verdict.caveats}
         doubts = ["not checked"] * bool(self.unchecked) + ["with replies cut off"] * (gate.CUT_OFF in caveats)
-        doubts += [gate.NOISE] * (gate.NOISE in caveats)
         return f"Gate {self.verdict.outcome}" + (
             f", but {' and '.join(doubts)}" if doubts and self.tone == "unsure" else ""
         )
@@ -110,6 +109,7 @@ def survey(selection: Selection) -> Survey:
     verdict = verdict._replace(
         checks=[check for check in verdict.checks if check.job.name not in void],
         caveats=[caveat for caveat in verdict.caveats if caveat.subject not in void],
+        noise=[it for it in verdict.noise if it[0] not in void],
         problems=[*(it for it in verdict.problems if it.subject not in void), *map(Problem._make, void.items())],
     )
     unreadable = [Problem(name, text) for name, text in faults.items() if name not in gated]

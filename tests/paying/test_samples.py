@@ -27,7 +27,8 @@ def test_each_sample_is_asked_once_and_counts_in_the_rate(project, server):
     assert "right every time 0.700" in run.text
     assert "threshold 0.8 lies inside the interval of answer_recall" in run.text and "would settle it" in run.text
     assert "scoring verified" in project.doit("verify").text
-    assert "Gate passed, but within noise" in project.doit("report").text
+    project.doit("report")
+    assert "**Within noise**" in (project / "results/summary.md").read_text()
     assert "<bdi>q1</bdi> (2/3)" in (project / "results/report.html").read_text()
     rows = list(csv.DictReader(io.StringIO(project.lanes("table", "--cases", "--format", "csv").out)))
     assert [(it["sample"], it["passed"]) for it in rows if it["id"] == "q1"] == [("1", "1"), ("2", "0"), ("3", "1")]

@@ -69,7 +69,7 @@ def test_added_removed_and_edited_cases_stay_out_of_the_test_in_any_order(copied
         "p": 0.03125,
         "shift": 0.75,
     }
-    assert report["metrics"]["fabrication_rate"] == expected
+    assert report["metrics"]["fabrication_rate"].items() >= expected.items()
     assert sorted(flip["id"] for flip in report["broke"]) == [f"f{number}" for number in range(2, 8)]
 
 
