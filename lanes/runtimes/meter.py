@@ -38,11 +38,9 @@ class Meter:
         """The setting that has held back a conversation. No more are handed out."""
 
     def for_worker(self) -> dict[str, Any]:
-        """The part of a worker's first line with which it draws on the allowance itself."""
+        """The part of a worker's first line that has it meter itself, and draw on any allowance."""
         it = self.allowance
-        return (
-            {"budget": {"allowance": [it.file, it.max_calls, it.max_cost], "price": self.runtime.price}} if it else {}
-        )
+        return {"budget": it and {"allowance": [it.file, it.max_calls, it.max_cost], "price": self.runtime.price}}
 
     def admits_one(self) -> bool:
         """For a program that does not meter itself, so that each conversation counts as a call."""

@@ -125,10 +125,10 @@ def _basis(it: Estimate) -> str:
     if it.basis:
         earlier = ", under other settings" * it.is_of_another_version
         grounds.append(f"the average of {count(sum(it.basis.values()), 'conversation')} already asked{earlier}")
-    if it.guessed:
+    if it.guessed and it.runtime.price:
         replies = f"replies of 0 to {it.longest_reply:,} tokens" if it.longest_reply else "nothing for the replies"
         guess = f"a guess from the cases' text alone: {CHARACTERS_A_TOKEN} characters a token, and {replies}"
-        grounds.append(f"{guess}. `doit limit=20` measures it" if it.runtime.price else "the cases' turns")
+        grounds.append(f"{guess}. `doit limit=20` measures it")
     return f"That rests on {', and on '.join(grounds)}." if grounds else ""
 
 

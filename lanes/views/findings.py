@@ -24,11 +24,11 @@ def of_plan(plan: Plan) -> Iterator[Line]:
     for name, it in jobs.items():
         figures = f"{it.cached:9,} {it.missing:9,}" if it else "sealed, and not rerun without its key"
         yield Line(f"{name:{width}} {figures}")
+    yield from costs.of_estimates(plan.estimates)
     cached, missing = sum(it.cached for it in jobs.values() if it), sum(it.missing for it in jobs.values() if it)
     yield Line(f"{count(missing, 'conversation')} would be asked; {cached:,} cached. Replays and baselines count too.")
     if unheard := sum(it.unheard for it in jobs.values() if it):
         yield Line(f"A judge may also be asked about up to {count(unheard, 'reply', 'replies')} still to come.")
-    yield from costs.of_estimates(plan.estimates)
 
 
 def of_pinning(pinned: Pinned, results: Path) -> Iterator[Line]:

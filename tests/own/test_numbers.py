@@ -23,7 +23,7 @@ def score(case, replies):
 def brief(project, thresholds, sizes=(1, 2, 3, 10), extra="", body='return "word " * int(text)'):
     project.write("counter.py", SCORER)
     project.write(f"cases/{LANE}/contract.toml", f'format = 1\nscorer = "counter"\n{extra}\n[thresholds]\n{thresholds}')
-    cases = [{"id": f"c{at}", "say": str(size), "page": at // 2} for at, size in enumerate(sizes)]
+    cases = [{"id": f"c{at}", "say": f"{size}{' ' * at}", "page": at // 2} for at, size in enumerate(sizes)]
     project.cases(LANE, "public", cases)
     project.bot(body)
 

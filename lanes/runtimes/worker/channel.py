@@ -52,6 +52,8 @@ class Channel:
         self._process = os.getpid()
         self.stopped = False
         """After a fatal error, what is still queued must not reach a server."""
+        self.meters = False
+        """Each outcome is to say what it took."""
         self.tracer: Tracer | None = None
 
     def receive(self) -> list[Any]:
@@ -84,12 +86,13 @@ class Channel:
             while data:
                 data = data[os.write(self._output, data) :]
 
+    def _spent(self, tab: Tab | None) -> dict[str, list[int]]:
+        return {"spent": tab.closed()} if tab and self.meters else {}
+
     def answer(self, id: str, replies: Replies, tab: Tab | None = None) -> None:
-        spent = tab and tab.closed()
         try:
-            line = _encode(
-                {"id": id, "turns": [_plain(reply, self._reply_fields) for reply in replies], "spent": spent}
-            )
+            turns = [_plain(reply, self._reply_fields) for reply in replies]
+            line = _encode({"id": id, "turns": turns, **self._spent(tab)})
         except Failed as failure:
             self.fail(id, failure, tab)
         except (TypeError, ValueError, RecursionError) as error:
@@ -98,16 +101,16 @@ class Channel:
             self._write(line)
 
     def fail(self, id: str, error: BaseException, tab: Tab | None = None) -> None:
-        spent = tab and tab.closed()
+        spent = self._spent(tab)
         self.send({"secrets": secrets()})  # it may have loaded more, from a .env file for instance
         if isinstance(error, Fatal):
             self.stopped = True
-            self.send({"fatal": str(error), "spent": spent})
+            self.send({"fatal": str(error), **spent})
         elif isinstance(error, OverBudget):
-            self.send({"id": id, "over_budget": str(error), "spent": spent})
+            self.send({"id": id, "over_budget": str(error), **spent})
         else:
             word = error.word if isinstance(error, Failed) else "exception"
-            self.send({"id": id, "error": self.explain(error), "kind": word, "spent": spent})
+            self.send({"id": id, "error": self.explain(error), "kind": word, **spent})
 
     def explain(self, error: BaseException) -> str:
         """The user's part of the traceback."""

@@ -128,7 +128,8 @@ def main() -> None:
     (hello,) = channel.receive() or sys.exit()
     try:
         start = import_module(hello["engine"]).start
-        if "budget" in hello:
+        channel.meters = "budget" in hello
+        if hello.get("budget"):
             hold_to(hello["budget"])
         if hello["traced"]:
             sys.path.insert(0, hello["root"])
