@@ -101,7 +101,7 @@ def test_folders_may_be_nested_or_outside_and_their_files_are_no_inputs(small, t
     small.doit("pin", "report")
     assert small.doit("gate", "verify:hashes").calls == []
     assert not any((small / name).exists() for name in ("cases", "results", "cache")) and (tmp_path / "far/v1").is_dir()
-    verify = yaml.safe_load((small / workflow.PATH).read_text())["jobs"]["gate"]["steps"][-3]
+    verify = yaml.safe_load((small / workflow.PATH).read_text())["jobs"]["gate"]["steps"][-4]
     assert "Verify passed" in small.run("bash", "-ec", verify["run"]).out
     small.run("git", "init", "-q")
     assert "text: unset" in small.run("git", "check-attr", "text", "out/it's here/SHA256SUMS").out

@@ -1,7 +1,7 @@
 """Calls, tokens, cost and latency as people read them. What is not known is never shown as 0."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lanes.asking.accounts import Accounts
 from lanes.pipeline import ledger
@@ -10,7 +10,9 @@ from lanes.project.config import Project
 from lanes.system.text import Line, count
 from lanes.types.runtime import Runtime
 from lanes.types.spending import Spending
-from lanes.views.reports import ReportView
+
+if TYPE_CHECKING:  # every build imports this, and none reads reports so
+    from lanes.views.reports import ReportView
 
 UNKNOWN = "unknown"
 
@@ -82,7 +84,7 @@ def bills(project: Project) -> dict[str, Bill]:
     return found
 
 
-def bill_of(report: ReportView, known: Mapping[str, Bill]) -> Bill:
+def bill_of(report: "ReportView", known: Mapping[str, Bill]) -> Bill:
     """What was last asked is not what a report that is out of date rests on."""
     return NO_BILL if report.state == "out of date" else known.get(report.name, NO_BILL)
 

@@ -79,7 +79,7 @@ def test_diff_goes_by_the_size_of_the_changes_and_not_by_their_count(project):
     brief(project, "words = { min = 1 }", extra="")
     project.doit()
     project.run("sh", "-ec", "git init -q . && git add -A && git -c user.name=a -c user.email=a@b commit -qm a")
-    project.bot('return "word " * (int(text) + 1 if text != "10" else 2)')
+    project.bot('return "word " * (int(text) + 1 if int(text) != 10 else 2)')
     project.doit()
     (change,) = json.loads(project.lanes("diff", "HEAD", "--json").out)["reports"]
     words = change["metrics"]["words"]
