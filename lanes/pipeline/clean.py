@@ -37,17 +37,16 @@ def clean(job: Job, *, dry_run: bool) -> None:
         summary.refresh(job.lane.layout.results, job.runtime.name, job.lane.id)
 
 
-def cut_short(jobs: Sequence[Job]) -> None:
+def cut_short(results: Path, jobs: Sequence[Job]) -> None:
     """Their older reports would pass for this run's. A whole run would have replaced them too."""
     for job in jobs:
-        results = job.lane.layout.results
         if job.path.exists() and not ownership.foreign_reports(results, job.runtime.name, job.lane.id):
             stored.head_if_intact(job.path)  # refuses a newer format
             disk.remove(job.path)
             events.note(f"Removed {disk.shown(job.path)}: it is of an earlier run.")
             summary.refresh(results, job.runtime.name, job.lane.id)
         stamps.remove(job)
-        views(results, dry_run=False)
+    views(results, dry_run=False)
 
 
 def _retire(report: Path, runtime: Runtime, cause: str) -> None:

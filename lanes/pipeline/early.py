@@ -146,7 +146,7 @@ def stop(build: Build) -> Stop | None:
         for asking, is_cached in _rounds(build, askings):
             problems, lost = asking.advance(build, to_the_end=is_cached), list(asking.prospects.lost())
             if problems or (lost and not all(it.is_done for it in askings)):
-                clean.cut_short(stale)
+                clean.cut_short(build.project.results, stale)
                 scored, cases = sum(it.scored for it in askings), sum(len(it.cases) for it in askings)
                 return Stop(() if problems else lost, problems, scored, cases)
     return None

@@ -1,24 +1,17 @@
 """Says where a report on disk first differs from the same report made again, and what kind of change that is."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from lanes.reports import stored
 from lanes.reports.writing import Rendered
+from lanes.system.spool import lines_of
 from lanes.system.text import clip
 
 _NOTHING = "nothing"
-
-
-def _lines(chunks: Iterable[bytes | bytearray]) -> Iterator[bytes]:
-    rest = b""
-    for chunk in chunks:
-        *lines, rest = (rest + chunk).split(b"\n")
-        yield from lines
-    yield rest
 
 
 def _parse(line: bytes | None) -> Any:
@@ -48,7 +41,7 @@ def _shown(value: Any) -> str:
 
 def _place(path: Path, rerun: Rendered) -> str:
     with path.open("rb") as file:
-        pairs = zip_longest(_lines(iter(lambda: file.read(1 << 20), b"")), _lines(rerun.content.chunks()))
+        pairs = zip_longest(lines_of(iter(lambda: file.read(1 << 20), b"")), lines_of(rerun.content.chunks()))
         number, old, new = next((at, old, new) for at, (old, new) in enumerate(pairs, 1) if old != new)
     was, now = _parse(old), _parse(new)
     place = f"line {number}" + (f', case "{now["id"]}"' if isinstance(now, dict) and "id" in now else "")

@@ -8,7 +8,6 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import orjson
@@ -23,7 +22,7 @@ from lanes.reports.samples import is_flaky, merged
 from lanes.reports.statistics import UNIT, Sums
 from lanes.reports.stored import CLOSE_CASES, FORMAT, OPEN_CASES, Head, Row, fields
 from lanes.reports.tally import Tally, bounds
-from lanes.system.spool import Spool
+from lanes.system.spool import Spool, lines_of
 from lanes.types.lane import COINCIDENCE, Lane
 
 _FAILURES_KEPT = 3
@@ -50,12 +49,8 @@ class Rendered(NamedTuple):
 
 def rows_in(content: Spool) -> Iterator[Row]:
     """The cases of a report that has been rendered, or of as much of it as has been."""
-    rest = b""
-    for chunk in chain(content.chunks(), [b"\n"]):
-        *lines, rest = (rest + chunk).split(b"\n")
-        yield from (
-            orjson.loads(line.removesuffix(b",")) for line in lines if line.startswith(b"{") and line != OPEN_CASES
-        )
+    cases = (line for line in lines_of(content.chunks()) if line.startswith(b"{") and line != OPEN_CASES)
+    return (orjson.loads(line.removesuffix(b",")) for line in cases)
 
 
 def _tallied(tally: Tally, row: Row, cluster: object) -> None:
@@ -81,6 +76,7 @@ def render(job: Job, lane: Lane, cases: Cases, builder: RowBuilder) -> Rendered:
     tally, errors = Tally(lane, builder.unmeasured, samples, has_copies=False), 0
     swings: Counter[str] = Counter()
     failures: list[Row] = []
+    flaky: list[tuple[str, int]] = []
     content.append(OPEN_CASES)
     separator = b"\n"
     # orjson is faster, but its versions spell floats in different ways.
@@ -91,6 +87,8 @@ def render(job: Job, lane: Lane, cases: Cases, builder: RowBuilder) -> Rendered:
                 swings.update({name: bool(hoped[name]) - bool(row["checks"][name]) for name in hoped})
         if samples > 1:
             row = merged([row for row, _ in scored])
+            if is_flaky(row) and len(flaky) < _FLAKY_KEPT:
+                flaky.append((row["id"], row["passes"]))
         clusters.note(row)
         _tallied(tally, row, clusters.of(row) if samples > 1 or lane.cluster else None)
         errors += row["error"] is not None
@@ -103,7 +101,6 @@ def render(job: Job, lane: Lane, cases: Cases, builder: RowBuilder) -> Rendered:
         tally = Tally(lane, builder.unmeasured, samples, has_copies=True)
         for row in rows():
             _tallied(tally, row, clusters.of(row))
-    flaky = [(row["id"], row["passes"]) for row in islice(filter(is_flaky, rows()), _FLAKY_KEPT * (samples > 1))]
     head = {
         "format": FORMAT,
         "lane": job.lane.name,

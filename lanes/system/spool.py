@@ -3,7 +3,7 @@
 import os
 import tempfile
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, starmap
 
 from lanes.errors import LanesError
@@ -11,6 +11,14 @@ from lanes.limits import MIB
 from lanes.system.confinement import CONFINED
 
 _IN_MEMORY = 8 * MIB
+
+
+def lines_of(chunks: Iterable[bytes | bytearray]) -> Iterator[bytes]:
+    rest = b""
+    for chunk in chunks:
+        *lines, rest = (rest + chunk).split(b"\n")
+        yield from lines
+    yield rest
 
 
 class Spool:

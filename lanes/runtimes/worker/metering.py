@@ -36,9 +36,8 @@ def tokens_in(holders: Iterable[object]) -> Tokens | None:
         input, output = (None, None) if usage is None else (_number(usage, _INPUT), _number(usage, _OUTPUT))
         if input is not None and output is not None and input + output:
             input += sum(_number(usage, [name]) or 0 for name in _ALSO_INPUT)
-            return input, max(
-                output, (_number(usage, ["total_tokens"]) or 0) - input
-            )  # only the total may hold reasoning
+            total = _number(usage, ["total_tokens"]) or 0  # it may hold reasoning that `output` leaves out
+            return input, max(output, total - input)
     return None
 
 
