@@ -57,7 +57,7 @@ class Goal(NamedTuple):
 
 
 def spending(build: Build) -> list[Line]:
-    return list(costs.of_command(build.project, build.accounts, build.books().built))
+    return list(costs.of_command(build.project, build.accounts, build.account()))
 
 
 def check_options(selection: Selection, takes: Collection[str]) -> None:

@@ -243,9 +243,13 @@ class Build:
             if changes := [change for change in again.changes(it.job, it.stamp) if stamps.UNCACHED not in change]:
                 raise LanesError(f"{it.job.name}: {changes[0]}, during the run; run again")
 
-    def books(self) -> ledger.Books:
-        """What this command has spent on its jobs, and what the cache has saved it."""
-        books, jobs = ledger.Books(self.project.cache, self.accounts), {job.name for job in self.selection.jobs}
+    @cached_property
+    def _books(self) -> ledger.Books:
+        return ledger.Books(self.project.cache, self.accounts)
+
+    def account(self) -> ledger.Ledger:
+        """Records what this command has spent so far, and gives the entries of what it has built."""
+        books, jobs = self._books, {job.name for job in self.selection.jobs}
         used: dict[ledger.Key, tuple[str, int | None]] = {
             (job, name): (shelf.version_hash(self._askers[name].guard.declared), None)
             for job, name in self.accounts.spent
@@ -256,11 +260,12 @@ class Build:
         for key, (version, needed) in used.items():
             if not ledger.is_free(self.project.runtime(key[1])):
                 books.enter(key, version, needed)
-        return books
+        books.save()
+        return books.built
 
     def close(self, *, save: bool = True) -> None:
         if save:
-            self.books().save()
+            self.account()
         self.rest()
         for name in self._shelves_used() if save else ():
             shelf.touch(self.project.cache, name)

@@ -164,6 +164,7 @@ class Verification:
         def ask(inquiry: Inquiry) -> Answers:
             if inquiry.judges or (job.runtime.deterministic and inquiry.runtime.deterministic):
                 order = Order(next(self._seeds), backwards=True)
+                inquiry = inquiry._replace(subject=f"{job.name}, again")  # it is no part of the report's cost
                 return ask_afresh(inquiry, self._observer, self._accounts, self._selection.scheduler, order)
             self.notes[f"{inquiry.runtime.name}: scoring verified, runtime not rerun."] = None
             self.not_rerun[inquiry.runtime.name] = None

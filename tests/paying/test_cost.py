@@ -55,6 +55,16 @@ def test_what_is_unknown_is_never_shown_as_nothing(project, server):
     assert table(project)[0]["cost"] == ""
 
 
+@pytest.mark.slow
+def test_tasks_in_one_command_show_the_reports_cost_once(project, server):
+    ask_sums(project, 3)
+    answer_sums(server)
+    project.configure(server.settings(PRICE))
+    project.doit("pin", "verify", "report")
+    assert len(server.heard) == 6 and float(table(project)[0]["cost"]) == 0.6
+    assert "<td>0.6000</td>" in (project / "results/report.html").read_text()
+
+
 def test_a_judges_cost_is_included(project, server):
     ask_sums(project, 3, contract='judge = "grader"')
     project.configure(server.settings(PRICE) + server.settings(PRICE).replace("mine", "grader").replace("tiny", "big"))
