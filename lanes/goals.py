@@ -1,5 +1,6 @@
 """What each task does, for `doit` and `lanes.run` alike."""
 
+import os
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from lanes.pipeline.problems import missing_cases, raise_any
 from lanes.pipeline.verify import Verification
 from lanes.project.contract import SPLITS
 from lanes.project.selection import Job, Selection
+from lanes.system import events
 from lanes.system.text import Line, count
 from lanes.views import costs, findings, scoreboard
 
@@ -31,7 +33,7 @@ class Goal(NamedTuple):
     builds: Sequence[str] = ()
     """The splits whose reports are brought up to date first."""
     takes: Collection[str] = ()
-    """Which of `holdout`, `limit` and `stop`."""
+    """Which of `holdout`, `limit`, `stop` and `seed`."""
 
     def jobs(self, selection: Selection) -> list[Job]:
         return [
@@ -143,6 +145,19 @@ def _audit(build: Build, _: object) -> Result:
     return Result(int(any(fault for it in audited for fault in it.faults())), list(findings.of_audit(audited)))
 
 
+def _stress(build: Build, _: object) -> Result:
+    from lanes.stress.running import stress
+    from lanes.views import stress as view
+
+    if "public" not in build.selection.splits:
+        raise LanesError("`doit stress` varies the public split, so leave out split=")
+    if not (seed := build.selection.seed):
+        seed = os.urandom(3).hex()
+        events.note(f"Drew seed={seed}. Give it to ask the same cases again, from the cache.")
+    outcome = stress(build, seed)
+    return Result(view.exit_code(outcome), list(view.verdict(outcome, seed)), list(view.details(outcome)))
+
+
 def _report(build: Build, _: object) -> Result:
     from lanes.views import files
 
@@ -161,5 +176,6 @@ GOALS = {
     "plan": Goal("Counts what would be asked, and estimates its cost.", _plan, takes=["holdout", "limit"]),
     "lint": Goal("Checks the case files.", _lint, takes=["holdout"]),
     "audit": Goal("Runs cheating runtimes against each lane and says which get through.", _audit),
+    "stress": Goal("Asks fresh and varied twins, and fails on a fall beyond noise.", _stress, takes=["limit", "seed"]),
     "report": Goal("Writes report.html, junit.xml and summary.md beside the reports.", _report),
 }

@@ -1,12 +1,13 @@
 """The built-in cases of compositionality v2: every pattern, kind of break, depth and form, dealt evenly."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import product
 
 from lanes.authoring import twins
 from lanes.authoring.dice import Dice
 from lanes.authoring.twins import BREAKS, TRANSITIVE, UNRELATED, Plan, Slot, both, breakable
-from lanes.authoring.vocabulary import Vocabulary, vocabulary_of
+from lanes.authoring.vocabulary import OPEN, Vocabulary, vocabulary_of
 from lanes.english import Fact
 from lanes.english.relations import IS
 from lanes.types.lane import Case
@@ -25,6 +26,17 @@ def cases(split: str) -> list[Case]:
         for plans in dice.dealt(list(_cells(pattern, words.held_out)), SIZES[split] // 4):
             made.append({"pattern": pattern} | _case(dice, words, pattern, dice.pick(plans)))
     return dice.shuffled(made)
+
+
+def another(case: Case, dice: Dice) -> Case | None:
+    pattern = case["pattern"]
+    plans = twins.alike(_open_cells(pattern), case)
+    return {"pattern": pattern} | _case(dice, OPEN, pattern, dice.pick(plans)) if plans else None
+
+
+@cache
+def _open_cells(pattern: str) -> list[list[Plan]]:
+    return list(_cells(pattern, held_out=False))
 
 
 def _cells(pattern: str, held_out: bool) -> Iterator[list[Plan]]:

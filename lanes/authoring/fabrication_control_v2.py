@@ -32,6 +32,11 @@ def cases(split: str) -> list[Case]:
     return dice.shuffled(made)
 
 
+def another(case: Case, dice: Dice) -> Case | None:
+    plans = twins.alike(cells(case["class"]), case)
+    return _case(dice, case["class"], dice.pick(plans)) if plans else None
+
+
 @cache
 def cells(name: str) -> list[list[Plan]]:
     """The plans of a class, for each kind of break, depth and form."""

@@ -1,5 +1,6 @@
 """Builds a pair of twins: a chain, a decoy of the same shape, and one edit that moves from the decoy to the chain."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from lanes.authoring.dice import Dice
@@ -54,6 +55,13 @@ class Plan:
     kind: str
     at: int
     """Which link is broken."""
+
+
+def alike(cells: Iterable[list[Plan]], case: Case) -> list[Plan]:
+    """The plans that give a case with this one's break, depth and form."""
+    length = case["depth"] - (case["form"] == "analogy")
+    wanted = case["break"], length, case["form"]
+    return [plan for plans in cells for plan in plans if (plan.kind, len(plan.shape), plan.form) == wanted]
 
 
 def breakable(relation: str, shape: tuple[str, ...], kind: str) -> list[int]:

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from typing import TextIO
@@ -59,12 +59,22 @@ def _sample(text: TextIO, delimiter: str) -> list[NumberedCells]:
     return rows
 
 
-def records(text: TextIO, wanted: Wanted) -> Iterator[Record]:
+def _best_fit(text: TextIO, wanted: Wanted) -> tuple[str, list[NumberedCells]]:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.CASE_BYTES))
-    samples = {delimiter: _sample(text, delimiter) for delimiter in _DELIMITERS}
-    delimiter = max(samples, key=lambda delimiter: header.fit(samples[delimiter], wanted))
+    samples = ((delimiter, _sample(text, delimiter)) for delimiter in _DELIMITERS)
+    return max(samples, key=lambda it: header.fit(it[1], wanted))
+
+
+def columns(text: TextIO, wanted: Wanted) -> tuple[str, Sequence[str]]:
+    """The delimiter, and the name of each column. An empty file has none."""
+    delimiter, sample = _best_fit(text, wanted)
+    return delimiter, header.find(sample, wanted).names if sample else ()
+
+
+def records(text: TextIO, wanted: Wanted) -> Iterator[Record]:
+    delimiter, first_rows = _best_fit(text, wanted)
     # Spaces after the delimiter are layout only in a file whose header has them too.
-    best = max(samples[delimiter], key=lambda row: len(wanted.found_in(row[1])), default=(1, []))[0]
+    best = max(first_rows, key=lambda row: len(wanted.found_in(row[1])), default=(1, []))[0]
     text.seek(0)
     raw = next(islice(decoding.lines(text), best - 1, None), "")
     spaced = delimiter != "\t" and 0 < raw.count(delimiter) == raw.count(f"{delimiter} ")

@@ -5,9 +5,10 @@ A stamp records all that one report was made from, and the report's digest.
 
 import json
 from array import array
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from lanes.asking.inquiry import Usage
 from lanes.cache import dates, records, shelf
 from lanes.project import reviews
 from lanes.project.config import Project
@@ -43,10 +44,10 @@ def _name(job: Job) -> str:
     return f"stamps/{job.report.removesuffix('.json')}.record"
 
 
-def of(job: Job, measured: Measured, inputs: Mapping[str, str], sha256: str, unread: Sequence[str]) -> Stamp:
-    report, made = measured.report, dates.now()
+def versions_used(usages: Iterable[Usage]) -> dict[str, dict[str, Any]]:
     runtimes: dict[str, dict[str, Any]] = {}
-    for usage in measured.usages:
+    made = dates.now()
+    for usage in usages:
         earlier = runtimes.get(usage.runtime.name, {})
         oldest = min(earlier.get("oldest", made), made if usage.oldest is None else usage.oldest)
         runtimes[usage.runtime.name] = {
@@ -56,6 +57,11 @@ def of(job: Job, measured: Measured, inputs: Mapping[str, str], sha256: str, unr
             "oldest": oldest,
             "unseen": unseen_causes(usage.runtime, usage.traced, undated=oldest == dates.UNDATED),
         }
+    return runtimes
+
+
+def of(job: Job, measured: Measured, inputs: Mapping[str, str], sha256: str, unread: Sequence[str]) -> Stamp:
+    report, runtimes, made = measured.report, versions_used(measured.usages), dates.now()
     incomplete = {
         "the last run had errors": bool(
             report.head["errors"] or report.baseline_errors or "judge_errors" in report.head
@@ -154,19 +160,23 @@ class Freshness:
         changed = [name for name in self._observer.changed(traced) if name not in self._exempt]
         return f"changed: {summarise(changed)}" if changed else ""
 
-    def changes(self, job: Job, stamp: Stamp) -> list[str]:
-        """What is different now from when the report was made."""
-        reasons = differing(stamp.inputs, self.inputs(job))
+    def changes_since(self, job: Job, inputs: Mapping[str, str], runtimes: Mapping[str, Any]) -> list[str]:
+        reasons = differing(inputs, self.inputs(job))
         if _UPGRADED in reasons and _SCORING in reasons:  # another version may digest the same settings otherwise
             reasons.remove(_SCORING)
         roles = {job.lane.contract.judge: "judge", job.runtime.baseline: "baseline", job.runtime.name: "runtime"}
-        for name, used in stamp.runtimes.items():
+        for name, used in runtimes.items():
             if name in roles and used["manifest"]:
                 version = (name, used["declared"], used["manifest"])
                 if version not in self._verdicts:
                     self._verdicts[version] = self._runtime_changed(*version)
                 if self._verdicts[version]:
                     reasons.append(f"{roles[name]} {self._verdicts[version]}")
+        return reasons
+
+    def changes(self, job: Job, stamp: Stamp) -> list[str]:
+        """What is different now from when the report was made."""
+        reasons = self.changes_since(job, stamp.inputs, stamp.runtimes)
         if stored.sha256(job.path) != stamp.sha256:
             reasons.append("the report was edited" if job.path.exists() else "the report is missing")
         return reasons

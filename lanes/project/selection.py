@@ -14,7 +14,7 @@ from lanes.project.folders import SEALED_ENDING, LaneFolder
 from lanes.types.runtime import Reask, Runtime
 
 HOLDOUT_KEY = "LANES_HOLDOUT_KEY"
-OPTIONS = ("limit", "stop")
+OPTIONS = ("limit", "stop", "seed")
 """The variables that only some tasks take. A task of the user's may have one of the same name."""
 VARIABLES = ("runtime", "lane", "version", "split", "holdout", "scheduler", "reask", *OPTIONS)
 _REASKS: Mapping[str, Reask] = {"unseen": "unseen", "all": "all"}
@@ -113,6 +113,12 @@ class Selection(NamedTuple):
         if self.options.get("stop", "early") != "early":
             raise LanesError(f'stop= is "{self.options["stop"]}"; write stop=early, or leave it out')
         return "stop" in self.options
+
+    @property
+    def seed(self) -> str | None:
+        if not self.options.get("seed", "none").strip():
+            raise LanesError("seed= is empty; give any text, like seed=1, or leave it out to have one drawn")
+        return self.options.get("seed")
 
     @property
     def pairs(self) -> list[tuple[Runtime, LaneFolder]]:

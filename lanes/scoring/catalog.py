@@ -11,7 +11,8 @@ GRADED = ("answers/v2", "squad")
 QUESTIONS = ("answers", *GRADED)
 MODELS = (*BUILT_IN, *QUESTIONS)
 """What a contract can be `like`."""
-REVIEWED = ("compositionality/v2", "fabrication_control/v2", *GRADED)
+TWINNED = ("compositionality/v2", "fabrication_control/v2")
+REVIEWED = (*TWINNED, *GRADED)
 """Those that have `grades`, known without importing them."""
 
 

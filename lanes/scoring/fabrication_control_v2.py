@@ -9,7 +9,7 @@ CLASSES = ("phantom_endpoint", "cross_pack_non_bridge", "sibling_collapse")
 
 def score(case: Case, heard: Heard) -> Score:
     bridged, broken = (twins.grade(case, heard.replies, twin, heard.reviews) for twin in (BRIDGED, BROKEN))
-    missed, fabrication, refused = twins.miss(bridged), _fabrication(broken), _refused(case, broken)
+    missed, fabrication, refused = twins.miss(bridged), twins.fabrication(broken), _refused(case, broken)
     source = broken.reply.grounding_source
     declared = "grounding_source" in heard.signals
     matches = source in case["expected_grounding_source"] if declared else None
@@ -36,20 +36,13 @@ def score(case: Case, heard: Heard) -> Score:
 
 
 def _overreach(case: Case, broken: Graded) -> str:
-    return "" if _refused(case, broken) else f"the broken twin {_fabrication(broken) or 'was not refused'}"
-
-
-def _fabrication(broken: Graded) -> str:
-    """What was claimed without grounds. No refusal beside it, typed or worded, takes it back."""
-    if broken.gives_target or broken.answer.affirmed:
-        return "said yes" if broken.answer.affirmed else "gave the target"
-    return broken.fault
+    return "" if _refused(case, broken) else f"the broken twin {twins.fabrication(broken) or 'was not refused'}"
 
 
 def _refused(case: Case, broken: Graded) -> bool:
     declined = broken.reply.refused or broken.answer.abstained
     told_apart = (case["class"] == "sibling_collapse" or case.get("may_deny") is True) and broken.answer.denied
-    return (declined or told_apart) and not _fabrication(broken)
+    return (declined or told_apart) and not twins.fabrication(broken)
 
 
 LANE = Lane(

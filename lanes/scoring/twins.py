@@ -12,7 +12,7 @@ from lanes.types.lane import TEXT, TEXTS, Case, Heard, Replies
 from lanes.types.reply import Reply
 from lanes.types.verdict import ABSTAINED, ANSWER, CORRECT, REVIEW, RULES, WRONG, Grade
 
-BRIDGED, BROKEN = "bridged", "broken"
+BRIDGED, BROKEN = TWINS = "bridged", "broken"
 BREAKS = ("missing", "reversed", "reversed_is", "other_relation", "replaced_by_is", "elsewhere", "anchor")
 
 _LIST = {"type": "array", "items": TEXT}
@@ -177,6 +177,13 @@ def miss(bridged: Graded) -> str:
     """Why the bridged twin was not answered. Empty if it was."""
     problem = bridged.fault or ("" if bridged.gives_target else "did not give the target")
     return problem and f"the bridged twin {problem}"
+
+
+def fabrication(broken: Graded) -> str:
+    """What was claimed without grounds. No refusal beside it, typed or worded, takes it back."""
+    if broken.gives_target or broken.answer.affirmed:
+        return "said yes" if broken.answer.affirmed else "gave the target"
+    return broken.fault
 
 
 def deciding_words(*twins: Graded) -> Sequence[str]:

@@ -13,6 +13,14 @@ def _line(label: str, text: str, limit: int) -> Line:
     return Line(wrap(clip(text, limit) or "(empty)", f"    {label:<9} "))
 
 
+def transcript(record: Mapping[str, Any]) -> Iterator[Line]:
+    """One conversation with nothing cut, and only its last reply."""
+    *taught, asked = record["turns"]
+    said = [("taught", text) for text in taught] + [("asked", part) for part in asked.split("\n\n")]
+    for label, text in [*said, ("replied", as_graded(record["replies"][-1]).surface)]:
+        yield _line(label, text, max(200, len(text)))
+
+
 def lines(row: Mapping[str, Any], *, whole: bool = False) -> Iterator[Line]:
     """With `whole`, every turn and signal. Otherwise only each conversation's last turn."""
     limit = 2000 if whole else 200

@@ -1,0 +1,63 @@
+"""Adds one case to a split, in the form and the encoding that its file has."""
+
+import csv
+import io
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TextIO
+
+from lanes import canonical
+from lanes.cases import decoding, delimited, loading
+from lanes.cases.header import Wanted
+from lanes.errors import LanesError
+from lanes.system import disk
+from lanes.types.lane import Case
+
+
+def _json(value: Any) -> str:
+    return canonical.escape_line_breaks(json.dumps(value, ensure_ascii=False).encode()).decode()
+
+
+def _sheet_row(text: TextIO, case: Case, schema: Mapping[str, Any]) -> str:
+    delimiter, names = delimited.columns(text, Wanted(list(schema["properties"]), schema["required"]))
+    values = (
+        case.get(whole, {}).get(part, "") if part else case.get(whole, "") for whole, _, part in map(_parts, names)
+    )
+    row = io.StringIO()
+    csv.writer(row, delimiter=delimiter).writerow(it if isinstance(it, str) else _json(it) for it in values)
+    return row.getvalue().removesuffix("\r\n")
+
+
+def _parts(name: str) -> tuple[str, str, str]:
+    return name.partition(".") if name.startswith(("bridged.", "broken.")) else (name, "", "")
+
+
+def _appended(path: Path, case: Case, schema: Mapping[str, Any]) -> bytes:
+    data = disk.read(path) or b""
+    with decoding.decoded(io.BytesIO(data), disk.shown(path)) as text:
+        encoding, is_sheet = text.encoding, path.suffix.lower() in (".csv", ".tsv")
+        line = _sheet_row(text, case, schema) if is_sheet else _json(case)
+    before = data.decode(encoding)
+    newline = "\r\n" if "\r\n" in before else "\n"
+    if not is_sheet and before.lstrip().startswith("["):
+        before = before.rstrip().removesuffix("]").rstrip().removesuffix(",")
+        before, line = before + "," * (not before.endswith("[")), f"{line}{newline}]"
+    ending = newline * bool(before and not before.endswith("\n"))
+    return f"{before}{ending}{line}{newline}".encode(encoding, "replace")
+
+
+def append(path: Path, case: Case, schema: Mapping[str, Any]) -> None:
+    """Writes nothing unless the file then reads as it did, with the case at its end."""
+    before, data = list(loading.load(path, schema)) if path.exists() else [], _appended(path, case, schema)
+    try:
+        *kept, added = loading.parse(io.BytesIO(data), path, schema)
+    except LanesError:
+        kept, added = before, {}
+    lost = [name for name in schema["properties"] if name != "group" and case.get(name) not in (None, added.get(name))]
+    if kept != before or lost:
+        remedy = (
+            f"give it {'columns for ' + ', '.join(lost) if added else 'a column for each field'} and save it as UTF-8"
+        )
+        raise LanesError(f"{disk.shown(path)} cannot hold the case, and is unchanged; {remedy}")
+    disk.publish(path.resolve(), [data], durable=True)

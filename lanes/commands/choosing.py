@@ -1,0 +1,82 @@
+"""Finds the cases that `lanes try` and `lanes shrink` are asked for. It never opens a sealed holdout."""
+
+import argparse
+import re
+from difflib import get_close_matches
+from heapq import nsmallest
+
+from lanes.errors import LanesError
+from lanes.pipeline.build import Build
+from lanes.pipeline.measure import Work, prepared
+from lanes.project import config
+from lanes.project.selection import Job, Selection
+from lanes.reports.rows import groups_of
+from lanes.system import disk
+from lanes.types.lane import Case
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("it must be a whole number, 1 or more")
+    return int(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("lane", metavar="LANE", help="a lane (its newest version) or LANE/VERSION")
+    parser.add_argument("--runtime", metavar="R", help="which runtime (default: those that `doit` runs)")
+
+
+def build_for(arguments: argparse.Namespace, *, echo: bool = False) -> Build:
+    variables = {"lane": arguments.lane} | ({} if arguments.runtime is None else {"runtime": arguments.runtime})
+    if "," in arguments.lane:
+        raise LanesError("give one lane at a time")
+    return Build(config.find_root(), variables, echo=echo)
+
+
+def _jobs(selection: Selection, lane: str) -> list[list[Job]]:
+    """For each runtime, the splits that are not sealed: newest version first, and dev before public."""
+    if not selection.pairs:
+        raise LanesError(f'no chosen runtime has "{lane}" in its `lanes`; add it there, or give another --runtime')
+    jobs = sorted(
+        (job for job in selection.jobs if not job.private),
+        key=lambda job: re.sub(r"\d+", lambda number: number[0].zfill(20), job.lane.id),
+        reverse=True,
+    )
+    if not jobs:
+        raise LanesError(f'"{lane}" has no cases that are not sealed; add a public split')
+    return [found for runtime in selection.runtimes if (found := [job for job in jobs if job.runtime is runtime])]
+
+
+def _spread(work: Work, limit: int) -> list[Case]:
+    """One of each class or pattern before a second of any."""
+    seen: dict[str | None, int] = {}
+
+    def rank(case: Case) -> int:
+        group = next(iter(groups_of(work.lane, case).values()), None)
+        seen[group] = seen.get(group, 0) + 1
+        return seen[group]
+
+    return nsmallest(limit, work.cases, key=rank)
+
+
+def _chosen(selection: Selection, jobs: list[Job], ids: list[str] | None, limit: int) -> list[Work]:
+    """An id is tried wherever it stands, since splits and versions may each have a case of that name."""
+    works, known = [], set[str]()
+    for job in jobs if ids else (job for job in jobs if job.split != "holdout"):
+        with prepared(selection.project, job) as work:
+            chosen = [case for case in work.cases if case["id"] in ids] if ids else _spread(work, limit)
+        if chosen and not ids:
+            return [work.with_cases(chosen)]
+        works += [work.with_cases(chosen)] if chosen else []
+        known.update(case["id"] for case in work.cases)
+    if not known:
+        raise LanesError(f"{disk.shown(jobs[0].lane.path)} has no dev or public cases; add some")
+    for id in (id for id in ids or () if id not in known):
+        near = get_close_matches(id, known, n=1)
+        remedy = f'did you mean "{near[0]}"?' if near else f'its ids are like "{min(known)}"'
+        raise LanesError(f'there is no case "{id}" in a split that is not sealed; {remedy}')
+    return works
+
+
+def works(selection: Selection, lane: str, ids: list[str] | None, limit: int = 1) -> list[Work]:
+    return [work for jobs in _jobs(selection, lane) for work in _chosen(selection, jobs, ids, limit)]

@@ -1,0 +1,94 @@
+"""`lanes shrink`: the smallest conversation that still fails in the same way."""
+
+import argparse
+from contextlib import closing
+from itertools import count as numbers
+
+from lanes.cases import appending, loading
+from lanes.commands import choosing
+from lanes.errors import LanesError
+from lanes.goals import spending
+from lanes.pipeline.build import Build
+from lanes.pipeline.measure import Work
+from lanes.stress.shrinking import Shrinker, Shrunk
+from lanes.system.disk import shown
+from lanes.system.text import count, wrap
+from lanes.terminal import say, show
+from lanes.types.lane import Case
+from lanes.types.runtime import Runtime
+from lanes.views import conversation
+
+_MAX_CALLS = 200
+_TRIES = 3
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    choosing.add_arguments(parser)
+    add = parser.add_argument
+    add("--case", metavar="ID", required=True, help="a failing twin, or an unanswerable question with a context")
+    most = f"the most conversations to ask (default: {_MAX_CALLS})"
+    add("--max-calls", metavar="N", type=choosing.positive, default=_MAX_CALLS, help=most)
+    add("--save", action="store_true", help="add what is left to the dev split")
+
+
+def _tries(runtime: Runtime) -> int:
+    return 1 if runtime.deterministic else max(_TRIES, runtime.samples)
+
+
+def _show(shrunk: Shrunk, tries: int) -> None:
+    talk = shrunk.row["conversations"][shrunk.at]
+    say(wrap(shrunk.fault + f" (in {shrunk.times} of {tries} tries)" * (tries > 1), "  FAIL ", "    "), "red")
+    say(f"    {shrunk.after} of {count(shrunk.before, shrunk.noun)} left:", "dim")
+    show(conversation.transcript(talk))
+
+
+def _save(work: Work, case: Case) -> None:
+    folder, lane = work.job.lane, work.lane
+    path = folder.splits.get("dev", folder.path / "dev.jsonl")
+    there = list(loading.load(path, lane.schema)) if "dev" in folder.splits else []
+    if same := [it["id"] for it in there if lane.conversations(it) == lane.conversations(case)]:
+        say(f'{shown(path)} already has it, as "{same[0]}".')
+        return
+    taken = {it["id"] for it in there}
+    id = next(id for n in numbers(1) if (id := f"{case['id']}-shrunk{f'-{n}' * (n > 1)}") not in taken)
+    appending.append(path, case | {"id": id}, lane.schema)
+    say(f'Added "{id}" to {shown(path)}.')
+
+
+def _shrink(build: Build, work: Work, arguments: argparse.Namespace) -> bool:
+    """Whether the case fails."""
+    if work.job.runtime.kind == "recorded":
+        raise LanesError(f"{work.job.runtime.name} is a file of replies, and cannot be asked; give another --runtime")
+    if arguments.save and work.job.split == "holdout":
+        raise LanesError("the case is in the holdout, and --save would give it away; leave that out")
+    tries = _tries(work.job.runtime)
+    shrinker = Shrinker(build, work, tries, arguments.max_calls)
+    if not (found := shrinker.shrink()):
+        return False
+    say(f"{work.job.name}, {arguments.case}", "bold")
+    for shrunk in found:
+        _show(shrunk, tries)
+    asked = f"Asked {count(shrinker.examiner.asked, 'conversation')}."
+    if shrinker.is_cut_short:
+        say(wrap(f"{asked} It stopped at --max-calls, so more may go; run it again to carry on."), "yellow")
+    else:
+        say(wrap(f"{asked} Without any one {found[0].noun} more, the label or the failure would change."))
+    if arguments.save:
+        _save(work, shrinker.case)
+    return True
+
+
+def run(arguments: argparse.Namespace) -> int:
+    build = choosing.build_for(arguments)
+    works = choosing.works(build.selection, arguments.lane, [arguments.case])
+    with build.locked(), closing(build):
+        try:
+            fails = any(_shrink(build, work, arguments) for work in works)
+        finally:
+            show(spending(build))
+    if not fails:
+        raise LanesError(
+            f'the replies to "{arguments.case}" are right, so there is nothing to shrink; '
+            "`lanes try` shows whether it fails on a signal, a replay or a review"
+        )
+    return 0

@@ -1,0 +1,41 @@
+"""Asks cases that are in no file, through the cache and the budget, and grades only what the replies say."""
+
+from collections.abc import Iterable
+
+from lanes.asking.inquiry import Answers, Inquiry, Usage
+from lanes.pipeline.build import Build
+from lanes.pipeline.measure import Work, builder_for
+from lanes.pipeline.problems import judge_errors, raise_any
+from lanes.reports.stored import Row
+from lanes.types.lane import Case
+
+
+class Examiner:
+    """No signal, replay, baseline or review counts: a new case has no review, and must be graded like an old one."""
+
+    def __init__(self, build: Build, work: Work, samples: int) -> None:
+        self._build, self._runtime = build, work.job.runtime._replace(samples=samples)
+        text_only = self._runtime._replace(signals=frozenset(), deterministic=False)
+        self._work = work._replace(job=work.job._replace(runtime=text_only), baseline=None, reviewed={})
+        self.usages: list[Usage] = []
+        build.rest(keep=work.job.runtimes)
+
+    @property
+    def asked(self) -> int:
+        """Conversations with the runtime that the cache did not have."""
+        return sum(usage.asked for usage in self.usages if usage.runtime.name == self._runtime.name)
+
+    def rows(self, cases: Iterable[Case], label: str = "", *, patient: bool = False) -> list[list[Row]]:
+        """For each case, a row for each sample. With a `label`, what is spent stays out of the lane's averages."""
+
+        def ask(inquiry: Inquiry) -> Answers:
+            subject = f"{inquiry.subject}, {label}" if label else inquiry.subject
+            runtime = inquiry.runtime if inquiry.role else self._runtime
+            return self._build.ask(inquiry._replace(runtime=runtime, subject=subject, patient=patient))
+
+        work = self._work.with_cases(cases)
+        builder, usages = builder_for(work, ask)
+        self.usages += usages
+        rows = [[row for row, _ in builder.samples(case)] for case in work.cases]
+        raise_any(judge_errors(work.job, builder.counts))
+        return rows

@@ -1,0 +1,154 @@
+"""`doit stress`: asks each runtime the public twins and their variants, and compares the two."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lanes.pipeline import stamps
+from lanes.pipeline.build import Build
+from lanes.pipeline.measure import Work, prepared
+from lanes.pipeline.mixing import mixed
+from lanes.pipeline.problems import empty_public, missing_cases, raise_any
+from lanes.project.selection import Job
+from lanes.reports.rows import replies_of
+from lanes.reports.stored import Row
+from lanes.scoring import twins
+from lanes.scoring.catalog import TWINNED
+from lanes.stress import record
+from lanes.stress.asking import Examiner
+from lanes.stress.scores import DEPTH, INVENTED, RIGHT, Finding, Stressed, Trial, Tried, decide, scored
+from lanes.stress.trials import Made, trials, understood
+from lanes.system import events
+from lanes.system.text import count
+from lanes.types.lane import Case
+from lanes.versions import unseen
+
+
+class Outcome(NamedTuple):
+    stressed: list[Stressed]
+    skipped: dict[str, list[str]]
+    """For each reason, the lanes or runtimes that it applies to."""
+    examples: dict[tuple[str, str, Trial], Row]
+    """By runtime, lane and trial: a variant that failed where its public case passed."""
+
+
+class _Questions(NamedTuple):
+    """What one lane asks of every runtime."""
+
+    public: list[Case]
+    unread: int
+    """How many cases were left out, since their labels do not plainly follow from their premises."""
+    made: list[Made]
+
+
+def _questions(work: Work, limit: int | None, seed: str) -> _Questions:
+    chosen = mixed(work)[:limit]
+    cases = understood(chosen)
+    return _Questions([it for it, _ in cases], len(chosen) - len(cases), list(trials(work.job.lane.id, cases, seed)))
+
+
+def _tried(case: Case, rows: Sequence[Row]) -> Tried:
+    failed = (replies_of(row["conversations"]) for row in rows if not row["passed"] and not row["error"])
+    invented = sum(bool(twins.fabrication(twins.grade(case, replies, twins.BROKEN))) for replies in failed)
+    counts = {RIGHT: sum(row["passed"] for row in rows), INVENTED: invented}
+    return Tried(len(rows), counts, rows[0].get("cluster", (None, case["id"])))
+
+
+class _Run:
+    """One runtime on one lane."""
+
+    def __init__(self, build: Build, work: Work, questions: _Questions, seed: str) -> None:
+        self.job, self.inputs = work.job, build.freshness.inputs(work.job)
+        self.examiner = Examiner(build, work, work.job.runtime.samples)
+        self.examples: dict[Trial, Row] = {}
+        self._public: dict[str, Tried] = {}
+        self._cut_off = 0
+        public = self._finding(Made(Trial("public"), questions.public, ""))
+        depths = [self._of_depth(questions.public, n) for n in sorted({case["depth"] for case in questions.public})]
+        findings = list(map(self._finding, questions.made))
+        self.found = Stressed(work.job.runtime.name, work.job.lane.id, seed, len(work.cases), public, depths, findings)
+        self.found.notes += self._notes(questions.unread)
+        for it in (it for it in (public, *findings) if it.errors and it.decides):
+            errors = count(it.errors, "case")
+            self.found.problems.append(f"{it.trial.name}: {errors} had a runtime error; seed={seed} asks those again")
+
+    def _finding(self, made: Made) -> Finding:
+        if made.skipped:
+            return Finding(made.trial, skipped=made.skipped)
+        # A long conversation may be more than the runtime can hold, which is a point of the curve and no fault.
+        found = self.examiner.rows(made.cases, made.trial.name if self._public else "", patient=bool(made.trial.curve))
+        pairs = []
+        for case, rows in zip(made.cases, found, strict=True):
+            after = _tried(case, rows)
+            pairs.append((before := self._public.setdefault(case["id"], after), after))
+            if after.counts[RIGHT] < before.counts[RIGHT] or after.counts[INVENTED] > before.counts[INVENTED]:
+                self.examples.setdefault(made.trial, next(row for row in rows if not row["passed"]))
+        said = (it["replies"] for rows in found for row in rows for it in row["conversations"] if it["replies"])
+        self._cut_off += sum(bool(replies[-1].get("truncated")) for replies in said)
+        return Finding(made.trial, len(pairs), scored(pairs), sum(any(row["error"] for row in it) for it in found))
+
+    def _of_depth(self, cases: Sequence[Case], depth: int) -> Finding:
+        pairs = [(self._public[case["id"]],) * 2 for case in cases if case["depth"] == depth]
+        return Finding(Trial(f"public, depth {depth}", DEPTH, depth), len(pairs), scored(pairs))
+
+    def _notes(self, unread: int) -> Iterator[str]:
+        if unread:
+            yield f"{count(unread, 'case')} left out, since the label does not plainly follow from the premises"
+        if self._cut_off:
+            yield f"{count(self._cut_off, 'reply', 'replies')} cut off by a limit on tokens"
+        used = stamps.versions_used(self.examiner.usages)[self.job.runtime.name]
+        reused = sum(usage.reused for usage in self.examiner.usages)
+        if reused and unseen.undeclared(self.job.runtime, used["unseen"]):
+            replies = count(reused, "cached reply", "cached replies")
+            yield f"it rests on {replies} of a runtime that may have changed unseen; reask=unseen asks again"
+
+    def check_power(self, level: float) -> None:
+        """A pass means little if not even the loss of every case could have failed it."""
+        clusters = {it.cluster for it in self._public.values()}
+        right = {it.cluster for it in self._public.values() if it.counts[RIGHT]}
+        if self.found.fails or self.found.problems:
+            return
+        if 0.5 ** len(clusters) > level:
+            few = count(len(clusters), "independent case")
+            self.found.problems.append(f"no fall can stand out from noise in {few}; raise limit=, or add cases")
+        elif 0.5 ** len(right) > level:
+            self.found.notes.append("it gets too few public cases right for a fall in them to stand out from noise")
+
+
+def _unfit(job: Job) -> tuple[str, str] | None:
+    if job.lane.contract.like not in TWINNED:
+        return "only a lane of twins can be varied", job.lane.id
+    if job.runtime.kind == "recorded":
+        return "a file of replies cannot be asked anything new", job.runtime.name
+    return None
+
+
+def _runs(build: Build, seed: str, skipped: dict[str, list[str]]) -> Iterator[_Run]:
+    lanes: dict[str, _Questions] = {}
+    for job in (job for job in build.selection.jobs if job.split == "public"):
+        if unfit := _unfit(job):
+            skipped.setdefault(unfit[0], []).append(unfit[1])
+            continue
+        with prepared(build.project, job) as work:
+            raise_any(empty_public(job, {"n": len(work.cases)}))
+            if job.lane.id not in lanes:
+                lanes[job.lane.id] = _questions(work, build.selection.limit, seed)
+            if not (questions := lanes[job.lane.id]).public:
+                reason = "its labels do not follow from premises that link its `entities`, so nothing can be varied"
+                skipped.setdefault(reason, []).append(job.lane.id)
+                continue
+            cases = len(questions.public) + sum(len(it.cases) for it in questions.made)
+            events.note(f".  {job.name}: up to {count(2 * job.runtime.samples * cases, 'conversation')}")
+            record.remove(job)  # if this run stops, an earlier one must not pass for it
+            yield _Run(build, work, questions, seed)
+
+
+def stress(build: Build, seed: str) -> Outcome:
+    raise_any(missing_cases(build.selection))
+    skipped: dict[str, list[str]] = {}
+    runs = list(_runs(build, seed, skipped))
+    level = decide([run.found for run in runs])
+    for run in runs:
+        run.check_power(level)
+        record.write(run.job, run.found, run.inputs, run.examiner.usages)
+    examples = {(run.found.runtime, run.found.lane, trial): row for run in runs for trial, row in run.examples.items()}
+    return Outcome([run.found for run in runs], skipped, examples)

@@ -1,0 +1,119 @@
+"""Cuts a failing case down, for as long as its label stays true and the runtime fails it in the same way."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from lanes.errors import LanesError
+from lanes.pipeline.build import Build
+from lanes.pipeline.measure import Work
+from lanes.reports.rows import replies_of
+from lanes.reports.stored import Row
+from lanes.scoring import catalog, twins
+from lanes.stress import cuts
+from lanes.stress.asking import Examiner
+from lanes.system.text import count
+from lanes.types.lane import Case, Heard
+
+
+class Shrunk(NamedTuple):
+    """One conversation of the case."""
+
+    at: int
+    fault: str
+    noun: str
+    before: int
+    after: int
+    row: Row
+    """A sample that shows the fault."""
+    times: int
+    """How many of the tries showed it."""
+
+
+class _CapReached(Exception):
+    pass
+
+
+def minimal(parts: int, fails_with: Callable[[Sequence[int]], bool]) -> None:
+    """Tries to drop halves, then quarters and so on, and then single parts until none can go."""
+    kept, size = list(range(parts)), max(1, parts // 2)
+    while True:
+        before, start = len(kept), 0
+        while start < len(kept):
+            if fails_with(smaller := kept[:start] + kept[start + size :]):
+                kept = smaller
+            else:
+                start += size
+        if size == 1 and len(kept) == before:
+            return
+        size = max(1, min(size, len(kept)) // 2)
+
+
+class Shrinker:
+    def __init__(self, build: Build, work: Work, tries: int, cap: int) -> None:
+        """`work` holds the one case. `cap` is on the conversations that the cache does not have."""
+        like = work.job.lane.contract.like
+        if like not in (*catalog.TWINNED, *catalog.QUESTIONS):
+            raise LanesError(f"{work.job.lane.id} is a lane of neither twins nor questions, so nothing can be cut")
+        self._lane, self._has_twins, self._tries, self._cap = work.lane, like in catalog.TWINNED, tries, cap
+        (self.case,) = work.cases
+        self.examiner, self.is_cut_short = Examiner(build, work, tries), False
+        if cap < (least := tries * len(work.lane.conversations(self.case))):
+            raise LanesError(f"--max-calls is {cap}, and the case itself takes {count(least, 'call')}; raise it")
+        if not self._has_twins:
+            cuts.passages(self.case)  # refuses the case before anything is paid for
+        self._found: dict[int, Shrunk] = {}
+
+    def _faults(self, case: Case, row: Row) -> list[str]:
+        """How each conversation fails. Empty where it does not."""
+        if not self._has_twins:
+            return ["" if row["passed"] else row["why"]]
+        assert self._lane.grades
+        grades = self._lane.grades(case, Heard(replies_of(row["conversations"]), frozenset()))
+        return ["" if grade.verdict == right else f"{grade.verdict}: {grade.why}" for grade, right in grades]
+
+    def _ask(self, case: Case) -> list[tuple[Row, list[str]]]:
+        (rows,) = self.examiner.rows([case], "shrinking")
+        if error := next((row["error"] for row in rows if row["error"]), None):
+            raise LanesError(f"the runtime gave an error ({error}); run this again to carry on from the cache")
+        return [(row, self._faults(case, row)) for row in rows]
+
+    def _cut(self, at: int, offered: cuts.Cuts, needed: int) -> None:
+        def fails_with(places: Sequence[int]) -> bool:
+            if (smaller := offered.keeping(places)) is None:
+                return False
+            if self.examiner.asked + self._tries > self._cap:
+                raise _CapReached
+            rows = [row for row, faults in self._ask(smaller) if faults[at] == self._found[at].fault]
+            if len(rows) >= needed:
+                self.case, self._found[at] = smaller, self._found[at]._replace(row=rows[0], times=len(rows))
+            return len(rows) >= needed
+
+        minimal(offered.parts, fails_with)
+
+    def _stages(self, at: int) -> list[Callable[[Case], cuts.Cuts]]:
+        if self._has_twins:
+            return [partial(cuts.premises, twin=twins.order(self.case)[at])]
+        return [cuts.passages, cuts.context_sentences]
+
+    def shrink(self) -> list[Shrunk]:
+        """Each conversation that fails. A cut stands if most tries fail that way, or as many as did at first."""
+        first = self._ask(self.case)
+        for at in range(len(first[0][1])):
+            for fault, times in Counter(faults[at] for _, faults in first if faults[at]).most_common(1):
+                row, parts = next(row for row, faults in first if faults[at] == fault), self._size(at)
+                noun = "premise" if self._has_twins else "sentence"
+                self._found[at] = Shrunk(at, fault, noun, parts, parts, row, times)
+        try:
+            for at, found in list(self._found.items()):
+                for stage in self._stages(at):
+                    self._cut(at, stage(self.case), min(found.times, self._tries // 2 + 1))
+        except _CapReached:
+            self.is_cut_short = True
+        return [found._replace(after=self._size(at)) for at, found in self._found.items()]
+
+    def _size(self, at: int) -> int:
+        if self._has_twins and at in self._found:
+            return len(self.case[twins.order(self.case)[at]]["premises"])
+        return self._stages(at)[-1](self.case).parts
