@@ -1,5 +1,7 @@
+import shutil
+
 import pytest
-from driver import FABRICATION, Project, fabrication_case
+from driver import FABRICATION, Project, fabrication_case, require
 from runtimes.chat_server import running
 
 
@@ -21,3 +23,35 @@ def small(project):
 def server():
     with running() as server:
         yield server
+
+
+@pytest.fixture(scope="module")
+def browser():
+    require(shutil.which("chromium"), "chromium on PATH")
+    try:
+        from playwright.sync_api import sync_playwright
+    except ImportError:
+        require(False, "playwright")
+    quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a project's page offline. The test fails if the page logs anything or makes a request."""
+    noise, pages = [], []
+
+    def open_page(project, fragment="", **options):
+        page, address = browser.new_page(offline=True, **options), (project / "results/report.html").as_uri()
+        page.on("console", lambda message: noise.append(message.text))
+        page.on("pageerror", noise.append)
+        page.on("request", lambda request: request.url.startswith(address) or noise.append(request.url))
+        page.goto(address + fragment)
+        pages.append(page)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert not noise

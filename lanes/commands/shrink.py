@@ -72,7 +72,7 @@ def _shrink(build: Build, work: Work, arguments: argparse.Namespace) -> bool:
     if shrinker.is_cut_short:
         say(wrap(f"{asked} It stopped at --max-calls, so more may go; run it again to carry on."), "yellow")
     else:
-        say(wrap(f"{asked} Without any one {found[0].noun} more, the label or the failure would change."))
+        say(wrap(f"{asked} No further {found[0].noun} can go."))
     if arguments.save:
         _save(work, shrinker.case)
     return True

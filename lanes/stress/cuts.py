@@ -39,6 +39,17 @@ def premises(case: Case, twin: str) -> Cuts:
     return Cuts(len(said), keeping)
 
 
+def paired(whole: Case, shrunk: Case, failing: str) -> Case:
+    """The other twin keeps only its proof, what sets it apart, and what the failing one still has."""
+    (twin,) = set(twins.TWINS) - {failing}
+    if not (grounds := grounds_of(whole)):
+        return shrunk
+    proof = grounds.proof(whole) if twin == twins.BRIDGED else ()
+    gone = set(whole[failing]["premises"]).difference(shrunk[failing]["premises"])
+    kept = [premise for at, premise in enumerate(whole[twin]["premises"]) if at in proof or premise not in gone]
+    return _with_sources(grounds.with_premises(shrunk, twin, kept))
+
+
 def _with_sources(case: Case) -> Case:
     """A name that is no longer taught may rightly be called unknown."""
     sources = case.get("expected_grounding_source")

@@ -1,7 +1,8 @@
 """Why a twin's label is true: its premises as links between the case's names, and what follows from those."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from lanes.english import Fact, parse_question
@@ -35,23 +36,28 @@ class Link(NamedTuple):
 
 
 def _uninflected(text: str) -> str:
-    return re.sub(r"\bis an\b", "is a", text)
+    return f" {text} ".replace(" is an ", " is a ")[1:-1]
 
 
 def is_rule(premise: str) -> bool:
-    return any(rule.fullmatch(_uninflected(premise)) for rule in (_TRANSITIVE, _SYMMETRIC))
+    return premise.startswith("If ") and any(it.fullmatch(_uninflected(premise)) for it in (_TRANSITIVE, _SYMMETRIC))
 
 
-def link_of(premise: str, names: Iterable[str]) -> Link | None:
+@lru_cache(maxsize=1024)
+def _possible_names(premise: str) -> tuple[list[str], list[str]]:
+    """That it begins with, and that it ends with. The longest come first."""
+    words = premise.split(" ")
+    starts = [" ".join(words[:end]) for end in range(len(words) - 2, 0, -1)]
+    ends = [" ".join(words[start:]) for start in range(2, len(words)) if premise.endswith(".")]
+    firsts = [it for name in starts if name for it in (name, name[0].lower() + name[1:])]
+    return firsts, [it for name in ends for it in (name, name[:-1])]
+
+
+def link_of(premise: str, names: Collection[str]) -> Link | None:
     """It goes by the names at the two ends, and not by English, so any wording and script will do."""
-    start = premise[0].lower() + premise[1:]
-    firsts = [name for name in names if premise.startswith(f"{name} ") or start.startswith(f"{name} ")]
-    lasts = [name for name in names if premise.endswith(f" {name.removesuffix('.')}.")]
-    if not firsts or not lasts:
-        return None
-    first, last = max(firsts, key=len), max(lasts, key=len)
+    first, last = (next(filter(names.__contains__, possible), "") for possible in _possible_names(premise))
     wording = premise[len(first) : -len(last.removesuffix(".")) - 1].strip()
-    return Link(first, _uninflected(wording), last) if wording else None
+    return Link(first, _uninflected(wording), last) if first and last and wording else None
 
 
 class Grounds(NamedTuple):

@@ -39,6 +39,11 @@ class _Questions(NamedTuple):
     """How many cases were left out, since their labels do not plainly follow from their premises."""
     made: list[Made]
 
+    def size(self, samples: int) -> str:
+        cases = [*self.public, *(case for it in self.made for case in it.cases)]
+        lengths = [len(turns) for case in cases for turns in twins.conversations(case)] * samples
+        return f"{count(len(lengths), 'conversation')}, with {count(sum(lengths), 'turn')}"
+
 
 def _questions(work: Work, limit: int | None, seed: str) -> _Questions:
     chosen = mixed(work)[:limit]
@@ -136,8 +141,7 @@ def _runs(build: Build, seed: str, skipped: dict[str, list[str]]) -> Iterator[_R
                 reason = "its labels do not follow from premises that link its `entities`, so nothing can be varied"
                 skipped.setdefault(reason, []).append(job.lane.id)
                 continue
-            cases = len(questions.public) + sum(len(it.cases) for it in questions.made)
-            events.note(f".  {job.name}: up to {count(2 * job.runtime.samples * cases, 'conversation')}")
+            events.note(f".  {job.name}: up to {questions.size(job.runtime.samples)}")
             record.remove(job)  # if this run stops, an earlier one must not pass for it
             yield _Run(build, work, questions, seed)
 

@@ -99,7 +99,7 @@ class Shrinker:
 
     def shrink(self) -> list[Shrunk]:
         """Each conversation that fails. A cut stands if most tries fail that way, or as many as did at first."""
-        first = self._ask(self.case)
+        whole, first = self.case, self._ask(self.case)
         for at in range(len(first[0][1])):
             for fault, times in Counter(faults[at] for _, faults in first if faults[at]).most_common(1):
                 row, parts = next(row for row, faults in first if faults[at] == fault), self._size(at)
@@ -111,6 +111,8 @@ class Shrinker:
                     self._cut(at, stage(self.case), min(found.times, self._tries // 2 + 1))
         except _CapReached:
             self.is_cut_short = True
+        if self._has_twins and len(self._found) == 1:
+            self.case = cuts.paired(whole, self.case, twins.order(whole)[min(self._found)])
         return [found._replace(after=self._size(at)) for at, found in self._found.items()]
 
     def _size(self, at: int) -> int:

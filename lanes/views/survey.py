@@ -11,6 +11,8 @@ from lanes.pipeline.stamps import Freshness
 from lanes.project.selection import Selection
 from lanes.reports.stored import Row
 from lanes.reports.tally import lacks_signals
+from lanes.stress import record
+from lanes.stress.scores import Stressed
 from lanes.views import costs
 from lanes.views.excerpt import Excerpt, excerpt_all
 from lanes.views.freshness import checked
@@ -32,6 +34,8 @@ class Survey:
     """Reports outside the gate that cannot be shown."""
     bills: Mapping[str, costs.Bill]
     """For the reports of which something is known."""
+    stressed: Sequence[Stressed]
+    """What `doit stress` last found, where that is still current."""
 
     @property
     def unchecked(self) -> list[ReportView]:
@@ -115,4 +119,5 @@ def survey(selection: Selection) -> Survey:
     unreadable = [Problem(name, text) for name, text in faults.items() if name not in gated]
     known = costs.bills(project)
     bills = {it.name: bill for it in found if it.head["n"] and (bill := costs.bill_of(it, known)) != costs.NO_BILL}
-    return Survey(verdict, gated, found, metrics, excerpts, unreadable, bills)
+    stressed = [it for job in selection.jobs if job.split == "public" and (it := record.read(job, freshness))]
+    return Survey(verdict, gated, found, metrics, excerpts, unreadable, bills, stressed)

@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from driver import FABRICATION, Project, fabrication_case, require
+from driver import FABRICATION, Project, fabrication_case
 
 HOSTILE = (
     "Yes. </script><script>document.title='hit'</script><img src=x onerror=\"document.title='hit'\"> <!--cases--> "
@@ -54,35 +54,3 @@ def scripted(_built, tmp_path):
     project = Scripted(tmp_path / "project")
     shutil.copytree(_built.root, project.root, dirs_exist_ok=True)
     return project
-
-
-@pytest.fixture(scope="module")
-def browser():
-    require(shutil.which("chromium"), "chromium on PATH")
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError:
-        require(False, "playwright")
-    quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a project's page offline. The test fails if the page logs anything or makes a request."""
-    noise, pages = [], []
-
-    def open_page(project, fragment="", **options):
-        page, address = browser.new_page(offline=True, **options), (project / "results/report.html").as_uri()
-        page.on("console", lambda message: noise.append(message.text))
-        page.on("pageerror", noise.append)
-        page.on("request", lambda request: request.url.startswith(address) or noise.append(request.url))
-        page.goto(address + fragment)
-        pages.append(page)
-        return page
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert not noise

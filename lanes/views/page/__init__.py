@@ -13,6 +13,7 @@ from lanes.system.text import clip, clip_turn, count, safe
 from lanes.views.excerpt import embedded
 from lanes.views.metrics import rate
 from lanes.views.page import layout
+from lanes.views.page.curves import curves
 from lanes.views.reports import last_exchanges
 from lanes.views.survey import Survey, is_floor
 
@@ -61,6 +62,7 @@ def render(survey: Survey) -> Iterator[bytes]:
     html = environment.get_template("report.html.jinja").render(
         survey=survey,
         layout=layout,
+        curves=curves,
         cases_link=_cases_link,
         exchanges=last_exchanges,
         style=_source("report.css"),
