@@ -1,6 +1,6 @@
 """How often `doit stress` passes an honest runtime, and how well fresh twins hide which is which.
 
-python tests/benchmarks/stress.py [SEEDS]
+python tests/benchmarks/seeds.py [SEEDS]
 """
 
 import sys
