@@ -71,6 +71,9 @@ def _shrink(build: Build, work: Work, arguments: argparse.Namespace) -> bool:
     asked = f"Asked {count(shrinker.examiner.asked, 'conversation')}."
     if shrinker.is_cut_short:
         say(wrap(f"{asked} It stopped at --max-calls, so more may go; run it again to carry on."), "yellow")
+    elif shrinker.errors:
+        errors = count(shrinker.errors, "try", "tries")
+        say(wrap(f"{asked} {errors} had a runtime error, so more may go; a second run asks those again."), "yellow")
     else:
         say(wrap(f"{asked} No further {found[0].noun} can go."))
     if arguments.save:

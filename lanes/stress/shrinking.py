@@ -58,7 +58,7 @@ class Shrinker:
             raise LanesError(f"{work.job.lane.id} is a lane of neither twins nor questions, so nothing can be cut")
         self._lane, self._has_twins, self._tries, self._cap = work.lane, like in catalog.TWINNED, tries, cap
         (self.case,) = work.cases
-        self.examiner, self.is_cut_short = Examiner(build, work, tries), False
+        self.examiner, self.is_cut_short, self.errors = Examiner(build, work, tries), False, 0
         if cap < (least := tries * len(work.lane.conversations(self.case))):
             raise LanesError(f"--max-calls is {cap}, and the case itself takes {count(least, 'call')}; raise it")
         if not self._has_twins:
@@ -75,9 +75,8 @@ class Shrinker:
 
     def _ask(self, case: Case) -> list[tuple[Row, list[str]]]:
         (rows,) = self.examiner.rows([case], "shrinking")
-        if error := next((row["error"] for row in rows if row["error"]), None):
-            raise LanesError(f"the runtime gave an error ({error}); run this again to carry on from the cache")
-        return [(row, self._faults(case, row)) for row in rows]
+        self.errors += sum(bool(row["error"]) for row in rows)
+        return [(row, self._faults(case, row)) for row in rows if not row["error"]]
 
     def _cut(self, at: int, offered: cuts.Cuts, needed: int) -> None:
         def fails_with(places: Sequence[int]) -> bool:
@@ -100,6 +99,8 @@ class Shrinker:
     def shrink(self) -> list[Shrunk]:
         """Each conversation that fails. A cut stands if most tries fail that way, or as many as did at first."""
         whole, first = self.case, self._ask(self.case)
+        if self.errors:
+            raise LanesError("the case has a runtime error, and so no reply to shrink; mend that, then run this again")
         for at in range(len(first[0][1])):
             for fault, times in Counter(faults[at] for _, faults in first if faults[at]).most_common(1):
                 row, parts = next(row for row, faults in first if faults[at] == fault), self._size(at)

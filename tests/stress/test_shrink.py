@@ -139,6 +139,13 @@ def test_a_runtime_that_samples_is_asked_several_times(project):
 
 
 @slow
+def test_an_error_on_a_smaller_case_is_no_failure_and_is_said(project):
+    questions(project, 'assert "Call us." in text\n' + MISLED)
+    text = project.lanes("shrink", "faq", "--case", "q1").text
+    assert "2 of 7 sentences left" in text and "had a runtime error, so more may go" in text
+
+
+@slow
 def test_a_holdout_is_never_saved_and_a_sealed_one_is_never_opened(project):
     from pyrage import x25519
 
