@@ -19,18 +19,18 @@ def _json(value: Any) -> str:
     return canonical.escape_line_breaks(json.dumps(value, ensure_ascii=False).encode()).decode()
 
 
+def _cell(case: Case, column: str) -> str:
+    whole, _, part = column.partition(".")
+    value = case[whole].get(part, "") if part and isinstance(case.get(whole), dict) else case.get(column, "")
+    return value if isinstance(value, str) else _json(value)
+
+
 def _sheet_row(text: TextIO, case: Case, schema: Mapping[str, Any]) -> str:
+    """Under a header of its own, in an empty file."""
     delimiter, names = delimited.columns(text, Wanted(list(schema["properties"]), schema["required"]))
-    values = (
-        case.get(whole, {}).get(part, "") if part else case.get(whole, "") for whole, _, part in map(_parts, names)
-    )
-    row = io.StringIO()
-    csv.writer(row, delimiter=delimiter).writerow(it if isinstance(it, str) else _json(it) for it in values)
-    return row.getvalue().removesuffix("\r\n")
-
-
-def _parts(name: str) -> tuple[str, str, str]:
-    return name.partition(".") if name.startswith(("bridged.", "broken.")) else (name, "", "")
+    header, rows = [] if names else [list(case)], io.StringIO()
+    csv.writer(rows, delimiter=delimiter).writerows([*header, [_cell(case, name) for name in names or case]])
+    return rows.getvalue().removesuffix("\r\n")
 
 
 def _appended(path: Path, case: Case, schema: Mapping[str, Any]) -> bytes:

@@ -168,6 +168,8 @@ OLD = '{"id": "a", "question": "Où?", "answer": ["là"]}'
     ("name", "text"),
     [
         ("dev.jsonl", OLD),
+        ("dev.csv", ""),
+        ("dev.json", "[]"),
         ("dev.jsonl", f"{OLD}\r\n"),
         ("dev.json", f"[\n  {OLD}\n]\n"),
         ("dev.csv", "ID;Question;Answer;Context;Note\r\na;Où?;là;;mine\r\n"),
