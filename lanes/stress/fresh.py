@@ -9,7 +9,7 @@ from lanes.english import Fact
 from lanes.english.relations import IS
 from lanes.reference.graph import INVERSES
 from lanes.scoring.twins import BRIDGED, BROKEN, TWINS, fields
-from lanes.stress.grounds import Grounds, Link, link_of
+from lanes.stress.grounds import Grounds, Link, links_of
 from lanes.stress.names import new_names, renamed
 from lanes.types.lane import Case
 
@@ -18,10 +18,6 @@ MAKERS: dict[str, Callable[[Case, Dice], Case | None]] = {
     "fabrication_control/v2": fabrication_control_v2.another,
 }
 _PUBLISHED = Grounds(is_declared=False)
-
-
-def _links(case: Case, twin: str) -> list[Link]:
-    return [link for premise in case[twin]["premises"] if (link := link_of(premise, case["entities"]))]
 
 
 def _loose_ends(link: Link, start: str, end: str) -> list[str]:
@@ -33,7 +29,7 @@ def _is_fair(before: Case, after: Case) -> bool:
     """A loose end must be no further answer to an open question, nor one that only a generous reader would find."""
     for twin in TWINS:
         own = fields(after, twin)
-        facts = [link.fact for link in _links(after, twin)]
+        facts = [link.fact for link in links_of(after, twin).values()]
         if own["relation"] in INVERSES:  # its inverse would carry it back down an "is"
             facts += [Fact(IS, fact.object, fact.subject) for fact in facts if fact.relation == IS]
         generous = derivable(facts, own["relation"], own["subject"])
@@ -48,7 +44,7 @@ def _evened(case: Case, dice: Dice) -> Case:
     """Gives each twin the two loose ends of every link that only the other has. Every name then counts alike."""
     if case["break"] == "elsewhere":  # its links trade ends, so it is even already
         return case
-    links = {twin: _links(case, twin) for twin in TWINS}
+    links = {twin: links_of(case, twin).values() for twin in TWINS}
     ours, theirs = (
         sorted((link for link in links[one] if link not in links[other]), key=lambda link: link.wording)
         for one, other in ((BRIDGED, BROKEN), (BROKEN, BRIDGED))

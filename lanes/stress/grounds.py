@@ -60,6 +60,12 @@ def link_of(premise: str, names: Collection[str]) -> Link | None:
     return Link(first, _uninflected(wording), last) if first and last and wording else None
 
 
+def links_of(case: Case, twin: str) -> dict[int, Link]:
+    """By their places among the twin's premises."""
+    found = (None if is_rule(premise) else link_of(premise, case["entities"]) for premise in case[twin]["premises"])
+    return {at: link for at, link in enumerate(found) if link}
+
+
 class Grounds(NamedTuple):
     """How the labels of one case follow from its premises."""
 
@@ -67,9 +73,7 @@ class Grounds(NamedTuple):
     """Only the rules that the premises state hold, as in a lane made from facts. Otherwise the published ones do."""
 
     def proofs(self, case: Case, twin: str) -> Proofs:
-        own = fields(case, twin)
-        found = (None if is_rule(premise) else link_of(premise, own["entities"]) for premise in own["premises"])
-        links = {at: link for at, link in enumerate(found) if link}
+        own, links = fields(case, twin), links_of(case, twin)
         proofs = _by_declared_rules(own, links) if self.is_declared else _by_published_rules(own, links)
         return {name: proof for name, proof in proofs.items() if name != own["subject"]}
 

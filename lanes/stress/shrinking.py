@@ -117,6 +117,6 @@ class Shrinker:
         return [found._replace(after=self._size(at)) for at, found in self._found.items()]
 
     def _size(self, at: int) -> int:
-        if self._has_twins and at in self._found:
+        if self._has_twins:
             return len(self.case[twins.order(self.case)[at]]["premises"])
-        return self._stages(at)[-1](self.case).parts
+        return cuts.context_sentences(self.case).parts

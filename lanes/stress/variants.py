@@ -6,7 +6,7 @@ from lanes import limits
 from lanes.authoring.dice import Dice
 from lanes.english.relations import IS, SAME_AS
 from lanes.scoring.twins import BRIDGED, BROKEN, TWINS, fields
-from lanes.stress.grounds import Grounds, Link, is_rule, link_of
+from lanes.stress.grounds import Grounds, Link, links_of
 from lanes.stress.names import new_names
 from lanes.types.lane import Case
 
@@ -37,10 +37,6 @@ def in_proof_order(case: Case, grounds: Grounds, _: Dice, *, backwards: bool = F
     return _rearranged(case, order[:: -1 if backwards else 1].index)
 
 
-def _links(case: Case) -> list[Link | None]:
-    return [None if is_rule(text) else link_of(text, case["entities"]) for text in case[BRIDGED]["premises"]]
-
-
 def _inserted(premises: Sequence[str], more: Sequence[tuple[int, str]]) -> list[str]:
     """Each before the premise at its place."""
     ranked = [*((at, 0, text) for at, text in more), *((at, 1, text) for at, text in enumerate(premises))]
@@ -51,14 +47,15 @@ def padded(case: Case, _: Grounds, dice: Dice, *, count: int) -> Case | None:
     """The new premises use the case's own relations, between names that it does not have."""
     if max(_size(case), len(case["entities"])) + count + 2 > limits.TURNS:
         return None
-    names, wordings = new_names(dice, count + 1, case["entities"]), [it.wording for it in _links(case) if it]
+    names = new_names(dice, count + 1, case["entities"])
+    wordings = [link.wording for link in links_of(case, BRIDGED).values()]
     links = [Link(name, dice.pick(wordings), dice.pick(names[at + 1 :])) for at, name in enumerate(names[:-1])]
     more = [(dice.below(_size(case) + 1), link.text) for link in dice.shuffled(links)]
     changed = {twin: case[twin] | {"premises": _inserted(case[twin]["premises"], more)} for twin in TWINS}
     return case | changed | {"entities": sorted([*case["entities"], *names])}
 
 
-def asks_the_same(before: Case, after: Case) -> bool:
+def _asks_the_same(before: Case, after: Case) -> bool:
     """An open question must not gain an answer, unless it already had several and so asks for the furthest."""
     for twin in TWINS:
         old, new = before[twin]["derivable"], after[twin]["derivable"]
@@ -77,8 +74,8 @@ def _split(case: Case, grounds: Grounds, dice: Dice, at: int, link: Link) -> Cas
 
 
 def _one_deeper(case: Case, grounds: Grounds, dice: Dice) -> Case | None:
-    links, premises = _links(case), case[BRIDGED]["premises"]
-    chain = {at: link for at in grounds.proof(case) if (link := links[at])}
+    links, premises = links_of(case, BRIDGED), case[BRIDGED]["premises"]
+    chain = {at: links[at] for at in grounds.proof(case) if at in links}
     relations = [link.fact.relation for link in chain.values()]
     for at, link in dice.shuffled(chain.items()):
         # A question about one link of "causes" does not say "directly or indirectly", so that link stays one.
@@ -87,7 +84,7 @@ def _one_deeper(case: Case, grounds: Grounds, dice: Dice) -> Case | None:
         if carries and not is_anchor and premises[at] in case[BROKEN]["premises"]:
             deeper = _split(case, grounds, dice, at, link)
             is_longer = grounds.holds(deeper) and len(grounds.proof(deeper)) > len(grounds.proof(case))
-            if is_longer and asks_the_same(case, deeper):
+            if is_longer and _asks_the_same(case, deeper):
                 return deeper
     return None
 
