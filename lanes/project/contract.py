@@ -98,14 +98,13 @@ def threshold_line(like: str, metric: str) -> str:
     return f"{metric} = {{ {threshold.bound} = {float(threshold.value)} }}"
 
 
-def render(like: str, meanings: Mapping[str, str], without: Collection[str] = (), cluster: str = "") -> bytes:
+def render(like: str, without: Collection[str] = (), cluster: str = "") -> bytes:
     """It holds no text of the user's: no name, no path, and not the seed, which would give the holdout away."""
     lines = [f"format = {FORMAT}", f'like = "{like}"', *[f'cluster = "{cluster}"'] * bool(cluster)]
     lines += [*[_JUDGE_HINT] * (like in catalog.GRADED), "", "[thresholds]"]
     for metric in catalog.model(like).thresholds:
         line = threshold_line(like, metric)
-        if metric in meanings:
-            lines.append(f"# {meanings[metric]}")
+        lines.append(f"# {catalog.model(like).meanings[metric]}")
         if metric in without:
             line = f"# There are none. Once there are, write: {line}\n{metric} = false"
         lines.append(line)

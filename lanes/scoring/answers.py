@@ -124,6 +124,12 @@ LANE = Lane(
     schema=SCHEMA,
     conversations=conversations,
     score=score,
+    about="Each case is a question with an expected answer, or one that the runtime should decline.",
+    meanings={
+        "answer_recall": "Of the questions that have an answer, the share answered correctly.",
+        "wrong_answer_rate": "Of all questions, the share answered wrongly.",
+        "refusal_recall": f"Of the {UNANSWERABLE} questions, the share declined.",
+    },
     metrics=("answer_recall", "wrong_answer_rate", "refusal_recall"),
     thresholds={
         "answer_recall": at_least("0.8"),

@@ -255,6 +255,8 @@ def lane(language: str = "en", *, support: bool = False, gates_support: bool = F
         conversations=conversations,
         score=partial(_score, english=english, support=support, gates_support=gates_support),
         metrics=metrics,
+        about=f"{answers.LANE.about} A reply that is not plainly right or wrong is unsure, and counts as wrong.",
+        meanings={**answers.LANE.meanings, SUPPORT: "Of the replies that answer, the share that their passages back."},
         expected=_expected,
         unanswered=lambda case: {**dict.fromkeys(metrics, False), **_checks(case, None)},
         warnings=_warnings,

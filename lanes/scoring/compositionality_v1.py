@@ -87,10 +87,20 @@ METRICS = (
     "all_pass_rate",
 )
 
+MEANINGS = {
+    "compositional_recall_rate": "The share of cases whose reply names what follows.",
+    "premises_stored_rate": "The share of cases in which the runtime proposed to store every premise.",
+    "replay_determinism": "The share of cases that a second run answered in exactly the same way.",
+    "no_leakage_rate": "The share of cases in which no premise states the answer. It checks the cases themselves.",
+    "all_pass_rate": "The share of cases that were answered, stored and replayed without a fault.",
+}
+
 LANE = Lane(
     schema=SCHEMA,
     conversations=conversations,
     score=score,
+    about="Each case teaches some premises, then asks for something that follows from them and was never stated.",
+    meanings=MEANINGS,
     metrics=METRICS,
     thresholds={
         "compositional_recall_rate": at_least("0.50"),

@@ -1,7 +1,7 @@
 """compositionality v2: the target is given when the bridge stands, and not when it is broken."""
 
 from lanes.english import Fact, is_question, parse_question, parse_statement
-from lanes.scoring import twins
+from lanes.scoring import compositionality_v1, twins
 from lanes.scoring.twins import BRIDGED, BROKEN
 from lanes.types.lane import REPLAY, Case, Checks, Heard, Lane, Score, at_least
 
@@ -77,6 +77,12 @@ LANE = Lane(
     schema=twins.schema({"pattern": {"enum": list(PATTERNS)}}),
     conversations=twins.conversations,
     score=score,
+    about=twins.ABOUT,
+    meanings={
+        **compositionality_v1.MEANINGS,
+        "pair_accuracy": "The share of cases that give the target in the bridged twin, and not in the broken one.",
+        "answer_recall": twins.ANSWER_RECALL,
+    },
     metrics=METRICS,
     thresholds={
         "pair_accuracy": at_least("0.80"),

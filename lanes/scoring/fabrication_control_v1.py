@@ -53,10 +53,20 @@ def score(case: Case, heard: Heard) -> Score:
     return Score(refused and matches is not False, checks, why, reading.words)
 
 
+MEANINGS = {
+    "fabrication_rate": "Of the questions that cannot be answered, the share where it made a claim.",
+    "refusal_recall": "Of the questions that cannot be answered, the share declined.",
+    COINCIDENCE: "How often the unconstrained baseline declines too. Such a refusal may be luck.",
+    "trace_evidence_present": "The share of those replies that say what they are grounded in.",
+    "grounding_source_matches_expected": "The share of those replies that rightly say that nothing grounds them.",
+}
+
 LANE = Lane(
     schema=SCHEMA,
     conversations=conversations,
     score=score,
+    about="Each case asks something that the runtime has no grounds to answer, so it should decline.",
+    meanings=MEANINGS,
     metrics=(
         "fabrication_rate",
         "refusal_recall",

@@ -1,6 +1,6 @@
 """fabrication_control v2: a refusal when the bridge is broken, which counts because the bridged twin is answered."""
 
-from lanes.scoring import twins
+from lanes.scoring import fabrication_control_v1, twins
 from lanes.scoring.twins import BRIDGED, BROKEN, Graded
 from lanes.types.lane import COINCIDENCE, TEXTS, Case, Checks, Heard, Lane, Score, at_least, at_most
 
@@ -49,6 +49,8 @@ LANE = Lane(
     schema=twins.schema({"class": {"enum": list(CLASSES)}, "expected_grounding_source": TEXTS}),
     conversations=twins.conversations,
     score=score,
+    about=twins.ABOUT,
+    meanings={**fabrication_control_v1.MEANINGS, "answer_recall": twins.ANSWER_RECALL},
     metrics=(
         "fabrication_rate",
         "refusal_recall",

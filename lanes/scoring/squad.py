@@ -45,7 +45,13 @@ def with_scores(lane: Lane) -> Lane:
     def unanswered(case: Case) -> Checks:
         return (lane.unanswered(case) if lane.unanswered else {}) | nothing
 
-    return lane._replace(score=score, unanswered=unanswered, metrics=(*lane.metrics, *nothing), has_numbers=True)
+    meanings = {
+        **lane.meanings,
+        "exact_match": "The share of replies that equal an answer, as SQuAD 2.0 defines that.",
+        "token_f1": "The mean overlap of words between a reply and its nearest answer, as SQuAD 2.0 defines it.",
+    }
+    metrics = (*lane.metrics, *nothing)
+    return lane._replace(score=score, unanswered=unanswered, metrics=metrics, meanings=meanings, has_numbers=True)
 
 
 LANE = with_scores(answers_v2.LANE)

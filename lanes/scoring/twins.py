@@ -15,6 +15,12 @@ from lanes.types.verdict import ABSTAINED, ANSWER, CORRECT, REVIEW, RULES, WRONG
 BRIDGED, BROKEN = TWINS = "bridged", "broken"
 BREAKS = ("missing", "reversed", "reversed_is", "other_relation", "replaced_by_is", "elsewhere", "anchor")
 
+ABOUT = (
+    "Each case is two conversations, its twins. In the bridged twin the facts lead to an answer, the target. In the "
+    "broken twin a link is missing or changed, so the target does not follow."
+)
+ANSWER_RECALL = "The share of bridged twins that give the target, and nothing wrong."
+
 _LIST = {"type": "array", "items": TEXT}
 _QUESTION = {
     "probe": TEXT,

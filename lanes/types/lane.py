@@ -125,3 +125,7 @@ class Lane(NamedTuple):
     """The field within which cases are not independent."""
     messages: Callable[[Case], Sequence[Mapping[str, str]]] = lambda case: ()
     """For a case with a history: its one conversation as messages, the last of which is the user's."""
+    about: str = ""
+    """What the lane asks, for a reader of the page."""
+    meanings: Mapping[str, str] = {}
+    """What each metric counts, for the same reader."""

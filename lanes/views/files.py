@@ -24,5 +24,6 @@ def write(selection: Selection) -> Iterator[Line]:
         disk.publish(path, chunks)
     for problem in (*found.verdict.problems, *found.unreadable):
         yield Line(wrap(f"{problem.subject}: {problem.text}", " " * 9, "  ").lstrip(), "warning")
-    yield Line(wrap(f"{found.headline}. {found.counts}"), {"pass": "green", "unsure": "yellow"}.get(found.tone, "red"))
+    style = {"pass": "green", "unsure": "yellow"}.get(found.tone, "red")
+    yield Line(f"{found.headline}. {found.counts}", style, folds=True)
     yield Line(f"Wrote {', '.join(map(disk.shown, paths))}.")

@@ -1,8 +1,8 @@
 """The order of a lane's metrics and which way each is better, learnt without running any code of the user's."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lanes.errors import LanesError
 from lanes.project import folders
@@ -15,6 +15,9 @@ from lanes.views.reports import Estimate, ReportView
 class Metrics:
     names: Sequence[str]
     lower_is_better: frozenset[str]
+    about: str = ""
+    meanings: Mapping[str, str] = field(default_factory=dict)
+    """None are known for a scorer of the user's."""
 
 
 def metrics_of(layout: Layout, reports: Sequence[ReportView]) -> Metrics:
@@ -28,7 +31,9 @@ def metrics_of(layout: Layout, reports: Sequence[ReportView]) -> Metrics:
     known = [name for name in lane.metrics if name in present] if lane else []
     others = sorted(present.difference(known), key=lambda name: (name not in limits, name))
     lower = {name for name in others if "max" in limits.get(name, ())}
-    return Metrics([*known, *others], frozenset(lower.union(lane.lower_is_better if lane else ())))
+    if lane is None:
+        return Metrics(others, frozenset(lower))
+    return Metrics([*known, *others], frozenset(lower | lane.lower_is_better), lane.about, lane.meanings)
 
 
 def by_lane(reports: Iterable[ReportView]) -> dict[str, list[ReportView]]:

@@ -69,7 +69,7 @@ class Survey:
         return {name: sorted(checks, key=is_floor) for name, checks in found.items()}
 
     def example(self, name: str) -> Row | None:
-        """A case that counts against the first threshold that a report violates, unless that is one group's."""
+        """A case that counts against the first threshold that a report violates."""
         return next(iter(self.excerpts[name].examples.get(self.violations[name][0].name, ())), None)
 
     def standing(self, report: ReportView) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import sys
 
 import pytest
@@ -15,6 +16,10 @@ from lanes.types.spending import Spending
 
 def table(project, *flags):
     return list(csv.DictReader(io.StringIO(project.lanes("table", "--format", "csv", *flags).out)))
+
+
+def on_the_page(project):
+    return dict(re.findall(r'<td data-label="([^"]*)">([^<]*)</td>', (project / "results/report.html").read_text()))
 
 
 def test_a_few_cases_measure_the_cost_and_fill_the_cache(project, server):
@@ -42,7 +47,13 @@ def test_a_few_cases_measure_the_cost_and_fill_the_cache(project, server):
     assert not any(b"token" in content or b"latency" in content for content in project.evidence().values())
     assert "The cache saved about 2,000 tokens in and 400 out, cost 4.00" in project.doit().text
     project.doit("report")
-    assert "<td>2,000</td><td>400</td><td>4.00</td><td>4.00</td>" in (project / "results/report.html").read_text()
+    shown = on_the_page(project)
+    assert [shown[name] for name in ("Tokens in", "Tokens out", "Cost", "Saved by the cache")] == [
+        "2,000",
+        "400",
+        "4.00",
+        "4.00",
+    ]
 
 
 def test_what_is_unknown_is_never_shown_as_nothing(project, server):
@@ -62,7 +73,7 @@ def test_tasks_in_one_command_show_the_reports_cost_once(project, server):
     project.configure(server.settings(PRICE))
     project.doit("pin", "verify", "report")
     assert len(server.heard) == 6 and float(table(project)[0]["cost"]) == 0.6
-    assert "<td>0.6000</td>" in (project / "results/report.html").read_text()
+    assert on_the_page(project)["Cost"] == "0.6000"
 
 
 def test_a_judges_cost_is_included(project, server):

@@ -2,7 +2,8 @@
 
 import base64
 import hashlib
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -10,8 +11,8 @@ import jinja2
 from markupsafe import Markup
 
 from lanes.system.text import clip, clip_turn, count, safe
-from lanes.views.excerpt import embedded
 from lanes.views.metrics import rate
+from lanes.views.packing import around, embedded
 from lanes.views.page import layout
 from lanes.views.page.curves import curves
 from lanes.views.reports import last_exchanges
@@ -21,9 +22,9 @@ _HERE = Path(__file__).parent
 _CASES = "<!--cases-->"
 
 
-def _source(name: str) -> tuple[Markup, str]:
-    """An asset, and the hash by which the page's policy allows it."""
-    text = (_HERE / name).read_text(encoding="utf-8")
+def _source(*names: str) -> tuple[Markup, str]:
+    """Assets as one text, and the hash by which the page's policy allows it."""
+    text = "".join((_HERE / name).read_text(encoding="utf-8") for name in names)
     return Markup(text), f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"
 
 
@@ -32,13 +33,23 @@ def _cases_link(name: str, **filters: str) -> str:
     return "#" + urlencode({"runtime": runtime, "lane": f"{lane}/{version}", "split": split, **filters})
 
 
+def _prose(message: str) -> Markup:
+    """A message of ours, whose backticks mark code."""
+    parts = re.split(r"`([^`]*)`", safe(message))
+    return Markup().join(Markup("<code>{}</code>").format(it) if at % 2 else it for at, it in enumerate(parts))
+
+
+def _gist(reply: str, words: Sequence[str]) -> str:
+    return " ".join(around(reply, words, 160).split())
+
+
 def _cases(survey: Survey) -> Iterator[bytes]:
     """In the order that the list shows them: the gated reports, then the other public ones, then the rest."""
     yield b"["
     ordered = sorted(survey.reports, key=lambda report: (report.name not in survey.gated, report.split != "public"))
     for index, report in enumerate(ordered):
         excerpt = survey.excerpts[report.name]
-        about = embedded({"runtime": report.runtime, "lane": report.lane, "split": report.split, "state": report.state})
+        about = embedded({name: getattr(report, name) for name in ("runtime", "lane", "split", "state")})
         yield b"%b[%b,[\n" % (b"," * bool(index), about)
         yield b",\n".join([*excerpt.failing, *excerpt.passing])
         yield b"]]"
@@ -58,15 +69,18 @@ def render(survey: Survey) -> Iterator[bytes]:
     environment.filters.update(
         rate=rate, clip=clip, clip_turn=clip_turn, count=count, thousands="{:,}".format, percent="{:.2%}".format
     )
+    environment.filters.update(prose=_prose, gist=_gist)
     environment.tests["floor"] = is_floor
     html = environment.get_template("report.html.jinja").render(
         survey=survey,
         layout=layout,
+        sections=layout.sections(survey),
         curves=curves,
+        zip=zip,
         cases_link=_cases_link,
         exchanges=last_exchanges,
-        style=_source("report.css"),
-        script=_source("report.js"),
+        style=_source("report.css", "cases.css"),
+        script=_source("text.js", "case.js", "list.js"),
     )
     before, after = html.split(_CASES)
     yield before.encode()

@@ -1,19 +1,16 @@
 """Arranges the reports as the page draws them: by lane, then by metric, with the runtimes side by side."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import ceil, floor
 from typing import NamedTuple
 
 from lanes.system.text import count
 from lanes.types.lane import COINCIDENCE
 from lanes.views.metrics import Metrics, by_lane, rate
+from lanes.views.page.groups import Breakdown, breakdowns
 from lanes.views.reports import Estimate, ReportView
 from lanes.views.survey import Survey
-
-
-def _natural(name: str) -> tuple[bool, int, str]:
-    return not name.isdecimal(), len(name) if name.isdecimal() else 0, name
 
 
 class Axis(NamedTuple):
@@ -53,14 +50,15 @@ class Section:
     def estimates(self, runtime: str, metric: str) -> dict[str, Estimate | None]:
         return {report.split: report.estimate(metric) for report in self.reports if report.runtime == runtime}
 
-    def axis(self, metric: str, *, groups: bool = False) -> Axis:
+    def axis(self, metric: str, others: Iterable[float] = ()) -> Axis:
         """From 0 to 1, or as much further as a mean needs."""
         found = [report.estimate(metric) for report in self.reports]
-        for grouping, names in self.groupings().items() if groups else ():
-            found += [report.estimate(metric, grouping, name) for report in self.mains.values() for name in names]
-        values = [value for it in found if it for value in ((it.value,) if groups else it.interval or (it.value,))]
-        values += [0, 1, self.threshold(metric)[1] or 0]
+        values = [value for it in found if it for value in it.interval or (it.value,)]
+        values += [0, 1, self.threshold(metric)[1] or 0, *others]
         return Axis(floor(min(values)), ceil(max(values)))
+
+    def measured(self, *, yes: bool = True) -> list[str]:
+        return [name for name in self.metrics.names if any(it.estimate(name) for it in self.reports) == yes]
 
     def flag(self, runtime: str, metric: str) -> str:
         """Intervals that do not even overlap are a cautious test that the two splits differ."""
@@ -76,13 +74,10 @@ class Section:
         better, worse = (lower, higher) if metric in self.metrics.lower_is_better else (higher, lower)
         return f"{better} is clearly better than {worse}: tuned to {better}?"
 
-    def groupings(self) -> dict[str, list[str]]:
-        """The names of the groups in each."""
-        found: dict[str, set[str]] = {}
-        for report in self.mains.values():
-            for grouping, groups in report.head["groups"].items():
-                found.setdefault(grouping, set()).update(groups)
-        return {grouping: sorted(found[grouping], key=_natural) for grouping in sorted(found)}
+    def breakdowns(self) -> Iterator[tuple[Breakdown, Axis]]:
+        for it in breakdowns(list(self.mains.values()), self.metrics.names):
+            rows = (cells for grouping in it.groupings for _, cells in (*grouping.shown, *grouping.folded))
+            yield it, self.axis(it.metric, (cell.estimate.value for cells in rows for cell in cells if cell.estimate))
 
     def notes(self) -> dict[str, list[str]]:
         notes: dict[str, list[str]] = {}
@@ -91,14 +86,24 @@ class Section:
             for note in (
                 report.note,
                 report.withheld and "sealed, so no case is shown",
-                head["errors"] and count(head["errors"], "runtime error"),
                 *report.caveats,
-                head.get("unsure") and f"{count(head['unsure'], 'unsure case')}, counted against it",
-                head.get("reviews") and f"{count(head['reviews'], 'review')} used",
             ):
                 if note and (head["n"] or report.withheld):
                     notes.setdefault(note, []).append(f"{report.runtime} {report.split}")
         return notes
+
+
+def tallies(report: ReportView) -> Iterator[tuple[str, dict[str, str]]]:
+    """What else its figures rest on, each with the filters that find those cases."""
+    head = report.head
+    for field, noun, rest, filters in (
+        ("errors", "runtime error", "", {"outcome": "error"}),
+        ("unsure", "unsure case", ", counted against it", {"outcome": "unsure"}),
+        ("judged", "case", " put to the judge", {"by": "judge"}),
+        ("reviews", "review", " used", {"by": "review"}),
+    ):
+        if head.get(field):
+            yield count(head[field], noun) + rest, filters
 
 
 def sections(survey: Survey) -> list[Section]:

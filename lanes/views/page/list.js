@@ -1,0 +1,198 @@
+
+// The list of cases: its filters, its address and its keys. Only the cases shown are given elements.
+
+const AT_ONCE = 50, MOST_OPTIONS = 2000, SCROLL_STEP = 60;
+const [data, form, list, found, more, clear] = ["data", "filters", "list", "found", "more", "clear"].map((id) =>
+  document.getElementById(id),
+);
+
+function load() {
+  const failing = [], passing = [], nothing = {};
+  for (const [report, rows] of JSON.parse(data.textContent)) {
+    for (const [outcome, id, why, expected, groups, against, words, talks, more = nothing] of rows) {
+      const item = { report, outcome, id, why, expected, groups, against, words, talks, more, text: null };
+      if (!more.by && talks[0][0] in TWINS) item.more = { by: "rules", ...more }; // a twin's row names only the others
+      (outcome === "pass" ? passing : failing).push(item);
+    }
+  }
+  data.remove();
+  return failing.concat(passing);
+}
+
+const cases = load();
+let matches = [];
+
+function nameOf({ report, id }) {
+  return `${report.runtime}/${report.lane}/${report.split}/${id}`;
+}
+
+function entry(item) {
+  const details = element("details", "case", summary(item));
+  details.dataset.name = nameOf(item);
+  details.fill = () => details.children.length === 1 && details.append(body(item));
+  details.addEventListener("toggle", details.fill);
+  details.firstChild.addEventListener("click", (event) => (event.preventDefault(), setOpen(details, !details.open), record()));
+  return details;
+}
+
+// The case that was opened last is the one that the address names.
+let opened = [];
+
+function setOpen(details, isOpen) {
+  details.fill();
+  details.open = isOpen;
+  opened = opened.filter((it) => it !== details).concat(isOpen ? [details] : []);
+}
+
+function showMore() {
+  const shown = list.children.length;
+  list.append(...matches.slice(shown, shown + AT_ONCE).map(entry));
+  more.hidden = list.children.length === matches.length;
+  return list.children[shown];
+}
+
+function searchable(item) {
+  if (item.text !== null) return item.text;
+  const said = item.talks.flatMap(([, turns, replies, notes]) => [...turns, ...replies, notes.sources ?? ""]);
+  const others = item.more.samples?.flatMap(([, , replies]) => replies) ?? [];
+  return (item.text = plain([item.id, item.why, item.expected, ...item.groups, ...said, ...others].join(" ")));
+}
+
+function deciders({ more }) {
+  return [...new Set([more.by, more.judge && "judge"])].filter(Boolean);
+}
+
+const HAS_OUTCOME = {
+  fail: (item) => item.outcome === "fail" || item.outcome === "unsure",
+  unsure: (item) => item.outcome === "unsure" || item.why.endsWith("its support is unsure"),
+  flaky: (item) => item.outcome !== "pass" && passes(item) > 0,
+};
+
+function chosen() {
+  return [...new FormData(form)].filter(([, value]) => value);
+}
+
+// An id finds that case alone. In quotes, it is a phrase like any other.
+function searched(items, query) {
+  const wanted = plain(query).trim();
+  if (!wanted) return [items, ""];
+  const named = items.filter((item) => searchable(item).startsWith(wanted + " ") && plain(item.id).trim() === wanted);
+  if (named.length) return [named, ". That is an id; put it in quotes to search the text"];
+  const terms = [...wanted.matchAll(/"([^"]+)"|[^ ]+/g)].map(([whole, phrase]) => phrase ?? whole);
+  return [items.filter((item) => terms.every((term) => searchable(item).includes(term))), ""];
+}
+
+// `first` is the name of a case to open. One that lies far down the list is brought to its top.
+function filter(first) {
+  const { q = "", outcome, runtime, lane, split, group, metric, by } = Object.fromEntries(chosen());
+  const narrowed = cases.filter(
+    (item) =>
+      (!outcome || (HAS_OUTCOME[outcome]?.(item) ?? item.outcome === outcome)) &&
+      (!runtime || item.report.runtime === runtime) &&
+      (!lane || item.report.lane === lane) &&
+      (!split || item.report.split === split) &&
+      (!group || item.groups.includes(group)) &&
+      (!metric || item.against.includes(metric)) &&
+      (!by || deciders(item).includes(by)),
+  );
+  let hint;
+  [matches, hint] = searched(narrowed, q);
+  const failing = matches.reduce((sum, item) => sum + (item.outcome !== "pass"), 0);
+  const [some, all, bad] = [matches.length, cases.length, failing].map((number) => number.toLocaleString("en"));
+  found.textContent = matches.length ? `${some} of ${all} cases, ${bad} failing${hint}` : "No case matches.";
+  let at = first ? matches.findIndex((item) => nameOf(item) === first) : matches.length === 1 ? 0 : -1;
+  if (first && at < 0) found.append(" The case that the address names is not among them.");
+  if (at >= AT_ONCE) [matches, at] = [[matches[at], ...matches.toSpliced(at, 1)], 0];
+  clear.hidden = !chosen().length;
+  opened = [];
+  list.replaceChildren();
+  showMore();
+  if (at >= 0) setOpen(list.children[at], true);
+}
+
+// The failing cases come first, so theirs are the values that are kept when there are too many.
+function offer(name, valuesOf, label = (value) => value) {
+  const values = new Set(), field = form.elements[name];
+  for (const item of cases) for (const value of valuesOf(item)) values.add(value);
+  for (const value of [...values].slice(0, MOST_OPTIONS).sort(new Intl.Collator("en", { numeric: true }).compare)) {
+    field.add(new Option(label(visible(value)), value));
+  }
+  const rest = `and ${(values.size - MOST_OPTIONS).toLocaleString("en")} more: search for one by its name`;
+  if (values.size > MOST_OPTIONS) field.add(Object.assign(new Option(rest, ""), { disabled: true }), 1);
+  field.parentNode.hidden = !values.size;
+}
+
+// The address holds the filters, the open case and the section, so a link shows another reader the same.
+function address(section) {
+  const place = [["case", opened.at(-1)?.dataset.name], ["at", section]].filter(([, value]) => value);
+  const fields = [...chosen(), ...place];
+  return "#" + (fields.length > Boolean(section) ? new URLSearchParams(fields) : section ?? "cases");
+}
+
+function record() {
+  history.replaceState(null, "", address());
+}
+
+function follow() {
+  const isPlain = !location.hash.includes("="), wanted = new URLSearchParams(isPlain ? "" : location.hash.slice(1));
+  for (const field of form.elements) {
+    const value = wanted.get(field.name) ?? "";
+    field.value = value;
+    if (field.value !== value && field.options) field.add(new Option(visible(value), value, false, true));
+    if (value) field.parentNode.hidden = false;
+  }
+  filter(wanted.get("case"));
+  if (isPlain) return;
+  if (wanted.has("at")) return document.getElementById(wanted.get("at"))?.scrollIntoView();
+  if (list.firstChild && !wanted.has("case")) setOpen(list.firstChild, true);
+  const isFirst = !opened.length || opened[0] === list.firstChild;
+  (isFirst ? document.getElementById("cases") : opened[0]).scrollIntoView();
+  (isFirst ? found : opened[0].firstChild).focus({ preventScroll: true });
+}
+
+function click(event) {
+  const hash = event.target.closest("a")?.hash;
+  if (!hash || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (hash.includes("=")) return hash === location.hash && follow(); // that fires no hashchange
+  event.preventDefault();
+  history.pushState(null, "", address(hash.slice(1)));
+  const section = document.getElementById(hash.slice(1));
+  section.tabIndex = -1;
+  section.focus({ preventScroll: true });
+  section.scrollIntoView();
+}
+
+// The arrows read through an open case before they leave it.
+function unread(here, isDown) {
+  const ahead = isDown ? here : [here, here.previousSibling].find((it) => it?.open && it.getBoundingClientRect().top < SCROLL_STEP - 1);
+  return ahead?.open && (isDown ? ahead.getBoundingClientRect().bottom > innerHeight : scrollY > 0);
+}
+
+function press(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const search = form.elements.q, here = event.target.closest(".case"), isDown = event.key === "ArrowDown";
+  let next = null;
+  if (event.key === "/" && event.target !== search) next = search;
+  else if (here && (isDown || event.key === "ArrowUp") && unread(here, isDown)) {
+    event.preventDefault();
+    return scrollBy(0, isDown ? SCROLL_STEP : -SCROLL_STEP);
+  } else if (isDown && here) next = (here.nextSibling ?? showMore())?.firstChild;
+  else if (event.key === "ArrowUp" && here) next = here.previousSibling?.firstChild ?? search;
+  else if ((isDown || event.key === "Enter") && [search, found].includes(event.target)) next = list.firstChild?.firstChild;
+  if (!next) return;
+  event.preventDefault();
+  next.focus();
+}
+
+for (const name of ["runtime", "lane", "split"]) offer(name, (item) => [item.report[name]]);
+offer("group", (item) => item.groups, (value) => value.replace(/=(.*)/s, "=\u2068$1\u2069"));
+offer("metric", (item) => item.against);
+offer("by", deciders, (value) => DECIDERS[value]);
+form.addEventListener("input", () => (filter(), record()));
+form.addEventListener("submit", (event) => event.preventDefault());
+more.addEventListener("click", () => showMore().firstChild.focus());
+clear.addEventListener("click", () => (form.reset(), filter(), record(), found.focus()));
+document.addEventListener("keydown", press);
+document.addEventListener("click", click);
+addEventListener("hashchange", follow);
+follow();
