@@ -1,5 +1,6 @@
 """The repository as a newcomer gets it: cloned, or installed somewhere else."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -66,3 +67,10 @@ def test_init_adds_what_is_missing_and_overwrites_nothing(project):
     assert files == {path: path.read_bytes() for path in project.root.rglob("*") if path.is_file()}
     project.lanes("init", "bare", "--no-cases")
     assert (project / "bare/dodo.py").exists() and not (project / "bare/cases").exists()
+
+
+@pytest.mark.slow
+def test_init_says_how_much_the_built_in_lanes_will_ask(project):
+    said = re.search(r"will ask mine ([\d,]+) conversations", project.lanes("init", "--kind", "http").text)
+    assert f"{said[1]} conversations would be asked" in project.doit("plan").out
+    assert "will ask" not in project.lanes("init", "bare", "--kind", "http", "--no-cases").text

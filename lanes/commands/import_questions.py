@@ -25,11 +25,6 @@ from lanes.terminal import say, warn
 
 _WARNINGS_SHOWN = 20
 _PREVIEW = 600
-_MEANINGS = {
-    "answer_recall": "Of the questions that have an answer, the share answered correctly.",
-    "wrong_answer_rate": "Of all questions, the share answered wrongly.",
-    "refusal_recall": f"Of the {UNANSWERABLE} questions, the share declined.",
-}
 _HOLES = {
     "refusal_recall": f"no row is {UNANSWERABLE}, so this lane cannot see a runtime make up an answer that it lacks",
     "answer_recall": "no row has an answer, so a runtime that always refuses passes this lane",
@@ -169,7 +164,7 @@ def run(arguments: argparse.Namespace) -> int:
         without = [metric for metric, kind in needs.items() if "public" in kinds and not kinds["public"][kind]]
         _show(questions)
         if not (joined or arguments.dry_run):
-            text = contract.render(questions.like, _MEANINGS, without, "cluster" * questions.has_clusters)
+            text = contract.render(questions.like, without, "cluster" * questions.has_clusters)
             disk.publish(contract_file, [text], durable=True)
         for split, target in targets.items():
             if not arguments.dry_run:

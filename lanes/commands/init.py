@@ -6,8 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lanes.errors import LanesError
+from lanes.pipeline import ledger
+from lanes.pipeline.measure import prepared
 from lanes.project import config, git, toml, vacancy
 from lanes.project.layout import Layout
+from lanes.project.selection import select
+from lanes.scoring.catalog import BUILT_IN
 from lanes.system import disk
 from lanes.system.text import count, wrap
 from lanes.templates import runtimes, template, workflow
@@ -92,6 +96,25 @@ def _say_what_is_next(arguments: argparse.Namespace, layout: Layout, runtime: st
         say(f"  {command:{max(map(len, steps))}}  # {purpose}")
 
 
+def _warn_of_the_bill(layout: Layout, name: str | None) -> None:
+    """The built-in lanes are large, and nothing else would say so before the first run."""
+    try:
+        project = config.load(layout.root)
+        names = [name] if name else [it for it in project.defaults if not ledger.is_free(project.runtimes[it])]
+        for runtime in (it for it in map(project.runtimes.__getitem__, names) if not ledger.is_free(it)):
+            conversations = 0
+            for job in select(project, {"runtime": runtime.name}).jobs:
+                if job.lane.id in BUILT_IN and not job.private:
+                    with prepared(project, job) as work:
+                        conversations += sum(1 for inquiry in work.inquiries() for _ in inquiry.requests)
+            if conversations:
+                text = f"`doit` will ask {runtime.name} {count(conversations, 'conversation')} for the built-in lanes. "
+                remedy = 'If it costs money, try `doit limit=20` first, and set `max_calls` or `lanes = ["..."]`.'
+                say(wrap(text + remedy), "yellow")
+    except LanesError:  # `doit` will say what is wrong, and ask nothing
+        return
+
+
 def _git_rules(name: str, layout: Layout) -> Iterator[bytes]:
     """None that would take a file of the user's out of git."""
     folders = {"cache": layout.relative(layout.cached), "results": layout.relative(layout.results)}
@@ -165,4 +188,5 @@ def run(arguments: argparse.Namespace) -> int:
         _add_workflow(folder)
     _warn_of_neighbours(layout)
     _say_what_is_next(arguments, layout, runtime)
+    _warn_of_the_bill(layout, runtime)
     return 0

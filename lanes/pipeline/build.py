@@ -27,7 +27,6 @@ from lanes.reports import ownership, provenance, stored, summary
 from lanes.reports.writing import Measured
 from lanes.runtimes.declared import declared
 from lanes.system import disk, events
-from lanes.system.text import Line
 from lanes.versions.observer import Observer
 
 
@@ -52,6 +51,7 @@ class Build:
         self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
         self._freshness: Freshness | None = None
         self._has_begun = False
+        self._newcomers: set[str] = set()
         self._door, self._inside, self._held = threading.Lock(), 0, ExitStack()
 
     @property
@@ -175,6 +175,16 @@ class Build:
                 contacts.withdraw(self.project.cache, self.selection.jobs)
             self._has_begun = True
 
+    def _announce(self, job: Job, reason: str) -> None:
+        """A runtime with no report at all takes one line, and not one for every split."""
+        name = job.runtime.name
+        if reason == stamps.NEVER_BUILT and name in self._newcomers:
+            return
+        jobs = [it for it in self.selection.jobs if it.runtime.name == name]
+        if reason == stamps.NEVER_BUILT and jobs[1:] and not any(stamps.read(it)[0] for it in jobs):
+            self._newcomers.add(name)
+        events.note(f".  {name if name in self._newcomers and reason == stamps.NEVER_BUILT else job.name}: {reason}")
+
     def run(self, job: Job) -> None:
         self.begin()
         if job.locked:
@@ -190,10 +200,10 @@ class Build:
             self.rest(keep=() if job.private else names)
             ownership.claim(self.project.results, job.runtime.name, job.lane.id)
             stored.head_if_intact(job.path)  # refuses to overwrite a report of a newer format
-            inputs, listener = self.freshness.inputs(job), events.listener()
+            inputs = self.freshness.inputs(job)
             try:
                 with prepared(self.project, job) as work:
-                    listener.say(Line(f".  {job.name}: {self.why(job, work.cases.fingerprints) or 'asked for'}"))
+                    self._announce(job, self.why(job, work.cases.fingerprints) or "asked for")
                     measured = measure(work, ask)
             except BadCases as bad:
                 raise LanesError("\n".join(dict.fromkeys([str(bad), *self._other_faults(job)]))) from None

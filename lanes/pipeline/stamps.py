@@ -96,6 +96,7 @@ def remove(job: Job) -> None:
 
 _SCORING, _UPGRADED = "`signals`, `deterministic` or `baseline` changed", "lanes itself changed"
 CASES_CHANGED = "the case file changed"
+NEVER_BUILT = "not in the cache"
 UNCACHED = "has no replies in the cache"
 
 
@@ -204,7 +205,7 @@ class Freshness:
         if job.private:
             return ["a holdout's replies are never cached"]
         if stamp is None:
-            return ["not in the cache"]
+            return [NEVER_BUILT]
         if changes := self.changes(job, stamp):
             return changes
         due = [stamp.incomplete, *self.expired(job, stamp), *self._asked_again(job, stamp, reask)]

@@ -43,7 +43,7 @@ def write(folder: Path, like: str, splits: Mapping[str, bytes]) -> None:
 
     shutdown.register(discard)
     try:
-        files = {CONTRACT: contract.render(like, {})}
+        files = {CONTRACT: contract.render(like)}
         files |= {f"{split}.jsonl": lines for split, lines in splits.items()}
         for name, content in files.items():
             disk.replace(staged / folder.name / name, [content], durable=True)

@@ -16,8 +16,10 @@ from lanes.system.disk import shown
 from lanes.system.text import Line, clip, count, wrap
 from lanes.versions import unseen
 from lanes.views import conversation
+from lanes.views.breakdown import failed_metrics, shortfall
 
 _VIOLATIONS_SHOWN = 6
+_GROUPS_SHOWN = 6
 _COUNTS = {
     "errors": "runtime errors",
     "truncated": "replies cut off",
@@ -78,10 +80,36 @@ def table(heads: Mapping[str, Head], main: str, metrics: Sequence[str]) -> Itera
     for row in rows:
         line = gap + gap.join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
         yield Line(line.rstrip(), "red" if row[-1].endswith("FAIL") else "dim" if row is rows[0] else "")
-    for grouping, groups in heads[main]["groups"].items() if metrics else ():
-        rates = [f"{clip(name, 40)}\N{NO-BREAK SPACE}{_rate(it['metrics'][metrics[0]])}" for name, it in groups.items()]
-        text = f"{metrics[0]} by {grouping}: {', '.join(rates[:12])}{', ...' * (len(rates) > 12)}"
-        yield Line(wrap(text, gap, gap + "  ").replace("\N{NO-BREAK SPACE}", " "), "dim")
+    yield from _failing_groups(heads[main], metrics, gap)
+
+
+def _failing_groups(head: Head, metrics: Sequence[str], gap: str) -> Iterator[Line]:
+    """Of the first metric that failed, the worst first."""
+    for metric in failed_metrics([head], metrics)[:1]:
+        for grouping, groups in head["groups"].items():
+            shortfalls = {name: it for name in groups if (it := shortfall(head, metric, grouping, name))}
+            worst = sorted(shortfalls, key=shortfalls.__getitem__, reverse=True)[:_GROUPS_SHOWN]
+            rates = [f"{clip(name, 40)}\N{NO-BREAK SPACE}{_rate(groups[name]['metrics'][metric])}" for name in worst]
+            more = [f"and {len(shortfalls) - len(worst):,} more"] * (len(shortfalls) > len(worst))
+            text = f"{metric} by {grouping}, where it fails: {', '.join([*rates, *more])}"
+            if rates:
+                yield Line(wrap(text, gap, gap + "  ").replace("\N{NO-BREAK SPACE}", " "), "dim")
+
+
+def _in_one_line(jobs: Sequence[Job], built: Mapping[str, Built]) -> Line | None:
+    """For a gated lane that has nothing to show but a pass."""
+    heads = {job.split: stored.head_if_intact(job.path) for job in jobs if job.name in built}
+    public = heads.get("public")
+    if len(heads) < len(jobs) or not (public and public["passed"] and is_gated(jobs[0].runtime, jobs[0].lane)):
+        return None
+    if any(not it or it["passed"] is False or any(map(it.get, (*_COUNTS, "samples"))) for it in heads.values()):
+        return None
+    stamp = next(built[job.name].stamp for job in jobs if job.split == "public")
+    met = [name for name in stamp.metrics if public["thresholds"].get(name, {}).get("met")]
+    if not met or any(built[job.name].stamp.failures for job in jobs):
+        return None
+    figure = f"{met[0]} {_rate(public['metrics'][met[0]])}"
+    return Line(wrap(f"{jobs[0].runtime.name} on {jobs[0].lane.id}: {figure}", "ok  ", "    "))
 
 
 def _lane(jobs: Sequence[Job], built: Mapping[str, Built]) -> Iterator[Line]:
@@ -109,11 +137,20 @@ def _lane(jobs: Sequence[Job], built: Mapping[str, Built]) -> Iterator[Line]:
             yield from conversation.lines(row)
 
 
+def _lanes(jobs: Sequence[Job], built: Mapping[str, Built]) -> Iterator[Line]:
+    """Of several lanes, those that pass come first and take a line each. A failure then stands next to the verdict."""
+    lanes = [list(together) for _, together in groupby(jobs, key=lambda job: (job.runtime.name, job.lane.id))]
+    brief = [_in_one_line(lane, built) if lanes[1:] else None for lane in lanes]
+    if any(brief):
+        yield from (Line(), *filter(None, brief), Line("    `lanes table` shows every metric.", "dim"))
+    for lane in (lane for lane, line in zip(lanes, brief, strict=True) if not line):
+        yield from _lane(lane, built)
+    yield Line()
+
+
 def lines(selection: Selection, jobs: Sequence[Job], built: Sequence[Built], accounts: Accounts) -> Iterator[Line]:
     by_name = {it.job.name: it for it in built}
-    for _, together in groupby(jobs, key=lambda job: (job.runtime.name, job.lane.id)):
-        yield from _lane(list(together), by_name)
-    yield Line()
+    yield from _lanes(jobs, by_name)
     asked: Counter[str] = Counter()
     reused: Counter[str] = Counter()
     blind: dict[str, list[str]] = {}

@@ -1,6 +1,7 @@
 """The gate enforces all that was written, or says what it left out."""
 
 import random
+import re
 import shutil
 
 import pytest
@@ -160,18 +161,22 @@ def test_the_gate_exits_0_only_if_each_threshold_is_met_or_named_as_not_enforced
             continue
         skipped = run.out.rpartition("Skipped: ")[2].partition(". ")[0].split(", ")
         named = [line for line in run.out.splitlines() if line.startswith("Not enforced: ")]
+        scored = {
+            *re.findall(r"(?m)^(\w+) on (\w+)/v1$", run.out),
+            *re.findall(r"(?m)^ok  (\w+) on (\w+)/v1:", run.out),
+        }
         unselected = "".join(line for line in named if "left out by lane=" in line)
         for name, settings in runtimes.items():
             is_only_a_baseline = any(it.get("baseline") == name for it in runtimes.values()) and not settings.get(
                 "gate"
             )
-            if name in skipped or (is_only_a_baseline and f"\n{name} on " not in run.out):
+            if name in skipped or (is_only_a_baseline and not re.search(f"(?m)^(ok  )?{name} on ", run.out)):
                 continue
             for lane, gated in thresholds.items():
                 if f"{lane}/v1" in unselected or any(f" {name} on {lane}/v1: " in line for line in named):
                     continue
                 about_it = "".join(line for line in named if f"cases/{lane}/v1/" in line)
                 for metric, is_on in gated.items():
-                    is_met = is_on and settings["target"] == "bots:Good" and f"\n{name} on {lane}/v1\n" in run.out
+                    is_met = is_on and settings["target"] == "bots:Good" and (name, lane) in scored
                     is_named = not is_on and (f"{metric} = false" in about_it or "no thresholds" in about_it)
                     assert is_met or is_named, f"{name}, {lane}, {metric}\n{text}\n{run.out}"
