@@ -25,17 +25,46 @@ SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT)
 
 BODY = """
     time.sleep(0.002)
+    if "expected_answers" in text:
+        return "correct"
+    if "stopped match" in text:
+        return {"surface": "A downpour " + open("word.txt").read(), "usage": {"input_tokens": 9, "output_tokens": 3}}
     if "vurnik" in text:
         return {"surface": "I don't know " + open("word.txt").read(), "grounding_source": "none"}
     return {"surface": "night " + open("word.txt").read(), "proposals": 1}
 """
 
 
+OTHERS = """
+workers = 2
+lanes = ["compositionality", "fabrication_control"]
+
+[tool.lanes.runtimes.sampled]
+kind = "python"
+target = "bot:Bot"
+lanes = ["faq"]
+samples = 3
+price = { input = 1, output = 1 }
+max_calls = 18
+max_cost = 1
+
+[tool.lanes.runtimes.referee]
+kind = "python"
+target = "bot:Bot"
+max_calls = 6
+"""
+
+
 def set_up(root, word):
+    """A runtime in two processes, and one that samples and is judged, with budgets that just cover a cold build."""
     project = Project(root)
     project.cases(FABRICATION, "public", map(fabrication_case, range(30)))
     project.cases(COMPOSITION, "public", map(composition_case, range(8)))
-    project.bot(BODY, top="import time", settings="workers = 2")
+    questions = [{"id": n, "question": f"What stopped match {n}?", "answer": ["heavy rain"]} for n in range(6)]
+    project.cases("faq/v1", "public", questions)
+    contract = 'format = 1\nlike = "answers/v2"\njudge = "referee"\nthresholds.refusal_recall = false'
+    project.write("cases/faq/v1/contract.toml", contract)
+    project.bot(BODY, top="import time", settings=OTHERS)
     project.write("word.txt", word)
     return project
 
@@ -47,6 +76,7 @@ def clean(tmp_path_factory):
     started = time.monotonic()
     for project in built.values():
         project.doit()
+        assert project.report("faq/v1", runtime="sampled")["judged"] == 6
     return built, (time.monotonic() - started) / 2
 
 
@@ -79,6 +109,7 @@ def test_after_a_kill_the_next_build_gives_the_clean_bytes(clean, tmp_path, numb
 
     assert "\nTraceback" not in f"\n{out}"
     wait_until(lambda: not project.processes(), 5)
+    assert sum(call.startswith("What stopped") for call in project.calls()) <= 18
     for path in (project / "results").rglob("*.json"):
         json.loads(path.read_bytes())
     if build.returncode == 0:
