@@ -1,6 +1,7 @@
 """Turns what a lane refers to a judge into requests, and their replies into its verdict."""
 
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from typing import Protocol
 
 import orjson
@@ -10,6 +11,9 @@ from lanes.project.config import NLI
 from lanes.types.reply import Reply
 from lanes.types.runtime import Lookup, Request, Runtime
 from lanes.types.verdict import FAILED, Referral
+
+METHODS = {NLI: "entailment"}
+"""For a kind of runtime, the module in `grading` that asks it as a judge. Any other kind gets the prompt."""
 
 Rulings = Callable[[tuple[str, int], Referral], str | None]
 """From a case's id with the number of its sample, and its referral, to the judge's label."""
@@ -25,9 +29,8 @@ class Method(Protocol):
 
 
 def method_of(kind: str) -> Method:
-    from lanes.grading import entailment, prompt
-
-    return entailment if kind == NLI else prompt
+    method: Method = import_module(f"lanes.grading.{METHODS.get(kind, 'prompt')}")
+    return method
 
 
 def rulings(judge: Runtime, lookup: Lookup) -> Rulings:
