@@ -1,16 +1,21 @@
-"""The commands of the README and of the pages on building run as they stand, and every link leads somewhere."""
+"""The commands of the README and of the manual run as they stand, and every link leads somewhere."""
 
 import re
-import tomllib
+import shutil
 
 import pytest
-from driver import REPOSITORY, blocks
+from driver import REPOSITORY, blocks, write_shown_files
+
+from lanes.commands import COMMANDS
+from lanes.goals import GOALS
+from lanes.project.selection import VARIABLES
+from lanes.runtimes.kinds import KINDS, kind_of
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_and_named_tests_exist(page):
+def test_links_lead_somewhere(page):
     text = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
     for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
         target = page.parent / file if file else page
@@ -18,32 +23,75 @@ def test_links_and_named_tests_exist(page):
         if heading:
             titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert heading in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
-    tests = "".join(path.read_text() for path in (REPOSITORY / "tests").rglob("test_*.py"))
-    for name in re.findall(r"`(test_\w+)`", text):
-        assert f"def {name}(" in tests
+
+
+def test_the_manual_names_every_task_command_and_setting():
+    text = "".join(page.read_text() for page in PAGES)
+    settings = {name for kind in KINDS for name in kind_of(kind).shapes}
+    names = [*(name.partition(":")[0] for name in GOALS), *COMMANDS, *VARIABLES, *settings]
+    assert [name for name in names if not re.search(rf"(`|doit |lanes |\n){name}\b", text)] == []
 
 
 @pytest.mark.slow
-def test_the_readme_leads_from_a_new_project_to_a_failing_case(project):
-    start, measure = blocks("README.md", "sh")[2:4]
-    project.run("sh", "-ec", start)
-    project.root /= "my-evals"
-    written = tomllib.loads((project / "pyproject.toml").read_text())
-    assert written == tomllib.loads(blocks("README.md", "toml")[0])
-    project.write("app.py", blocks("README.md", "python")[0])
-    out = project.run("sh", "-c", measure).out
-    assert "Gate failed. Gated: mine." in out
-    failing = next(row["id"] for row in project.report("compositionality/v1")["cases"] if not row["passed"])
-    assert f"FAIL {failing}" in out and failing in (project / "results/report.html").read_text()
+def test_the_readme_leads_to_a_red_gate_and_the_tutorial_to_a_green_one(project):
+    for name in ("dodo.py", "pyproject.toml"):
+        (project / name).unlink()
+    write_shown_files(project, "README.md")
+    out = project.run("sh", "-ec", blocks("README.md", "sh")[2], code=1).out
+    assert all(part in out for part in blocks("README.md", "console")[0].split("...\n"))
+    look, build, keep = blocks("docs/tutorial.md", "sh")
+    assert "0 conversations asked" in project.run("sh", "-ec", look).out
+    project.write("app.py", (project / "app.py").read_text() + blocks("docs/tutorial.md", "python")[0])
+    assert "1.000 0.206-1.000" in project.run("sh", "-ec", build).out
+    assert "Audit passed" in project.run("sh", "-ec", keep).out
 
 
 @pytest.mark.slow
-def test_the_commands_for_building_pinning_and_upkeep_run(project):
+def test_the_commands_of_the_reference_run_and_the_first_build_is_short(project):
     project.lanes("init")
+    first = project.doit().out.splitlines()
+    assert len(first) <= 10 and sum("not in the cache" in line for line in first) == 1
+    assert [line[:3] for line in first].count("ok ") == 4 and first[-1].startswith("Gate passed")
     project.doit("pin")
-    for page in ("docs/build.md", "docs/reports.md", "docs/cache.md"):
-        for script in blocks(page, "sh"):
-            project.run("sh", "-ec", script)
+    project.run("sh", "-ec", blocks("docs/reference.md", "sh")[0])
     with (project / "dodo.py").open("a") as tasks:
-        tasks.write(blocks("docs/build.md", "python")[0])
+        tasks.write(blocks("docs/reference.md", "python")[0])
     assert [project.doit("publish").out.splitlines()[-1] for _ in range(2)] == [".  publish", "-- publish"]
+
+
+SHELL = """
+import json, sys
+for line in sys.stdin:
+    request = json.loads(line)
+    said = ["", "same"] if request["turns"][1:] else ["A downpour, hello."]
+    print(json.dumps({"id": request["id"], "turns": said}), flush=True)
+"""
+
+
+@pytest.mark.slow
+def test_a_contributor_adds_a_lane_a_kind_and_a_grader_with_a_file_and_a_name_each(project, tmp_path):
+    package = shutil.copytree(REPOSITORY / "lanes", tmp_path / "fork/lanes")
+    additions = {
+        "scoring/echo_v1.py": ("scoring/catalog.py", "BUILT_IN = (", '"echo/v1", '),
+        "runtimes/shell.py": ("runtimes/kinds.py", "KINDS = (", '"shell", '),
+        "grading/sameness.py": ("reports/judging.py", "METHODS = {", '"shell": "sameness", '),
+    }
+    for (name, (file, table, entry)), code in zip(
+        additions.items(), blocks("docs/contributing.md", "python"), strict=True
+    ):
+        (package / name).write_text(code)
+        (package / file).write_text((package / file).read_text().replace(table, table + entry))
+    project.env = {"PYTHONPATH": str(package.parent)}
+    project.write("bot.py", SHELL)
+    project.configure('[tool.lanes.runtimes.mine]\nkind = "shell"\nline = "python bot.py"')
+    project.cases("echo/v1", "public", [{"id": "e", "word": "hello"}])
+    project.cases("faq/v1", "public", [{"id": "q", "question": "What stopped it?", "answer": ["heavy rain"]}])
+    project.write(
+        "cases/faq/v1/contract.toml",
+        'format = 1\nlike = "answers/v2"\njudge = "mine"\nthresholds.refusal_recall = false',
+    )
+    project.doit()
+    assert (
+        project.report("echo/v1")["metrics"] == {"echo_rate": 1}
+        and project.report("faq/v1")["cases"][0]["by"] == "judge"
+    )

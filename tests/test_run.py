@@ -102,7 +102,9 @@ def test_bad_input_raises(small, monkeypatch, arguments, message):
 
 
 def test_the_pytest_example_in_the_docs_passes_and_fails_with_the_gates_message(small):
-    (example,) = re.findall(r"```python\n(import lanes\n.*?)```", (REPOSITORY / "docs/build.md").read_text(), re.DOTALL)
+    (example,) = re.findall(
+        r"```python\n(import lanes\n.*?)```", (REPOSITORY / "docs/gate-in-ci.md").read_text(), re.DOTALL
+    )
     small.write("test_lanes.py", example)
     pytest_ = (sys.executable, "-m", "pytest", "-q", "--disable-plugin-autoload")
     assert "1 passed" in small.run(*pytest_).out

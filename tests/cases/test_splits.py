@@ -80,7 +80,7 @@ def test_a_spreadsheet_gives_the_very_same_report(project):
 
 
 def test_the_sheet_in_the_docs_is_read_as_they_say():
-    text = (Path(__file__).parents[2] / "docs/files.md").read_text().split("```csv\n")[1].split("```")[0]
+    text = (Path(__file__).parents[2] / "docs/reference.md").read_text().split("```csv\n")[1].split("```")[0]
     first, second = parse("public.csv", text)
     assert first["premises"] == ["Actually dusk is twilight.", "Actually twilight precedes night."]
     assert first["expected_proposals"] == 2 and "expected_proposals" not in second and len(second["premises"]) == 2

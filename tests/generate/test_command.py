@@ -11,7 +11,7 @@ from driver import MINE, REPOSITORY
 
 DATA = REPOSITORY / "lanes/reference/data"
 SPLITS = ("dev", "public", "holdout")
-SHOWN = re.findall(r"^lanes (generate .*)", (REPOSITORY / "docs/generate.md").read_text(), re.MULTILINE)
+SHOWN = re.findall(r"^lanes (generate .*)", (REPOSITORY / "docs/write-a-lane.md").read_text(), re.MULTILINE)
 
 ROWS = [(f"Upper_Town_{n}", "locatedIn", f"Upper_Town_{n // 2}") for n in range(4, 128)]
 ROWS += [(f"Upper_Town_{n}", "neighborOf", f"Upper_Town_{n + 1}") for n in range(64, 127, 3)]

@@ -1,7 +1,5 @@
-import re
-
 import pytest
-from driver import REPOSITORY
+from driver import blocks, manual, write_shown_files
 
 from lanes.commands import main
 from lanes.system import shutdown
@@ -11,14 +9,11 @@ class Page:
     """A page of the docs, whose examples are run as they stand."""
 
     def __init__(self, name):
-        self.text = (REPOSITORY / "docs" / name).read_text()
-        self.scripts = re.findall(r"```sh\n(.*?)```", self.text, re.DOTALL)
+        self.name = f"docs/{name}"
+        self.text, self.scripts = manual(self.name), blocks(self.name, "sh")
 
     def write_files(self, project, containing):
-        """Each block that follows a line with just its file's name."""
-        for name, content in re.findall(r"^`(\S+)`:\n\n```\w+\n(.*?)```", self.text, re.DOTALL | re.MULTILINE):
-            if containing in name:
-                project.write(name, content.encode())
+        write_shown_files(project, self.name, containing)
 
     def run(self, project, containing, **options):
         (script,) = (script for script in self.scripts if containing in script)

@@ -30,10 +30,10 @@ def gated(project):
 
 
 def test_the_docs_example_passes_an_honest_runtime_and_stops_the_cheats(project, page):
-    docs = page("own-lanes.md")
+    docs = page("import-your-questions.md")
     docs.write_files(project, "questions")
     project.bot(SHOP)
-    assert "3 thresholds enforced" in docs.run(project, "lanes import").text
+    assert "3 thresholds enforced" in docs.run(project, "lanes import faq").text
     report = project.report(FAQ)
     assert report["metrics"] == {"answer_recall": 1, "wrong_answer_rate": 0, "refusal_recall": 1}
     assert {name: group["n"] for name, group in report["groups"]["group"].items()} == {"returns": 2, "shipping": 1}

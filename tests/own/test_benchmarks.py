@@ -173,7 +173,7 @@ def test_squads_scores(answers, reply, exact, f1):
 
 
 def test_the_docs_score_a_file_of_predictions(project, page):
-    docs = page("importing.md")
+    docs = page("import-your-questions.md")
     project.write("dev-v2.0.json", FILES["squad"][1])
     project.write("predictions.json", json.dumps({"a": "Leeds", "b": "1990", "c": ""}))
     project.configure(docs.text.split("```toml\n")[1].partition("```")[0])

@@ -33,7 +33,7 @@ def scored_by(project, score='return {"fine": True}', conversations='[["Hello."]
 
 
 def test_the_docs_example_gets_the_gate_verify_and_audit(project, page):
-    docs = page("own-lanes.md")
+    docs = page("write-a-lane.md")
     docs.write_files(project, "memory")
     assert "Gate passed" in docs.run(project, "lane=memory").out
     report = project.report(MEMORY, runtime="reference")
@@ -76,7 +76,7 @@ def test_a_faulty_scorer_is_exit_2_with_its_cause(project, fault, message):
 
 
 def test_the_contract_in_the_docs_replaces_and_drops_thresholds(project, page):
-    project.write("cases/mine/v1/contract.toml", page("own-lanes.md").text.split("```toml\n")[1].split("```")[0])
+    project.write("cases/mine/v1/contract.toml", page("write-a-lane.md").text.split("```toml\n")[1].split("```")[0])
     elsewhere = project.write("evals/cases.jsonl", "")
     folder = folders.load(layout_of(project.root), "mine/v1")
     thresholds = {name: float(limit.value) for name, limit in lane_of(folder).thresholds.items()}

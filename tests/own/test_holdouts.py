@@ -234,7 +234,7 @@ def test_a_holdout_outside_the_tree_stays_outside_the_pins_and_the_summary(vault
     project.doit("pin")
     evidence = project.evidence()
     project.cases("../../secret", "holdout", [*HOLDOUT, case(MARKER, "raise {}")])
-    vault.output += page("holdouts.md").run(project, "holdout=").out
+    vault.output += page("check-a-pass.md").run(project, "holdout=").out
     report, external = project.report(FAQ, "external"), f"results/mine/{FAQ}_external.json"
     assert (report["n"], report["errors"], report["cases"]) == (3, 1, [])
     assert {name: data for name, data in project.evidence().items() if name != external} == evidence
@@ -251,7 +251,7 @@ def test_a_holdout_outside_the_tree_stays_outside_the_pins_and_the_summary(vault
 def test_the_docs_example_works_with_the_real_age_in_both_directions(vault, page, monkeypatch):
     project = vault.project
     plain = project.cases(FAQ, "holdout", HOLDOUT).read_bytes()
-    page("holdouts.md").run(project, "lanes seal")
+    page("check-a-pass.md").run(project, "lanes seal")
     assert vault.report["sealed"] and vault.report["n"] == 2 and not (project / PLAIN).exists()
     assert subprocess.check_output(["age", "-d", "-i", "../holdout.key", SEALED], cwd=project.root) == plain
     monkeypatch.setenv("LANES_HOLDOUT_KEY", str(vault.key))

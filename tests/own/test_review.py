@@ -152,7 +152,7 @@ def test_each_twin_is_reviewed_on_its_own(project, review, lane):
 
 def test_the_docs_commands_run(project, faq, page):
     project.doit(code=2)
-    export, take, build = page("verdicts.md").scripts[0].splitlines()
+    export, take, build = page("grade-replies.md").scripts[0].splitlines()
     project.run("sh", "-ec", export)
     fill(project / "review.csv", ["correct"] * 3)
     assert "3 reviews used" in project.run("sh", "-ec", f"{take}\n{build}").text

@@ -9,7 +9,7 @@ from paying.questions import answer_sums, ask_sums
 
 from lanes.templates import workflow
 
-PAGE = "docs/paying.md"
+PAGE = "docs/pay-for-a-model.md"
 AUTHOR = {f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
 
 

@@ -30,7 +30,7 @@ def program(project, body="", command='["./bot"]', settings='version = "1"'):
 def test_the_example_runs_as_the_docs_configure_it(project):
     require(shutil.which("node"), "node")
     shutil.copy(REPOSITORY / "docs/examples/bot.js", project.root)
-    blocks = (REPOSITORY / "docs/runtimes.md").read_text().split("```toml\n")
+    blocks = (REPOSITORY / "docs/connect-your-assistant.md").read_text().split("```toml\n")
     project.configure(next(block for block in blocks if 'kind = "command"' in block).partition("```")[0])
     project.cases(FABRICATION, "public", [fabrication_case(1, "Does vürnik\u2028cause plome?")])
     project.cases(COMPOSITION, "public", [composition_case(1, probe="What comes with night?")])

@@ -1,4 +1,4 @@
-"""Each table of docs/assistants.md leads from `lanes init` to a gated lane, by the page's own commands."""
+"""A table of docs/connect-your-assistant.md leads from `lanes init` to a gated lane, by the page's own commands."""
 
 import csv
 import tomllib
@@ -11,8 +11,8 @@ from lanes.project import config
 
 pytestmark = pytest.mark.slow
 
-PAGE = "docs/assistants.md"
-FUNCTION, CHAIN, SERVICE, ANTHROPIC, RECORDED = blocks(PAGE, "toml")
+PAGE = "docs/connect-your-assistant.md"
+FUNCTION, CHAIN, SERVICE, ANTHROPIC, RECORDED = blocks(PAGE, "toml")[:5]
 START, GATE, EXPORT = blocks(PAGE, "sh")
 
 APP = """

@@ -12,7 +12,7 @@ from lanes.project import config
 
 slow = pytest.mark.slow
 
-SERVICE, ANTHROPIC = blocks("docs/assistants.md", "toml")[2:4]
+SERVICE, ANTHROPIC = blocks("docs/connect-your-assistant.md", "toml")[2:4]
 AWKWARD = 'Who is "{conversation}", {env:APP_KEY} \\ Zoë?\n\u2028"}, "admin": true, "x": {" & q=1#'
 
 

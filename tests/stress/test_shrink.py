@@ -75,7 +75,7 @@ def test_the_search_ends_where_no_single_part_can_go(parts, data):
 
 @slow
 def test_the_example_in_the_manual_is_what_it_prints(project):
-    (example,) = [it for it in blocks("docs/check-a-pass.md", "console") if "lanes shrink" in it]
+    (example,) = [it for it in blocks("docs/read-the-results.md", "console") if "lanes shrink" in it]
     command, _, printed = example.removeprefix("$ ").partition("\n")
     with_bot(project, "flawed('ignore direction')", size=432)
     assert project.run(*command.split()).out.startswith(printed)

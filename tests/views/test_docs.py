@@ -21,13 +21,13 @@ def follow(project, page):
 def test_reading_the_results(project):
     project.lanes("init", "--no-cases")
     project.configure(MINE)
-    text = follow(project, "views.md")
+    text = follow(project, "read-the-results.md")
     assert "Regression in public" in text and "No regression in public" in text and r"\begin{tabular}" in text
     assert (project / "cases.csv").read_text().startswith('"runtime","lane"')
 
 
 def test_running_in_ci(project):
-    text = follow(project, "ci.md")
+    text = follow(project, "gate-in-ci.md")
     assert "Gate passed" in text and "No regression in public" in text
     assert (project / ".github/workflows/lanes.yml").exists()
     assert project.run("git", "status", "--porcelain").out == ""
