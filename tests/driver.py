@@ -125,6 +125,11 @@ class Project:
             f"{textwrap.indent(textwrap.dedent(body), ' ' * 8)}\n",
         )
 
+    def install(self, folder, *requirement):
+        """Into a new environment, which is spared a pip of its own."""
+        self.run(sys.executable, "-m", "venv", "--without-pip", folder)
+        self.run(sys.executable, "-m", "pip", "--python", folder, "install", "-q", *requirement, timeout=600)
+
     def calls(self):
         log = self.root / "calls.log"
         return log.read_text().splitlines() if log.exists() else []

@@ -43,13 +43,15 @@ def test_it_works_when_installed_outside_the_checkout(tmp_path, source):
     if source == "wheel":
         clone.run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, timeout=300)
         (requirement,) = tmp_path.glob("*.whl")
-    outside.run(sys.executable, "-m", "venv", "env")
-    outside.run("env/bin/pip", "install", "-q", requirement, timeout=600)
+    outside.install("env", requirement)
     committed = clone.evidence()
     shutil.rmtree(clone.root)
-    outside.run("sh", "-c", ". env/bin/activate && lanes init demo && cd demo && doit && doit pin && doit verify")
+    build = "doit pin gate verify:hashes && doit verify split=dev"
+    outside.run("sh", "-c", f". env/bin/activate && lanes init demo && cd demo && {build}")
     outside.root /= "demo"
     assert outside.evidence() == committed
+    outside.run("../env/bin/doit", "report")
+    assert "Gate passed" in (outside / "results/report.html").read_text()
 
 
 def test_init_adds_what_is_missing_and_overwrites_nothing(project):

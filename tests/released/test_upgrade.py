@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import sys
 
 import pytest
 from driver import REPOSITORY, require
@@ -19,11 +18,10 @@ def test_an_upgrade_asks_a_python_runtime_nothing(small, tmp_path, flags):
     source, programs = tmp_path / "source", tmp_path / "env/bin"
     source.mkdir()
     subprocess.run(["tar", "-x"], cwd=source, input=archive.stdout, check=True)
-    small.run(sys.executable, "-m", "venv", programs.parent)
     small.bot(BODY, top="from lanes import Reply, read_reply")
 
     def install_and_build():
-        small.run(programs / "pip", "install", "-q", *flags, source, timeout=600)
+        small.install(programs.parent, *flags, source)
         return small.run(programs / "doit", "runtime=mine,reference")
 
     assert len(install_and_build().calls) == 5
