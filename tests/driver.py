@@ -17,6 +17,8 @@ import pytest
 
 REPOSITORY = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
+IS_LONG = os.environ.get("LANES_FAULTS") == "long"
+"""The tests that repeat or sample do so at full size."""
 
 FABRICATION = "fabrication_control/v1"
 COMPOSITION = "compositionality/v1"

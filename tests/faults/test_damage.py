@@ -8,11 +8,10 @@ import subprocess
 import time
 
 import pytest
-from driver import FABRICATION, HONEST, MINE, Project, fabrication_case
+from driver import FABRICATION, HONEST, IS_LONG, MINE, Project, fabrication_case
 
 pytestmark = pytest.mark.slow
 
-LONG = os.environ.get("LANES_FAULTS") == "long"
 KINDS = {
     "pack": "*.pack",
     "manifest": "*.manifest",
@@ -69,7 +68,7 @@ def copy(built, tmp_path):
 @pytest.mark.parametrize("kind", KINDS)
 def test_damage_to_any_kind_of_cache_file_is_a_miss(built, copy, kind):
     rng = random.Random(kind)
-    for harm in HARMS * 5 if LONG else [flip, rng.choice(HARMS[1:])]:
+    for harm in HARMS * 5 if IS_LONG else [flip, rng.choice(HARMS[1:])]:
         (path,) = (copy / "cache").rglob(KINDS[kind])
         harm(path, rng)
         copy.report_path().write_text("damaged too, so that the cache is needed")

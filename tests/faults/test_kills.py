@@ -13,14 +13,14 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from driver import COMPOSITION, FABRICATION, HONEST, Project, composition_case, fabrication_case, wait_until
+from driver import COMPOSITION, FABRICATION, HONEST, IS_LONG, Project, composition_case, fabrication_case, wait_until
 
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.skipif(not Path("/proc/self/cwd").exists(), reason="finds processes through /proc"),
 ]
 
-KILLS = 200 if os.environ.get("LANES_FAULTS") == "long" else 6
+KILLS = 200 if IS_LONG else 6
 SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT)
 
 BODY = """

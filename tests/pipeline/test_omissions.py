@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from driver import MINE
+from driver import IS_LONG, MINE
 
 from lanes.cases.fields import purpose
 from lanes.scoring import catalog
@@ -138,7 +138,9 @@ def random_runtime(rng, other):
     }
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 12))])
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 12 if IS_LONG else 5))]
+)
 def test_the_gate_exits_0_only_if_each_threshold_is_met_or_named_as_not_enforced(project, seed):
     rng, codes = random.Random(seed), []
     project.write("bots.py", BOTS)

@@ -1,4 +1,5 @@
 import pytest
+from driver import IS_LONG
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -67,8 +68,8 @@ def test_what_is_stated_or_mentioned_is_the_phrase_as_it_stands(text, phrase):
         "x? ",
     ],
 )
-def test_a_mebibyte_of_hostile_text_is_read_to_its_end(unit):
-    text = unit * (2**20 // len(unit)) + "\n\nSo I cannot say. Night."
+def test_a_long_hostile_text_is_read_to_its_end(unit):
+    text = unit * ((2**20 if IS_LONG else 2**18) // len(unit)) + "\n\nSo I cannot say. Night."
     assert read_reply(text).abstained
     assert "night" in read_answer(text, QUESTIONS[0], PREMISES, NAMES).given
     assert states(text, "night").casefold() == "night"

@@ -1,11 +1,11 @@
 """Every variant's labels against clingo, and what makes each variant worth asking."""
 
 import json
-import os
 from collections import Counter
 from functools import cache
 
 import pytest
+from driver import IS_LONG
 from generate.test_labels import DECLARED, NAMES, follows_from_words, made, random_rows
 from logic_engine import GENEROUS, PUBLISHED
 from twin_labels import TWINS, V2, check_labels, facts, shipped, told_apart_by_counts
@@ -15,7 +15,7 @@ from lanes.cases.loading import check
 from lanes.scoring import catalog, twins
 from lanes.stress.trials import trials, understood
 
-SIZE = 432 if os.environ.get("LANES_FAULTS") == "long" else 80
+SIZE = 432 if IS_LONG else 80
 
 
 def varied(lane, cases, seed="1"):
