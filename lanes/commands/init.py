@@ -3,6 +3,7 @@
 import argparse
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from lanes.errors import LanesError
@@ -96,23 +97,24 @@ def _say_what_is_next(arguments: argparse.Namespace, layout: Layout, runtime: st
         say(f"  {command:{max(map(len, steps))}}  # {purpose}")
 
 
-def _warn_of_the_bill(layout: Layout, name: str | None) -> None:
+def _built_in_conversations(project: config.Project, runtime: str) -> int:
+    total = 0
+    for job in select(project, {"runtime": runtime}).jobs:
+        if job.lane.id in BUILT_IN and not job.private:
+            with prepared(project, job) as work:
+                total += sum(1 for inquiry in work.inquiries() for _ in inquiry.requests)
+    return total
+
+
+def _warn_of_the_bill(layout: Layout, added: str | None) -> None:
     """The built-in lanes are large, and nothing else would say so before the first run."""
-    try:
+    with suppress(LanesError):  # `doit` will say what is wrong, and ask nothing
         project = config.load(layout.root)
-        names = [name] if name else [it for it in project.defaults if not ledger.is_free(project.runtimes[it])]
-        for runtime in (it for it in map(project.runtimes.__getitem__, names) if not ledger.is_free(it)):
-            conversations = 0
-            for job in select(project, {"runtime": runtime.name}).jobs:
-                if job.lane.id in BUILT_IN and not job.private:
-                    with prepared(project, job) as work:
-                        conversations += sum(1 for inquiry in work.inquiries() for _ in inquiry.requests)
-            if conversations:
-                text = f"`doit` will ask {runtime.name} {count(conversations, 'conversation')} for the built-in lanes. "
+        for name in [added] if added else project.defaults:
+            if not ledger.is_free(project.runtimes[name]) and (total := _built_in_conversations(project, name)):
+                text = f"`doit` will ask {name} {count(total, 'conversation')} for the built-in lanes. "
                 remedy = 'If it costs money, try `doit limit=20` first, and set `max_calls` or `lanes = ["..."]`.'
                 say(wrap(text + remedy), "yellow")
-    except LanesError:  # `doit` will say what is wrong, and ask nothing
-        return
 
 
 def _git_rules(name: str, layout: Layout) -> Iterator[bytes]:

@@ -177,13 +177,15 @@ class Build:
 
     def _announce(self, job: Job, reason: str) -> None:
         """A runtime with no report at all takes one line, and not one for every split."""
-        name = job.runtime.name
-        if reason == stamps.NEVER_BUILT and name in self._newcomers:
-            return
-        jobs = [it for it in self.selection.jobs if it.runtime.name == name]
-        if reason == stamps.NEVER_BUILT and jobs[1:] and not any(stamps.read(it)[0] for it in jobs):
-            self._newcomers.add(name)
-        events.note(f".  {name if name in self._newcomers and reason == stamps.NEVER_BUILT else job.name}: {reason}")
+        name, subject = job.runtime.name, job.name
+        if reason == stamps.NEVER_BUILT:
+            if name in self._newcomers:
+                return
+            jobs = [it for it in self.selection.jobs if it.runtime.name == name]
+            if len(jobs) > 1 and not any(stamps.read(it)[0] for it in jobs):
+                self._newcomers.add(name)
+                subject = name
+        events.note(f".  {subject}: {reason}")
 
     def run(self, job: Job) -> None:
         self.begin()
