@@ -79,21 +79,28 @@ def run(task: str = "score", root: str | os.PathLike[str] = ".", **variables: ob
 
 def _outcome(task: str, variables: Mapping[str, str]) -> Outcome:
     from lanes.goals import GOALS
+    from lanes.pipeline import unfinished
     from lanes.pipeline.build import Build
     from lanes.reports import stored
     from lanes.runtimes.meter import BudgetReached
 
     if task not in GOALS:
         raise LanesError(f'there is no task "{task}"; {suggest(task, GOALS)}')
-    build, listener, reports = Build(Path.cwd(), variables), events.Listener(), {}
-    with events.heard_by(listener), build.locked(), closing(build):
-        try:
+    listener, reports = events.Listener(), {}
+    try:
+        build = Build(Path.cwd(), variables)
+        build.takes_last_replies = GOALS[task].takes_last_replies
+        with events.heard_by(listener), build.locked(), closing(build):
             result, built = GOALS[task].reach(build)
-        except BudgetReached as reached:  # it is no bad input, and the next call carries on
-            return Outcome(2, str(reached), {}, listener.warnings)
-        for job in (it.job for it in built):
-            head = stored.head(job.path)
-            reports[job.name] = Report(head["metrics"], head["thresholds"], job.path)
+            for job in (it.job for it in built):
+                head = stored.head(job.path)
+                reports[job.name] = Report(head["metrics"], head["thresholds"], job.path)
+    except LanesError as error:
+        if GOALS[task].gates:
+            unfinished.note_failed_gate(Path.cwd())
+        if isinstance(error, BudgetReached):  # it is no bad input, and a later call can carry on
+            return Outcome(2, str(error), {}, listener.warnings)
+        raise
     return Outcome(result.exit_code, safe("\n".join(line.text for line in result.message)), reports, listener.warnings)
 
 

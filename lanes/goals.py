@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from lanes.cache import dates
 from lanes.errors import LanesError
-from lanes.pipeline import gate
+from lanes.pipeline import gate, unfinished
 from lanes.pipeline.build import Build, Built
 from lanes.pipeline.lint import lint
 from lanes.pipeline.pin import pin
@@ -15,7 +16,7 @@ from lanes.pipeline.problems import missing_cases, raise_any
 from lanes.pipeline.verify import Verification
 from lanes.project.contract import SPLITS
 from lanes.project.selection import Job, Selection
-from lanes.system import events
+from lanes.system import events, quantities
 from lanes.system.text import Line, count
 from lanes.views import costs, findings, scoreboard
 
@@ -34,6 +35,9 @@ class Goal(NamedTuple):
     """The splits whose reports are brought up to date first."""
     takes: Collection[str] = ()
     """Which of `holdout`, `limit`, `stop` and `seed`."""
+    gates: bool = False
+    takes_last_replies: bool = False
+    """It builds, but does not ask an unseen runtime again."""
 
     def jobs(self, selection: Selection) -> list[Job]:
         return [
@@ -44,6 +48,7 @@ class Goal(NamedTuple):
         selection = build.selection
         if self.builds and selection.limit:
             return _subset(build, selection.limit), []
+        build.intend(self.jobs(selection))
         if selection.stops_early and (stopped := _early(build)):
             return stopped, []
         built = build.finish(self.jobs(selection)) if self.builds else []
@@ -55,7 +60,21 @@ class Goal(NamedTuple):
             raise LanesError("holdout=PATH stays outside the gate and the pins; use it with plain `doit`")
         check_options(build.selection, self.takes)
         result, built = self._result(build)
-        return result._replace(details=[*result.details, *spending(build)]), built
+        if self.builds and not build.takes_last_replies and not build.selection.limit:
+            unfinished.forget_failed_gate(build.project.cache)
+        if self.gates and result.exit_code == 2:
+            unfinished.withdraw_views(build.project.results)
+        message = _with_age(result.message, build.oldest) if build.selection.reask == "none" else result.message
+        return Result(result.exit_code, message, [*result.details, *spending(build)]), built
+
+
+def _with_age(message: Sequence[Line], given: int | None) -> Sequence[Line]:
+    """In its last line, which is the one that is read."""
+    if given is None:
+        return message
+    age = "of unknown age" if given == dates.UNDATED else f"{quantities.age(max(0, dates.now() - given) / 1000)} old"
+    *before, last = message or [Line()]
+    return [*before, last._replace(text=f"{last.text} The oldest reply used is {age}.".strip())]
 
 
 def spending(build: Build) -> list[Line]:
@@ -81,8 +100,8 @@ def _subset(build: Build, limit: int) -> Result:
     if not (found := list(subsets(build, limit))):
         raise LanesError("limit= leaves out sealed holdouts, and no other selected split has cases; select another")
     has_errors = any(it.measured.report.head["errors"] or "judge_errors" in it.measured.report.head for it in found)
-    text = f"With limit={limit}, no report was written and nothing was gated. The replies are cached for the full run."
-    errors = [Line("some cases had an error; the next run asks only those again", "error")] * has_errors
+    text = f"With limit={limit}, no report was written and nothing was gated. `doit reask=none` asks only the rest."
+    errors = [Line("some cases had an error; reask=none asks only those again", "error")] if has_errors else []
     return Result(2 * has_errors, [*errors, Line(text, "yellow", folds=True)], list(cut_short.of_subsets(found)))
 
 
@@ -166,9 +185,11 @@ def _report(build: Build, _: object) -> Result:
 
 GOALS = {
     "build": Goal("Builds the reports, and gates nothing.", lambda *_: Result(0, ()), SPLITS, ["holdout", "limit"]),
-    "score": Goal("The default: builds, prints the scoreboard, gates.", _score, SPLITS, ["holdout", "limit", "stop"]),
-    "gate": Goal("Builds the public splits and enforces their thresholds.", _gate, ["public"], ["stop"]),
-    "pin": Goal("Builds, then accepts the reports as the pins.", _pin, SPLITS),
+    "score": Goal(
+        "The default: builds, prints the scoreboard, gates.", _score, SPLITS, ["holdout", "limit", "stop"], gates=True
+    ),
+    "gate": Goal("Builds the public splits and enforces their thresholds.", _gate, ["public"], ["stop"], gates=True),
+    "pin": Goal("Builds, then accepts the reports as the pins.", _pin, SPLITS, takes_last_replies=True),
     # `verify` does both parts itself: as a group it would stop at the first mismatch, or exit 2 under --continue.
     "verify": Goal("Checks the pins, then asks everything again and compares bytes.", _verify),
     "verify:hashes": Goal("Recomputes SHA-256 over the reports against the pins.", partial(_verify, rerun=False)),

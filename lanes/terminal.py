@@ -82,6 +82,12 @@ class Terminal(Listener):
         if line.style in _FAULTS:
             self._said.add(line)
 
+    def confirms(self, question: str) -> bool:
+        if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout)):
+            return False
+        show([Line(f"{question} [y/N]", "yellow", folds=True)])
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
+
     @contextmanager
     def progress(self, label: str, total: int) -> Iterator[Callable[[int], object]]:
         if not total or not _is_interactive(sys.stderr):

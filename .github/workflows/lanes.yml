@@ -32,7 +32,7 @@ jobs:
           restore-keys: lanes-
       - name: Gate
         # A runtime whose changes lanes cannot see, such as a server with no `version`, is asked again.
-        run: doit gate reask=unseen
+        run: doit gate
       # Replies are worth keeping most when the gate fails, and plain actions/cache saves only on success.
       - name: Save cache/
         if: always() && hashFiles('cache/**') != ''

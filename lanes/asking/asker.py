@@ -1,7 +1,7 @@
 """Asks a runtime what its store lacks. Every request to a configured runtime goes through here."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from lanes.asking.guard import Guard
 from lanes.asking.inquiry import Answers, Inquiry, Usage
 from lanes.asking.store import Backlog, Store
 from lanes.runtimes.child import Result
+from lanes.runtimes.kinds import calls_a_server
 from lanes.runtimes.meter import BudgetReached, Meter
 from lanes.runtimes.pool import Pool, Transport
 from lanes.runtimes.protocol import Failure, RuntimeStopped
@@ -21,6 +22,7 @@ from lanes.versions.observer import FUNCTION, Observer
 
 _SAVE_SECONDS = 0.25
 _SAVE_BYTES = 1 << 21
+_SLOW_LOOK_SECONDS = 0.1
 _FAILURES_SHOWN = 3
 _FAILURES_KEPT = 100
 
@@ -67,13 +69,16 @@ class Asker:
         self._last_sample = 0
         self._shown: set[str] = set()
 
-    def ask(self, inquiry: Inquiry) -> Answers:
+    def ask(self, inquiry: Inquiry, approve: Callable[[int], None] | None = None) -> Answers:
+        """`approve` hears how many conversations must be asked, and may raise LanesError."""
         if self._confined != CONFINED.get():
             raise RuntimeError("processes that hear a holdout must hear nothing else")
-        backlog = self._store.backlog(inquiry.requests)
+        backlog = self._store.begin(inquiry)
         failures: list[dict[str, str]] = []
         asked = 0
         try:
+            if approve:
+                approve(backlog.missing)
             with events.listener().progress(inquiry.label, backlog.missing) as advance:
                 for results in self._results(backlog, inquiry):
                     self._note(self._store.add(results), failures)
@@ -96,12 +101,12 @@ class Asker:
         usage = Usage(guard.runtime, guard.declared, asked, backlog.cached, guard.manifest.inputs, manifest, failures)
         # Without a case, what is known of the runtime would depend on what else has been asked.
         is_function = FUNCTION in guard.manifest.inputs and bool(asked + backlog.cached)
-        return Answers(self._store.get, usage._replace(reused=backlog.reused, oldest=backlog.oldest), is_function)
+        return Answers(self._store.get, usage._replace(oldest=backlog.oldest), is_function)
 
     def _results(self, backlog: Backlog, inquiry: Inquiry) -> Iterator[list[Result]]:
-        """Saves now and then what the caller has stored, so that a killed run resumes."""
+        """Saves what the caller has stored, so that a killed run resumes: a server's replies at once, others soon."""
         patient = self._store.has_answered_before or (inquiry.patient and not inquiry.optional)
-        due, size = 0.0, 0
+        due, size, is_urgent = 0.0, 0, True
         # A replay has processes of its own. Starting with those that are alive saves one start-up.
         for sample in sorted(backlog.by_sample, key=lambda sample: (sample != self._last_sample, sample)):
             if self._stopped:
@@ -112,11 +117,19 @@ class Asker:
             for results in self._transport.send(requests, seed, patient=patient):
                 yield results
                 size += sum(len(outcome) for _, outcome in results)
-                if (now := time.monotonic()) > due or size > _SAVE_BYTES:
-                    if self.guard.is_sure():
+                if (now := time.monotonic()) > due or size > _SAVE_BYTES or (results and is_urgent):
+                    is_sure = self.guard.is_sure()
+                    looked = time.monotonic() - now
+                    if is_sure:
                         self._store.save(last=False)
                     # Looking at very many watched files must not take over the run.
                     due, size = now + max(_SAVE_SECONDS, 10 * (time.monotonic() - now)), 0
+                    is_urgent = is_sure and looked < _SLOW_LOOK_SECONDS and self._is_paid_for
+
+    @property
+    def _is_paid_for(self) -> bool:
+        runtime = self.guard.runtime
+        return bool(runtime.price) or calls_a_server(runtime, self.guard.manifest.inputs)
 
     def _note(self, failed: list[tuple[Request, Failure]], failures: list[dict[str, str]]) -> None:
         for request, failure in failed[: _FAILURES_KEPT - len(failures)]:

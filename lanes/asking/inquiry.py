@@ -14,6 +14,8 @@ class Inquiry(NamedTuple):
     role: Literal["", "baseline", "judge"] = ""
     patient: bool = False
     """Ask every request, however many fail. It is for the splits whose errors never block."""
+    run: str = ""
+    """The run that it is a part of, where that is not named by its `label`."""
 
     @property
     def label(self) -> str:
@@ -40,8 +42,6 @@ class Usage(NamedTuple):
     manifest: str = ""
     """The name of `traced` in the cache. Empty if the cache does not hold the replies."""
     failures: Sequence[Mapping[str, str]] = ()
-    reused: int = 0
-    """Those of `cached` that an earlier command asked."""
     oldest: int | None = None
     """When the earliest of its replies was given, as the cache counts time."""
 

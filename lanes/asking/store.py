@@ -1,12 +1,14 @@
 """The replies of one runtime that a command has at hand, and the cache that keeps them for the next."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 import orjson
 
 from lanes.asking.guard import Guard
+from lanes.asking.inquiry import Inquiry
 from lanes.cache import dates
 from lanes.cache.remote import Remote
 from lanes.cache.shelf import Pack, Shelf, key_of
@@ -33,8 +35,6 @@ class Backlog:
     def __init__(self) -> None:
         self.by_sample: defaultdict[int, LineSpool] = defaultdict(LineSpool)
         self.missing = self.cached = 0
-        self.reused = 0
-        """Those of `cached` that an earlier command asked."""
         self.oldest = dates.UNDATED
         """When the earliest of its replies was given."""
 
@@ -56,22 +56,36 @@ class Store:
         self._ages: list[tuple[int, int]] = []
         """For each pack that it started with, the earliest first: where its places end, and its time."""
 
-    def backlog(self, requests: Iterable[Request]) -> Backlog:
+    def since(self, inquiry: Inquiry) -> float:
+        """The time before which the replies of earlier commands are too old for this inquiry."""
+        return dates.UNDATED
+
+    def _first_place(self, since: float) -> int:
+        return max((end for end, time in self._ages if time < since), default=0)
+
+    def lacking(self, inquiry: Inquiry) -> Iterator[Request]:
+        """What it would have to ask. This changes nothing."""
+        usable = self._first_place(self.since(inquiry))
+        return (request for request in inquiry.requests if self._places.get(key_of(request), _EXPECTED) < usable)
+
+    def begin(self, inquiry: Inquiry) -> Backlog:
+        return self.backlog(inquiry.requests)
+
+    def backlog(self, requests: Iterable[Request], since: float = dates.UNDATED) -> Backlog:
         """What is missing counts as expected from now on, so that nothing is asked twice."""
-        backlog = Backlog()
-        first = inherited = self._ages[-1][0] if self._ages else 0
+        backlog, usable, first = Backlog(), self._first_place(since), self._first_place(math.inf)
         try:
             for request in requests:
                 key = key_of(request)
-                if key not in self._places:
+                place = self._places.get(key)
+                if place is None or _EXPECTED < place < usable:
                     self._places[key] = _EXPECTED
                     backlog.missing += 1
                     backlog.by_sample[request.sample].append(orjson.dumps((*request.turns, request.told)))
-                elif (place := self._places[key]) != _EXPECTED:
+                elif place != _EXPECTED:
                     backlog.cached += 1
-                    if place < inherited:
-                        backlog.reused += 1
-                        first = min(first, place)
+                    if place < first:
+                        first = place
         except LanesError:  # a scorer failed, and `doit --continue` goes on with this store
             self.give_up("exception")
             raise
@@ -121,36 +135,72 @@ class Store:
 
 
 class CachedStore(Store):
-    """Starts with the cached replies that the guard admits and that are not due again, and saves new ones."""
+    """Starts with the cached replies that the guard admits, and saves new ones.
 
-    def __init__(self, guard: Guard, remote: Remote | None = None, reask: Reask = None) -> None:
+    A reply that is asked again stays in the cache until the new one is there, so an outage costs none.
+    """
+
+    def __init__(
+        self, guard: Guard, remote: Remote | None = None, reask: Reask = None, runs: Collection[str] = ()
+    ) -> None:
+        """`runs` names all that the command means to ask, whether or not it gets so far."""
         super().__init__()
-        self._guard, self._saving = guard, True
+        self._guard, self._reask, self._runs, self._saving = guard, reask, runs, True
         self._unsaved: tuple[list[bytes], list[bytes]] = ([], [])
         self._renewed: set[bytes] = set()
         self.shelf, runtime = Shelf(Path(guard.observer.outputs.cache), guard.declared, remote), guard.runtime
-        admitted = [digest for digest, inputs in self.shelf.manifests().items() if guard.admits(inputs)]
-        self._outdated: list[Pack] = []
-        for pack in self.shelf.packs(admitted):
-            causes = unseen_causes(runtime, guard.manifest.inputs, undated=pack.time == dates.UNDATED)
-            if is_reasked(runtime, causes, reask) or not dates.is_within(pack.time, runtime.max_age):
-                self._outdated.append(pack)
-            else:
-                keys, replies = self.shelf.entries(pack)
-                self._ages.append((super()._keep(keys, replies), pack.time))
-                self.has_answered_before |= bool(keys)
+        packs = self.shelf.packs([digest for digest, inputs in self.shelf.manifests().items() if guard.admits(inputs)])
+        self._packs = [pack for pack in packs if dates.is_within(pack.time, runtime.max_age)]
+        self._outdated: list[Pack] = sorted(set(packs).difference(self._packs))
+        for pack in self._packs:
+            keys, replies = self.shelf.entries(pack)
+            self._ages.append((super()._keep(keys, replies), pack.time))
+        self.causes = unseen_causes(runtime, guard.manifest.inputs, undated=False)
+        """Why its version may miss a change, as far as earlier commands have shown."""
+        self._earlier_runs = self.shelf.runs()
+        self._began = max([self._born, *(pack.time + 1 for pack in packs)])
+        self._begun: set[str] = set()
+        """The runs that this command asks again."""
+        self._noted: set[str] | None = None
+
+    def _is_reasked(self, inquiry: Inquiry, causes: Iterable[str]) -> bool:
+        return is_reasked(self._guard.runtime, causes, self._reask, is_measured=not inquiry.role)
+
+    def since(self, inquiry: Inquiry) -> float:
+        if self._is_reasked(inquiry, self.causes):
+            return math.inf
+        was_traced_less = self._is_reasked(inquiry, unseen_causes(self._guard.runtime, (), undated=True))
+        earliest = dates.UNDATED + 1 if was_traced_less else dates.UNDATED
+        return self._earlier_runs.get(inquiry.run or inquiry.label, earliest)
+
+    def why_asked_again(self) -> list[str]:
+        """The causes for which a build that measures the runtime passes over its cached replies, unbidden."""
+        runtime, is_undated = self._guard.runtime, any(pack.time == dates.UNDATED for pack in self._packs)
+        causes = dict.fromkeys([*self.causes, *unseen_causes(runtime, (), undated=is_undated)])
+        return [cause for cause in causes if self._reask is None and is_reasked(runtime, [cause], None)]
+
+    def begin(self, inquiry: Inquiry) -> Backlog:
+        since = self.since(inquiry)
+        self._outdated += [pack for pack in self._packs if pack.time < since]
+        self._packs = [pack for pack in self._packs if pack.time >= since]
+        self.has_answered_before = bool(self._packs)
+        if since == math.inf and inquiry.role:
+            self._begun.add(inquiry.run or inquiry.label)
+        elif since == math.inf:
+            self._begun.update(name for name in tuple(self._runs) if name.startswith(f"{inquiry.runtime.name}/"))
+        return self.backlog(inquiry.requests, since)
 
     def _keep(self, keys: list[bytes], replies: list[bytes]) -> int:
         self._unsaved[0].extend(keys)
         self._unsaved[1].extend(replies)
         return super()._keep(keys, replies)
 
-    def _drop_replaced(self) -> None:
-        """Only once the runtime has answered, so an outage costs no reply. One that it now fails on goes too."""
-        if not self._renewed:
-            return
-        self._renewed.update(self._errors)
-        self._outdated, self._renewed = self.shelf.drop(self._outdated, self._renewed), set()
+    def _note_replacing(self) -> None:
+        """A run begins with its first reply. From then on, no older one stands in for what it has not reached."""
+        if self._begun != self._noted:
+            self.shelf.note_replacing(self._born)
+            self.shelf.note_runs(self._begun, self._began)
+            self._noted = set(self._begun)
 
     def save(self, *, last: bool) -> str:
         (keys, replies), self._unsaved = self._unsaved, ([], [])
@@ -168,10 +218,10 @@ class CachedStore(Store):
                 digest = self.shelf.label(runtime.name, manifest.inputs)
                 if self._outdated and keys:
                     self._renewed.update(keys)
-                    self.shelf.note_replacing(self._born)
+                    self._note_replacing()
                 self.shelf.save(digest, keys, replies, last=last)
-                if last:
-                    self._drop_replaced()
+                if last and self._renewed:
+                    self._outdated, self._renewed = self.shelf.drop(self._outdated, self._renewed), set()
                 return digest
             except OSError as error:
                 self._saving, cache = False, shown(Path(self._guard.observer.outputs.cache))
@@ -185,7 +235,9 @@ class CachedStore(Store):
                 f'runtime "{runtime.name}" goes through the whole environment, so any changed variable asks '
                 "everything again; have it read only the variables that it needs"
             )
-        for cause in unseen.undeclared(runtime, unseen.causes(inputs)):
-            events.warn(
-                f'runtime "{runtime.name}" {cause}, so lanes cannot see all that it depends on; {unseen.remedy(cause)}'
-            )
+        for cause in unseen.causes(inputs):
+            if cause not in self.causes and is_reasked(runtime, [cause], None):
+                events.warn(
+                    f'runtime "{runtime.name}" {cause}, so lanes cannot see when it changes, and every build will ask '
+                    f"it again; to reuse its replies, {unseen.remedy(cause)}"
+                )

@@ -6,6 +6,7 @@
     replies/<declared>/<manifest>-<pack>-*.date    when
     replies/<declared>/<name>.runtime              empty; says which runtimes used this shelf
     replies/<declared>/replaced.record             when replies here were last asked again
+    replies/<declared>/runs.record                 when the latest run of each job began to replace them
 
 Every blob is immutable and ends its name with its digest. A pack is lines: which shelf and manifest it belongs to,
 its keys in hexadecimal, then one conversation's replies on each. Of two replies under one key, the later stands.
@@ -31,6 +32,7 @@ from lanes.types.runtime import Request
 from lanes.versions import digests
 
 _PACK_BYTES = 2 * MIB
+_JOURNAL_PACKS = 256
 _KEY_BYTES = 16
 
 
@@ -170,6 +172,14 @@ class Shelf:
         """Reports that were made before then may rest on replies that are no longer here."""
         records.write(self._cache, _replaced(self.name), b"%d" % since)
 
+    def runs(self) -> dict[str, int]:
+        """By name, when each run began. What was given before then is no part of it."""
+        return dict(json.loads(records.read(self._cache, f"replies/{self.name}/runs.record") or b"{}"))
+
+    def note_runs(self, names: Collection[str], began: int) -> None:
+        runs = self.runs() | dict.fromkeys(names, began)
+        records.write(self._cache, f"replies/{self.name}/runs.record", json.dumps(runs, sort_keys=True).encode())
+
     def put(self, name: str, data: bytes) -> str:
         if disk.read(self.folder / name) != data:
             disk.replace(self.folder / name, [data])
@@ -199,7 +209,7 @@ class Shelf:
         self._manifests.append(manifest)
         self._keys += keys
         self._replies += replies
-        if not last and sum(map(len, self._replies)) < _PACK_BYTES:
+        if not last and len(self._journal) < _JOURNAL_PACKS and sum(map(len, self._replies)) < _PACK_BYTES:
             if keys:
                 self._journal.add(self._put_pack(manifest, keys, replies))
         elif self._keys:

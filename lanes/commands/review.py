@@ -114,7 +114,7 @@ def run(arguments: argparse.Namespace) -> int:
         done = _take(arguments.sheet, items) if arguments.sheet else list(_walk(waiting))
         items |= {item.key: item for item in done}
         files = sorted({shown(item.job.lane.path / reviews.FILE) for item in done})
-        saved = f"Saved {count(len(done), 'review')} in {' and '.join(files)}. Commit that, and run `doit`."
+        saved = f"Saved {count(len(done), 'review')} in {' and '.join(files)}. Commit that, and run `doit reask=none`."
         say(saved if done else "No review was saved." if waiting or arguments.sheet else "Nothing is left to review.")
     show(reviewing.of_agreement(agreement(list(items.values()))))
     return 0

@@ -83,6 +83,7 @@ def _shrink(build: Build, work: Work, arguments: argparse.Namespace) -> bool:
 
 def run(arguments: argparse.Namespace) -> int:
     build = choosing.build_for(arguments)
+    build.takes_last_replies = True  # the failure that the report shows is the one to shrink
     works = choosing.works(build.selection, arguments.lane, [arguments.case])
     with build.locked(), closing(build):
         try:

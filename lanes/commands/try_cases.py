@@ -42,6 +42,8 @@ def run(arguments: argparse.Namespace) -> int:
     build = choosing.build_for(arguments, echo=True)
     works = choosing.works(build.selection, arguments.lane, arguments.case, arguments.limit)
     with build.locked(), closing(build):
+        for runtime in build.selection.runtimes:
+            build.forewarn(runtime, [work for work in works if work.job.runtime.name == runtime.name])
         answered = [_try(work, build) for work in works]
         show(spending(build))
     return 0 if all(answered) else 2

@@ -2,7 +2,7 @@
 
 import threading
 from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, partial
@@ -14,19 +14,22 @@ from lanes.asking.asker import Asker, ask_afresh
 from lanes.asking.guard import Guard
 from lanes.asking.inquiry import Answers, Ask, Inquiry
 from lanes.asking.store import CachedStore
-from lanes.cache import records, shelf
+from lanes.cache import dates, records, shelf
 from lanes.cache.remote import Remote
 from lanes.cases.loading import BadCases, Cases
 from lanes.errors import LanesError
-from lanes.pipeline import clean, contacts, ledger, stamps
-from lanes.pipeline.measure import measure, prepared
+from lanes.pipeline import clean, ledger, notice, stamps, unfinished
+from lanes.pipeline.measure import Work, measure, prepared
+from lanes.pipeline.mixing import limited
 from lanes.pipeline.stamps import Freshness, Stamp, observer_of
 from lanes.project import config, folders
 from lanes.project.selection import Job, select
 from lanes.reports import ownership, provenance, stored, summary
 from lanes.reports.writing import Measured
 from lanes.runtimes.declared import declared
+from lanes.runtimes.kinds import calls_a_server, is_reasked
 from lanes.system import disk, events
+from lanes.types.runtime import Reask, Runtime
 from lanes.versions.observer import Observer
 
 
@@ -34,8 +37,6 @@ class Built(NamedTuple):
     job: Job
     stamp: Stamp
     rebuilt: bool = False
-    reused: Mapping[str, int] = {}
-    """How many replies of each runtime came from earlier commands. All did, for one that is not here."""
 
 
 class Build:
@@ -48,6 +49,15 @@ class Build:
         self.accounts = Accounts()
         self._built: dict[str, Built] = {}
         self._askers: dict[str, Asker] = {}
+        self._stores: dict[str, CachedStore] = {}
+        self.takes_last_replies = False
+        """The command only looks at an unseen runtime's replies, as `pin` does, and is no run of its own."""
+        self._intended: dict[str, Job] = {}
+        self.runs: set[str] = set()
+        """The names of the runs that this command begins: each intended job's, and those of `doit stress`."""
+        self.oldest: int | None = None
+        """When the earliest reply was given that the command has used of an unseen runtime."""
+        self._forewarned: set[str] = set()
         self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
         self._freshness: Freshness | None = None
         self._has_begun = False
@@ -57,6 +67,10 @@ class Build:
     @property
     def project(self) -> config.Project:
         return self.selection.project
+
+    @property
+    def reask(self) -> Reask:
+        return self.selection.reask or ("none" if self.takes_last_replies else None)
 
     @cached_property
     def observer(self) -> Observer:
@@ -89,7 +103,7 @@ class Build:
         self.selection, self._freshness = select(config.load(before.root), self._variables), None
         if self.project != before:
             self.rest()
-            self._askers, self._built = {}, {}
+            self._askers, self._stores, self._built = {}, {}, {}
         jobs = self.selection.jobs
         self._built = {name: it for name, it in self._built.items() if it.rebuilt and it.job in jobs}
 
@@ -122,15 +136,17 @@ class Build:
         if job.locked or job.name in self._built:
             return True
         stamp, _ = stamps.read(job)
-        if stamp is None or self.freshness.reasons(job, stamp, self.selection.reask):
+        if stamp is None or self.freshness.reasons(job, stamp, self.reask):
             return False
+        if used := stamp.runtimes.get(job.runtime.name):
+            self._note_age(job.runtime, used["unseen"], used["oldest"])
         self._built[job.name] = Built(job, stamp)
         return True
 
     def why(self, job: Job, fingerprints: "array[int] | None" = None) -> str:
         """Why the job is stale, in the user's terms."""
         stamp, before = stamps.read(job)
-        reasons = self.freshness.reasons(job, stamp, self.selection.reask)
+        reasons = self.freshness.reasons(job, stamp, self.reask)
         if stamps.CASES_CHANGED in reasons:
             with suppress(LanesError):
                 if fingerprints is None:
@@ -139,17 +155,32 @@ class Build:
                 reasons[reasons.index(stamps.CASES_CHANGED)] = stamps.cases_changed(before, fingerprints)
         return "; ".join(reasons)
 
+    def _asker(self, runtime: Runtime) -> Asker:
+        name = runtime.name
+        if name not in self._askers:
+            guard = Guard(runtime, self.observer)
+            self._stores[name] = store = CachedStore(guard, self.remote, self.reask, self.runs)
+            self._askers[name] = Asker(guard, store, self.accounts, self.selection.scheduler, echo=self._echo)
+        return self._askers[name]
+
+    def _note_age(self, runtime: Runtime, causes: Sequence[str], given: int) -> None:
+        if is_reasked(runtime, causes, None):
+            self.oldest = min(given, dates.now() if self.oldest is None else self.oldest)
+
     def ask(self, inquiry: Inquiry) -> Answers:
         """Through the cache."""
-        name = inquiry.runtime.name
-        if name not in self._askers:
-            guard = Guard(inquiry.runtime, self.observer)
-            store = CachedStore(guard, self.remote, self.selection.reask)
-            self._askers[name] = Asker(guard, store, self.accounts, self.selection.scheduler, echo=self._echo)
+        runtime, job = inquiry.runtime, self._intended.get(inquiry.subject)
+        asker = self._asker(runtime)
+        # What a judge is asked depends on the replies, so it cannot be counted beforehand.
+        needs_consent = inquiry.judges and job and not job.path.exists() and self._needs_consent(runtime)
         try:
-            return self._askers[name].ask(inquiry)
+            answers = asker.ask(inquiry, partial(notice.get_consent, runtime) if needs_consent else None)
         finally:
-            self._share([shelf.version_hash(self._askers[name].guard.declared)])
+            self._share([shelf.version_hash(asker.guard.declared)])
+        if answers.usage and not inquiry.role:
+            used = stamps.versions_used([answers.usage])[runtime.name]
+            self._note_age(runtime, used["unseen"], used["oldest"])
+        return answers
 
     def rest(self, keep: Sequence[str] = ()) -> None:
         """End the processes of the runtimes that no other thread is using, since each may hold a model."""
@@ -168,16 +199,57 @@ class Build:
             except LanesError as error:
                 yield str(error)
 
-    def begin(self) -> None:
-        """From here on, only what this command asks counts as contact."""
+    def intend(self, jobs: Iterable[Job]) -> None:
+        """Call before any of these is asked. Until it is made again, a stale report of theirs passes in no view."""
         with self._door:
-            if not self._has_begun:
-                contacts.withdraw(self.project.cache, self.selection.jobs)
-            self._has_begun = True
+            new = [job for job in jobs if job.name not in self._intended]
+            self._intended |= {job.name: job for job in new}
+            self.runs.update(job.name for job in new)
+        if new and not self.takes_last_replies and not self.selection.limit:
+            stale = [job for job in new if not job.private and not self._is_surely_fresh(job)]
+            self._note_progress(begun=stale, done=[job for job in new if job not in stale])
+            if any(job.split == "public" for job in stale):
+                unfinished.withdraw_views(self.project.results)
+
+    def _is_surely_fresh(self, job: Job) -> bool:
+        try:
+            return self.is_fresh(job)
+        except LanesError:  # running it says what is wrong
+            return False
+
+    def _note_progress(self, *, begun: Sequence[Job] = (), done: Sequence[Job] = ()) -> None:
+        if not self.takes_last_replies:
+            with self._door:
+                unfinished.note(self.project.cache, begun=begun, done=done)
+
+    def _needs_consent(self, runtime: Runtime) -> bool:
+        """A cluster cannot be given a budget, and nobody starts one by accident."""
+        traced = self._asker(runtime).guard.manifest.inputs
+        return calls_a_server(runtime, traced) and not runtime.has_budget and not self.selection.scheduler
+
+    def forewarn(self, runtime: Runtime, works: Iterable[Work] = ()) -> None:
+        """Once for each runtime, of its intended jobs and of `works`. Raises LanesError.
+
+        That a Python runtime calls a server may show only after its first job.
+        """
+        needs_consent = self._needs_consent(runtime)
+        coming = notice.Notice(runtime, self._stores[runtime.name], needs_consent=needs_consent)
+        if runtime.name in self._forewarned or not coming.is_needed:
+            return
+        for work in works:
+            coming.add(work)
+        for job in map(self.current, list(self._intended.values())):
+            if job.runtime.name == runtime.name and not self._is_surely_fresh(job):
+                with suppress(LanesError), prepared(self.project, job) as work:  # a fault is told in its turn
+                    coming.add(limited(work, self.selection.limit))
+        coming.give()
+        self._forewarned.add(runtime.name)
 
     def _announce(self, job: Job, reason: str) -> None:
         """A runtime with no report at all takes one line, and not one for every split."""
         name, subject = job.runtime.name, job.name
+        if reason == stamps.UNSEEN:  # `forewarn` has said so, for all its jobs
+            return
         if reason == stamps.NEVER_BUILT:
             if name in self._newcomers:
                 return
@@ -188,7 +260,8 @@ class Build:
         events.note(f".  {subject}: {reason}")
 
     def run(self, job: Job) -> None:
-        self.begin()
+        self._has_begun = True
+        self.intend([job])
         if job.locked:
             return
         names = job.runtimes
@@ -203,6 +276,7 @@ class Build:
             ownership.claim(self.project.results, job.runtime.name, job.lane.id)
             stored.head_if_intact(job.path)  # refuses to overwrite a report of a newer format
             inputs = self.freshness.inputs(job)
+            self.forewarn(job.runtime)
             try:
                 with prepared(self.project, job) as work:
                     self._announce(job, self.why(job, work.cases.fingerprints) or "asked for")
@@ -221,19 +295,15 @@ class Build:
         if not job.external:
             summary.refresh(self.project.results, job.runtime.name, job.lane.id)
         provenance.record(job, sha256, measured.usages)
-        reused: Counter[str] = Counter()
-        for usage in measured.usages:
-            reused[usage.runtime.name] += usage.reused
         stamp = stamps.of(job, measured, inputs, sha256, sorted(cases.unread))
         stamps.write(job, stamp, cases.fingerprints)
-        if not job.private and any(used["unseen"] for used in stamp.runtimes.values()):
-            with self._door:
-                contacts.record(self.project.cache, job, reused)
-        return Built(job, stamp, rebuilt=True, reused=reused)
+        self._note_progress(done=[job])
+        return Built(job, stamp, rebuilt=True)
 
     def finish(self, jobs: Sequence[Job]) -> list[Built]:
         """Vouch for these reports now. It trusts no scheduler: a job that doit skipped is built here."""
-        self.begin()
+        self._has_begun = True
+        self.intend(jobs)
         disk.sweep(self.project.layout.outputs.partial_files())
         for job in jobs:
             if not self.is_fresh(job):
@@ -241,6 +311,7 @@ class Build:
         built = [self._built[job.name] for job in jobs if not job.locked]
         if any(it.rebuilt for it in self._built.values()):
             self._check_unchanged(built)
+        self._note_progress(done=jobs)
         self._share(self._shelves_used())  # also what was asked while the shared cache was out of reach
         if not self.selection.external:
             clean.tidy(self.selection, jobs)

@@ -23,30 +23,26 @@ def views(results: Path, *, dry_run: bool) -> None:
         _remove(path, dry_run=dry_run)
 
 
+def _why_irreplaceable(job: Job) -> str:
+    """Empty for a report that a build can make again."""
+    if job.private:
+        return "it is a sealed holdout's"
+    if not job.runtime.deterministic:
+        return "its runtime is not deterministic"
+    return "its runtime may have changed unseen" if stamps.is_unseen(job) else ""
+
+
 def clean(job: Job, *, dry_run: bool) -> None:
     if not job.path.exists() or ownership.foreign_reports(job.lane.layout.results, job.runtime.name, job.lane.id):
         return
     stored.head_if_intact(job.path)  # refuses a newer format
-    if job.private or not job.runtime.deterministic:
-        cause = "it is a sealed holdout's" if job.private else "its runtime is not deterministic"
+    if cause := _why_irreplaceable(job):
         events.note(f"Kept {disk.shown(job.path)}: {cause}.")
         return
     _remove(job.path, dry_run=dry_run)
     if not dry_run:
         stamps.remove(job)
         summary.refresh(job.lane.layout.results, job.runtime.name, job.lane.id)
-
-
-def cut_short(results: Path, jobs: Sequence[Job]) -> None:
-    """Their older reports would pass for this run's. A whole run would have replaced them too."""
-    for job in jobs:
-        if job.path.exists() and not ownership.foreign_reports(results, job.runtime.name, job.lane.id):
-            stored.head_if_intact(job.path)  # refuses a newer format
-            disk.remove(job.path)
-            events.note(f"Removed {disk.shown(job.path)}: it is of an earlier run.")
-            summary.refresh(results, job.runtime.name, job.lane.id)
-        stamps.remove(job)
-    views(results, dry_run=False)
 
 
 def _retire(report: Path, runtime: Runtime, cause: str) -> None:

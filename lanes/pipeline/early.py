@@ -111,6 +111,7 @@ class _Asking:
     def advance(self, build: Build, *, to_the_end: bool) -> list[Problem]:
         job, size = self.prospects.job, len(self.cases) if to_the_end else max(self._least, self.scored // _GROWTH)
         cases = self.cases[self.scored : self.scored + size]
+        build.forewarn(job.runtime)
         work = self._work.with_cases(cases)
         builder, _ = builder_for(work, lambda it: build.ask(it if it.role else it._replace(runtime=job.runtime)))
         errors = 0
@@ -119,7 +120,7 @@ class _Asking:
             for row, hoped in scored:
                 self.prospects.add(case, row, hoped)
         self.scored += len(cases)
-        failed = Problem(job.name, f"{count(errors, 'case')} had a runtime error; the next run carries on from there")
+        failed = Problem(job.name, f"{count(errors, 'case')} had a runtime error; reask=none carries on from there")
         return [failed] * bool(errors) + judge_errors(job, builder.counts)
 
 
@@ -137,7 +138,6 @@ def stop(build: Build) -> Stop | None:
     """None when the gate may still pass, or nothing is left to save. The build then finds the replies at hand."""
     selection = build.selection
     raise_any(gate.foreseen(selection)[0])
-    build.begin()
     stale = [job for job in selection.jobs if job.split == "public" and not build.is_fresh(job)]
     with ExitStack() as stack:
         works = [stack.enter_context(prepared(build.project, job)) for job in selection.gated if stale]
@@ -146,7 +146,8 @@ def stop(build: Build) -> Stop | None:
         for asking, is_cached in _rounds(build, askings):
             problems, lost = asking.advance(build, to_the_end=is_cached), list(asking.prospects.lost())
             if problems or (lost and not all(it.is_done for it in askings)):
-                clean.cut_short(build.project.results, stale)
+                for job in stale:  # so that nobody takes an older report for this run's
+                    clean.clean(job, dry_run=False)
                 scored, cases = sum(it.scored for it in askings), sum(len(it.cases) for it in askings)
                 return Stop(() if problems else lost, problems, scored, cases)
     return None

@@ -11,7 +11,7 @@ _PER_MESSAGE = 4
 """The tokens that a chat template puts around each."""
 
 
-def _takes_turns(runtime: Runtime) -> bool | None:
+def takes_turns(runtime: Runtime) -> bool | None:
     """Whether each turn is a call. None for Python code, which shows only when it is called whether it is a factory."""
     own = runtime.own
     if "conversation" in placeholders.used(*(own.get(name, "") for name in ("url", "body", "headers", "input"))):
@@ -62,7 +62,7 @@ class Estimate:
         if history.answered:
             self.expected += history.like(backlog.missing)
             return
-        by_turn, system = _takes_turns(self.runtime), len(self.runtime.own.get("system_prompt", ""))
+        by_turn, system = takes_turns(self.runtime), len(self.runtime.own.get("system_prompt", ""))
         for request in (request for sample in backlog.by_sample for request in backlog.requests(sample)):
             turns = len(request.turns)
             self.guessed += 1

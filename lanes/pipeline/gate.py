@@ -5,11 +5,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from lanes.errors import LanesError, suggest
-from lanes.pipeline import contacts, omissions, stamps
+from lanes.pipeline import omissions, stamps
 from lanes.pipeline.build import Built
 from lanes.pipeline.omissions import Omission
 from lanes.pipeline.problems import Problem, empty_public, judge_errors, missing_cases
-from lanes.project.config import Project
 from lanes.project.selection import Job, Selection
 from lanes.reports import stored
 from lanes.reports.noise import within_noise
@@ -26,6 +25,7 @@ _COUNTED = {
     "truncated": ("reply was cut off", "replies were cut off"),
     "unsure": ("unsure case counted against", "unsure cases counted against"),
     "reviews": ("review used", "reviews used"),
+    "lapsed_reviews": ("review no longer applies", "reviews no longer apply"),
 }
 
 
@@ -41,17 +41,6 @@ class Check(NamedTuple):
     """It would be met if every unsure case went well."""
 
 
-class Caveat(NamedTuple):
-    """What a pass rests on, that keeps it from being green."""
-
-    subject: str
-    name: str
-    text: str
-
-
-CACHED, CUT_OFF = "not contacted", "cut off"
-
-
 class Verdict(NamedTuple):
     checks: Sequence[Check]
     problems: Sequence[Problem]
@@ -61,10 +50,9 @@ class Verdict(NamedTuple):
     counts: Mapping[str, int] = {}
     """What else the verdict rests on, by the reports' names for it."""
     advice: Sequence[str] = ()
-    caveats: Sequence[Caveat] = ()
     omissions: Sequence[Omission] = ()
     noise: Sequence[tuple[str, str]] = ()
-    """For a report, what to say of a threshold that another run could put on the other side."""
+    """For a report, what to say of a threshold that other cases, or another run, could put on the other side."""
 
     @property
     def enforced(self) -> int:
@@ -84,10 +72,7 @@ class Verdict(NamedTuple):
             return "could not measure" if self.problems else "enforced nothing"
         if self.violations:
             return "failed"
-        is_cached = any(caveat.name == CACHED for caveat in self.caveats)
-        return (
-            ", and ".join(["passed on text only"] * self.text_only + [contacts.NOT_CONTACTED] * is_cached) or "passed"
-        )
+        return "passed on text only" if self.text_only else "passed"
 
     @property
     def unenforced(self) -> list[Omission]:
@@ -173,25 +158,11 @@ def cut_off(head: Head) -> str:
     return count(head["truncated"], *_COUNTED["truncated"]) if head["truncated"] else ""
 
 
-def _caveats(project: Project, job: Job, head: Head, made: Built | None) -> Iterator[Caveat]:
-    for text in contacts.not_contacted(project, job, made.stamp, made.reused) if made else ():
-        yield Caveat(job.name, CACHED, f"{text}; `doit reask=unseen` asks again")
-    if text := cut_off(head):
-        yield Caveat(
-            job.name, CUT_OFF, f"{text}, and only what came before the cut was graded; raise the limit on tokens"
-        )
-
-
 def _has_clusters(job: Job) -> bool:
     """Samples and copies make clusters too, so only the rows show whether the contract's field is filled."""
     with suppress(LanesError):
         return not job.lane.contract.cluster or any("cluster" in row for row in stored.rows(job.path))
     return True
-
-
-def _as_last_built(job: Job) -> Built | None:
-    stamp, _ = stamps.read(job)
-    return Built(job, stamp, reused=contacts.reused(job.lane.layout.cache, job)) if stamp else None
 
 
 def foreseen(selection: Selection) -> tuple[list[Problem], list[Omission]]:
@@ -211,7 +182,7 @@ def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
     checks: list[Check] = []
     counts, undecided = dict.fromkeys(_COUNTED, 0), []
     jobs, left_out = selection.gated, omissions.of_project(selection) + unused
-    caveats: list[Caveat] = []
+    advice: list[str] = []
     noise: list[tuple[str, str]] = []
     for job in jobs:
         try:
@@ -224,17 +195,19 @@ def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
         if any("unsure" in threshold for threshold in head["thresholds"].values()):
             undecided.append(_way_out(job, head))
         if head["errors"]:
-            again = "run it again" if selection.reask else "the next run asks only those again"
-            text = f"{count(head['errors'], 'case')} had a runtime error; {again}"
+            again = "reask=none" if selection.reask or stamps.is_unseen(job) else "the next run"
+            text = f"{count(head['errors'], 'case')} had a runtime error; {again} asks only those again"
             problems.append(Problem(job.name, text))
         if head["n"]:
             checks += _checks(job, head)
-            made = next((it for it in built if it.job.name == job.name), None) or _as_last_built(job)
-            caveats += _caveats(selection.project, job, head, made)
-            noise += [] if job.runtime.deterministic else [(job.name, text) for text in within_noise(head)]
+            stamp = next((it.stamp for it in built if it.job.name == job.name), None) or stamps.read(job)[0]
+            if head["truncated"] and not head["passed"]:
+                advice.append(f"{job.name}: a reply that was cut off never passes; raise the limit on tokens.")
+            if head["passed"] or not job.runtime.deterministic:
+                noise += [(job.name, text) for text in within_noise(head)]
             measurable = [metric for metric, evidence in head["evidence"].items() if evidence["of"]]
             left_out += omissions.of_thresholds(job.lane, has_any=bool(head["thresholds"]), measurable=measurable)
-            left_out += omissions.of_fields(job.lane, job.split, made.stamp.unread if made else ())
+            left_out += omissions.of_fields(job.lane, job.split, stamp.unread if stamp else ())
             left_out += omissions.of_cluster(job.lane, is_filled=_has_clusters(job))
             text_only |= lacks_signals(head)
     gated = list(dict.fromkeys(job.runtime.name for job in jobs))
@@ -244,13 +217,9 @@ def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
         *selection.project.chosen,
     ]
     skipped = [name for name in dict.fromkeys(candidates) if name not in gated]
-    advice = [
-        f'{where}: to grade more as people do, write like = "answers/v2". Cases and cached replies carry over.'
-        for where in dict.fromkeys(job.lane.contract.where for job in jobs if job.lane.contract.like == "answers")
-    ]
     if any(check.met is False and not check.unsure for check in checks):  # the gate fails however they are settled
         advice += [f"{subject}: {text}." for subject, text in undecided]
     else:
         problems += undecided
     left_out = list(dict.fromkeys(left_out))
-    return Verdict(checks, problems, gated, skipped, text_only, counts, advice, caveats, left_out, noise)
+    return Verdict(checks, problems, gated, skipped, text_only, counts, advice, left_out, noise)

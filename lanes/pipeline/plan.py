@@ -37,11 +37,9 @@ class Plan:
     def _counted(self, inquiry: Inquiry, job: Job, unheard: int = 0) -> tuple[Store, Needed]:
         build, runtime = self._build, inquiry.runtime
         if not job.private and runtime.name not in self._stores:
-            self._stores[runtime.name] = CachedStore(
-                Guard(runtime, build.observer), build.remote, build.selection.reask
-            )
+            self._stores[runtime.name] = CachedStore(Guard(runtime, build.observer), build.remote, build.reask)
         store = Store() if job.private else self._stores[runtime.name]
-        backlog = store.backlog(inquiry.requests)
+        backlog = store.begin(inquiry)
         if build.is_fresh(job):
             return store, Needed(backlog.cached + backlog.missing, 0)
         if (backlog.missing or unheard) and not ledger.is_free(runtime):

@@ -90,6 +90,13 @@ def read(job: Job) -> tuple[Stamp | None, bytes]:
         return None, b""
 
 
+def is_unseen(job: Job) -> bool:
+    """Whether every build asks its runtime again, as far as its kind and its last report show."""
+    stamp, runtime = read(job)[0], job.runtime
+    used = stamp.runtimes.get(runtime.name) if stamp else None
+    return is_reasked(runtime, used["unseen"] if used else unseen_causes(runtime, (), undated=False), None)
+
+
 def remove(job: Job) -> None:
     records.remove(job.lane.layout.cache, _name(job))
 
@@ -97,6 +104,7 @@ def remove(job: Job) -> None:
 _SCORING, _UPGRADED = "`signals`, `deterministic` or `baseline` changed", "lanes itself changed"
 CASES_CHANGED = "the case file changed"
 NEVER_BUILT = "not in the cache"
+UNSEEN = "its runtime is unseen, so every build asks it again"
 UNCACHED = "has no replies in the cache"
 
 
@@ -138,6 +146,10 @@ class Freshness:
         }
         if runtime.samples > 1:
             inputs["`samples` changed"] = str(runtime.samples)
+        if scorer := job.lane.contract.scorer:  # a build always runs it, but a view must be able to tell
+            module = self.project.root / scorer.replace(".", "/")
+            sources = (f"{module}.py", f"{module}/__init__.py")
+            inputs["the scorer changed"] = "".join(map(self._observer.files.of, sources))
         if reviewed.exists():
             inputs[f"{reviews.FILE} changed"] = self._observer.files.of(str(reviewed))
         return inputs
@@ -186,7 +198,7 @@ class Freshness:
         names = (job.runtime.name, job.runtime.baseline, job.lane.contract.judge)
         return ((self.project.runtime(name), used) for name, used in stamp.runtimes.items() if name in names)
 
-    def expired(self, job: Job, stamp: Stamp) -> list[str]:
+    def _expired(self, job: Job, stamp: Stamp) -> list[str]:
         return [
             f"replies of {runtime.name} are older than its `max_age`"
             for runtime, used in self._used(job, stamp)
@@ -195,8 +207,8 @@ class Freshness:
 
     def _asked_again(self, job: Job, stamp: Stamp, reask: Reask) -> Iterator[str]:
         for runtime, used in self._used(job, stamp):
-            if is_reasked(runtime, used["unseen"], reask):
-                yield f"reask={reask}"
+            if is_reasked(runtime, used["unseen"], reask, is_measured=runtime.name == job.runtime.name):
+                yield f"reask={reask}" if reask else UNSEEN
             elif stamp.made < shelf.last_replaced(self.project.cache, used["declared"]):
                 yield f"{runtime.name} has been asked again since"
 
@@ -208,5 +220,5 @@ class Freshness:
             return [NEVER_BUILT]
         if changes := self.changes(job, stamp):
             return changes
-        due = [stamp.incomplete, *self.expired(job, stamp), *self._asked_again(job, stamp, reask)]
+        due = [stamp.incomplete, *self._expired(job, stamp), *self._asked_again(job, stamp, reask)]
         return list(filter(None, dict.fromkeys(due)))

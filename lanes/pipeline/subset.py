@@ -21,8 +21,11 @@ class Subset(NamedTuple):
 def subsets(build: Build, limit: int) -> Iterator[Subset]:
     """A sealed holdout is left out, since its replies are never cached."""
     raise_any(missing_cases(build.selection))
-    for job in (job for job in build.selection.jobs if not job.private):
+    jobs = [job for job in build.selection.jobs if not job.private]
+    build.intend(jobs)
+    for job in jobs:
         build.rest(keep=job.runtimes)
+        build.forewarn(job.runtime)
         with prepared(build.project, job) as work:
             if work.cases:
                 yield Subset(job, len(work.cases), measure(limited(work, limit), build.ask))

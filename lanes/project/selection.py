@@ -17,7 +17,7 @@ HOLDOUT_KEY = "LANES_HOLDOUT_KEY"
 OPTIONS = ("limit", "stop", "seed")
 """The variables that only some tasks take. A task of the user's may have one of the same name."""
 VARIABLES = ("runtime", "lane", "version", "split", "holdout", "scheduler", "reask", *OPTIONS)
-_REASKS: Mapping[str, Reask] = {"unseen": "unseen", "all": "all"}
+_REASKS: Mapping[str, Reask] = {"none": "none", "unseen": "unseen", "all": "all"}
 
 
 def _names_lane(names: Iterable[str], id: str) -> bool:

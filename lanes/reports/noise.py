@@ -1,4 +1,4 @@
-"""The thresholds that another run of a runtime which varies could put on the other side."""
+"""The thresholds that other cases of the same kind, or another run, could put on the other side."""
 
 from collections.abc import Iterator
 from math import ceil

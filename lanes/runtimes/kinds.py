@@ -21,5 +21,14 @@ def unseen_causes(runtime: Runtime, traced: Iterable[str], *, undated: bool) -> 
     return list(filter(None, [kind_of(runtime.kind).unseen, *unseen.causes(traced), unseen.EARLIER * earlier]))
 
 
-def is_reasked(runtime: Runtime, causes: Iterable[str], reask: Reask) -> bool:
-    return reask == "all" or (reask == "unseen" and bool(unseen.undeclared(runtime, causes)))
+def is_reasked(runtime: Runtime, causes: Iterable[str], reask: Reask, *, is_measured: bool = True) -> bool:
+    """A judge or a baseline, and a runtime with a `max_age`, are asked again only when the command says so."""
+    if reask in ("all", "none"):
+        return reask == "all"
+    is_due = reask == "unseen" or (is_measured and runtime.max_age is None)
+    return is_due and bool(unseen.undeclared(runtime, causes))
+
+
+def calls_a_server(runtime: Runtime, traced: Iterable[str]) -> bool:
+    """Then each reply may cost money."""
+    return not {unseen.SERVER, unseen.NETWORK}.isdisjoint(unseen_causes(runtime, traced, undated=False))

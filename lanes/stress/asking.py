@@ -13,12 +13,16 @@ from lanes.types.lane import Case
 class Examiner:
     """No signal, replay, baseline or review counts: a new case has no review, and must be graded like an old one."""
 
-    def __init__(self, build: Build, work: Work, samples: int) -> None:
+    def __init__(self, build: Build, work: Work, samples: int, run: str = "") -> None:
+        """Without a `run` of its own, it adds to that of the job."""
+        self.run = run or work.job.name
         self._build, self._runtime = build, work.job.runtime._replace(samples=samples)
         text_only = self._runtime._replace(signals=frozenset(), deterministic=False)
         self._work = work._replace(job=work.job._replace(runtime=text_only), baseline=None, reviewed={})
         self.usages: list[Usage] = []
-        build.rest(keep=work.job.runtimes)
+
+    def work_on(self, cases: Iterable[Case]) -> Work:
+        return self._work.with_cases(cases)
 
     @property
     def asked(self) -> int:
@@ -30,10 +34,10 @@ class Examiner:
 
         def ask(inquiry: Inquiry) -> Answers:
             subject = f"{inquiry.subject}, {label}" if label else inquiry.subject
-            runtime = inquiry.runtime if inquiry.role else self._runtime
-            return self._build.ask(inquiry._replace(runtime=runtime, subject=subject, patient=patient))
+            own = inquiry if inquiry.role else inquiry._replace(runtime=self._runtime, run=self.run)
+            return self._build.ask(own._replace(subject=subject, patient=patient))
 
-        work = self._work.with_cases(cases)
+        work = self.work_on(cases)
         builder, usages = builder_for(work, ask)
         self.usages += usages
         rows = [[row for row, _ in builder.samples(case)] for case in work.cases]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lanes.pipeline import stamps
 from lanes.pipeline.build import Build
 from lanes.pipeline.measure import Work, prepared
 from lanes.pipeline.mixing import mixed
@@ -20,7 +19,8 @@ from lanes.stress.trials import Made, trials, understood
 from lanes.system import events
 from lanes.system.text import count
 from lanes.types.lane import Case
-from lanes.versions import unseen
+
+_PUBLIC = Trial("public")
 
 
 class Outcome(NamedTuple):
@@ -39,9 +39,12 @@ class _Questions(NamedTuple):
     """How many cases were left out, since their labels do not plainly follow from their premises."""
     made: list[Made]
 
+    @property
+    def cases(self) -> list[Case]:
+        return [*self.public, *(case for it in self.made for case in it.cases)]
+
     def size(self, samples: int) -> str:
-        cases = [*self.public, *(case for it in self.made for case in it.cases)]
-        lengths = [len(turns) for case in cases for turns in twins.conversations(case)] * samples
+        lengths = [len(turns) for case in self.cases for turns in twins.conversations(case)] * samples
         return f"{count(len(lengths), 'conversation')}, with {count(sum(lengths), 'turn')}"
 
 
@@ -61,20 +64,20 @@ def _tried(case: Case, rows: Sequence[Row]) -> Tried:
 class _Run:
     """One runtime on one lane."""
 
-    def __init__(self, build: Build, work: Work, questions: _Questions, seed: str) -> None:
+    def __init__(self, build: Build, work: Work, examiner: Examiner, questions: _Questions, seed: str) -> None:
         self.job, self.inputs = work.job, build.freshness.inputs(work.job)
-        self.examiner = Examiner(build, work, work.job.runtime.samples)
+        self.examiner = examiner
         self.examples: dict[Trial, Row] = {}
         self._public: dict[str, Tried] = {}
-        self._cut_off = 0
-        public = self._finding(Made(Trial("public"), questions.public, ""))
+        self._cut_off = self._most_to_lose = 0
+        public = self._finding(Made(_PUBLIC, questions.public, ""))
         depths = [self._of_depth(questions.public, n) for n in sorted({case["depth"] for case in questions.public})]
         findings = list(map(self._finding, questions.made))
         self.found = Stressed(work.job.runtime.name, work.job.lane.id, seed, len(work.cases), public, depths, findings)
         self.found.notes += self._notes(questions.unread)
         for it in (it for it in (public, *findings) if it.errors and it.decides):
-            errors = count(it.errors, "case")
-            self.found.problems.append(f"{it.trial.name}: {errors} had a runtime error; seed={seed} asks those again")
+            errors, again = count(it.errors, "case"), f"seed={seed} reask=none asks those again"
+            self.found.problems.append(f"{it.trial.name}: {errors} had a runtime error; {again}")
 
     def _finding(self, made: Made) -> Finding:
         if made.skipped:
@@ -87,6 +90,9 @@ class _Run:
             pairs.append((before := self._public.setdefault(case["id"], after), after))
             if after.counts[RIGHT] < before.counts[RIGHT] or after.counts[INVENTED] > before.counts[INVENTED]:
                 self.examples.setdefault(made.trial, next(row for row in rows if not row["passed"]))
+        if made.trial != _PUBLIC and not made.trial.curve:
+            right = {before.cluster for before, _ in pairs if before.counts[RIGHT]}
+            self._most_to_lose = max(self._most_to_lose, len(right))
         said = (it["replies"] for rows in found for row in rows for it in row["conversations"] if it["replies"])
         self._cut_off += sum(bool(replies[-1].get("truncated")) for replies in said)
         return Finding(made.trial, len(pairs), scored(pairs), sum(any(row["error"] for row in it) for it in found))
@@ -100,23 +106,20 @@ class _Run:
             yield f"{count(unread, 'case')} left out, since the label does not plainly follow from the premises"
         if self._cut_off:
             yield f"{count(self._cut_off, 'reply', 'replies')} cut off by a limit on tokens"
-        used = stamps.versions_used(self.examiner.usages)[self.job.runtime.name]
-        reused = sum(usage.reused for usage in self.examiner.usages)
-        if reused and unseen.undeclared(self.job.runtime, used["unseen"]):
-            replies = count(reused, "cached reply", "cached replies")
-            yield f"it rests on {replies} of a runtime that may have changed unseen; reask=unseen asks again"
 
     def check_power(self, level: float) -> None:
-        """A pass means little if not even the loss of every case could have failed it."""
+        """There is no pass unless the loss of every case that it gets right would have failed it."""
         clusters = {it.cluster for it in self._public.values()}
-        right = {it.cluster for it in self._public.values() if it.counts[RIGHT]}
-        if self.found.fails or self.found.problems:
+        if self.found.fails or self.found.problems or 0.5**self._most_to_lose <= level:
             return
-        if 0.5 ** len(clusters) > level:
+        if not any(finding.decides for finding in self.found.findings):
+            cause = "every variant was skipped"
+        elif 0.5 ** len(clusters) > level:
             few = count(len(clusters), "independent case")
-            self.found.problems.append(f"no fall can stand out from noise in {few}; raise limit=, or add cases")
-        elif 0.5 ** len(right) > level:
-            self.found.notes.append("it gets too few public cases right for a fall in them to stand out from noise")
+            cause = f"no fall can stand out from noise in {few}; raise limit=, or add cases"
+        else:
+            cause = "it gets too few of these cases right for a fall to stand out from noise; see `doit gate` first"
+        self.found.problems.append(f"cannot tell, since {cause}")
 
 
 def _unfit(job: Job) -> tuple[str, str] | None:
@@ -127,7 +130,7 @@ def _unfit(job: Job) -> tuple[str, str] | None:
     return None
 
 
-def _runs(build: Build, seed: str, skipped: dict[str, list[str]]) -> Iterator[_Run]:
+def _lanes(build: Build, seed: str, skipped: dict[str, list[str]]) -> Iterator[tuple[Work, _Questions]]:
     lanes: dict[str, _Questions] = {}
     for job in (job for job in build.selection.jobs if job.split == "public"):
         if unfit := _unfit(job):
@@ -137,13 +140,28 @@ def _runs(build: Build, seed: str, skipped: dict[str, list[str]]) -> Iterator[_R
             raise_any(empty_public(job, {"n": len(work.cases)}))
             if job.lane.id not in lanes:
                 lanes[job.lane.id] = _questions(work, build.selection.limit, seed)
-            if not (questions := lanes[job.lane.id]).public:
-                reason = "its labels do not follow from premises that link its `entities`, so nothing can be varied"
-                skipped.setdefault(reason, []).append(job.lane.id)
-                continue
-            events.note(f".  {job.name}: up to {questions.size(job.runtime.samples)}")
-            record.remove(job)  # if this run stops, an earlier one must not pass for it
-            yield _Run(build, work, questions, seed)
+        if lanes[job.lane.id].public:
+            yield work, lanes[job.lane.id]
+        else:
+            reason = "its labels do not follow from premises that link its `entities`, so nothing can be varied"
+            skipped.setdefault(reason, []).append(job.lane.id)
+
+
+def _runs(build: Build, seed: str, skipped: dict[str, list[str]]) -> Iterator[_Run]:
+    lanes = [
+        (work, Examiner(build, work, work.job.runtime.samples, f"{work.job.name}, stressed"), questions)
+        for work, questions in _lanes(build, seed, skipped)
+    ]
+    for work, examiner, _ in lanes:
+        build.runs.add(examiner.run)
+        record.remove(work.job)  # if this run stops, an earlier one must not pass for it
+    for work, examiner, questions in lanes:
+        job = work.job
+        same = [(other, asked) for it, other, asked in lanes if it.job.runtime.name == job.runtime.name]
+        build.rest(keep=job.runtimes)
+        build.forewarn(job.runtime, (other.work_on(asked.cases) for other, asked in same))
+        events.note(f".  {job.name}: up to {questions.size(job.runtime.samples)}")
+        yield _Run(build, work, examiner, questions, seed)
 
 
 def stress(build: Build, seed: str) -> Outcome:

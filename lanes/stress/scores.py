@@ -83,7 +83,7 @@ class Stressed:
     """The public cases of each depth, where the curve begins."""
     findings: list[Finding]
     notes: list[str] = field(default_factory=list)
-    """What keeps a pass from being green."""
+    """What a reader should know beside the figures."""
     problems: list[str] = field(default_factory=list)
     """What keeps it from being a pass."""
 

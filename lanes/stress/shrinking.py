@@ -58,6 +58,7 @@ class Shrinker:
             raise LanesError(f"{work.job.lane.id} is a lane of neither twins nor questions, so nothing can be cut")
         self._lane, self._has_twins, self._tries, self._cap = work.lane, like in catalog.TWINNED, tries, cap
         (self.case,) = work.cases
+        build.rest(keep=work.job.runtimes)
         self.examiner, self.is_cut_short, self.errors = Examiner(build, work, tries), False, 0
         if cap < (least := tries * len(work.lane.conversations(self.case))):
             raise LanesError(f"--max-calls is {cap}, and the case itself takes {count(least, 'call')}; raise it")

@@ -17,6 +17,10 @@ class Listener:
         if line.style == "warning" and line.text not in self.warnings:
             self.warnings.append(line.text)
 
+    def confirms(self, question: str) -> bool:
+        """False where there is nobody to ask."""
+        return False
+
     def progress(self, label: str, total: int) -> AbstractContextManager[Callable[[int], object]]:
         """Gives a function to call with how many more conversations are done."""
         return nullcontext(lambda done: None)

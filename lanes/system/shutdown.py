@@ -24,7 +24,7 @@ def _stop(number: int, _frame: object) -> None:
     for cleanup in list(_cleanups):
         cleanup()
     with suppress(OSError):
-        os.write(2, b"\nInterrupted. Run the command again to go on from the replies that were saved.\n")
+        os.write(2, b"\nInterrupted. To go on from the replies that were saved, run it again with reask=none.\n")
     os._exit(128 + number)
 
 

@@ -57,20 +57,27 @@ def _give_way(command: DoitCmdBase) -> None:
         events.warn(f'dodo.py has a task "{name}", so that of lanes is `doit lanes:{name}`; rename yours to end this')
 
 
-def _needed(command: DoitCmdBase) -> dict[str, Task]:
-    """The selected tasks and all that they may depend on. They are copies, since selecting a task changes it."""
+def _needed(command: DoitCmdBase) -> tuple[dict[str, Task], list[str]]:
+    """The selected tasks and all that they may depend on, and the names of those of ours that are surely wanted.
+
+    They are copies, since selecting a task changes it.
+    """
     copies = list(map(copy, command.task_list))
     for task in copies:
         task.task_dep = list(task.task_dep)
     control, ours = TaskControl(copies), [task.name for task in _split(copies)[0]]
     try:
         control.process(command.sel_tasks)
-        selected = control.selected_tasks
     except InvalidCommand:  # doit will say so itself, unless a fault of ours is why the task is missing
-        selected = ours
-    if any(task.loader or task.calc_dep for task in tasks_and_deps_iter(control.tasks, selected)):
+        return {task.name: task for task in tasks_and_deps_iter(control.tasks, ours)}, []
+    selected = control.selected_tasks
+    is_open = any(task.loader or task.calc_dep for task in tasks_and_deps_iter(control.tasks, selected))
+    if is_open:
         selected = [*selected, *ours]  # what those depend on is known only later
-    return {task.name: task for task in tasks_and_deps_iter(control.tasks, selected)}
+    needed = {task.name: task for task in tasks_and_deps_iter(control.tasks, selected)}
+    for name in () if is_open else {"pin", "lanes:pin"}.intersection(ours):
+        control.tasks[name].task_dep = []  # a report that only `pin` needs is not wanted afresh
+    return needed, [task.name for task in _split(tasks_and_deps_iter(control.tasks, control.selected_tasks))[0]]
 
 
 def _check_names(command: DoitCmdBase, theirs_needed: list[Task]) -> None:
@@ -114,7 +121,8 @@ def _check_ignored(command: DoitCmdBase, needed: dict[str, Task]) -> None:
 def _settle_in(command: DoitCmdBase, ours: Ours, variables: Iterable[str], options: dict[str, Any]) -> ExitStack:
     """Gives what must be undone when the command is over."""
     _give_way(command)
-    needed, running, undo = _needed(command), command.execute_tasks, ExitStack()
+    (needed, wanted), running, undo = _needed(command), command.execute_tasks, ExitStack()
+    ours.want(wanted)
     ours_needed, theirs_needed = _split(needed.values())
     with_theirs = bool(theirs_needed if running else _split(command.task_list)[1])
     only_theirs = with_theirs and not ours_needed
@@ -139,6 +147,8 @@ def _settle_in(command: DoitCmdBase, ours: Ours, variables: Iterable[str], optio
         gc.set_threshold(50_000)  # a build makes millions of short-lived containers, and almost no cycles
         atexit.register(gc.freeze)  # spares the interpreter a full collection on its way out
         undo.enter_context(build.locked())
+    if running:
+        ours.prepare()
     undo.callback(build.close, save=running)
     return undo
 
@@ -166,7 +176,7 @@ def join() -> Iterator[Task]:
             try:
                 undo = _settle_in(command, ours, variables, options)
             except LanesError as error:
-                events.note(str(error), "error")
+                ours.fail(error)
                 sys.exit(2)
             with undo:
                 return execute(**options)

@@ -1,7 +1,7 @@
 """Our goals, and a task for each lane-split, as doit's tasks."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import nullcontext, suppress
 from functools import cached_property, partial
 from pathlib import Path
@@ -12,7 +12,7 @@ from doit.task import Task
 
 from lanes.errors import LanesError
 from lanes.goals import GOALS, Goal, check_options, spending
-from lanes.pipeline import clean
+from lanes.pipeline import clean, unfinished
 from lanes.pipeline.build import Build
 from lanes.project.folders import CONTRACT
 from lanes.project.selection import Job
@@ -59,11 +59,33 @@ class Ours:
     def __init__(self, variables: Mapping[str, str], *, running: bool) -> None:
         self._root, self._variables, self._running = Path.cwd(), variables, running  # doit has moved to dodo.py
         self.terminal = Terminal()
+        self._wanted: set[str] = set()
+        self._goals: list[Goal] = []
 
     @cached_property
     def build(self) -> Build:
         """Raises LanesError each time, so that a fault of ours stops only our tasks."""
         return Build(self._root, self._variables)
+
+    def want(self, tasks: Collection[str]) -> None:
+        """The names of our tasks that the command is for, or that a task of the user's needs."""
+        self._wanted = {name.removeprefix("lanes:") for name in tasks}
+        self._goals = [GOALS[name] for name in self._wanted if name in GOALS]
+
+    def prepare(self) -> None:
+        """Tells the build all that is to come, since doit may stop before it gets there."""
+        build, selection = self.build, self.build.selection
+        jobs = [it for it in selection.jobs if f"build:{it.name}" in self._wanted]
+        asking = [goal for goal in self._goals if goal.builds or goal is GOALS["stress"]]
+        build.takes_last_replies = bool(asking) and not jobs and all(goal.takes_last_replies for goal in asking)
+        if not selection.options:  # each goal checks those first, and then does all its building itself
+            with build.locked():
+                build.intend([*jobs, *(job for goal in asking for job in goal.jobs(selection))])
+
+    def fail(self, error: LanesError) -> None:
+        events.note(str(error), "error")
+        if self._running and any(goal.gates for goal in self._goals):
+            unfinished.note_failed_gate(self._root)
 
     def _exit_code(self, work: Callable[[], int | None]) -> int:
         with events.heard_by(self.terminal):  # it may be on a thread of its own
@@ -73,7 +95,7 @@ class Ours:
             except LanesError as error:
                 for line in spending(self.build) if isinstance(error, BudgetReached) else ():
                     self.terminal.say(line)
-                events.note(str(error), "error")
+                self.fail(error)
                 return 2
 
     def _task(self, name: str, doc: str, work: Callable[[], int | None], **fields: Any) -> OurTask:

@@ -6,8 +6,8 @@ from typing import Any, Literal, NamedTuple
 SIGNALS = ("grounding_source", "proposals")
 
 
-Reask = Literal["unseen", "all", None]
-"""Which runtimes a command asks again, whatever is cached."""
+Reask = Literal["none", "unseen", "all", None]
+"""Which runtimes a command asks again, whatever is cached. None, the default, is each unseen one that is measured."""
 
 
 class Price(NamedTuple):

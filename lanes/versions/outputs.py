@@ -16,9 +16,7 @@ PINS, PROVENANCE = "SHA256SUMS", "provenance.json"
 _HASH = "[0-9a-f]{32}"
 _PARTIAL = re.compile(r"(?<![^/])\.([^/]+)\.[0-9a-f]{8}\.tmp$")
 _REPORT = r"[^/]+/[^/]+/[^/]+_(dev|public|holdout|external|summary)\.json"
-_IN_CACHE = re.compile(
-    rf"v\d+/((digests|contacts|spending)\.record|stamps/.+\.record|replies/{_HASH}/[^/]+)", re.ASCII | re.DOTALL
-)
+_IN_CACHE = re.compile(rf"v\d+/([a-z]+\.record|stamps/.+\.record|replies/{_HASH}/[^/]+)", re.ASCII | re.DOTALL)
 _CACHE_FOLDERS = re.compile(rf"\.|v\d+(/stamps(/.+)?|/replies(/{_HASH})?)?")
 _BEGINNINGS = {
     _REPORT: rb'\{"cases":\[\r?\n|\{"format":\d+,\r?\n"lane":',

@@ -26,9 +26,9 @@ _REMEDIES = {
     SERVER: _SERVED,
     NETWORK: _SERVED,
     STATE: "set `version` or, if they change no reply, keep them under scratch/ in that folder",
-    EARLIER: "ask it again once",
+    EARLIER: "give reask=none; a `version` is not needed, since this happens once",
     ENVIRONMENT: "list all of those variables in `env`, or set `version`",
-    MAYBE_SECRET: "if it is a setting, list it in `env`; otherwise end its name with _API_KEY or _SECRET",
+    MAYBE_SECRET: "list it in `env` if it is a setting; end its name with _API_KEY if it is a secret; or set `version`",
 }
 
 
@@ -53,5 +53,5 @@ def _is_declared(cause: str, runtime: "Runtime") -> bool:
 
 
 def undeclared(runtime: "Runtime", found: Iterable[str]) -> list[str]:
-    """The causes that its settings say nothing of. A runtime that has any is unseen."""
+    """The causes that its settings say nothing of. A runtime that has any, and no `max_age`, is unseen."""
     return [] if runtime.version else [cause for cause in found if not _is_declared(cause, runtime)]

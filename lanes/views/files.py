@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from lanes.errors import LanesError
+from lanes.pipeline import unfinished
 from lanes.project.selection import Selection
 from lanes.reports import ownership
 from lanes.system import disk
@@ -14,8 +15,7 @@ from lanes.views.survey import survey
 
 def write(selection: Selection) -> Iterator[Line]:
     results = selection.project.results
-    for path in ownership.our_views(results):  # if this run fails, an earlier verdict must not pass for its own
-        disk.remove(path)
+    unfinished.withdraw_views(results)  # if this run fails, an earlier verdict must not pass for its own
     paths = [results / name for name in VIEWS]
     if foreign := [path for path in paths if ownership.is_foreign(results, path.name)]:
         raise LanesError("\n".join(map(ownership.in_the_way, foreign)))
@@ -24,6 +24,6 @@ def write(selection: Selection) -> Iterator[Line]:
         disk.publish(path, chunks)
     for problem in (*found.verdict.problems, *found.unreadable):
         yield Line(wrap(f"{problem.subject}: {problem.text}", " " * 9, "  ").lstrip(), "warning")
-    style = {"pass": "green", "unsure": "yellow"}.get(found.tone, "red")
+    style = "green" if found.tone == "pass" else "red"
     yield Line(f"{found.headline}. {found.counts}", style, folds=True)
     yield Line(f"Wrote {', '.join(map(disk.shown, paths))}.")

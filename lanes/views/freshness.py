@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lanes.cases import loading
 from lanes.errors import LanesError
-from lanes.pipeline import contacts, stamps
+from lanes.pipeline import stamps, unfinished
 from lanes.pipeline.stamps import Freshness, Stamp
 from lanes.project import folders
 from lanes.project.config import Project
@@ -58,20 +58,14 @@ def _job(project: Project, report: ReportView) -> Job | None:
 def _state(freshness: Freshness, job: Job, head: Head, stamp: Stamp | None) -> tuple[State, str]:
     if job.private:
         return ("not rerun", "") if job.locked else ("not checked", "a sealed holdout leaves no record in the cache")
-    if stamp is None:
-        if changes := _contradictions(job, head):
-            return "out of date", "; ".join(changes)
-        return "not checked", NOT_BUILT_HERE
-    changes = freshness.changes(job, stamp)
+    changes = freshness.changes(job, stamp) if stamp else _contradictions(job, head)
     if certain := [change for change in changes if stamps.UNCACHED not in change]:
         return "out of date", "; ".join(certain)
-    if changes or not all(used["manifest"] for used in stamp.runtimes.values()):
-        return "not checked", "the cache has no record of what the runtime read"
-    if expired := freshness.expired(job, stamp):
-        return "not checked", expired[0]
-    if job.lane.contract.scorer and stamp.incomplete:
-        return "not checked", "only a build can tell whether a scorer of your own has changed"
-    return "", ""
+    if job.name in unfinished.jobs(freshness.project.cache):
+        return "out of date", "the last build stopped before it had made it again"
+    if stamp is None:
+        return "not checked", NOT_BUILT_HERE
+    return ("not checked", "the cache has no record of what the runtime read") if changes else ("", "")
 
 
 def _portable(text: str, root: Path) -> str:
@@ -91,10 +85,4 @@ def checked(report: ReportView, freshness: Freshness) -> ReportView:
         state, reason = _state(freshness, job, report.head, stamp)
     except LanesError as error:  # a build would stop here
         return replace(report, state="out of date", reason=_portable(str(error).partition("\n")[0], project.root))
-    cached = (
-        stamp
-        and state != "out of date"
-        and contacts.not_contacted(project, job, stamp, contacts.reused(project.cache, job))
-    )
-    report = replace(report, withheld=report.withheld or job.private, is_cached=bool(cached))
-    return replace(report, state=state, reason=_portable(reason, project.root))
+    return replace(report, withheld=report.withheld or job.private, state=state, reason=_portable(reason, project.root))

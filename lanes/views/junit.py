@@ -2,8 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from lanes.pipeline.contacts import NOT_CONTACTED
-from lanes.pipeline.gate import CACHED, Check
+from lanes.pipeline.gate import Check
 from lanes.system.text import clip, clip_turn
 from lanes.views.escaping import xml
 from lanes.views.reports import last_exchanges
@@ -47,13 +46,8 @@ def render(survey: Survey) -> bytes:
             test(check.job.name, check.name, "failure", check.text, _examples(survey, check))
         else:
             test(check.job.name, check.name, "" if check.met else "skipped", check.text)
-    for caveat in verdict.caveats:
-        lead = f"{NOT_CONTACTED}: " if caveat.name == CACHED and not verdict.exit_code else ""
-        test(caveat.subject, caveat.name, "skipped", lead + caveat.text)
     for omission in verdict.omissions:
         test(omission.subject, "enforced", "skipped", omission.text)
-    for report in survey.unchecked:
-        test(report.name, "up to date", "skipped", report.note)
     for element in (root, *suites.values()):
         for attribute, tag in _COUNTED.items():
             if element is not root or tag != "skipped":  # Jenkins's schema has no such total

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from lanes.grading.reasoning import as_graded
-from lanes.pipeline.gate import CACHED, cut_off
+from lanes.pipeline.gate import cut_off
 from lanes.project.contract import SPLITS
 from lanes.project.selection import HOLDOUT_KEY
 from lanes.reports import ownership, stored
@@ -60,17 +60,11 @@ class ReportView(Place):
     reason: str = ""
     withheld: bool = False
     """Its split is sealed, so no case may be shown, even from a report older than the seal."""
-    is_cached: bool = False
-    """It rests on the cached replies of an unseen runtime."""
-
-    @property
-    def caveats(self) -> list[str]:
-        return list(filter(None, [cut_off(self.head), f"runtime {CACHED}" * self.is_cached]))
 
     @property
     def marks(self) -> list[str]:
-        """All that keeps a pass from being green."""
-        return [self.state, *self.caveats] if self.state else self.caveats
+        """What a reader should know beside its figures."""
+        return list(filter(None, [self.state, cut_off(self.head)]))
 
     @property
     def note(self) -> str:
@@ -83,7 +77,7 @@ class ReportView(Place):
         if not evidence or not evidence["of"]:
             return None
         threshold = self.head["thresholds"].get(floor_name(metric, grouping, group) if grouping else metric, {})
-        tone = {True: "unsure" if self.marks else "pass", False: "fail", None: "none"}[threshold.get("met")]
+        tone = {True: "none" if self.state else "pass", False: "fail", None: "none"}[threshold.get("met")]
         tone = "stale" if self.state == "out of date" else tone
         interval = None if evidence["low"] is None else (evidence["low"], evidence["high"])
         return Estimate(total_of(evidence) / evidence["of"], evidence.get("count"), evidence["of"], interval, tone)

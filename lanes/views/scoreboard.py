@@ -14,7 +14,6 @@ from lanes.reports.samples import always_right
 from lanes.reports.stored import Head
 from lanes.system.disk import shown
 from lanes.system.text import Line, clip, count, wrap
-from lanes.versions import unseen
 from lanes.views import conversation
 from lanes.views.breakdown import failed_metrics, shortfall
 
@@ -153,12 +152,10 @@ def lines(selection: Selection, jobs: Sequence[Job], built: Sequence[Built], acc
     yield from _lanes(jobs, by_name)
     asked: Counter[str] = Counter()
     reused: Counter[str] = Counter()
-    blind: dict[str, list[str]] = {}
     for it in built:
         for name, used in it.stamp.runtimes.items():
             asked[name] += accounts.asked[it.job.name, name]
             reused[name] += max(0, used["conversations"] - accounts.asked[it.job.name, name])
-            blind[name] = used["unseen"] or blind.get(name, [])
     judges = sorted(
         {job.lane.contract.judge for job in jobs}.intersection(asked) - {job.runtime.name for job in jobs}, key=str
     )
@@ -166,17 +163,6 @@ def lines(selection: Selection, jobs: Sequence[Job], built: Sequence[Built], acc
     yield Line(f"Asked {count(total, 'conversation')}; {cached:,} came from the cache.")
     for name in map(str, judges):
         yield Line(f"Made {count(asked[name], 'call')} to the judge {name}; {reused[name]:,} came from the cache.")
-    for name, causes in blind.items():
-        if causes and reused[name]:
-            text = f"{name} {' and '.join(causes)}, so lanes cannot see all that it depends on: "
-            text += f"{count(reused[name], 'reply', 'replies')} reused without contact. "
-            undeclared = unseen.undeclared(selection.project.runtime(name), causes)
-            remedy = (
-                f"To say what it depends on, {unseen.remedy(undeclared[0])}."
-                if undeclared
-                else "`doit reask=all` asks again."
-            )
-            yield Line(wrap(text + remedy), "yellow")
     pinned = pins.read(selection.project.results)
     held = (it for it in built if it.job.runtime.deterministic and it.job.report in pinned)
     moved = [it.job for it in held if pinned[it.job.report].sha256 != it.stamp.sha256]
@@ -193,8 +179,6 @@ def verdict_lines(verdict: Verdict) -> Iterator[Line]:
     yield from (Line(text, "yellow", folds=True) for text in verdict.advice)
     for subject, left_out in groupby(verdict.unenforced, key=lambda it: it.subject):
         yield Line(f"Not enforced: {subject}: {'; '.join(it.text for it in left_out)}.", "yellow", folds=True)
-    for it in () if verdict.exit_code else verdict.caveats:
-        yield Line(f"{it.subject}: {it.text}.", "yellow", folds=True)
     yield from (Line(f"Within noise: {subject}: {text}.", "yellow", folds=True) for subject, text in verdict.noise)
     for name, together in groupby(verdict.violations, key=lambda check: check.job.name):
         texts = [check.text for check in together]
@@ -204,4 +188,4 @@ def verdict_lines(verdict: Verdict) -> Iterator[Line]:
             yield Line(wrap(f"{name}: {text}", "FAIL ", "  "), "red")
     for problem in verdict.problems:
         yield Line(f"{problem.subject}: {problem.text}", "error")
-    yield Line(verdict.last_line, "red" if verdict.exit_code else "yellow" if verdict.caveats else "green", folds=True)
+    yield Line(verdict.last_line, "red" if verdict.exit_code else "green", folds=True)

@@ -70,10 +70,10 @@ def verdict(outcome: Outcome, seed: str) -> Iterator[Line]:
             if falls:
                 yield Line(wrap(f"{name}, {finding.trial.name}: {', and '.join(falls)}", "FAIL ", "  "), "red")
         yield from (Line(f"{name}: {problem}", "error") for problem in it.problems)
-    code, has_notes = exit_code(outcome), any(it.notes for it in outcome.stressed)
+    code = exit_code(outcome)
     text = (
         f"Stress passed with seed={seed}: no fall is beyond noise, at p <= {ALPHA}.",
         f"Stress failed with seed={seed}: a runtime does worse than on the public cases.",
-        f"Stress could not measure with seed={seed}." if outcome.stressed else "Stress found nothing to ask.",
+        f"Stress cannot tell with seed={seed}." if outcome.stressed else "Stress found nothing to ask.",
     )[code]
-    yield Line(text, "red" if code else "yellow" if has_notes else "green", folds=True)
+    yield Line(text, "red" if code else "green", folds=True)

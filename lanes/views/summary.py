@@ -10,7 +10,7 @@ from lanes.views.reports import ReportView, last_exchanges
 from lanes.views.survey import Survey, is_floor
 
 _ROOM = 60_000  # GitHub takes 65,536 characters in a comment
-_MARKS = {"pass": "✅", "fail": "❌", "error": "⛔", "unsure": "⚠️"}
+_MARKS = {"pass": "✅", "fail": "❌", "error": "⛔"}
 _FLOORS = 3
 
 
@@ -27,14 +27,10 @@ def _findings(survey: Survey) -> Iterator[str]:
             yield f"  - For example {code(clip(row['id']))}: {markdown(clip(row['why']))}"
             for label, asked, replied in last_exchanges(row):
                 yield f"    - {markdown(label) or 'asked'}: {code(clip_turn(asked))} → {code(clip(replied))}"
-    for caveat in survey.verdict.caveats:
-        yield f"- **{caveat.name.capitalize()}** {markdown(caveat.subject)}: {markdown(caveat.text)}"
     for subject, text in survey.verdict.noise:
         yield f"- **Within noise** {markdown(subject)}: {markdown(text)}"
     for omission in survey.verdict.omissions:
         yield f"- **Not enforced** {markdown(omission.subject)}: {markdown(omission.text)}"
-    for report in survey.unchecked:
-        yield f"- **Not checked** {markdown(report.name)}: {markdown(report.reason)}"
     for problem in survey.unreadable:
         yield f"- **Left out** {markdown(problem.subject)}: {markdown(problem.text)}"
 

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from lanes.errors import LanesError
-from lanes.pipeline import gate
+from lanes.pipeline import gate, unfinished
 from lanes.pipeline.gate import Check, Verdict
 from lanes.pipeline.problems import Problem
 from lanes.pipeline.stamps import Freshness
+from lanes.project.config import Project
 from lanes.project.selection import Selection
 from lanes.reports.stored import Row
 from lanes.reports.tally import lacks_signals
@@ -38,23 +39,12 @@ class Survey:
     """What `doit stress` last found, where that is still current."""
 
     @property
-    def unchecked(self) -> list[ReportView]:
-        return [report for report in self.reports if report.name in self.gated and report.state == "not checked"]
-
-    @property
     def tone(self) -> str:
-        """Green is kept for a pass that is known to be current, and rests on whole replies."""
-        return {0: "unsure" if self.unchecked or self.verdict.caveats else "pass", 1: "fail", 2: "error"}[
-            self.verdict.exit_code
-        ]
+        return {0: "pass", 1: "fail", 2: "error"}[self.verdict.exit_code]
 
     @property
     def headline(self) -> str:
-        caveats = {caveat.name for caveat in self.verdict.caveats}
-        doubts = ["not checked"] * bool(self.unchecked) + ["with replies cut off"] * (gate.CUT_OFF in caveats)
-        return f"Gate {self.verdict.outcome}" + (
-            f", but {' and '.join(doubts)}" if doubts and self.tone == "unsure" else ""
-        )
+        return f"Gate {self.verdict.outcome}"
 
     @property
     def counts(self) -> str:
@@ -83,12 +73,19 @@ class Survey:
             return "none", "no thresholds"
         text_only = lacks_signals(head)
         word = "fails" if not head["passed"] else "passes on text only" if text_only else "passes"
-        tone = "fail" if not head["passed"] else "unsure" if report.marks else "pass"
+        tone = "fail" if not head["passed"] else "none" if report.state else "pass"
         return tone, ", ".join([word, *report.marks])
 
 
 def is_floor(check: Check) -> bool:
     return check.name.endswith("]")
+
+
+def _doubts(project: Project, gated: Sequence[ReportView]) -> list[Problem]:
+    """Why reports that pass are no proof that the gate does."""
+    if unfinished.has_failed_gate(project.cache):
+        return [Problem("gate", "it could not run the last time, and its output says why; run `doit gate` again")]
+    return [Problem(it.name, f"the report is {it.note}; `doit` checks it") for it in gated if it.state]
 
 
 def survey(selection: Selection) -> Survey:
@@ -112,10 +109,11 @@ def survey(selection: Selection) -> Survey:
     void = {name: text for name, text in {**faults, **stale}.items() if name in gated}
     verdict = verdict._replace(
         checks=[check for check in verdict.checks if check.job.name not in void],
-        caveats=[caveat for caveat in verdict.caveats if caveat.subject not in void],
         noise=[it for it in verdict.noise if it[0] not in void],
         problems=[*(it for it in verdict.problems if it.subject not in void), *map(Problem._make, void.items())],
     )
+    if not verdict.exit_code:
+        verdict = verdict._replace(problems=_doubts(project, [it for it in found if it.name in gated]))
     unreadable = [Problem(name, text) for name, text in faults.items() if name not in gated]
     known = costs.bills(project)
     bills = {it.name: bill for it in found if it.head["n"] and (bill := costs.bill_of(it, known)) != costs.NO_BILL}

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from lanes.pipeline.gate import cut_off
 from lanes.reports.statistics import mcnemar, sign_flip_p
 from lanes.system.text import clip, count
 from lanes.views.diff.pairing import Pairing, pair
@@ -118,7 +119,7 @@ def compare(
     sides = (("before", before), ("after", after))
     notes = [f"{side} is {report.note}" for side, report in sides if report.state in ("not checked", "not rerun")]
     notes += ["sealed, so its cases cannot be paired"] * sealed
-    notes += [f"{side}: {caveat}" for side, report in sides for caveat in report.caveats]
+    notes += [f"{side}: {cut_off(report.head)}" for side, report in sides if report.head["truncated"]]
     for way, words in (("edited", "failed, and passes as edited"), ("failing", "passed, and fails as edited")):
         notes += [f"{words}: {_some(ids)}" for ids in [pairing.unpaired[way]] if ids]
     problems = [f"{side} is {report.note}" for side, report in sides if report.state == "out of date"]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from math import ceil, floor
 from typing import NamedTuple
 
+from lanes.pipeline.gate import cut_off
 from lanes.system.text import count
 from lanes.types.lane import COINCIDENCE
 from lanes.views.metrics import Metrics, by_lane, rate
@@ -86,7 +87,7 @@ class Section:
             for note in (
                 report.note,
                 report.withheld and "sealed, so no case is shown",
-                *report.caveats,
+                cut_off(head),
             ):
                 if note and (head["n"] or report.withheld):
                     notes.setdefault(note, []).append(f"{report.runtime} {report.split}")
