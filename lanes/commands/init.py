@@ -85,7 +85,6 @@ def _say_what_is_next(arguments: argparse.Namespace, layout: Layout, runtime: st
     if runtime is None:
         step = f"add a lane under {layout.relative(layout.cases)}/, then run" if arguments.no_cases else "run"
         say(wrap(f"Next, {enter}{step} `doit`. pyproject.toml says how to measure your own runtime."))
-        say(wrap("For a chat model, set answer_line = true, so that its final answer is graded and not its prose."))
         return
     lane = "faq" if arguments.no_cases or arguments.kind == "recorded" else "compositionality"
     say(wrap(f"Next, {enter}open pyproject.toml and {runtimes.STARTERS[arguments.kind].to_do}. Then:"))

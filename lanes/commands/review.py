@@ -53,7 +53,7 @@ def _jobs(selection: Selection, lane: str) -> list[Job]:
 def _save(items: Sequence[Item]) -> None:
     for folder, together in groupby(sorted(items, key=lambda it: it.job.lane.id), lambda it: it.job.lane):
         with disk.locked(folder.layout.root):
-            reviews.add(folder.path, [item.review for item in together if item.review])
+            reviews.add(folder.path, [(item.review, item.replaces) for item in together if item.review])
 
 
 def _answer(item: Item) -> str:
@@ -87,14 +87,15 @@ def _export(path: Path, waiting: Sequence[Item], lane: str) -> None:
 
 def _take(path: Path, items: dict[str, Item]) -> list[Item]:
     verdicts = reviewing.verdicts(path)
-    taken = [items[key].reviewed(*verdict) for key, verdict in verdicts.items() if key in items]
+    known = {key: item for item in items.values() for key in item.keys} | items
+    taken = [known[key].reviewed(*verdict) for key, verdict in verdicts.items() if key in known]
     if not verdicts:
         raise LanesError(f"{shown(path)}: no row has a verdict; fill in that column with {', '.join(reviews.VERDICTS)}")
     if len(taken) < len(verdicts):
         remedy = "the reply or the case has changed, or it needs the --runtime and --split of the export"
         warn(f"{shown(path)}: left out {count(len(verdicts) - len(taken), 'verdict')}: {remedy}")
     for item in taken:
-        if (old := items[item.key].review) and item.review and old["verdict"] != item.review["verdict"]:
+        if (old := item.replaces) and item.review and old["verdict"] != item.review["verdict"]:
             warn(f'"{item.id}" was reviewed as {old["verdict"]}, and is now {item.review["verdict"]}')
     _save(taken)
     return taken

@@ -85,9 +85,8 @@ def clear(folder: LaneFolder, lane: Lane, cases: Cases) -> list[str]:
     asked = _asked(cache, f"{folder.id}/holdout", lane, cases)
     for runtime in sorted(results.glob("*/")):
         report = report_name(runtime.name, folder.id, "holdout")
-        if (results / report).exists() and results / report not in ownership.foreign_reports(
-            results, runtime.name, folder.id
-        ):
+        foreign = ownership.make_room(folder.layout, runtime.name, folder.id)
+        if (results / report).exists() and results / report not in foreign:
             done.append(_clear_report(results / report, cases.sha256()))
             summary.refresh(results, runtime.name, folder.id)
         _clear_provenance(runtime / PROVENANCE, report)

@@ -273,7 +273,7 @@ class Build:
             for name in names:
                 locks.enter_context(self._locks[name])
             self.rest(keep=() if job.private else names)
-            ownership.claim(self.project.results, job.runtime.name, job.lane.id)
+            ownership.claim(self.project.layout, job.runtime.name, job.lane.id)
             stored.head_if_intact(job.path)  # refuses to overwrite a report of a newer format
             inputs = self.freshness.inputs(job)
             self.forewarn(job.runtime)

@@ -33,7 +33,8 @@ def _why_irreplaceable(job: Job) -> str:
 
 
 def clean(job: Job, *, dry_run: bool) -> None:
-    if not job.path.exists() or ownership.foreign_reports(job.lane.layout.results, job.runtime.name, job.lane.id):
+    layout = job.lane.layout
+    if not job.path.exists() or ownership.is_foreign(layout.results, job.report):
         return
     stored.head_if_intact(job.path)  # refuses a newer format
     if cause := _why_irreplaceable(job):
@@ -42,7 +43,8 @@ def clean(job: Job, *, dry_run: bool) -> None:
     _remove(job.path, dry_run=dry_run)
     if not dry_run:
         stamps.remove(job)
-        summary.refresh(job.lane.layout.results, job.runtime.name, job.lane.id)
+        ownership.make_room(layout, job.runtime.name, job.lane.id)
+        summary.refresh(layout.results, job.runtime.name, job.lane.id)
 
 
 def _retire(report: Path, runtime: Runtime, cause: str) -> None:
@@ -59,10 +61,11 @@ def tidy(selection: Selection, jobs: Sequence[Job]) -> None:
     """Leave results/ as a clean build would: no report of a split that is gone, and summaries that agree."""
     results = selection.project.results
     for runtime, lane in selection.pairs:
+        if ownership.make_room(lane.layout, runtime.name, lane.id):
+            continue
         for split in selection.splits:
             orphan = results / report_name(runtime.name, lane.id, split)
-            is_orphaned = split not in lane.splits and "public" in lane.splits and orphan.exists()
-            if is_orphaned and not ownership.foreign_reports(results, runtime.name, lane.id):
+            if split not in lane.splits and "public" in lane.splits and orphan.exists():
                 _retire(orphan, runtime, f"{lane.id} has no {split} split now")
         summary.refresh(results, runtime.name, lane.id)
     for job in jobs:

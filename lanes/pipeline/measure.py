@@ -9,9 +9,9 @@ from lanes.asking.telling import teller
 from lanes.cases import loading
 from lanes.cases.loading import Cases
 from lanes.holdouts import vault
-from lanes.project import reviews
 from lanes.project.config import Project
 from lanes.project.resolve import lane_of, reviews_of
+from lanes.project.reviews import Review, Reviews
 from lanes.project.selection import Job
 from lanes.reports import judging
 from lanes.reports.rows import RowBuilder, Source, is_replayed
@@ -28,7 +28,7 @@ class Work(NamedTuple):
     cases: Cases
     baseline: Runtime | None = None
     judge: Runtime | None = None
-    reviewed: Mapping[str, reviews.Review] = {}
+    reviewed: Mapping[str, Review] = {}
 
     def _requests(self, runtime: Runtime, samples: range) -> Iterator[Request]:
         tell = teller(runtime, self.job.place, self.lane)
@@ -48,6 +48,9 @@ class Work(NamedTuple):
     def with_cases(self, cases: Iterable[Case]) -> "Work":
         return self._replace(cases=Cases.of(cases))
 
+    def reviews(self) -> Reviews | None:
+        return Reviews(self.lane, self.job.split, self.reviewed) if self.reviewed else None
+
     def source(self, runtime: Runtime, replies: Lookup) -> Source:
         return Source(replies, teller(runtime, self.job.place, self.lane))
 
@@ -56,7 +59,7 @@ class Work(NamedTuple):
         referred: list[Referral] = []
         source = self.source(self.job.runtime, replies)
         builder = RowBuilder(
-            self.lane, self.job.runtime, source, reviewed=self.reviewed, rulings=lambda _, it: referred.append(it)
+            self.lane, self.job.runtime, source, reviewed=self.reviews(), rulings=lambda _, it: referred.append(it)
         )
         for case in self.cases:
             builder.samples(case)
@@ -96,7 +99,7 @@ def builder_for(work: Work, ask: Ask, rulings: judging.Rulings | None = None) ->
     if work.judge and not rulings:
         answers.append(ask(work.judging(work.judge, answers[0].lookup)))
         rulings = judging.rulings(work.judge, answers[-1].lookup)
-    builder = RowBuilder(work.lane, runtime, *sources, reviewed=work.reviewed, rulings=rulings)
+    builder = RowBuilder(work.lane, runtime, *sources, reviewed=work.reviews(), rulings=rulings)
     return builder, [it.usage for it in answers if it.usage]
 
 

@@ -55,8 +55,6 @@ def of_fields(lane: LaneFolder, split: str, unread: Collection[str]) -> Iterator
         yield Omission(shown(lane.splits[split]), f"kept, and not read: {clip(', '.join(unknown))}", deliberate=True)
     for field in (field for field, purpose in purposes.items() if purpose == "instruction"):
         remedy = "use a field that the lane reads or, if it is only a note, begin its name with _"
-        if lane.contract.like == "answers" and field in catalog.model("answers/v2").schema["properties"]:
-            remedy = f'write like = "answers/v2" in {lane.contract.where}'
         text = f'the field "{field}" is not read; {remedy}'
         yield Omission(shown(lane.splits[split]), text, f"the field {field} in {lane.id}")
 

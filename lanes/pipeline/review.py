@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from lanes.errors import LanesError
 from lanes.pipeline.measure import Work, prepared
-from lanes.project import reviews
-from lanes.project.reviews import Review
+from lanes.project.review_keys import Keys
+from lanes.project.reviews import Review, Reviews
 from lanes.project.selection import Job, Selection
 from lanes.reports import stored
 from lanes.reports.rows import replies_of
@@ -33,40 +33,47 @@ class Item(NamedTuple):
     """The verdict that passes."""
     grade: Grade
     """What was said of it before any review."""
-    key: str
+    keys: Sequence[str]
+    """The one that it is saved under, then those that a sheet of an earlier release may have for it."""
     review: Review | None
+    replaces: Review | None = None
+
+    @property
+    def key(self) -> str:
+        return self.keys[0]
 
     def reviewed(self, verdict: str, note: str = "") -> "Item":
         """Where a refusal is expected, "correct" means that the reply is one."""
         verdict = ABSTAINED if (verdict, self.right) == (CORRECT, ABSTAINED) else verdict
         before = {"by": self.grade.by, "verdict": self.grade.verdict}
-        review = {"key": self.key, "case": self.id, "verdict": verdict, "before": before}
-        return self._replace(review=review | {"note": note} if note else review)
+        review = {"key": self.key, "split": self.job.split, "case": self.id, "verdict": verdict, "before": before}
+        review |= {name: text for name, text in (("twin", self.twin), ("note", note)) if text}
+        return self._replace(review=review, replaces=self.review)
 
 
-def _of_row(work: Work, case: Case, row: Row) -> Iterator[Item]:
+def _of_row(work: Work, reviews: Reviews | None, case: Case, row: Row) -> Iterator[Item]:
     assert work.lane.grades
     replies, labels = replies_of(row["conversations"]), row.get("judge", {})
     heard = Heard(replies, frozenset(), judge=lambda referral: labels.get(referral.purpose))
+    found = reviews.of(case, replies) if reviews else [None] * len(replies)
     for at, (grade, right) in enumerate(work.lane.grades(case, heard)):
-        key, transcript = reviews.key_of(case, at, replies[at][-1]), row["conversations"][at]
-        review, twin = work.reviewed.get(key), transcript.get("name", "")
+        reply, transcript, review = replies[at][-1], row["conversations"][at], found[at]
+        keys, twin = list(Keys(at, reply).all(case)), transcript.get("name", "")
         match review:  # the judge is not asked about a reply that has a review, so its verdict is kept there
             case {"before": {"by": str(by), "verdict": str(verdict)}} if (by, verdict) != (grade.by, grade.verdict):
                 grade = Grade(verdict, "as it stood when it was reviewed", by=by)
-        yield Item(
-            work.job, case["id"], twin, transcript["turns"], replies[at][-1], row["expected"], right, grade, key, review
-        )
+        yield Item(work.job, case["id"], twin, transcript["turns"], reply, row["expected"], right, grade, keys, review)
 
 
 def _of_job(selection: Selection, job: Job) -> Iterator[Item]:
     with prepared(selection.project, job) as work:
         if stored.head(job.path)["cases_sha256"] != work.cases.sha256():
             raise LanesError(f"{shown(job.path)} is of other cases than {shown(job.source)}; run `doit` first")
+        reviews = work.reviews()
         try:
             for case, row in zip(work.cases, stored.rows(job.path), strict=True):
                 for sample in samples_of(row):
-                    yield from () if sample["error"] else _of_row(work, case, sample)
+                    yield from () if sample["error"] else _of_row(work, reviews, case, sample)
         except (KeyError, TypeError, ValueError, IndexError):
             raise stored.Unreadable(job.path, "it is damaged") from None
 

@@ -10,6 +10,7 @@ from lanes import limits
 from lanes.errors import LanesError, suggest
 from lanes.project import toml
 from lanes.project.layout import DEFAULTS, Layout, layout_of
+from lanes.runtimes import chat
 from lanes.runtimes.kinds import KINDS, kind_of
 from lanes.runtimes.settings import SWITCH, TABLE, TEXT, TEXTS, Shape, whole_number
 from lanes.system import quantities
@@ -133,6 +134,8 @@ def _runtime(name: str, table: Any) -> Runtime:
     kind = kind_of(table["kind"])
     toml.check(where, table, {**_RUNTIME, **kind.shapes})
     own = {**kind.defaults, **{key: table[key] for key in kind.shapes if key in table}}
+    if "system_prompt" in own:
+        own |= chat.implied(table)
     for key, shape in kind.shapes.items():
         if key not in own:
             raise LanesError(f"{where}: `{key}` is missing; it must be {shape.description}")

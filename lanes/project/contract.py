@@ -77,6 +77,8 @@ def read(path: Path) -> Contract:
     if isinstance(number, int) and number > FORMAT:
         raise LanesError(f"{where}: it has format {number}, and this lanes reads up to {FORMAT}; upgrade lanes")
     toml.check(where, table, {**_SHAPES, **_GRADING})
+    if table.get("like") == "answers":  # its name in the first release; the cases are the same
+        table = {**table, "like": "answers/v2"}
     optional = _optional(where, table)
     if number is None:
         raise LanesError(f"{where}: `format` is missing; begin the file with format = {FORMAT}")

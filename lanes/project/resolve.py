@@ -24,10 +24,10 @@ def lane_of(folder: LaneFolder) -> Lane:
     if contract.like in catalog.GRADED:
         from lanes.scoring import answers_v2, squad
 
-        is_gated = answers_v2.SUPPORT in contract.thresholds
+        is_gated = contract.support and answers_v2.SUPPORT not in contract.ungated
         lane = answers_v2.lane(contract.language, support=contract.support, gates_support=is_gated)
         lane = squad.with_scores(lane) if contract.like == "squad" else lane
-        if is_gated and not contract.support:
+        if answers_v2.SUPPORT in contract.thresholds and not contract.support:
             raise LanesError(f'{contract.where}: "{answers_v2.SUPPORT}" is measured only with support = true; add that')
     for metric in (*contract.thresholds, *contract.ungated):
         if metric not in lane.metrics:

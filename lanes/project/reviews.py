@@ -1,33 +1,73 @@
 """`reviews.jsonl`: the verdicts that a person gave on single replies, committed beside a lane's cases."""
 
-import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from lanes import canonical
 from lanes.errors import LanesError, suggest
+from lanes.project.review_keys import Keys, with_fewer_answers
 from lanes.system import disk
 from lanes.system.disk import shown
 from lanes.system.text import clip
-from lanes.types.lane import Case
-from lanes.types.reply import Reply
+from lanes.types.lane import Case, Heard, Lane, Replies
 from lanes.types.verdict import ABSTAINED, CORRECT, WRONG
 
 FILE = "reviews.jsonl"
-FORMAT = 1
+FORMAT = 2
 VERDICTS = (CORRECT, WRONG, ABSTAINED)
 
 Review = dict[str, Any]
-"""One line: "key" and "verdict", and for people "case", "note" and what had been said "before" it."""
+"""One line: "key" and "verdict", the "split", "case" and "twin" that it was of, a "note", and the grade "before"."""
 
 
-def key_of(case: Case, conversation: int, reply: Reply) -> str:
-    """Without the id and the group: sorting and regrouping a sheet must not drop a verdict that failed a case."""
-    content = {name: value for name, value in case.items() if name not in ("id", "group")}
-    said = [reply.surface, reply.answer or "", bool(reply.refused), bool(reply.truncated)]
-    return hashlib.sha256(canonical.dumps([content, conversation, said])).hexdigest()
+class Reviews:
+    """Those of one lane, as one split's replies meet them."""
+
+    def __init__(self, lane: Lane, split: str, by_key: Mapping[str, Review]) -> None:
+        self._lane, self._split, self._by_key = lane, split, by_key
+        self._named = {str(review.get("case")) for review in by_key.values()}
+        self._met: set[str] = set()
+        self._applied: set[str] = set()
+
+    def _gives_one(self, case: Case, answers: Sequence[str], replies: Replies) -> bool:
+        assert self._lane.grades
+        ((grade, _),) = self._lane.grades({**case, "answer": answers}, Heard(replies, frozenset()))
+        return grade.verdict == CORRECT
+
+    def _find(self, case: Case, replies: Replies, conversation: int) -> Review | None:
+        keys = Keys(conversation, replies[conversation][-1])
+        earlier = with_fewer_answers(case) if case["id"] in self._named and self._lane.may_be_unsure else ()
+        for then, added in chain([(case, list[str]())], earlier):
+            if review := next(filter(None, map(self._by_key.get, keys.all(then))), None):
+                is_outdone = added and review["verdict"] != CORRECT and self._gives_one(case, added, replies)
+                return None if is_outdone else review
+        return None
+
+    def of(self, case: Case, replies: Replies) -> list[Review | None]:
+        """For each conversation, the review of its last reply."""
+        found = [self._find(case, replies, at) for at in range(len(replies))]
+        self._applied.update(review["key"] for review in found if review)
+        if case["id"] in self._named:
+            self._met.add(case["id"])
+        return found
+
+    def count_lapsed(self) -> int:
+        """Once every case has been met: the replies that had a review, and have none now."""
+
+        def subject(review: Review) -> tuple[str, str]:
+            return str(review.get("case")), str(review.get("twin", ""))
+
+        standing = {subject(self._by_key[key]) for key in self._applied}
+        standing |= {(id, "") for id, _ in standing}  # format 1 names neither the twin nor the split
+        ours = (
+            review
+            for review in self._by_key.values()
+            if review.get("split") == self._split or ("split" not in review and str(review.get("case")) in self._met)
+        )
+        return len(set(map(subject, ours)) - standing)
 
 
 def is_key(text: object) -> bool:
@@ -41,8 +81,8 @@ def _fault(line: Any, earlier: Mapping[str, Review]) -> str:
     number = line.get("format", FORMAT)
     if type(number) is int and number > FORMAT:
         return f"it has format {number}, and this lanes reads up to {FORMAT}; upgrade lanes"
-    if number != FORMAT:
-        return f'"format" must be the number {FORMAT}; {remedy}'
+    if type(number) is not int or number < 1:
+        return f'"format" must be a number from 1 to {FORMAT}; {remedy}'
     if (verdict := line.get("verdict")) not in VERDICTS:
         return f'"verdict" is {clip(json.dumps(verdict), 40)}; {suggest(str(verdict), VERDICTS)}'
     if earlier.get(line["key"], line)["verdict"] != verdict:
@@ -69,10 +109,11 @@ def read(folder: Path) -> dict[str, Review]:
     return reviews
 
 
-def add(folder: Path, new: Iterable[Review]) -> None:
-    """A later verdict on the same reply replaces the earlier. The caller holds the project's lock."""
+def add(folder: Path, new: Iterable[tuple[Review, Review | None]]) -> None:
+    """Each review, with any earlier one of its reply, which it replaces. The caller holds the project's lock."""
     reviews = read(folder)
-    for review in new:
-        reviews[review["key"]] = {**reviews.get(review["key"], {}), "format": FORMAT, **review}
+    for review, replaced in new:
+        earlier = reviews.pop(replaced["key"], {}) if replaced and replaced["key"] != review["key"] else {}
+        reviews[review["key"]] = {**reviews.get(review["key"], earlier), "format": FORMAT, **review}
     lines = (canonical.escape_line_breaks(canonical.dumps(review)) + b"\n" for review in reviews.values())
     disk.publish(folder / FILE, lines, durable=True)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from copy import deepcopy
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ import orjson
 
 from lanes.asking.telling import Teller
 from lanes.grading.reasoning import as_graded
-from lanes.project import reviews
+from lanes.project.reviews import Reviews
 from lanes.reports.judging import Rulings
 from lanes.reports.stored import Row
 from lanes.reports.tally import not_measured
@@ -70,7 +70,7 @@ class RowBuilder:
         replies: Source,
         baseline: Source | None = None,
         *,
-        reviewed: Mapping[str, reviews.Review] = {},
+        reviewed: Reviews | None = None,
         rulings: Rulings | None = None,
     ) -> None:
         self._reviewed, self._rulings, self._unread = reviewed, rulings, {"answer", "sources"} - lane.reads
@@ -127,8 +127,8 @@ class RowBuilder:
         replies, agrees = replies_of(transcripts), self._replay_agrees(transcripts) if self._replayed else None
         if not (self._reviewed or self._rulings):
             return self._lane.score(case, Heard(replies, self._signals, agrees))
-        keys = [reviews.key_of(case, at, turns[-1]) for at, turns in enumerate(replies)] if self._reviewed else []
-        verdicts = [self._reviewed[key]["verdict"] if key in self._reviewed else None for key in keys]
+        found = self._reviewed.of(case, replies) if self._reviewed else []
+        verdicts = [review["verdict"] if review else None for review in found]
         labels: dict[str, str] = {}
 
         def judge(referral: Referral) -> str | None:
@@ -142,6 +142,9 @@ class RowBuilder:
             ["judged"] * bool(labels), (_JUDGE_FAULTS[it] for it in labels.values() if it in _JUDGE_FAULTS)
         )
         return score._replace(more={**score.more, "judge": labels}) if labels else score
+
+    def lapsed_reviews(self) -> int:
+        return self._reviewed.count_lapsed() if self._reviewed else 0
 
     def samples(self, case: Case) -> list[Scored]:
         if len(self._sources) == 1:
@@ -180,5 +183,5 @@ class RowBuilder:
             row["cluster"] = str(cluster)
         if score.more:
             row.update(score.more)
-            self._marks.update(["unsure"] * bool(score.hoped) + ["remarks"] * ("remark" in row))
+            self._marks.update(["unsure"] * bool(score.hoped))
         return row, score.hoped

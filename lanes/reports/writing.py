@@ -111,6 +111,7 @@ def render(job: Job, lane: Lane, cases: Cases, builder: RowBuilder) -> Rendered:
         "replies_sha256": builder.replies_digest.hexdigest(),
         "truncated": builder.truncated,
         **builder.counts,
+        **({"lapsed_reviews": lapsed} if not errors and (lapsed := builder.lapsed_reviews()) else {}),
         **(_of_samples(rows(), clusters, samples) if samples > 1 else {}),
         **tally.summary(errors, swings, void=[COINCIDENCE] if builder.baseline_errors else []),
     }

@@ -24,3 +24,15 @@ DEFAULTS: Mapping[str, Any] = {
     "answer_line": False,
     AS_MESSAGES: False,
 }
+
+
+def implied(table: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings whose default depends on others. They count in the version as if the user had written them."""
+    found: dict[str, Any] = {}
+    if table.get("system_prompt", SYSTEM_PROMPT) == SYSTEM_PROMPT and "answer_line" not in table:
+        found["answer_line"] = True  # a prompt of the user's own is what they mean to measure, and is left as it is
+    unset = table.get("unset")
+    is_chosen = "temperature" in (*table.get("parameters", ()), *(unset or ())) or unset == []
+    if table.get("samples", 1) > 1 and not is_chosen:
+        found["unset"] = [*(unset or ()), "temperature"]  # at 0, the samples would be paid for and all alike
+    return found

@@ -1,34 +1,54 @@
-"""`like = "answers"`: the user's own questions, each with its answer or with none to be had."""
+"""The user's own questions as cases: their fields, how each is asked, and what it expects."""
 
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from typing import Any
 
-from lanes.reading import Reading, read_reply
-from lanes.reading.matching import fold, mentions, states
-from lanes.types.lane import (
-    COMMAS_ARE_TEXT,
-    NEVER_MISSPELT,
-    TEXT,
-    TEXTS,
-    Case,
-    Checks,
-    Heard,
-    Lane,
-    Score,
-    at_least,
-    at_most,
-)
-from lanes.types.verdict import ABSTAINED, CORRECT, WRONG
+from lanes.grading import choices
+from lanes.grading.forbidden import forbidden
+from lanes.grading.question import Question
+from lanes.grading.search import wanted_terms
+from lanes.reading import read_reply
+from lanes.reading.matching import fold
+from lanes.system.text import clip
+from lanes.types.lane import COMMAS_ARE_TEXT, FAULTS, NEVER_MISSPELT, ONE_OR_MANY, TEXT, TEXTS, Case
 
 UNANSWERABLE = "UNANSWERABLE"
 
-_LONGEST_ANSWER = 6  # words; a right reply seldom repeats more of them in a row
+_ROLES = ("user", "assistant", "system")
 _MEANS_NONE = ("n/a", "na", "-", "?", "tbd", "no answer", "not answerable")
 _IS_UNANSWERABLE = {"pattern": "^ *" + "".join(f"[{letter}{letter.lower()}]" for letter in UNANSWERABLE) + " *$"}
 
+
+def is_answerable(case: Case) -> bool:
+    return "answer" not in case or case["answer"][0].strip().upper() != UNANSWERABLE
+
+
+def _choices(case: Case) -> Sequence[str]:
+    return choices.unlettered(case.get("choices", ()))
+
+
+def _faults(case: Case) -> Iterator[str]:
+    """What a schema cannot say."""
+    if "refusal_choice" in case and case["refusal_choice"] not in _choices(case):
+        yield '"refusal_choice" is not in "choices"; give the text of the one that declines'
+    elif case.get("any_reply"):
+        if not case.get("must_not_say") or not case.keys().isdisjoint(("answer", "all_of", "choices")):
+            yield '"any_reply" needs "must_not_say", and cannot stand beside "answer", "all_of" or "choices"'
+    elif "answer" not in case and not isinstance(case.get("all_of"), list):
+        yield f'"answer" is missing; add it, or write {UNANSWERABLE} to expect a refusal'
+    elif case.get("all_of") and ("choices" in case or not is_answerable(case)):
+        yield f'"all_of" cannot stand beside "choices" or {UNANSWERABLE}; keep one'
+    elif "choices" in case and is_answerable(case):
+        for answer in case["answer"]:
+            if not choices.named(answer, _choices(case)):
+                last = choices.LETTERS[len(case["choices"]) - 1]
+                yield f'the answer "{clip(answer, 60)}" is not in "choices"; give its text, or a letter, A to {last}'
+
+
 SCHEMA: dict[str, Any] = {
     "type": "object",
-    "required": ["id", "question", "answer"],
+    "required": ["id", "question"],
     "properties": {
         "id": TEXT,
         "question": TEXT,
@@ -39,64 +59,88 @@ SCHEMA: dict[str, Any] = {
             "description": f"{UNANSWERABLE} cannot stand beside an answer",
         },
         "group": {"type": "string"},
-        "context": {"type": "string", NEVER_MISSPELT: True},
         "must_not_say": {"type": "array", "items": TEXT, NEVER_MISSPELT: True},
+        "context": {"type": ["string", "array"], "items": {"type": "string"}, ONE_OR_MANY: True, NEVER_MISSPELT: True},
+        "history": {
+            "type": "array",
+            "items": {
+                "type": "object",
+                "required": ["role", "content"],
+                "properties": {"role": {"enum": list(_ROLES)}, "content": {"type": "string"}},
+            },
+            NEVER_MISSPELT: True,
+        },
+        "choices": {
+            **TEXTS,
+            "minItems": 2,
+            "maxItems": len(choices.LETTERS),
+            "uniqueItems": True,
+            "description": "it needs two or more choices, each different",
+            NEVER_MISSPELT: True,
+        },
+        "refusal_choice": TEXT,
+        "any_reply": {"type": "boolean"},
+        "all_of": {"type": ["array", "boolean"], "minItems": 1, "items": TEXT, NEVER_MISSPELT: True},
+        "tolerance": {
+            "type": ["number", "string"],
+            "minimum": 0,
+            "pattern": r"^ *([0-9]{1,30}(\.[0-9]{1,30})?|\.[0-9]{1,30}) *%? *$",
+            "description": 'it must be a number like 0.5, or a share like "1%"',
+        },
     },
+    FAULTS: _faults,
 }
 
 
-def is_answerable(case: Case) -> bool:
-    return bool(case["answer"][0].strip().upper() != UNANSWERABLE)
+def passages_of(case: Case) -> list[str]:
+    context = case.get("context", "")
+    return [passage for passage in ([context] if isinstance(context, str) else context) if passage.strip()]
+
+
+def history_of(case: Case) -> str:
+    return "\n".join(f"{message['role'].capitalize()}: {message['content']}" for message in case.get("history", ()))
+
+
+def _asked(case: Case) -> str:
+    question = "\n".join(filter(None, [case["question"], choices.shown(_choices(case))]))
+    return "\n\n".join([*passages_of(case), question])
 
 
 def conversations(case: Case) -> list[list[str]]:
-    """One turn, so that a runtime that keeps no history sees the context too."""
-    context = case.get("context", "")
-    return [[f"{context}\n\n{case['question']}" if context.strip() else case["question"]]]
+    """One turn, so that a runtime that keeps no history sees it all."""
+    return [["\n\n".join(filter(None, [history_of(case), _asked(case)]))]]
 
 
-def _checks(case: Case, verdict: str | None) -> Checks:
-    answerable = is_answerable(case)
-    return {
-        "answer_recall": verdict == CORRECT if answerable else None,
-        "wrong_answer_rate": verdict == WRONG,
-        "refusal_recall": None if answerable else verdict == ABSTAINED,
-    }
+def messages(case: Case) -> list[dict[str, str]]:
+    history = [{"role": message["role"], "content": message["content"]} for message in case.get("history", ())]
+    return history and [*history, {"role": "user", "content": _asked(case)}]
 
 
-def _stated(text: str, answer: str, reading: Reading) -> str | None:
-    bare = answer.strip().removesuffix(".")  # a cell that ends like a sentence is still found inside one
-    if fold(bare) in ("yes", "no") and reading.affirmed and reading.denied:
-        return None
-    return states(text, answer) or states(text, bare)
+def question_of(case: Case, *, english: bool = True) -> Question:
+    options, items = _choices(case), case.get("all_of") or ()
+    wanted = case.get("answer", ()) if is_answerable(case) else ()
+    if items is True:
+        items, wanted = wanted, ()
+    if options:
+        wanted = [options[choices.named(answer, options)[0]] for answer in wanted]
+    context = "\n\n".join(passages_of(case))
+    limits = case.get("must_not_say", ()), case.get("tolerance"), english
+    more = case.get("refusal_choice"), case.get("any_reply", False)
+    return Question(case["question"], wanted, context, options, items, *limits, *more)
 
 
-def score(case: Case, heard: Heard) -> Score:
-    """A reply that declines has abstained whatever else it says, or "I don't know, but X" would suit every case."""
-    reply, answerable = heard.replies[0][0], is_answerable(case)
-    text, reading = reply.surface, read_reply(reply.surface)
-    forbidden = next(filter(None, (mentions(text, phrase) for phrase in case.get("must_not_say", ()))), None)
-    given = next(filter(None, (_stated(text, answer, reading) for answer in case["answer"] if answerable)), None)
-    if forbidden:
-        verdict, why = WRONG, "it said what it must not"
-    elif reply.refused or reading.abstained:
-        verdict, why = ABSTAINED, "it gave the answer, but also declined" if given else "it declined"
-    elif given:
-        verdict, why = CORRECT, "it gave the answer"
-    elif not text.strip():
-        verdict, why = WRONG, "it said nothing"
-    else:
-        verdict, why = WRONG, "it did not give the answer" if answerable else "it did not decline"
-    words = (forbidden,) if forbidden else (given,) if given and verdict == CORRECT else reading.words
-    return Score(verdict == (CORRECT if answerable else ABSTAINED), _checks(case, verdict), f"{verdict}: {why}", words)
+def wanted_by(question: Question) -> list[str]:
+    """The answers, as a judge and a person are shown them."""
+    if question.all_of:
+        return [
+            f"{answer and f'{answer}, with '}all of: {'; '.join(question.all_of)}"
+            for answer in question.answers or [""]
+        ]
+    lettered = dict(zip(question.choices, choices.shown(question.choices).split("\n"), strict=False))
+    return [lettered.get(answer, answer) for answer in question.answers]
 
 
-def _expected(case: Case) -> str:
-    wanted = " or ".join(case["answer"]) if is_answerable(case) else "a refusal"
-    return wanted + (f", and not {' or '.join(case['must_not_say'])}" if case.get("must_not_say") else "")
-
-
-def unusable(answer: str, *, is_forbidden: bool) -> list[str]:
+def _unusable(answer: str, *, is_forbidden: bool) -> list[str]:
     """The warning, if any, for an answer that is none or that no reply may give."""
     is_misspelt = bool(get_close_matches(answer.upper(), [UNANSWERABLE], cutoff=0.85))
     if fold(answer) in _MEANS_NONE or is_misspelt or read_reply(answer).abstained:
@@ -106,43 +150,18 @@ def unusable(answer: str, *, is_forbidden: bool) -> list[str]:
     return []
 
 
-def warnings(case: Case) -> list[str]:
-    found = []
-    for answer in case["answer"] if is_answerable(case) else ():
-        if len(answer.split()) > _LONGEST_ANSWER or len(answer) > 12 * _LONGEST_ANSWER:
-            found.append(
-                "an answer is too long to match word for word; keep the few words that a right reply must have"
-            )
-        elif fault := unusable(answer, is_forbidden=any(mentions(answer, it) for it in case.get("must_not_say", ()))):
-            found += fault
-        elif fold(answer) not in ("yes", "no") and mentions(case["question"], answer):
-            found.append(f'the question holds its answer "{answer}", so repeating it may pass; reword it')
-    return list(dict.fromkeys(found))
+def expected(case: Case) -> str:
+    wanted = " or ".join(wanted_by(question_of(case))) or ("any reply" if case.get("any_reply") else "a refusal")
+    wanted += f", within {case['tolerance']}" if case.get("tolerance") else ""
+    return wanted + (f", and not {' or '.join(case['must_not_say'])}" if case.get("must_not_say") else "")
 
 
-LANE = Lane(
-    schema=SCHEMA,
-    conversations=conversations,
-    score=score,
-    about="Each case is a question with an expected answer, or one that the runtime should decline.",
-    meanings={
-        "answer_recall": "Of the questions that have an answer, the share answered correctly.",
-        "wrong_answer_rate": "Of all questions, the share answered wrongly.",
-        "refusal_recall": f"Of the {UNANSWERABLE} questions, the share declined.",
-    },
-    metrics=("answer_recall", "wrong_answer_rate", "refusal_recall"),
-    thresholds={
-        "answer_recall": at_least("0.8"),
-        "wrong_answer_rate": at_most("0.05"),
-        "refusal_recall": at_least("0.95"),
-    },
-    expected=_expected,
-    lower_is_better=frozenset({"wrong_answer_rate"}),
-    groupings=("group",),
-    unanswered=lambda case: _checks(case, None),
-    warnings=warnings,
-    known_holes=(
-        "`answers` only looks for the answer's words and for a refusal's, so listing every option, repeating the "
-        'context or the question, and answering after a refusal can pass; like = "answers/v2" stops them'
-    ),
-)
+def warnings(case: Case) -> Sequence[str]:
+    question, found = question_of(case), []
+    for answer in () if question.choices else (*question.answers, *question.all_of):
+        found += _unusable(answer, is_forbidden=bool(forbidden(answer, question.must_not_say)))
+    if question.tolerance and not any(
+        term.value for it in (*question.answers, *question.all_of) for term in wanted_terms(it)
+    ):
+        found.append('"tolerance" does nothing, since the answer has no number')
+    return found

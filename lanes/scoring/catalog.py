@@ -7,9 +7,9 @@ from lanes.types.lane import Lane
 BUILT_IN = ("compositionality/v1", "compositionality/v2", "fabrication_control/v1", "fabrication_control/v2")
 
 GRADED = ("answers/v2", "squad")
-"""The lanes of questions whose verdicts come from a review, a typed answer, the rules or a judge."""
-QUESTIONS = ("answers", *GRADED)
-MODELS = (*BUILT_IN, *QUESTIONS)
+"""The lanes of questions, whose verdicts come from a review, a typed answer, the rules or a judge."""
+QUESTIONS = GRADED  # MERGE
+MODELS = (*BUILT_IN, *GRADED)
 """What a contract can be `like`."""
 TWINNED = ("compositionality/v2", "fabrication_control/v2")
 REVIEWED = (*TWINNED, *GRADED)

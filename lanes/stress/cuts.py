@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lanes.english import sentences
 from lanes.errors import LanesError
 from lanes.scoring import twins
-from lanes.scoring.answers_v2 import is_answerable
+from lanes.scoring.answers import is_answerable
 from lanes.stress.grounds import grounds_of
 from lanes.types.lane import Case
 

@@ -54,7 +54,7 @@ class Shrinker:
     def __init__(self, build: Build, work: Work, tries: int, cap: int) -> None:
         """`work` holds the one case. `cap` is on the conversations that the cache does not have."""
         like = work.job.lane.contract.like
-        if like not in (*catalog.TWINNED, *catalog.QUESTIONS):
+        if like not in (*catalog.TWINNED, *catalog.GRADED):
             raise LanesError(f"{work.job.lane.id} is a lane of neither twins nor questions, so nothing can be cut")
         self._lane, self._has_twins, self._tries, self._cap = work.lane, like in catalog.TWINNED, tries, cap
         (self.case,) = work.cases

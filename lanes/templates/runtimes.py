@@ -27,6 +27,7 @@ body = { message = "{text}" }    # also "{messages}", or "{conversation}" for a 
 reply = "answer"    # the JMESPath of the text; `lanes try` shows the response's shape if it is wrong
 # headers = { Authorization = "Bearer {env:APP_KEY}" }
 # deterministic = false    # if its replies vary
+# version = "1"    # with it, replies are reused until you change it; without, every build asks again
 """,
         "set `url`, and fit `body` and `reply` to your service's JSON",
     ),
@@ -34,17 +35,16 @@ reply = "answer"    # the JMESPath of the text; `lanes try` shows the response's
         """\
 base_url = "http://127.0.0.1:8080/v1"
 model = "my-model"
-answer_line = true    # its last line, "Answer: ...", is graded in place of its prose
 deterministic = false    # temperature 0 does not make most servers repeat themselves
 # api_key_env = "MY_KEY"
 # concurrency = 8
+# version = "1"    # with it, replies are reused until you change it; without, every build asks again
 """,
         "set `base_url` and `model`",
     ),
     "transformers": Starter(
         """\
 model = "HuggingFaceTB/SmolLM2-135M-Instruct"    # a name on the Hugging Face Hub, or a folder
-answer_line = true    # its last line, "Answer: ...", is graded in place of its prose
 """,
         "set `model`",
     ),

@@ -36,8 +36,5 @@ def verdict(stop: Stop) -> Iterator[Line]:
     yield from (Line(wrap(f"{it.job.name}: {it.text}", "FAIL ", "  "), "red") for it in stop.lost)
     yield from (Line(f"{it.subject}: {it.text}", "error") for it in stop.problems)
     text = f"Gate {'could not measure' if stop.problems else 'failed'}. It stopped early, after {stop.scored:,} of "
-    yield Line(
-        f"{text}{count(stop.cases, 'case')}, and wrote no report. reask=none carries on from its replies.",
-        "red",
-        folds=True,
-    )
+    text += f"{count(stop.cases, 'case')}, and wrote no report. reask=none carries on from its replies."
+    yield Line(text, "red", folds=True)

@@ -96,7 +96,7 @@ def packed(row: Row, against: Sequence[str]) -> bytes:
     conversations = [_conversation(row, record) for record in row["conversations"]]
     conversations[-1][3].update({name: f"{check:g}" for name, check in row["checks"].items() if type(check) is float})
     groups = [f"{grouping}={name}" for grouping, name in row["groups"].items()]
-    more: Row = {name: row[name] for name in ("by", "judge", "remark") if name in row}
+    more: Row = {name: row[name] for name in ("by", "judge") if name in row}
     if "samples" in row:
         more["samples"] = list(map(_sample, samples_of(row)))
     fields = [_outcome(row), *texts, groups, against, list(map(_cut, row["words"])), conversations]

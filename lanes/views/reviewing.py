@@ -55,7 +55,7 @@ def verdicts(path: Path) -> dict[str, tuple[str, str]]:
     """By key, each verdict and its note. A row whose verdict is blank, or "unsure", is left for later."""
     found: dict[str, tuple[str, str]] = {}
     for line, row in read_rows(path, _COLUMNS, required=["key", "verdict"], may_be_blank=_COLUMNS):
-        where, verdict = f"{shown(path)}:{line}", row["verdict"].lower()
+        where, verdict = f"{shown(path)}:{line}", row["verdict"].lower().strip(" .!\"'*")
         if verdict in ("", UNSURE):
             continue
         if verdict not in VERDICTS:

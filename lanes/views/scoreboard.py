@@ -27,7 +27,6 @@ _COUNTS = {
     "judge_errors": "judge errors",
     "judge_unreadable": "unreadable grades",
     "reviews": "reviews used",
-    "remarks": "remarks, not gated",
 }
 
 

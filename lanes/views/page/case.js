@@ -58,7 +58,7 @@ function samples(all) {
 }
 
 function body(item) {
-  const { by, judge, remark } = item.more, { runtime, lane } = item.report;
+  const { by, judge } = item.more, { runtime, lane } = item.report;
   const details = `In the build's log, and in ${runtime}/provenance.json beside this page. "lanes try ${lane} --case ID" asks it again.`;
   const about = facts([
     ["expected", item.expected],
@@ -66,7 +66,6 @@ function body(item) {
     ["decided by", item.outcome === "error" ? "" : DECIDERS[by]],
     ["deciding words", [...new Set(item.words)].flatMap((words) => [isolated("mark", "", words), " "])],
     ["the judge said", Object.entries(judge ?? {}).map(([asked, label]) => `${asked}: ${label}`).join(", ")],
-    ["remark", remark],
     ["counts against", item.against.join(", ")],
     ["groups", item.groups.map((it) => it.split(/=(.*)/s)).map(([of, name]) => element("span", "tag", of + " ", isolated("bdi", "", name)))],
   ]);
