@@ -35,7 +35,7 @@ def _sheet_row(text: TextIO, case: Case, schema: Mapping[str, Any]) -> str:
 
 def _appended(path: Path, case: Case, schema: Mapping[str, Any]) -> bytes:
     data = disk.read(path) or b""
-    with decoding.decoded(io.BytesIO(data), disk.shown(path)) as text:
+    with decoding.decoded(io.BytesIO(data)) as text:
         encoding, is_sheet = text.encoding, path.suffix.lower() in (".csv", ".tsv")
         line = _sheet_row(text, case, schema) if is_sheet else _json(case)
     before = data.decode(encoding)
@@ -56,8 +56,6 @@ def append(path: Path, case: Case, schema: Mapping[str, Any]) -> None:
         kept, added = before, {}
     lost = [name for name in schema["properties"] if name != "group" and case.get(name) not in (None, added.get(name))]
     if kept != before or lost:
-        remedy = (
-            f"give it {'columns for ' + ', '.join(lost) if added else 'a column for each field'} and save it as UTF-8"
-        )
+        remedy = f"give it columns for {', '.join(lost)}" if added else "give it a column for each field"
         raise LanesError(f"{disk.shown(path)} cannot hold the case, and is unchanged; {remedy}")
     disk.publish(path.resolve(), [data], durable=True)

@@ -9,10 +9,7 @@ from typing import BinaryIO, TextIO
 
 from lanes import limits
 from lanes.cases.faults import TOO_LONG, Unreadable, is_too_long
-from lanes.system.events import warn
 
-_BLOCK = 4 * limits.MIB
-_CANDIDATES = ["utf_8", "cp1252"]
 _NOT_TEXT = {
     b"PK\x03\x04": "it is a workbook or a zip file, not text; save it as CSV (UTF-8)",
     b"\xd0\xcf\x11\xe0": "it is an old or password-protected Office file, not text; save it as CSV (UTF-8)",
@@ -20,42 +17,23 @@ _NOT_TEXT = {
     b"version https://git-lfs": "it is a Git LFS pointer, not the file itself; run `git lfs pull`",
     b"age-encryption.org/": "it is sealed; give it a name that ends in .age",
 }
-
-
-def _past_ascii(stream: BinaryIO) -> bytes:
-    """The first block that is not all ASCII, to the end of a character. A large file would not fit in memory."""
-    for start in range(0, stream.seek(0, io.SEEK_END), _BLOCK):
-        stream.seek(start)
-        if not (data := stream.read(_BLOCK)).isascii():
-            block = bytearray(data)
-            while not block[-1:].isascii() and (more := stream.read(1)):
-                block += more
-            return bytes(block)
-    return b""
-
-
-def _encoding(start: bytes, stream: BinaryIO) -> str:
-    declared = json.detect_encoding(start)
-    if declared != "utf-8" or not (block := _past_ascii(stream)):
-        return declared
-    from charset_normalizer import from_bytes
-
-    # Only validity may count: its statistics take some valid UTF-8 for Windows-1252, so they get just a space.
-    found = from_bytes(b" " + block, steps=1, chunk_size=1, cp_isolation=_CANDIDATES, preemptive_behaviour=False)
-    return found[0].encoding if found else declared
+_NOT_UTF_8 = (
+    "it is not UTF-8, so it is damaged or in an older encoding such as Windows-1252, Windows-1251 or Shift-JIS; "
+    'save it as UTF-8 ("CSV UTF-8" in Excel), or convert it like `iconv -f cp1252 -t utf-8 OLD > NEW`'
+)
 
 
 @contextmanager
-def decoded(stream: BinaryIO, name: str) -> Iterator[TextIO]:
-    """The text of a seekable stream, with every line ending as "\\n". `name` is for a warning. Raises Unreadable."""
+def decoded(stream: BinaryIO, encoding: str = "") -> Iterator[TextIO]:
+    """The text of a seekable stream, with every line ending as "\\n". Raises Unreadable.
+
+    Unless the user names an `encoding`, it is Unicode. No older one is guessed, since their bytes fit each other.
+    """
     start = stream.read(64)
     for magic, problem in _NOT_TEXT.items():
         if start.startswith(magic):
             raise Unreadable(1, problem)
-    with io.TextIOWrapper(stream, _encoding(start, stream)) as text:
-        if text.encoding == "cp1252":  # the one encoding that no file can prove
-            doubt = "if its letters look wrong, it is damaged UTF-8 or in another encoding, so save it as UTF-8"
-            warn(f"{name}: it is not UTF-8, and was read as Windows-1252; {doubt}")
+    with io.TextIOWrapper(stream, encoding or json.detect_encoding(start)) as text:
         try:
             text.seek(0)
             yield text
@@ -63,8 +41,8 @@ def decoded(stream: BinaryIO, name: str) -> Iterator[TextIO]:
             text.seek(0)
             text.reconfigure(errors="replace")
             line = next((number for number, line in enumerate(lines(text), 1) if "\ufffd" in line), 1)
-            problem = "it is damaged or in an unknown encoding; retype any odd character and save it as UTF-8"
-            raise Unreadable(line, problem) from None
+            misfit = f"it is not {text.encoding}, or is damaged; save it as UTF-8"
+            raise Unreadable(line, _NOT_UTF_8 if text.encoding == "utf-8" else misfit) from None
 
 
 def lines(text: TextIO) -> Iterator[str]:

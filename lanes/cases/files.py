@@ -20,10 +20,10 @@ def _sheet(text: TextIO, schema: Mapping[str, Any]) -> Iterator[Record]:
         yield line, row if isinstance(row, Fault) else cells.case_of(row, schema)
 
 
-def records(stream: BinaryIO, ending: str, schema: Mapping[str, Any], name: str = "") -> Iterator[Record]:
-    """`ending` is the file's suffix, `schema` is that of one case, and `name` is the file's, for a warning."""
+def records(stream: BinaryIO, ending: str, schema: Mapping[str, Any]) -> Iterator[Record]:
+    """`ending` is the file's suffix, and `schema` is that of one case."""
     try:
-        with decoding.decoded(stream, name) as text:
+        with decoding.decoded(stream) as text:
             if ending in (".csv", ".tsv"):
                 yield from _sheet(text, schema)
             else:

@@ -197,7 +197,7 @@ def check(records: Iterable[Record], name: str | Places, schema: Mapping[str, An
 
 
 def parse(stream: BinaryIO, path: Path, schema: Mapping[str, Any], ending: str = "") -> Cases:
-    return check(files.records(stream, (ending or path.suffix).lower(), schema, shown(path)), shown(path), schema)
+    return check(files.records(stream, (ending or path.suffix).lower(), schema), shown(path), schema)
 
 
 def load(path: Path, schema: Mapping[str, Any]) -> Cases:

@@ -77,7 +77,7 @@ def _table(path: Path, wanted: Wanted) -> Iterator[Row]:
 
 def _one_object(path: Path, wanted: Wanted) -> _Pairs | None:
     """None for any other JSON, which is then read row by row."""
-    with tables.opened(path) as stream, decoding.decoded(stream, shown(path)) as text:
+    with tables.opened(path) as stream, decoding.decoded(stream) as text:
         if not text.read(4096).lstrip().startswith("{"):
             return None
         text.seek(0)

@@ -64,7 +64,7 @@ def _records(stream: BinaryIO, path: Path, wanted: Wanted, lists: Collection[str
     if ending in (".xlsx", ".xlsm"):
         yield from _workbook_rows(stream, wanted)
         return
-    with decoding.decoded(stream, shown(path)) as text:
+    with decoding.decoded(stream) as text:
         if ending in (".jsonl", ".ndjson", ".json"):
             yield from _json_rows(json_records.records(text, ending), wanted, lists)
         else:

@@ -41,6 +41,14 @@ def _share(text: str) -> float:
     return share
 
 
+def _encoding(name: str) -> str:
+    try:
+        b"\xff".decode(name, "replace")
+    except (LookupError, ValueError):
+        raise argparse.ArgumentTypeError("name an encoding, like cp1252, cp1251 or cp932 (Shift-JIS)") from None
+    return name
+
+
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("name", metavar="NAME", help="the lane's name")
@@ -55,6 +63,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--ignore", action="append", default=[], metavar="COLUMN", help="a column to leave out; may be repeated")
     add("--answer-is", choices=keys.WAYS, help="how an answer names one of the choices, if that cannot be told")
     add("--no-split", action="store_true", help="a | or a line break in a cell is text, and separates nothing")
+    add("--encoding", type=_encoding, metavar="NAME", help="that of files which are not Unicode, like cp1252")
     add("--format", choices=benchmarks.FORMATS, help="the layout of a public benchmark")
     add("--dry-run", action="store_true", help="check the rows and show the first case, and write nothing")
     add("--split", choices=SPLITS, default="public", help="where the rows go (default: public)")
@@ -84,7 +93,8 @@ def _request(arguments: argparse.Namespace) -> Request:
         raise LanesError(
             "--format decides how the rows are read; leave out --map, --ignore, --answer-is and --no-split"
         )
-    return Request(arguments.files, arguments.format, _mapped(arguments.map), arguments.ignore, options)
+    mapped = _mapped(arguments.map)
+    return Request(arguments.files, arguments.format, mapped, arguments.ignore, options, arguments.encoding or "")
 
 
 def _shares(arguments: argparse.Namespace) -> dict[str, float]:

@@ -33,6 +33,7 @@ class Request(NamedTuple):
     mapped: Mapping[str, str] = {}
     ignored: Collection[str] = ()
     options: Options = Options()
+    encoding: str = ""
 
 
 def _listed(found: Iterable[str]) -> str:
@@ -88,12 +89,12 @@ class Questions:
         for path in request.files:
             if request.layout == "babi":
                 self.places.add(after, shown(path), "line")
-                with tables.opened(path) as stream, decoding.decoded(stream, shown(path)) as text:
+                with tables.opened(path) as stream, decoding.decoded(stream, request.encoding) as text:
                     records = [(after + number, case) for number, case in benchmarks.babi(text, path.name)]
                 after = records[-1][0] if records else after
                 yield records
             else:
-                table = Table(path, wanted, after)
+                table = Table(path, wanted, after, request.encoding)
                 self.places.add(after, table.name, table.unit)
                 after = table.last
                 yield self._of_table(table)

@@ -22,7 +22,7 @@ _NO_OBJECT = Fault("it is not an object; give each row a question and an answer,
 
 
 class Table:
-    def __init__(self, path: Path, wanted: Wanted, after: int) -> None:
+    def __init__(self, path: Path, wanted: Wanted, after: int, encoding: str) -> None:
         """`wanted` helps to find the header, or the rows. Their numbers go on from `after`. Raises LanesError."""
         self.name, self.unit = shown(path), "line"
         self.is_sheet = self.is_squad = False
@@ -32,8 +32,9 @@ class Table:
         """What the file holds outside its rows."""
         self.last = after
         self._wanted, self._spool, self._blocks = wanted, Spool(), list[tuple[int, int]]()
+        ending = path.suffix.lower()
         with tables.opened(path) as stream:
-            self._keep((after + number, row) for number, row in self._records(stream, path.suffix.lower()))
+            self._keep((after + number, row) for number, row in self._records(stream, ending, encoding))
 
     def _keep(self, records: Iterator[Record]) -> None:
         filled: set[str] = set()
@@ -71,7 +72,7 @@ class Table:
     def _rows_in(self, document: Any) -> Iterator[Any]:
         return documents.rows(document, self._is_row, self.beside)
 
-    def _records(self, stream: BinaryIO, ending: str) -> Iterator[Record]:
+    def _records(self, stream: BinaryIO, ending: str, encoding: str) -> Iterator[Record]:
         if ending == ".parquet":
             self.unit = "row"
             yield from enumerate(self._parquet(stream), 1)
@@ -81,7 +82,7 @@ class Table:
             self.is_sheet = True
             yield from workbook.records(stream, self._wanted)
         else:
-            with decoding.decoded(stream, self.name) as text:
+            with decoding.decoded(stream, encoding) as text:
                 yield from self._of_text(text, ending)
 
     def _of_text(self, text: TextIO, ending: str) -> Iterator[Record]:

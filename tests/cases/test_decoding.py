@@ -1,37 +1,67 @@
-"""A file's bytes give the text that was saved, or a warning or an error that names the cause."""
+"""A file's bytes give the text that was saved, or an error that names the cause."""
 
 import io
 
 import pytest
 
-from lanes.cases import decoding
+from lanes.authoring.generate import facts
+from lanes.cases import decoding, loading, replies
 from lanes.cases.faults import Unreadable
+from lanes.errors import LanesError
 from lanes.project import toml
-from lanes.system import events
+from lanes.scoring import catalog
+from lanes.views import reviewing
 
 HEADER = "id,question,answer\n"
 PLAIN_ROWS = "1,What does dusk precede?,night\n" * 40_000
+SCHEMA = catalog.model("answers/v2").schema
+OLDER = [
+    ("cp1252", "“CAFÉ” à 5 €"),
+    ("cp1250", "Łódź"),
+    ("cp1251", "Тверь"),
+    ("cp1254", "Eskişehir"),
+    ("cp932", "大阪"),
+    ("gbk", "上海"),
+    ("mac_roman", "café"),
+]
 
 
-@pytest.fixture
-def heard():
-    with events.heard_by(listener := events.Listener()):
-        yield listener.warnings
-
-
-def read(data):
-    with decoding.decoded(io.BytesIO(data), "a.csv") as text:
+def read(data, encoding=""):
+    with decoding.decoded(io.BytesIO(data), encoding) as text:
         return text.read()
 
 
 @pytest.mark.parametrize("before", ["", PLAIN_ROWS], ids=["early", "late"])
-@pytest.mark.parametrize(
-    "cell", ["“CAFÉ”", "«ÉTÉ»", "„Gruß“", "JOSÉ’S café", "NESTLÉ® à 5\xa0€", "cœur", "a±b", "L'Haÿ", "ÅÄÖÜ", "é"]
-)
-def test_windows_1252_is_read_with_a_warning(heard, before, cell):
+@pytest.mark.parametrize(("encoding", "cell"), OLDER)
+def test_an_older_encoding_is_read_when_named_and_never_guessed(before, encoding, cell):
     text = f"{HEADER}{before}2,{cell},yes\n"
-    assert read(text.encode("cp1252")) == text
-    assert "a.csv: it is not UTF-8, and was read as Windows-1252" in heard[0]
+    assert read(text.encode(encoding), encoding) == text
+    with pytest.raises(Unreadable, match="not UTF-8") as error:
+        read(text.encode(encoding))
+    assert error.value.line == text.count("\n")
+
+
+@pytest.mark.parametrize(
+    ("header", "reader"),
+    [
+        ("id,question,answer", lambda path: loading.load(path, SCHEMA)),
+        ("id,question,reply", lambda path: replies.read(path, {})),
+        ("key,note,verdict", reviewing.verdicts),
+        ("subject,relation,object", lambda path: list(facts.rows_of(path))),
+    ],
+    ids=["cases", "replies", "reviews", "facts"],
+)
+def test_every_reader_refuses_an_older_encoding_by_file_and_line(tmp_path, header, reader):
+    (path := tmp_path / "a.csv").write_bytes(f"{header}\na,Где,Тверь\n".encode("cp1251"))
+    with pytest.raises(LanesError, match=r"a\.csv:2: it is not UTF-8"):
+        reader(path)
+
+
+def test_cases_stored_in_windows_1252_keep_their_digest_once_converted(tmp_path):
+    stored = b"id;question;answer\r\na;O\xf9 est le \x93caf\xe9\x94 ?;\xe0 5 \x80\r\n"
+    (path := tmp_path / "public.csv").write_bytes(stored.decode("cp1252").encode())
+    # What the last release that read these bytes gave. Reports and pins name cases by it.
+    assert loading.load(path, SCHEMA).sha256() == "7ecd7f775d2f5a007956683364e94ba19cd1202d096783aa364829360a9dac1c"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
@@ -50,23 +80,14 @@ def test_windows_1252_is_read_with_a_warning(heard, before, cell):
         "+AGEAYgBj-",
     ],
 )
-def test_unicode_is_read_whatever_it_holds(heard, encoding, before, cell):
+def test_unicode_is_read_whatever_it_holds(encoding, before, cell):
     text = f"{HEADER}{before}2,{cell},yes\n"
     assert read(text.encode(encoding)) == text
-    assert not heard
 
 
 @pytest.mark.parametrize("text", ["", "a", "é", "😀"])
 def test_a_tiny_file_is_read(text):
     assert read(text.encode()) == text
-
-
-@pytest.mark.parametrize(
-    "cell", ["Zoë".encode() + b"\xe9", b"What\xff", "Какой".encode("cp1251"), "café".encode("mac_roman")]
-)
-def test_what_only_passes_for_windows_1252_is_never_garbled_in_silence(heard, cell):
-    read(HEADER.encode() + b"1," + cell + b",yes\n")
-    assert "it is damaged UTF-8 or in another encoding" in heard[0]
 
 
 def test_a_bad_byte_is_found_however_late_it_comes():
@@ -75,17 +96,9 @@ def test_a_bad_byte_is_found_however_late_it_comes():
     assert error.value.line == 40_003
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-@pytest.mark.parametrize("before", range(12, 21))
-def test_a_character_is_read_wherever_a_block_ends(monkeypatch, encoding, before):
-    monkeypatch.setattr(decoding, "_BLOCK", 8)
-    text = f"{'a' * before}€ é"
-    assert read(text.encode(encoding)) == text
-
-
 def test_a_file_that_never_ends_is_refused():
     refused = pytest.raises(Unreadable, match="longer than the limit")
-    with open("/dev/zero", "rb") as endless, refused, decoding.decoded(endless, "zero") as text:
+    with open("/dev/zero", "rb") as endless, refused, decoding.decoded(endless) as text:
         next(decoding.lines(text))
 
 

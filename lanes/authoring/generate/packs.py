@@ -80,7 +80,7 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 def _objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     try:
-        with path.open("rb") as stream, decoding.decoded(stream, shown(path)) as text:
+        with path.open("rb") as stream, decoding.decoded(stream) as text:
             for line, row in json_records.json_lines(text):
                 if not isinstance(row, dict):
                     raise Unreadable(line, row.text if isinstance(row, Fault) else "it is not an object; write { }")
