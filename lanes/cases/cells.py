@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 from lanes import canonical
@@ -18,6 +19,8 @@ FLOAT_ID = re.compile(r"\s*(0|[1-9][0-9]*)\.0\s*")
 
 SWITCHES = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _WHOLE = re.compile(r"([+-]?[0-9]{1,18})(?:[.,]0+)?")
+_TOLERANCE = re.compile(r"(?:±|\+/?-)?\s*+(?P<number>([0-9]*+[.,])?[0-9]++([Ee][+-]?[0-9]{1,2})?)\s*+(?P<share>%?)")
+_MAYBE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
 _MAYBE_SEVERAL = re.compile(r";|(?<![0-9]),(?!.*[.?!。]$)|,(?![0-9])(?!.*[.?!。]$)")
 
 
@@ -36,18 +39,36 @@ def _structure(cell: str) -> Any:
         raise BadCell(f"begins with {cell[0]}, and {json_records.explain(error, 'correct it').text}") from None
 
 
+def split(cell: str, mark: str) -> list[str]:
+    return [item.strip() for item in cell.split(mark) if item.strip()]
+
+
 def items(cell: str, *, commas_are_text: bool = False) -> list[Any]:
     """A list: as JSON, or split at "|", or else at line breaks. Raises BadCell."""
     cell = cell.strip()
     if cell.startswith("["):
         return list(_structure(cell))
-    found = [item.strip() for item in cell.split("|" if "|" in cell else "\n") if item.strip()]
+    found = split(cell, "|" if "|" in cell else "\n")
     if len(found) == 1 and not commas_are_text and _MAYBE_SEVERAL.search(cell):
         raise BadCell(f'is "{clip(cell, 60)}", which may be one item or several; put | between items, or write ["..."]')
     return found
 
 
-def _value(cell: str, schema: Schema | None) -> Any:
+def tolerance(cell: str) -> str:
+    """With a decimal point and no exponent. What is no number is left for the schema to refuse. Raises BadCell."""
+    if not (found := _TOLERANCE.fullmatch(cell)):
+        return cell
+    number = found["number"].replace(",", ".")
+    if _MAYBE_THOUSANDS.fullmatch(found["number"]):
+        raise BadCell(
+            f'is "{cell}", which may be {number.replace(".", "")} or {Decimal(number).normalize():f}; write one'
+        )
+    if found["number"] == number and "e" not in number.lower():  # a case's digest holds it as it was written
+        return cell[found.start("number") :]
+    return f"{Decimal(number):f}{found['share']}"
+
+
+def _value(name: str, cell: str, schema: Schema | None) -> Any:
     bare = cell.strip()
     if schema is None:
         try:
@@ -67,6 +88,8 @@ def _value(cell: str, schema: Schema | None) -> Any:
             return _structure(bare)
         case "integer" if whole := _WHOLE.fullmatch(bare):
             return int(whole[1])
+        case ["number", "string"] if name == "tolerance":
+            return tolerance(bare)
         case "string":
             return cell
     return bare
@@ -81,7 +104,7 @@ def _fields(cells: Mapping[str, str], schema: Schema, within: str = "") -> dict[
             parts.setdefault(whole, {})[part] = cell
         elif cell.strip() or (name in schema.get("required", ()) and known.get(name, {}).get("type") != "object"):
             try:
-                found[name] = _value(cell, known.get(name))
+                found[name] = _value(name, cell, known.get(name))
             except BadCell as bad:
                 raise BadCell(f'"{within}{name}" {bad}') from None
     for whole, inner in parts.items():

@@ -19,7 +19,7 @@ _NOT_TEXT = {
 }
 _NOT_UTF_8 = (
     "it is not UTF-8, so it is damaged or in an older encoding such as Windows-1252, Windows-1251 or Shift-JIS; "
-    'save it as UTF-8 ("CSV UTF-8" in Excel), or convert it like `iconv -f cp1252 -t utf-8 OLD > NEW`'
+    'save it as UTF-8 ("CSV UTF-8" in Excel) or, for `lanes import`, name its encoding like --encoding cp1252'
 )
 
 
@@ -41,7 +41,7 @@ def decoded(stream: BinaryIO, encoding: str = "") -> Iterator[TextIO]:
             text.seek(0)
             text.reconfigure(errors="replace")
             line = next((number for number, line in enumerate(lines(text), 1) if "\ufffd" in line), 1)
-            misfit = f"it is not {text.encoding}, or is damaged; save it as UTF-8"
+            misfit = f"it is damaged, or not {text.encoding}; retype any odd character and save it as UTF-8"
             raise Unreadable(line, _NOT_UTF_8 if text.encoding == "utf-8" else misfit) from None
 
 

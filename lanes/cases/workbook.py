@@ -5,8 +5,8 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
-from decimal import ROUND_HALF_UP, Decimal
+from collections.abc import Iterator, Sequence
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from itertools import chain, islice, repeat
 from typing import Any, BinaryIO
 from xml.etree.ElementTree import iterparse
@@ -54,6 +54,10 @@ def _number(value: float, style: str) -> str:
         return Unclear(f"is a number whose last digits a spreadsheet drops; {_AS_TEXT}")
     if style in ("General", "@"):
         return f"{exact:f}"
+    if scientific := re.fullmatch(r"0(?:\.(0{1,10}))?E\+00", style):
+        with localcontext(rounding=ROUND_HALF_UP):
+            figures, _, power = f"{exact:.{len(scientific[1] or '')}E}".partition("E")
+        return f"{figures}E{int(power) if exact else 0:+03}"
     shape = _NUMBER_FORMAT.fullmatch(style)
     if not shape:
         return Unclear(f"is the number {exact:f} in the format {style}; {_AS_TEXT}")
@@ -117,16 +121,21 @@ def _rows(values: Any, formulas: Any, is_uncalculated: bool) -> Iterator[Numbere
 
 def _records(stream: BinaryIO, wanted: Wanted) -> Iterator[Record]:
     values, formulas = (_Book(stream, data_only=only) for only in (True, False))
+    if not values.wb.worksheets:  # openpyxl finds none in a Strict workbook
+        problem = "it has no sheet that lanes can read, as with Strict Open XML"
+        raise Unreadable(1, f'{problem}; save it as "Excel Workbook (.xlsx)" or CSV (UTF-8)')
     sheets = {}
     for sheet in values.wb.worksheets:
         rows = _rows(sheet, formulas.wb[sheet.title], values.is_uncalculated)
         if sheet.sheet_state == "visible" and (sample := list(islice(rows, header.SAMPLE))):
             sheets[sheet.title] = sample, rows
-    fitting = [
-        title
-        for title, (sample, _) in sheets.items()
-        if any(wanted.found_in(cells).issuperset(wanted.required) for _, cells in sample)
-    ]
+
+    def having(columns: Sequence[str]) -> list[str]:
+        samples = ((title, sample) for title, (sample, _) in sheets.items())
+        return [title for title, rows in samples if any(wanted.found_in(it).issuperset(columns) for _, it in rows)]
+
+    # A sheet of questions may hold what is expected under a name that only the import knows.
+    fitting = having(wanted.required) or (having(wanted.required[:1]) if wanted.is_open else [])
     if len(fitting) > 1 or (not fitting and len(sheets) > 1 and wanted.headerless):
         titles = " and ".join(f'"{title}"' for title in fitting or sheets)
         raise Unreadable(1, f"the sheets {titles} could each be meant; save the one you mean as a file of its own")

@@ -62,7 +62,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--ignore", action="append", default=[], metavar="COLUMN", help="a column to leave out; may be repeated")
     add("--answer-is", choices=keys.WAYS, help="how an answer names one of the choices, if that cannot be told")
-    add("--no-split", action="store_true", help="a | or a line break in a cell is text, and separates nothing")
+    add("--no-split", action="store_true", help="take each cell as it is written, with any |, line break or [4]")
     add("--encoding", type=_encoding, metavar="NAME", help="that of files which are not Unicode, like cp1252")
     add("--format", choices=benchmarks.FORMATS, help="the layout of a public benchmark")
     add("--dry-run", action="store_true", help="check the rows and show the first case, and write nothing")

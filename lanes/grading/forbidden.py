@@ -1,6 +1,7 @@
 """Finds what a reply must not say, however it is marked up, hyphenated or inflected."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from lanes.grading.finding import occurrences
 from lanes.grading.markup import plain, visible
@@ -10,6 +11,22 @@ from lanes.grading.terms import stem
 from lanes.reading.matching import mentions
 
 
+def anywhere(text: str) -> str:
+    """The phrase that forbids `text` inside longer words too."""
+    return f"*{text}*"
+
+
+def _is_starred(phrase: str) -> bool:
+    return len(phrase) > 2 and phrase[0] == phrase[-1] == "*"
+
+
+def _inside_words(text: str, parts: Sequence[str]) -> Iterator[str]:
+    """A part with capitals is sought with those capitals, or "AI" would be found in "said"."""
+    versions = [text, visible(text), plain(text, with_struck=True)] if parts else []
+    versions += [version.lower() for version in versions]
+    return (part for part in parts if any(part in version for version in versions))
+
+
 def _endings(phrase: str) -> list[str]:
     """ "Refund" is also "refunded" and "refunding". Plurals are found without this."""
     last = phrase.rpartition(" ")[2].lower()
@@ -17,7 +34,7 @@ def _endings(phrase: str) -> list[str]:
     return ["", *(ending for ending in endings if stem(last + ending) == stem(last))]
 
 
-def _places(text: str, phrases: Sequence[str]) -> Iterator[str | None]:
+def _as_words(text: str, phrases: Sequence[str]) -> Iterator[str | None]:
     shown = plain(text, with_struck=True)
     # A link's address and a tag's attributes are said too, though no reader sees them.
     for version in dict.fromkeys([shown, visible(text).replace("_", " ")]):
@@ -29,4 +46,8 @@ def _places(text: str, phrases: Sequence[str]) -> Iterator[str | None]:
 
 def forbidden(text: str, phrases: Sequence[str]) -> str | None:
     """The first words of `text` that are one of the phrases, even negated or struck through."""
-    return next(filter(None, _places(text, phrases)), None) if phrases else None
+    if not phrases:
+        return None
+    parts = [phrase[1:-1] for phrase in phrases if _is_starred(phrase)]
+    words = [phrase[1:-1] if _is_starred(phrase) else phrase for phrase in phrases]
+    return next(filter(None, chain(_as_words(text, words), _inside_words(text, parts))), None)

@@ -2,32 +2,58 @@
 
 import csv
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from lanes.grading.forbidden import anywhere
 from lanes.importing import values
+from lanes.importing.remarks import Remarks
 from lanes.importing.values import BadCell
 from lanes.scoring.answers import UNANSWERABLE
 from lanes.system.text import clip
+
+Assertion = dict[str, Any]
 
 _MEANINGS = {
     "equals": "all_of",
     **{f"{case}contains{many}": "all_of" for case in ("", "i") for many in ("", "-all")},
     **{f"{case}contains-any": "answer" for case in ("", "i")},
     **{f"not-{case}contains{many}": "must_not_say" for case in ("", "i") for many in ("", "-any")},
+    "is-refusal": "answer",
 }
-_IN_A_CELL = re.compile(r"(?s)(?P<type>[a-z][a-z0-9-]*)(\([\d.]*\))?:(?!//)(?P<value>.*)|(?P<bare>[a-z]+(-[a-z]+)+)")
+_LENIENCE = {
+    "equals": "passes a reply that gives the answer among other words, which promptfoo fails",
+    "contains": "passes the same answer in other capitals or another form, like eight for 8, which promptfoo fails",
+    "icontains": "passes the same answer in another form, like eight for 8, which promptfoo fails",
+    "is": 'passes any refusal, like "I don\'t know", and promptfoo only those on its list',
+}
+"""By the first word of an assertion's type."""
+_TYPES = """
+    agent-rubric answer-relevance bleu classifier i?contains(-a(ll|ny))? contains-(html|json|sql|xml)
+    context-(faithfulness|recall|relevance) conversation-relevance cost equals factuality finish-reason g-eval gleu
+    guardrails is-(html|json|refusal|sql|xml) is-valid-[a-z-]+-call javascript latency levenshtein llm-rubric
+    max-score meteor model-graded-(closedqa|factuality) moderation perplexity(-score)? pi(?=[:(]) python regex
+    rouge-[lns] ruby search-rubric select-best similar skill-used (starts|ends)-with tool-call-f1
+    trace-(error-spans|span-count|span-duration) trajectory webhook word-count (fn|eval|grade)(?=:)
+"""
+_IN_A_CELL = re.compile(rf"(?s)(?P<type>(not-)?({'|'.join(_TYPES.split())}))(\([\d.]*\))?(:(?P<value>.*))?")
 _HARMLESS = frozenset({"type", "value", "metric", "description"})
+_REWRITING = ("prefix", "suffix", "transform", "postprocess", "transformVars")
+"""The options that change what is asked, or the reply before it is checked."""
 
 
-def _of_cell(cell: str) -> dict[str, Any]:
-    """A cell that names no type is what the reply must equal."""
-    found = _IN_A_CELL.fullmatch(cell)
-    return (
-        {"type": found["type"] or found["bare"], "value": found["value"]}
-        if found
-        else {"type": "equals", "value": cell}
-    )
+def _of_cell(cell: str) -> Assertion:
+    """A cell that names none of promptfoo's types is what the reply must equal."""
+    if found := _IN_A_CELL.fullmatch(cell):
+        return {"type": found["type"], "value": values.text(found["value"])}
+    return {"type": "equals", "value": cell}
+
+
+def _listed(cells: Iterable[Any]) -> Iterator[Assertion]:
+    for cell in cells:
+        for it in cell if isinstance(cell, list) else [cell]:
+            if isinstance(it, dict) or values.text(it):
+                yield it if isinstance(it, dict) else _of_cell(values.text(it))
 
 
 def filled(value: Any, variables: Mapping[str, Any]) -> Any:
@@ -36,44 +62,64 @@ def filled(value: Any, variables: Mapping[str, Any]) -> Any:
         return [filled(it, variables) for it in value]
     if isinstance(value, str):
         value = re.sub(r"\{\{ *(\w+) *\}\}", lambda it: values.text(variables.get(it[1])) or it[0], value)
-        if re.search(r"^\s*file://|\{\{|\{%", value):
+        if re.search(r"^\s*file://|^package:\S+:|\{\{|\{%", value):
             raise BadCell(f'has a template or a file in place of a text, "{clip(value, 40)}"; write the text itself')
     return value
 
 
-def _texts(kind: str, value: Any, variables: Mapping[str, Any]) -> list[str]:
-    value = filled(value, variables)
-    if isinstance(value, str) and kind.endswith(("-any", "-all")):
-        value = filled(next(csv.reader([value.strip().replace("\n", " ")], skipinitialspace=True)), {})
-    texts = list(map(values.text, value if isinstance(value, list) else [value]))
+def check_options(options: Any) -> None:
+    """Those of one test. Raises BadCell."""
+    for name in _REWRITING if isinstance(options, dict) else ():
+        if options.get(name):
+            raise BadCell(f'has "{name}", which lanes cannot honour; remove it, or give --ignore options')
+
+
+def _texts(assertion: Assertion, variables: Mapping[str, Any]) -> list[str]:
+    kind = str(assertion.get("type"))
+    if kind not in _MEANINGS:
+        remedy = "remove it, or use equals, contains, contains-any, contains-all, not-contains or is-refusal"
+        raise BadCell(f'has the assertion "{clip(kind, 40)}", which lanes cannot enforce; {remedy}')
+    if unread := sorted(assertion.keys() - _HARMLESS):
+        raise BadCell(f'has an assertion with "{clip(unread[0], 40)}", which lanes cannot honour; remove it')
+    if kind == "is-refusal":
+        return [UNANSWERABLE]
+    value, takes_list = filled(assertion.get("value"), variables), kind.endswith(("-any", "-all"))
+    if isinstance(value, dict) or (isinstance(value, list) and not takes_list):
+        raise BadCell(f'has "{kind}" with a list or an object, which lanes cannot enforce; give it one text')
+    if isinstance(value, str) and takes_list:
+        items = next(csv.reader([" ".join(value.strip().splitlines())], skipinitialspace=True))
+        value = filled([item.strip() for item in items], {})
+    given = value if isinstance(value, list) else [value]
+    texts = list(map(values.text, given))
     if not (texts and all(texts)):
         raise BadCell(f'has "{kind}" with a blank value; fill it in')
-    return texts
+    if _MEANINGS[kind] != "must_not_say":
+        return texts
+    spaced = [it if isinstance(it, str) else text for it, text in zip(given, texts, strict=True)]  # " AI " is not "AI"
+    return [anywhere(it.lower() if "icontains" in kind else it) for it in spaced]
 
 
-def fields(cells: Iterable[Any], variables: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of a case that say what is expected. Raises BadCell."""
-    given = [it for cell in cells for it in (cell if isinstance(cell, list) else [cell]) if it not in (None, "")]
+def forbidden(cells: Iterable[Any], variables: Mapping[str, Any]) -> list[str]:
+    """What must not be said. Raises BadCell."""
+    forbidding = (it for it in _listed(cells) if _MEANINGS.get(str(it.get("type"))) == "must_not_say")
+    return [text for assertion in forbidding for text in _texts(assertion, variables)]
+
+
+def expected(cells: Iterable[Any], variables: Mapping[str, Any], remarks: Remarks) -> dict[str, Any]:
+    """The field of a case that says what must be said. Raises BadCell."""
     found: dict[str, list[list[str]]] = {"answer": [], "all_of": [], "must_not_say": []}
-    for assertion in (it if isinstance(it, dict) else _of_cell(values.text(it)) for it in given):
-        kind = str(assertion.get("type"))
-        if unread := sorted(assertion.keys() - _HARMLESS):
-            raise BadCell(f'has an assertion with "{clip(unread[0], 40)}", which lanes cannot honour; remove it')
-        if kind == "is-refusal":
-            found["answer"].append([UNANSWERABLE])
-        elif field := _MEANINGS.get(kind):
-            found[field].append(_texts(kind, assertion.get("value"), variables))
-        else:
-            remedy = "remove it, or use equals, contains, contains-any, contains-all, not-contains or is-refusal"
-            raise BadCell(f'has the assertion "{clip(kind, 40)}", which lanes cannot enforce; {remedy}')
-    items, forbidden = (
-        [*dict.fromkeys(it for texts in found[name] for it in texts)] for name in ("all_of", "must_not_say")
-    )
+    for assertion in _listed(cells):
+        texts, kind = _texts(assertion, variables), assertion["type"]
+        found[_MEANINGS[kind]].append(texts)
+        if lenience := _LENIENCE.get(kind.partition("-")[0]):
+            remarks.add(f'in lanes, "{kind}" {lenience}')
+    items = list(dict.fromkeys(it for texts in found["all_of"] for it in texts))
     if len(found["answer"]) + bool(items) > 1:
         raise BadCell("has contains-any or is-refusal beside another assertion of what is said; keep one")
-    if not (found["answer"] or items or forbidden):
+    if found["answer"]:
+        return {"answer": found["answer"][0]}
+    if items:
+        return {"all_of": items} if len(items) > 1 else {"answer": items}
+    if not found["must_not_say"]:
         raise BadCell("has no assertion; add one, or leave the row out")
-    expected = {"answer": (*found["answer"], items)[0]} if len(items) < 2 else {"all_of": items}
-    return (expected if found["answer"] or items else {"any_reply": True}) | (
-        {"must_not_say": forbidden} if forbidden else {}
-    )
+    return {"any_reply": True}

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import jmespath
 from jmespath.exceptions import JMESPathError
 
-from lanes.cases.fields import forbids
 from lanes.cases.header import Wanted, folded
 from lanes.errors import LanesError
 from lanes.importing import names, values
@@ -20,6 +19,7 @@ from lanes.system.text import clip
 Row = dict[str, Any]
 _HARMLESS = ("id", "group")
 """Where several columns could be one of these, the first will do."""
+_TRUTHS = frozenset({"answer", "all_of", "any_of"})
 
 
 class Column(NamedTuple):
@@ -84,10 +84,8 @@ def _is_in_truth(column: Column) -> bool:
 
 
 class Columns:
-    def __init__(
-        self, table: Table, mapped: Mapping[str, str], ignored: Collection[str], fields: Collection[str]
-    ) -> None:
-        """`fields` are those that the lane can use. Raises LanesError."""
+    def __init__(self, table: Table, mapped: Mapping[str, str], ignored: Collection[str]) -> None:
+        """Raises LanesError."""
         self._table, self.mapped = table, mapped.keys()
         spelt: dict[str, list[Key]] = {}
         for key in table.columns:
@@ -98,12 +96,17 @@ class Columns:
         self.chosen = {field: self._mapped(field, path) for field, path in mapped.items()}
         self._taken = {key for name in ignored for it in self._ignored(name) for key in it.keys}
         self._taken |= {key for it in self.chosen.values() if self._named(it.name) for key in it.keys}
-        self.assertions = [it for it in self._free() if names.ASSERTIONS.fullmatch(it.name) and "answer" not in mapped]
-        for field in (field for field in names.FIELDS if field in fields and field not in mapped):
+        self.assertions = [it for it in self._free() if names.ASSERTIONS.fullmatch(it.name)]
+        self.is_promptfoo = bool(self.assertions) or any(key[0] == "vars" for key in table.columns)
+        self.has_settings = self.is_promptfoo and not table.is_sheet and ("options",) not in self._taken
+        """There, "options" are not choices."""
+        for field in (field for field in names.FIELDS if field not in mapped):
             if column := self._recognised(field):
                 self.chosen[field] = column
-        if "choices" in fields and "choices" not in self.chosen and (options := self._options()):
+        if "choices" not in self.chosen and (options := self._options()):
             self.chosen["choices"] = options
+        if not self.assertions and self.mapped.isdisjoint(_TRUTHS) and (keywords := self._keywords()):
+            self.chosen[names.KEYWORDS] = keywords
         self._taken |= {key for it in (*self.chosen.values(), *self.assertions) for key in it.keys}
         self.unused = [it.name for it in self._free() if self._is_filled(it) and it.keys[0][:1] not in self._taken]
         self._check()
@@ -162,6 +165,8 @@ class Columns:
 
     def _recognised(self, field: str) -> Column | None:
         found = [it for it in self._free() if names.field_of(it.name) == field]
+        if self.has_settings:
+            found = [it for it in found if it.name != "options"]
         own, filled = [it for it in found if names.bare(it.name) == folded(field)], list(filter(self._is_filled, found))
         if field == "answer":
             return self._answer(found, filled, own)
@@ -187,6 +192,22 @@ class Columns:
             raise self._undecided("answer", sorted(rivals, key=lambda it: (not _is_in_truth(it), it in own)))
         return rivals[0] if rivals else None
 
+    def _keywords(self) -> Column | None:
+        """A list whose name does not say whether all of it is wanted."""
+        free = list(filter(self._is_filled, self._free()))
+        found = [it for it in free if names.field_of(it.name) == names.KEYWORDS]
+        if not found and _TRUTHS.isdisjoint(self.chosen):
+            found = [it for it in free if names.bare(it.name) == names.KEYWORDS]
+        if len(found) > 1 or (found and "all_of" in self.chosen):
+            raise self.all_or_any(found[0])
+        return found[0] if found else None
+
+    def all_or_any(self, column: Column) -> LanesError:
+        every, one = (shlex.quote(f"{field}={column.name}") for field in ("all_of", "any_of"))
+        problem = f'a reply may need all that "{column.name}" lists, or any one'
+        remedy = f"give --map {every} or --map {one}, or --ignore {shlex.quote(column.name)}"
+        return LanesError(f"{self._table.name}: {problem}; {remedy}")
+
     def _undecided(self, field: str, rivals: Sequence[Column]) -> LanesError:
         listed = " and ".join(f'"{it.name}"' for it in rivals)
         flags = " or ".join(f"--map {shlex.quote(f'{field}={it.name}')}" for it in rivals)
@@ -210,16 +231,27 @@ class Columns:
 
         return Column(", ".join(it.name for it in parts), get, [key for it in parts for key in it.keys])
 
+    @property
+    def has_truth(self) -> bool:
+        return bool(self.assertions or self.chosen.keys() & {*_TRUTHS, names.KEYWORDS})
+
+    def lacking(self, missing: Sequence[str]) -> LanesError:
+        near = [it for field in missing for it in get_close_matches(field, self.unused, n=1)]
+        remedy = (
+            "give " + " ".join(f"--map {field}=COLUMN" for field in missing) + ", where COLUMN may be a JMESPath path"
+        )
+        if near:
+            remedy = "rename " + " and ".join(f'"{it}"' for it in near) + f", or {remedy}"
+        if "answer" in missing:
+            remedy += "; any one item of a list is then enough, so if all are needed, map it to all_of instead"
+        is_taken = any(names.field_of(it.name) in missing for it in self._every)
+        problem = "the flags leave no column for " if is_taken else "there is no column "
+        return self._error(problem + " or ".join(f'"{it}"' for it in missing), remedy)
+
     def _check(self) -> None:
-        has_truth = self.assertions or self.chosen.keys() & {"answer", "all_of"}
-        missing = ["question"] * ("question" not in self.chosen) + ["answer"] * (not has_truth)
-        if missing:
-            near = [it for field in missing for it in get_close_matches(field, self.unused, n=1)]
-            flags = " ".join(f"--map {field}=COLUMN" for field in missing) + ", where COLUMN may be a JMESPath path"
-            is_taken = any(names.field_of(it.name) in missing for it in self._every)
-            problem = "the flags leave no column for " if is_taken else "there is no column "
-            rename = "rename " + " and ".join(f'"{it}"' for it in near) + ", or "
-            raise self._error(problem + " or ".join(f'"{it}"' for it in missing), f"{rename * bool(near)}give {flags}")
-        for name in filter(forbids, self.unused):
-            remedy = f'give --map "must_not_say={name}" or, if it is yours, begin its name with _'
-            raise LanesError(f'{self._table.name}: the column "{name}" would not be enforced; {remedy}')
+        if "question" not in self.chosen:
+            raise self.lacking(["question"] if self.has_truth else ["question", "answer"])
+        for name in self.unused:
+            if (field := names.field_of(name)) in ("must_not_say", "all_of", "any_of"):
+                remedy = f'move its phrases to "{self.chosen[field].name}", or give --ignore {shlex.quote(name)}'
+                raise LanesError(f'{self._table.name}: the column "{name}" would not be enforced; {remedy}')

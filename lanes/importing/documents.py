@@ -52,17 +52,25 @@ def _under_columns(document: dict[str, Any]) -> list[dict[str, Any]]:
     return [dict(zip(map(str, header), it, strict=True)) for it in table] if fits else []
 
 
-def _with_defaults(test: Any, defaults: Any) -> Any:
-    """promptfoo gives every test the variables and the assertions of `defaultTest`."""
-    if not (isinstance(test, dict) and isinstance(defaults, dict)):
+def _with_defaults(test: Any, defaults: dict[str, Any]) -> Any:
+    """promptfoo gives every test what `defaultTest` has, though a test may opt out of its assertions."""
+    if not isinstance(test, dict):
         return test
+    options = test.get("options")
+    opts_out = isinstance(options, dict) and options.get("disableDefaultAsserts") is True
     for name, value in defaults.items():
-        own = test.setdefault(name, value)
-        if own is not value and type(own) is list is type(value):
-            test[name] = [*value, *own]
+        own = test.get(name)
+        if name == "assert":
+            test[name] = [*([] if opts_out else _as_list(value)), *_as_list(own)]
         elif isinstance(own, dict) and isinstance(value, dict):
             test[name] = value | own
+        elif own is None:
+            test[name] = value
     return test
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 def rows(document: Any, is_row: IsRow, beside: list[str]) -> Iterator[Any]:
@@ -91,4 +99,6 @@ def rows(document: Any, is_row: IsRow, beside: list[str]) -> Iterator[Any]:
     else:
         (name,) = holders or lists
         beside += [other for other, it in document.items() if it and other not in (name, "defaultTest")]
-        yield from (_with_defaults(row, document.get("defaultTest")) for row in lists[name])
+        if not isinstance(defaults := document.get("defaultTest") or {}, dict):
+            raise Unreadable(1, '"defaultTest" is not written out, so its assertions would be lost; copy it in here')
+        yield from (_with_defaults(row, defaults) for row in lists[name])

@@ -32,13 +32,13 @@ def _whole(case: Case) -> int:
     return _digest("\x1f".join([f"{name}\x1f{_flat(case[name])}" for name in sorted(case) if name != "id"]))
 
 
-def identified(records: Iterable[Record], remarks: Remarks, *, numbered: bool, keeps_copies: bool) -> Iterator[Record]:
-    """Unless it is `numbered`, an id comes from what is asked, so that it outlasts new rows and corrected answers."""
+def identified(records: Iterable[Record], remarks: Remarks, *, keeps_copies: bool) -> Iterator[Record]:
+    """An id comes from what is asked, so that it outlasts new rows and corrected answers."""
     first: dict[int, int] = {}
     numbers, contents = array("I"), array("Q")
     later: dict[int, list[int]] = {}
     """By their whole content, the rows that ask what an earlier one asks."""
-    for row, (number, case) in enumerate(records, 1):
+    for number, case in records:
         if not isinstance(case, Fault):
             key, content, remarks.number, suffix = asked(case), _whole(case), number, ""
             at = first.setdefault(key, len(numbers))
@@ -55,5 +55,5 @@ def identified(records: Iterable[Record], remarks: Remarks, *, numbered: bool, k
                 remedy = "; keep one, with | between its answers" * (seen[1] == 1)
                 remarks.add("the question is also on {}" + remedy, remarks.places.other(numbers[at]))
                 key, suffix = content, f"-{seen[1]}" * (seen[1] > 1)
-            case["id"] = case["id"] or (f"q{row}" if numbered else f"q{key:014x}{suffix}")
+            case["id"] = case["id"] or f"q{key:014x}{suffix}"
         yield number, case

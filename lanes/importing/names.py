@@ -3,13 +3,14 @@
 import re
 from functools import lru_cache
 
+from lanes.cases.fields import forbids
 from lanes.cases.header import folded
 
 _USUAL = {
     "question": "query prompt input user_input user_query instruction messages problem question_text user_question",
     "answer": """answers answers.text ground_truth ground_truths expected expected_output expected_answer
         expected_response reference references reference_answer ideal ideal_answer target gold gold_answer
-        golden_answer golden_answers correct_answer correct_answers best_answer true_answer answer_key""",
+        golden_answer golden_answers correct_answer correct_answers best_answer true_answer answer_key truth""",
     "id": "question_id qid example_id sample_id uuid",
     "group": "category subject topic task",
     "cluster": "",
@@ -17,28 +18,47 @@ _USUAL = {
         reference_context reference_contexts""",
     "history": "conversation_history chat_history",
     "choices": "options",
+    "refusal_choice": "",
     "must_not_say": "",
+    "any_reply": "",
     "all_of": "",
+    "any_of": "",
     "tolerance": "",
-    "unanswerable": "is_unanswerable is_impossible answerable is_answerable",
+    "unanswerable": """is_unanswerable is_impossible should_refuse must_refuse expect_refusal expected_refusal
+        should_abstain expect_abstain answerable is_answerable has_answer should_answer""",
 }
 FIELDS = tuple(_USUAL)
 SPELLINGS = {spelling: field for field, usual in _USUAL.items() for spelling in (field, *usual.split())}
+ANSWERABLE = frozenset(map(folded, ("answerable", "is_answerable", "has_answer", "should_answer")))
+"""These say the opposite of "unanswerable"."""
+NO_ANSWER = frozenset(map(folded, ("unanswerable", "out_of_scope", "no_answer", "refusal", "refuse", "abstain")))
+"""In a group of this name, a row that gives no answer expects a refusal."""
+KEYWORDS = "keywords"
+"""In place of a field: a list of which a reply must give all, or any one."""
 CLASSES = ("label", "answer_index", "correct")
 """A number in one of these may stand for a class."""
-LAST_RESORTS = (*CLASSES, "solution")
+LAST_RESORTS = (*CLASSES, "solution", "accepted_answers", "acceptable_answers")
 """These are the answer only in a file that has no other."""
 TRUTHS = frozenset(map(folded, ("expected", "expected_output", "expected_outputs", "reference_outputs")))
 """Objects that hold the truth, whatever they call it."""
 WRAPPERS = TRUTHS | frozenset(map(folded, ("vars", "input", "inputs", "outputs", "item", "row")))
 """Objects whose own fields count as columns."""
-ASSERTIONS = re.compile(r"assert|__expected\d*")
+ASSERTIONS = re.compile(r"assert|__expected.*")
 """promptfoo's."""
 OF_A_RUN = re.compile("score|verdict|faithful|relevanc|correct|passed|rating|latency|model|label|truth|gold")
 """In the name of another column, a sign that "answer" is what a model said."""
 OPTION = re.compile(r"(?:option|choice|answer|opt)?([a-j])|(?:option|choice)(\d)")
 """A column for one of the choices."""
 
+_WANTING = "must|should|expect|expected|require|required|gold|golden"
+_DENYING = "not|never|forbidden|banned|prohibited|disallowed|excluded|unexpected"
+_MARKS = f"{_WANTING}|{_DENYING}|reference|answer|response|reply|output|negative|all|any|to|have"
+_LISTS = "(contain|include|mention|say|keyword|keyphrase|substring)s?"
+_NOUNS = "(string|phrase|term|word)s?"
+_PHRASES = re.compile(
+    f"(?P<before>({_MARKS}){{0,4}})({_LISTS}|(?P<noun>{_NOUNS}))(?P<after>(all|any|one|of|{_LISTS}|{_NOUNS}){{0,3}})"
+)
+"""The name of a list of phrases, like must_contain, expected_keywords_any or forbidden_terms."""
 _FOLDED = {folded(spelling): field for spelling, field in SPELLINGS.items()}
 
 
@@ -48,6 +68,27 @@ def bare(name: str) -> str:
     return folded(inner if dot and folded(wrapper) in WRAPPERS else name)
 
 
+def _of_phrases(name: str) -> str | None:
+    if not (found := _PHRASES.fullmatch(name)):
+        return None
+    marks = found["before"] + found["after"]
+    if not marks and name != "contains":  # "keywords" alone may be topics
+        return None
+    if found["noun"] and not re.search(f"{_WANTING}|{_DENYING}", marks):  # "answer_words" may be a count
+        return None
+    if re.search(f"{_DENYING}|negative", marks):
+        return "must_not_say"
+    if re.search("any|one", marks):
+        return "any_of"
+    return "all_of" if re.search("all|must|require", marks) else KEYWORDS
+
+
+def lists_keywords(name: str) -> bool:
+    return bare(name) == KEYWORDS or bool(_of_phrases(bare(name)))
+
+
 @lru_cache(maxsize=1024)
 def field_of(name: str) -> str | None:
-    return None if ASSERTIONS.fullmatch(name) else _FOLDED.get(bare(name))
+    if ASSERTIONS.fullmatch(name):
+        return None
+    return _FOLDED.get(bare(name)) or ("must_not_say" if forbids(name) else _of_phrases(bare(name)))

@@ -21,7 +21,7 @@ from lanes.system import events
 from lanes.system.disk import shown
 from lanes.system.text import clip, wrap
 
-NEWEST, OLDEST = "answers/v2", "answers"
+_LIKE = "answers/v2"
 REFUSAL, ANSWER, ANY_REPLY = range(3)
 WEIGHED = 10_000
 """How many cases are searched for what weakens them. That takes longer than importing them."""
@@ -65,8 +65,7 @@ def _tell(table: Table, columns: Columns) -> None:
 class Questions:
     def __init__(self, request: Request, like: str | None) -> None:
         """`like` is that of the lane that they join. Raises LanesError with every bad row."""
-        self._request, self._layout, self._is_old = request, request.layout, like == OLDEST
-        self._schema = catalog.model(like or NEWEST).schema
+        self._request, self._layout = request, request.layout
         self.places = Places()
         self.remarks = Remarks(self.places)
         self.kinds = bytearray()
@@ -74,13 +73,13 @@ class Questions:
         self.has_clusters = False
         sources = list(self._sources())
         records: Iterable[Record] = chain.from_iterable(sources)
-        keeps_copies = self._is_old or bool(self._layout)  # a benchmark's published scores count them
-        records = identity.identified(records, self.remarks, numbered=self._is_old, keeps_copies=keeps_copies)
-        self.cases: Cases = loading.check(self._noted(records), self.places, self._schema)
+        keeps_copies = bool(self._layout)  # a benchmark's published scores count them
+        records = identity.identified(records, self.remarks, keeps_copies=keeps_copies)
+        self.cases: Cases = loading.check(self._noted(records), self.places, catalog.model(like or _LIKE).schema)
         if not self.cases:
             remedy = "put one on each row, under the header question, answer"
             raise LanesError(f"{shown(request.files[0])}: it has no questions; {remedy}")
-        self.like = like or ("squad" if self._layout == "squad" else NEWEST)
+        self.like = like or ("squad" if self._layout == "squad" else _LIKE)
 
     def _sources(self) -> Iterator[Iterable[Record]]:
         request, after = self._request, 0
@@ -110,27 +109,18 @@ class Questions:
                 problem = f'there is no column "{name}" (it has: {clip(", ".join(present), 400)})'
                 raise LanesError(f"{table.name}: {problem}; check --format, or leave it out and use --map")
             return ((number, benchmarks.case_of(layout, row)) for number, row in table)
-        fields = [
-            field
-            for field in names.FIELDS
-            if not self._is_old or field in (*self._schema["properties"], "unanswerable")
-        ]
-        chosen = Columns(table, request.mapped, request.ignored, fields)
+        chosen = Columns(table, request.mapped, request.ignored)
+        rows = Rows(table, chosen, request.options, self.remarks)
         _tell(table, chosen)
-        return Rows(table, chosen, request.options, self.remarks)
+        return rows
 
     def _noted(self, records: Iterable[Record]) -> Iterator[Record]:
-        newer = answers_v2.SCHEMA["properties"].keys() - self._schema["properties"].keys()
         for number, case in records:
             if not isinstance(case, Fault):
                 self.kinds.append(
                     ANY_REPLY if "any_reply" in case else ANSWER if answers_v2.is_answerable(case) else REFUSAL
                 )
                 self.has_clusters |= "cluster" in case
-                if self._is_old and isinstance(case.get("context"), list):
-                    case["context"] = "\n\n".join(case["context"])
-                if newer and (unread := sorted(newer.intersection(case))):
-                    case = Fault(f'"{unread[0]}" needs like = "{NEWEST}"; write that in the lane\'s contract')
             yield number, case
 
     def warnings(self) -> Iterator[str]:

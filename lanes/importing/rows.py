@@ -8,9 +8,12 @@ from typing import Any, NamedTuple
 
 from lanes.cases import cells
 from lanes.cases.faults import Fault, Record
+from lanes.cases.header import folded
 from lanes.errors import LanesError
 from lanes.grading.choices import unlettered
-from lanes.importing import assertions, benchmarks, keys, names, values
+from lanes.grading.forbidden import anywhere
+from lanes.grading.search import is_long
+from lanes.importing import assertions, benchmarks, keys, names, truths, values
 from lanes.importing.columns import Columns, Row
 from lanes.importing.remarks import Remarks
 from lanes.importing.table import Table
@@ -24,6 +27,7 @@ _WORKED = re.compile(r"(?s).+\n\s*#### *(\S[^\n]*)")
 _GAPS = frozenset({"nan", "NaN", "None", "null", "NULL", "<NA>", "NaT"})
 _CLASSES = frozenset(map(names.bare, names.CLASSES))
 _CLASS = re.compile(r"-?\d+(\.0)?")
+_EXPECTING = ("answer", "any_of", "all_of", names.KEYWORDS, "any_reply")
 _YES_OR_NO = {"true": "yes", "false": "no"}
 
 
@@ -45,8 +49,12 @@ class Rows:
             "context": self._passages,
             "history": values.messages,
             "choices": self._choices,
-            "must_not_say": self._items,
+            "must_not_say": self._forbidden,
+            "any_reply": lambda value: values.switch(value) or None,
             "all_of": self._all_of,
+            "any_of": self._items,
+            names.KEYWORDS: self._items,
+            "tolerance": lambda value: cells.tolerance(values.text(value)),
             "unanswerable": self._is_unanswerable,
         }
         chosen = columns.chosen
@@ -56,9 +64,13 @@ class Rows:
         self._has_other_name = "answer" in chosen and names.bare(chosen["answer"].name) != "answer"
         """The answers are in another tool's column, whose lists need not mean what ours do."""
         self._has_float_ids = "id" in chosen and all(cells.FLOAT_ID.fullmatch(it) for (it,) in self._read("id"))
-        self._is_promptfoo = bool(columns.assertions) or any(key[0] == "vars" for key in table.columns)
+        self._is_deepeval = {("actual_output",), ("expected_output",)} <= table.columns.keys()
+        self._has_keywords = any(
+            names.lists_keywords(chosen[it].name) for it in chosen.keys() & {"all_of", names.KEYWORDS}
+        )
         self._is_guessed = "answer" in chosen and "answer" not in columns.mapped
         self._refuse_classes()
+        self._require_truth()
         self._way = options.answer_is
         if not self._way and {"choices", "answer"} <= chosen.keys():
             named = ((it, choices) for answers, choices in self._read("answer", "choices") for it in answers)
@@ -76,6 +88,15 @@ class Rows:
             problem = f'"{name}" holds only whole numbers, which could be answers or stand for classes'
             remedy = f"""give --map "answer={name}", or name the classes in order, like --map "choices=['no','yes']\""""
             raise LanesError(f"{self._table.name}: {problem}; {remedy}")
+
+    def _require_truth(self) -> None:
+        chosen = self._columns.chosen
+        if names.KEYWORDS in chosen and any(len(items) > 1 for (items,) in self._read(names.KEYWORDS)):
+            raise self._columns.all_or_any(chosen[names.KEYWORDS])
+        if not self._columns.has_truth:
+            flagged = sum(1 for field in chosen.keys() & {"unanswerable", "any_reply"} for _ in self._read(field))
+            if flagged < sum(isinstance(row, dict) for _, row in self._table):
+                raise self._columns.lacking(["answer"])
 
     def _read(self, *fields: str) -> Iterator[list[Any]]:
         """For a look at whole columns: the rows in which these are all filled and readable. It makes no remarks."""
@@ -108,13 +129,20 @@ class Rows:
         cell = values.text(value)
         return self._split(cell, commas_are_text=commas_are_text) if cell else []
 
+    def _forbidden(self, value: Any) -> list[str]:
+        """A column named like must_not_contain comes from a test for substrings."""
+        name = names.bare(self._columns.chosen["must_not_say"].name)
+        is_substring = ("contain" in name or "substring" in name) and "must_not_say" not in self._columns.mapped
+        return [anywhere(it) if is_substring and it else it for it in self._items(value)]
+
     def _all_of(self, value: Any) -> list[str] | bool | None:
-        is_switch = not isinstance(value, list) and values.text(value).lower() in cells.SWITCHES
+        is_switch = not (self._has_keywords or isinstance(value, list)) and values.text(value).lower() in cells.SWITCHES
         return values.switch(value) if is_switch else self._items(value)
 
-    def _is_unanswerable(self, value: Any) -> bool:
-        is_inverse = names.bare(self._columns.chosen["unanswerable"].name) in ("answerable", "isanswerable")
-        return values.switch(value) is (not is_inverse)
+    def _is_unanswerable(self, value: Any) -> bool | None:
+        switch = values.switch(value)
+        is_inverse = names.bare(self._columns.chosen["unanswerable"].name) in names.ANSWERABLE
+        return None if switch is None else switch != is_inverse
 
     def _question(self, value: Any) -> str | list[values.Message]:
         inner = values.structured(value)
@@ -135,7 +163,13 @@ class Rows:
 
     def _passages(self, value: Any) -> str | list[str]:
         found = values.passages(value)
-        if self._table.is_sheet and self._options.splits and "|" in found and "\n" not in found:
+        if isinstance(found, list) or "|" not in found or not self._options.splits:
+            return found
+        is_table = bool(re.search(r"(?m)^ *\|", found))
+        if self._is_deepeval and not is_table:
+            self._remarks.add("the context was split at |, as DeepEval joins passages; to keep it, give --no-split")
+            return cells.split(found, "|")
+        if self._is_deepeval or not is_table:
             self._remarks.add('the context has a |, and is kept as one passage; for several, write ["one", "two"]')
         return found
 
@@ -199,9 +233,45 @@ class Rows:
             raise BadCell(f'the answer "{clip(answer, 60)}" names no choice by --answer-is {self._way}; correct one')
         return unlettered(choices)[at]
 
+    def _expects_refusal(self, case: Case) -> bool:
+        """By a column like "unanswerable", by its group, or by an answer that is itself a refusal."""
+        if "unanswerable" in case:
+            return bool(case.pop("unanswerable"))
+        given = next(filter(None, map(case.get, _EXPECTING)), None)
+        if given is None:
+            return folded(case.get("group", "")) in names.NO_ANSWER
+        if given is True or "choices" in case or not self._options.splits:
+            return False
+        if not all(truths.is_refusal(answer, case["question"]) for answer in given):
+            return False
+        remark = 'the answer "{}" is itself a refusal, so any refusal is expected; to keep it, give --no-split'
+        self._remarks.add(remark, clip(given[0], 60))
+        return True
+
+    def _settle_keywords(self, case: Case) -> None:
+        """Keywords are what the file's author checked replies by. A sentence beside them is only a sample reply."""
+        if keywords := case.pop(names.KEYWORDS, None):
+            case["all_of"] = keywords
+        if any_of := case.pop("any_of", None):
+            case["answer"] = any_of
+        elif self._has_keywords and "all_of" in case:
+            if self._is_guessed and "answer" in case and all(map(is_long, case["answer"])):
+                self._remarks.add("the answer is a sentence, so the keywords {} stand for it", _shown(case["all_of"]))
+                del case["answer"]
+            if "answer" not in case and len(case["all_of"]) == 1:
+                case["answer"] = case.pop("all_of")
+
+    def _drop_citations(self, case: Case) -> None:
+        if "answer" in case and "choices" not in case and self._options.splits:
+            answers = list(map(truths.without_citations, case["answer"]))
+            if answers != case["answer"]:
+                remark = "without its citation marks, the answer is {}; to keep them, give --no-split"
+                self._remarks.add(remark, _shown(answers))
+                case["answer"] = answers
+
     def _settle_answer(self, case: Case) -> None:
         answers = case.get("answer", ())
-        if case.pop("unanswerable", False) or (len(answers) == 1 and answers[0].upper() == UNANSWERABLE):
+        if len(answers) == 1 and answers[0].upper() == UNANSWERABLE:
             case["answer"] = [UNANSWERABLE]
         elif not answers:
             if not (isinstance(case.get("all_of"), list) or "any_reply" in case):
@@ -211,7 +281,7 @@ class Rows:
             if len(set(case["answer"])) > 1 and self._is_guessed and self._has_other_name:
                 flag = f'--map "answer={self._columns.chosen["answer"].name}"'
                 raise BadCell(f"the answer names several choices; if any one of them will do, give {flag}")
-            if case["answer"][0].lower() in benchmarks.UNDECIDED:
+            if case["answer"][0].lower() in benchmarks.UNDECIDED and "refusal_choice" not in case:
                 remedy = f"to expect a refusal, write {UNANSWERABLE} or, for a benchmark, give --format"
                 self._remarks.add(f'the choice "{{}}" counts as an answer; {remedy}', case["answer"][0])
         elif len(answers) > 1:
@@ -224,25 +294,38 @@ class Rows:
         elif len(answers[0]) < 6 and answers[0].lower() in _YES_OR_NO:
             case["answer"] = [_YES_OR_NO[answers[0].lower()]]
 
+    def _apply_assertions(self, case: Case, given: list[Any], variables: Row) -> None:
+        if forbidden := assertions.forbidden(given, variables):
+            case["must_not_say"] = list(dict.fromkeys([*case.get("must_not_say", ()), *forbidden]))
+        if "answer" not in self._columns.mapped:
+            case |= assertions.expected(given, variables, self._remarks)
+        elif any(given):
+            self._remarks.add("the answer comes from --map, so of the assertions only those like not-contains are used")
+
     def _case(self, row: Row) -> Case:
         case: Case = {"id": "", "question": ""}
         field, variables = "", row["vars"] if isinstance(row.get("vars"), dict) else row
         try:
             for field, get, read in self._fields:
-                cell = assertions.filled(get(row), variables) if self._is_promptfoo else get(row)
+                cell = assertions.filled(get(row), variables) if self._columns.is_promptfoo else get(row)
                 if (value := read(cell)) or value is False:
                     case[field] = value
+            if self._columns.has_settings:
+                field = "options"
+                assertions.check_options(row.get(field))
             if self._columns.assertions:
                 field = self._columns.assertions[0].name
-                expected = assertions.fields((it.get(row) for it in self._columns.assertions), variables)
-                forbidden = [*case.get("must_not_say", ()), *expected.get("must_not_say", ())]
-                case |= expected | ({"must_not_say": forbidden} if forbidden else {})
+                self._apply_assertions(case, [it.get(row) for it in self._columns.assertions], variables)
         except BadCell as bad:
             raise BadCell(f'"{field}" {bad}') from None
         if type(case["question"]) is list:
             self._settle_question(case)
         if self._has_float_ids:
             case["id"] = case["id"].removesuffix(".0")
+        self._drop_citations(case)
+        if self._expects_refusal(case):  # which may come in any words, so that its keywords do not count
+            case = {field: it for field, it in case.items() if field not in _EXPECTING} | {"answer": [UNANSWERABLE]}
+        self._settle_keywords(case)
         self._settle_answer(case)
         if "choices" in case:
             case["choices"] = list(case["choices"])

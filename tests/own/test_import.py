@@ -1,9 +1,12 @@
 """`lanes import` on the files that teams keep. The inputs are model-written, in other tools' layouts."""
 
 import json
+import re
 from datetime import datetime
 from importlib.util import find_spec
+from zipfile import ZipFile
 
+import openpyxl
 import pytest
 from driver import require
 from own.imports import FAQ, imported, lines, verdict, without_ids
@@ -92,7 +95,7 @@ FILES = {
     "copies.csv": (f"id,question,answer\n1,{WHERE},Leeds\n2,{WHERE},Leeds\n3,Who?,Ada\n4,Who?,Ada", TWO),
     "two.csv": (
         f"question,__expected1,__expected2\n{WHERE},Leeds,not-icontains: Hull",
-        {**DEPOT, "must_not_say": ["Hull"]},
+        {**DEPOT, "must_not_say": ["*hull*"]},
     ),
     "any.csv": (f'question,__expected\n{WHERE},"contains-any: Leeds, LS1"', {**DEPOT, "answer": ["Leeds", "LS1"]}),
     "all.csv": (
@@ -112,7 +115,7 @@ FILES = {
     "promptfoo.yaml": (
         "providers: [{id: echo}]\ndefaultTest: {assert: [{type: not-contains, value: Hull}]}\n"
         f"tests:\n- vars: {{query: '{WHERE}', town: Leeds}}\n  assert: [{{type: icontains, value: '{{{{town}}}}'}}]",
-        {**DEPOT, "must_not_say": ["Hull"]},
+        {**DEPOT, "must_not_say": ["*Hull*"]},
     ),
 }
 
@@ -153,7 +156,7 @@ REFUSED = {
     "similar.csv": ("question,__expected\nWhere?,similar(0.8):Leeds", 'the assertion "similar"'),
     "transform.yaml": ("- vars: {question: Where}\n  assert: [{type: equals, value: a, transform: b}]", '"transform"'),
     "tool.jsonl": (lines({"input": [{"role": "tool", "content": "a"}, ASKED], "ideal": "b"}), 'from "tool"'),
-    "forbidden.csv": ("question,answer,forbidden\nWhere?,Leeds,Hull", "would not be enforced"),
+    "forbidden.csv": ("question,answer,must_not_say,forbidden\nWhere?,Leeds,York,Hull", "would not be enforced"),
     "bomb.yaml": (BOMB, "its aliases make it"),
     "deep.yaml": ("[" * 99, "nested more than 64 deep"),
     "code.yaml": ("- question: !!python/name:os.getcwd ''\n  answer: a", "code.yaml:1: the tag"),
@@ -270,6 +273,31 @@ def test_a_case_that_only_forbids_takes_any_other_reply_and_counts_in_neither_re
     assert [it["of"] for it in project.report(FAQ)["evidence"].values()] == [1, 0, 2]
 
 
+@pytest.mark.parametrize(("encoding", "town"), [("cp1251", "Тверь"), ("shift_jis", "大阪"), ("cp1252", "Besançon")])
+def test_a_sheet_in_an_older_encoding_goes_in_only_when_that_is_named(project, importing, encoding, town):
+    project.write("q.csv", f"question,answer\n{WHERE},{town}\n".encode(encoding))
+    code, out = importing(None)
+    assert code == 2 and "q.csv:2" in out and not (project / "cases").exists()
+    assert importing(None, "--encoding", encoding)[0] == 0
+    assert without_ids(project) == [{**DEPOT, "answer": [town]}]
+
+
+@pytest.mark.parametrize("name", ["klingon", "base64"])
+def test_what_is_no_encoding_of_text_is_refused(importing, name):
+    with pytest.raises(SystemExit, match="2"):
+        importing("question,answer\nA?,a", "--encoding", name)
+
+
+@pytest.mark.parametrize("has_actual_output", [True, False])
+def test_only_deepeval_joins_passages_with_a_bar(project, importing, has_actual_output):
+    table, more = "| Town |\n| --- |\n| Leeds |", {"actual_output": None} if has_actual_output else {}
+    rows = [{"input": WHERE, "expected_output": "Leeds", "context": it, **more} for it in ("One.\nTwo.|Three.", table)]
+    code, out = importing(lines(*rows), file="q.jsonl")
+    first = ["One.\nTwo.", "Three."] if has_actual_output else rows[0]["context"]
+    assert code == 0 and [it["context"] for it in imported(project)] == [first, table]
+    assert "is kept as one passage" in out
+
+
 def test_a_dry_run_shows_the_first_case_as_it_is_asked_and_writes_nothing(project, importing):
     code, out = importing(lines({**TOWNS, "history": HELLO}), "--dry-run", file="q.jsonl")
     assert code == 0 and not (project / "cases").exists()
@@ -283,14 +311,6 @@ def test_an_id_outlasts_a_new_row_and_a_corrected_answer(project, importing):
     importing(f"question,answer\nWhy?,Rain\n{WHERE},Leeds\nWho?,Ada")
     assert [it["id"] for it in imported(project)[1:]] == [it["id"] for it in before]
     assert before[0]["id"] == "q0007ceebb37ec8"  # users' recorded replies and reviews name it
-
-
-def test_a_lane_of_the_older_answers_keeps_its_numbering_and_its_copies(project, importing):
-    project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers"\n')
-    assert importing("question,answer\nWho?,Ada\nWho?,Ada")[0] == 0
-    assert [it["id"] for it in imported(project)] == ["q1", "q2"]
-    code, out = importing(lines({"input": [*HELLO, ASKED], "ideal": "a"}), "--split", "dev", file="q.jsonl")
-    assert code == 2 and '"history" needs like = "answers/v2"' in out
 
 
 def dealt(project, importing, rows, *options):
@@ -366,6 +386,39 @@ def test_parquet_gives_short_floats_days_and_classes_as_their_writer_shows_them(
     code, out = importing(None, "--map", "context=share", "--map", "group=day", file="q.parquet")
     assert code == 0, out
     assert without_ids(project) == [{"question": "A?", "answer": ["Leeds"], "context": "0.1", "group": "2020-01-02"}]
+
+
+@pytest.mark.slow
+def test_a_parquet_column_that_python_cannot_hold_matters_only_when_it_is_used(project, importing):
+    require(find_spec("pyarrow"), "the readers extra")
+    import pyarrow.parquet
+
+    instant, moment = 1_600_000_000_123_456_789, pyarrow.timestamp("ns")
+    message = pyarrow.struct({"role": pyarrow.string(), "content": pyarrow.string(), "at": moment})
+    columns = {
+        "messages": pyarrow.array([[{**ASKED, "at": instant}]], pyarrow.list_(message)),
+        "answer": ["Leeds"],
+        "group": pyarrow.array([instant], moment),
+        "took": pyarrow.array([1], pyarrow.duration("ns")),
+        "far": pyarrow.array([2**30], pyarrow.date32()),
+    }
+    pyarrow.parquet.write_table(pyarrow.table(columns), project / "q.parquet")
+    code, out = importing(None, "--map", "context=far", file="q.parquet")
+    assert code == 2 and 'row 1: "context"' in out
+    assert importing(None, file="q.parquet")[0] == 0
+    assert without_ids(project) == [{**DEPOT, "group": "2020-09-13 12:26:40.123456"}]
+
+
+def test_a_strict_workbook_is_refused_by_name(project, importing):
+    book = openpyxl.Workbook()
+    book.active.append(["question", "answer"])
+    book.save(project / "plain.xlsx")
+    with ZipFile(project / "plain.xlsx") as plain, ZipFile(project / "q.xlsx", "w") as strict:
+        for name in plain.namelist():
+            usual = rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006"
+            strict.writestr(name, re.sub(usual, rb"purl.oclc.org/ooxml/\1", plain.read(name)))
+    code, out = importing(None, file="q.xlsx")
+    assert code == 2 and "Strict Open XML" in out
 
 
 @pytest.mark.slow

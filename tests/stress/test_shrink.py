@@ -163,7 +163,7 @@ def test_a_holdout_is_never_saved_and_a_sealed_one_is_never_opened(project):
 OLD = '{"id": "a", "question": "Où?", "answer": ["là"]}'
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize(
     ("name", "text"),
     [
