@@ -132,7 +132,7 @@ def test_right_replies_pass_the_gate_and_half_answers_do_not(project, importing,
     rows = [{"question": TOWNS, "truth": SENTENCE, "must_contain": BOTH}, {"question": "Who?", "answerable": False}]
     assert importing(lines(*rows), file="q.jsonl")[0] == 0
     project.bot(f'return {reply!r} if "depot" in text else "I do not know."')
-    project.doit("gate", expect=code)
+    project.doit("gate", code=code)
     assert [it["passed"] for it in project.report(FAQ)["cases"]].count(False) == code
 
 
