@@ -21,9 +21,9 @@ def _sheet(text: TextIO, schema: Mapping[str, Any]) -> Iterator[Record]:
 
 
 def records(stream: BinaryIO, ending: str, schema: Mapping[str, Any], name: str = "") -> Iterator[Record]:
-    """`ending` is the file's suffix, `schema` is that of one case, and `name` is the file's, for a warning."""
+    """`ending` is the file's suffix, and `schema` is that of one case."""
     try:
-        with decoding.decoded(stream, name) as text:
+        with decoding.decoded(stream) as text:
             if ending in (".csv", ".tsv"):
                 yield from _sheet(text, schema)
             else:

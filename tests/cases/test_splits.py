@@ -63,7 +63,7 @@ SAVED = {
 @pytest.mark.parametrize("name", SAVED)
 def test_the_same_cases_come_from_every_layout_encoding_and_line_ending(name):
     clean = parse("clean.jsonl", JSONL)
-    for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"):
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"):
         for ending in ("\n", "\r\n", "\r"):
             cases = parse(name, SAVED[name].replace("\n", ending).encode(encoding))
             assert list(cases) == CASES and cases.sha256() == clean.sha256(), (encoding, ending)
@@ -74,8 +74,8 @@ def test_a_spreadsheet_gives_the_very_same_report(project):
     project.doit()
     expected = project.evidence()
     clean.unlink()
-    project.write(f"cases/{COMPOSITION}/public.csv", SAVED["semicolons.csv"].replace("\n", "\r\n").encode("cp1252"))
-    assert "was read as Windows-1252" in project.doit().out
+    project.write(f"cases/{COMPOSITION}/public.csv", SAVED["semicolons.csv"].replace("\n", "\r\n").encode("utf-8-sig"))
+    project.doit()
     assert project.evidence() == expected
 
 
@@ -133,12 +133,12 @@ REFUSED = {
     "numpy.csv": (TOP + ONE.replace(",B\n", ",['B' 'C']\n"), ':2: "expected_entailment_tokens" begins with ['),
     "blank.csv": (TOP + ONE.replace("What is A?", ""), ':2: "probe" is blank'),
     "nul.csv": (TOP + ONE.replace("What", "\0"), ":2: it holds a NUL"),
-    "bad-byte.jsonl": (JSONL.encode().replace(b"c3", b"c\xe9"), ":3: it is damaged or in an unknown encoding"),
+    "bad-byte.jsonl": (JSONL.encode().replace(b"c3", b"c\xe9"), ":3: it is not UTF-8"),
     "bad-byte-bom.csv": (b"\xef\xbb\xbf" + (TOP + ONE).encode() + b"\xe9", ":3: it is damaged"),
     "cut.csv": ((TOP + ONE).encode("utf-16")[:-1], ":2: it is damaged"),
     "japanese.csv": (
         (TOP + ONE.replace("What", "何、")).encode("cp932"),
-        ":2: it is damaged or in an unknown encoding",
+        ":2: it is not UTF-8",
     ),
     "workbook.csv": (b"PK\x03\x04\x14\x00", "it is a workbook"),
     "curly.jsonl": ("{“id”: 1}", ":1: it is not JSON, which needs straight double quotes"),
