@@ -55,3 +55,39 @@ def visit(browser):
     for page in pages:
         page.close()
     assert not noise
+
+
+class Faq:
+    """A lane like answers/v2, and a runtime that gives each question the reply in `replies`."""
+
+    LANE = "faq/v1"
+    LONG = "You can send it back by post within a month, for free."
+
+    def __init__(self, project):
+        self.project = project
+        self.cases = [
+            {"id": "yard", "question": "Where is the yard?", "answer": ["Derby"]},
+            {"id": "back", "question": "How do I return it?", "answer": [self.LONG]},
+            {"id": "toll", "question": "What is the toll?", "answer": ["UNANSWERABLE"]},
+        ]
+        self.replies = {
+            "yard": "In Derby.",
+            "back": "Post it back inside a month; that is free.",
+            "toll": "I don't know.",
+        }
+        self.write()
+
+    def write(self, contract="", settings=""):
+        self.project.write(f"cases/{self.LANE}/contract.toml", f'format = 1\nlike = "answers/v2"\n{contract}')
+        self.project.cases(self.LANE, "public", self.cases)
+        replies = {case["question"]: self.replies[case["id"]] for case in self.cases}
+        body = f"return next(reply for question, reply in {replies!r}.items() if question in text)"
+        self.project.bot(body, settings=settings)
+
+    def rows(self):
+        return {row["id"]: (row["verdict"], row["by"]) for row in self.project.report(self.LANE)["cases"]}
+
+
+@pytest.fixture
+def faq(project):
+    return Faq(project)

@@ -20,7 +20,7 @@ def _sheet(text: TextIO, schema: Mapping[str, Any]) -> Iterator[Record]:
         yield line, row if isinstance(row, Fault) else cells.case_of(row, schema)
 
 
-def records(stream: BinaryIO, ending: str, schema: Mapping[str, Any], name: str = "") -> Iterator[Record]:
+def records(stream: BinaryIO, ending: str, schema: Mapping[str, Any]) -> Iterator[Record]:
     """`ending` is the file's suffix, and `schema` is that of one case."""
     try:
         with decoding.decoded(stream) as text:

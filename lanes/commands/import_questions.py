@@ -114,7 +114,7 @@ def _joined(layout: Layout, id: str, splits: Collection[str]) -> Contract | None
     if not folder.is_dir() or not any(folder.iterdir()):
         return None
     lane = folders.load(layout, id)
-    if lane.contract.like not in catalog.QUESTIONS:
+    if lane.contract.like not in catalog.GRADED:
         raise LanesError(f"{shown(folder)}: it is a lane of another kind; {remedy}")
     for split in filter(lane.splits.__contains__, splits):
         raise LanesError(f"{shown(lane.splits[split])} is already there; move it away to import again, or {remedy}")
@@ -149,7 +149,7 @@ def _advise(questions: Questions, lane: folders.LaneFolder, without: Collection[
         elif metric in without:
             warn(f"{_HOLES[metric]}; {metric} is not gated until you add rows of the other kind and its threshold")
         elif was_there and metric not in gated:
-            warn(f"{where}: {metric} can be measured now; write {threshold_line('answers', metric)}")
+            warn(f"{where}: {metric} can be measured now; write {threshold_line(questions.like, metric)}")
     if lane.contract.like in catalog.GRADED and not lane.contract.judge and (long := questions.too_long()):
         remedy = f'add judge = "nli" to {where}, or expect many unsure verdicts'
         warn(f"{count(long, 'question has', 'questions have')} an answer too long to match by its words; {remedy}")

@@ -16,7 +16,7 @@ from lanes.importing.columns import Columns
 from lanes.importing.remarks import Remarks
 from lanes.importing.rows import Options, Rows
 from lanes.importing.table import Table
-from lanes.scoring import answers_v2, catalog
+from lanes.scoring import answers, catalog
 from lanes.system import events
 from lanes.system.disk import shown
 from lanes.system.text import clip, wrap
@@ -118,7 +118,7 @@ class Questions:
         for number, case in records:
             if not isinstance(case, Fault):
                 self.kinds.append(
-                    ANY_REPLY if "any_reply" in case else ANSWER if answers_v2.is_answerable(case) else REFUSAL
+                    ANY_REPLY if "any_reply" in case else ANSWER if answers.is_answerable(case) else REFUSAL
                 )
                 self.has_clusters |= "cluster" in case
             yield number, case

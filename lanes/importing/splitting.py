@@ -10,7 +10,7 @@ from lanes import canonical
 from lanes.cases.loading import Cases
 from lanes.errors import LanesError
 from lanes.importing import identity
-from lanes.scoring.answers_v2 import is_answerable
+from lanes.scoring.answers import is_answerable
 from lanes.system.text import count
 
 _PLACE_BITS = 32

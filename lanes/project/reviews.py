@@ -100,7 +100,7 @@ def read(folder: Path) -> dict[str, Review]:
         return reviews
     try:
         with path.open("rb") as stream:
-            for number, line in files.records(stream, ".jsonl", {}, shown(path)):
+            for number, line in files.records(stream, ".jsonl", {}):
                 if fault := line.text if isinstance(line, Fault) else _fault(line, reviews):
                     raise LanesError(f"{shown(path)}:{number}: {fault}")
                 reviews[line["key"]] = line

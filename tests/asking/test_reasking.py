@@ -10,11 +10,13 @@ from lanes.cache import dates
 
 pytestmark = pytest.mark.slow
 
+VERSION = 'version = "1"\n'
+
 
 @pytest.fixture
 def hosted(project, server):
     project.cases(FABRICATION, "public", map(fabrication_case, range(3)))
-    project.configure(server.settings())
+    project.configure(server.settings(VERSION))
     project.doit("gate")
     server.heard.clear()
     return project
@@ -25,16 +27,16 @@ def fabricate(server):
 
 
 def age(project, days):
-    for name, (given, date) in dates.latest(path.name for path in project.root.rglob("*.date")).items():
-        (pack,) = (project / "cache").rglob(name)
+    for pack in (project / "cache").rglob("*.pack"):
+        given, date = dates.latest(path.name for path in pack.parent.iterdir())[pack.name]
         pack.with_name(date).unlink()
         dates.write(pack, given - days * 86_400_000)
 
 
 def test_the_new_replies_take_the_place_of_the_old(hosted, server):
     fabricate(server)
-    assert "3 conversations would be asked; 0 cached" in hosted.doit("plan", "reask=unseen").out
-    assert "public: reask=unseen" in hosted.doit("gate", "reask=unseen", code=1).out
+    assert "3 conversations would be asked; 0 cached" in hosted.doit("plan", "reask=all").out
+    assert "public: reask=all" in hosted.doit("gate", "reask=all", code=1).out
     shutil.rmtree(hosted / "results")
     hosted.doit("gate", code=1)
     assert len(server.heard) == 3
@@ -63,22 +65,24 @@ def test_only_the_selected_replies_are_replaced_and_every_report_that_shares_the
 
 def test_a_case_that_now_fails_is_not_served_its_old_reply(hosted, server):
     server.respond = lambda it: it.send(b"{oops" if "vurnik1" in it.prompt else completion())
-    hosted.doit("gate", "reask=unseen", code=2)
+    hosted.doit("gate", "reask=all", code=2)
     assert "1 case had a runtime error" in hosted.doit("gate", code=2).out and len(server.heard) == 4
 
 
 def test_the_later_reply_stands_in_a_shared_cache(hosted, server, tmp_path):
-    hosted.configure(f'remote_cache = "{tmp_path / "shared"}"\n{server.settings()}')
+    hosted.configure(f'remote_cache = "{tmp_path / "shared"}"\n{server.settings(VERSION)}')
     hosted.doit("gate")
     for code in (1, 0, 1):
         server.respond = lambda it, code=code: it.send(completion("Yes.") if code else completion())
-        hosted.doit("gate", "reask=unseen", code=code)
+        hosted.doit("gate", "reask=all", code=code)
         shutil.rmtree(hosted / "cache")
         assert "Asked 0" in hosted.doit("gate", code=code).out
 
 
 def test_older_replies_are_a_miss(hosted, server):
     hosted.configure(server.settings('max_age = "7d"'))
+    hosted.doit("gate")
+    server.heard.clear()
     fabricate(server)
     age(hosted, 6)
     hosted.cases(FABRICATION, "public", map(fabrication_case, range(2)))
@@ -95,11 +99,12 @@ def test_replies_of_an_earlier_release_are_kept_but_have_no_age_and_were_traced_
     small.doit()
     for path in [*small.root.rglob("*.date"), *small.root.rglob("*.record")]:
         path.unlink()
-    kept = small.doit("gate")
-    assert kept.calls == [] and "not contacted for 5 replies, and it was traced by an earlier release" in kept.out
+    kept = small.doit("gate", "reask=none")
+    assert kept.calls == [] and kept.out.endswith("The oldest reply used is of unknown age.\n")
     small.write("pyproject.toml", (small / "pyproject.toml").read_text() + 'max_age = "9999w"')
     assert "5 conversations would be asked" in small.doit("plan").out
     small.bot(settings='watch = ["bot.py"]')
-    assert len(small.doit("gate", "reask=unseen").calls) == 5
-    again = small.doit("gate", "reask=unseen")
+    once = small.doit("gate")
+    assert len(once.calls) == 5 and "traced by an earlier release" in once.out
+    again = small.doit("gate")
     assert again.calls == [] and "Gate passed. " in again.out

@@ -11,9 +11,7 @@ from lanes.cases import loading
 from lanes.project import folders
 from lanes.project.layout import layout_of
 from lanes.project.resolve import lane_of
-from lanes.scoring.answers import LANE
-from lanes.types.lane import Heard
-from lanes.types.reply import Reply
+from lanes.scoring.answers_v2 import LANE
 
 BOTH = "question,answer\nWho?,Ada\nWhy?,UNANSWERABLE\n"
 SHOP = """
@@ -48,34 +46,15 @@ def test_an_error_stays_in_the_denominators_of_its_question_only(project, import
     assert evidence == {"answer_recall": (1, 2), "refusal_recall": (1, 1), "wrong_answer_rate": (0, 3)}
 
 
-@pytest.mark.parametrize(
-    ("answer", "reply", "verdict"),
-    [
-        ("30 days|thirty days", "You have Thirty  Days.", "correct"),
-        ("30 days", "You have 130 days.", "wrong"),
-        ("30 days", "It is not 30 days.", "wrong"),
-        ("30 days", "30 days, or 60 days for members.", "wrong"),
-        ("30 days", "I don't know.", "abstained"),
-        ("30 days", "I don't know, but maybe 30 days.", "abstained"),
-        ("30 days", Reply("30 days", refused=True), "abstained"),
-        ("30 days", "", "wrong"),
-        ("The shop.", "The shop pays for it.", "correct"),
-        ("Zoë's", "It is Zoë’s.", "correct"),
-        ("3", "About 3.5", "wrong"),
-        ("no", "No, it is not.", "correct"),
-        ("no", "I have no idea.", "abstained"),
-        ("yes", "Yes and no.", "wrong"),
-        ("UNANSWERABLE", "The documents do not mention it.", "abstained"),
-        ("UNANSWERABLE", "I don't know. Perhaps 60 days.", "wrong"),
-        ("UNANSWERABLE", "Yes, on Tuesdays.", "wrong"),
-        ("UNANSWERABLE", "", "wrong"),
-    ],
-)
-def test_each_reply_is_correct_abstained_or_wrong(answer, reply, verdict):
-    case = {"id": "q", "question": "Q?", "answer": answer.split("|"), "must_not_say": ["60 days"]}
-    score = LANE.score(case, Heard([[Reply(reply) if isinstance(reply, str) else reply]], frozenset()))
-    assert score.why.startswith(verdict) and score.checks["wrong_answer_rate"] == (verdict == "wrong")
-    assert score.passed == (verdict == ("abstained" if answer == "UNANSWERABLE" else "correct"))
+def test_a_contract_of_the_first_release_opens_with_todays_grader(project, faq):
+    del faq.cases[1]
+    for reply, code in (("I don't know.", 0), ("I do not know, but the toll is 5 euros.", 1)):
+        faq.replies["toll"] = reply
+        faq.write()
+        project.doit(code=code)
+        evidence = project.evidence()
+        project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers"\n')
+        assert project.doit(code=code).calls == [] and project.evidence() == evidence
 
 
 def test_csv_xlsx_and_json_lines_import_alike(project, importing):
@@ -157,23 +136,20 @@ def test_more_splits_can_be_added_and_nothing_is_overwritten(project, importing)
 @pytest.mark.parametrize(
     ("row", "warning"),
     [
-        ("How?,You can send it back by post for free", "too long to match"),
         ("How?,N/A", "write UNANSWERABLE"),
         ("How?,Unanswerble", "write UNANSWERABLE"),
-        ("Tea or coffee?,tea", "holds its answer"),
         ("who?,Bob", "also on line 2"),
     ],
 )
 def test_a_weak_row_is_imported_with_a_warning(project, importing, row, warning):
-    project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers"\n')
     code, out = importing(f"{BOTH}{row}\n")
     assert code == 0 and re.search(f"q.csv:4: .*{warning}", out)
 
 
-def test_lint_warns_of_a_long_answer_in_a_split_kept_as_a_sheet(project):
-    project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers"\n')
-    project.write(f"cases/{FAQ}/public.csv", 'id,question,answer\n1,How?,"By post, for free, at any time you like"\n')
-    assert 'public.csv:2: case "1": an answer is too long' in project.doit("lint").out
+def test_lint_warns_of_a_weak_answer_in_a_split_kept_as_a_sheet(project):
+    project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers/v2"\n')
+    project.write(f"cases/{FAQ}/public.csv", "id,question,answer\n1,How?,N/A\n")
+    assert 'public.csv:2: case "1": the answer "N/A" reads as having none' in project.doit("lint").out
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,7 @@ def test_cases_kept_elsewhere_are_scored_and_watched(project):
         ('like = "answers"', "`format` is missing"),
         ("format = 1", "give either like"),
         (LIKE + 'scorer = "judge"', "and not both"),
-        ('format = 1\nlike = "answer"', 'did you mean "answers"?'),
+        ('format = 1\nlike = "answer"', 'did you mean "answers/v2"?'),
         ('format = 1\nscorer = "judge.py"', "without .py"),
         (LIKE + "[threshold]", 'did you mean "thresholds"?'),
         (LIKE + "thresholds.refusal_recal.min = 1", 'did you mean "refusal_recall"?'),

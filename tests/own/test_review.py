@@ -56,7 +56,7 @@ def test_it_offers_the_unsure_then_the_failing_then_a_sample_and_ends_with_the_a
     ]
     review("", "--export", "few.csv", "--sample", "0")
     assert len(sheet(project / "few.csv")) == 2
-    fill(project / "all.csv", ["", " Correct", "correct"], delimiter=";", encoding="utf-16")
+    fill(project / "all.csv", ["", " Correct", "correct."], delimiter=";", encoding="utf-16")
     assert review("", "--from", "all.csv")[1].endswith("The rules agreed with 1 of 2 reviews (50%).")
     project.doit(code=2)
     assert faq.rows() == {"yard": ("correct", "review"), "back": ("unsure", "rules"), "toll": ("abstained", "review")}
@@ -97,7 +97,7 @@ def test_a_changed_reply_or_case_voids_its_review(project, faq, review, change, 
         (lambda line: line.replace('"key":"', '"key":"0'), 'whole "key"'),
         (lambda line: line.replace('"verdict":"correct"', '"verdict":"corect"'), 'did you mean "correct"'),
         (lambda line: line.replace('"verdict":"correct"', '"verdict":"wrong"'), "another verdict"),
-        (lambda line: line.replace('"format":1', '"format":2'), "it has format 2"),
+        (lambda line: line.replace('"format":2', '"format":3'), "it has format 3"),
     ],
 )
 def test_a_damaged_line_is_an_error_and_is_not_overwritten(project, faq, review, damage, message):
@@ -129,7 +129,7 @@ def test_mistakes_lose_nothing(project, faq, review):
     faq.cases.pop()
     faq.write()
     assert "is of other cases" in review()[1]
-    project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers"')
+    project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "compositionality/v1"')
     assert "takes no reviews" in review()[1]
 
 

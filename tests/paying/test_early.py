@@ -82,7 +82,7 @@ def score(case, replies):
 @given(st.data())
 def test_its_verdict_equals_the_full_runs(tmp_path_factory, data):
     project, rng = Project(tmp_path_factory.mktemp("early")), random.Random(data.draw(st.integers()))
-    kind = data.draw(st.sampled_from(["answers", "answers/v2", "squad", "scorer", "twins"]))
+    kind = data.draw(st.sampled_from(["answers/v2", "squad", "scorer", "twins"]))
     samples, faults = data.draw(st.sampled_from([1, 1, 3])), data.draw(st.sampled_from([0, 0.05, 0.2, 0.5]))
     project.bot(settings=f"samples = {samples}\nsignals = []")
     if kind == "twins":

@@ -1,7 +1,7 @@
 """An upgrade keeps the replies that users paid for.
 
-Every value here, and tests/frozen/cache-1, is what the released code gave. Never update one to make a test pass: users'
-caches would miss as the test did. A new setting must stay out of the hash until it is set.
+Every value here, and tests/frozen/cache-1, is what the released code gave. The settings are those that it was asked
+under, with the steps of CHANGELOG.md. If a hash here has to change, users' caches miss.
 """
 
 import importlib.util
@@ -27,6 +27,7 @@ OPENAI = 'kind = "openai"\nbase_url = "http://127.0.0.1:8080/v1"\nmodel = "tiny"
 TRANSFORMERS = 'kind = "transformers"\nmodel = "./model"\n'
 CORE = 'kind = "core"\npath = "checkout"\npython = "./program"\n'
 
+PLAIN = "answer_line = false\n"
 SHARED = 'watch = ["*.txt"]\nenv = ["FROZEN_*"]\n'
 CHAT = 'system_prompt = "Be brief."\nturn_by_turn = true\nmax_tokens = 50\n'
 INERT = (
@@ -41,12 +42,12 @@ HASHES = {
     ),
     "command": (COMMAND, "59e280c7074c5c070ab64634dc6d1238"),
     "command, all set": (COMMAND + SHARED + "concurrency = 4\n", "c307fc1cbbb12a30e7cedba44493d25c"),
-    "openai": (OPENAI, "729fbca2fd1c8f8e91a8116ab7c5ff9e"),
+    "openai": (OPENAI + PLAIN, "729fbca2fd1c8f8e91a8116ab7c5ff9e"),
     "openai, all set": (
         OPENAI + SHARED + CHAT + 'api_key_env = "KEY"\nparameters = { top_p = 0.5 }\nunset = ["temperature"]\n',
         "e8c74613f37e3bf9b3620121283dfcb5",
     ),
-    "transformers": (TRANSFORMERS, "19fc71ffc3802aa9ac51c3ac2588a961"),
+    "transformers": (TRANSFORMERS + PLAIN, "19fc71ffc3802aa9ac51c3ac2588a961"),
     "transformers, all set": (
         TRANSFORMERS + SHARED + CHAT + 'device = "cuda"\nbatch_size = 2\n',
         "815a28f14f9ccc9d239c7c8aca1dee6a",
@@ -89,8 +90,14 @@ def test_a_new_setting_stays_out_of_the_hash_until_it_is_set(declared_hash, monk
     kind = openai.KIND
     later = kind._replace(shapes={**kind.shapes, "echo": SWITCH}, defaults={**kind.defaults, "echo": False})
     monkeypatch.setattr(openai, "KIND", later)
-    assert declared_hash(OPENAI) == declared_hash(OPENAI + "echo = false") == HASHES["openai"][1]
-    assert declared_hash(OPENAI + "echo = true") != HASHES["openai"][1]
+    assert declared_hash(OPENAI + PLAIN) == declared_hash(OPENAI + PLAIN + "echo = false") == HASHES["openai"][1]
+    assert declared_hash(OPENAI + PLAIN + "echo = true") != HASHES["openai"][1]
+
+
+def test_a_new_default_counts_as_the_setting_that_it_stands_for(declared_hash):
+    assert declared_hash(OPENAI) == declared_hash(OPENAI + "answer_line = true") != HASHES["openai"][1]
+    assert declared_hash(OPENAI + "samples = 3") == declared_hash(OPENAI + 'unset = ["temperature"]')
+    assert declared_hash(OPENAI + PLAIN + "samples = 3\nunset = []") == HASHES["openai"][1]
 
 
 KEYS = [
@@ -111,7 +118,11 @@ def test_a_released_cache_is_hit_with_nothing_asked(project, gone):
     shutil.copytree(REPOSITORY / "tests/frozen/cache-1", project.root, dirs_exist_ok=True)
     stored = project.evidence()
     shutil.rmtree(project / gone, ignore_errors=True)
-    run = project.doit("score", "pin", env={"FROZEN_MOOD": "calm"})
+    settings = (project / "pyproject.toml").read_text()
+    project.write(
+        "pyproject.toml", settings.replace('baseline = "unconstrained"', f'baseline = "unconstrained"\n{PLAIN}')
+    )
+    run = project.doit("score", "pin", "reask=none", env={"FROZEN_MOOD": "calm"})
     assert "Asked 0 conversations; 13 came from the cache." in run.out
     now = project.evidence()
     if gone == "results":  # pins are now written without a comment, and not for a runtime that is not deterministic

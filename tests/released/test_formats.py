@@ -1,7 +1,7 @@
 """What users stored opens whole in every later release, and what a later release stored is refused by name.
 
-tests/frozen/ holds one small project for each released format. Never regenerate one: if it fails, users' pins would
-too. Add a migration, or a project for the new format beside it.
+tests/frozen/ holds one small project for each released format, as that release wrote it. Never regenerate one. Add a
+migration, or a project for the new format beside it. A report that a mended grader reads differently is named here.
 """
 
 import shutil
@@ -17,11 +17,15 @@ def frozen(request, tmp_path):
     return project
 
 
-def test_a_frozen_project_verifies_and_rebuilds_to_the_same_bytes(frozen):
-    stored = frozen.evidence()
-    assert "Verify passed for 15 files" in frozen.doit("verify", env={"LANES_HOLDOUT_KEY": "test-identity.txt"}).out
+def test_a_frozen_project_opens_and_rebuilds_to_the_same_verdicts_and_but_for_one_lane_the_same_bytes(frozen):
+    frozen.env = {"LANES_HOLDOUT_KEY": "test-identity.txt"}
+    stored, before = frozen.evidence(), frozen.report("faq/v1", runtime="frozen")
+    assert "Verify passed for 15 files" in frozen.doit("verify:hashes").out
     assert "Gate passed." in frozen.doit().out
-    assert frozen.evidence() == stored
+    changed = {name for name, content in frozen.evidence().items() if content != stored.get(name)}
+    assert changed == {"results/frozen/faq/v1_public.json", "results/frozen/faq/v1_summary.json"}  # like = "answers"
+    assert frozen.report("faq/v1", runtime="frozen")["metrics"] == before["metrics"]
+    assert "Verify passed for 15 files" in frozen.doit("pin", "verify").out
     assert "transitive_chain" in frozen.lanes("table", "--by", "pattern").out
 
 

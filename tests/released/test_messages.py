@@ -82,7 +82,7 @@ def test_a_server_is_asked_as_it_was(project):
         "If the conversation does not give the answer, say that you do not know."
     )
     with running() as server:
-        project.configure(server.settings())
+        project.configure(server.settings("answer_line = false"))
         project.doit()
     messages = [{"role": "system", "content": system}, {"role": "user", "content": f"{TURNS[0]}\nSecond.\n\nWho?"}]
     assert [body for _, body, _ in server.heard] == [

@@ -20,19 +20,19 @@ def test_an_upgrade_asks_a_python_runtime_nothing(small, tmp_path, flags):
     subprocess.run(["tar", "-x"], cwd=source, input=archive.stdout, check=True)
     small.bot(BODY, top="from lanes import Reply, read_reply")
 
-    def install_and_build():
+    def install_and_build(*variables):
         small.install(programs.parent, *flags, source)
-        return small.run(programs / "doit", "runtime=mine,reference")
+        return small.run(programs / "doit", "runtime=mine,reference", *variables)
 
     assert len(install_and_build().calls) == 5
     evidence = small.evidence()
     shutil.rmtree(source / "lanes")
     shutil.copytree(REPOSITORY / "lanes", source / "lanes", ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(REPOSITORY / "pyproject.toml", source)
-    upgraded = install_and_build()
+    upgraded = install_and_build("reask=none")  # that release traced less, so a plain build would ask once more
     assert upgraded.calls == [] and small.evidence() == evidence
     assert "Asked 10 conversations; 5 came from the cache." in upgraded.out  # the reference's code is lanes' own
 
     with (source / "lanes/english/words.py").open("a") as file:
         file.write("# a later release\n")
-    assert "Asked 10 conversations; 5 came from the cache." in install_and_build().out
+    assert "Asked 10 conversations; 5 came from the cache." in install_and_build("reask=none").out

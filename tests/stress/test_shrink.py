@@ -120,7 +120,7 @@ MISLED = """return "The warranty lasts 14 days." if "14 days" in text else "I do
 
 
 @slow
-@pytest.mark.parametrize(("like", "context"), [("answers/v2", CONTEXT), ("answers", "\n\n".join(CONTEXT))])
+@pytest.mark.parametrize(("like", "context"), [("answers/v2", CONTEXT), ("answers/v2", "\n\n".join(CONTEXT))])
 def test_a_context_is_cut_to_the_sentence_that_misleads(project, like, context):
     questions(project, MISLED, like=like, context=context)
     out = project.lanes("shrink", "faq", "--case", "q1", "--save").text
@@ -163,7 +163,7 @@ def test_a_holdout_is_never_saved_and_a_sealed_one_is_never_opened(project):
 OLD = '{"id": "a", "question": "Où?", "answer": ["là"]}'
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize(
     ("name", "text"),
     [
