@@ -12,17 +12,18 @@ from lanes.cache.shelf import version_hash
 from lanes.project.selection import Job
 from lanes.reports.ownership import in_the_way, is_foreign
 from lanes.system import disk, events
-from lanes.system.masking import is_secret_field, mask
+from lanes.system.credentials import names_a_secret
+from lanes.system.masking import MASKED, Secrets
 from lanes.versions.observer import describe
 from lanes.versions.outputs import PROVENANCE
 
 
-def _masked(value: Any) -> Any:
+def _masked(value: Any, secrets: Secrets) -> Any:
     if isinstance(value, Mapping):
-        return {mask(key): "[masked]" if is_secret_field(key) else _masked(item) for key, item in value.items()}
+        return {key: MASKED if names_a_secret(key) else _masked(item, secrets) for key, item in value.items()}
     if isinstance(value, (list, tuple)):
-        return list(map(_masked, value))
-    return mask(value) if isinstance(value, str) else value
+        return [_masked(item, secrets) for item in value]
+    return secrets.mask(value) if isinstance(value, str) else value
 
 
 def _described(usage: Usage) -> dict[str, Any]:
@@ -56,6 +57,6 @@ def record(job: Job, sha256: str, usages: Iterable[Usage]) -> None:
         "lanes": lanes.__version__,
         "python": platform.python_version(),
         "system": f"{platform.system()} {platform.machine()}",
-        "runtimes": {usage.runtime.name: _masked(_described(usage)) for usage in usages},
+        "runtimes": {it.runtime.name: _masked(_described(it), Secrets(it.runtime.own)) for it in usages},
     }
     disk.publish(path, [json.dumps({"reports": reports}, indent=1, sort_keys=True, default=str).encode(), b"\n"])

@@ -17,9 +17,8 @@ from lanes.runtimes.meter import Meter
 from lanes.runtimes.protocol import Failure, RuntimeStopped
 from lanes.runtimes.settings import Launch
 from lanes.system import events
-from lanes.system.masking import learn, mask
+from lanes.system.masking import Secrets, shortened
 from lanes.system.process import Process
-from lanes.system.text import clip
 from lanes.types.runtime import Request, Runtime
 
 _QUEUED_SECONDS = 0.05
@@ -35,9 +34,10 @@ OnTrace = Callable[[Sequence[Sequence[str]]], None]
 
 class Child:
     def __init__(
-        self, runtime: Runtime, launch: Launch, root: Path, seed: int, on_trace: OnTrace, meter: Meter
+        self, runtime: Runtime, launch: Launch, root: Path, seed: int, on_trace: OnTrace, meter: Meter, secrets: Secrets
     ) -> None:
         self._runtime, self.launch, self._on_trace, self._meter = runtime, launch, on_trace, meter
+        self._secrets = secrets
         files = [meter.allowance.file] if meter.allowance and launch.has_tab else []
         changed = {**os.environ, "PYTHONHASHSEED": str(seed), **launch.environment}
         try:
@@ -156,17 +156,17 @@ class Child:
             self._meter.reached = self._meter.reached or message["over_budget"]
             self._meter.note(message, None, False, has_tab=True)
             return None
-        outcome = protocol.outcome(message, len(request.turns))
+        outcome = protocol.outcome(message, len(request.turns), self._secrets.mask_reply)
         began = None if has_tab else self._first_in_flight.get(str(message["id"]))
         self._meter.note(message, began and time.monotonic() - began, type(outcome) is bytes, has_tab=has_tab)
         return request, outcome
 
     def _fault(self, line: bytes, problem: str) -> None:
-        shown = clip(mask(line.decode(errors="replace"), self.launch.secrets))
+        shown = shortened(line.decode(errors="replace"), 200)
         self.broken = self.broken or Failure("protocol", f"it wrote a line {problem}\n{shown}")
 
     def _on_notice(self, message: dict[str, Any]) -> None:
-        learn(message.get("secrets", {}))
+        self._secrets.learn_variables(message.get("variables", {}))
         if "fatal" in message:
             self.fatal = self.fatal or message["fatal"]
             self._meter.note(message, None, False, has_tab=True)

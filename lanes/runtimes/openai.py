@@ -3,17 +3,19 @@
 import os
 import re
 from pathlib import Path
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from lanes.errors import LanesError
 from lanes.runtimes import chat, served, wiring
 from lanes.runtimes.settings import TABLE, TEXT, TEXTS, Kind, Launch, Shape
-from lanes.system.masking import SHORTEST_KEY, is_secret
+from lanes.system.credentials import is_dummy
 from lanes.types.runtime import Runtime
 from lanes.versions import unseen
 
 _STANDARD = ("temperature", "max_tokens")
 _OURS = ("model", "messages", "stream", "n")
+_LONG_KEY = 8
+"""A shorter one may stand in a setting by chance."""
 _USE_A_VARIABLE = "put the key in an environment variable, and name that in `api_key_env`"
 
 
@@ -22,7 +24,7 @@ def _check_url(where: str, base_url: str) -> None:
     if not served.is_address(base_url):
         raise LanesError(f'{where}: `base_url` must be an address like "http://127.0.0.1:8080/v1"')
     url = urlsplit(base_url)
-    if "@" in url.netloc or any(is_secret(name) for name, _ in parse_qsl(url.query)):
+    if "@" in url.netloc or served.keys_in(url.query):
         raise LanesError(f"{where}: `base_url` holds a password or a key; {_USE_A_VARIABLE}")
     if url.path.rstrip("/").endswith("/chat/completions"):
         raise LanesError(f"{where}: leave /chat/completions out of `base_url`; lanes adds it")
@@ -35,7 +37,7 @@ def _check(runtime: Runtime) -> None:
         raise LanesError(f"{where}: `api_key_env` is not the name of a variable; {_USE_A_VARIABLE}")
     key = os.environ.get(own["api_key_env"], "").strip()
     for name, value in own.items():
-        if len(key) >= SHORTEST_KEY and (key in str(value) or key in unquote(str(value))):
+        if len(key) >= _LONG_KEY and not is_dummy(key) and (key in str(value) or key in unquote(str(value))):
             raise LanesError(f"{where}: `{name}` holds the key itself; remove it there, as lanes sends it in a header")
     for name in own["parameters"]:
         if name in _OURS or name == "max_tokens":

@@ -4,6 +4,7 @@ import select
 import time
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Protocol
@@ -14,7 +15,7 @@ from lanes.runtimes.meter import Meter
 from lanes.runtimes.protocol import Failure, RuntimeStopped
 from lanes.runtimes.settings import Launch
 from lanes.system import events
-from lanes.system.masking import learn, mask
+from lanes.system.masking import Secrets
 from lanes.system.text import quoted
 from lanes.types.runtime import Request, Runtime
 from lanes.versions.observer import Observer
@@ -94,7 +95,7 @@ class Pool:
             self.meter.check()
         except RuntimeStopped as stopped:
             self._kill()
-            first, _, rest = self._masked(str(stopped)).strip().partition("\n")
+            first, _, rest = self._secrets.mask(str(stopped)).strip().partition("\n")
             if first.startswith("Traceback"):
                 first, rest = "it failed while starting", f"{first}\n{rest}"
             raise RuntimeStopped(f'runtime "{self._runtime.name}": {first}\n{quoted(rest)}'.strip()) from None
@@ -102,8 +103,11 @@ class Pool:
             self._kill()
             raise
 
-    def _masked(self, text: str) -> str:
-        return mask(text, self._launch.secrets if self._launch else ())
+    @cached_property
+    def _secrets(self) -> Secrets:
+        secrets = Secrets(self._runtime.own, self._observer.outputs.cases)
+        secrets.learn_files(self._root)
+        return secrets
 
     def _start(self) -> Child:
         if self._launch is None:
@@ -114,9 +118,10 @@ class Pool:
             if launch.hello and launch.has_tab:
                 launch = launch._replace(hello={**launch.hello, **self.meter.for_worker()})
             self._launch = launch._replace(environment={**launch.environment, **self._environment})
-            learn(self._runtime.own)
-        self._children.append(Child(self._runtime, self._launch, self._root, self._seed, self._on_trace, self.meter))
-        return self._children[-1]
+            self._secrets.learn_settings((launch.hello or {}).get("settings", {}))  # with what its kind has added
+        child = Child(self._runtime, self._launch, self._root, self._seed, self._on_trace, self.meter, self._secrets)
+        self._children.append(child)
+        return child
 
     def _hand_out(self, requests: Iterator[Request]) -> bool:
         """Fill each child's window. False when nothing is left to wait for."""
@@ -167,7 +172,7 @@ class Pool:
             if child.broken:
                 results += self._replace(child, child.broken)
             elif self._echo and arrived and (printed := child.process.take_stderr().strip()):
-                events.note(quoted(self._masked(printed)), "dim")
+                events.note(quoted(self._secrets.mask(printed)), "dim")
         return results
 
     def _noted(self, child: Child, result: Result, *, broke_it: bool = False) -> Result:
@@ -185,8 +190,8 @@ class Pool:
         return request, failure
 
     def _with_stderr(self, child: Child, details: str) -> str:
-        printed = self._masked(child.process.take_stderr()).strip().splitlines()[-15:]
-        lines = [self._masked(details).strip()[-4000:]]
+        printed = self._secrets.mask(child.process.take_stderr()).strip().splitlines()[-15:]
+        lines = [self._secrets.mask(details).strip()[-4000:]]
         if printed:
             lines += ["its stderr ends:", *(line if len(line) <= 300 else f"...{line[-300:]}" for line in printed)]
         return "\n".join(lines)

@@ -1,6 +1,6 @@
 """The build's end of the runtime protocol: what counts as an answer, and how it is stored."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import orjson
@@ -9,7 +9,7 @@ from lanes import canonical, limits
 from lanes.errors import LanesError
 from lanes.grading.reasoning import UNFINISHED, may_hold_reasoning, without_reasoning
 from lanes.runtimes.worker.engine import sendable
-from lanes.system.text import clip
+from lanes.system.masking import shortened
 from lanes.types.reply import FIELDS
 
 ERROR_WORDS = ("exception", "timeout", "protocol", "incomplete")
@@ -39,7 +39,7 @@ def parse(line: bytes) -> dict[str, Any]:
     return message
 
 
-def _reply(given: Any) -> dict[str, Any]:
+def _reply(given: Any, mask: Callable[[str], str]) -> dict[str, Any]:
     if type(given) is str:
         given = {"surface": given}
     elif type(given) is not dict or given.get("surface") is None:
@@ -52,14 +52,14 @@ def _reply(given: Any) -> dict[str, Any]:
             continue
         wanted = FIELDS[name]
         if type(value) is not wanted or (wanted is int and not 0 <= value < 1 << 53):
-            raise ValueError(f'"{name}" is {clip(repr(value), 60)}; it must be {_DESCRIPTIONS[wanted]}')
+            raise ValueError(f'"{name}" is {shortened(repr(value), 60)}; it must be {_DESCRIPTIONS[wanted]}')
         if wanted is str and len(value) > limits.REPLY_CHARACTERS:
             raise ValueError(f'"{name}" is longer than the limit of {limits.REPLY_CHARACTERS:,} characters')
-        reply[name] = value
+        reply[name] = mask(value) if wanted is str else list(map(mask, value)) if wanted is list else value
     return reply
 
 
-def outcome(message: Mapping[str, Any], turns: int) -> bytes | Failure:
+def outcome(message: Mapping[str, Any], turns: int, mask: Callable[[str], str] = str) -> bytes | Failure:
     """The replies of one conversation as canonical JSON, or why there are none."""
     if message.get("error") is not None:
         word = message.get("kind")
@@ -68,7 +68,7 @@ def outcome(message: Mapping[str, Any], turns: int) -> bytes | Failure:
     if type(given) is not list or len(given) != turns:
         return Failure("protocol", f'"turns" must be a list with one reply for each turn, {turns} here')
     try:
-        replies = list(map(_reply, given))
+        replies = [_reply(reply, mask) for reply in given]
         for reply in replies:
             if may_hold_reasoning(reply["surface"]) and without_reasoning(reply["surface"]) is None:
                 return Failure("incomplete", UNFINISHED)

@@ -13,6 +13,7 @@ from lanes.runtimes.protocol import RuntimeStopped
 from lanes.runtimes.python import worker
 from lanes.runtimes.settings import Launch, Shape
 from lanes.runtimes.worker import placeholders
+from lanes.system.credentials import is_dummy, names_a_secret
 from lanes.system.masking import is_secret, is_secret_field
 from lanes.types.runtime import Runtime
 from lanes.versions.observer import Observer
@@ -34,12 +35,17 @@ def is_address(text: str) -> bool:
     return url.scheme in ("http", "https") and has_host and not re.search(r"[\s#]", text)
 
 
+def keys_in(query: str) -> list[str]:
+    """Those that are named so. Any other is only masked."""
+    named = (value for name, value in parse_qsl(query) if is_secret_field(name) and names_a_secret(name))
+    return [value for value in named if not is_dummy(value)]
+
+
 def holds_a_secret(text: str) -> bool:
     """Written out, and not as a placeholder."""
     address, _, query = placeholders.PLACEHOLDER.sub("{it}", text).partition("?")
     user = address.partition("://")[2].partition("/")[0].rpartition("@")[0]
-    secrets = [user.rpartition(":")[2], *(value for name, value in parse_qsl(query) if is_secret_field(name))]
-    return any(secret and not placeholders.used(secret) for secret in secrets)
+    return any(secret and not placeholders.used(secret) for secret in [user.rpartition(":")[2], *keys_in(query)])
 
 
 def check_headers(runtime: Runtime, allowed: Collection[str] = ()) -> None:
@@ -74,7 +80,5 @@ def launch(runtime: Runtime, root: Path, engine: str, settings: Mapping[str, Any
             raise RuntimeStopped(f"{shown} is not set; export it")
         if name in placeholders.variables(settings["headers"]) and not re.fullmatch(_HEADER_TEXT, value):
             raise RuntimeStopped(f"{shown} has a character that no key or header has; export it again")
-    own = {**settings, "timeout": runtime.timeout, "variables": names}
-    return worker(runtime._replace(own=own), root, engine)._replace(
-        secrets=tuple(names), may_be_down=True, has_tab=True
-    )
+    own = {**settings, "timeout": runtime.timeout}
+    return worker(runtime._replace(own=own), root, engine)._replace(may_be_down=True, has_tab=True)

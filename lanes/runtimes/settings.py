@@ -45,8 +45,6 @@ class Launch(NamedTuple):
     and takes conversations in order, so more can be queued than are in flight."""
     environment: Mapping[str, str | None] = {}
     """Variables to set or, with None, to remove."""
-    secrets: tuple[str, ...] = ()
-    """Variables to mask in messages, whatever they are called."""
     may_be_down: bool = False
     """It reports another machine's failures, so a message of failure does not show that the runtime works."""
     has_tab: bool = False

@@ -1,45 +1,198 @@
-"""Keeps the values of secret variables out of messages and provenance."""
+"""Keeps secrets out of messages, provenance and replies.
 
+A message loses whatever may be a secret, since a word too many costs little there. A reply is evidence, so it loses
+only what plainly is one, and never what the cases themselves hold.
+"""
+
+import json
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
+
+from lanes.system import credentials
+from lanes.system.credentials import is_dummy, may_be_a_key, names_a_password, names_a_secret, names_a_setting
+
+MASKED = "[masked]"
 
 _SECRET_ENDINGS = ("KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIAL", "CREDENTIALS")
-_SHORTEST = 4  # masking "1" or "on" everywhere would garble messages and hide nothing
-SHORTEST_KEY = 8
-"""A shorter API key is a placeholder, like "none" or "ollama", and may stand in a reply as an ordinary word."""
-
-_learned: set[tuple[str, str]] = set()
+_VARIABLE = r"\{env:(\w+)\}"
+_STANDS_IN = r"(\w+ )?(\[[\w-]+\]?|\{[\w:]+\}?)"
+"""A mask or a placeholder, where a secret would be."""
+_SETTING_IN_A_FILE = r"""(?m)^[ \t]*(?:export )?(\w+) ?= ?(?:"(.*)"|'(.*)'|(\S*))"""
 
 
 @lru_cache(maxsize=1024)
 def is_secret(name: str) -> bool:
-    """By whole words: OPENAI_API_KEY is a secret, MAX_TOKENS and KEYWORDS are not."""
+    """Whether a variable is kept out of cache keys. Changing this would cost users their replies."""
     return any(word.endswith(_SECRET_ENDINGS) for word in name.upper().replace("-", "_").split("_"))
 
 
 def is_secret_field(name: str) -> bool:
-    """For the name of a setting, a header or a parameter. Which variables are secret is part of users' cache keys."""
+    """The same, for the name of a setting, a header or a parameter."""
     return is_secret(name) or name.lower().replace("_", "-").rpartition("-")[2] in ("authorization", "auth", "cookie")
 
 
-def secrets(also: tuple[str, ...] = ()) -> dict[str, str]:
-    """This process's secret variables, and those named in `also`."""
-    return {name: value for name, value in os.environ.items() if name in also or is_secret(name)}
+def shortened(text: str, limit: int) -> str:
+    """On one line. It is cut between words, since masking comes later and would miss half of a secret."""
+    words = " ".join(text[: limit * 8].split())
+    if len(words) <= limit and len(text) <= limit * 8:
+        return words
+    return words[: max(words.rfind(mark, 0, limit) for mark in ' "<') + 1] + "..."
 
 
-def learn(values: Mapping[str, object]) -> None:
-    """Mask these too: what is named like a secret among a runtime's options, or among a worker's own variables."""
-    for name, value in values.items():
-        if isinstance(value, Mapping):
-            learn(value)
-        elif isinstance(value, str) and is_secret_field(name) and "{env:" not in value:
-            _learned.add((name, value))
+def _spellings(secret: str) -> set[str]:
+    """As an address, JSON or a traceback may show it."""
+    from urllib.parse import quote, quote_plus, unquote
+
+    escaped = (secret.replace("/", "\\/"), json.dumps(secret)[1:-1], repr(secret)[1:-1])
+    plain = secret.encode(errors="replace")
+    return {secret, unquote(secret), quote(plain), quote(plain, safe=""), quote_plus(plain), *escaped}
 
 
-def mask(text: str, also: tuple[str, ...] = ()) -> str:
-    """Replace the value of each secret by its name."""
-    for name, value in sorted({*secrets(also).items(), *_learned}, key=lambda secret: (-len(secret[1]), secret)):
-        if len(value.strip()) >= _SHORTEST:
-            text = text.replace(value.strip(), f"[{name}]")
-    return text
+def _pattern(spelling: str) -> str:
+    """A short secret counts only as a word of its own, which may follow an escape like %20."""
+    if len(spelling) >= 8:
+        return re.escape(spelling)
+    return rf"(?:(?<![A-Za-z0-9])|(?<=%\w\w)|(?<=\\\w)){re.escape(spelling)}(?![A-Za-z0-9])"
+
+
+class _Known:
+    """Secrets, each with the name that is shown in its place."""
+
+    def __init__(self) -> None:
+        self._names: dict[str, str] = {}
+        self._secrets: dict[str, str] = {}
+        """By spelling."""
+        self._search: re.Pattern[str] | None = None
+
+    def add(self, secret: str, name: str) -> None:
+        if secret not in self._names:
+            self._secrets |= dict.fromkeys(_spellings(secret), secret)
+            self._search = None
+        self._names[secret] = name
+
+    def hidden(self, text: str, is_spared: Callable[[str], bool]) -> str:
+        if not self._names:
+            return text
+        self._search = self._search or re.compile("|".join(map(_pattern, sorted(self._secrets, key=len, reverse=True))))
+
+        def shown(found: re.Match[str]) -> str:
+            secret = self._secrets[found[0]]
+            return found[0] if is_spared(secret) else f"[{self._names[secret]}]"
+
+        return self._search.sub(shown, text)
+
+
+def _hidden_by_place(text: str, is_spared: Callable[[str, str], bool]) -> str:
+    """`is_spared` gets a name and a value."""
+    parts, at = [], 0
+    for start, end, name in credentials.inside(text):
+        if end > at and not re.fullmatch(_STANDS_IN, text[start:end]) and not is_spared(name, text[start:end]):
+            parts += [text[at:start], MASKED] if start >= at else []
+            at = end
+    return "".join([*parts, text[at:]])
+
+
+def _texts(value: object, name: str = "") -> Iterator[tuple[str, str]]:
+    """Each text or number in a setting, after the name of its field or of the flag before it."""
+    if isinstance(value, Mapping):
+        for field, item in value.items():
+            yield from _texts(item, field)
+    elif isinstance(value, (list, tuple)):
+        for before, item in zip(["", *value], value, strict=False):
+            is_flag = isinstance(before, str) and re.fullmatch(r"--?[\w-]+", before)
+            yield from _texts(item, "key" if before == "-k" else before.lstrip("-") if is_flag else name)
+    elif isinstance(value, (str, int)):
+        yield name, str(value).strip()
+
+
+class Secrets:
+    """Those of one runtime. It begins with this process's variables."""
+
+    def __init__(self, settings: Mapping[str, object] = {}, cases: str | None = None) -> None:
+        """`cases` is the project's folder of them."""
+        self._in_messages, self._in_replies = _Known(), _Known()
+        self._cases = cases
+        self._in_cases: dict[str, bool] = {}
+        self.learn_variables(os.environ)
+        self.learn_settings(settings)
+
+    def _add(self, secret: str, shown: str, name: str, *, is_plain: bool) -> None:
+        """`name` is what it was called where it was found, and `is_plain` says that it cannot be a setting."""
+        if len(secret) < credentials.SHORTEST or re.fullmatch(_STANDS_IN, secret):
+            return
+        if names_a_password(name) or not is_dummy(secret):
+            self._in_messages.add(secret, shown)
+        if is_plain and not is_dummy(secret) and not re.fullmatch(r"\d{4}", secret):  # a year, or a count
+            self._in_replies.add(secret, shown)
+
+    def _learn(self, name: str, value: str, variables: Mapping[str, str] = {}) -> None:
+        """`variables` has the name of each value that was filled into this one."""
+        if names_a_secret(name) or is_secret_field(name):
+            secret = value if names_a_password(name) else re.sub(r"^[A-Za-z-]+ (?=\S+$)", "", value)  # "Bearer"
+            is_plain = names_a_secret(name) or (bool(credentials.random_parts(secret)) and may_be_a_key(secret))
+            self._add(secret, variables.get(secret, name), name, is_plain=is_plain)
+        for start, end, called in credentials.inside(value):
+            part = value[start:end]
+            is_plain = names_a_secret(called) or may_be_a_key(part)
+            self._add(part, variables.get(part, name), called, is_plain=is_plain)
+
+    def learn_variables(self, variables: Mapping[str, str]) -> None:
+        for name, value in sorted(variables.items()):
+            self._learn(name, value.strip())
+
+    def learn_files(self, root: Path) -> None:
+        """A runtime may read these without putting them into its environment."""
+        for path in filter(Path.is_file, [root / ".env", root / ".env.local"]):
+            with suppress(OSError):
+                lines = re.findall(_SETTING_IN_A_FILE, path.read_text("utf-8-sig", "replace"))
+                self.learn_variables({name: "".join(value) for name, *value in lines})
+
+    def learn_settings(self, settings: Mapping[str, object]) -> None:
+        headers = set(_texts(settings.get("headers")))
+        for field, template in _texts(settings):
+            variables = {os.environ.get(name, "").strip(): name for name in re.findall(_VARIABLE, template)}
+            text = re.sub(_VARIABLE, lambda it: os.environ.get(it[1], "").strip(), template)
+            if not names_a_setting(field):
+                for value, name in variables.items():
+                    if not names_a_setting(name):
+                        self._add(value, name, name, is_plain=may_be_a_key(value))
+                if (field, text) in headers and may_be_a_key(text):
+                    self._add(text, field, field, is_plain=True)
+                for part in [] if re.search(r"\s", text) else credentials.random_parts(text):  # not in a prompt
+                    self._add(part, variables.get(part, field), field, is_plain=True)
+            self._learn(field, text, variables)
+
+    def _is_in_cases(self, secret: str) -> bool:
+        """Then a report shows it anyway. Masking it would fail a case that expects it, and pass one that forbids it."""
+        if secret not in self._in_cases:
+            spellings = [it.encode(errors="replace") for it in _spellings(secret)]
+            files = filter(Path.is_file, Path(self._cases).rglob("*")) if self._cases else ()
+            self._in_cases[secret] = any(_holds(path, spellings) for path in files)
+        return self._in_cases[secret]
+
+    def mask(self, message: str) -> str:
+        return _hidden_by_place(self._in_messages.hidden(message, lambda _: False), lambda *_: False)
+
+    def _may_be_meant(self, name: str, value: str) -> bool:
+        """A reply may well show a link, or how an address with a password is written."""
+        return not (names_a_secret(name) and credentials.random_parts(value)) or self._is_in_cases(value)
+
+    def mask_reply(self, text: str) -> str:
+        text = self._in_replies.hidden(text, self._is_in_cases)
+        has_no_place = text.isalnum() or not re.search(r"\d[A-Za-z-]|[A-Za-z0-9]{32}", text)  # nearly every reply
+        return text if has_no_place else _hidden_by_place(text, self._may_be_meant)
+
+
+def _holds(path: Path, spellings: list[bytes]) -> bool:
+    with suppress(OSError), path.open("rb") as lines:
+        return any(spelling in line for line in lines for spelling in spellings)
+    return False
+
+
+def mask(message: str) -> str:
+    """For a message that comes from no runtime."""
+    return Secrets().mask(message)

@@ -13,7 +13,6 @@ from typing import Any
 from lanes import limits
 from lanes.runtimes.worker.engine import Failed, Fatal, Replies, notices, sendable
 from lanes.runtimes.worker.metering import OverBudget, Tab
-from lanes.system.masking import secrets
 from lanes.versions.tracer import Tracer
 
 _encode = json.JSONEncoder(default=operator.index, check_circular=False, separators=(",", ":")).encode
@@ -50,6 +49,7 @@ class Channel:
         self._unfinished = b""
         self._lock = threading.RLock()
         self._process = os.getpid()
+        self._variables = dict(os.environ)
         self.stopped = False
         """After a fatal error, what is still queued must not reach a server."""
         self.meters = False
@@ -71,6 +71,13 @@ class Channel:
     def send(self, message: dict[str, Any]) -> None:
         self._write(_encode(message))
 
+    def send_variables(self) -> None:
+        """Those that the runtime has set, from a .env file for instance, so that the build can mask them."""
+        with self._lock:
+            before, self._variables = self._variables, dict(os.environ)
+            if changed := dict(self._variables.items() - before.items()):
+                self.send({"variables": changed})
+
     def send_trace(self) -> None:
         if os.getpid() == self._process:  # a forked child has the pipe too, and may have the lock held for ever
             self._write("", settled=False)
@@ -90,6 +97,8 @@ class Channel:
         return {"spent": tab.closed()} if tab and self.meters else {}
 
     def answer(self, id: str, replies: Replies, tab: Tab | None = None) -> None:
+        if len(os.environ) != len(self._variables):  # comparing them all would take longer than a fast reply
+            self.send_variables()
         try:
             turns = [_plain(reply, self._reply_fields) for reply in replies]
             line = _encode({"id": id, "turns": turns, **self._spent(tab)})
@@ -102,7 +111,7 @@ class Channel:
 
     def fail(self, id: str, error: BaseException, tab: Tab | None = None) -> None:
         spent = self._spent(tab)
-        self.send({"secrets": secrets()})  # it may have loaded more, from a .env file for instance
+        self.send_variables()
         if isinstance(error, Fatal):
             self.stopped = True
             self.send({"fatal": str(error), **spent})

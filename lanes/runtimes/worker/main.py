@@ -10,7 +10,6 @@ from typing import Any
 from lanes.runtimes.worker.channel import Channel
 from lanes.runtimes.worker.engine import Awaiting, Batching, Blocking, Engine, Failed, Replies, Stepping, Turns
 from lanes.runtimes.worker.metering import Tab, hold_to
-from lanes.system.masking import secrets
 from lanes.versions.digests import FileDigests
 from lanes.versions.observer import Observer
 from lanes.versions.outputs import Outputs
@@ -139,9 +138,11 @@ def main() -> None:
             channel.tracer.install()
         engine: Engine = start(hello["settings"])
     except BaseException as error:
-        channel.send({"secrets": secrets(), "fatal": channel.explain(error)})
+        channel.send_variables()
+        channel.send({"fatal": channel.explain(error)})
         os._exit(1)
-    ready = {"secrets": secrets(), "ready": True, "keeps_time": isinstance(engine, Awaiting)}
+    channel.send_variables()
+    ready = {"ready": True, "keeps_time": isinstance(engine, Awaiting)}
     channel.send(ready | {"shares_time": True} if isinstance(engine, Stepping) else ready)
     if isinstance(engine, Blocking):
         _serve_blocking(channel, engine, hello["in_flight"])

@@ -6,6 +6,7 @@ from typing import Any
 
 from lanes.runtimes.worker import endings
 from lanes.runtimes.worker.engine import Failed
+from lanes.system.masking import shortened
 
 ABSENT: Any = object()
 
@@ -66,7 +67,7 @@ def check_is_answer(holders: Iterable[object], read: Container[tuple[int, str]] 
             value = said.get(name)
             if value in ("error", "failed") if name == "status" else value and not callable(value):
                 remedy = "if that is no fault, read it in a path of `reply`"
-                raise Failed("exception", f'its "{name}" is {str(value)[:300]}\n{remedy}')
+                raise Failed("exception", f'its "{name}" is {shortened(str(value), 300)}\n{remedy}')
         if said.get("tool_calls") or said.get("invalid_tool_calls"):
             raise Failed("incomplete", CALLS_A_TOOL)
         if is_message(holder) and (role := said.get("role") or said.get("type")) in _OTHER_SPEAKERS:

@@ -23,7 +23,7 @@ class _Server:
         url = urlsplit(settings["base_url"])
         self._url = url._replace(path=f"{url.path.rstrip('/')}/chat/completions").geturl()
         advice = Advice("base_url", _KEY, completion.MODEL, partial(completion.remedy, request=settings["body"]))
-        self._web = Web(self._url, settings, advice)
+        self._web = Web(self._url, settings["timeout"], advice)
         self._has_warned = False
 
     async def _attempt(self, client: httpx.AsyncClient, dialogue: Dialogue) -> Answer:
@@ -45,7 +45,7 @@ class _Server:
         with web.client() as client:
             while not dialogue.finished:
                 answer = await web.persist(partial(self._attempt, client, dialogue), deadline)
-                dialogue.hear(web.without_secrets(answer.text), truncated=answer.truncated, refused=answer.refused)
+                dialogue.hear(answer.text, truncated=answer.truncated, refused=answer.refused)
         return dialogue.replies
 
 

@@ -20,7 +20,8 @@ class _Service:
         self._settings, self._paths = settings, paths_of(settings["reply"])
         self._sessions = "conversation" in placeholders.used(settings["url"], settings["body"], settings["headers"])
         self._reads_errors = any(re.search(r"(?<![\w.'])error(?!\w)", path) for path in self._paths.values())
-        self._web = Web(placeholders.filled_url(settings["url"], {"text": "", "conversation": ""}), settings, _ADVICE)
+        url = placeholders.filled_url(settings["url"], {"text": "", "conversation": ""})
+        self._web = Web(url, settings["timeout"], _ADVICE)
 
     def _plain(self, response: Response) -> str:
         """Only where the settings expect bare text. Otherwise a proxy's or a sign-in page would pass for a reply."""
@@ -47,7 +48,7 @@ class _Service:
         is_plain = response.headers.get("content-type", "").startswith("text/plain")
         if content is None or (is_plain and isinstance(content, (int, float))):  # the text 1.50 is JSON too
             content = self._plain(response)
-        return reply_in(self._web.without_secrets(content), self._paths)
+        return reply_in(content, self._paths)
 
     async def converse(self, turns: Turns) -> Replies:
         calls = Calls(turns, sessions=self._sessions)

@@ -1,15 +1,13 @@
-"""The transport of the `openai` and `http` kinds: requests, retries within `timeout`, and secrets kept out."""
+"""The transport of the `openai` and `http` kinds: requests, and retries within `timeout`."""
 
 import asyncio
-import json
-import os
 import random
 import ssl
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 import certifi
 import httpx
@@ -17,10 +15,9 @@ import truststore
 
 import lanes
 from lanes import limits
-from lanes.runtimes.worker import faults, placeholders
+from lanes.runtimes.worker import faults
 from lanes.runtimes.worker.engine import Failed, Fatal
-from lanes.system.masking import SHORTEST_KEY, is_secret_field, mask
-from lanes.system.text import clip
+from lanes.system.masking import shortened
 
 _ATTEMPTS = 5
 """For a fault. A rate limit, or a model that is loading, is waited out for as long as `timeout` allows."""
@@ -76,27 +73,15 @@ def _is_untrusted(error: BaseException | None) -> bool:
     )
 
 
-def _spellings(variables: list[str], *templates: Any) -> dict[str, str]:
-    """Each way in which a server may echo a secret, the longest first, with the name to show in its place."""
-    texts = placeholders.texts(list(templates))
-    written = [(name, text) for name, text in texts if is_secret_field(name) and not placeholders.used(text)]
-    secrets = [(os.environ[name].strip(), name) for name in variables]
-    secrets += [(text.strip().rpartition(" ")[2], name) for name, text in written]
-    found = {
-        spelling: f"[{name}]"
-        for secret, name in secrets
-        if len(secret) >= SHORTEST_KEY
-        for spelling in (secret, quote(secret, safe=""), secret.replace("/", "\\/"), json.dumps(secret)[1:-1])
-    }
-    return dict(sorted(found.items(), key=lambda pair: -len(pair[0])))
+def _shown(text: str) -> str:
+    return shortened(text, 400)
 
 
 class Web:
-    def __init__(self, url: str, settings: Mapping[str, Any], advice: Advice) -> None:
-        self._timeout, self._advice, self._variables = settings["timeout"], advice, tuple(settings["variables"])
-        self._secrets = _spellings(settings["variables"], *map(settings.get, ("headers", "body", "parameters")))
+    def __init__(self, url: str, timeout: float, advice: Advice) -> None:
+        self._timeout, self._advice = timeout, advice
         parts = urlsplit(url)
-        self._place = self._shown(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}")
+        self._place = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
         self._options: dict[str, Any] = {
             "headers": {"User-Agent": f"lanes/{lanes.__version__}", "Accept-Encoding": "identity"},
             "timeout": httpx.Timeout(None, connect=min(_CONNECT_SECONDS, self._timeout / 2)),
@@ -107,24 +92,8 @@ class Web:
         self._idle = [httpx.AsyncClient(**self._options)]
         self._reached = self._answered = False
 
-    def without_secrets(self, value: T) -> T:
-        """For a text, and the texts in a list or a dictionary."""
-        found: Any = value
-        if isinstance(found, str):
-            for spelling, name in self._secrets.items():
-                found = found.replace(spelling, name)
-        elif isinstance(found, list):
-            found = list(map(self.without_secrets, found))
-        elif isinstance(found, dict):
-            found = {self.without_secrets(name): self.without_secrets(item) for name, item in found.items()}
-        return found  # type: ignore[no-any-return]
-
-    def _shown(self, text: str) -> str:
-        """Masked before it is cut, or half a key could be left."""
-        return clip(mask(self.without_secrets(text), self._variables), 400)
-
     def said(self, response: Response) -> str:
-        return self._shown(faults.error_of(response.body)["message"]) or "(nothing more)"
+        return _shown(faults.error_of(response.body)["message"]) or "(nothing more)"
 
     @contextmanager
     def client(self) -> Iterator[httpx.AsyncClient]:
@@ -148,7 +117,7 @@ class Web:
                         raise Failed("protocol", f"the response is longer than the limit of {size} MiB")
                 return Response(response.status_code, response.headers, bytes(body))
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-            reason = self._shown(str(error)) or "no answer"
+            reason = _shown(str(error)) or "no answer"
             if _is_untrusted(error):
                 remedy = "add its authority to this system's trust store, or name that certificate in SSL_CERT_FILE"
                 raise Fatal(f"the certificate of {self._place} is not trusted; {remedy}\n{reason}") from None
@@ -156,9 +125,9 @@ class Web:
                 raise Fatal(f"{self._place} does not speak TLS; begin `{self._advice.url}` with http://") from None
             raise Passing(f"cannot connect to {self._place} ({reason})", "absent") from None
         except httpx.RequestError as error:
-            raise Passing(f"the connection broke ({self._shown(str(error)) or type(error).__name__})") from None
+            raise Passing(f"the connection broke ({_shown(str(error)) or type(error).__name__})") from None
         except httpx.InvalidURL as error:
-            raise Failed("exception", f"`{self._advice.url}` is no address ({self._shown(str(error))})") from None
+            raise Failed("exception", f"`{self._advice.url}` is no address ({_shown(str(error))})") from None
 
     def _remedy(self, status: int, error: Mapping[str, str]) -> str | None:
         """What the user must do, when every other conversation would fail in the same way."""
@@ -175,7 +144,7 @@ class Web:
         return advice.other(status, error)
 
     def _fault(self, status: int, error: Mapping[str, str], response: Response) -> Exception:
-        said = self._shown(error["message"]) or "(nothing more)"
+        said = _shown(error["message"]) or "(nothing more)"
         answered = f"the server answered {response.status}" + f" with the error {status}" * (status != response.status)
         if remedy := self._remedy(status, error):
             return Fatal(f"{answered}; {remedy}\n{said}")
