@@ -205,11 +205,13 @@ class Child:
             if now - began[0] > timeout + slack + _GRACE_SECONDS * self._keeps_time:
                 self.broken = Failure("timeout", f"no reply within {timeout:g} s; raise `timeout` if it needs longer")
 
-    def suspects(self) -> list[str]:
-        """The conversations that may have broken it."""
-        in_flight = list(islice(self.owed, self.launch.in_flight))
-        if self.broken and self.broken.word == "timeout" and not self._keeps_time:
-            return in_flight[:1]
+    def lost(self) -> list[str]:
+        """The conversations that it was working on when it broke."""
         if self.answered and self.process.exit_code() == 0 and not self._inbox.strip():
             return []  # it may have left after its last reply, so a fresh process gets to decide
-        return in_flight
+        return list(islice(self.owed, self.launch.in_flight))
+
+    def suspects(self) -> list[str]:
+        """Those of them that may have broken it."""
+        is_late = self.broken and self.broken.word == "timeout" and not self._keeps_time
+        return self.lost()[:1] if is_late else self.lost()

@@ -118,7 +118,6 @@ class Pool:
             if launch.hello and launch.has_tab:
                 launch = launch._replace(hello={**launch.hello, **self.meter.for_worker()})
             self._launch = launch._replace(environment={**launch.environment, **self._environment})
-            self._secrets.learn_settings((launch.hello or {}).get("settings", {}))  # with what its kind has added
         child = Child(self._runtime, self._launch, self._root, self._seed, self._on_trace, self.meter, self._secrets)
         self._children.append(child)
         return child
@@ -208,6 +207,7 @@ class Pool:
 
     def _replace(self, child: Child, failure: Failure) -> list[Result]:
         """Blame a conversation only when it was the one in flight. Several are asked again, one at a time."""
+        self.meter.write_off(len(child.lost()), has_tab=child.launch.has_tab)
         suspects = [child.owed.pop(id) for id in child.suspects()]
         blamed = [self._noted(child, (suspects.pop(), failure), broke_it=True)] if len(suspects) == 1 else []
         self._suspects.extend(suspects)

@@ -105,6 +105,8 @@ def _texts(value: object, name: str = "") -> Iterator[tuple[str, str]]:
         for before, item in zip(["", *value], value, strict=False):
             is_flag = isinstance(before, str) and re.fullmatch(r"--?[\w-]+", before)
             yield from _texts(item, "key" if before == "-k" else before.lstrip("-") if is_flag else name)
+    elif name.endswith("_env") and names_a_secret(name.removesuffix("_env")):  # it names a variable
+        yield name.removesuffix("_env"), f"{{env:{value}}}"
     elif isinstance(value, (str, int)):
         yield name, str(value).strip()
 
@@ -118,7 +120,9 @@ class Secrets:
         self._cases = cases
         self._in_cases: dict[str, bool] = {}
         self.learn_variables(os.environ)
-        self.learn_settings(settings)
+        headers = set(_texts(settings.get("headers")))
+        for field, template in _texts(settings):
+            self._learn_setting(field, template, is_header=(field, template) in headers)
 
     def _add(self, secret: str, shown: str, name: str, *, is_plain: bool) -> None:
         """`name` is what it was called where it was found, and `is_plain` says that it cannot be a setting."""
@@ -151,20 +155,20 @@ class Secrets:
                 lines = re.findall(_SETTING_IN_A_FILE, path.read_text("utf-8-sig", "replace"))
                 self.learn_variables({name: "".join(value) for name, *value in lines})
 
-    def learn_settings(self, settings: Mapping[str, object]) -> None:
-        headers = set(_texts(settings.get("headers")))
-        for field, template in _texts(settings):
-            variables = {os.environ.get(name, "").strip(): name for name in re.findall(_VARIABLE, template)}
-            text = re.sub(_VARIABLE, lambda it: os.environ.get(it[1], "").strip(), template)
-            if not names_a_setting(field):
-                for value, name in variables.items():
-                    if not names_a_setting(name):
-                        self._add(value, name, name, is_plain=may_be_a_key(value))
-                if (field, text) in headers and may_be_a_key(text):
-                    self._add(text, field, field, is_plain=True)
-                for part in [] if re.search(r"\s", text) else credentials.random_parts(text):  # not in a prompt
-                    self._add(part, variables.get(part, field), field, is_plain=True)
-            self._learn(field, text, variables)
+    def _learn_setting(self, field: str, template: str, *, is_header: bool) -> None:
+        variables = {os.environ.get(name, "").strip(): name for name in re.findall(_VARIABLE, template)}
+        text = re.sub(_VARIABLE, lambda it: os.environ.get(it[1], "").strip(), template)
+        if not names_a_setting(field):
+            for value, name in variables.items():
+                if not names_a_setting(name):
+                    self._add(value, name, name, is_plain=may_be_a_key(value))
+            is_prose = not is_header and re.search(r"\s", text)
+            parts = [] if is_prose else credentials.random_parts(text)
+            if is_header and not variables and may_be_a_key(text):
+                parts.append(text)
+            for part in parts:
+                self._add(part, variables.get(part, field), field, is_plain=True)
+        self._learn(field, text, variables)
 
     def _is_in_cases(self, secret: str) -> bool:
         """Then a report shows it anyway. Masking it would fail a case that expects it, and pass one that forbids it."""

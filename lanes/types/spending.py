@@ -9,13 +9,15 @@ from lanes.types.runtime import Price
 _STEP = 1.02
 """Latencies are counted in classes of this width, so that a million take no more room than a hundred."""
 _PER_LOG = 1 / log(_STEP)
-_SUMS = ("answered", "metered", "calls", "input", "output")
+_SUMS = ("answered", "metered", "calls", "input", "output", "unpriced")
 
 
 class Spending:
     def __init__(self, fields: Mapping[str, Any] = {}) -> None:
-        self.answered, self.metered, self.calls, self.input, self.output = (float(fields.get(it, 0)) for it in _SUMS)
-        """`metered` counts the answered conversations whose tokens are known."""
+        sums = (float(fields.get(it, 0)) for it in _SUMS)
+        self.answered, self.metered, self.calls, self.input, self.output, self.unpriced = sums
+        """`metered` counts the answered conversations whose tokens are known, and `unpriced` the calls that failed
+        without telling theirs, and may have been billed."""
         self._latencies = {int(step): times for step, times in fields.get("latencies", {}).items()}
 
     def fields(self) -> dict[str, Any]:

@@ -92,12 +92,21 @@ def bill_of(report: "ReportView", known: Mapping[str, Bill]) -> Bill:
 def _tokens_and_cost(spending: Spending, runtime: Runtime) -> str:
     if not spending.tokens:
         return f"tokens and cost {UNKNOWN}"
-    cost = money(spending.cost(runtime.price)) + " (it has no `price`)" * (not runtime.price)
+    cost = f"{UNKNOWN} (it has no `price`)"
+    if runtime.price:
+        cost = ("at least " if spending.unpriced else "") + money(spending.cost(runtime.price))
     return "{:,} tokens in and {:,} out, cost {}".format(*spending.tokens, cost)
 
 
+def _unpriced(spending: Spending, runtime: Runtime) -> str:
+    sentence = f"{count(round(spending.unpriced), 'call')} failed without `usage`, and may have been billed"
+    if runtime.max_cost is None:
+        return f"{sentence}."
+    return f"{sentence}; `max_cost` counts each as {'the dearest call' if spending.input else 'a very long call'}."
+
+
 def of_command(project: Project, accounts: Accounts, entries: ledger.Ledger) -> Iterator[Line]:
-    costs = []
+    costs, is_whole = [], True
     for name in dict.fromkeys(name for _, name in (*accounts.spent, *entries)):
         runtime, sentences = project.runtime(name), []
         spent = sum((it for (_, of), it in accounts.spent.items() if of == name), Spending())
@@ -108,6 +117,9 @@ def of_command(project: Project, accounts: Accounts, entries: ledger.Ledger) -> 
                 f"latency {duration(spent.latency(0.5))} (median), {duration(spent.latency(0.95))} (95th percentile)"
             )
             sentences.append(f"{count(round(spent.calls), 'call')}, {_tokens_and_cost(spent, runtime)}; {latency}.")
+            if spent.unpriced and runtime.price:
+                is_whole = False
+                sentences.append(_unpriced(spent, runtime))
         if saved.answered and (saved.tokens or runtime.price):
             amount = f"about {_tokens_and_cost(saved, runtime)}" if saved.tokens else f"an {UNKNOWN} amount"
             sentences.append(f"The cache saved {amount}.")
@@ -115,7 +127,8 @@ def of_command(project: Project, accounts: Accounts, entries: ledger.Ledger) -> 
             yield Line(f"{name}: {' '.join(sentences)}", folds=True)
     if len(costs) > 1 and any(costs):
         known = money(sum(filter(None, costs)))
-        yield Line(f"Cost in all: {UNKNOWN}, and at least {known}." if None in costs else f"Cost in all: {known}.")
+        is_known = is_whole and None not in costs
+        yield Line(f"Cost in all: {known}." if is_known else f"Cost in all: {UNKNOWN}, and at least {known}.")
 
 
 def _range(least: str, most: str | None) -> str:

@@ -10,7 +10,7 @@ from driver import MINE
 from paying.questions import PRICE, USAGE, answer_sums, ask_sums
 from runtimes.chat_server import completion
 
-from lanes.runtimes.worker.metering import tokens_in
+from lanes.runtimes.worker.usage import tokens_in
 from lanes.types.spending import Spending
 
 
@@ -137,6 +137,27 @@ def test_a_replys_usage_is_counted_capped_and_not_stored(project, way):
 )
 def test_usage_is_read_as_providers_send_it(usage, tokens):
     assert tokens_in([{"usage": usage}]) == tokens
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        {"usage": {"prompt_tokens": 90, "completion_tokens": 7, "cache_read_input_tokens": 80}},
+        {"usage": {"input_tokens": 90, "output_tokens": 7, "total_tokens": 97, "cache_read_input_tokens": 80}},
+        {"usage": {"inputTokens": 10, "outputTokens": 7, "totalTokens": 97, "cacheReadInputTokens": 80}},
+        {"usageMetadata": {"promptTokenCount": 90, "candidatesTokenCount": 2, "thoughtsTokenCount": 5}},
+        {"usageMetadata": {"promptTokenCount": 90, "cachedContentTokenCount": 80, "thoughtsTokenCount": 7}},
+        {"usage_metadata": {"prompt_token_count": 90, "candidates_token_count": 2, "total_token_count": 97}},
+        {"usage": {"billed_units": {"input_tokens": 90.0, "output_tokens": 7.0}, "tokens": {"input_tokens": 300}}},
+        {"meta": {"billed_units": {"input_tokens": 90, "output_tokens": 7}}},
+        {"prompt_eval_count": 90, "eval_count": 7},
+        {"tokens_evaluated": 90, "tokens_predicted": 7, "tokens_cached": 80},
+        {"usage_metadata": None, "response_metadata": {"token_usage": {"prompt_tokens": 90, "completion_tokens": 7}}},
+        {"input": 1, "output": 2, "response_metadata": {"prompt_eval_count": 90, "eval_count": 7}},
+    ],
+)
+def test_each_providers_own_shape_is_read_and_no_cached_token_counts_twice(response):
+    assert tokens_in([response]) == (90, 7)
 
 
 def test_latency_is_true_to_one_percent():

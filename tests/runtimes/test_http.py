@@ -131,11 +131,11 @@ def test_an_outage_is_never_a_reply(project, server):
 
 
 @slow
-def test_a_session_starts_again_after_a_fault_and_goes_on_after_a_rate_limit(project, server):
+def test_a_session_starts_again_after_any_fault(project, server):
     project.write("scorer.py", "conversations = lambda case: [['a', 'b']]\nscore = lambda case, replies: {'ok': True}")
     project.write("cases/own/v1/contract.toml", 'format = 1\nscorer = "scorer"\nthresholds.ok.min = 1')
     project.cases("own/v1", "public", [{"id": "a"}])
-    statuses, heard = [200, 500, 200, 429, 200], []
+    statuses, heard = [200, 500, 200, 429, 200, 200], []
 
     def respond(it):
         heard.append((it.prompt, it.headers["X-Session"], it.headers["Cookie"]))
@@ -145,8 +145,8 @@ def test_a_session_starts_again_after_a_fault_and_goes_on_after_a_rate_limit(pro
     project.configure(at(server, 'headers = { X-Session = "{conversation}" }'))
     project.doit()
     prompts, ids, cookies = zip(*heard, strict=True)
-    assert prompts == tuple("ababb") and [ids.index(id) for id in ids] == [0, 0, 2, 2, 2]
-    assert cookies == (None, "node=1", None, "node=1", "node=1")
+    assert prompts == tuple("ababab") and [ids.index(id) for id in ids] == [0, 0, 2, 2, 4, 4]
+    assert cookies == (None, "node=1") * 3
     assert [it["content"] for it in server.heard[-1][1]["messages"]] == ["a", "A", "b"]
 
 
@@ -178,7 +178,7 @@ def test_secrets_appear_nowhere_and_only_other_variables_ask_again(project, serv
     [
         ('url = "127.0.0.1/chat"', "must be an address"),
         ('url = "http://me:hush@127.0.0.1/"', "holds a password or a key"),
-        ('url = "http://127.0.0.1/?api_key=hush"', "holds a password or a key"),
+        ('url = "http://127.0.0.1/?api_key=hush1"', "holds a password or a key"),
         ('url = "http://127.0.0.1/{text}"', "only in the query"),
         ('url = "http://127.0.0.1/"', "would never send the question"),
         ("""url = "http://127.0.0.1/"\nbody = '{"q": "{text}"}'""", "not JSON in quotes"),

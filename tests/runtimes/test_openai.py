@@ -176,7 +176,7 @@ def test_concurrency_is_reached_never_exceeded_and_changes_no_byte(project, serv
         ('base_url = "127.0.0.1:8080"', "must be an address"),
         ('base_url = "http://127.0.0.1:port/v1"', "must be an address"),
         ('base_url = "http://me:hush@127.0.0.1/v1"', "holds a password or a key"),
-        ('base_url = "http://127.0.0.1/v1?api-key=hush"', "holds a password or a key"),
+        ('base_url = "http://127.0.0.1/v1?api-key=hush1"', "holds a password or a key"),
         (f'base_url = "http://127.0.0.1/{KEY}/v1"\napi_key_env = "PASS_1"', "holds the key itself"),
         ('base_url = "http://127.0.0.1/v1/chat/completions"', "lanes adds it"),
         (f'base_url = "http://127.0.0.1"\napi_key_env = "{KEY}"', "not the name of a variable"),

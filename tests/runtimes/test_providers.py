@@ -2,7 +2,7 @@
 
 import pytest
 from runtimes.chat_server import completion
-from runtimes.plugging import DEPOT, HISTORY, OWNER, faq, files_that_hold, replies
+from runtimes.plugging import DEPOT, HISTORY, OWNER, faq, files_that_hold, replies, table
 
 from lanes.runtimes.chat import SYSTEM_PROMPT
 from lanes.runtimes.worker.completion import answer, unread
@@ -95,25 +95,30 @@ def test_what_every_request_would_meet_stops_the_run_at_the_first(project, serve
 
 @pytest.mark.parametrize(
     ("words", "tokens", "warns"),
-    [
-        (9000, 4096, True),
-        (3500, 4096, True),
-        (3500, 2050, True),
-        (3000, 4096, False),
-        (3500, 4200, False),
-        (9, 1, False),
-    ],
+    [(9000, 6000, True), (3500, 4096, True), (3000, 4096, False), (3500, 4200, False), (9, 1, False)],
 )
-def test_too_few_tokens_show_that_a_prompt_was_cut(words, tokens, warns):
+def test_too_few_tokens_show_that_a_prompt_may_have_been_cut(words, tokens, warns):
     assert bool(unread({"usage": {"prompt_tokens": tokens}}, [{"content": "word " * words}])) is warns
 
 
 @slow
-def test_a_prompt_that_was_cut_is_warned_of_once(project, server):
-    server.respond = lambda it: it.send({**completion(), "usage": {"prompt_tokens": 4096}})
+def test_a_prompt_that_may_have_been_cut_is_warned_of_once(project, server):
+    server.respond = lambda it: it.send({**completion(), "usage": {"prompt_tokens": 6000}})
     project.configure(server.settings())
     ask(project, [letter + " word" * 9000 for letter in "ab"])
     assert project.doit("build").text.count("OLLAMA_CONTEXT_LENGTH") == 1
+
+
+@slow
+def test_a_refusal_of_a_prompt_that_was_plainly_cut_is_no_pass(project, server):
+    counts = {"usage": {"prompt_tokens": 2050}, "prompt_eval_count": 4096}
+    server.respond = lambda it: it.send(completion() | counts)
+    ask(project, [letter + " word" * 9000 for letter in "ab"])
+    native = f'url = "{server.url}"\nbody = {{ messages = "{{messages}}" }}\nreply = "choices[0].message"'
+    for settings in (server.settings(), table("http", native)):
+        project.configure(settings)
+        project.doit(code=2)
+        assert replies(project) == ["incomplete"] * 2
 
 
 @slow

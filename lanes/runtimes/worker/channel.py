@@ -110,6 +110,8 @@ class Channel:
             self._write(line)
 
     def fail(self, id: str, error: BaseException, tab: Tab | None = None) -> None:
+        if tab:
+            tab.write_off()
         spent = self._spent(tab)
         self.send_variables()
         if isinstance(error, Fatal):

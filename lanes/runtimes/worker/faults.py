@@ -1,4 +1,7 @@
-"""Reads a server's complaint: what it says, how long to wait, and whether every other request would meet it too."""
+"""Reads a server's complaint: what it says, how long to wait, and whether every other request would meet it too.
+
+The word lists are model-written.
+"""
 
 import json
 import math
@@ -9,15 +12,31 @@ from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-KEY, ACCOUNT, ADDRESS = "key", "account", "address"
+KEY, ACCOUNT, QUOTA, ADDRESS = "key", "account", "quota", "address"
 
+_READ = 4000
+"""How many characters of a complaint are searched."""
 _BY_STATUS = {401: KEY, 402: ACCOUNT, 403: KEY, 404: ADDRESS, 405: ADDRESS}
-_BY_CODE = {"insufficient_quota": ACCOUNT, "invalid_api_key": KEY, "model_not_found": ADDRESS}
+_BY_CODE = {
+    KEY: r"invalid_api_key",
+    ACCOUNT: r"insufficient_\w*quota|exceeded_current_quota|budget_exceeded|billing_|balance_exh|(spend|usage)_limit",
+    ADDRESS: r"model_not_found",
+}
 _BY_WORDS = {
     KEY: r"api.?key (is )?(not valid|invalid|expired)|(invalid|incorrect|missing|pass a valid) (x-)?api.?key",
-    ACCOUNT: r"credit balance is too low|insufficient (credits?|balance|funds)|reached your specified .*usage limits",
+    ACCOUNT: r"credit balance is too low|insufficient[ _](credits?|balance|funds|quota)|reached your specified .*usage"
+    r"|credits are depleted|(out of|all available) credits|spend(ing)? (limit|cap)|budget has been exceeded",
 }
-"""Gemini and Anthropic answer 400 to these, and name no code."""
+"""Gemini and Anthropic answer 400 to these, and xAI 403 or 429, and name no code."""
+_LONG_QUOTA = r"(per|/)[ _-]?(1 )?(day|week|month)|daily|weekly|monthly|\b[rt]pd\b|\blimit: 0\b(?!\.\d)"
+_SHORT_QUOTA = r"(per|/)[ _-]?(1 )?(sec|min)"
+_FLAGGED = (
+    r"moderation|flagged|guardrail|content.?(filter|polic|management|safety)|usage (guidelines|polic)"
+    r"|safety.?(check|system)"
+    r"|\b(prompt|input|content|question|message|topic)\b[^.]{0,40}(blocked|violat|prohibited|inappropriate|unsafe)"
+)
+_SECONDS = {"ms": 0.001, "mil": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
+_SPAN = r"(\d{1,9}(?:\.\d{1,12})?) ?(ms|mil|s|m|h|d)[a-z]*,? ?"
 
 
 def decoded(body: bytes) -> Any:
@@ -31,15 +50,17 @@ def decoded(body: bytes) -> Any:
 def _fields(found: Any) -> dict[str, str]:
     fields = found if isinstance(found, dict) else {}
     message = fields.get("message") or found
-    return {"message": str(message), **{name: str(fields.get(name)) for name in ("code", "type", "param")}}
+    more = {name: str(fields.get(name)) for name in ("code", "type", "param", "details", "metadata", "retry_after")}
+    return {"message": str(message), **more}
 
 
 def error_of(body: bytes) -> dict[str, str]:
-    """Its "message", "code", "type" and "param", wherever this server puts them."""
+    """Its "message", "code" and the like, wherever this server puts them."""
     found = decoded(body)
     found = found[0] if isinstance(found, list) and found else found
     if isinstance(found, dict):
-        found = found.get("error") or found.get("detail") or found
+        inner = found.get("error") or found.get("detail") or found
+        found = {**found, "message": f"{inner} {found.get('message', '')}".strip()} if isinstance(inner, str) else inner
     return _fields(found or body.decode(errors="replace"))
 
 
@@ -60,12 +81,46 @@ def status_of(error: Mapping[str, str]) -> int | None:
     return 429 if "rate_limit" in error["code"] + error["type"] else None
 
 
+def _said(error: Mapping[str, str]) -> str:
+    """Nothing if it is a list or a table, since a validator's complaint quotes the case."""
+    return "" if error["message"].startswith(("[", "{")) else error["message"][:_READ].lower()
+
+
+def is_flagged(status: int, error: Mapping[str, str]) -> bool:
+    """A filter refused this one prompt."""
+    return status in (400, 403, 422, 451) and bool(re.search(_FLAGGED, f"{error['code'].lower()} {_said(error)}"))
+
+
+def is_too_large(status: int, error: Mapping[str, str]) -> bool:
+    """This one request is more than the whole rate limit, so no wait would let it through."""
+    sizes = re.search(r"limit:? (\d{1,15}),(?: used:? \d+,)? requested:? ~?(\d{1,15})", _said(error))
+    return status == 429 and ("request too large" in _said(error) or bool(sizes and int(sizes[2]) > int(sizes[1])))
+
+
+def _is_spent(error: Mapping[str, str]) -> bool:
+    """A quota for a day or more. Gemini names it only in its details, and asks for a short wait all the same."""
+    said = error["message"][:_READ].lower()
+    named = re.search(_LONG_QUOTA, said) and not re.search(_SHORT_QUOTA, said)
+    return bool(named or re.search("PerDay|_daily", error["details"] + error["metadata"]))
+
+
 def cause(status: int, error: Mapping[str, str]) -> str | None:
-    """What is at fault, when it is not this one request."""
-    if known := _BY_CODE.get(error["code"]) or _BY_CODE.get(error["type"]) or _BY_STATUS.get(status):
-        return known
-    said = error["message"][:200].lower() if status == 400 and error["message"][:1] not in "[{" else ""  # no echo
-    return next((name for name, words in _BY_WORDS.items() if re.search(words, said)), None)
+    """What is at fault by the server's own words, when it is not this one request."""
+    said = _said(error)[:300] if status in (400, 403, 429) else ""
+    for patterns, text in ((_BY_CODE, f"{error['code']} {error['type']}"), (_BY_WORDS, said)):
+        for name, pattern in patterns.items():
+            if re.search(pattern, text):
+                return name
+    return QUOTA if status == 429 and _is_spent(error) else None
+
+
+def usual_cause(status: int) -> str | None:
+    return _BY_STATUS.get(status)
+
+
+def may_be_billed(status: int) -> bool:
+    """A server that timed out or failed may have had its model's reply by then. One that is overloaded has not."""
+    return status < 300 or status == 408 or (status >= 500 and status not in (503, 529))
 
 
 def is_loading(status: int, error: Mapping[str, str]) -> bool:
@@ -85,5 +140,15 @@ def retry_after(value: str) -> float:
     return max(0, seconds) if math.isfinite(seconds) else 0
 
 
-def wait_asked(headers: Mapping[str, str]) -> float:
-    return retry_after(headers.get("retry-after-ms", "")) / 1000 or retry_after(headers.get("retry-after", ""))
+def _wait_in_words(error: Mapping[str, str]) -> float:
+    """Like "try again in 9m38.5s" or "retry after 20 seconds". Gemini has a `retryDelay` among its details."""
+    text = f"{_said(error)} {error['details'][:_READ].lower()}"
+    found = re.search(rf"(?:(?:try again|retry) (?:in|after) |retrydelay\W+)((?:{_SPAN})+)", text)
+    return sum(float(number) * _SECONDS[unit] for number, unit in re.findall(_SPAN, found[1])) if found else 0
+
+
+def wait_asked(status: int, headers: Mapping[str, str], error: Mapping[str, str]) -> float:
+    in_headers = retry_after(headers.get("retry-after-ms", "")) / 1000 or retry_after(headers.get("retry-after", ""))
+    if in_headers or status not in (429, 503):
+        return in_headers
+    return retry_after(error["retry_after"]) or _wait_in_words(error)

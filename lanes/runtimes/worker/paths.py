@@ -65,7 +65,8 @@ def reply_in(value: object, paths: Mapping[str, str]) -> dict[str, Any]:
     reply, searches = {}, {name: _Search(path, value) for name, path in paths.items()}
     holders = [value, *searches["surface"].passed, searches["surface"].found]
     tab().charge(*([{"usage": searches["usage"].found}] if "usage" in paths else holders))
-    returned.check_is_answer(holders, {it for search in searches.values() for it in search.read})
+    read = {it for search in searches.values() for it in search.read}
+    returned.check_is_answer(holders, read)
     for name, path in paths.items():
         if name != "surface":
             search = searches[name]
@@ -76,7 +77,7 @@ def reply_in(value: object, paths: Mapping[str, str]) -> dict[str, Any]:
             reply[name] = search.found
     search = searches["surface"]
     if "truncated" not in paths:
-        reply["truncated"] = returned.is_cut_off(holders) or None
+        reply["truncated"] = returned.is_cut_off(holders, read) or None
     if search.found is None and not search.is_missing and reply.get("refused") is True:
         return {**reply, "surface": ""}
     surface = _surface(search.found)

@@ -1,6 +1,6 @@
 """The reply in what a function or a service returned, where it has a usual shape."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -14,6 +14,8 @@ _SHOWN_DEEP, _SHOWN_WIDE, _SHOWN_LONG = 6, 20, 700
 _SIMPLE = {str: "text", bool: "true or false", int: "number", float: "number", type(None): "null"}
 _OWN_ENDINGS = "; if it is, add a path for `truncated` to `reply`, and that decides"
 _TELLING = ("error", "errors", "status", "tool_calls", "invalid_tool_calls", "role", "type")
+_BESIDE_A_TEXT = ("details", "generation_info", "metadata", "meta")
+"""These may hold a reason for its end. A `status` there may be that of a document."""
 _OTHER_SPEAKERS = ("human", "user", "tool", "system")
 CALLS_A_TOOL = "the message calls a tool, and is not yet an answer"
 
@@ -44,16 +46,28 @@ def misshapen(problem: str, value: object) -> Failed:
     return Failed("protocol", f"{problem}\nit returned: {shape[:_SHOWN_LONG]}{'...' * (len(shape) > _SHOWN_LONG)}")
 
 
-def _ending(place: object) -> object:
-    if field(place, "status") == "incomplete":  # OpenAI's Responses API
-        return field(field(place, "incomplete_details"), "reason") or "incomplete"
-    return next(filter(None, (field(place, name) for name in endings.NAMES)), None)
+def _first_choices(holders: Sequence[object]) -> Iterator[object]:
+    """A library's response has the text of its first choice as an attribute, so a path need not pass through that."""
+    passed = set(map(id, holders))
+    for choices in (field(holder, name) for holder in holders for name in ("candidates", "choices")):
+        if isinstance(choices, Sequence) and passed.isdisjoint(map(id, choices)):
+            yield from choices[:1]
 
 
-def is_cut_off(holders: Iterable[object]) -> bool:
-    """By the reason that a model's provider gave, in any of these objects. Raises Failed."""
-    places = (place for holder in holders for place in (holder, field(holder, "response_metadata")))
-    return True in [endings.is_cut_off(_ending(place), _OWN_ENDINGS) for place in places]
+def _marks(place: object, read: Container[tuple[int, str]]) -> dict[str, object]:
+    marks = {name: field(place, name) for name in endings.MARKS if name != "status" or (id(place), name) not in read}
+    if reason := field(field(place, "incomplete_details"), "reason"):  # OpenAI's Responses API
+        marks["finish_reason"] = reason
+    return marks
+
+
+def is_cut_off(holders: Sequence[object], read: Container[tuple[int, str]] = (), remedy: str = _OWN_ENDINGS) -> bool:
+    """By what a model's provider said, in or beside any of these objects. Raises Failed."""
+    places = [*holders, *_first_choices(holders), *(field(holder, "response_metadata") for holder in holders)]
+    marks = [_marks(place, read) for place in places if place is not None]
+    beside = (field(holder, name) for holder in holders for name in _BESIDE_A_TEXT)
+    marks += [{name: field(place, name) for name in endings.REASONS} for place in beside if place is not None]
+    return endings.is_cut_off(marks, remedy)
 
 
 def check_is_answer(holders: Iterable[object], read: Container[tuple[int, str]] = ()) -> None:
@@ -65,7 +79,7 @@ def check_is_answer(holders: Iterable[object], read: Container[tuple[int, str]] 
         said = {name: field(holder, name) for name in _TELLING if (id(holder), name) not in read}
         for name in ("error", "errors", "status"):
             value = said.get(name)
-            if value in ("error", "failed") if name == "status" else value and not callable(value):
+            if endings.word(value) in ("error", "failed") if name == "status" else value and not callable(value):
                 remedy = "if that is no fault, read it in a path of `reply`"
                 raise Failed("exception", f'its "{name}" is {shortened(str(value), 300)}\n{remedy}')
         if said.get("tool_calls") or said.get("invalid_tool_calls"):
@@ -98,13 +112,22 @@ def of_message(message: object) -> dict[str, Any]:
     return {"surface": text}
 
 
+def of_reply(reply: object) -> object:
+    """One in lanes' own shape. It is copied, since a runtime may hand back the same dictionary, changed."""
+    if not isinstance(reply, dict):
+        return reply
+    if "truncated" in reply or reply.keys().isdisjoint(endings.REASONS):
+        return reply.copy()
+    return {**reply, "truncated": is_cut_off([reply], remedy="; if it is, set `truncated` to false") or None}
+
+
 def usual(value: object) -> object:
     """A text, a reply or a message. Raises Failed for anything else."""
     if isinstance(value, str):
         return value
     check_is_answer([value])
     if field(value, "surface") is not None:
-        return value.copy() if isinstance(value, dict) else value
+        return of_reply(value)
     if is_message(value):
         return {**of_message(value), "truncated": is_cut_off([value]) or None}
     raise misshapen('no text was found; set `reply` to its path, like reply = "data.answer"', value)

@@ -35,7 +35,7 @@ class _Server:
         answer = completion.answer(content)
         if answer is None:
             raise Failed("protocol", f"the response is not a chat completion: {self._web.said(response)}")
-        if not self._has_warned and (warning := completion.unread(content, messages)):
+        if (warning := completion.unread(content, messages)) and not self._has_warned:
             notices.append({"warning": warning})
             self._has_warned = True
         return answer

@@ -6,11 +6,11 @@ from typing import Any
 
 import httpx
 
-from lanes.runtimes.worker import placeholders
+from lanes.runtimes.worker import completion, placeholders, returned
 from lanes.runtimes.worker.calls import Calls, paths_of, reply_in
 from lanes.runtimes.worker.engine import Awaiting, Engine, Failed, Replies, Turns
 from lanes.runtimes.worker.metering import tab
-from lanes.runtimes.worker.web import Advice, Passing, Response, Web
+from lanes.runtimes.worker.web import Advice, Response, Web
 
 _ADVICE = Advice("url", "check the key, and that `headers` sends it as the service wants", "check `url` and `method`")
 
@@ -48,22 +48,18 @@ class _Service:
         is_plain = response.headers.get("content-type", "").startswith("text/plain")
         if content is None or (is_plain and isinstance(content, (int, float))):  # the text 1.50 is JSON too
             content = self._plain(response)
-        return reply_in(content, self._paths)
+        reply = reply_in(content, self._paths)
+        completion.check_prompt_was_read(returned.field(content, "prompt_eval_count"), [values["text"]])
+        return reply
 
     async def converse(self, turns: Turns) -> Replies:
-        calls = Calls(turns, sessions=self._sessions)
-
         async def attempt() -> Replies:
-            nonlocal calls
-            try:
-                while not calls.finished:
-                    tab().call(calls.calls_left)
-                    calls.hear(await self._call(client, calls.values()))
-            except Passing as fault:
-                if not fault.was_turned_away:  # the service may have heard the turn, and would hear it twice
-                    calls = Calls(turns, sessions=self._sessions)
-                    client.cookies.clear()
-                raise
+            """Always from the start, since a service may have stored a turn before any fault, even a 429."""
+            calls = Calls(turns, sessions=self._sessions)
+            client.cookies.clear()
+            while not calls.finished:
+                tab().call(calls.calls_left)
+                calls.hear(await self._call(client, calls.values()))
             return calls.replies
 
         with self._web.client() as client:

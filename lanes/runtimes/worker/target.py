@@ -129,14 +129,13 @@ class _Target:
         return replies
 
     def _of_turn(self, value: object) -> object:
-        """A runtime may hand back the same dictionary, changed, for its next turn."""
         if type(value) is str and not self._paths:
             return value
         if self._paths or returned.is_message(value):
             return reply_in(value, self._paths)
         if type(value) is not dict or "usage" in value:
             tab().charge(value)
-        return value.copy() if isinstance(value, dict) else value
+        return returned.of_reply(value)
 
     async def _as_function(self, turns: Turns) -> Replies:
         return await self._put(turns, self._found, self._options())

@@ -17,6 +17,7 @@ import lanes
 from lanes import limits
 from lanes.runtimes.worker import faults
 from lanes.runtimes.worker.engine import Failed, Fatal
+from lanes.runtimes.worker.metering import tab
 from lanes.system.masking import shortened
 
 _ATTEMPTS = 5
@@ -51,13 +52,9 @@ class Passing(Exception):
     """A fault that may be gone at the next attempt."""
 
     def __init__(self, message: str, state: str = "faulty", wait: float = 0) -> None:
-        """`state` is the server's: "faulty", "absent", "busy" or "loading". In the last two it has done nothing."""
+        """`state` is the server's: "faulty", "absent", "busy" or "loading"."""
         super().__init__(message)
         self.state, self.wait = state, wait
-
-    @property
-    def was_turned_away(self) -> bool:
-        return self.state in ("busy", "loading")
 
 
 def _trusted() -> ssl.SSLContext:
@@ -117,6 +114,7 @@ class Web:
                         raise Failed("protocol", f"the response is longer than the limit of {size} MiB")
                 return Response(response.status_code, response.headers, bytes(body))
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            tab().waive()
             reason = _shown(str(error)) or "no answer"
             if _is_untrusted(error):
                 remedy = "add its authority to this system's trust store, or name that certificate in SSL_CERT_FILE"
@@ -127,6 +125,7 @@ class Web:
         except httpx.RequestError as error:
             raise Passing(f"the connection broke ({_shown(str(error)) or type(error).__name__})") from None
         except httpx.InvalidURL as error:
+            tab().waive()
             raise Failed("exception", f"`{self._advice.url}` is no address ({_shown(str(error))})") from None
 
     def _remedy(self, status: int, error: Mapping[str, str]) -> str | None:
@@ -136,21 +135,34 @@ class Web:
             return f"lanes follows no redirect; set `{advice.url}` to the final address"
         if status == 407:
             return "check the proxy's settings"
-        if self._answered and status in (403, 404) and error["code"] != "model_not_found":
-            return None  # some services forbid single prompts, or have nothing for them
-        remedies = {faults.KEY: advice.key, faults.ADDRESS: advice.address}
-        if cause:
-            return remedies.get(cause, "the account has no credit left; run again when it has")
-        return advice.other(status, error)
+        if self._answered and not cause and status in (400, 403, 404, 422):
+            return None  # the settings have worked, and some services forbid single prompts, or have nothing for them
+        remedies = {
+            faults.KEY: advice.key,
+            faults.ADDRESS: advice.address,
+            faults.ACCOUNT: "the account has no credit left; run again when it has",
+            faults.QUOTA: "the account's quota is spent; run again when it is renewed",
+        }
+        cause = cause or faults.usual_cause(status)
+        return remedies[cause] if cause else advice.other(status, error)
 
     def _fault(self, status: int, error: Mapping[str, str], response: Response) -> Exception:
+        if not faults.may_be_billed(status):
+            tab().waive()
         said = _shown(error["message"]) or "(nothing more)"
-        answered = f"the server answered {response.status}" + f" with the error {status}" * (status != response.status)
-        if remedy := self._remedy(status, error):
-            return Fatal(f"{answered}; {remedy}\n{said}")
-        if status not in (408, 409, 429) and status < 500:
-            return Failed("exception", f"{answered}{' with an error' * (status < 300)}: {said}")
-        if (wait := faults.wait_asked(response.headers)) > self._timeout:
+        answered = f"the server answered {response.status}"
+        if status != response.status:
+            answered += f" with the error {status}"
+        if faults.is_flagged(status, error):
+            return Failed("incomplete", f"{answered}, as a filter refused this prompt: {said}")
+        if faults.is_too_large(status, error):
+            remedy = "shorten the case or the limit on its reply, or have the rate limit raised"
+            return Failed("exception", f"{answered}, and no wait would help; {remedy}\n{said}")
+        if for_all := self._remedy(status, error):
+            return Fatal(f"{answered}; {for_all}\n{said}")
+        if (status not in (408, 409, 429) and status < 500) or response.headers.get("x-should-retry") == "false":
+            return Failed("exception", f"{answered}{' with an error' if status < 300 else ''}: {said}")
+        if (wait := faults.wait_asked(status, response.headers, error)) > self._timeout:
             return Fatal(
                 f"{answered} and asks for a wait of {wait:,.0f} s, which is longer than `timeout`; "
                 f"run again then, or raise `timeout`\n{said}"
@@ -167,8 +179,11 @@ class Web:
             raise self._fault(response.status, faults.error_of(response.body), response)
         content = faults.decoded(response.body)
         if not reads_errors and (error := faults.inside(content)):
+            tab().charge(content)
             raise self._fault(faults.status_of(error) or response.status, error, response)
         self._answered = True
+        if response.status == 202:
+            raise Failed("incomplete", "the server answered 202, so its reply is yet to come; have it wait for that")
         return content, response
 
     def deadline(self) -> float:
@@ -182,7 +197,8 @@ class Web:
             try:
                 return await attempt()
             except Passing as fault:
-                failures += not fault.was_turned_away
+                tab().write_off()
+                failures += fault.state not in ("busy", "loading")
                 longest = _LOADING_WAIT_SECONDS if fault.state == "loading" else _LONGEST_WAIT_SECONDS
                 wait = max(fault.wait, min(backoff, longest) * random.uniform(0.5, 1))
                 spent = failures == _ATTEMPTS or time.monotonic() + wait >= deadline
