@@ -74,24 +74,25 @@ class _Known:
             self._search = None
         self._names[secret] = name
 
-    def hidden(self, text: str, is_spared: Callable[[str], bool]) -> str:
+    def hidden(self, text: str, shown: Callable[[str, str], str | None]) -> str:
+        """`shown` gets a secret and its mask, and gives what stands for it, or None to leave it."""
         if not self._names:
             return text
         self._search = self._search or re.compile("|".join(map(_pattern, sorted(self._secrets, key=len, reverse=True))))
 
-        def shown(found: re.Match[str]) -> str:
+        def replaced(found: re.Match[str]) -> str:
             secret = self._secrets[found[0]]
-            return found[0] if is_spared(secret) else f"[{self._names[secret]}]"
+            return shown(secret, f"[{self._names[secret]}]") or found[0]
 
-        return self._search.sub(shown, text)
+        return self._search.sub(replaced, text)
 
 
-def _hidden_by_place(text: str, is_spared: Callable[[str, str], bool]) -> str:
-    """`is_spared` gets a name and a value."""
+def _hidden_by_place(text: str, shown: Callable[[str, str], str | None]) -> str:
+    """`shown` gets a secret and its name in the text, and gives what stands for it, or None to leave it."""
     parts, at = [], 0
     for start, end, name in credentials.inside(text):
-        if end > at and not re.fullmatch(_STANDS_IN, text[start:end]) and not is_spared(name, text[start:end]):
-            parts += [text[at:start], MASKED] if start >= at else []
+        if end > at and not re.fullmatch(_STANDS_IN, text[start:end]) and (mask := shown(text[start:end], name)):
+            parts += [text[at:start], mask] if start >= at else []
             at = end
     return "".join([*parts, text[at:]])
 
@@ -170,25 +171,32 @@ class Secrets:
                 self._add(part, variables.get(part, field), field, is_plain=True)
         self._learn(field, text, variables)
 
-    def _is_in_cases(self, secret: str) -> bool:
-        """Then a report shows it anyway. Masking it would fail a case that expects it, and pass one that forbids it."""
-        if secret not in self._in_cases:
-            spellings = [it.encode(errors="replace") for it in _spellings(secret)]
+    def _is_in_cases(self, text: str) -> bool:
+        if text not in self._in_cases:
+            spellings = [it.encode(errors="replace") for it in _spellings(text)]
             files = filter(Path.is_file, Path(self._cases).rglob("*")) if self._cases else ()
-            self._in_cases[secret] = any(_holds(path, spellings) for path in files)
-        return self._in_cases[secret]
+            self._in_cases[text] = any(_holds(path, spellings) for path in files)
+        return self._in_cases[text]
 
     def mask(self, message: str) -> str:
-        return _hidden_by_place(self._in_messages.hidden(message, lambda _: False), lambda *_: False)
+        return _hidden_by_place(self._in_messages.hidden(message, lambda _, mask: mask), lambda *_: MASKED)
 
-    def _may_be_meant(self, name: str, value: str) -> bool:
+    def _in_a_reply(self, secret: str, mask: str) -> str | None:
+        """What the cases hold stays, be it the secret or its maker's prefix, like "sk-". A report shows that anyway,
+        and masking it would fail a case that expects it, and pass one that forbids it."""
+        if self._is_in_cases(secret):
+            return None
+        prefix = re.match(r"([a-z]{2,6}[-_])(?:[a-z]{2,4}[-_])?(?=.{8})", secret)
+        return prefix[0] + mask if prefix and self._is_in_cases(prefix[1]) else mask
+
+    def _by_place_in_a_reply(self, value: str, name: str) -> str | None:
         """A reply may well show a link, or how an address with a password is written."""
-        return not (names_a_secret(name) and credentials.random_parts(value)) or self._is_in_cases(value)
+        return self._in_a_reply(value, MASKED) if names_a_secret(name) and credentials.random_parts(value) else None
 
     def mask_reply(self, text: str) -> str:
-        text = self._in_replies.hidden(text, self._is_in_cases)
-        has_no_place = text.isalnum() or not re.search(r"\d[A-Za-z-]|[A-Za-z0-9]{32}", text)  # nearly every reply
-        return text if has_no_place else _hidden_by_place(text, self._may_be_meant)
+        text = self._in_replies.hidden(text, self._in_a_reply)
+        has_nothing_random = not re.search(r"\d[A-Za-z-]|[A-Za-z0-9]{32}", text)  # as nearly every reply
+        return text if has_nothing_random or text.isalnum() else _hidden_by_place(text, self._by_place_in_a_reply)
 
 
 def _holds(path: Path, spellings: list[bytes]) -> bool:

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 from runtimes.chat_server import completion
-from runtimes.plugging import DEPOT, OWNER, faq, files_that_hold, replies, table
+from runtimes.plugging import DEPOT, FAQ, OWNER, faq, files_that_hold, replies, table
 
 from lanes.project import config
 from lanes.system.masking import Secrets, mask, shortened
@@ -237,6 +237,17 @@ def test_masking_changes_no_grade_of_a_case_that_holds_the_secret(project, case,
     )
     project.configure(table("python", 'target = "app:answer"'))
     project.doit(code=code, env={"GUEST_PASSWORD": "heron42"})
+
+
+@slow
+def test_a_case_that_forbids_the_prefix_of_keys_still_fails_on_a_masked_one(project):
+    faq(project, {**DEPOT, "must_not_say": ["sk-"]}, OWNER)
+    reply = "'Leeds. ' + os.environ['API_KEY'] if 'depot' in question else 'I do not know.'"
+    project.write("app.py", f"import os\ndef answer(question): return {reply}")
+    project.configure(table("python", 'target = "app:answer"'))
+    project.env = {"API_KEY": f"sk-{RANDOM}"}
+    assert_kept_out(project, [RANDOM], code=1)
+    assert [row["passed"] for row in project.report(FAQ)["cases"]] == [False, True]
 
 
 def test_a_dummy_key_in_an_address_is_not_refused(project):
