@@ -17,9 +17,8 @@ from lanes.runtimes.meter import Meter
 from lanes.runtimes.protocol import Failure, RuntimeStopped
 from lanes.runtimes.settings import Launch
 from lanes.system import events
-from lanes.system.masking import learn, mask
+from lanes.system.masking import Secrets, shortened
 from lanes.system.process import Process
-from lanes.system.text import clip
 from lanes.types.runtime import Request, Runtime
 
 _QUEUED_SECONDS = 0.05
@@ -35,9 +34,10 @@ OnTrace = Callable[[Sequence[Sequence[str]]], None]
 
 class Child:
     def __init__(
-        self, runtime: Runtime, launch: Launch, root: Path, seed: int, on_trace: OnTrace, meter: Meter
+        self, runtime: Runtime, launch: Launch, root: Path, seed: int, on_trace: OnTrace, meter: Meter, secrets: Secrets
     ) -> None:
         self._runtime, self.launch, self._on_trace, self._meter = runtime, launch, on_trace, meter
+        self._secrets = secrets
         files = [meter.allowance.file] if meter.allowance and launch.has_tab else []
         changed = {**os.environ, "PYTHONHASHSEED": str(seed), **launch.environment}
         try:
@@ -156,17 +156,17 @@ class Child:
             self._meter.reached = self._meter.reached or message["over_budget"]
             self._meter.note(message, None, False, has_tab=True)
             return None
-        outcome = protocol.outcome(message, len(request.turns))
+        outcome = protocol.outcome(message, len(request.turns), self._secrets.mask_reply)
         began = None if has_tab else self._first_in_flight.get(str(message["id"]))
         self._meter.note(message, began and time.monotonic() - began, type(outcome) is bytes, has_tab=has_tab)
         return request, outcome
 
     def _fault(self, line: bytes, problem: str) -> None:
-        shown = clip(mask(line.decode(errors="replace"), self.launch.secrets))
+        shown = shortened(line.decode(errors="replace"), 200)
         self.broken = self.broken or Failure("protocol", f"it wrote a line {problem}\n{shown}")
 
     def _on_notice(self, message: dict[str, Any]) -> None:
-        learn(message.get("secrets", {}))
+        self._secrets.learn_variables(message.get("variables", {}))
         if "fatal" in message:
             self.fatal = self.fatal or message["fatal"]
             self._meter.note(message, None, False, has_tab=True)
@@ -205,11 +205,13 @@ class Child:
             if now - began[0] > timeout + slack + _GRACE_SECONDS * self._keeps_time:
                 self.broken = Failure("timeout", f"no reply within {timeout:g} s; raise `timeout` if it needs longer")
 
-    def suspects(self) -> list[str]:
-        """The conversations that may have broken it."""
-        in_flight = list(islice(self.owed, self.launch.in_flight))
-        if self.broken and self.broken.word == "timeout" and not self._keeps_time:
-            return in_flight[:1]
+    def lost(self) -> list[str]:
+        """The conversations that it was working on when it broke."""
         if self.answered and self.process.exit_code() == 0 and not self._inbox.strip():
             return []  # it may have left after its last reply, so a fresh process gets to decide
-        return in_flight
+        return list(islice(self.owed, self.launch.in_flight))
+
+    def suspects(self) -> list[str]:
+        """Those of them that may have broken it."""
+        is_late = self.broken and self.broken.word == "timeout" and not self._keeps_time
+        return self.lost()[:1] if is_late else self.lost()
