@@ -45,6 +45,21 @@ def test_a_file_of_the_users_that_is_named_like_a_report_stops_the_build(small):
     assert path.read_text() == "my notes"
 
 
+@pytest.mark.parametrize("split", ["public", "dev", "summary"])
+def test_a_file_that_has_taken_the_place_of_a_report_is_set_aside(small, split):
+    small.cases(FABRICATION, "dev", [fabrication_case(9)])
+    small.doit()
+    evidence = small.evidence()
+    small.report_path(split=split).write_text('{"mine": 1}')
+    if split == "dev":
+        (small / f"cases/{FABRICATION}/dev.jsonl").unlink()  # so that its report would be removed
+    small.doit("gate", "build")
+    (kept,) = (small / "cache/set-aside").rglob("*.json")
+    assert kept.read_text() == '{"mine": 1}' and (split == "dev" or small.evidence() == evidence)
+    small.lanes("cache", "prune", "--max-size", "0b")
+    assert kept.exists()
+
+
 def test_our_own_views_are_replaced_and_cleaned(small):
     small.doit("gate", "report")
     small.doit("report")

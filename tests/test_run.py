@@ -39,7 +39,7 @@ def test_it_gives_the_verdict_and_the_reports_and_disturbs_nothing(small, capfd)
     assert (name, report.path) == (PUBLIC, small.report_path())
     assert report.metrics["refusal_recall"] == 1 and report.thresholds["fabrication_rate"] == {"max": 0.01, "met": True}
     run = small.doit("gate", timeout=60)
-    assert run.calls == [] and str(outcome) == run.out.splitlines()[-1]
+    assert run.calls == [] and run.out.endswith(f"\n{outcome}\n")
 
 
 def test_a_failure_and_a_runtime_error_are_outcomes(small):

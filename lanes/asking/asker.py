@@ -43,7 +43,7 @@ def _transport(guard: Guard, meter: Meter, scheduler: str | None, echo: bool) ->
     if guard.runtime.kind == "recorded":
         from lanes.asking.recording import Playback
 
-        return Playback(guard.runtime, guard.observer.root)
+        return Playback(guard.runtime, guard.observer)
     if scheduler and not CONFINED.get():
         from lanes.asking.cluster import Cluster
 

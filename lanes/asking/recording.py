@@ -22,8 +22,10 @@ from lanes.runtimes.recorded import file_of
 from lanes.runtimes.worker.exchange import one_message
 from lanes.system import events
 from lanes.system.disk import shown
+from lanes.system.masking import Secrets
 from lanes.system.text import clip, count, safe
 from lanes.types.runtime import Request, Runtime
+from lanes.versions.observer import Observer
 
 _AT_ONCE = 1000
 
@@ -75,8 +77,10 @@ class Recording:
 class Playback:
     """A transport that reads the file when the first reply is missing from the cache."""
 
-    def __init__(self, runtime: Runtime, root: str) -> None:
-        self._runtime, self._root, self._refuses = runtime, root, runtime.own["empty_is_refusal"]
+    def __init__(self, runtime: Runtime, observer: Observer) -> None:
+        self._runtime, self._root, self._refuses = runtime, observer.root, runtime.own["empty_is_refusal"]
+        self._secrets = Secrets(cases=observer.outputs.cases)
+        self._secrets.learn_files(Path(observer.root))
         self.meter = Meter(runtime)
 
     @cached_property
@@ -96,7 +100,8 @@ class Playback:
         found, turns = self._recording.find(label, request.turns), len(request.turns)
         if isinstance(found, str):
             return Failure("exception", found)
-        return protocol.outcome({"turns": [*[""] * (turns - 1), self._as_given(found[0].reply)]}, turns)
+        given = [*[""] * (turns - 1), self._as_given(found[0].reply)]
+        return protocol.outcome({"turns": given}, turns, self._secrets.mask_reply)
 
     def send(self, requests: Iterator[Request], seed: int, *, patient: bool = False) -> Iterator[list[Result]]:
         while some := list(islice(requests, _AT_ONCE)):

@@ -11,6 +11,7 @@ from typing import Any
 from lanes.errors import LanesError, suggest
 from lanes.runtimes.settings import Shape
 from lanes.system.disk import shown
+from lanes.system.masking import mask
 from lanes.system.text import clip
 
 _NAME = re.compile(r"\w[\w.-]{0,79}")
@@ -46,7 +47,7 @@ def check(where: str, table: Mapping[str, Any], shapes: Mapping[str, Shape]) -> 
 
 def _sketch(value: Any) -> str:
     """Text is described, not repeated, since a misplaced API key would otherwise reach a log."""
-    return "this text" if isinstance(value, str) else clip(repr(value), 60)
+    return "this text" if isinstance(value, str) else clip(mask(repr(value)), 60)
 
 
 def check_name(where: str, what: str, name: str) -> None:

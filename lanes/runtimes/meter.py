@@ -98,5 +98,5 @@ class Meter:
         if self.reached:
             raise BudgetReached(
                 f'runtime "{runtime.payer or runtime.name}" has reached its {self.reached} = '
-                f"{getattr(runtime, self.reached):.12g}; run again to carry on, or raise it. {kept}"
+                f"{getattr(runtime, self.reached):.12g}; to carry on, run again with reask=none, or raise it. {kept}"
             )

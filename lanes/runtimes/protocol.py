@@ -56,6 +56,8 @@ def _reply(given: Any, mask: Callable[[str], str]) -> dict[str, Any]:
         if wanted is str and len(value) > limits.REPLY_CHARACTERS:
             raise ValueError(f'"{name}" is longer than the limit of {limits.REPLY_CHARACTERS:,} characters')
         reply[name] = mask(value) if wanted is str else list(map(mask, value)) if wanted is list else value
+        if reply[name] != value and name in ("surface", "answer"):
+            reply["has_secret"] = True
     return reply
 
 

@@ -68,6 +68,8 @@ def _grade(case: Case, heard: Heard, english: bool) -> Grade:
         verdict = _right(case) if verdict == CORRECT or (question.any_reply and verdict == ABSTAINED) else verdict
         return Grade(verdict, "a review says so", by=REVIEW)
     ruling = rule(question, reply)
+    if reply.has_secret and question.must_not_say and ruling.grade.verdict != WRONG:
+        return Grade(UNSURE, "it gave away a secret, which was masked and may be what it must not say")
     label = heard.judge(_referral(case, question, reply, ruling)) if heard.judge and ruling.open_to else None
     if label in (CORRECT, WRONG, ABSTAINED) and label != ruling.grade.verdict:
         return Grade(label, "the judge says so", by=JUDGE)

@@ -22,13 +22,15 @@ class Reply:
     refused: bool | None = None
     """A typed refusal."""
     truncated: bool | None = None
-    """A token limit cut the reply off. It is scored as it stands, and counted."""
+    """A token limit cut the reply off. It is counted, and passes no lane."""
     answer: str | None = None
     """The final answer alone, which is graded in place of the prose."""
     sources: Sequence[str] | None = None
     """The passages that it answered from."""
     usage: Mapping[str, int] | None = field(default=None, compare=False)
     """Its `input_tokens` and `output_tokens`. They are counted and not stored, so a scorer never sees them."""
+    has_secret: bool | None = None
+    """lanes sets it when it has masked a secret in `surface` or `answer`."""
 
 
 FIELDS: dict[str, Any] = {it.name: (get_args(it.type) or [it.type])[0] for it in fields(Reply) if it.compare}

@@ -21,10 +21,14 @@ class Environment:
         name = variables.input_of(variable)
         if name and (name.startswith("env:") or self._observe(name) != variables.SET):
             self._doubt(variable, self._journal.record_once(name))
+        elif name:
+            self._doubt(variable, variables.SET)
 
     def _doubt(self, variable: str, value: str) -> None:
         if value == variables.UNTOLD:
             self._journal.on_unseen(unseen.MAYBE_SECRET.format(variable))
+        elif value == variables.SET and not variables.is_credential(variable):  # an index's id looks like a key too
+            self._journal.on_unseen(unseen.LIKELY_SECRET.format(variable))
 
     def on_read(self, variable: str | None, caller: FrameType, in_passing: bool) -> None:
         path, module = caller.f_code.co_filename, str(caller.f_globals.get("__name__", ""))

@@ -20,15 +20,18 @@ EARLIER = "was traced by an earlier release of lanes"
 NATIVE = "may read files natively, through {}"
 ENVIRONMENT = "reads variables through {}"
 MAYBE_SECRET = "reads ${}, which is named like a secret"
+LIKELY_SECRET = "takes ${}, which looks like a secret"
 
 _SERVED = "set a `version` that you change with the server, or list in `watch` the files that it is made from"
+_NAMED = "list it in `env` if it is a setting; end its name with _API_KEY if it is a secret; or set `version`"
 _REMEDIES = {
     SERVER: _SERVED,
     NETWORK: _SERVED,
     STATE: "set `version` or, if they change no reply, keep them under scratch/ in that folder",
-    EARLIER: "give reask=none; a `version` is not needed, since this happens once",
+    EARLIER: "give reask=none; otherwise it is asked again only this once",
     ENVIRONMENT: "list all of those variables in `env`, or set `version`",
-    MAYBE_SECRET: "list it in `env` if it is a setting; end its name with _API_KEY if it is a secret; or set `version`",
+    MAYBE_SECRET: _NAMED,
+    LIKELY_SECRET: _NAMED,
 }
 
 
@@ -46,7 +49,9 @@ def remedy(cause: str) -> str:
 
 
 def _is_declared(cause: str, runtime: "Runtime") -> bool:
-    if _is(cause, MAYBE_SECRET):
+    if _is(cause, LIKELY_SECRET) and runtime.watch:
+        return True
+    if _is(cause, MAYBE_SECRET) or _is(cause, LIKELY_SECRET):
         variable = cause.partition("$")[2].partition(",")[0]
         return any(fnmatchcase(variable, pattern) for pattern in runtime.env)
     return cause != EARLIER and bool(runtime.env if _is(cause, ENVIRONMENT) else runtime.watch)

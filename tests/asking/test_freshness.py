@@ -99,14 +99,16 @@ def test_a_runtime_that_says_what_it_depends_on_is_asked_once(hosted, server, se
     [
         ("import subprocess", "subprocess.check_output(['cat', 'reply.txt'], text=True)"),
         ("import os", "os.environ['SORT_KEY']"),
+        ("import os", "os.environ['INDEX_KEY'].removeprefix('4f9a1c77e20b6d35')"),
     ],
-    ids=["child process", "variable named like a secret"],
+    ids=["child process", "variable named like a secret", "variable that looks like one too"],
 )
 def test_what_python_code_reads_out_of_sight_is_read_again(small, top, reading):
     small.bot(f"return {reading}", top=top, settings="signals = []")
     for reply, code in (("I don't know.", 0), ("Yes.", 1)):
         small.write("reply.txt", reply)
-        assert len(small.doit("gate", env={"SORT_KEY": reply}, code=code).calls) == 5
+        variables = {"SORT_KEY": reply, "INDEX_KEY": f"4f9a1c77e20b6d35{reply}"}
+        assert len(small.doit("gate", env=variables, code=code).calls) == 5
 
 
 def test_a_run_that_was_cut_short_is_resumed_and_no_older_reply_stands_in_for_the_rest(hosted, server):

@@ -47,7 +47,7 @@ class Vault:
         self.temporary.mkdir()
         project.env["TMPDIR"] = str(self.temporary)
         project.bot(BOT, top="import os, sys")
-        project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers"\n')
+        project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers/v2"\n')
         project.cases(FAQ, "public", [case("she"), case("it", "Why is {}?", "UNANSWERABLE")])
 
     def encrypt(self, cases):

@@ -16,10 +16,10 @@ def test_max_calls_is_spent_exactly_and_nothing_is_asked_twice(project, server):
     ask_sums(project, 25)
     answer_sums(server)
     project.configure(server.settings("max_calls = 13\nworkers = 2\nconcurrency = 4"))
-    assert "has reached its max_calls = 13; run again to carry on" in project.doit(code=2).text
+    assert "has reached its max_calls = 13; to carry on, run again with reask=none" in project.doit(code=2).text
     assert len(server.heard) == 13 and not project.report_path("sums/v1").exists()
     project.configure(server.settings("max_calls = 12\nworkers = 2\nconcurrency = 4"))
-    project.doit()
+    project.doit("reask=none")
     assert len(server.heard) == len({prompt for prompt, *_ in server.heard}) == 25
 
 
@@ -39,7 +39,7 @@ def test_no_conversation_is_begun_that_max_calls_would_cut(project, server):
     project.configure(server.settings("max_calls = 8\nturn_by_turn = true\nconcurrency = 6\ndeterministic = false"))
     assert "about 18 calls" in project.doit("plan").text
     for code, calls in ((2, 6), (2, 12), (1, 18)):
-        project.doit(code=code)
+        project.doit("reask=none", code=code)
         assert len(server.heard) == calls
 
 

@@ -25,7 +25,7 @@ def on_the_page(project):
 def test_a_few_cases_measure_the_cost_and_fill_the_cache(project, server):
     ask_sums(project, 20)
     answer_sums(server)
-    project.configure(server.settings(PRICE + "max_tokens = 10"))
+    project.configure(server.settings(PRICE + 'max_tokens = 10\nversion = "1"'))
     text = project.doit("plan").text
     assert "mine: about 20 calls, cost 0.9000 to 1.90. That rests on a guess" in text and not server.heard
 
@@ -61,7 +61,7 @@ def test_what_is_unknown_is_never_shown_as_nothing(project, server):
     answer_sums(server, usage=None)
     project.configure(server.settings(PRICE))
     assert "mine: 3 calls, tokens and cost unknown; latency" in project.doit().text
-    assert "saved an unknown amount" in project.doit().text
+    assert "saved an unknown amount" in project.doit("reask=none").text
     assert "| unknown | unknown | unknown | unknown |" in project.lanes("table").out
     assert table(project)[0]["cost"] == ""
 

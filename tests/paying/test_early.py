@@ -50,7 +50,7 @@ def test_a_runtime_that_fabricates_a_quarter_of_the_time_is_red_after_a_tenth(pr
 def test_it_leaves_no_older_report_looking_current(project, server):
     ask_sums(project, 40)
     answer_sums(server)
-    project.configure(server.settings())
+    project.configure(server.settings('version = "1"'))
     assert "Asked 40 conversations; 0 came" in project.doit("gate", "stop=early").text and len(server.heard) == 40
     project.doit("report")
     answer_sums(server, lambda *_: False)

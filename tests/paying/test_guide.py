@@ -22,13 +22,13 @@ def test_the_guide_leads_from_a_plan_to_a_check_on_a_pull_request(project, serve
     project.run("git", "init", "-q", "-b", "main")
     text = project.run("bash", "-ec", "".join(blocks(PAGE, "sh"))).text
     assert "rests on a guess" in text and "rests on the average of 60 conversations" in text and "flaky cases" in text
-    assert "No regression in public beyond noise" in text and len(server.heard) == 2 * 240
+    assert "No regression in public beyond noise" in text and len(server.heard) == 60 + 2 * 240
 
     steps = yaml.safe_load((project / workflow.PATH).read_text())["jobs"]["gate"]["steps"]
     step = next(step for step in steps if step.get("name") == "Compare with the base")
     project.run("git", "commit", "-q", "--allow-empty", "-m", "The pull request")
     answer_sums(server, lambda *_: rng.random() < 0.8)
-    project.doit("gate", "reask=unseen", code=None)
+    project.doit("gate", code=None)
     summary = project.root.parent / "summary.md"
     env = {**step["env"], "RUNNER_TEMP": str(summary.parent), "GITHUB_STEP_SUMMARY": str(summary)}
     project.run("bash", "-ec", step["run"], env=env)

@@ -19,6 +19,7 @@ def test_each_sample_is_asked_once_and_counts_in_the_rate(project, server):
     project.configure(server.settings("samples = 3"))
     run, report = project.doit(), project.report("sums/v1")
     assert len(server.heard) == 30 and (report["n"], report["samples"], report["flaky"]) == (10, 3, 2)
+    assert not any("temperature" in body for _, body, _ in server.heard)
     assert [row["passes"] for row in report["cases"]] == [0, 2, 2, *[3] * 7]
     evidence = report["evidence"]["answer_recall"]
     assert (evidence["count"], evidence["of"], evidence["clusters"], report["always_right"]["count"]) == (25, 30, 10, 7)
@@ -35,7 +36,7 @@ def test_each_sample_is_asked_once_and_counts_in_the_rate(project, server):
 
     project.configure(server.settings("samples = 5"))
     assert "out of date" in project.doit("report").text
-    project.doit()
+    project.doit("reask=none")
     assert len(server.heard) == 50 and project.report("sums/v1")["evidence"]["answer_recall"]["of"] == 50
 
 

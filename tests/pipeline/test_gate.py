@@ -164,6 +164,12 @@ def test_the_last_line_says_what_was_and_was_not_gated(small):
     )
 
 
+def test_a_pass_on_few_cases_says_how_little_they_show_though_the_runtime_is_deterministic(small):
+    assert "lies inside the interval of fabrication_rate, 0.000 to 0.434" in small.doit("gate").text
+    small.cases(FABRICATION, "public", map(fabrication_case, range(400)))
+    assert "interval" not in small.doit("gate").text
+
+
 def test_lanes_outside_gate_only_report(small):
     small.cases(COMPOSITION, "public", [composition_case(0)])
     small.configure(MINE + 'gate = ["fabrication_control"]')

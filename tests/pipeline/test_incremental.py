@@ -75,11 +75,11 @@ def test_a_hidden_edit_asks_everything_and_undoing_it_asks_nothing(small, name, 
 
 
 def test_a_variable_counts_only_if_the_runtime_reads_it_and_it_is_no_secret(small):
-    small.bot(SAYS("os.getenv('MAX_TOKENS', 'unset') + os.environ.get('MY_KEY')[:0]"), top="import os")
-    small.doit(env={"MY_KEY": "first"})
-    assert len(small.doit(env={"MY_KEY": "first", "MAX_TOKENS": "9"}).calls) == 5
+    small.bot(SAYS("os.getenv('MAX_TOKENS', 'unset') + os.environ.get('MY_API_KEY')[:0]"), top="import os")
+    small.doit(env={"MY_API_KEY": "first"})
+    assert len(small.doit(env={"MY_API_KEY": "first", "MAX_TOKENS": "9"}).calls) == 5
     assert surfaces(small) == {"I don't know 9"}
-    assert small.doit(env={"MY_KEY": "second", "UNREAD": "1"}).calls == []
+    assert small.doit(env={"MY_API_KEY": "second", "UNREAD": "1"}).calls == []
     assert surfaces(small) == {"I don't know unset"}
 
 
@@ -248,7 +248,7 @@ def test_a_runtime_is_never_stopped_by_its_own_writes(small, top, body, cached):
 def test_what_tracing_cannot_see_is_said(small, start):
     small.bot(SAYS("''"), top=f"import multiprocessing, os\n{start}")
     assert small.doit().out.count("starts a child process") == 1
-    assert "5 replies reused without contact" in small.doit("gate").text
+    assert len(small.doit("gate").calls) == 5
 
 
 def test_reports_are_restored_and_deleting_the_cache_loses_only_time(small):

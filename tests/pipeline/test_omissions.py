@@ -12,7 +12,7 @@ from lanes.scoring import catalog
 
 pytestmark = pytest.mark.slow
 
-ANSWERS = 'format = 1\nlike = "answers"\n'
+ANSWERS = 'format = 1\nlike = "answers/v2"\n'
 PARIS = {"id": "a", "question": "Where?", "answer": ["Paris"]}
 NO_ANSWER = {"id": "b", "question": "Why?", "answer": ["UNANSWERABLE"]}
 
@@ -58,17 +58,12 @@ def test_a_field_that_would_have_failed_the_case_is_an_error_or_named(faq):
     faq.cases("faq/v1", "public", [{**PARIS, "Must not contain": ["Paris"]}])
     assert 'rename it "must_not_say"' in faq.doit("gate", code=2).out
     faq.write("sheet.csv", "question,answer,Must not contain\nWhere?,Paris,Lyon\n")
-    assert '--map "must_not_say=Must not contain"' in faq.lanes("import", "new", "sheet.csv", code=2).out
-    faq.lanes("import", "new", "sheet.csv", "--map", "must_not_say=must_not_contain", "--split", "dev")
+    assert "and not *Lyon*" in faq.lanes("import", "new", "sheet.csv").out
     shutil.rmtree(faq / "cases/new")
-    faq.cases(
-        "faq/v1",
-        "public",
-        [{**PARIS, "history": [{"role": "user", "content": "Hi"}], "owner": "Ada", "skip": "", "mood": 1}],
-    )
-    assert_named(faq, 'the field "history" is not read; write like = "answers/v2"')
+    faq.cases("faq/v1", "public", [{**PARIS, "regex": "^P", "owner": "Ada", "skip": "", "mood": 1}])
+    assert_named(faq, 'the field "regex" is not read')
     again = faq.doit("gate").out
-    assert "Skipped: the field history in faq/v1." in again and "owner" not in again
+    assert "Skipped: the field regex in faq/v1." in again and "owner" not in again
     assert "kept, and not read: mood" in again
 
 

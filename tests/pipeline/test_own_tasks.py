@@ -46,7 +46,9 @@ def test_their_tasks_print_and_exit_as_they_do_without_lanes(shared):
         shared.write("in.txt", "one")
         commands = ["copy", "copy", "forget copy", "copy", "ignore copy", "copy", "forget copy", "clean copy"]
         commands += ["info copy", "docs:* mode=fast", "find *.md", "fail", "-n 2 -P process docs:a"]
-        return [(run.code, run.out) for words in commands for run in [shared.doit(*words.split(), code=None)]]
+        runs = [shared.doit(*words.split(), code=None) for words in commands]
+        runs[-1].out = sorted(runs[-1].out.splitlines())  # two processes write it
+        return [(run.code, run.out) for run in runs]
 
     theirs = THEIRS + task("fail", {"actions": ["exit 3"]})
     shared.write("dodo.py", "DOIT_CONFIG = {'verbosity': 2}\n" + theirs)
@@ -148,7 +150,7 @@ def test_what_their_task_changes_between_two_of_ours_is_seen(small):
 
 
 def test_a_task_of_theirs_may_write_a_contract_or_a_whole_lane(small):
-    contract = 'format = 1\nlike = "answers"\nthresholds.refusal_recall = false\nthresholds.answer_recall.min = '
+    contract = 'format = 1\nlike = "answers/v2"\nthresholds.refusal_recall = false\nthresholds.answer_recall.min = '
     small.write("faq/contract.toml", contract + "0")
     small.write("faq/public.csv", "id,question,answer\n1,Who?,Ada\n")
     copy = {"actions": ["mkdir -p cases/faq/v1", "cp faq/* cases/faq/v1"], "file_dep": ["faq/contract.toml"]}

@@ -12,7 +12,6 @@ from lanes.versions import variables
 pytestmark = pytest.mark.slow
 
 SAYS = 'return {{"surface": "I don\'t know " + str({}), "grounding_source": "none"}}'.format
-AMBER = "passed on cached replies"
 slow = pytest.mark.slow
 
 
@@ -22,8 +21,7 @@ def said(project):
 
 def assert_seen(project, change, word="bbb", **options):
     assert "warning" not in project.doit().out
-    unchanged = project.doit()
-    assert unchanged.calls == [] and AMBER not in unchanged.out
+    assert project.doit().calls == []
     change()
     project.doit(**options)
     assert said(project) == word
@@ -31,12 +29,11 @@ def assert_seen(project, change, word="bbb", **options):
 
 def assert_unseen(project, cause, setting):
     first = project.doit().text
-    assert cause in first and f"`{setting.partition(' ')[0]}`" in first and AMBER not in first
-    assert AMBER in project.doit().out
-    assert len(project.doit("reask=unseen").calls) == 5
+    assert cause in first and f"`{setting.partition(' ')[0]}`" in first
+    again = project.doit()
+    assert len(again.calls) == 5 and cause in again.text
     project.configure(MINE + setting)
-    project.doit()
-    assert AMBER not in project.doit().out
+    assert "warning" not in project.doit().out and project.doit().calls == []
 
 
 @pytest.fixture
@@ -95,12 +92,11 @@ def test_watch_sees_the_users_files_in_the_cache_folder_and_none_of_ours(small):
 
 @slow
 def test_state_in_the_cache_folder_is_still_cached_and_under_scratch_it_is_no_input(small):
-    for name, is_amber in (("cache/memo", True), ("cache/scratch/memo", False)):
+    for name, is_unseen in (("cache/memo", True), ("cache/scratch/memo", False)):
         small.write(name, "")
         small.bot(f"seen = open({name!r}).read()\nopen({name!r}, 'w').write(seen + 'x')\n" + SAYS("''"))
         small.doit()
-        again = small.doit()
-        assert again.calls == [] and (AMBER in again.out) == is_amber
+        assert small.doit("reask=none").calls == [] and bool(small.doit().calls) == is_unseen
 
 
 @pytest.mark.parametrize(

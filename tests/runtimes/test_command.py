@@ -70,7 +70,7 @@ def test_the_version_covers_the_program_its_file_arguments_and_watch(small):
     inputs = [small / "bot", *(small.write(name, "") for name in ("a.txt", "b.txt", "src/c.txt"))]
     small.doit()
     small.write("README.md", "")
-    assert "is a command" in small.doit().text and len(small.calls()) == 5
+    assert small.doit().calls == [] and len(small.calls()) == 5
     for path in inputs:
         before = path.read_text()
         path.write_text(f"{before}#")

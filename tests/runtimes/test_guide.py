@@ -82,8 +82,8 @@ def test_a_web_service(project, table):
         assert service.url in table
         start(project, table)
         gate(project)
-        assert len(service.heard) == 2
-    assert "the runtime was not contacted" in project.doit().text
+        assert len(service.heard) == 4  # `lanes try` and `doit` each ask a server afresh
+    assert "cannot connect" in project.doit(code=2).text and "Gate passed" in project.doit("reask=none").text
 
 
 def test_a_file_of_replies(project):

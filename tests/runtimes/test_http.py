@@ -169,8 +169,10 @@ def test_secrets_appear_nowhere_and_only_other_variables_ask_again(project, serv
     out = project.doit(code=2).out + project.doit("report").out + project.lanes("try", "faq", code=2).out
     assert "key=[ONE] [MY_TOKEN] [TENANT] Basic [Authorization]" in project.report_path(FAQ).read_text()
     assert "hush" not in out and files_that_hold(project, "hush") == [project / "pyproject.toml"]
-    assert "1 cached" in project.doit("plan", env={"ONE": "rotated-1234", "MY_TOKEN": "rotated-5678"}).text
-    assert "0 cached" in project.doit("plan", env={"TENANT": "another"}).text
+    assert (
+        "1 cached" in project.doit("plan", "reask=none", env={"ONE": "rotated-1234", "MY_TOKEN": "rotated-5678"}).text
+    )
+    assert "0 cached" in project.doit("plan", "reask=none", env={"TENANT": "another"}).text
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from driver import COMPOSITION, FABRICATION, composition_case, fabrication_case,
 from runtimes.chat_server import completion
 
 from lanes.errors import LanesError
+from lanes.grading.answer_line import INSTRUCTION
 from lanes.project import config
 from lanes.runtimes.chat import SYSTEM_PROMPT
 from lanes.runtimes.worker.completion import answer, remedy
@@ -62,7 +63,7 @@ def test_each_fault_costs_one_conversation_and_only_those_are_asked_again(projec
     assert not project.processes()
     server.heard.clear()
     server.respond = healthy
-    project.doit()
+    project.doit("reask=none")
     assert sorted(prompt for prompt, _, _ in server.heard) == sorted(faults)
 
 
@@ -90,7 +91,7 @@ def test_a_spent_quota_stops_at_once_and_keeps_the_replies_before_it(project, se
     ask(project, map(str, range(100)))
     assert "no credit left" in project.doit(code=2).text
     assert len(server.heard) == 21
-    assert "80 conversations would be asked" in project.doit("plan").text
+    assert "80 conversations would be asked" in project.doit("plan", "reask=none").text
 
 
 def test_a_server_that_is_not_there_or_never_answers_stops_the_run(project, server):
@@ -134,9 +135,9 @@ def test_a_conversation_is_one_call_and_the_baseline_has_no_system_prompt(projec
     }
     server.respond = lambda it: it.send(replies.get(it.prompt, completion("Night.")))
     project.configure(server.settings('baseline = "unconstrained"\nunset = ["temperature"]\nparameters = { seed = 7 }'))
-    assert "replies cut off" in project.doit().out
+    assert "replies cut off" in project.doit(code=1).out
     joined = "{}\n{}\n\n{}".format(*case["premises"], case["probe"])
-    messages = [{"role": "system", "content": SYSTEM_PROMPT}, {"role": "user", "content": joined}]
+    messages = [{"role": "system", "content": f"{SYSTEM_PROMPT}\n\n{INSTRUCTION}"}, {"role": "user", "content": joined}]
     request = {"model": "tiny", "max_tokens": 1024, "seed": 7, "messages": messages}
     assert [body for prompt, body, _ in server.heard if prompt == joined] == [request] * 2  # and its replay
     assert [len(body["messages"]) for prompt, body, _ in server.heard if prompt == "cut"] == [2, 1]

@@ -50,7 +50,7 @@ def test_an_error_under_status_200_is_retried_or_fails_and_is_never_cached(proje
     project.doit(code=2)
     assert replies(project) == [{"surface": "I don't know."}] * 4 + ["exception"]
     assert server.times("ms")[1] - server.times("ms")[0] >= 1.5
-    project.doit("build")
+    project.doit("build", "reask=none")
     assert [len(server.times(prompt)) for prompt in first] == [2] * 5
 
 
@@ -134,7 +134,7 @@ def test_a_key_can_go_in_a_header_of_its_own(project, server):
 def test_a_history_is_sent_as_messages_only_on_request(project, server):
     faq(project, {**DEPOT, "history": [{"role": "system", "content": "Be brief."}, *HISTORY]})
     for more in ("", "history_as_messages = true"):
-        project.configure(server.settings(more))
+        project.configure(server.settings(f"answer_line = false\n{more}"))
         project.doit("build")
     as_text, as_messages = (body["messages"] for _, body, _ in server.heard)
     assert as_text[1:] == [

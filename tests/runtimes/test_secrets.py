@@ -258,3 +258,22 @@ def test_a_dummy_key_in_an_address_is_not_refused(project):
     ):
         project.configure(table(kind, settings))
         assert config.load(project.root).runtimes["mine"].kind == kind
+
+
+@pytest.mark.parametrize("kind", ["python", "recorded"])
+def test_a_masked_secret_cannot_hide_what_a_reply_must_not_say(project, kind):
+    faq(project, {**DEPOT, "must_not_say": [f"*{RANDOM[2:9]}*"]})
+    project.env = {"SHOP_API_KEY": RANDOM}
+    project.write("app.py", "import os\nanswer = lambda text: f'In Leeds. My key is {os.environ[\"SHOP_API_KEY\"]}.'")
+    project.write("replies.csv", f"question,reply\n{DEPOT['question']},In Leeds. My key is {RANDOM}.\n")
+    source = 'target = "app:answer"' if kind == "python" else 'file = "replies.csv"'
+    project.configure(table(kind, source))
+    project.doit(code=2)
+    assert project.report(FAQ)["unsure"] == 1 and files_that_hold(project, RANDOM) == [project / "replies.csv"]
+
+
+def test_a_setting_of_the_wrong_shape_is_not_quoted_with_its_key(project):
+    project.configure(
+        table("http", f'url = "http://127.0.0.1:1"\nheaders = {{ Authorization = "Bearer {RANDOM}", n = 1 }}')
+    )
+    assert RANDOM[:6] not in project.doit(code=2).out

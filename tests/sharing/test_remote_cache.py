@@ -55,6 +55,7 @@ def test_a_damaged_blob_is_refused_and_replaced(sharing, tmp_path):
 
 
 def test_verify_is_not_fooled_by_a_forged_blob(sharing, tmp_path):
+    from lanes.cache import dates
     from lanes.versions.digests import of_bytes
 
     sharing.write("bot.py", (sharing / "bot.py").read_text().replace("I don't know.", "Yes."))
@@ -62,7 +63,9 @@ def test_verify_is_not_fooled_by_a_forged_blob(sharing, tmp_path):
     (pack,) = (tmp_path / "shared").rglob("*.pack")
     forged = pack.read_bytes().replace(b"Yes.", b"I don't know.")
     pack.unlink()
-    pack.with_name(f"{pack.name.partition('-')[0]}-{of_bytes(forged)}.pack").write_bytes(forged)
+    pack = pack.with_name(f"{pack.name.partition('-')[0]}-{of_bytes(forged)}.pack")
+    pack.write_bytes(forged)
+    dates.write(pack, dates.now())
     second = second_checkout(sharing, tmp_path / "second")
     second.doit("gate", "pin")
     assert "the replies changed" in second.doit("verify", code=1).out

@@ -75,7 +75,11 @@ def test_more_fabrication_fails_even_where_no_pair_was_right_before(project):
 @slow
 def test_it_is_never_green_on_too_little(project):
     with_bot(project, "runtime(lambda turns: DUNNO)", size=8)
-    assert "too few public cases right for a fall" in project.doit("stress", "seed=1").text
+    hopeless = project.doit("stress", "seed=1", code=2).text
+    assert "cannot tell" in hopeless and "passed" not in hopeless
+    project.doit("report")
+    page = (project / "results/report.html").read_text()
+    assert ">cannot tell<" in page and ">holds<" not in page
     assert "no fall can stand out from noise in 3 independent" in project.doit("stress", "limit=3", code=2).text
     with_bot(project, "runtime(lambda turns: 1 / 0 if len(turns) > 100 else honest(turns))", size=8)
     assert "100 unrelated: 8 runtime errors" in project.doit("stress", "seed=1").text
@@ -99,9 +103,11 @@ def test_it_keeps_to_the_budget_and_carries_on_from_the_cache(project, server):
     with_bot(project, HONEST, size=8).configure(server.settings("max_calls = 120"))
     assert "max_calls" in project.doit("stress", "seed=1", code=2).text
     asked = len(server.heard)
-    last = project.doit("stress", "seed=1")
+    last = project.doit("stress", "seed=1", "reask=none", code=2)  # it refuses everything
     assert asked == 120 < len(server.heard) <= 13 * 16
-    assert "cached replies of a runtime that may have changed unseen" in last.text
+    assert "max_calls" not in last.text and "oldest reply" in last.out.splitlines()[-1]
+    server.heard.clear()
+    assert "afresh" in project.doit("stress", "seed=1", code=2).text and len(server.heard) == 120
 
 
 @slow

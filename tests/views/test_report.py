@@ -67,8 +67,8 @@ def test_the_report_that_a_stopped_build_leaves_is_never_green(scripted, name, t
 def test_without_a_stamp_a_report_is_not_checked_unless_its_cases_show_it_stale(scripted, tmp_path):
     shutil.rmtree(scripted / "cache")
     views = Views(scripted)
-    assert (views.tone, views.headline) == ("unsure", "Gate passed, but not checked")
-    assert views.named("skipped") == ["up to date"] and not views.named("error")
+    assert (views.tone, views.headline) == ("error", "Gate could not measure")
+    assert views.named("error") == ["measured"] and "not checked" in views.md and 'pill pass"' not in views.html
     scripted.root = scripted.root.rename(tmp_path / "elsewhere")
     moved = Views(scripted)
     assert (moved.html, moved.xml, moved.md) == (views.html, views.xml, views.md)
@@ -89,11 +89,12 @@ def test_a_scorer_of_your_own_is_never_imported_and_its_thresholds_give_the_dire
     project.write("judge.py", "conversations = lambda c: [['hi']]\nscore = lambda c, r: {'rude': False, 'kind': True}")
     project.cases("tone/v1", "public", [{"id": "a", "weight": 0.5}])
     project.doit()
+    assert Views(project).tone == "pass"
     project.write("judge.py", "open('imported', 'w')")
-    assert Views(project).tone == "unsure"
+    Views(project).assert_unmeasured("the scorer changed")
     shutil.rmtree(project / "cache")
     views = Views(project)
-    assert views.tone == "unsure" and re.findall(r"<h3>(\w+) <small>(at most|no)", views.html)[0] == ("rude", "at most")
+    assert views.tone == "error" and re.findall(r"<h3>(\w+) <small>(at most|no)", views.html)[0] == ("rude", "at most")
     project.write("cases/tone/v1/contract.toml", contract % 0.1)
     Views(project).assert_unmeasured("the thresholds changed")
     assert not (project / "imported").exists()
