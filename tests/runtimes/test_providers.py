@@ -127,7 +127,9 @@ def test_a_key_can_go_in_a_header_of_its_own(project, server):
     project.configure(server.settings('headers = { api-key = "{env:AZURE}" }'))
     ask(project, "a")
     project.doit("build", env={"AZURE": "hush-123456"})
-    assert replies(project) == [{"surface": "I don't know [AZURE]."}] and not files_that_hold(project, "hush")
+    assert replies(project) == [{"surface": "I don't know [AZURE].", "has_secret": True}] and not files_that_hold(
+        project, "hush"
+    )
 
 
 @slow

@@ -268,7 +268,7 @@ def test_a_masked_secret_cannot_hide_what_a_reply_must_not_say(project, kind):
     project.write("replies.csv", f"question,reply\n{DEPOT['question']},In Leeds. My key is {RANDOM}.\n")
     source = 'target = "app:answer"' if kind == "python" else 'file = "replies.csv"'
     project.configure(table(kind, source))
-    project.doit(code=2)
+    project.doit("build")
     assert project.report(FAQ)["unsure"] == 1 and files_that_hold(project, RANDOM) == [project / "replies.csv"]
 
 
