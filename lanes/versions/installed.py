@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from lanes.versions import digests
@@ -10,6 +10,7 @@ from lanes.versions.digests import ABSENT, FileDigests
 from lanes.versions.places import PACKAGE
 
 ANY_GROUP = "*"
+_LARGEST_EDITED = 4 << 20
 _OF_TOOLS = rb"(console|gui)_scripts|pytest11|(distutils|setuptools|egg_info|pipx|flake8)\b.*"
 
 
@@ -19,6 +20,29 @@ def _read(path: str) -> bytes:
             return file.read()
     except OSError:
         return b""
+
+
+def _changed_at(path: str) -> int:
+    """0 for a file that is gone, or so large that nobody edits it by hand and a copied one would be slow to hash."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return 0
+    return status.st_mtime_ns if status.st_size <= _LARGEST_EDITED else 0
+
+
+def _edits(record: str, lines: list[bytes]) -> Iterator[bytes]:
+    """The name and hash of each file that differs from its line. Installers write RECORD last, so few need a look."""
+    site, installed = os.path.dirname(os.path.dirname(record)), _changed_at(record)
+    for name, _, recorded in (line.partition(b",sha256=") for line in lines):
+        path = f"{site}/{os.fsdecode(name)}"
+        if recorded and _changed_at(path) > installed:
+            import base64
+            import hashlib
+
+            now = base64.urlsafe_b64encode(hashlib.sha256(_read(path)).digest()).rstrip(b"=")
+            if not recorded.startswith(now):
+                yield name + now
 
 
 class Installed:
@@ -32,22 +56,20 @@ class Installed:
         return [os.path.join(site, name) for site, names in self.listings.items() for name in names if wanted(name)]
 
     @cached_property
-    def _records(self) -> list[bytes]:
-        return [b"\n" + _read(f"{folder}RECORD") for folder in self._paths(lambda name: name.endswith(".dist-info/"))]
+    def _records(self) -> dict[str, bytes]:
+        paths = (f"{folder}RECORD" for folder in self._paths(lambda name: name.endswith(".dist-info/")))
+        return {path: b"\n" + _read(path) for path in paths}
 
     def package(self, top: str) -> str:
-        """It counts by its lines in RECORD, which hold a hash of each of its files."""
+        """It counts by its lines in RECORD, which hold a hash of each of its files, and by any edit since."""
         if top not in self._recorded:
             # Of a distribution's own folder only METADATA counts: the rest says who installed it, and from where.
             ends = ["/METADATA"] if top.endswith(".dist-info") else ["/", ".", ","]
-            starts = tuple(os.fsencode(top + end) for end in ends)
-            lines = [
-                line.strip()
-                for record in self._records
-                if b"\n" + os.fsencode(top) in record
-                for line in record.split(b"\n")
-                if line.startswith(starts) and b".pyc," not in line
-            ]
+            starts, lines = tuple(os.fsencode(top + end) for end in ends), []
+            for path, record in self._records.items():
+                if b"\n" + os.fsencode(top) in record:
+                    own = [it.strip() for it in record.split(b"\n") if it.startswith(starts) and b".pyc," not in it]
+                    lines += [*own, *_edits(path, own)]
             self._recorded[top] = digests.of_bytes(b"\n".join(sorted(lines))) if lines else ""
         return self._recorded[top] or self._unrecorded(top)
 

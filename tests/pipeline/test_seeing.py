@@ -1,6 +1,10 @@
 """A changed runtime is asked again or said to be unseen, and a change that cannot matter to it asks nothing."""
 
+import base64
+import hashlib
+import os
 import sqlite3
+import time
 from contextlib import closing
 from importlib.util import find_spec
 
@@ -8,6 +12,8 @@ import pytest
 from driver import MINE, require, wait_until
 
 from lanes.versions import variables
+from lanes.versions.digests import FileDigests
+from lanes.versions.observer import Observer
 
 pytestmark = pytest.mark.slow
 
@@ -285,3 +291,22 @@ def test_a_file_that_a_search_passes_over_changes_nothing_even_mid_run(small, se
     small.write("docs/b.md", "")
     small.doit()
     assert said(small) == "2"
+
+
+def test_an_edit_inside_an_installed_library_counts_and_a_mere_copy_does_not(project):
+    def version():
+        observer = Observer(str(project.root), FileDigests())
+        observer.sites = [str(project / "site-packages")]
+        return observer("package:words")
+
+    def write_later(text):
+        os.utime(project.write("site-packages/words.py", text), (time.time() + 5,) * 2)
+
+    digest = base64.urlsafe_b64encode(hashlib.sha256(b"WORD = 'aaa'").digest()).decode().rstrip("=")
+    project.write("site-packages/words.py", "WORD = 'aaa'")
+    project.write("site-packages/words-1.dist-info/RECORD", f"words.py,sha256={digest},12\n")
+    installed = version()
+    write_later("WORD = 'bbb'")
+    assert version() != installed
+    write_later("WORD = 'aaa'")
+    assert version() == installed
