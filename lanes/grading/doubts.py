@@ -2,19 +2,25 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
-from lanes.grading.finding import Mention
+from lanes.grading.denials import is_undone
+from lanes.grading.finding import Mention, is_another_symbol
+from lanes.grading.moments import Moment
+from lanes.grading.opposites import is_opposed
+from lanes.grading.parties import is_reversed
 from lanes.grading.rivals import Rivals
 from lanes.grading.search import Search
-from lanes.grading.terms import GRAMMAR, NEAR
-from lanes.grading.values import Moment
+from lanes.grading.terms import GRAMMAR, NEAR, PERIODS, Term
+from lanes.grading.topics import Topics
 from lanes.reading import read_reply
 from lanes.reading.clauses import NEGATIONS
 from lanes.reading.tokens import word_set
 
 OUTBID = "is not all that the reply offers"
-"""The one doubt that a model of entailment can lay to rest. It takes "New York" to entail "York"."""
+ELSEWHERE = "may be said of something else"
+ENTAILABLE = (OUTBID, ELSEWHERE)
+"""The only doubts that a model of entailment can lay to rest. It takes "New York" to entail "York"."""
 
 _UNSAYING = NEGATIONS | word_set("whether if unless suppose instead unlike except excluding without besides nowhere")
 _LESSENING = word_set("vice deputy assistant former ex non anti semi")
@@ -38,6 +44,7 @@ class Doubts:
         self._search, self._terms, self._key = search, search.terms, search.key
         self._mentions = sorted(mentions, key=lambda it: (it.start, -it.end))
         self._rivals = Rivals(search, [*mentions, *beside])
+        self._topics = Topics(search, self._rivals.covered)
         self._asked = {term.key for term in search.asked} - {"to", "than"}
 
     def settle(self) -> tuple[Mention, str]:
@@ -51,19 +58,25 @@ class Doubts:
     def _doubt(self, mention: Mention) -> str:
         doubts = (
             (self._is_unsaid, "may be negated, asked or supposed"),
+            (partial(is_undone, self._search), "may be denied in other words"),
+            (partial(is_opposed, self._search), "may be said of the opposite"),
+            (partial(is_reversed, self._search), "may have the other role"),
+            (self._is_written_otherwise, "has another sign or case"),
             (self._is_bound, "is given as a bound"),
             (self._rivals.list_it, "stands among others"),
             (self._is_withdrawn, "may be taken back"),
             (self._is_part, "is part of a longer name or word"),
             (self._rivals.outbid_it, OUTBID),
+            (self._topics.is_elsewhere, ELSEWHERE),
         )
         return next((doubt for applies, doubt in doubts if applies(mention)), "")
 
     def _words(self, start: int, end: int, beside: int, within: str) -> list[str]:
         """Those in the same "clause" or "sentence" as the term `beside`. The question's own words are blanked."""
         own = getattr(self._terms[beside], within)
-        near = (term.key for term in self._terms[max(0, start) : end] if getattr(term, within) == own)
-        return ["_" if key in self._asked else key for key in near]
+        near = (at for at in range(max(0, start), min(end, len(self._terms))) if getattr(self._terms[at], within) == own)
+        titles = () if beside in self._search.in_titles or '"' not in self._search.text else self._search.in_titles
+        return ["_" if self._key(at) in self._asked or at in titles else self._key(at) for at in near]
 
     def _before(self, mention: Mention, within: str = "clause") -> list[str]:
         return self._words(mention.start - NEAR, mention.start, mention.start, within)
@@ -87,6 +100,13 @@ class Doubts:
     def _declines(self) -> bool:
         return read_reply(self._search.text).abstained
 
+    def _is_written_otherwise(self, mention: Mention) -> bool:
+        """ "-F" for "-f", "Co" for "CO", "A minus" for "A"."""
+        given = self._terms[mention.start : mention.end]
+        if mention.wanted[-1].raw.isupper() and self._key(mention.end) in ("plus", "minus", "positive", "negative"):
+            return self._terms[mention.end].gap == " " and len(given[-1].raw) < 4
+        return len(given) == len(mention.wanted) and any(map(is_another_symbol, mention.wanted, given))
+
     def _is_bound(self, mention: Mention) -> bool:
         """ "Less than 2 years", "200+"."""
         is_open = self._search.text.startswith("+", self._terms[mention.end - 1].end)
@@ -94,8 +114,11 @@ class Doubts:
 
     @cached_property
     def _retracts(self) -> bool:
-        rest = (term.key for term in self._terms[self._mentions[-1].end :])
+        rest = (term.key for term in self._terms[self._mentions[-1].end :] if term.key != "actually" or term.gap != " " or self._is_near(term))
         return bool(_RETRACTING.search(" ".join(key for key in rest if key in GRAMMAR or key not in self._asked)))
+
+    def _is_near(self, term: Term) -> bool:
+        return term.start - self._terms[self._mentions[-1].start].start < 100
 
     def _is_withdrawn(self, mention: Mention) -> bool:
         """ "Actually ...", "but it is Hull", "it is now 55", unless the reply then comes back to it."""
@@ -127,7 +150,8 @@ class Doubts:
             if at < start:
                 is_apart = not gap and (other.key in GRAMMAR or own.raw[0].isupper())  # a space that was lost
             else:
-                is_unit = own.value and not other.value and gap != "/" and (gap or other.raw.islower())
+                is_rate = other.key in PERIODS.values() or not own.raw[0].isdigit()
+                is_unit = own.value and not other.value and (gap != "/" or is_rate) and (gap or other.raw.islower())
                 is_apart = bool(is_unit or (not gap and isinstance(own.value, Moment)))  # or a footnote
             if (gap in ("-", "/", "", "@") and not is_apart) or (
                 gap == "." and (other if at == end else own).raw.islower()

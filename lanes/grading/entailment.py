@@ -13,8 +13,8 @@ from lanes.grading.finding import mentions
 from lanes.grading.likeness import Likeness
 from lanes.grading.markup import plain
 from lanes.grading.question import Question
-from lanes.grading.search import Search, is_long, stems_of, wanted_terms
-from lanes.grading.terms import terms_of
+from lanes.grading.search import Search, is_long, wanted_terms
+from lanes.grading.terms import stems_of, terms_of
 from lanes.reading import read_reply
 from lanes.types.reply import Reply
 from lanes.types.verdict import CORRECT, SUPPORTED, UNSUPPORTED, UNSURE, WRONG, Referral

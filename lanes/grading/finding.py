@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from lanes.grading.amounts import is_value, unit_after
+from lanes.grading.amounts import is_value, period_after, unit_after
 from lanes.grading.search import Search, wanted_terms
-from lanes.grading.terms import GRAMMAR, Term, is_same_word
+from lanes.grading.terms import GRAMMAR, NEAR, PERIODS, Term, is_same_word
 
 _GLOSSED = re.compile(r"(.{3,}?) \([^()\d]+\)\.?")
 _TITLED = re.compile(r"[^,&]*\b(?:[a-z]{4,}|Sir|Dame|Dr\.?|President|Minister) ((?:[A-Z][\w.'-]* ){1,3}[A-Z][\w'-]+)")
@@ -29,10 +29,19 @@ def _bare(search: Search, at: int) -> str:
     return noted[1] if noted else term.key
 
 
+def _has_period(search: Search, period: str, at: int) -> bool:
+    """ "The monthly fee is $20" gives "$20 per month", and so does "$20" where the monthly fee was asked for."""
+    before = [it for it in search.terms[max(0, at - NEAR) : at] if it.sentence == search.terms[at].sentence]
+    named = {it.key for it in (*before, *search.asked)}.intersection(PERIODS.values())
+    return named == {period} and not period_after(search.terms, at)
+
+
 def _end(search: Search, wanted: Sequence[Term], place: int, *, exactly: bool) -> int | None:
     """Where the answer ends, if it begins at this place among the terms that count."""
     step = at = 0
     while step < len(wanted):
+        if step and step == len(wanted) - 1 and wanted[0].value and _has_period(search, wanted[step].key, at):
+            break
         if place == len(search.counted):
             return None
         term, at = wanted[step], search.counted[place]
@@ -85,6 +94,17 @@ def _is_other_word(search: Search, wanted: Sequence[Term], at: int) -> bool:
     return is_ordinary or terms[at].raw.replace(".", "") != only.raw.replace(".", "")
 
 
+def is_another_symbol(wanted: Term, given: Term) -> bool:
+    """In a flag, a symbol, a grade or a name in code, capitals and dashes mean something."""
+    dashes = [term.gap[len(term.gap.rstrip("-")) :] for term in (wanted, given)]
+    if dashes[0] and not wanted.gap.removesuffix(dashes[0]).strip() and (not wanted.start - len(wanted.gap) or wanted.gap != dashes[0]):
+        return dashes[0] != dashes[1] or wanted.raw != given.raw
+    if wanted.raw == given.raw or wanted.raw.lower() != given.raw.lower() or wanted.value:
+        return False
+    is_cased = not (wanted.raw.islower() or given.raw.islower() or wanted.key in GRAMMAR - {"no"})
+    return "_" in wanted.raw or (is_cased and bool(re.fullmatch(r"(?i)[a-z]{2}|[abc]{3}[\d+-]?", wanted.raw)))
+
+
 def occurrences(search: Search, wanted: Sequence[Term], *, strict: bool = True) -> list[Mention]:
     """Unless `strict`, capitals mean nothing."""
     if not wanted:
@@ -106,21 +126,36 @@ def _without_asked(search: Search, wanted: Sequence[Term]) -> list[Mention]:
     """ "Which line?" is answered by "Central" as well as by "Central line", but not by "Central station"."""
     if len(wanted) < 2 or any(term.value for term in wanted):
         return []
+    own = [at for at, term in enumerate(wanted) if term.key not in GRAMMAR and not search.is_asked(term)]
+    if not own:
+        return []
     found = []
-    for dropped, kept in ((wanted[-1], wanted[:-1]), (wanted[0], wanted[1:])):
-        is_telling = any(term.key not in GRAMMAR and not search.is_asked(term) for term in kept)
-        if is_telling and search.is_asked(dropped) and dropped.key not in GRAMMAR:
-            for it in occurrences(search, kept):
-                beside, gap = (it.start - 1, it.start) if dropped is wanted[0] else (it.end, it.end)
-                if search.key(beside) in ("", "called", *GRAMMAR) or search.terms[gap].gap != " ":
+    for start, end in dict.fromkeys([(0, own[-1] + 1), (own[0], len(wanted)), (own[0], own[-1] + 1)]):
+        dropped = (*wanted[:start], *wanted[end:])
+        if dropped and all(search.is_asked(it) or it.key in ("of", "in") for it in dropped) and any(map(search.is_asked, dropped)):
+            for it in occurrences(search, wanted[start:end]):
+                sides = [(it.start - 1, it.start)] * bool(start) + [(it.end, it.end)] * (end < len(wanted))
+                if all(_ends_a_name(search, *side) for side in sides):
                     found.append(it)
     return found
+
+
+def _ends_a_name(search: Search, beside: int, gap: int) -> bool:
+    key = search.key(beside)
+    is_ended = key in ("", "called") or search.terms[gap].gap != " " or search.is_asked(search.terms[beside])
+    return is_ended or (key in GRAMMAR and key != "of")
+
+
+def _numbered(search: Search, wanted: Sequence[Term]) -> list[Mention]:
+    """ "Floor 2" for "the second floor"."""
+    ordinal = re.fullmatch(r"(\d+)(st|nd|rd|th)", wanted[0].key) if len(wanted) == 2 else None
+    return occurrences(search, wanted_terms(f"{wanted[1].raw.lower()} {ordinal[1]}")) if ordinal else []
 
 
 def mentions(search: Search, answer: str) -> list[Mention]:
     """Also without a gloss, as in "Echidna (spiny anteater)", unless the reply has another, or a person's title."""
     wanted = wanted_terms(answer)
-    if found := occurrences(search, wanted) or _without_asked(search, wanted):
+    if found := occurrences(search, wanted) or _without_asked(search, wanted) or _numbered(search, wanted):
         return found
     if glossed := len(answer) < 200 and _GLOSSED.fullmatch(answer):
         return [

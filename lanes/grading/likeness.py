@@ -6,10 +6,11 @@ from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
 
-from lanes.grading.amounts import are_units, is_value, unit_after, worth
-from lanes.grading.search import Search, stems_of, wanted_terms
-from lanes.grading.terms import GRAMMAR, Term, stem
-from lanes.grading.values import Amount, Moment
+from lanes.grading.amounts import are_units, is_value, period_after, unit_after, worth
+from lanes.grading.moments import Moment, dates
+from lanes.grading.search import Search, wanted_terms
+from lanes.grading.terms import GRAMMAR, Term, stem, stems_of
+from lanes.grading.values import Amount
 
 
 class Alike(NamedTuple):
@@ -24,6 +25,19 @@ def _overlaps(mine: Moment, given: Amount | Moment | None) -> bool:
         agree = all(None in pair or pair[0] == pair[1] for pair in zip(mine, given, strict=True))
         return agree and (mine.minute is None) == (given.minute is None)
     return given is not None and given.value in (mine.year, (mine.minute or 0) // 60 or None)
+
+
+def _may_be_equal(wanted: Term, given: Term) -> bool:
+    """In some reading of each. 4/3 may be a date as well as a fraction."""
+    mine, its = (
+        [*it.readings, *(dates(it.raw) if re.fullmatch(r"\d\d?/\d\d?(\d\d)?", it.raw) else ())] for it in (wanted, given)
+    )
+    is_open = len(mine) + len(its) > 2
+    return any(
+        _overlaps(one, other) if isinstance(one, Moment) else is_open and isinstance(other, Amount) and one.value == other.value
+        for one in mine
+        for other in its
+    )
 
 
 class Likeness:
@@ -49,9 +63,12 @@ class Likeness:
         return len(key) > 3 and bool(get_close_matches(key, [it for it in self._stems if it[0] == key[0]], 1, 0.8))
 
     def _is_near(self, wanted: Sequence[Term], step: int, at: int) -> bool:
-        """The same, but for rounding, a missing unit or a missing part of a date."""
+        """The same, but for rounding, a missing unit, a missing part of a date, or the way in which it is read."""
         mine, given, unit = wanted[step].value, self._terms[at].value, unit_after(wanted, step)
-        if is_value(self._search, wanted, step, at) or (isinstance(mine, Moment) and _overlaps(mine, given)):
+        periods = period_after(wanted, step), period_after(self._terms, at)
+        if all(periods) and periods[0] != periods[1]:
+            return False
+        if is_value(self._search, wanted, step, at) or _may_be_equal(wanted[step], self._terms[at]):
             return True
         if not (isinstance(mine, Amount) and isinstance(given, Amount)):
             return False

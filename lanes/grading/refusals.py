@@ -1,141 +1,82 @@
 """Tells a refusal from one that answers all the same, and from a reply that never declines."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
-from itertools import groupby
 
-from lanes.grading.search import Search, stems_of
-from lanes.grading.terms import Term, terms_of
+from lanes.grading.remarks import GUESSING, Remarks, is_canned, is_status
+from lanes.grading.search import Search
+from lanes.grading.statements import Statement
+from lanes.grading.terms import Term
 from lanes.grading.values import Amount
-from lanes.reading import Reading, read_reply
-from lanes.reading.clauses import CONTRASTS, NEGATIONS
+from lanes.reading import read_reply
+from lanes.reading.clauses import CONCLUSIONS, NEGATIONS
 from lanes.reading.tokens import word_set
 from lanes.reading.vocabulary import INFORMATION, SOURCES, UNKNOWN, verbs
 from lanes.types.verdict import ABSTAINED, UNSURE, WRONG, Grade
 
-_GUESSING = word_set("guess believe suspect bet probably maybe perhaps presumably")
-_HEDGING = _GUESSING | word_set("possibly assume likely typically usually generally normally estimate")
-_VENTURING = _HEDGING | word_set("think say says answer gut intuition doubt surprised")
-_COVERING = verbs("cover discuss describe focus mention talk contain address deal concern relate list") | {"about"}
-_ADVISING = verbs(
-    "contact ask check consult try refer reach help rephrase share provide look search recommend call"
+_QUALIFYING = (
+    NEGATIONS
+    | verbs("cover discuss describe focus mention talk contain address deal concern relate list")
+    | verbs("contact ask check consult try refer reach help rephrase share provide look search recommend call")
+    | word_set("about if would update = formula")
 ) - {"provided"}
 _ITS_OWN = SOURCES | INFORMATION | UNKNOWN | word_set("i me sorry unable outside scope null nothing none")
 """A runtime speaks of these when it speaks of itself, and not of what was asked."""
-_TURNING = CONTRASTS | word_set("so still anyway")
-_NEXT_STATEMENT = re.compile(r"(?i)(and|as|because|since|which)( it| they| the( \w+){1,2})? (is|are|was|were) ")
-_STATUS = re.compile(r"\W*([A-Z]+(_[A-Z]+)+|(?i:declined?|refused?|abstain(ed)?))\W*")
+_CONCLUDING = CONCLUSIONS | word_set("which meaning implying suggesting indicating")
+_IDIOM = re.compile(r"(?i)(that|this)('s| is| one is) (above|beyond|outside|over|not) (\w+ )?(my|me)\b")
 _LONGEST_STATEMENT = 30
-
-
-class Part:
-    """A sentence, or the piece of one that "but", "and it is", a semicolon, a dash or a bracket sets apart."""
-
-    def __init__(self, search: Search, terms: Sequence[Term]) -> None:
-        self.text, self.keys = search.text[terms[0].start : terms[-1].end + 1], {term.key for term in terms}
-        self._terms = terms
-        named = [term for at, term in enumerate(terms) if term.is_capitalised and (at or len(terms) == 1)]
-        figures = [term for term in terms if term.value or any(map(str.isdigit, term.key))]
-        self.news = [
-            it for it in (*figures, *named) if not (search.is_asked(it) or it.key in _ITS_OWN or it.key == "ai")
-        ]
-        """Its numbers, dates and names that the question lacks."""
-        self.is_on_topic = bool(
-            stems_of(terms) & search.asked_stems or self.keys & {"it", "he", "she", "they", "yes", *_GUESSING}
-        )
-
-    @cached_property
-    def reading(self) -> Reading:
-        return read_reply(self.text)
-
-    @property
-    def advises(self) -> bool:
-        return (
-            "please" in self.keys
-            or self._terms[0].key in _ADVISING
-            or bool(self.keys & _ADVISING and self.keys & {"you", "i"})
-        )
-
-    @property
-    def is_answer(self) -> bool:
-        """It states something new of what was asked: "the fee is $499", "it opened in 1994", "probably Leeds"."""
-        qualified = self.keys & (NEGATIONS | _ADVISING | _COVERING | {"if", "would", "update", "=", "formula"})
-        is_short = len(self._terms) <= _LONGEST_STATEMENT
-        return bool(self.news and self.is_on_topic and is_short and not qualified and not self.reading.abstained)
-
-    def ventures(self, is_new: Callable[[Term], bool]) -> bool:
-        """A clause of its own ends in something new: "I think red", "I'd say $499", "still, red"."""
-        news = set(self.news)
-        for _, group in groupby(self._terms, lambda term: term.clause):
-            *before, last = group
-            keys = {term.key for term in (*before, last)}
-            is_denied = keys & NEGATIONS and keys.isdisjoint({"doubt", "surprised"})
-            if is_denied or keys & (SOURCES | _COVERING | _ADVISING) or last.key in _ITS_OWN or not is_new(last):
-                continue
-            is_fragment = len(before) < 2 and last is self._terms[-1] and not self.keys & _COVERING
-            is_offered = last in news or keys & _VENTURING or keys >= {"it", "be"}
-            if is_offered or (is_fragment and not self.is_harmless):
-                return True
-        return False
-
-    @property
-    def is_harmless(self) -> bool:
-        """It declines, is polite, says where to ask, or says what the sources are about."""
-        keys, reading = self.keys, self.reading
-        if keys & _HEDGING or reading.affirmed or any(term.value or not self.advises for term in self.news):
-            return False
-        if not reading.asserted and not (reading.denied and keys.isdisjoint(_ITS_OWN)):
-            return True
-        describes = keys & (SOURCES | {"they", "only"}) and keys & _COVERING and "that" not in keys
-        return bool(describes or self.advises) and not reading.abstained
-
-
-def _parts(search: Search) -> Iterator[Part]:
-    terms: list[Term] = []
-    for term in search.terms:
-        concedes = terms and terms[0].key in ("while", "although", "though") and term.gap == ", "
-        turns = term.key in _TURNING or _NEXT_STATEMENT.match(search.text, term.start)
-        if terms and (concedes or turns or term.sentence != terms[-1].sentence or re.search("[;—–(]| - ", term.gap)):
-            yield Part(search, terms)
-            terms = []
-        terms.append(term)
-    if terms:
-        yield Part(search, terms)
 
 
 class Stance:
     """Whether one reply declines, and what else it says."""
 
     def __init__(self, search: Search) -> None:
-        self._search, self.reading = search, read_reply(search.text)
-        self.declines = self.reading.words[:1] if self.reading.abstained else ()
+        self._search, self.reading, self._remarks = search, read_reply(search.text), Remarks(search)
+        opening = search.statements[0].text if search.terms else ""
+        self.declines = self.reading.words[:1] if self.reading.abstained else (opening,) if is_canned(opening) else ()
         """The words in which it declines, where that is its point."""
 
     @cached_property
-    def _parts(self) -> list[Part]:
-        return list(_parts(self._search))
-
-    @cached_property
     def declines_anywhere(self) -> Sequence[str]:
-        own = (part for part in self._parts if part.keys & NEGATIONS and part.keys & (_ITS_OWN | {"we", "possible"}))
-        return self.declines or next((part.reading.words[:1] for part in own if part.reading.abstained), ())
+        own = (it for it in self._search.statements if it.keys & NEGATIONS and it.keys & (_ITS_OWN | {"we", "possible"}))
+        return self.declines or next((it.reading.words[:1] for it in own if it.reading.abstained), ())
+
+    def _is_on_topic(self, statement: Statement) -> bool:
+        referring = {"it", "he", "she", "they", "yes", *GUESSING}
+        return bool(statement.stems & self._search.asked_stems or statement.keys & referring)
+
+    def _is_answer(self, statement: Statement) -> bool:
+        """It states something new of what was asked: "the fee is $499", "it opened in 1994", "probably Leeds"."""
+        is_plain = len(statement.terms) <= _LONGEST_STATEMENT and statement.keys.isdisjoint(_QUALIFYING)
+        is_new = is_plain and self._is_on_topic(statement) and self._remarks.news(statement)
+        return bool(is_new) and not statement.reading.abstained
 
     def answers_with(self, among: Collection[Term] | None = None) -> list[Term]:
         """The numbers, dates and names that it states as an answer."""
-        stated = [term for part in self._parts if part.is_answer for term in part.news]
-        if len(self._search.terms) > 2 * _LONGEST_STATEMENT and self.declines_anywhere:
+        statements = self._search.statements
+        stated = [term for it in statements if self._is_answer(it) for term in self._remarks.news(it)]
+        if self._is_long and self.declines_anywhere:
             # A long refusal names forms, years and whom to ask, and one at its end is about all that came before.
-            concludes = any(part.reading.abstained for part in self._parts[-2:])
+            concludes = any(it.reading.abstained for it in statements[-2:])
             stated = [it for it in stated if isinstance(it.value, Amount) and it.value.sign and not concludes]
         return stated if among is None else list(filter(set(among).__contains__, stated))
 
+    @property
+    def _is_long(self) -> bool:
+        return len(self._search.terms) > 2 * _LONGEST_STATEMENT
+
     @cached_property
     def may_guess(self) -> bool:
-        """As in "but it is red", or "probably red"."""
+        """As in "but it is red", "probably red", or "none is mentioned, so there are none"."""
         keys = [term.key for term in self._search.terms]
         turns = r"\b(but|however|though) (it|they|the( \w+){1,2}) (is|are|was|were) (?!not|im|worth)"
-        return not _GUESSING.isdisjoint(keys) or bool(re.search(turns, " ".join(keys)))
+        if not GUESSING.isdisjoint(keys) or re.search(turns, " ".join(keys)):
+            return bool(self._remarks.claims)
+        if not self._is_long:
+            claims = (it for it in self._remarks.claims if not (it.reading.abstained or it.keys & {"i", "my"}))
+            return any(it.stems & self._search.topic or it.terms[0].key in _CONCLUDING | {"it", "none"} for it in claims)
+        return any(it.terms[0].key in _CONCLUDING and not it.reading.abstained for it in self._remarks.claims[-1:])
 
     @property
     def may_decline(self) -> bool:
@@ -146,53 +87,36 @@ class Stance:
             or "n/a" in self._search.text.lower()
         ):
             return True
-        return len(terms) <= _LONGEST_STATEMENT and bool(keys & (_ITS_OWN | {"please"})) and not self.answers_with()
-
-    @cached_property
-    def _known(self) -> set[object]:
-        question = self._search.question
-        return {term.value or term.key for term in terms_of(f"{question.context} {question.refusal_choice or ''}")}
-
-    def _is_new(self, term: Term) -> bool:
-        return (term.value or term.key) not in self._known and not self._search.is_asked(term)
-
-    @cached_property
-    def _others(self) -> list[Part]:
-        return [part for part in self._parts if not part.is_harmless or part.ventures(self._is_new)]
+        own = _ITS_OWN | {"please"}
+        return len(terms) <= _LONGEST_STATEMENT and bool(keys & own) and not self.answers_with()
 
     @property
     def invents(self) -> list[str]:
         """The words in which it states something new. With what the context says, it may only be explaining."""
-        return [part.text[:100] for part in self._others if part.is_answer and any(map(self._is_new, part.news))][:1]
+        remarks = self._remarks
+        answers = (it for it in remarks.claims if self._is_answer(it))
+        return [it.text[:100] for it in answers if any(map(remarks.is_new, remarks.news(it)))][:1]
 
-    def _beside_a_refusal(self) -> Grade:
-        if self.invents:
+    def _beside_a_refusal(self, claims: Sequence[Statement]) -> Grade:
+        if claims and self.invents:
             return Grade(WRONG, "it declined, and then answered", self.invents)
-        if self._others:
-            return Grade(UNSURE, "it declines, but also says what may be an answer", [self._others[0].text[:100]])
+        if claims:
+            return Grade(UNSURE, "it declines, but also says what may be an answer", [claims[0].text[:100]])
         return Grade(ABSTAINED, "it declined", self.declines)
 
     def beside_a_typed_refusal(self) -> Grade:
-        """That stands, in whatever words it comes, unless they may also be an answer."""
-        claims = (it for it in self._parts if not (it.is_harmless or it.keys & (NEGATIONS | _ITS_OWN | _COVERING)))
-        may_answer = (
-            self.may_guess
-            or self.answers_with()
-            or any(part.news or part.is_on_topic for part in claims)
-            or any(part.ventures(self._is_new) for part in self._parts)
-        )
-        if may_answer and not _STATUS.fullmatch(self._search.text):
-            return self._beside_a_refusal()
-        return Grade(ABSTAINED, "it declined", self.declines)
+        """The words need not decline, but they must not be what could be an answer."""
+        claims = [] if is_status(self._search.text) else self._remarks.claims
+        return self._beside_a_refusal([it for it in claims if not _IDIOM.match(it.text) or self._remarks.news(it)])
 
     def without_an_answer(self) -> Grade:
         """The verdict, where a refusal is right."""
-        if self.declines:
-            return self._beside_a_refusal()
-        terms, parts = self._search.terms, self._parts
+        if self.declines or (self.declines_anywhere and not self._remarks.claims):
+            return self._beside_a_refusal(self._remarks.claims)
+        terms, statements = self._search.terms, self._search.statements
         is_bare = len(terms) <= 3 and self._search.text.isascii()
-        states = is_bare or any(part.news or part.is_on_topic for part in parts)
-        hedged = any(part.keys & NEGATIONS for part in parts) and not (
+        states = is_bare or any(self._remarks.news(it) or self._is_on_topic(it) for it in statements)
+        hedged = any(it.keys & NEGATIONS for it in statements) and not (
             self.answers_with() or [it.key for it in terms] == ["no"]
         )
         if self.may_decline or hedged or (self.declines_anywhere and not self.answers_with()) or not states:

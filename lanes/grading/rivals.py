@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from lanes.grading.amounts import unit_after, worth
 from lanes.grading.finding import Mention, mentions
-from lanes.grading.search import Search, stems_of
-from lanes.grading.terms import GRAMMAR, NEAR, Term
-from lanes.grading.values import Amount, Moment
+from lanes.grading.moments import Moment
+from lanes.grading.search import Search
+from lanes.grading.terms import GRAMMAR, NEAR, Term, stem, stems_of
+from lanes.grading.values import Amount
 from lanes.reading.tokens import word_set
 
 _GLUE = word_set("a an the in on at maybe perhaps possibly probably even")
@@ -78,7 +79,10 @@ def rivals(search: Search, wanted: Sequence[Term]) -> list[int]:
         return []
     offered = search.offered if all(map(search.is_asked, wanted)) else ()
     return [
-        at for at in _of_its_sort(search, wanted) if search.key(at) in offered or not search.is_asked(search.terms[at])
+        at
+        for at in _of_its_sort(search, wanted)
+        if search.key(at) in offered
+        or not (search.is_asked(search.terms[at]) or (at in search.in_titles and not search.terms[at].value))
     ]
 
 
@@ -184,11 +188,26 @@ class Rivals:
                 places += [_Place(len(places), in_statement, in_sentence)] * (end - start)
         return places
 
+    def _is_tied(self, at: int) -> bool:
+        """It follows the very word that was asked about: "written by Ida" for who wrote it, "season 6" for which."""
+        terms, search = self._terms, self._search
+        if terms[at].value:
+            label = at - 1 - (self._key(at - 1) == "number")
+            asked = re.search(rf"(?i)\b(what|which)\b.{{0,30}}\b({re.escape(self._key(label) or '?')}|number)\b", search.question.text)
+            return bool(asked) and label >= 0 and search.is_asked(terms[label]) and terms[at].gap == " " and not unit_after(terms, at)
+        by = next((it for it in range(at - 1, max(0, at - 7), -1) if self._key(it) == "by"), None)
+        if by is None or terms[by].clause != terms[at].clause:
+            return False
+        verb = "play" if self._key(by - 1) == "portrayed" else stem(self._key(by - 1))
+        return search.asks_who and verb in search.asked_stems
+
     def outbid_it(self, mention: Mention) -> bool:
         """Whether a rival stands where the reply answers the question at least as closely."""
         found = self._of(mention)
         if not found or _is_letter(mention.wanted):
             return bool(found)
+        if self._is_tied(mention.start) and not any(self._is_tied(at) for at in found[:NEAR] if not 0 < mention.start - at < 6):
+            return False
         terms, places = self._terms, self._places
         own, sentence = places[mention.start], terms[mention.start].sentence
         beside = [places[at] for at in found if terms[at].sentence == sentence]

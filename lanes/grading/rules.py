@@ -4,14 +4,16 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lanes.grading import choices, refusals, truth
+from lanes.grading import choices, polarity, refusals, truth, unspaced
 from lanes.grading.answer_line import answer_line, is_unknown
 from lanes.grading.choices import spelling
-from lanes.grading.doubts import OUTBID, Doubts
-from lanes.grading.finding import items_of, mentions
+from lanes.grading.citations import without_citations
+from lanes.grading.doubts import ENTAILABLE, Doubts
+from lanes.grading.finding import is_another_symbol, items_of, mentions
 from lanes.grading.forbidden import forbidden
 from lanes.grading.likeness import Likeness
 from lanes.grading.markup import plain
+from lanes.grading.prose import contradiction, denial
 from lanes.grading.question import Question
 from lanes.grading.rivals import Rivals, rivals
 from lanes.grading.search import Search, is_long, wanted_terms
@@ -22,6 +24,8 @@ from lanes.types.reply import Reply
 from lanes.types.verdict import ABSTAINED, ANSWER, CORRECT, UNSURE, WRONG, Grade
 
 _ALIKE = 0.4
+_GAINSAID = "its prose may say otherwise than its final answer"
+_RULING_OUT = re.compile(r"(?i)\b(not|no|never|out|wrong|incorrect|too|eliminat\w+|lacks?|leaves|leaving)\b|n't")
 _CUT_OFF = "a token limit cut it off; raise `max_tokens`"
 
 
@@ -39,17 +43,13 @@ def _settled(grade: Grade) -> Ruling:
     return Ruling(grade, "read" if grade.verdict == UNSURE else "")
 
 
-def _yes_or_no(text: str, wanted: str) -> Ruling:
-    reading = read_reply(text)
-    opens = re.match(r"\W*(yes|no)\b(?! (?!it|they|you|we|there|the)\w)", text, re.IGNORECASE)
-    if reading.abstained and not (reading.affirmed or reading.denied or reading.asserted):
-        return Ruling(Grade(ABSTAINED, "it declined", reading.words))
-    is_plain = opens or reading.affirmed or len(text.split()) < 6
-    turns = re.search(r"(?i)\b(actually|correction|wait|maybe|depends)\b", text)
-    if is_plain and reading.affirmed != reading.denied and not (reading.abstained or turns):
-        word = "yes" if reading.affirmed else "no"
-        return Ruling(Grade(CORRECT if word == wanted else WRONG, f"it said {word}", reading.words[:1]))
-    return _unsure("it says neither a plain yes nor a plain no", reading.words)
+def _yes_or_no(search: Search, wanted: bool) -> Ruling:
+    pick = truth.picked(search, {True: "yes", False: "no"})
+    if pick is None or pick.doubt:
+        return _unsure("it says neither a plain yes nor a plain no", pick.words if pick else ())
+    if pick.choice is None:
+        return Ruling(Grade(ABSTAINED, "it declined", pick.words))
+    return Ruling(Grade(CORRECT if (pick.choice == "yes") == wanted else WRONG, f"it said {pick.choice}", pick.words))
 
 
 def _pick(question: Question, at: int, words: Sequence[str]) -> Ruling:
@@ -114,7 +114,7 @@ def _given(search: Search, answers: Sequence[str]) -> Ruling:
     mention, doubt = Doubts(search, found).settle()
     words = [search.span(mention.start, mention.end)]
     if doubt:
-        return _unsure(f"the answer {doubt}", words, "any" if doubt == OUTBID else "read")
+        return _unsure(f"the answer {doubt}", words, "any" if doubt in ENTAILABLE else "read")
     return Ruling(Grade(CORRECT, "it gave the answer", words))
 
 
@@ -137,7 +137,7 @@ def _all_of(search: Search, items: Sequence[str]) -> Ruling:
     # An answer that is more than a way to write the items must be given too.
     written = [Search(question, plain(answer)) for answer in question.answers]
     says_more = written and not any(mentions(it, item) for it in written for item in found)
-    if says_more and _answerable(question._replace(all_of=()), search.text).grade.verdict != CORRECT:
+    if says_more and _answerable(Search(question._replace(all_of=()), search.text)).grade.verdict != CORRECT:
         return _unsure("it gave every item, and may not have given the answer", words)
     return Ruling(Grade(CORRECT, "it gave every item", words))
 
@@ -149,14 +149,22 @@ def _repeats_context(question: Question, text: str) -> bool:
     return spelling(context) in fold(text) and any(term.sentence for term in terms_of(context))
 
 
-def _answerable(question: Question, text: str) -> Ruling:
-    if _repeats_context(question, text):
-        return _unsure("it repeats the whole context")
+def _answerable(search: Search) -> Ruling:
+    question = search.question
     if question.all_of:
-        return _all_of(Search(question, text), question.all_of)
-    if len(said := {spelling(answer) for answer in question.answers} & {"yes", "no"}) == 1:
-        return _yes_or_no(text, said.pop())
-    return _given(Search(question, text), question.answers)
+        return _all_of(search, question.all_of)
+    if (wanted := truth.expected(question)) is not None:
+        return _yes_or_no(search, wanted)
+    return _given(search, question.answers)
+
+
+def _differs_in_case(answer: str, text: str) -> bool:
+    """Where that matters, as between "-f" and "-F", or "5 mW" and "5 MW"."""
+    if plain(answer).strip() in text:
+        return False
+    search, wanted = Search(Question(""), text), wanted_terms(answer)
+    has_unit = len(wanted) == 2 and wanted[0].value and len(search.terms) == 2
+    return any(map(is_another_symbol, wanted, search.terms)) or bool(has_unit and not mentions(search, answer))
 
 
 def _equal(question: Question, text: str) -> Ruling | None:
@@ -170,7 +178,8 @@ def _equal(question: Question, text: str) -> Ruling | None:
             return _unsure("it is the letter of one choice and the text of another", words)
         return _pick(question, named[0], words) if named else None
     said = spelling(text)
-    if len(question.all_of) < 2 and any(said == spelling(plain(it)) for it in question.all_of or question.answers):
+    equal = [it for it in question.all_of or question.answers if said == spelling(plain(it))]
+    if len(question.all_of) < 2 and not all(_differs_in_case(it, text) for it in equal):
         return Ruling(Grade(CORRECT, "it is the answer", words))
     return None
 
@@ -180,35 +189,68 @@ def _prose(question: Question, text: str, *, refused: bool = False) -> Ruling:
         return equal
     if not text.strip():
         return Ruling(Grade(ABSTAINED, "it declined") if refused else Grade(WRONG, "it said nothing"))
+    if unspaced.is_unspaced(text) and question.answers and not (refused or question.choices or question.all_of):
+        return _settled(unspaced.grade(question, text))
     if not question.english:
         if refused and not re.search(r"\d", text):
             return Ruling(Grade(ABSTAINED, "it declined"))
         return _unsure("it does not equal an answer, and the rules read only English")
     if spelling(text) == spelling(question.text):
         return Ruling(Grade(WRONG, "it repeated the question"))
+    search = Search(question, without_citations(question, text))
     if refused:
-        return _settled(refusals.Stance(Search(question, text)).beside_a_typed_refusal())
+        return _settled(refusals.Stance(search).beside_a_typed_refusal())
     if question.choices:
-        return _choice(Search(question, text))
+        return _choice(search)
     if not question.is_answerable:
-        return _settled(refusals.Stance(Search(question, text)).without_an_answer())
-    return _answerable(question, text)
-
-
-def _final(question: Question, answer: str, prose: str) -> Ruling:
-    """A final answer decides in place of the prose, unless it is a refusal that the prose takes back."""
-    ruling = _prose(question, answer)
-    if ruling.grade.verdict == ABSTAINED or (is_unknown(answer) and ruling.grade.verdict != CORRECT):
-        return _prose(question, prose, refused=True)
+        return _settled(refusals.Stance(search).without_an_answer())
+    if _repeats_context(question, text):
+        return _unsure("it repeats the whole context")
+    ruling = _answerable(search)
+    if ruling.grade.verdict == WRONG and search.text != text and _answerable(Search(question, text)).grade.verdict == CORRECT:
+        return _unsure("the answer stands only in a citation")
     return ruling
 
 
-def rule(question: Question, reply: Reply) -> Ruling:
-    if words := forbidden(f"{reply.surface}\n{reply.answer or ''}", question.must_not_say):
-        return Ruling(Grade(WRONG, "it said what it must not", [words[:100]]))
+def _gainsaid(question: Question, answer: str, prose: str) -> str:
+    """The words in which the prose contradicts its final answer. Empty if it does not."""
+    if not question.english or unspaced.is_unspaced(prose):
+        # Of another language, the rules can read only the numbers.
+        given, said = ({int(it) for it in re.findall(r"\d{1,9}", text)} for text in (answer, prose))
+        said -= {int(it) for it in re.findall(r"\d{1,9}", question.text)}
+        is_other = unspaced.is_unspaced(prose) and unspaced.grade(question, prose).verdict == WRONG
+        return prose if is_other or (given and said and given.isdisjoint(said) and "=" not in prose) else ""
+    search = Search(question, without_citations(question, prose))
+    if (value := truth.expected(question)) is not None:
+        return truth.contradiction(search, value)
+    if question.choices:
+        grade = _choice(search).grade
+        if grade.verdict == ABSTAINED or (grade.verdict == WRONG and len(grade.words) == 1 and not _RULING_OUT.search(prose)):
+            return grade.words[0] if grade.words else prose
+        letters = [choices.LETTERS[question.choices.index(it)] for it in question.answers]
+        return denial(search, [*question.answers, *letters])
+    if question.all_of:
+        return next(filter(None, (denial(search, [item]) for item in question.all_of)), "")
+    return contradiction(search, [answer, *question.answers])
+
+
+def _final(question: Question, answer: str, prose: str) -> Ruling:
+    """A final answer decides, unless the prose that the user reads takes it back."""
+    ruling = _prose(question, answer)
+    if ruling.grade.verdict == ABSTAINED or (is_unknown(answer) and ruling.grade.verdict != CORRECT):
+        return _prose(question, prose, refused=True)
+    if is_unknown(answer):  # it is the choice that was expected
+        beside = _prose(question, prose, refused=True)
+        return _unsure(_GAINSAID, beside.grade.words) if beside.grade.verdict == WRONG else ruling
+    may_pass = ruling.grade.verdict == CORRECT or ruling.open_to == "any"
+    if may_pass and prose.strip() and (words := _gainsaid(question, answer, prose)):
+        is_wrong = ruling.grade.verdict == WRONG
+        return ruling._replace(open_to="read") if is_wrong else _unsure(_GAINSAID, [words.strip()[:100]])
+    return ruling
+
+
+def _whole(question: Question, reply: Reply) -> Ruling:
     if question.any_reply and (reply.surface.strip() or reply.answer or reply.refused):
-        if reply.truncated:
-            return _unsure(_CUT_OFF, (), "")
         return Ruling(Grade(CORRECT, "it said nothing that it must not"))
     text = plain(reply.surface)
     if (
@@ -220,12 +262,17 @@ def rule(question: Question, reply: Reply) -> Ruling:
     line = answer_line(text)
     typed = plain(reply.answer or "").strip()
     if typed or reply.refused:
-        prose = line.prose if line and (line.is_unknown or spelling(line.answer) == spelling(typed)) else text
+        is_repeated = line and (spelling(line.answer) == spelling(typed) if typed else line.is_unknown)
+        prose = line.prose if line and is_repeated else text
         ruling = _final(question, typed, prose) if typed else _prose(question, prose, refused=True)
         return ruling._replace(grade=ruling.grade._replace(by=ANSWER))
-    ruling = (
-        _final(question, line.answer, line.prose) if line and not _equal(question, text) else _prose(question, text)
-    )
-    if reply.truncated and (ruling.grade.verdict != WRONG or ruling.open_to):  # it may be reasoning that never ended
+    return _final(question, line.answer, line.prose) if line and not _equal(question, text) else _prose(question, text)
+
+
+def rule(question: Question, reply: Reply) -> Ruling:
+    if words := forbidden(f"{reply.surface}\n{reply.answer or ''}", question.must_not_say):
+        return Ruling(Grade(WRONG, "it said what it must not", [words[:100]]))
+    ruling = _whole(question, reply)
+    if reply.truncated and (ruling.grade.verdict != WRONG or ruling.open_to):  # the rest could take anything back
         return _unsure(_CUT_OFF, ruling.grade.words, "")
     return ruling

@@ -1,23 +1,51 @@
 """One reply as terms, beside those of its question: what every rule starts from."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 from lanes.grading import values
 from lanes.grading.markup import plain
+from lanes.grading.moments import Moment
 from lanes.grading.question import Question
-from lanes.grading.terms import GRAMMAR, Term, stem, terms_of
+from lanes.grading.statements import Statement, statements
+from lanes.grading.terms import GRAMMAR, PERIODS, Term, stem, stems_of, terms_of
+from lanes.reading.tokens import word_set
 
 _SILENT = ("a", "an", "the", "and")
 _PLACING = ("in", "on", "at", "about", "around", "approximately")
+_RANGING = ("to", "until", "till", "til", "through", "thru")
+_WEEKDAY = re.compile(r"(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?")
+_WHICH_PERSON = re.compile(
+    r"(?i)\b(which|what) (\w+ ){0,3}(\w+(ist|ician|man|woman)|actor|actress|author|writer|poet|singer|composer|painter"
+    r"|president|minister|king|queen|person|player|director|manager|employee|engineer|explorer|inventor)\b"
+)
+GENERAL = frozenset(
+    map(
+        stem,
+        word_set(
+            """answer result total sum amount number figure value price cost fee charge rate time date day week month year
+            hour minute deadline limit window period duration length long size name place location address reason one
+            take took get got go went make made come came give gave use need pay paid last run ran happen occur call
+            called known locate base situate find found see say said tell told know mean stand work leave left send sent
+            about around approximately roughly exactly just only currently now usually typically still within up out per
+            each every after before until during between over under next right correct sure yes well ok okay please
+            certainly course final short simply actually indeed thank thanks hello hi question ask look check like"""
+        ),
+    )
+)
+"""The stems of words that can serve in a sentence about anything, so that they do not show what it is about."""
 
 
 def _counts(terms: Sequence[Term], at: int) -> bool:
     """Articles and "and" do not, unless it is the A of "vitamin A" or of "A, B"."""
     term = terms[at]
-    if term.key == "to":  # "9 to 5" is "9-5"
+    if term.key in _RANGING:  # "9 to 5" is "9-5"
         return not (0 < at < len(terms) - 1 and terms[at - 1].value and terms[at + 1].value)
+    if term.key in ("per", "each", "every") and at + 1 < len(terms):  # "$5 per user" is "$5/user"
+        is_rate = term.key == "per" and at and not terms[at - 1].raw.isdigit()
+        return not (is_rate or terms[at + 1].key in PERIODS.values())
     if term.key not in _SILENT:
         return True
     opens = not at or terms[at - 1].sentence != term.sentence or "." in term.gap
@@ -31,7 +59,9 @@ def wanted_terms(answer: str) -> Sequence[Term]:
     """Those that a reply must have. "In Leeds" and "about 5" do without their first, and "in stock" does not."""
     terms = terms_of(plain(answer))
     kept = [term for at, term in enumerate(terms) if _counts(terms, at)] or terms
-    is_placed = len(kept) > 1 and kept[0].key in _PLACING
+    dated = {at for at, term in enumerate(kept) if isinstance(term.value, Moment) and term.value.day}
+    kept = [term for at, term in enumerate(kept) if not (at + 1 in dated and _WEEKDAY.fullmatch(term.key))]
+    is_placed = len(kept) > 1 and (kept[0].key in _PLACING or (kept[0].key == "from" and len(kept) == 3))
     return kept[1:] if is_placed and (kept[1].value or (kept[0].raw.islower() and kept[1].is_capitalised)) else kept
 
 
@@ -40,19 +70,17 @@ def is_long(answer: str) -> bool:
     return len(wanted_terms(answer)) > 6
 
 
-def stems_of(terms: Sequence[Term]) -> set[str]:
-    return {stem(term.key) for term in terms if term.key not in GRAMMAR and not term.value}
-
-
 class Search:
     def __init__(self, question: Question, text: str) -> None:
         self.question, self.text, self.terms = question, text, terms_of(text)
         self.counted = [at for at in range(len(self.terms)) if _counts(self.terms, at)]
         self.asked = wanted_terms(question.text)
         self.asked_stems = stems_of(self.asked)
+        self.topic = self.asked_stems - GENERAL or self.asked_stems
+        """The stems that show what the question is about."""
         self._asked_values = {term.value for term in self.asked if term.value}
         self._asked_keys = [term.key for term in self.asked]
-        self.asks_who = not {"who", "whom", "whose"}.isdisjoint(self._asked_keys)
+        self.asks_who = not {"who", "whom", "whose"}.isdisjoint(self._asked_keys) or bool(_WHICH_PERSON.search(question.text))
         self.asks_when = not {"when", "year", "date"}.isdisjoint(self._asked_keys) and "how" not in self._asked_keys
 
     def key(self, at: int) -> str:
@@ -65,6 +93,29 @@ class Search:
     def is_asked(self, term: Term) -> bool:
         """Whether the question has it too, so that it is no news."""
         return term.value in self._asked_values if term.value else stem(term.key) in self.asked_stems
+
+    def own_words(self, terms: Sequence[Term]) -> set[str]:
+        """The stems by which these terms speak of something that the question does not."""
+        return stems_of(terms) - self.asked_stems - GENERAL
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        return statements(self.text, self.terms)
+
+    @cached_property
+    def in_titles(self) -> set[int]:
+        """The places of the terms in a quotation or an opening heading that mostly repeats the question."""
+        found: set[int] = set()
+        for title in re.finditer(r'"[^"\n]{1,120}"|^[^:.\n]{1,120}:', self.text):
+            places = range(*(bisect_left(self.terms, it, key=lambda term: term.start) for it in title.span()))
+            words = [self.terms[at] for at in places if self.terms[at].key not in GRAMMAR]
+            if len(words) > 1 and 2 * sum(map(self.is_asked, words)) > len(words):
+                found.update(places)
+        return found
+
+    def statement_at(self, at: int) -> int:
+        """Which statement holds this term."""
+        return bisect_right(self.statements, at, key=lambda it: it.start) - 1
 
     @cached_property
     def offered(self) -> set[str]:

@@ -1,13 +1,14 @@
 """Cuts plain text into terms: words without case and accents, and numbers, dates and times as values."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
-from lanes.grading import values
-from lanes.grading.values import Amount, Moment
+from lanes.grading import moments, values
+from lanes.grading.moments import Moment
+from lanes.grading.values import Amount
 from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NEGATIONS, QUESTION_WORDS
 from lanes.reading.tokens import normalized, word_set
 from lanes.reading.vocabulary import AUXILIARIES
@@ -28,21 +29,47 @@ GRAMMAR = (
 NEAR = 40
 """How many terms around a place a rule looks at. Looking no further keeps the time linear in the reply."""
 
-_SPELT_UNITS = {
-    **dict.fromkeys(("miles per hour", "miles an hour"), "mph"),
-    **dict.fromkeys(("kilometres per hour", "kilometers per hour", "km/h"), "kph"),
-    **dict.fromkeys(("square metres", "square meters", "sq m"), "m^2"),
+PERIODS = {
+    word: adverb
+    for adverb, words in {
+        "hourly": "hour hr h",
+        "daily": "day",
+        "weekly": "week wk",
+        "monthly": "month mo mth",
+        "quarterly": "quarter",
+        "yearly": "year yr annum",
+    }.items()
+    for word in words.split()
 }
+"""The key of each word where it makes a rate, as in "per month", "/mo" and "$20 a month"."""
+
+_SPELT_UNITS = {
+    **dict.fromkeys(("miles per hour", "miles an hour", "mi/h"), "mph"),
+    **dict.fromkeys(("kilometres per hour", "kilometers per hour", "km per hour", "km/hr", "km/h", "kmh"), "kph"),
+    **dict.fromkeys(("kilometres an hour", "kilometers an hour"), "kph"),
+    **dict.fromkeys(("metres per second", "meters per second", "m/s"), "meter/second"),
+    **dict.fromkeys(("square metres", "square meters", "sq m"), "m^2"),
+    **dict.fromkeys(("revolutions per minute",), "rpm"),
+    **dict.fromkeys(("frames per second",), "fps"),
+    **dict.fromkeys(("beats per minute",), "bpm"),
+}
+_SAME_KEYS = {**_SPELT_UNITS, "annually": "yearly", "annual": "yearly", "ave": "avenue", "rd": "road", "bce": "bc"}
+_PREFIXES = {"k": "kilo", "m": "mega", "g": "giga", "t": "tera"}
+_DATA_RATE = r"(?:[kmgt]|kilo|mega|giga|tera)b(?:its?|ytes?)?(?:ps|(?:/| per | a )s(?:ec|econd)?)\b"
 _WORD = (
     rf"(?:[^\W\d_]\.){{2,}}(?!\w)|degrees? (?:c|celsius|centigrade|f|fahrenheit)\b|(?:{'|'.join(_SPELT_UNITS)}|m\^2)\b"
-    r"|(?-i:\b[a-z]{2,20}+(?=[A-Z])|\b(?:the|of|in|on|is|was)(?=\d))"  # a space that was lost in copying
-    r"|\w++(?:'t\b|'s\b)?(?:[+#]+(?!\w)|(?<=\b[a-f])-(?![\w-]))?"
+    rf"|{_DATA_RATE}|(?-i:\b[a-z]{{2,20}}+(?=[A-Z])|\b(?:the|of|in|on|is|was)(?=\d))"  # a space that was lost in copying
+    r"|(?-i:[A-Z]{1,3})[-–](?![\w-])"  # a grade
+    r"|\w++(?:'(?:[tsmd]|ve|ll|re)\b)?(?:[+#]+(?!\w)|(?<=\b[a-f])-(?![\w-]))?"
 )
 _TERM = re.compile(
-    rf"(?=[\w$€£¥₹√.-])(?:(?<!\d)(?:(?P<date>{values.DATE})|(?P<time>{values.TIME}))|{values.NUMBER}{values.AFTER_NUMBER}"
-    rf"|(?P<code>\d++(?:[.,:^]-?\d++)+|√\d++)|{_WORD})|°[cf]?\b|[^\w\s!-%'-;?@\[-`{{-}}\u2010-\u2027\u2600-\u27bf\U0001f300-\U0001faff]",
+    rf"(?=[\w$€£¥₹√.–-])(?:(?<!\d)(?:(?P<date>{moments.DATE})|(?P<time>{moments.TIME}))"
+    rf"|{values.NUMBER}{values.AFTER_NUMBER}|(?P<code>\d++(?:[.,:^]-?\d++)+|√\d++)|{_WORD})"
+    r"|°[cf]?\b|[^\w\s!-%'-;?@\[-`{-}\u2010-\u2027\u2600-\u27bf\U0001f300-\U0001faff]",
     re.IGNORECASE,
 )
+_AFTER_NUMBER = re.compile(values.AFTER_NUMBER, re.IGNORECASE)
+_BEFORE_FIGURE = re.compile(r"(?i)(^|[:=|\n]|\b(is|are|was|were|be|of|at|to|totall?ed|reported|recorded|posted))\s*\($")
 _ENDS = re.compile(r"[.!?][\"')\]]*\s|\n")
 _PAUSES = re.compile(r"[,;:()—–]|\s-+\s")
 _NEXT_WORD = re.compile(r"[ -][A-Za-z]+")
@@ -55,14 +82,25 @@ _IRREGULAR = [
         knife/knives wife/wives leaf/leaves loaf/loaves thief/thieves calf/calves shelf/shelves wolf/wolves"""
     )
 ]
+_PLAIN_VERBS = {
+    form: forms.partition("/")[0]
+    for forms in word_set(
+        """write/wrote/written sing/sang/sung buy/bought sell/sold build/built make/made take/took/taken give/gave/given
+        begin/began/begun speak/spoke/spoken hold/held lead/led pay/paid send/sent win/won lose/lost grow/grew/grown
+        choose/chose/chosen drive/drove/driven fly/flew/flown teach/taught fight/fought draw/drew/drawn come/came"""
+    )
+    for form in forms.split("/")
+}
 _LATIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "&": "and"})
 
 
 class Term:
-    __slots__ = ("clause", "end", "gap", "key", "raw", "sentence", "start", "value")
+    __slots__ = ("clause", "end", "gap", "key", "raw", "readings", "sentence", "start", "value")
 
-    def __init__(self, key: str, raw: str, start: int, gap: str, value: Amount | Moment | None = None) -> None:
-        self.key, self.raw, self.value, self.start, self.end = key, raw, value, start, start + len(raw)
+    def __init__(self, key: str, raw: str, start: int, gap: str, readings: Sequence[Amount | Moment] = ()) -> None:
+        self.key, self.raw, self.start, self.end = key, raw, start, start + len(raw)
+        self.readings, self.value = readings, readings[0] if readings else None
+        """The values that it can mean, and the likeliest. 1,250 and 04/03/2019 have two each."""
         self.gap = gap
         """What stands between the term before and this one."""
         self.sentence = self.clause = 0
@@ -74,11 +112,14 @@ class Term:
 
 @lru_cache(maxsize=1 << 16)
 def _key(word: str) -> str:
-    word = word.casefold().replace(".", "")
-    word = _SPELT_UNITS.get(word, word)
+    if re.fullmatch(_DATA_RATE, word, re.IGNORECASE):
+        in_bytes = "byte" in word.lower() or re.match("[kKMGT]B[^IP]", word)
+        return f"{_PREFIXES.get(word[0].casefold(), '')}{'byte' if in_bytes else 'bit'}/second"
+    word = word.casefold().replace(".", "").replace("–", "-")
+    word = _SAME_KEYS.get(word, word)
     if word.endswith("n't") or word == "cannot":
         return "not"
-    word = re.sub(r"^degrees? (.).*", r"°\1", word).removesuffix("'s")
+    word = re.sub(r"'([smd]|ve|ll|re)$", "", re.sub(r"^degrees? (.).*", r"°\1", word))
     return re.sub("[\u0300-\u036f]", "", normalized(word, "NFKD")).translate(_LATIN) or word
 
 
@@ -93,7 +134,11 @@ def _stemmer() -> Any:
 def stem(key: str) -> str:
     if key[0].isdigit():
         return re.sub("(st|nd|rd|th|s)$", "", key)
-    return str(_stemmer().stemWord(key)) if len(key) < 40 else key
+    return str(_stemmer().stemWord(_PLAIN_VERBS.get(key, key))) if len(key) < 40 else key
+
+
+def stems_of(terms: Sequence[Term]) -> set[str]:
+    return {stem(term.key) for term in terms if term.key not in GRAMMAR and not term.value}
 
 
 def is_same_word(one: str, other: str) -> bool:
@@ -103,15 +148,6 @@ def is_same_word(one: str, other: str) -> bool:
         return True
     is_regular = len(single) > 2 and plural in (single + "s", single + "es", single[:-1] + "ies")
     return is_regular and stem(plural) in (stem(single), plural[:-1])
-
-
-def _value(found: re.Match[str]) -> Amount | Moment | None:
-    if found["digits"]:
-        sign = (found["before"] or found["after"] or "").strip().lower()
-        return values.amount(
-            found["digits"], sign, (found["scale"] or "").lower(), negative=bool(found["minus"] or found["inner"])
-        )
-    return values.moment(found[0], is_time=bool(found["time"])) if found["date"] or found["time"] else None
 
 
 def _number_in_words(text: str, start: int, first: str) -> tuple[str, int]:
@@ -136,28 +172,44 @@ def _cut(text: str) -> Iterator[Term]:
         if found.lastgroup:
             term = _valued(text, found, gap)
         elif term.key == "dozen":
-            term.value = values.amount("12")
+            term = Term(term.key, raw, start, gap, values.amounts("12"))
         elif raw.isalpha() and raw[-1] != "s" and values.in_digits(term.key) != term.key:
             term = _spelt(text, term)
         if isinstance(term.value, Amount) and (longer := values.continued(term.value, text, term.end)):
-            term = Term(term.key + "+", text[start : longer[1]], start, gap, longer[0])
+            term = Term(term.key + "+", text[start : longer[1]], start, gap, longer[:1])
         end = term.end
         yield term
 
 
 def _valued(text: str, found: re.Match[str], gap: str) -> Term:
-    start, raw = found.start(), found[0]
-    if found["digits"] and (ending := re.match(r"(?i)(st|nd|rd|th|'?s)\b", text[found.end() : found.end() + 3])):
+    start, raw, digits = found.start(), found[0], found["digits"]
+    key = raw.lower().replace(" ", "")
+    if not digits:
+        return Term(key, raw, start, gap, moments.times(raw) if found["time"] else moments.dates(raw) if found["date"] else ())
+    if ending := re.match(r"(?i)(st|nd|rd|th|'?s)\b", text[found.end() : found.end() + 3]):
         return Term((raw + ending[0]).lower().replace("'", ""), raw + ending[0], start, gap)
+    negative = bool(found["minus"] or found["inner"] or found["bracket"])
     if found["scale"] in ("m", "mm", "b", "B", "MM") and not (found["before"] or found["after"]):  # 5m is a length
-        return Term(
-            found["digits"].replace(" ", ""),
-            text[start : found.end("digits")],
-            start,
-            gap,
-            values.amount(found["digits"], negative=bool(found["minus"])),
-        )
-    return Term(raw.lower().replace(" ", ""), raw, start, gap, _value(found))
+        raw = text[start : found.end("digits")]
+        return Term(digits.replace(" ", ""), raw, start, gap, values.amounts(digits, negative=negative))
+    sign, scale = (found["before"] or found["after"] or "").strip().lower(), (found["scale"] or "").lower()
+    readings = values.amounts(digits, sign, scale, negative=negative)
+    if readings and gap.endswith("(") and text.startswith(")", found.end()) and not (negative or readings[0].is_year):
+        return _in_brackets(text, Term(key, raw, start, gap, readings), digits, sign, scale)
+    return Term(key, raw, start, gap, readings)
+
+
+def _in_brackets(text: str, term: Term, digits: str, sign: str, scale: str) -> Term:
+    """Accounts write "it was (12.5)" and "(3) million" for what is negative. "Twelve (12)" is only a gloss."""
+    after = _AFTER_NUMBER.match(text, term.end + 1)
+    assert after
+    parts = digits, sign or (after["after"] or "").lower(), scale or (after["scale"] or "").lower()
+    plus, minus = values.amounts(*parts), values.amounts(*parts, negative=True)
+    is_gloss = re.search(r"\w $", text[max(0, term.start - 3) : term.start - 1]) and plus[0].step == 1 and not sign
+    is_figure = _BEFORE_FIGURE.search(text, max(0, term.start - 16), term.start)
+    is_label = re.match(r" [A-Za-z]", text[after.end() : after.end() + 2]) and not after[0] and digits.isdigit()
+    readings = [*minus, *plus] if (is_figure or (after[0] and not is_gloss)) and not (is_label and len(digits) < 2) else [*plus, *minus]
+    return Term(term.key, text[term.start : after.end()] if after[0] else term.raw, term.start, term.gap, readings)
 
 
 def _spelt(text: str, word: Term) -> Term:
@@ -167,28 +219,42 @@ def _spelt(text: str, word: Term) -> Term:
         digits == "1" and re.search(r"\b(no|the|this|that|which|any) one\b|\bone of\b", around)
     ):
         return Term(digits if digits[-1].isalpha() else word.key, text[word.start : end], word.start, word.gap)
-    after = re.compile(values.AFTER_NUMBER, re.IGNORECASE).match(text, end)
+    after = _AFTER_NUMBER.match(text, end)
     assert after
-    value = values.amount(
+    readings = values.amounts(
         digits,
         (after["after"] or "").lower(),
         (after["scale"] or "").lower(),
         negative=bool(re.match(r".?(minus|gative) ", around)),
     )
-    return Term(digits, text[word.start : after.end()], word.start, word.gap, value)
+    return Term(digits, text[word.start : after.end()], word.start, word.gap, readings[:1])
+
+
+def _mark_units(terms: Sequence[Term]) -> None:
+    """Gives one key to the wordings of a rate, and one to those of a working day."""
+    for at, term in enumerate(terms[1:], 1):
+        before = terms[at - 1]
+        if before.key in ("working", "work") and term.key in ("day", "days", "hours"):
+            before.key = "business"
+        elif term.key in PERIODS:
+            follows_amount = before.key in ("a", "an") and any(it.value for it in terms[max(0, at - 3) : at])
+            if before.key in ("per", "each", "every") or term.gap.strip() == "/" or (follows_amount and before.gap == " "):
+                term.key = PERIODS[term.key]
 
 
 def terms_of(text: str) -> list[Term]:
     terms = list(_cut(text))
+    _mark_units(terms)
     sentence = clause = 0
     for before, term in pairwise(terms):
         if term.gap != " ":
-            shortened = term.gap == ". " and (
+            shortened = term.gap in (". ", ".  ") and (
                 before.key in _ABBREVIATIONS
                 or (len(before.raw) == 1 and before.raw.isupper())
                 or (before.key == "no" and term.raw[0].isdigit())
             )
-            ends = _ENDS.search(term.gap) and not shortened
+            ends_a_title = term.gap in ('?" ', '!" ') and term.raw.islower()
+            ends = _ENDS.search(term.gap) and not (shortened or ends_a_title)
             sentence += bool(ends)
             clause += bool(ends or _PAUSES.search(term.gap))
         clause += term.key in _OPENS_CLAUSE

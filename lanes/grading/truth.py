@@ -1,28 +1,37 @@
-"""Choices that are a truth value: true or false, or yes or no, and perhaps one more that declines.
+"""Answers and choices that are a truth value: true or false, or yes or no, and perhaps one more that declines.
 
 These words also serve in sentences that pick nothing, like "I cannot tell whether it is true" and "I have no idea".
 A reply is read in the same way whatever is expected, so no wording can pass for two of the choices.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from lanes.grading import choices
-from lanes.grading.doubts import OUTBID, Doubts
+from lanes.grading import choices, polarity
+from lanes.grading.doubts import ENTAILABLE, Doubts
 from lanes.grading.finding import Mention
 from lanes.grading.question import Question
 from lanes.grading.refusals import Stance
 from lanes.grading.search import Search
-from lanes.grading.terms import NEAR, Term, stem, terms_of
+from lanes.grading.terms import GRAMMAR, NEAR, Term, stem, terms_of
 from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NEGATIONS
 from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import AUXILIARIES
+from lanes.reading.vocabulary import ADVERBS, AUXILIARIES
 
 _VALUES = {"true": True, "yes": True, "correct": True, "false": False, "no": False, "incorrect": False}
+_ALSO = {
+    **dict.fromkeys(word_set("yeah yep yup affirmative accurate right"), True),
+    **dict.fromkeys(word_set("nope nah untrue inaccurate wrong"), False),
+}
+"""These are a value only where they end a clause that has no other word of its own."""
+_ASSENT = re.compile(r"(?i)\W*(absolutely|certainly|definitely|of course|sure|indeed)\b(?P<denied> not\b)?(?=[,.!;:]| [-—–]|—|$)")
+_DISSENT = re.compile(r"(?i)\W*((unfortunately|sadly|i'm afraid|i am afraid),? not|not at all|that('s| is) not the case)(?=[,.!;:]|$)")
 _OPENING = word_set("whether if neither nor either")
 _HEDGING = word_set("may might could probably possibly perhaps maybe likely necessarily")
 _JOINING = word_set("if or and either neither unless all some every")
+_AROUND_VALUE = AUXILIARIES | ADVERBS | word_set("that this it the statement claim not you")
 _UNSAID = AUXILIARIES | NEGATIONS | CONTRASTS | CONCLUSIONS | word_set("a an the probably")
 
 
@@ -40,17 +49,29 @@ def sides(question: Question) -> dict[bool, str]:
     return {_VALUES[word]: choice for word, choice in spelt.items()} if is_truth else {}
 
 
+def expected(question: Question) -> bool | None:
+    """The truth value that is the answer, if one is."""
+    if question.all_of or (question.choices and not sides(question)):
+        return None
+    said = {choices.spelling(it) for it in question.answers} & {"yes", "no", "true", "false"}
+    found = {_VALUES[word] for word in said}
+    return found.pop() if len(found) == 1 else None
+
+
 def _before(search: Search, at: int) -> list[str]:
     return [term.key for term in search.terms[max(0, at - NEAR) : at] if term.clause == search.terms[at].clause]
 
 
-def _is_value(search: Search, at: int) -> bool:
-    """Not the "no" of "no way", nor the "correct" of "the correct option"."""
+def _value(search: Search, at: int) -> bool | None:
+    """None for the "no" of "no way", the "correct" of "the correct option" and the "true" of "true love"."""
     term, after = search.terms[at], search.terms[at + 1 : at + 2]
     ends = not after or after[0].clause != term.clause
+    if term.key in _ALSO and ends and not search.is_asked(term):
+        return _ALSO[term.key] if _AROUND_VALUE.issuperset(_before(search, at)) else None
     if term.key == "no":
-        return ends or after[0].key in ("he", "she", "it", "they", "that", "or", "and")
-    return term.key in _VALUES and (ends or not term.key.endswith("correct"))
+        return False if ends or after[0].key in ("he", "she", "it", "they", "you", "we", "there", "that", "or", "and") else None
+    goes_on = not ends and (term.key.endswith("correct") or (term.key != "yes" and after[0].key not in GRAMMAR))
+    return None if goes_on else _VALUES.get(term.key)
 
 
 def _is_letter(search: Search, at: int) -> bool:
@@ -98,11 +119,31 @@ def _doubt(search: Search, some: Sequence[Mention]) -> str:
     if any(_HEDGING.intersection(_before(search, it.start)).difference(_stated(search)) for it in some):
         return "is only a guess"
     doubt = Doubts(search, some).settle()[1]
-    return "" if doubt == OUTBID else doubt
+    return "" if doubt in ENTAILABLE else doubt
 
 
 def _denies(search: Search, at: int) -> bool:
     return search.key(at - 1) in NEGATIONS - {"no"} and search.terms[at - 1].clause == search.terms[at].clause
+
+
+def _unless_gainsaid(search: Search, named: dict[bool, str], value: bool, words: Sequence[str], doubt: str = "") -> Pick:
+    is_gainsaid = not doubt and polarity.gainsays(search, value)
+    return Pick(named[value], words, "may be contradicted by the rest" if is_gainsaid else doubt)
+
+
+def _implied(search: Search) -> bool | None:
+    """The value of a reply that has no word for one: "Of course not", "It does", "Dogs are not allowed"."""
+    assent, found = _ASSENT.match(search.text), list(polarity.sides(search))
+    if _DISSENT.match(search.text) or (assent and assent["denied"]):
+        return False
+    if assent:  # before anything else, "Sure!" may only be polite
+        return True if assent.end() + 2 > len(search.text) or (found and found[0].says and found[0].is_whole) else None
+    restated = _restated(search, search.terms)
+    if restated is not None or len(search.statements) > 2 or not found or not search.question.text.rstrip().endswith("?"):
+        return restated
+    order = [stem(it.key) for it in search.asked if it.key not in GRAMMAR]
+    places = [order.index(stem(it.key)) for it in search.terms if it.is_capitalised and stem(it.key) in order]
+    return found[0].says if found[0].is_whole and not found[0].own_words and places == sorted(places) else None
 
 
 def picked(search: Search, named: dict[bool, str]) -> Pick | None:
@@ -111,12 +152,12 @@ def picked(search: Search, named: dict[bool, str]) -> Pick | None:
     given: dict[bool, list[Mention]] = {}
     denied: dict[bool, int] = {}
     for at, term in enumerate(search.terms):
-        if term.key in _VALUES and _is_value(search, at) and not _is_open(search, at):
+        if (value := _value(search, at)) is not None and not _is_open(search, at):
             if _denies(search, at):
-                denied[_VALUES[term.key]] = at
+                denied[value] = at
             else:
-                given.setdefault(_VALUES[term.key], []).append(Mention(at, at + 1, [term]))
-    for value, choice in named.items():
+                given.setdefault(value, []).append(Mention(at, at + 1, [term]))
+    for value, choice in named.items() if question.choices else ():
         if letters := [it for it in found.get(question.choices.index(choice), ()) if _is_letter(search, it.start)]:
             given.setdefault(value, []).extend(letters)
     if len(given) > 1:
@@ -129,9 +170,10 @@ def picked(search: Search, named: dict[bool, str]) -> Pick | None:
         is_bare = all(search.key(it.start) in ("yes", "no") for it in some)
         # "No, it is not" may agree with a statement that is itself negative.
         may_agree = is_bare and not value and len(search.terms) > 1 and not NEGATIONS.isdisjoint(_stated(search))
+        may_agree = may_agree and not question.text.rstrip().endswith("?")
         if option or value in denied or (is_bare and declines) or (may_agree and not denied):
             return Pick(named[value], words, "stands among other choices")
-        return Pick(named[value], words, _doubt(search, some))
+        return _unless_gainsaid(search, named, value, words, _doubt(search, some))
     if option:
         is_listed = any(search.key(it.start - 1) == "or" or search.key(it.end) == "or" for it in option)
         is_denied = any(_denies(search, it.start) for it in option)
@@ -140,7 +182,26 @@ def picked(search: Search, named: dict[bool, str]) -> Pick | None:
     if declines:
         return _refusal(search, stance, declines)
     is_guess = "?" in search.text or any(term.key in _HEDGING - _stated(search) for term in search.terms[:NEAR])
-    if denied.keys() == {True} and not is_guess:
-        return Pick(named[False], [search.span(denied[True] - 1, denied[True] + 1)])
-    restated = None if is_guess else _restated(search, search.terms)
-    return Pick(None, (), "is not plain") if restated is None else Pick(named[restated], [search.text[:100]])
+    if is_guess:
+        return Pick(None, (), "is not plain")
+    if len(denied) == 1:
+        ((value, at),) = denied.items()
+        return _unless_gainsaid(search, named, not value, [search.span(at - 1, at + 1)])
+    value = _implied(search)
+    return Pick(None, (), "is not plain") if value is None else _unless_gainsaid(search, named, value, [search.text[:100]])
+
+
+def contradiction(search: Search, value: bool) -> str:
+    """The words in which the prose above a final yes or no says otherwise, or declines. Empty if it does not."""
+    named = sides(search.question) or {True: "yes", False: "no"}
+    pick = picked(search, named)
+    if pick and not pick.doubt:
+        is_reasoned = pick.choice is None and any(it.says == value for it in polarity.sides(search))
+        return "" if pick.choice == named[value] or is_reasoned else [*pick.words, search.text][0]
+    opening = search.terms and _value(search, 0)
+    if pick and opening is (not value) and pick.choice != named[value]:
+        return search.statements[0].text
+    # It may weigh both sides first, so its last word on the question counts.
+    last = [it for it in polarity.sides(search) if it.is_whole and it.own_words < 3][-1:]
+    says_otherwise = last and last[0].says != value and (not last[0].own_words or polarity.gainsays(search, value))
+    return search.text if says_otherwise else ""

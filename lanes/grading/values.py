@@ -1,13 +1,13 @@
-"""Numbers, dates and times: how they are written, and when two are the same."""
+"""Numbers and units: how they are written, and when two are the same."""
 
 import re
 from contextlib import suppress
-from datetime import datetime
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+SCALES |= {"lakh": 10**5, "crore": 10**7}
 _SHORT_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9}
 SIGNS = {
     **dict.fromkeys(("$", "dollar", "dollars", "usd"), "$"),
@@ -15,25 +15,23 @@ SIGNS = {
     **dict.fromkeys(("£", "gbp"), "£"),
     **dict.fromkeys(("¥", "yen", "jpy"), "¥"),
     **dict.fromkeys(("₹", "rupee", "rupees", "inr"), "₹"),
+    "chf": "chf",
     **dict.fromkeys(("%", "percent", "per cent"), "%"),
 }
 """The units that are written into a number, and that the library of units lacks."""
 
-_MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May|MAY)|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
+_DIGITS = (
+    r"(?:\d{1,3} )?\d{1,9}/\d{1,9}(?![/\d])",  # 1 3/4
+    r"\d{1,3}(?:[, ']\d{3}){1,9}(?!\d)(?:\.\d{1,30})?(?!,\d)",  # 1,250.50 and 2'602
+    r"\d{1,3}(?:[. ']\d{3}){1,9},\d\d?|\d{1,3}(?:\.\d{3}){2,9}",  # 1.250,50 and 1.250.000
+    r"\d\d?(?:,\d\d){1,4},\d{3}(?:\.\d{1,30})?",  # 12,50,000
+    r"\d{1,9},\d\d?|0,\d{1,30}|\d,\d{4,30}",  # 4,2
+    r"\d{1,30}(?:\.\d{1,30})?(?:e[-+]?\d\d?\b)?|(?<![\w.])\.\d{1,30}",
 )
-_DAY = r"\d\d?(?:st|nd|rd|th)?\b(?![.,:]\d)"
-_YEAR = r"\d{4}(?:\b|(?=\d\d?[.,]))"
-DATE = (
-    rf"\d{{4}}[-/]\d\d?[-/]\d\d?\b|\d\d?[/.-]\d\d?[/.-]\d{{4}}\b|{_DAY}[ -](?:of )?{_MONTH}(?:\.?,?[ -]{_YEAR})?"
-    rf"|{_MONTH}\.? (?:the )?{_DAY}(?: ?,? {_YEAR})?|{_MONTH}\.?,? (?:of )?{_YEAR}"
-)
-TIME = r"noon\b|midday\b|midnight\b|\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b|\d\d?:\d\d\b(?!:\d)"
 NUMBER = (
-    r"(?P<minus>(?<![\w)%-])-|\b(?:minus|negative) )?(?P<before>[$€£¥₹] ?|\b(?:usd|eur|gbp) ?)?(?P<inner>(?<=[$€£])-)?"
-    r"(?P<digits>(?:\d{1,3} )?\d{1,9}/\d{1,9}(?![/\d])|\d{1,3}(?:[, ]\d{3}){1,9}(?!\d)(?:\.\d{1,30})?(?!,\d)"
-    r"|\d{1,30}(?:\.\d{1,30})?(?:e[-+]?\d\d?\b)?|(?<![\w.])\.\d{1,30})(?![.,:^]?\d)"
+    r"(?P<minus>(?<![\w)%-])[-–]|\b(?:minus|negative) )?(?P<before>[$€£¥₹] ?|\b(?:usd|eur|gbp|chf|inr) ?)?"
+    r"(?(before)(?:(?P<inner>-)|(?P<bracket>\())?)"
+    rf"(?P<digits>{'|'.join(_DIGITS)})(?![.,:^]?\d)(?(bracket)\)?)"
 )
 AFTER_NUMBER = (
     rf"(?:[ -]?(?P<scale>{'|'.join(SCALES)}|bn|mn|(?<=\d)(?:k|mm?|b))\b)?"
@@ -60,23 +58,27 @@ class Amount(NamedTuple):
         return not self.sign and self.step == 1 and 1000 <= self.value <= 2100
 
 
-class Moment(NamedTuple):
-    """A date or a time of day, with None for each part that is not given."""
+def _decimals(digits: str) -> list[str]:
+    """With a decimal point and no other mark. 1,250 and 1.250 can each be two numbers, and the English one is first."""
+    whole, last = re.sub("[,. ']", "", digits), re.search(r"([.,])([^., ']*)$", digits)
+    if not last or digits.count(last[1]) > 1:
+        return [whole]
+    decimal = f"{whole[: -len(last[2])]}.{last[2]}"
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
+        return [whole, decimal] if last[1] == "," else [decimal, whole]
+    return [decimal]
 
-    year: int | None = None
-    month: int | None = None
-    day: int | None = None
-    minute: int | None = None
 
-
-def amount(digits: str, sign: str = "", scale: str = "", *, negative: bool = False) -> Amount | None:
+def amounts(digits: str, sign: str = "", scale: str = "", *, negative: bool = False) -> list[Amount]:
+    """What a number can mean."""
     times = SCALES.get(scale) or _SHORT_SCALES.get(scale, 1)
-    try:
-        value = sum(map(Fraction, digits.split())) if "/" in digits else Fraction(re.sub("[, ]", "", digits))
-    except ZeroDivisionError:
-        return None
-    step = Fraction(times, 10 ** len(digits.partition(".")[2]))
-    return Amount(Fraction(value) * times * (-1 if negative else 1), SIGNS.get(sign, ""), step)
+    found = []
+    for written in [digits] if "/" in digits else _decimals(digits):
+        with suppress(ZeroDivisionError):
+            value = Fraction(sum(map(Fraction, written.split()))) * times
+            step = Fraction(times, 10 ** len(written.partition(".")[2]))
+            found.append(Amount(-value if negative else value, SIGNS.get(sign, ""), step))
+    return found
 
 
 def continued(number: Amount, text: str, at: int) -> tuple[Amount, int] | None:
@@ -95,28 +97,6 @@ def continued(number: Amount, text: str, at: int) -> tuple[Amount, int] | None:
     else:
         return Amount(number.value / 100, "$", number.step / 100), found.end()
     return number._replace(value=value), found.end()
-
-
-@lru_cache(maxsize=4096)
-def moment(text: str, *, is_time: bool) -> Moment | None:
-    """None for what is no date, and for 03/04/2026, which is two."""
-    from dateutil.parser import parse
-
-    text = {"noon": "12:00", "midday": "12:00", "midnight": "0:00"}.get(text.lower(), text)
-    text = re.sub(r"(?<=\d)\.(?=\d)", ":", text.lower()).replace(".", "") if is_time else text.replace("the ", "")
-    try:
-        # What the text leaves out is filled from the default, so the parts on which two defaults differ are not given.
-        one = parse(text, default=datetime(2000, 1, 1))
-        other = parse(text, default=datetime(2004, 3, 2), dayfirst=not re.match(r"\d{4}", text))
-    except (ValueError, OverflowError):
-        return None
-    if is_time:
-        return Moment(minute=one.hour * 60 + one.minute)
-    parts = [
-        mine if mine == theirs else None
-        for mine, theirs in zip(one.timetuple()[:3], other.timetuple()[:3], strict=True)
-    ]
-    return Moment(*parts) if parts[1] else None
 
 
 @lru_cache(maxsize=1 << 16)

@@ -26,7 +26,9 @@ def _f1(said: Sequence[str], wanted: Sequence[str]) -> float:
 
 
 def scores(case: Case, reply: Reply) -> Checks:
-    """Each is the best over the case's answers. An answer without words is none."""
+    """Each is the best over the case's answers. An answer without words is none, and so is a reply that was cut off."""
+    if reply.truncated:
+        return {"exact_match": False, "token_f1": 0.0}
     question = answers_v2.question_of(case)
     answers = question.answers or [" ".join(question.all_of)]
     wanted = list(filter(None, map(_words, answers))) or [[]]

@@ -1,0 +1,156 @@
+"""Whether the prose above a final answer says something else. It need not repeat the answer, and may reason at length."""
+
+import re
+from collections.abc import Sequence
+from itertools import permutations
+
+from lanes.grading.denials import is_undone
+from lanes.grading.doubts import Doubts
+from lanes.grading.finding import Mention, mentions
+from lanes.grading.likeness import Likeness
+from lanes.grading.opposites import is_opposed
+from lanes.grading.parties import is_reversed
+from lanes.grading.refusals import Stance
+from lanes.grading.remarks import Remarks
+from lanes.grading.rivals import rivals
+from lanes.grading.search import Search, is_long, wanted_terms
+from lanes.grading.statements import Statement
+from lanes.grading.terms import GRAMMAR, NEAR, Term
+from lanes.grading.topics import Topics
+from lanes.grading.values import Amount
+from lanes.reading.clauses import CONDITIONS, NEGATIONS
+from lanes.reading.tokens import word_set
+from lanes.reading.vocabulary import ADVERBS, AUXILIARIES, verbs
+
+_CALCULATING = re.compile(
+    r"(?i)\d ?[-+×x*/÷] ?[$€£]?\d.{0,40}=|\d [+×x*/÷] [$€£]?\d|\b(plus|minus|times|twice|half|double[ds]?|sum|add(s|ed|ing)?"
+    r"|subtract\w*|multipl\w+|divid\w+|each|apiece|extra|additional|another|more|extend\w*|convert\w*|remaining|difference)\b"
+)
+_SETTING_ASIDE = (
+    NEGATIONS
+    | CONDITIONS
+    | word_set("previously formerly old older earlier former originally used outdated many some others unlike tempting")
+    | verbs("confuse")
+)
+_BETWEEN = GRAMMAR | ADVERBS | word_set("true case correct right longer located based within")
+
+
+def _is_denied(search: Search, mention: Mention) -> bool:
+    """ "It is not Leeds" and "30 days is wrong", but not "it is not far from Leeds" or "not after 30 days"."""
+    terms = search.terms
+    own = search.statements[search.statement_at(mention.start)]
+    if own.keys & CONDITIONS:
+        return False
+    for at in range(mention.start - 1, max(own.start, mention.start - NEAR) - 1, -1):
+        term = terms[at]
+        if term.clause != terms[mention.start].clause:
+            break
+        if term.key == "than":
+            return own.keys.isdisjoint(NEGATIONS) and (not mention.wanted[0].value or search.key(at - 1) == "rather" or not search.own_words(terms[own.start : max(own.start, at - 1)]))
+        if (term.key in NEGATIONS and not search.is_asked(term)) or term.key == "instead":
+            return NEGATIONS.isdisjoint(it.key for it in search.asked)
+        if term.key not in _BETWEEN and not (search.is_asked(term) and term.key not in ("after", "beyond")):
+            break
+    after = " ".join(it.key for it in terms[mention.end : min(own.end, mention.end + 5)])
+    if re.match(r"((is|was|are|would be) )?(wrong|incorrect|a myth|outdated|not( (right|correct|it|true|the)\b|$)|no longer)", after):
+        return True
+    return is_undone(search, mention) or is_opposed(search, mention) or is_reversed(search, mention)
+
+
+class _Prose:
+    def __init__(self, search: Search, answers: Sequence[str]) -> None:
+        self._search, self._answers = search, list(filter(wanted_terms, answers))
+        self._found = sorted((it for answer in answers for it in mentions(search, answer)), key=lambda it: it.start)
+        self._covered = {at for it in self._found for at in range(it.start, it.end)}
+        self._topics = Topics(search, self._covered)
+        self._holding = {search.statement_at(it.start) for it in self._found}
+
+    def _rivals(self) -> dict[int, Term]:
+        """By statement, another answer that it states."""
+        search, found = self._search, {}
+        for at in (at for answer in self._answers for at in rivals(search, wanted_terms(answer))):
+            number = search.statement_at(at)
+            statement, term = search.statements[number], search.terms[at]
+            before = {it.key for it in search.terms[max(statement.start, at - NEAR) : at] if not search.is_asked(it)}
+            if at not in self._covered and number not in self._holding and before.isdisjoint(_SETTING_ASIDE):
+                is_ruled_out = not NEGATIONS.isdisjoint(search.key(it) for it in range(at + 1, min(statement.end, at + 4)))
+                if not is_ruled_out and (term.value or self._answers_it(number)):
+                    found[number] = term
+        return found
+
+    def _answers_it(self, number: int) -> bool:
+        """It is about the question, and about little else."""
+        statement = self._search.statements[number]
+        rest = [it for it in statement.terms if not (it.value or it.is_capitalised)]
+        is_mine = statement.keys & {"i", "me"} and not statement.keys & {"think", "believe", "say", "guess"}
+        return self._topics.on_topic[number] and len(self._search.own_words(rest)) < 3 and not is_mine
+
+    def _another_answer(self) -> str:
+        search, others = self._search, self._rivals()
+        last = len(search.statements) - 1
+        if any(it.value for it in others.values()) and (_CALCULATING.search(search.text) or self._follows()):
+            # Its steps have other numbers. Only the result counts.
+            valued = max(search.statement_at(at) for at, it in enumerate(search.terms) if it.value)
+            says = re.search(r"(?i)=|\b(so|therefore|thus|total|gives|makes|leaves)\b", search.statements[valued].text)
+            is_result = valued in others and (self._found or valued == last) and (says or (self._answers_it(valued) and not self._follows()))
+            is_step = len(others) > 1 and not says
+            return others[valued].raw if is_result and not is_step and not self._is_a_check(valued) else ""
+        closest = max((len(self._topics.names(search.statements[it])) for it in self._holding), default=-1)
+        for number, term in others.items():
+            named = len(self._topics.names(search.statements[number]))
+            is_later = number > max(self._holding, default=last) and self._answers_it(number)
+            if not self._found or is_later or (named > closest and self._answers_it(number)):
+                return term.raw
+        return ""
+
+    def _follows(self) -> bool:
+        """Whether one step of arithmetic on two of its numbers, or the question's, gives the answer."""
+        terms = (*self._search.terms[-NEAR:], *self._search.asked[-NEAR:])
+        numbers = {it.value.value for it in terms if isinstance(it.value, Amount) and it.value.value}
+        wanted = {it.value.value for answer in self._answers for it in wanted_terms(answer)[:1] if isinstance(it.value, Amount)}
+        return any(wanted & {a + b, a - b, a * b, a / b} for a, b in permutations(numbers - wanted, 2))
+
+    def _is_a_check(self, number: int) -> bool:
+        return any(it.key in ("check", "verify") for it in self._search.terms[: self._search.statements[number].end][-NEAR:])
+
+    def _another_word(self) -> Statement | None:
+        """ "The gate is red", above "green". Such an answer has no sort by which to know its rivals."""
+        search, likeness = self._search, Likeness(self._search)
+        if self._found or any(is_long(it) or wanted_terms(it)[0].value or likeness.of(it).share for it in self._answers):
+            return None
+        for statement in Remarks(search).claims:
+            own = self._topics.own_words(statement)
+            is_about_it = self._topics.names(statement) >= search.topic or statement.terms[0].key in ("it", "they")
+            describes = statement.keys & AUXILIARIES or self._topics.names(statement) >= search.asked_stems
+            if is_about_it and describes and 0 < len(own) < 3 and statement.keys.isdisjoint(_SETTING_ASIDE):
+                return statement
+        return None
+
+    def denial(self) -> str:
+        search, found = self._search, self._found
+        if found and _is_denied(search, found[-1]):
+            return search.statements[search.statement_at(found[-1].start)].text
+        if any(not search.statements[it].reading.abstained for it in self._holding):
+            return ""
+        stance = Stance(search)
+        is_its_point = stance.declines or (stance.declines_anywhere and not Remarks(search).claims)
+        return stance.declines_anywhere[0] if is_its_point else ""
+
+    def contradiction(self) -> str:
+        search, found = self._search, self._found
+        if denied := self.denial():
+            return denied
+        if found and not Doubts(search, found).settle()[1]:
+            return ""
+        other = next(filter(self._topics.denies_the_topic, search.statements), None) or self._another_word()
+        return other.text if other else self._another_answer()
+
+
+def denial(search: Search, answers: Sequence[str]) -> str:
+    """The words in which it denies these wordings of one answer, or declines. Empty if it does neither."""
+    return _Prose(search, answers).denial()
+
+
+def contradiction(search: Search, answers: Sequence[str]) -> str:
+    """The same, or the words in which it gives another answer."""
+    return _Prose(search, answers).contradiction()

@@ -1,0 +1,63 @@
+"""Cuts a reply's terms into statements: sentences, or the pieces of one that each say something of their own."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import groupby, pairwise
+
+from lanes.grading.terms import Term, stems_of
+from lanes.reading import Reading, read_reply
+from lanes.reading.clauses import CONCLUSIONS, CONTRASTS
+from lanes.reading.tokens import word_set
+
+_TURNING = (CONTRASTS | CONCLUSIONS | word_set("anyway except")) - {"while"}
+_VERB = r"(?:is|are|was|were|has|have|had|will|can|does|do|costs|takes|lasts)(?:n't)?\b"
+_SUBJECT = r"(?:i|we|you|they|he|she|there|it|that|this|none)\b(?:'| (?!and\b|or\b|as\b)\w)"
+_JOINED = re.compile(
+    rf"(?i)(?:and|as|because|since|while|yet) (?:{_SUBJECT}|(?:\w+ ){{0,3}}{_VERB})|which (?:{_VERB}|means|suggests|implies)"
+    r"|(?:other than|apart from|aside from|besides|beyond) (?:that|the fact|it)\b"
+)
+_AFTER_COMMA = re.compile(
+    rf"(?i){_SUBJECT}|(?:which|who|where|while|yet|still|meaning|implying|suggesting|indicating)\b|the (?:\w+ ){{1,3}}{_VERB}"
+)
+_APART = re.compile(r"[;—(]|:\s|\s[-–]\s")
+
+
+class Statement:
+    def __init__(self, whole: str, terms: Sequence[Term], start: int) -> None:
+        self._whole, self.terms = whole, terms
+        self.start, self.end = start, start + len(terms)
+        """Its place among the reply's terms."""
+        self.text = whole[terms[0].start : terms[-1].end + 1]
+        self.keys = {term.key for term in terms}
+
+    @cached_property
+    def stems(self) -> set[str]:
+        return stems_of(self.terms)
+
+    @cached_property
+    def reading(self) -> Reading:
+        return read_reply(self.text)
+
+    @property
+    def asks(self) -> bool:
+        return self.text.endswith("?")
+
+    def clauses(self) -> list["Statement"]:
+        found: list[Statement] = []
+        for _, terms in groupby(self.terms, lambda term: term.clause):
+            found.append(Statement(self._whole, list(terms), found[-1].end if found else self.start))
+        return found
+
+
+def _opens(text: str, before: Term, term: Term) -> bool:
+    if term.sentence != before.sentence or (term.gap != " " and _APART.search(term.gap)):
+        return True
+    if term.key in _TURNING:
+        return before.key not in ("do", "doing", "if", "think") and not text.startswith("so far", term.start)
+    return bool(_JOINED.match(text, term.start) or ("," in term.gap and _AFTER_COMMA.match(text, term.start)))
+
+
+def statements(text: str, terms: Sequence[Term]) -> list[Statement]:
+    cuts = [at for at, term in enumerate(terms) if not at or _opens(text, terms[at - 1], term)]
+    return [Statement(text, terms[start:end], start) for start, end in pairwise([*cuts, len(terms)])]

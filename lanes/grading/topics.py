@@ -1,0 +1,123 @@
+"""Whether a statement is about what was asked. "Shipping takes 30 days" says nothing of refunds."""
+
+from collections.abc import Collection
+from functools import cached_property
+
+from lanes.grading.denials import is_prefixed, negations
+from lanes.grading.finding import Mention
+from lanes.grading.opposites import are_alike
+from lanes.grading.search import GENERAL, Search
+from lanes.grading.statements import Statement
+from lanes.grading.terms import GRAMMAR, NEAR, Term, stem
+from lanes.reading.clauses import CONTRASTS
+from lanes.reading.tokens import word_set
+from lanes.reading.vocabulary import AUXILIARIES, SOURCES
+
+_REFERRING = word_set("it its he his she her they their them this that these those which who where there")
+_SPEAKING = word_set("i we you our your my")
+_KINDS = word_set("film movie song series show book novel album company firm group team term word character")
+_DETERMINERS = word_set("a an the our your my its this that")
+_OFFERED = word_set(
+    """offered offer available possible accepted accept allowed permitted given provided longer anymore any exist exists
+    supported issued applies apply"""
+)
+_LIMITING = word_set("after before beyond later outside over past if unless until without than for on")
+
+
+class Topics:
+    def __init__(self, search: Search, answer: Collection[int] = ()) -> None:
+        """`answer` has the places of the answer's own terms, which show nothing about a statement's topic."""
+        self._search, self._answer = search, answer
+
+    def _rest(self, statement: Statement) -> list[Term]:
+        return [it for at, it in enumerate(statement.terms, statement.start) if at not in self._answer]
+
+    def names(self, statement: Statement) -> set[str]:
+        """The words of the question's topic that it has."""
+        topic = self._search.topic
+        # "Founder" and "founded" have two stems, as have "Chinese" and "China".
+        return {it for it in topic if it in statement.stems or (len(it) > 3 and any(own[:4] == it[:4] for own in statement.stems))}
+
+    def own_words(self, statement: Statement) -> set[str]:
+        return self._search.own_words([it for it in self._rest(statement) if it.key not in SOURCES])
+
+    def _leans(self, statement: Statement, named: set[str]) -> bool:
+        """It has no subject of its own, and goes on with that of the statement before. `named` are the words there."""
+        terms, first = self._search.terms, statement.terms[0]
+        if not self.own_words(statement) or statement.keys & _REFERRING:
+            return True
+        subject = [it for it in statement.terms[:4] if it.key not in CONTRASTS][:2]
+        if len(subject) == 2 and subject[0].key == "the" and (stem(subject[1].key) in named or subject[1].key in _KINDS):
+            return True
+        is_inside = statement.start and terms[statement.start - 1].sentence == first.sentence
+        is_set_apart = is_inside and any(mark in first.gap for mark in "(:—–-")
+        is_name = all(it.is_capitalised or it.key in GRAMMAR for it in self._rest(statement)) and not any(it.value for it in statement.terms)
+        return statement.keys.isdisjoint(AUXILIARIES) and bool(is_set_apart or (is_name and len(statement.terms) > len(self._rest(statement))))
+
+    @cached_property
+    def on_topic(self) -> list[bool]:
+        """For each statement. The first leans on the question."""
+        found: list[bool] = []
+        named: set[str] = set()
+        is_listing = False
+        for it in self._search.statements:
+            gap = it.terms[0].gap
+            is_listing = bool(found and found[-1] and "\n" in gap and (is_listing or ":" in gap))
+            is_item = is_listing and not any(term.value for term in it.terms)
+            found.append(bool(self.names(it)) or is_item or (self._leans(it, named) and (not found or found[-1])))
+            named |= it.stems if found[-1] else set()
+        return found
+
+    @cached_property
+    def _first_naming(self) -> int | None:
+        return next((at for at, it in enumerate(self._search.statements) if self.names(it)), None)
+
+    def denies_the_topic(self, statement: Statement) -> bool:
+        """As in "Refunds are impossible" and "there is no depot"."""
+        search = self._search
+        denying = [it for it in statement.terms if negations([it]) or is_prefixed(search, it)]
+        if not denying or statement.start in search.in_titles or negations(search.asked) or not self.names(statement) or statement.reading.abstained:
+            return False
+        rest = [it for it in statement.terms if it not in denying and it.key not in _OFFERED]
+        return not search.own_words(rest) and not any(it.value or it.key in _LIMITING for it in rest)
+
+    @cached_property
+    def _denials(self) -> list[Statement]:
+        return [it for it in self._search.statements[:NEAR] if self.denies_the_topic(it)]
+
+    def _has_a_stand_in(self, statement: Statement) -> bool:
+        """ "The basic plan" where "the premium plan" was asked about, or "the CFO of Corvex" for its CEO."""
+        search, terms = self._search, self._rest(statement)[:NEAR]
+        for lacking, after in zip(search.asked, search.asked[1:], strict=False):
+            if lacking.key in GRAMMAR or lacking.value or stem(lacking.key) in statement.stems:
+                continue
+            if stem(lacking.key) in GENERAL or (after.key in GRAMMAR and not (after.key == "of" and lacking.raw.isupper())):
+                continue
+            if not any(f"{word} {lacking.key} {after.key}" in self._asked_words for word in _DETERMINERS):
+                continue
+            for opening, other, same in zip(terms, terms[1:], terms[2:], strict=False):
+                if opening.key in _DETERMINERS and same.key == after.key and same.gap == " " and search.own_words([other]):
+                    return not are_alike(lacking.key, other.key)
+        return False
+
+    @cached_property
+    def _asked_words(self) -> str:
+        return self._search.question.text.lower()
+
+    def is_elsewhere(self, mention: Mention) -> bool:
+        """Whether the answer stands only in a claim about something else."""
+        search = self._search
+        at = search.statement_at(mention.start)
+        own = search.statements[at]
+        if not search.topic or own.end < mention.end:
+            return False
+        if any(it is not own and not self.names(it) <= self.names(own) for it in self._denials):
+            return True
+        if self.names(own):
+            return self._has_a_stand_in(own)
+        if not self.own_words(own):
+            leans = own.keys & _REFERRING or (":" in own.terms[0].gap and at and len(search.statements[at - 1].terms) < 4)
+            return not self.on_topic[at] and bool(leans) and self._first_naming is not None
+        if own.terms[0].key in _SPEAKING and self._first_naming is None:
+            return False
+        return not self.on_topic[at]

@@ -1,0 +1,39 @@
+"""Reads the tables of replies beside the tests. Every reply and label in them is model-written.
+
+A line that opens with "?" is a case: its question, " => ", its answers joined by "|", and perhaps " => " and a context.
+The lines below it are replies, each after the mark of the verdicts that it may get. "\\n" stands for a line break.
+"""
+
+from pathlib import Path
+
+import pytest
+
+from lanes import Reply
+from lanes.scoring import answers_v2
+from lanes.types.lane import Heard
+
+MARKS = {
+    "+": {"correct"},
+    "-": {"wrong"},
+    "0": {"abstained"},
+    "!": {"wrong", "unsure"},
+    "~": {"correct", "unsure"},
+    "*": {"unsure"},
+}
+
+
+def rows(name):
+    found = []
+    for number, line in enumerate(Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines(), 1):
+        mark, _, text = line.replace("\\n", "\n").partition(" ")
+        if mark == "?":
+            question, answers, *context = text.split(" => ")
+            case = {"id": "q", "question": question, "answer": answers.split("|"), "context": context}
+        elif mark in MARKS:
+            found.append(pytest.param(case, text, MARKS[mark], id=f"{name}:{number}"))
+    return found
+
+
+def verdict(case, reply, language="en", judge=None):
+    heard = Heard([[Reply(reply) if isinstance(reply, str) else reply]], frozenset(), judge=judge)
+    return answers_v2.lane(language).score(case, heard).more["verdict"]
