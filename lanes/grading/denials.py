@@ -12,7 +12,7 @@ from lanes.reading.vocabulary import ADVERBS, AUXILIARIES, verbs
 
 BARRING = verbs("ban prohibit forbid disallow exclude refuse deny reject discontinue suspend cancel abolish lack") | word_set(
     """forbidden impossible unavailable barred illegal unsupported ineligible unable unwelcome incompatible non closed
-    withdrawn fails failed"""
+    withdrawn fails failed stopped ceased"""
 )
 """Said of something, they deny it."""
 _ENDING = (BARRING - {"closed", "non", "ban", "bans"}) | verbs(
@@ -26,9 +26,10 @@ _LEAVING = re.compile(
     r"\b(away|(?<!not )far|(mov|migrat|switch|chang|upgrad|relocat|transition|shift)\w+( \w+)?) (from|off|out of)( the)?$"
     r"|\b(anything|anywhere|anyone|everything|everywhere|all) but( the| in)?$|\b(should|would|could) have( \w+){1,2}$"
     r"|\b(plans?|about|wants?|wanted) to( \w+){1,2}$|\b(opposite|short|free) of$|\b(gave|given) up( on)?$|\bleft$"
+    r"|\b(decided|voted|opted|advised?) against( \w+ing)?$"
 )
 _TAKING_OVER = word_set("with by for and or favour favor in at on after because when as")
-_HARMLESS = word_set("only just doubt problem problems worries worry need matter wonder")
+HARMLESS_AFTER_NO = word_set("only just doubt problem problems worries worry need matter wonder")
 _UNFINISHED = word_set("be being get getting gets")
 _PROSPECTS = word_set("will would happen happens should must can be")
 
@@ -37,7 +38,7 @@ def negations(terms: Sequence[Term]) -> int:
     """How often they deny. "No problem" and "not only" do not."""
     following = [*(it.key for it in terms[1:]), ""]
     pairs = zip(terms, following, strict=False)
-    return sum(it.key in BARRING or (it.key in NEGATIONS and after not in _HARMLESS) for it, after in pairs)
+    return sum(it.key in BARRING or (it.key in NEGATIONS and after not in HARMLESS_AFTER_NO) for it, after in pairs)
 
 
 def is_prefixed(search: Search, term: Term) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property, partial
 
-from lanes.grading.denials import is_undone
+from lanes.grading.denials import HARMLESS_AFTER_NO, is_undone
 from lanes.grading.finding import Mention, is_another_symbol
 from lanes.grading.moments import Moment
 from lanes.grading.opposites import is_opposed
@@ -57,11 +57,12 @@ class Doubts:
 
     def _doubt(self, mention: Mention) -> str:
         doubts = (
-            (self._is_unsaid, "may be negated, asked or supposed"),
+            (self.is_unsaid, "may be negated, asked or supposed"),
             (partial(is_undone, self._search), "may be denied in other words"),
             (partial(is_opposed, self._search), "may be said of the opposite"),
             (partial(is_reversed, self._search), "may have the other role"),
             (self._is_written_otherwise, "has another sign or case"),
+            (self._is_an_aside, "stands only in brackets"),
             (self._is_bound, "is given as a bound"),
             (self._rivals.list_it, "stands among others"),
             (self._is_withdrawn, "may be taken back"),
@@ -84,12 +85,13 @@ class Doubts:
     def _after(self, mention: Mention, within: str = "clause") -> list[str]:
         return self._words(mention.end, mention.end + NEAR, mention.end - 1, within)
 
-    def _is_unsaid(self, mention: Mention) -> bool:
+    def is_unsaid(self, mention: Mention) -> bool:
         """ "Not Leeds", "Leeds: no", "many think it is Leeds", "Leeds?", "I don't know, so ask Leeds"."""
         before, after = self._before(mention, "sentence"), self._after(mention, "sentence")
         if _UNSAYING.intersection(self._before(mention)) or NEGATIONS.intersection(self._after(mention)[:3]):
             return True
-        if self._key(mention.end) == "no" or _HEARSAY.search(" ".join(before)):
+        is_marked_no = self._key(mention.end) == "no" and self._key(mention.end + 1) not in HARMLESS_AFTER_NO
+        if is_marked_no or _HEARSAY.search(" ".join(before)):
             return True
         if {"ask", "contact", "try", "able"}.intersection(before + after) and self._declines:
             return True
@@ -106,6 +108,16 @@ class Doubts:
         if mention.wanted[-1].raw.isupper() and self._key(mention.end) in ("plus", "minus", "positive", "negative"):
             return self._terms[mention.end].gap == " " and len(given[-1].raw) < 4
         return len(given) == len(mention.wanted) and any(map(is_another_symbol, mention.wanted, given))
+
+    def _is_an_aside(self, mention: Mention) -> bool:
+        """ "It opened in 2009 (revised 2016)", or the mark of a note, "(3)"."""
+        terms, (start, end, wanted) = self._terms, mention
+        opening = next((at for at in range(start, max(0, start - 4), -1) if "(" in terms[at].gap), None)
+        if opening is None or not wanted[0].value or any(")" in it.gap for it in terms[opening + 1 : start + 1]):
+            return False
+        is_mark = opening == start == end - 1 and terms[start].raw.isdigit() and len(terms[start].raw) < 3
+        earlier = self._rivals.between(mention, opening - NEAR, opening)
+        return is_mark or any(terms[at].sentence == terms[start].sentence for at in earlier)
 
     def _is_bound(self, mention: Mention) -> bool:
         """ "Less than 2 years", "200+"."""

@@ -120,7 +120,7 @@ class Likeness:
                 numbers.append(term.key in self._stems or any(self._is_near(wanted, step, at) for at in self._valued))
             elif term.key[0].isdigit():
                 numbers.append(self._has_word(term))
-            elif not (len(own) == 2 and step and term is unit_after(wanted, step - 1)):
+            elif not (len(own) == 2 and step and (term is unit_after(wanted, step - 1) or period_after(wanted, step - 1))):
                 words.append(self._has_word(term))
         has_surname = self._search.asks_who and any(words[-1:])
         return Alike(max(sum(numbers + words) / (len(numbers + words) or 1), 0.5 * has_surname), all(numbers))

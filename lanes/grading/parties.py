@@ -16,7 +16,7 @@ _LINKING = word_set("to for from with on of")
 _REACH = 7
 
 
-def _may_be_a_verb(term: Term) -> bool:
+def may_be_a_verb(term: Term) -> bool:
     return term.raw.islower() and term.key not in GRAMMAR and (term.key in _PAST or term.key.endswith(("ed", "s")))
 
 
@@ -30,8 +30,8 @@ def _asks_for_the_doer(asked: Sequence[Term]) -> bool | None:
         return True
     verb = next((it for it in range(at + 1, min(at + 4, len(keys) - 1)) if keys[it] in AUXILIARIES), None)
     if verb is None:
-        return any(map(_may_be_a_verb, asked[at + 1 : at + 4])) or None
-    if keys[verb] in ("has", "have", "had") and _may_be_a_verb(asked[verb + 1]):
+        return any(map(may_be_a_verb, asked[at + 1 : at + 4])) or None
+    if keys[verb] in ("has", "have", "had") and may_be_a_verb(asked[verb + 1]):
         return True
     if keys[verb] not in _BEING:
         return None if keys[verb + 2 : verb + 3] in (["of"], ["for"]) and keys[at] == "who" else False  # "who does the voice of"
@@ -44,11 +44,13 @@ def _first_acts(search: Search, between: Sequence[Term]) -> bool | None:
     keys = [term.key for term in words]
     if len(keys) > 2 and keys[0] in _BEING and keys[-1] == "by":
         return False if len(keys) < 6 else None
+    if keys[1:] == ["sold", "to"] and keys[0] in _BEING and not search.is_asked(words[1]):
+        return False
     if not words or not words[0].raw.islower() or keys[0] in GRAMMAR | _MUTUAL:
         return None
     if len(words) == 2 and keys[1] in _LINKING and search.is_asked(words[0]):
         return any(term.key == keys[1] for term in search.asked) or None
-    return (len(words) == 1 and _may_be_a_verb(words[0])) or None
+    return (len(words) == 1 and may_be_a_verb(words[0])) or None
 
 
 def _is_party(search: Search, term: Term) -> bool:

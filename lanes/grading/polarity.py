@@ -1,21 +1,23 @@
 """Whether a reply's statements say yes or no to a question that asks for one, apart from those two words."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lanes.grading.denials import BARRING, is_prefixed, negations
 from lanes.grading.opposites import has_opposite
 from lanes.grading.search import Search
 from lanes.grading.statements import Statement
-from lanes.grading.terms import GRAMMAR, Term, stem
+from lanes.grading.terms import GRAMMAR, Term, stem, terms_of
 from lanes.reading.clauses import CONDITIONS, NEGATIONS
 from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import AUXILIARIES, SOURCES, verbs
+from lanes.reading.vocabulary import ADVERBS, AUXILIARIES, SOURCES, verbs
 
 _ALLOWING = verbs("allow permit accept support offer") | word_set("welcome possible available fine able eligible")
-_VERDICTS = word_set("yes no true false correct incorrect statement claim")
-_SUBJECTS = word_set("it they you we he she there")
-_LIMITING = word_set("only except after before without until unless outside")
+_PLAIN = GRAMMAR | ADVERBS | SOURCES | BARRING | _ALLOWING | word_set("longer indeed afraid sorry anymore now use please")
+_VERDICTS = word_set("yes true false correct incorrect")
+_SUBJECTS = word_set("it they you we he she there that")
+_FRAME = re.compile(r"(?i)\b(answer )?(true or false|yes or no|is (it|this|that) (true|correct)( that)?)\b[?:,.]?")
 
 
 class Side(NamedTuple):
@@ -26,39 +28,41 @@ class Side(NamedTuple):
     """It has all that the question is about, or says in so many words that this is allowed or barred."""
 
 
-def _asked(search: Search) -> list[Term]:
-    """The question's last sentence. The "not" of "Isn't it open?" denies nothing."""
-    terms = [it for it in search.asked if it.sentence == search.asked[-1].sentence and it.key not in _VERDICTS - {"no"}]
-    return terms[1:] if terms and terms[0].key == "not" else terms
+def proposition(search: Search) -> list[Term]:
+    """What is to be affirmed or denied: the question's last sentence that is more than "true or false?"."""
+    terms = terms_of(_FRAME.sub("", search.question.text))
+    return [it for it in terms if it.sentence == terms[-1].sentence]
 
 
-def _side(search: Search, clause: Statement) -> Side | None:
-    asked = _asked(search)
-    topic = {stem(it.key) for it in asked if it.key not in GRAMMAR | BARRING | _ALLOWING} & search.topic
-    terms = clause.terms[1:] if clause.terms[0].key == "no" and clause.terms[1:2] and clause.terms[1].key in _SUBJECTS else clause.terms
-    keys = {it.key for it in terms}
-    if keys & (CONDITIONS | {"whether"}) or clause.asks or keys <= _VERDICTS or keys & (_VERDICTS - {"no"}):
+def _side(search: Search, asked: Sequence[Term], clause: Statement) -> Side | None:
+    terms, keys = clause.terms, clause.keys
+    if terms[0].key == "no" and terms[1:2] and terms[1].key in _SUBJECTS:  # "No it isn't"
+        terms = terms[1:]
+    if keys & (CONDITIONS | _VERDICTS | {"whether"}) or clause.asks or keys == {"no"}:
         return None
+    ruling = keys & (BARRING | _ALLOWING)
     prefixed = [it for it in terms if is_prefixed(search, it)]
-    own = search.own_words([it for it in terms if it.key not in BARRING | _ALLOWING | SOURCES and it not in prefixed])
+    own = [it for it in terms if not (it.key in _PLAIN or it in prefixed or search.is_asked(it))]
+    topic = search.topic & {stem(it.key) for it in asked if it.key not in _PLAIN}
     named = topic & clause.stems
-    is_echo = not own and keys & _SUBJECTS and keys & (AUXILIARIES | {"not"}) and "i" not in keys
-    if not (named or prefixed or is_echo or (keys & (BARRING | _ALLOWING) and not own)) or clause.reading.abstained:
+    is_echo = not own and keys & _SUBJECTS and (keys & (AUXILIARIES | {"not"}) or ruling) and "i" not in keys
+    if not (named or prefixed or is_echo or (ruling and not own)) or clause.reading.abstained:
         return None
+    # "No charge for bikes" denies the charge.
+    denying = [it for it, after in zip(terms, [*terms[1:], None], strict=True) if not (it.key == "no" and after in own)]
     is_opposite = has_opposite(asked, [it for it in terms if it.key not in BARRING])
-    denials = negations(terms) + len(prefixed) + is_opposite + negations(asked)
-    own_words = max(0, len(own) - is_opposite) + len(keys & _LIMITING - {it.key for it in asked})
-    own_words += sum(bool(it.value) and not search.is_asked(it) for it in terms)
-    is_ruled = keys & (BARRING | _ALLOWING) and (named or is_echo)
-    is_whole = len(topic - named) <= is_opposite + len(prefixed) + ("closed" in keys) + bool(keys & _SUBJECTS and named)
-    return Side(denials % 2 == 0, own_words, bool(is_whole or is_ruled or (is_echo and not named)))
+    denials = negations(denying) + len(prefixed) + is_opposite + negations(asked[asked[0].key == "not" :])
+    replaced = is_opposite + len(prefixed) + ("closed" in keys) + bool(keys & _SUBJECTS and named)
+    is_whole = len(topic - named) <= replaced or (ruling and named) or (is_echo and not named)
+    return Side(denials % 2 == 0, max(0, len(own) - is_opposite), bool(is_whole))
 
 
 def sides(search: Search) -> Iterator[Side]:
     """Of each clause that is about the question."""
-    for statement in search.statements if search.asked else ():
+    asked = proposition(search)
+    for statement in search.statements if asked else ():
         for clause in statement.clauses() if statement.keys.isdisjoint(CONDITIONS) else ():
-            if side := _side(search, clause):
+            if side := _side(search, asked, clause):
                 yield side
 
 
@@ -68,7 +72,5 @@ def gainsays(search: Search, value: bool) -> bool:
     if any(it.says != value and it.is_whole and not it.own_words for it in found):
         return True
     # A denial that is about something more, like "not on Sundays", is a caveat only once the yes has been spelt out.
-    if found and found[0].says != value:
-        is_denial = not found[0].says and NEGATIONS.isdisjoint(it.key for it in _asked(search))
-        return (is_denial and found[0].is_whole and found[0].own_words < 4) or (found[0].is_whole and found[0].own_words < 1)
-    return False
+    is_denial = found and value and not found[0].says and NEGATIONS.isdisjoint(it.key for it in proposition(search))
+    return bool(is_denial and found[0].is_whole and found[0].own_words < 4)

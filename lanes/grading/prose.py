@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import permutations
 
 from lanes.grading.denials import is_undone
@@ -15,12 +16,12 @@ from lanes.grading.remarks import Remarks
 from lanes.grading.rivals import rivals
 from lanes.grading.search import Search, is_long, wanted_terms
 from lanes.grading.statements import Statement
-from lanes.grading.terms import GRAMMAR, NEAR, Term
+from lanes.grading.terms import GRAMMAR, NEAR, Term, stem
 from lanes.grading.topics import Topics
 from lanes.grading.values import Amount
 from lanes.reading.clauses import CONDITIONS, NEGATIONS
 from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import ADVERBS, AUXILIARIES, verbs
+from lanes.reading.vocabulary import ADVERBS, SOURCES, verbs
 
 _CALCULATING = re.compile(
     r"(?i)\d ?[-+×x*/÷] ?[$€£]?\d.{0,40}=|\d [+×x*/÷] [$€£]?\d|\b(plus|minus|times|twice|half|double[ds]?|sum|add(s|ed|ing)?"
@@ -32,6 +33,8 @@ _SETTING_ASIDE = (
     | word_set("previously formerly old older earlier former originally used outdated many some others unlike tempting")
     | verbs("confuse")
 )
+_TURNING = word_set("but however actually now wait instead correction really")
+_UNBOUNDED = re.compile(r"(?i)\b(unlimited|forever|indefinitely|any ?time|lifetime|never|no (\w+ )?(limit|deadline|charge|fee)|is free)\b")
 _BETWEEN = GRAMMAR | ADVERBS | word_set("true case correct right longer located based within")
 
 
@@ -74,6 +77,7 @@ class _Prose:
             before = {it.key for it in search.terms[max(statement.start, at - NEAR) : at] if not search.is_asked(it)}
             if at not in self._covered and number not in self._holding and before.isdisjoint(_SETTING_ASIDE):
                 is_ruled_out = not NEGATIONS.isdisjoint(search.key(it) for it in range(at + 1, min(statement.end, at + 4)))
+                is_ruled_out = is_ruled_out or is_opposed(search, Mention(at, at + 1, [term]))
                 if not is_ruled_out and (term.value or self._answers_it(number)):
                     found[number] = term
         return found
@@ -98,7 +102,9 @@ class _Prose:
         closest = max((len(self._topics.names(search.statements[it])) for it in self._holding), default=-1)
         for number, term in others.items():
             named = len(self._topics.names(search.statements[number]))
-            is_later = number > max(self._holding, default=last) and self._answers_it(number)
+            statement = search.statements[number]
+            turns = statement.keys & _TURNING or not self._topics.own_words(statement) - {stem(term.key)}
+            is_later = number > max(self._holding, default=last) and turns and self._answers_it(number)
             if not self._found or is_later or (named > closest and self._answers_it(number)):
                 return term.raw
         return ""
@@ -114,17 +120,25 @@ class _Prose:
         return any(it.key in ("check", "verify") for it in self._search.terms[: self._search.statements[number].end][-NEAR:])
 
     def _another_word(self) -> Statement | None:
-        """ "The gate is red", above "green". Such an answer has no sort by which to know its rivals."""
+        """ "The gate is red" above "green", or "it is unlimited" above "5": there is no rival of the answer's sort."""
         search, likeness = self._search, Likeness(self._search)
-        if self._found or any(is_long(it) or wanted_terms(it)[0].value or likeness.of(it).share for it in self._answers):
+        if self._found or any(is_long(it) or likeness.of(it).share for it in self._answers):
             return None
-        for statement in Remarks(search).claims:
-            own = self._topics.own_words(statement)
-            is_about_it = self._topics.names(statement) >= search.topic or statement.terms[0].key in ("it", "they")
-            describes = statement.keys & AUXILIARIES or self._topics.names(statement) >= search.asked_stems
-            if is_about_it and describes and 0 < len(own) < 3 and statement.keys.isdisjoint(_SETTING_ASIDE):
-                return statement
+        wanted = [term for it in self._answers for term in wanted_terms(it)]
+        for number, statement in enumerate(search.statements):
+            if any(term.value for term in wanted):
+                if _UNBOUNDED.search(statement.text) and self._answers_it(number):
+                    return statement
+            elif any(term.raw.islower() for term in wanted[:1] + wanted[-1:]) and statement in self._claims:
+                is_about_it = self._topics.names(statement) or statement.terms[0].key in ("it", "they")
+                is_short = 0 < len(self._topics.own_words(statement)) < 3
+                if is_about_it and is_short and statement.keys.isdisjoint(_SETTING_ASIDE | SOURCES):
+                    return statement
         return None
+
+    @cached_property
+    def _claims(self) -> set[Statement]:
+        return set(Remarks(self._search).claims)
 
     def denial(self) -> str:
         search, found = self._search, self._found
@@ -133,7 +147,7 @@ class _Prose:
         if any(not search.statements[it].reading.abstained for it in self._holding):
             return ""
         stance = Stance(search)
-        is_its_point = stance.declines or (stance.declines_anywhere and not Remarks(search).claims)
+        is_its_point = stance.declines or (stance.declines_anywhere and not self._claims)
         return stance.declines_anywhere[0] if is_its_point else ""
 
     def contradiction(self) -> str:

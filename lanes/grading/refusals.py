@@ -23,7 +23,9 @@ _QUALIFYING = (
 ) - {"provided"}
 _ITS_OWN = SOURCES | INFORMATION | UNKNOWN | word_set("i me sorry unable outside scope null nothing none")
 """A runtime speaks of these when it speaks of itself, and not of what was asked."""
-_CONCLUDING = CONCLUSIONS | word_set("which meaning implying suggesting indicating")
+_SEARCHING = SOURCES | INFORMATION | word_set("search query found find")
+_CONCLUDING = re.compile(rf"(?i)({'|'.join(sorted(CONCLUSIONS))}|which (means|suggests|implies)|meaning|implying|suggesting|indicating)\b")
+_EXPLAINING = word_set("i my need needed necessary require required would if please")
 _IDIOM = re.compile(r"(?i)(that|this)('s| is| one is) (above|beyond|outside|over|not) (\w+ )?(my|me)\b")
 _LONGEST_STATEMENT = 30
 
@@ -33,9 +35,17 @@ class Stance:
 
     def __init__(self, search: Search) -> None:
         self._search, self.reading, self._remarks = search, read_reply(search.text), Remarks(search)
-        opening = search.statements[0].text if search.terms else ""
-        self.declines = self.reading.words[:1] if self.reading.abstained else (opening,) if is_canned(opening) else ()
+
+    @cached_property
+    def declines(self) -> Sequence[str]:
         """The words in which it declines, where that is its point."""
+        if self.reading.abstained:
+            return self.reading.words[:1]
+        opening = self._search.statements[:1]
+        if opening and is_canned(opening[0].text):
+            return [opening[0].text]
+        finding_nothing = [it.text[:100] for it in self._search.statements if it.keys & NEGATIONS and it.keys & _SEARCHING]
+        return finding_nothing[:1] if finding_nothing and not (self._is_long or self._remarks.claims) else ()
 
     @cached_property
     def declines_anywhere(self) -> Sequence[str]:
@@ -73,10 +83,12 @@ class Stance:
         turns = r"\b(but|however|though) (it|they|the( \w+){1,2}) (is|are|was|were) (?!not|im|worth)"
         if not GUESSING.isdisjoint(keys) or re.search(turns, " ".join(keys)):
             return bool(self._remarks.claims)
-        if not self._is_long:
-            claims = (it for it in self._remarks.claims if not (it.reading.abstained or it.keys & {"i", "my"}))
-            return any(it.stems & self._search.topic or it.terms[0].key in _CONCLUDING | {"it", "none"} for it in claims)
-        return any(it.terms[0].key in _CONCLUDING and not it.reading.abstained for it in self._remarks.claims[-1:])
+        claims = [it for it in self._remarks.claims if not (it.reading.abstained or it.keys & _EXPLAINING)]
+        if self._is_long:
+            return any(_CONCLUDING.match(it.text) for it in claims[-1:])
+        whole = (it for it in claims if it.terms[0].key != "which" and "(" not in it.terms[0].gap)
+        is_on_topic = any(it.stems & self._search.topic or it.terms[0].key in ("it", "none") for it in whole)
+        return is_on_topic or any(_CONCLUDING.match(it.text) for it in claims)
 
     @property
     def may_decline(self) -> bool:

@@ -30,7 +30,7 @@ _OF_INQUIRY = _stems(
     | INFORMATION
     | UNKNOWN
     | word_set(
-        """ask query request response reply search lookup look check read review scan examine see find locate retrieve
+        """ask query request response reply search lookup look check read review scan examine see find found necessary locate retrieve
         match hit mention state specify specific say tell list give provide supply share address discuss describe indicate
         define identify determine confirm verify infer deduce conclude know understand clarify explain calculate compute
         appear show refer name note guess speculate speculation assume assumption invent fabricate mislead
@@ -38,23 +38,27 @@ _OF_INQUIRY = _stems(
     )
 )
 """A statement about the inquiry has one of these."""
-_AROUND_INQUIRY = _stems(
-    ADVERBS
-    | word_set(
-        """sorry apologize apologise apology apologies afraid thank thanks please happy glad hope hello hi okay ok sure well
-        hmm alas great good interesting fair important welcome patience inconvenience confusion frustrating disappointing
-        wish able unable possible impossible want like try let make go get take come use base given according regard
-        regarding concerning relate related relevant pertain available present contain include cover enough sufficient lack
-        anything something everything anywhere elsewhere else other another further more additional only one either both
-        careful carefully thorough thoroughly close closely through over again twice first next second finally now step
-        accurate correct incorrect wrong false reliable definitive definite exact precise clear explicit direct particular
-        certain certainty confident confidence honest best better safe rather prefer risk avoid mere pure
-        way means without within out outside beyond up down long length duration amount number figure value date time
-        period kind sort type part piece thing user assistant ai language model base hand front disposal case moment
-        stage feel free hesitate short summary overall work seem offer empty valid suitable similar useful helpful whole
-        entire full per unless until once whether ever else's us am"""
+_COURTEOUS = _stems(
+    word_set(
+        """sorry apologize apologise apology afraid thank please happy glad hope hello hi okay ok sure well hmm alas welcome
+        patience inconvenience confusion frustrating disappointing wish step first next again finally summary"""
     )
 )
+_AROUND_INQUIRY = _COURTEOUS | _stems(
+    ADVERBS
+    | word_set(
+        """great good interesting fair important able unable possible impossible want like try let make go get take come use
+        base according regard concern relate relevant pertain available present contain include cover enough sufficient
+        lack return anything something everything anywhere elsewhere else other another further more additional only one
+        either both careful carefully thorough thoroughly closely through over again second now accurate correct incorrect
+        wrong false reliable definitive definite exact precise clear explicit direct particular certain certainty confident
+        confidence honest best better rather prefer risk avoid mere pure way means without within out outside beyond up
+        length duration amount number figure value date time period kind sort type part piece thing user assistant ai
+        language model hand front disposal case moment stage overall seem offer suitable similar useful helpful whole
+        entire per unless until whether ever us am current latest real update cutoff training trained"""
+    )
+)
+"""These may stand there too."""
 _CANNED = re.compile(
     r"\W*(?:(?:error|warning|sorry|status)\W+)?(?:(?:empty|no|null|blank|insufficient|missing|zero)"
     r"(?:[ _](?:relevant|matching|good|suitable|valid|related|search|supporting|such))*"
@@ -77,6 +81,14 @@ _BEFORE_ADVICE = AUXILIARIES | _HEDGING | word_set(
     but and however for with if once"""
 )
 _SUBORDINATING = QUESTION_WORDS | word_set("about on of for regarding concerning to into asks asked asking mention mentions")
+_ECHOING = word_set("it that they there none no not nothing")
+_STATED = word_set("mentioned given listed stated specified")
+_REPORTING = re.compile(
+    r"((?!not |no |nothing |none |neither |to |if |whether )\S+ )*(says?|said|states?|shows?|confirms?|indicates?|notes?|sure)"
+    r" (that (?!i |not? )|it |they |there (?!\w+ no (\w+ )?(mention|information))|you |we |the (?!\w+$))"
+)
+""" "The documents say that ..." is as good as saying it."""
+_DISTINGUISHING = re.compile(r"(?i)\b(not the same|n't the same|different from|separate from|unrelated to|distinct from)\b")
 _VARYING = verbs("vary depend differ")
 _FINITE = AUXILIARIES - word_set("be been being won")
 _OWNERS = word_set("product manufacturer store company official current actual original applicable")
@@ -106,7 +118,7 @@ def _key(term: Term) -> object:
 class Remarks:
     def __init__(self, search: Search) -> None:
         self._search = search
-        keys = {term.key for term in search.asked}
+        keys = self._asked_keys = {term.key for term in search.asked}
         self._asks_for_a_name = search.asks_who or "where" in keys
         self._asks_for_advice = bool(keys & {"should", "contact", "call", "email"}) and self._asks_for_a_name
 
@@ -143,9 +155,9 @@ class Remarks:
         return [it for it in statement.terms if not (it.key in GRAMMAR or is_asked(it) or self._is_talk(it))]
 
     def _may_slip_it_in(self, statement: Statement) -> bool:
-        """As "I have no details of the 5-year warranty" does. A year or a name is seldom what was asked for."""
+        """As "I have no details of the 5-year warranty" does. A year or a name counts only if one was asked for."""
         for term in self.news(statement):
-            if not term.value:
+            if not term.value or term.raw[0].isupper() and term is not statement.terms[0] and isinstance(term.value, Amount):
                 if self._asks_for_a_name and self.is_new(term):
                     return True
             elif (isinstance(term.value, Amount) and not term.value.is_year) or self._search.asks_when:
@@ -153,37 +165,35 @@ class Remarks:
         return False
 
     def _declines(self, statement: Statement) -> bool:
+        if is_canned(statement.text):
+            return True
         reading = statement.reading
-        presupposes = "why" in statement.keys and self._own(statement) and self._search.asked[:1] and self._search.asked[0].key != "why"
-        is_all = reading.abstained and not (reading.asserted or reading.affirmed or reading.denied or presupposes)
-        is_one = statement.terms[0].clause == statement.terms[-1].clause or statement.keys.isdisjoint(_HEDGING)
-        return is_canned(statement.text) or (is_all and is_one and not self._may_slip_it_in(statement))
+        if not reading.abstained or reading.asserted or reading.affirmed or reading.denied:
+            return False
+        presupposes = "why" in statement.keys and self._own(statement) and "why" not in self._asked_keys
+        adds_a_guess = statement.terms[0].clause != statement.terms[-1].clause and statement.keys & _HEDGING
+        return not (presupposes or adds_a_guess or self._may_slip_it_in(statement))
 
     def _is_about_the_inquiry(self, clause: Statement) -> bool:
-        """It has no word of its own, and does not assert or deny those of the question."""
+        """It has no word of its own, and neither asserts nor denies those of the question."""
         terms, is_asked = clause.terms, self._search.is_asked
-        if self._own(clause) or clause.reading.affirmed:
+        if self._own(clause) or clause.reading.affirmed or _REPORTING.match(" ".join(it.key for it in terms)):
             return False
-        if clause.keys & {"free", "short", "long", "full", "empty", "valid", "available", "possible", "safe", "included"} and re.match(
-            r"(?i)(\w+ )?(it|they)('s|'re| is| are| was| were) (not )?\w+\W*$", clause.text
-        ):
-            return clause.reading.abstained
         inquiry = [at for at, it in enumerate(terms) if stem(it.key) in _OF_INQUIRY and not is_asked(it)]
-        asked = [at for at, it in enumerate(terms) if is_asked(it) and it.key not in GRAMMAR]
-        negated = next((at for at, it in enumerate(terms) if it.key in NEGATIONS), None)
+        asked = [at for at, it in enumerate(terms) if is_asked(it) and it.key not in GRAMMAR and stem(it.key) not in _COURTEOUS]
         if not asked:
-            is_bare = clause.keys & {"it", "they", "there", "none", "no", "nothing"} and clause.keys.isdisjoint({"i", "me"})
-            return bool(inquiry) or not (is_bare and (negated is not None or clause.keys & _FINITE))
-        if negated is not None:
-            return any(at > negated and not any(negated < it < at for it in asked) for at in inquiry) or (
-                clause.keys.isdisjoint(_FINITE) and terms[negated].key == "not"
-            ) or (bool(inquiry) and terms[inquiry[-1]].key in ("mentioned", "given", "listed", "stated", "specified"))
+            is_echo = clause.keys & _ECHOING and "i" not in clause.keys  # "it is not", "that is possible"
+            is_filler = clause.keys <= ADVERBS | GRAMMAR or clause.stems & _COURTEOUS or clause.keys & {"i", "me", "ai"}
+            return bool(inquiry or (is_filler and not is_echo))
+        if (negated := next((at for at, it in enumerate(terms) if it.key in NEGATIONS), None)) is not None:
+            denied = min((at for at in (*inquiry, *asked) if at > negated), default=None)
+            is_tail = terms[negated].key in ("not", "nothing") and negated < 2 and terms[0].key in ("but", "and", "not")
+            return denied in inquiry or is_tail or (bool(inquiry) and terms[inquiry[-1]].key in _STATED)
+        if clause.keys & (UNKNOWN | {"missing", "whether"}):
+            return True
+        is_stated = any(it.key in _FINITE for it in terms[asked[0] :] if not clause.keys & QUESTION_WORDS)
         is_subordinate = any(it.key in _SUBORDINATING for it in terms[: asked[0]])
-        is_stated = any(it.key in _FINITE or it.key == "that" for it in terms[asked[0] - 1 :]) or any(
-            it.key in ("say", "says", "states", "shows", "confirm", "confirms", "indicates") for it in terms[: asked[0]]
-        )
-        is_open = not UNKNOWN.isdisjoint(clause.keys) or "missing" in clause.keys
-        return bool(inquiry) and (is_subordinate or not is_stated or is_open) or (is_subordinate and not is_stated)
+        return is_subordinate and not is_stated if not inquiry else is_subordinate or (inquiry[0] < asked[0] and not is_stated)
 
     def _advises(self, clause: Statement) -> bool:
         """It says where to ask or what to send, and not what to expect there."""
@@ -232,7 +242,7 @@ class Remarks:
 
     def repeats_the_context(self, statement: Statement) -> bool:
         """One sentence there has its values, most of its words, and all that it takes from the question."""
-        terms = [it for it in statement.terms if it.key not in GRAMMAR and (it.value or not self._is_talk(it))]
+        terms = [it for it in statement.terms if it.key not in GRAMMAR and (not self._is_talk(it) or _key(it) in self._known)]
         words = {_key(it) for it in terms}
         needed = {_key(it) for it in terms if it.value or self._search.is_asked(it) or it in self.news(statement)}
         units = {_key(it) for before, it in pairwise(statement.terms) if before.value}
@@ -245,6 +255,8 @@ class Remarks:
         first = clause.terms[0].key
         if self.news(clause):
             return False
+        if _DISTINGUISHING.search(clause.text):
+            return sum(map(self.is_new, self._own(clause))) < 3
         if clause.keys & _VARYING:
             return clause.keys.isdisjoint({"between", "than"}) and not self._qualifies(clause.terms)
         is_condition = first in ("if", "unless", "without", "once") and clause.keys.isdisjoint(_HEDGING)
@@ -259,7 +271,8 @@ class Remarks:
         if self._context and statement.keys.isdisjoint(_HEDGING) and self.repeats_the_context(statement):
             return True, False
         for clause in statement.clauses():
-            is_item = len(clause.terms) < 7 and clause.keys.isdisjoint(_FINITE | _HEDGING) and not self._may_slip_it_in(clause)
+            is_item = len(clause.terms) < 7 and clause.keys.isdisjoint(_FINITE | _HEDGING) and not self._may_slip_a_name(clause)
+            is_item = is_item and not any(it.value and self.is_new(it) for it in clause.terms)
             if lists and is_item and not (clause.stems & self._search.topic and self._own(clause)):
                 continue
             if self._advises(clause) or self._describes(clause, after_a_source) or self._leaves_it_open(clause):

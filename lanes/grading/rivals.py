@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from lanes.grading.amounts import unit_after, worth
+from lanes.grading.amounts import period_after, unit_after, worth
 from lanes.grading.finding import Mention, mentions
 from lanes.grading.moments import Moment
 from lanes.grading.search import Search
@@ -26,7 +26,8 @@ _SHORT = 25
 
 def _value_of(wanted: Sequence[Term]) -> Amount | Moment | None:
     """Of an answer that is one value, with or without its unit."""
-    return wanted[0].value if len(wanted) == 1 or (len(wanted) == 2 and unit_after(wanted, 0)) else None
+    has_unit = len(wanted) == 2 and (unit_after(wanted, 0) or period_after(wanted, 0))
+    return wanted[0].value if len(wanted) == 1 or has_unit else None
 
 
 def _is_date(search: Search, wanted: Sequence[Term]) -> bool:

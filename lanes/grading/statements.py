@@ -20,6 +20,9 @@ _JOINED = re.compile(
 _AFTER_COMMA = re.compile(
     rf"(?i){_SUBJECT}|(?:which|who|where|while|yet|still|meaning|implying|suggesting|indicating)\b|the (?:\w+ ){{1,3}}{_VERB}"
 )
+_ACRONYM = re.compile(r"\([A-Z&]{2,8}s?\)")
+_UNREAD = re.compile(rf" ?{_ACRONYM.pattern}|(?<=\b[A-Z])\.")
+"""The reader would end a clause at these."""
 _APART = re.compile(r"[;—(]|:\s|\s[-–]\s")
 
 
@@ -37,7 +40,7 @@ class Statement:
 
     @cached_property
     def reading(self) -> Reading:
-        return read_reply(self.text)
+        return read_reply(_UNREAD.sub("", self.text))
 
     @property
     def asks(self) -> bool:
@@ -51,8 +54,10 @@ class Statement:
 
 
 def _opens(text: str, before: Term, term: Term) -> bool:
-    if term.sentence != before.sentence or (term.gap != " " and _APART.search(term.gap)):
+    if term.sentence != before.sentence:
         return True
+    if term.gap != " " and _APART.search(term.gap):
+        return not _ACRONYM.match(text, term.start - 1)
     if term.key in _TURNING:
         return before.key not in ("do", "doing", "if", "think") and not text.startswith("so far", term.start)
     return bool(_JOINED.match(text, term.start) or ("," in term.gap and _AFTER_COMMA.match(text, term.start)))

@@ -59,7 +59,7 @@ _DATA_RATE = r"(?:[kmgt]|kilo|mega|giga|tera)b(?:its?|ytes?)?(?:ps|(?:/| per | a
 _WORD = (
     rf"(?:[^\W\d_]\.){{2,}}(?!\w)|degrees? (?:c|celsius|centigrade|f|fahrenheit)\b|(?:{'|'.join(_SPELT_UNITS)}|m\^2)\b"
     rf"|{_DATA_RATE}|(?-i:\b[a-z]{{2,20}}+(?=[A-Z])|\b(?:the|of|in|on|is|was)(?=\d))"  # a space that was lost in copying
-    r"|(?-i:[A-Z]{1,3})[-–](?![\w-])"  # a grade
+    r"|work(?=days?\b)|(?-i:[A-Z]{1,3})[-–](?![\w-])"  # a grade, like AA-
     r"|\w++(?:'(?:[tsmd]|ve|ll|re)\b)?(?:[+#]+(?!\w)|(?<=\b[a-f])-(?![\w-]))?"
 )
 _TERM = re.compile(
@@ -87,7 +87,8 @@ _PLAIN_VERBS = {
     for forms in word_set(
         """write/wrote/written sing/sang/sung buy/bought sell/sold build/built make/made take/took/taken give/gave/given
         begin/began/begun speak/spoke/spoken hold/held lead/led pay/paid send/sent win/won lose/lost grow/grew/grown
-        choose/chose/chosen drive/drove/driven fly/flew/flown teach/taught fight/fought draw/drew/drawn come/came"""
+        choose/chose/chosen drive/drove/driven fly/flew/flown teach/taught fight/fought draw/drew/drawn come/came
+        go/goes/went"""
     )
     for form in forms.split("/")
 }
@@ -231,15 +232,21 @@ def _spelt(text: str, word: Term) -> Term:
 
 
 def _mark_units(terms: Sequence[Term]) -> None:
-    """Gives one key to the wordings of a rate, and one to those of a working day."""
+    """Gives one key to the wordings of a rate and to those of a working day, and a value to the "a" of "a year"."""
     for at, term in enumerate(terms[1:], 1):
-        before = terms[at - 1]
+        before, earlier = terms[at - 1], terms[max(0, at - 3) : at - 1]
+        is_article = before.key in ("a", "an") and term.gap == " " and term.raw.islower()
         if before.key in ("working", "work") and term.key in ("day", "days", "hours"):
             before.key = "business"
-        elif term.key in PERIODS:
-            follows_amount = before.key in ("a", "an") and any(it.value for it in terms[max(0, at - 3) : at])
-            if before.key in ("per", "each", "every") or term.gap.strip() == "/" or (follows_amount and before.gap == " "):
-                term.key = PERIODS[term.key]
+        elif term.key not in PERIODS:
+            continue
+        elif before.key in ("per", "each", "every") or term.gap.strip() == "/":
+            term.key = PERIODS[term.key]
+        elif is_article and any(it.value or it.key in ("once", "twice", "times") for it in earlier):
+            term.key = PERIODS[term.key]
+        elif is_article and term.key != "quarter" and not any(it.key == "half" for it in earlier):
+            before.readings = values.amounts("1")
+            before.key, before.value = "1", before.readings[0]
 
 
 def terms_of(text: str) -> list[Term]:
@@ -250,6 +257,7 @@ def terms_of(text: str) -> list[Term]:
         if term.gap != " ":
             shortened = term.gap in (". ", ".  ") and (
                 before.key in _ABBREVIATIONS
+                or ("." in before.raw and not before.value and term.raw.islower())
                 or (len(before.raw) == 1 and before.raw.isupper())
                 or (before.key == "no" and term.raw[0].isdigit())
             )

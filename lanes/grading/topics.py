@@ -6,6 +6,7 @@ from functools import cached_property
 from lanes.grading.denials import is_prefixed, negations
 from lanes.grading.finding import Mention
 from lanes.grading.opposites import are_alike
+from lanes.grading.parties import may_be_a_verb
 from lanes.grading.search import GENERAL, Search
 from lanes.grading.statements import Statement
 from lanes.grading.terms import GRAMMAR, NEAR, Term, stem
@@ -51,8 +52,16 @@ class Topics:
             return True
         is_inside = statement.start and terms[statement.start - 1].sentence == first.sentence
         is_set_apart = is_inside and any(mark in first.gap for mark in "(:—–-")
-        is_name = all(it.is_capitalised or it.key in GRAMMAR for it in self._rest(statement)) and not any(it.value for it in statement.terms)
-        return statement.keys.isdisjoint(AUXILIARIES) and bool(is_set_apart or (is_name and len(statement.terms) > len(self._rest(statement))))
+        return statement.keys.isdisjoint(AUXILIARIES) and bool(is_set_apart or self._is_a_phrase(statement))
+
+    def _is_a_phrase(self, statement: Statement) -> bool:
+        """The answer, with words that only add to it: "Hull, near the docks", "Captain Ida Berg"."""
+        own = [at for at in range(statement.start, statement.end) if at in self._answer]
+        if not own or any(map(may_be_a_verb, statement.terms[own[-1] + 1 - statement.start :][:1])):
+            return False
+        before = statement.terms[: own[0] - statement.start]
+        is_titled = not self._search.terms[own[0]].value and all(it.is_capitalised or it.key in GRAMMAR for it in before)
+        return is_titled or not self._search.own_words(before)
 
     @cached_property
     def on_topic(self) -> list[bool]:

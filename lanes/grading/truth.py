@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from lanes.grading import choices, polarity
-from lanes.grading.doubts import ENTAILABLE, Doubts
+from lanes.grading.doubts import Doubts
 from lanes.grading.finding import Mention
 from lanes.grading.question import Question
 from lanes.grading.refusals import Stance
@@ -28,6 +28,7 @@ _ALSO = {
 """These are a value only where they end a clause that has no other word of its own."""
 _ASSENT = re.compile(r"(?i)\W*(absolutely|certainly|definitely|of course|sure|indeed)\b(?P<denied> not\b)?(?=[,.!;:]| [-—–]|—|$)")
 _DISSENT = re.compile(r"(?i)\W*((unfortunately|sadly|i'm afraid|i am afraid),? not|not at all|that('s| is) not the case)(?=[,.!;:]|$)")
+_RETRACTING = re.compile(r"(?i)\b(actually|correction|wait|maybe|depends|oops|scratch that|i meant|take that back|kidding)\b")
 _OPENING = word_set("whether if neither nor either")
 _HEDGING = word_set("may might could probably possibly perhaps maybe likely necessarily")
 _JOINING = word_set("if or and either neither unless all some every")
@@ -88,19 +89,13 @@ def _is_open(search: Search, at: int) -> bool:
     return paired or not _OPENING.isdisjoint(key for key in _before(search, at) if key not in _stated(search))
 
 
-def _statement(search: Search) -> list[Term]:
-    """The question's last sentence."""
-    terms = terms_of(search.question.text)
-    return [term for term in terms if term.sentence == terms[-1].sentence]
-
-
 def _stated(search: Search) -> set[str]:
-    return {term.key for term in search.asked if term.sentence == search.asked[-1].sentence}
+    return {term.key for term in polarity.proposition(search)}
 
 
 def _restated(search: Search, terms: Sequence[Term]) -> bool | None:
     """The value that these terms give by saying the statement itself, as it is or negated."""
-    both = _statement(search), terms
+    both = polarity.proposition(search), terms
     cores = [[stem(term.key) for term in some if term.key not in _UNSAID] for some in both]
     negations = [sum(term.key in NEGATIONS for term in some) for some in both]
     is_simple = max(negations) < 2 and _JOINING.isdisjoint(term.key for term in both[0])
@@ -118,8 +113,10 @@ def _refusal(search: Search, stance: Stance, words: Sequence[str], doubt: str = 
 def _doubt(search: Search, some: Sequence[Mention]) -> str:
     if any(_HEDGING.intersection(_before(search, it.start)).difference(_stated(search)) for it in some):
         return "is only a guess"
-    doubt = Doubts(search, some).settle()[1]
-    return "" if doubt in ENTAILABLE else doubt
+    if _RETRACTING.search(search.text, search.terms[max(it.start for it in some)].end):
+        return "may be taken back"
+    doubts = Doubts(search, some)
+    return "may be negated, asked or supposed" if all(map(doubts.is_unsaid, some[:NEAR])) else ""
 
 
 def _denies(search: Search, at: int) -> bool:
@@ -139,11 +136,12 @@ def _implied(search: Search) -> bool | None:
     if assent:  # before anything else, "Sure!" may only be polite
         return True if assent.end() + 2 > len(search.text) or (found and found[0].says and found[0].is_whole) else None
     restated = _restated(search, search.terms)
-    if restated is not None or len(search.statements) > 2 or not found or not search.question.text.rstrip().endswith("?"):
+    if restated is not None or len(search.statements) > 2 or not found:
         return restated
-    order = [stem(it.key) for it in search.asked if it.key not in GRAMMAR]
-    places = [order.index(stem(it.key)) for it in search.terms if it.is_capitalised and stem(it.key) in order]
-    return found[0].says if found[0].is_whole and not found[0].own_words and places == sorted(places) else None
+    order = [stem(it.key) for it in polarity.proposition(search) if it.key not in GRAMMAR]
+    places = [order.index(stem(it.key)) for it in search.terms if stem(it.key) in order]
+    is_simple = _JOINING.isdisjoint(_stated(search)) and places == sorted(places)
+    return found[0].says if is_simple and found[0].is_whole and not found[0].own_words else None
 
 
 def picked(search: Search, named: dict[bool, str]) -> Pick | None:
