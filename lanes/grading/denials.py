@@ -29,7 +29,7 @@ _LEAVING = re.compile(
     r"|\b(decided|voted|opted|advised?) against( \w+ing)?$"
 )
 _TAKING_OVER = word_set("with by for and or favour favor in at on after because when as")
-HARMLESS_AFTER_NO = word_set("only just doubt problem problems worries worry need matter wonder")
+HARMLESS_AFTER_NO = word_set("only just doubt problem problems worries worry matter wonder")
 _UNFINISHED = word_set("be being get getting gets")
 _PROSPECTS = word_set("will would happen happens should must can be")
 

@@ -48,6 +48,7 @@ _OTHERS: Sequence[Axis] = (
     [frozenset([period]) for period in sorted(set(PERIODS.values()))],
     [word_set(f"{day}day {day}days") for day in ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")],
 )
+_PAYING = (word_set("free included complimentary"), word_set("cost costs extra fee fees charge charged charges"))
 _ALL = frozenset().union(*(side for axis in (*_SIGNED, *_OTHERS) for side in axis))
 _CHANGE = word_set("change changed difference growth") | _RISING | _FALLING
 
@@ -64,7 +65,7 @@ def _beside(search: Search, start: int, end: int) -> Iterator[str]:
     for places in (before, after):
         for distance, at in enumerate(places):
             term = search.terms[at]
-            if term.key == "and" and places is after:
+            if places is after and (term.key == "and" or term.clause != search.terms[start].clause):
                 break
             if term.key in _ALL and not (term.key == "up" and search.key(at + 1) == "to") and not _is_named(search, at):
                 found.append((distance, term.key))
@@ -108,7 +109,7 @@ def is_opposed(search: Search, mention: tuple[int, int, Sequence[Term]]) -> bool
     elif not value:
         axes += _SIGNED
     return any(
-        (mine := set(_sides(axis, asked))) and (said := _sides(axis, words)) and mine.isdisjoint(said) for axis in axes
+        (mine := set(_sides(axis, asked))) and (said := _sides(axis, words)[:1]) and mine.isdisjoint(said) for axis in axes
     )
 
 
@@ -119,8 +120,8 @@ def are_alike(one: str, other: str) -> bool:
 
 def has_opposite(asked: Sequence[Term], terms: Sequence[Term]) -> bool:
     """Whether these terms have the opposite of a word of the question, and not that word. Days are no opposites."""
-    for axis in (*_SIGNED, *_OTHERS):
-        mine, said = (set(_sides(axis, (it.key for it in some if it.key in _ALL))) for some in (asked, terms))
+    for axis in (*_SIGNED, *_OTHERS, _PAYING):
+        mine, said = (set(_sides(axis, (it.key for it in some))) for some in (asked, terms))
         if len(axis) == 2 and mine and said and mine.isdisjoint(said):
             return True
     return False

@@ -14,7 +14,9 @@ from lanes.reading.tokens import word_set
 from lanes.reading.vocabulary import ADVERBS, AUXILIARIES, SOURCES, verbs
 
 _ALLOWING = verbs("allow permit accept support offer") | word_set("welcome possible available fine able eligible")
-_PLAIN = GRAMMAR | ADVERBS | SOURCES | BARRING | _ALLOWING | word_set("longer indeed afraid sorry anymore now use please")
+_NEEDING = verbs("need require") | word_set("necessary must mandatory compulsory")
+_PLAIN = _NEEDING | GRAMMAR | ADVERBS | SOURCES | BARRING | _ALLOWING | word_set("longer indeed afraid sorry anymore now use please sure")
+_LIMITING = word_set("after before during until over under without outside except")
 _VERDICTS = word_set("yes true false correct incorrect")
 _SUBJECTS = word_set("it they you we he she there that")
 _FRAME = re.compile(r"(?i)\b(answer )?(true or false|yes or no|is (it|this|that) (true|correct)( that)?)\b[?:,.]?")
@@ -38,23 +40,30 @@ def _side(search: Search, asked: Sequence[Term], clause: Statement) -> Side | No
     terms, keys = clause.terms, clause.keys
     if terms[0].key == "no" and terms[1:2] and terms[1].key in _SUBJECTS:  # "No it isn't"
         terms = terms[1:]
-    if keys & (CONDITIONS | _VERDICTS | {"whether"}) or clause.asks or keys == {"no"}:
+    if keys & (CONDITIONS | _VERDICTS | {"whether", "only"}) or clause.asks or keys == {"no"}:
         return None
     ruling = keys & (BARRING | _ALLOWING)
     prefixed = [it for it in terms if is_prefixed(search, it)]
-    own = [it for it in terms if not (it.key in _PLAIN or it in prefixed or search.is_asked(it))]
+    own = [it for it in terms if not (it.key in _PLAIN or it.raw == "one" or it in prefixed or search.is_asked(it))]
     topic = search.topic & {stem(it.key) for it in asked if it.key not in _PLAIN}
     named = topic & clause.stems
     is_echo = not own and keys & _SUBJECTS and (keys & (AUXILIARIES | {"not"}) or ruling) and "i" not in keys
     if not (named or prefixed or is_echo or (ruling and not own)) or clause.reading.abstained:
         return None
+    is_waiver = re.search(r"\b(not|no) (have to|need|needed|required)\b", clause.words)
+    if is_waiver and _NEEDING.isdisjoint(it.key for it in asked) and not re.search(r"\b(have|has) to\b", search.question.text):
+        return None
     # "No charge for bikes" denies the charge.
     denying = [it for it, after in zip(terms, [*terms[1:], None], strict=True) if not (it.key == "no" and after in own)]
     is_opposite = has_opposite(asked, [it for it in terms if it.key not in BARRING])
     denials = negations(denying) + len(prefixed) + is_opposite + negations(asked[asked[0].key == "not" :])
-    replaced = is_opposite + len(prefixed) + ("closed" in keys) + bool(keys & _SUBJECTS and named)
-    is_whole = len(topic - named) <= replaced or (ruling and named) or (is_echo and not named)
-    return Side(denials % 2 == 0, max(0, len(own) - is_opposite), bool(is_whole))
+    lacking = [it for it in asked if stem(it.key) in topic - named]
+    if keys & _SUBJECTS and named and lacking and lacking[0] is next(it for it in asked if stem(it.key) in topic):
+        del lacking[0]  # a pronoun stands for it
+    says = denials % 2 == 0
+    is_caveat = not (says or is_opposite) and (keys & _LIMITING or any(it.value for it in own))
+    is_whole = len(lacking) <= is_opposite + len(prefixed) + (not says and bool(named)) or (ruling and named) or (is_echo and not named)
+    return Side(says, max(0, len(own) - is_opposite) + bool(lacking and not (ruling or is_opposite or prefixed)), bool(is_whole and not is_caveat))
 
 
 def sides(search: Search) -> Iterator[Side]:
@@ -72,5 +81,5 @@ def gainsays(search: Search, value: bool) -> bool:
     if any(it.says != value and it.is_whole and not it.own_words for it in found):
         return True
     # A denial that is about something more, like "not on Sundays", is a caveat only once the yes has been spelt out.
-    is_denial = found and value and not found[0].says and NEGATIONS.isdisjoint(it.key for it in proposition(search))
-    return bool(is_denial and found[0].is_whole and found[0].own_words < 4)
+    is_plain = found and found[0].is_whole and found[0].own_words < 4 and NEGATIONS.isdisjoint(it.key for it in proposition(search))
+    return bool(is_plain and found[0].says != value)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import permutations
+from itertools import pairwise, permutations
 
 from lanes.grading.denials import is_undone
 from lanes.grading.doubts import Doubts
@@ -34,8 +34,14 @@ _SETTING_ASIDE = (
     | verbs("confuse")
 )
 _TURNING = word_set("but however actually now wait instead correction really")
+_CORRECTING = word_set("sorry wait actually correction mean meant oops")
+_TITLES = word_set("guide policy faq page section")
 _UNBOUNDED = re.compile(r"(?i)\b(unlimited|forever|indefinitely|any ?time|lifetime|never|no (\w+ )?(limit|deadline|charge|fee)|is free)\b")
 _BETWEEN = GRAMMAR | ADVERBS | word_set("true case correct right longer located based within")
+
+
+def _is_money(term: Term) -> bool:
+    return isinstance(term.value, Amount) and term.value.sign not in ("", "%")
 
 
 def _is_denied(search: Search, mention: Mention) -> bool:
@@ -55,6 +61,9 @@ def _is_denied(search: Search, mention: Mention) -> bool:
         if term.key not in _BETWEEN and not (search.is_asked(term) and term.key not in ("after", "beyond")):
             break
     after = " ".join(it.key for it in terms[mention.end : min(own.end, mention.end + 5)])
+    rest = terms[mention.end : min(own.end, mention.end + 3)]
+    if any(it.key == "not" and search.is_asked(verb) for it, verb in pairwise(rest)) and NEGATIONS.isdisjoint(it.key for it in search.asked):
+        return True
     if re.match(r"((is|was|are|would be) )?(wrong|incorrect|a myth|outdated|not( (right|correct|it|true|the)\b|$)|no longer)", after):
         return True
     return is_undone(search, mention) or is_opposed(search, mention) or is_reversed(search, mention)
@@ -68,19 +77,44 @@ class _Prose:
         self._topics = Topics(search, self._covered)
         self._holding = {search.statement_at(it.start) for it in self._found}
 
+    def _candidates(self) -> list[int]:
+        """The places of what is of the answer's sort. A price in another currency is too."""
+        search, wanted = self._search, list(map(wanted_terms, self._answers))
+        found = {at for it in wanted for at in rivals(search, it)}
+        if not self._found and any(_is_money(it[0]) for it in wanted):
+            found |= {at for at, it in enumerate(search.terms) if _is_money(it) and not search.is_asked(it)}
+        return sorted(found - self._covered)
+
+    def _is_stated(self, at: int) -> bool:
+        """Neither set aside, nor said of the opposite, nor the name of a source."""
+        search = self._search
+        statement, term = search.statements[search.statement_at(at)], search.terms[at]
+        before = {it.key for it in search.terms[max(statement.start, at - NEAR) : at] if not search.is_asked(it)}
+        after = search.terms[at : min(statement.end, at + 4)]
+        if before & _SETTING_ASIDE or any(it.key in NEGATIONS and it.clause == term.clause for it in after):
+            return False
+        is_title = not term.value and any(it.is_capitalised and it.key in SOURCES | _TITLES for it in after)
+        return not (is_title or is_opposed(search, Mention(at, at + 1, [term])))
+
     def _rivals(self) -> dict[int, Term]:
         """By statement, another answer that it states."""
-        search, found = self._search, {}
-        for at in (at for answer in self._answers for at in rivals(search, wanted_terms(answer))):
-            number = search.statement_at(at)
-            statement, term = search.statements[number], search.terms[at]
-            before = {it.key for it in search.terms[max(statement.start, at - NEAR) : at] if not search.is_asked(it)}
-            if at not in self._covered and number not in self._holding and before.isdisjoint(_SETTING_ASIDE):
-                is_ruled_out = not NEGATIONS.isdisjoint(search.key(it) for it in range(at + 1, min(statement.end, at + 4)))
-                is_ruled_out = is_ruled_out or is_opposed(search, Mention(at, at + 1, [term]))
-                if not is_ruled_out and (term.value or self._answers_it(number)):
+        search = self._search
+        is_alike = not self._found and any(Likeness(search).of(it).share >= 0.5 for it in self._answers)
+        takes_any_name = not self._found and (search.asks_who or any(it.key == "where" for it in search.asked))
+        found = {}
+        for at in self._candidates():
+            number, term = search.statement_at(at), search.terms[at]
+            if number not in self._holding and self._is_stated(at):
+                if term.value or (not is_alike and (takes_any_name or self._answers_it(number))):
                     found[number] = term
         return found
+
+    def _correction(self) -> str:
+        """As in "$15, sorry, $25"."""
+        search, end = self._search, self._found[-1].end
+        other = next((at for at in self._candidates() if end < at < end + 6), None)
+        between = {search.key(at) for at in range(end, other or end)}
+        return search.terms[other].raw if other and between & _CORRECTING else ""
 
     def _answers_it(self, number: int) -> bool:
         """It is about the question, and about little else."""
@@ -92,11 +126,11 @@ class _Prose:
     def _another_answer(self) -> str:
         search, others = self._search, self._rivals()
         last = len(search.statements) - 1
-        if any(it.value for it in others.values()) and (_CALCULATING.search(search.text) or self._follows()):
+        if any(it.value for it in others.values()) and (self._calculates() or self._follows()):
             # Its steps have other numbers. Only the result counts.
             valued = max(search.statement_at(at) for at, it in enumerate(search.terms) if it.value)
             says = re.search(r"(?i)=|\b(so|therefore|thus|total|gives|makes|leaves)\b", search.statements[valued].text)
-            is_result = valued in others and (self._found or valued == last) and (says or (self._answers_it(valued) and not self._follows()))
+            is_result = valued in others and (self._found or valued == last) and (says or (self._answers_it(valued) and not (self._found or self._follows())))
             is_step = len(others) > 1 and not says
             return others[valued].raw if is_result and not is_step and not self._is_a_check(valued) else ""
         closest = max((len(self._topics.names(search.statements[it])) for it in self._holding), default=-1)
@@ -108,6 +142,10 @@ class _Prose:
             if not self._found or is_later or (named > closest and self._answers_it(number)):
                 return term.raw
         return ""
+
+    def _calculates(self) -> bool:
+        asked = {it.key for it in self._search.asked if it.is_capitalised}  # as in "the Plus plan"
+        return any(it[0].lower() not in asked for it in _CALCULATING.finditer(self._search.text))
 
     def _follows(self) -> bool:
         """Whether one step of arithmetic on two of its numbers, or the question's, gives the answer."""
@@ -154,6 +192,8 @@ class _Prose:
         search, found = self._search, self._found
         if denied := self.denial():
             return denied
+        if found and (corrected := self._correction()):
+            return corrected
         if found and not Doubts(search, found).settle()[1]:
             return ""
         other = next(filter(self._topics.denies_the_topic, search.statements), None) or self._another_word()

@@ -24,7 +24,7 @@ def _stems(words: frozenset[str]) -> frozenset[str]:
 
 GUESSING = word_set("guess believe suspect bet probably maybe perhaps presumably")
 _HEDGING = GUESSING | word_set("possibly assume likely typically usually generally normally estimate think hunch reckon")
-_WRITINGS = SOURCES | word_set("faq faqs file files page pages section sections guide extract extracts entry entries")
+_WRITINGS = SOURCES | word_set("faq faqs file files page pages section sections guide extract extracts entry entries policy")
 _OF_INQUIRY = _stems(
     _WRITINGS
     | INFORMATION
@@ -34,7 +34,7 @@ _OF_INQUIRY = _stems(
         match hit mention state specify specific say tell list give provide supply share address discuss describe indicate
         define identify determine confirm verify infer deduce conclude know understand clarify explain calculate compute
         appear show refer name note guess speculate speculation assume assumption invent fabricate mislead
-        topic subject matter issue point scope access help assist assistance need require missing silent insufficient"""
+        analysis reasoning explanation conclusion thought topic subject matter issue point scope access help assist assistance need require missing silent insufficient"""
     )
 )
 """A statement about the inquiry has one of these."""
@@ -49,7 +49,7 @@ _AROUND_INQUIRY = _COURTEOUS | _stems(
     | word_set(
         """great good interesting fair important able unable possible impossible want like try let make go get take come use
         base according regard concern relate relevant pertain available present contain include cover enough sufficient
-        lack return anything something everything anywhere elsewhere else other another further more additional only one
+        lack return after before general anything something everything anywhere elsewhere else other another further more additional only one
         either both careful carefully thorough thoroughly closely through over again second now accurate correct incorrect
         wrong false reliable definitive definite exact precise clear explicit direct particular certain certainty confident
         confidence honest best better rather prefer risk avoid mere pure way means without within out outside beyond up
@@ -82,13 +82,20 @@ _BEFORE_ADVICE = AUXILIARIES | _HEDGING | word_set(
 )
 _SUBORDINATING = QUESTION_WORDS | word_set("about on of for regarding concerning to into asks asked asking mention mentions")
 _ECHOING = word_set("it that they there none no not nothing")
-_STATED = word_set("mentioned given listed stated specified")
+_STATED = word_set("mentioned given listed stated specified appears appear described")
 _REPORTING = re.compile(
     r"((?!not |no |nothing |none |neither |to |if |whether )\S+ )*(says?|said|states?|shows?|confirms?|indicates?|notes?|sure)"
     r" (that (?!i |not? )|it |they |there (?!\w+ no (\w+ )?(mention|information))|you |we |the (?!\w+$))"
 )
 """ "The documents say that ..." is as good as saying it."""
 _DISTINGUISHING = re.compile(r"(?i)\b(not the same|n't the same|different from|separate from|unrelated to|distinct from)\b")
+_ANSWERING = re.compile(r"(^|\b(but|so|that|says?|know) )(it|they|he|she)( is| are| was| were)? (in|at|on|about|an?|the|based|located|\d\S*)\b")
+"""Its pronoun may stand for what was asked about."""
+_SUPPOSING = word_set("if unless without once")
+_CONSEQUENCE = re.compile(r"(\S+ ){3,}(then|(you|it|they|there) (will|is|are|must|can|get|pay))\b(?! (ask|contact|check))")
+_SYMPATHY = re.compile(r"i (understand|appreciate|reali[sz]e|know|see|recogni[sz]e) (that )?(how|this|that (is|can|may|must)|your)\b")
+_RESTATING = re.compile(r"(the (question|user)|you) (is |are |have )?(ask\w*|wants? to know|would like to know) (for|about|whether|if|how|wh\w+)\b")
+_FRAMING = word_set("after upon based according looking having from in as given going")
 _VARYING = verbs("vary depend differ")
 _FINITE = AUXILIARIES - word_set("be been being won")
 _OWNERS = word_set("product manufacturer store company official current actual original applicable")
@@ -177,7 +184,7 @@ class Remarks:
     def _is_about_the_inquiry(self, clause: Statement) -> bool:
         """It has no word of its own, and neither asserts nor denies those of the question."""
         terms, is_asked = clause.terms, self._search.is_asked
-        if self._own(clause) or clause.reading.affirmed or _REPORTING.match(" ".join(it.key for it in terms)):
+        if self._own(clause) or clause.reading.affirmed or _REPORTING.match(clause.words):
             return False
         inquiry = [at for at, it in enumerate(terms) if stem(it.key) in _OF_INQUIRY and not is_asked(it)]
         asked = [at for at, it in enumerate(terms) if is_asked(it) and it.key not in GRAMMAR and stem(it.key) not in _COURTEOUS]
@@ -188,12 +195,37 @@ class Remarks:
         if (negated := next((at for at, it in enumerate(terms) if it.key in NEGATIONS), None)) is not None:
             denied = min((at for at in (*inquiry, *asked) if at > negated), default=None)
             is_tail = terms[negated].key in ("not", "nothing") and negated < 2 and terms[0].key in ("but", "and", "not")
+            is_tail = is_tail or (bool(inquiry) and bool(re.search(r"\bnothing (on|about|regarding)\b", clause.words)))
             return denied in inquiry or is_tail or (bool(inquiry) and terms[inquiry[-1]].key in _STATED)
         if clause.keys & (UNKNOWN | {"missing", "whether"}):
             return True
         is_stated = any(it.key in _FINITE for it in terms[asked[0] :] if not clause.keys & QUESTION_WORDS)
         is_subordinate = any(it.key in _SUBORDINATING for it in terms[: asked[0]])
         return is_subordinate and not is_stated if not inquiry else is_subordinate or (inquiry[0] < asked[0] and not is_stated)
+
+    def _finds_nothing(self, clause: Statement, after_a_source: bool) -> bool:
+        """ "They do not state a limit", "no such limit appears", "after reading the text": what fails is the inquiry."""
+        terms = clause.terms
+        if self._may_slip_it_in(clause):
+            return False
+        negated = next((at for at, it in enumerate(terms) if it.key in NEGATIONS), None)
+        if negated is None:
+            is_frame = terms[0].key in _FRAMING and clause.keys.isdisjoint(_FINITE)
+            return bool(is_frame and clause.keys & _WRITINGS and len(self._own(clause)) < 2 and not clause.stems & self._search.topic)
+        subject, rest = {it.key for it in terms[:negated]}, [it for it in terms[negated + 1 :] if it.key not in GRAMMAR | ADVERBS]
+        if not rest or _REPORTING.match(clause.words):
+            return False
+        is_source = subject & (_WRITINGS | {"i"}) or (after_a_source and subject & {"it", "they"})
+        fails = terms[negated].key != "no" and (stem(rest[0].key) in _OF_INQUIRY or "knowledge" in subject)
+        is_unstated = rest[-1].key in _STATED or (rest[-1].key in _WRITINGS and any(it.key in _STATED for it in rest))
+        return bool(is_source and fails and rest[0].key not in ("need", "require")) or is_unstated
+
+    def _cites_the_context(self, clause: Statement) -> bool:
+        """ "Corby is mentioned", "that refers to the factory": it says what the context has, and leaves the topic out."""
+        own = self._own(clause)
+        is_cited = clause.keys & (_STATED | _WRITINGS | word_set("know refers refer"))
+        is_known = sum(map(self.is_new, own)) < min(2, len(own)) and not any(map(self.is_new, self.news(clause)))
+        return bool(is_cited and is_known and clause.stems.isdisjoint(self._search.topic) and not _ANSWERING.search(clause.words))
 
     def _advises(self, clause: Statement) -> bool:
         """It says where to ask or what to send, and not what to expect there."""
@@ -209,7 +241,7 @@ class Remarks:
             )
             return not is_mine and not any(it.key in _FINITE for it in rest[:opened]) and not self._qualifies(rest)
         # "The seller should be able to tell you", "it may be printed on your receipt"
-        return bool(_REFERRING.search(" ".join(it.key for it in terms))) and not self._qualifies(terms[2:])
+        return bool(_REFERRING.search(clause.words)) and not self._qualifies(terms[2:])
 
     def _qualifies(self, terms: Sequence[Term]) -> bool:
         """ "Your lifetime warranty", "the warranty as generous"."""
@@ -242,6 +274,8 @@ class Remarks:
 
     def repeats_the_context(self, statement: Statement) -> bool:
         """One sentence there has its values, most of its words, and all that it takes from the question."""
+        if _ANSWERING.search(statement.words):
+            return False
         terms = [it for it in statement.terms if it.key not in GRAMMAR and (not self._is_talk(it) or _key(it) in self._known)]
         words = {_key(it) for it in terms}
         needed = {_key(it) for it in terms if it.value or self._search.is_asked(it) or it in self.news(statement)}
@@ -258,26 +292,32 @@ class Remarks:
         if _DISTINGUISHING.search(clause.text):
             return sum(map(self.is_new, self._own(clause))) < 3
         if clause.keys & _VARYING:
-            return clause.keys.isdisjoint({"between", "than"}) and not self._qualifies(clause.terms)
-        is_condition = first in ("if", "unless", "without", "once") and clause.keys.isdisjoint(_HEDGING)
+            return "than" not in clause.keys
+        is_condition = first in _SUPPOSING and clause.keys.isdisjoint(_HEDGING) and not _CONSEQUENCE.match(clause.words)
+        if _RESTATING.match(clause.words):
+            return True
+        is_sympathy = _SYMPATHY.match(clause.words) and clause.stems.isdisjoint(self._search.topic)
         asks_back = clause.asks and (first in QUESTION_WORDS or "you" in clause.keys or "else" in clause.keys)
         needs = bool(re.match(r"(?i)(\w+ )?(i|we|one)('d| would| will|'ll)? (\w+ )?(need|require)", clause.text))
-        return is_condition or (asks_back and "know" not in clause.keys) or needs
+        return bool(is_condition or is_sympathy or (asks_back and "know" not in clause.keys) or needs)
 
     def _is_harmless(self, statement: Statement, after_a_source: bool, lists: bool) -> tuple[bool, bool]:
         """Also whether it may go on in a list."""
         if self._declines(statement):
             return True, False
-        if self._context and statement.keys.isdisjoint(_HEDGING) and self.repeats_the_context(statement):
+        is_known = self._context and statement.keys.isdisjoint(_HEDGING)
+        if is_known and (self.repeats_the_context(statement) or self._cites_the_context(statement)):
             return True, False
         for clause in statement.clauses():
-            is_item = len(clause.terms) < 7 and clause.keys.isdisjoint(_FINITE | _HEDGING) and not self._may_slip_a_name(clause)
+            is_item = len(clause.terms) < 9 and clause.keys.isdisjoint(_FINITE | _HEDGING) and not self._may_slip_a_name(clause)
             is_item = is_item and not any(it.value and self.is_new(it) for it in clause.terms)
             if lists and is_item and not (clause.stems & self._search.topic and self._own(clause)):
                 continue
             if self._advises(clause) or self._describes(clause, after_a_source) or self._leaves_it_open(clause):
-                lists = clause.terms[0].key not in ("if", "unless", "without", "once")
-            elif self._declines(clause) or self._is_about_the_inquiry(clause) or self.repeats_the_context(clause):
+                lists = clause.terms[0].key not in _SUPPOSING
+            elif self._declines(clause) or self._is_about_the_inquiry(clause) or self._finds_nothing(clause, after_a_source):
+                lists = False
+            elif self._context and (self.repeats_the_context(clause) or self._cites_the_context(clause)):
                 lists = False
             else:
                 return False, False

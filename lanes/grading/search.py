@@ -31,7 +31,8 @@ GENERAL = frozenset(
             called known locate base situate find found see say said tell told know mean stand work leave left send sent
             about around approximately roughly exactly just only currently now usually typically still within up out per
             each every after before until during between over under next right correct sure yes well ok okay please
-            certainly course final short simply actually indeed thank thanks hello hi question ask look check like"""
+            certainly course final short simply actually indeed thank thanks hello hi question ask look check like default standard
+            allowance policy receive entitled customer employee worker user people"""
         ),
     )
 )

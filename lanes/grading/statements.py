@@ -11,7 +11,7 @@ from lanes.reading.clauses import CONCLUSIONS, CONTRASTS
 from lanes.reading.tokens import word_set
 
 _TURNING = (CONTRASTS | CONCLUSIONS | word_set("anyway except")) - {"while"}
-_VERB = r"(?:is|are|was|were|has|have|had|will|can|does|do|costs|takes|lasts)(?:n't)?\b"
+_VERB = r"(?:is|are|was|were|has|have|had|will|can|does|do|costs|takes|lasts|uses|gets)(?:n't)?\b"
 _SUBJECT = r"(?:i|we|you|they|he|she|there|it|that|this|none)\b(?:'| (?!and\b|or\b|as\b)\w)"
 _JOINED = re.compile(
     rf"(?i)(?:and|as|because|since|while|yet) (?:{_SUBJECT}|(?:\w+ ){{0,3}}{_VERB})|which (?:{_VERB}|means|suggests|implies)"
@@ -20,10 +20,10 @@ _JOINED = re.compile(
 _AFTER_COMMA = re.compile(
     rf"(?i){_SUBJECT}|(?:which|who|where|while|yet|still|meaning|implying|suggesting|indicating)\b|the (?:\w+ ){{1,3}}{_VERB}"
 )
-_ACRONYM = re.compile(r"\([A-Z&]{2,8}s?\)")
-_UNREAD = re.compile(rf" ?{_ACRONYM.pattern}|(?<=\b[A-Z])\.")
-"""The reader would end a clause at these."""
-_APART = re.compile(r"[;—(]|:\s|\s[-–]\s")
+_UNREAD = re.compile(r" ?\([A-Z&]{2,8}s?\)|(?<=\b[A-Z])\.")
+"""The reader would end a clause at an acronym's brackets and points."""
+_APART = re.compile(r"[;—]|:\s|\s[-–]\s")
+_BRACKETED_CLAIM = re.compile(rf"(?i)[^()]{{0,80}}?\b(?:{_VERB}|probably|maybe|perhaps)")
 
 
 class Statement:
@@ -43,6 +43,10 @@ class Statement:
         return read_reply(_UNREAD.sub("", self.text))
 
     @property
+    def words(self) -> str:
+        return " ".join(term.key for term in self.terms)
+
+    @property
     def asks(self) -> bool:
         return self.text.endswith("?")
 
@@ -54,10 +58,10 @@ class Statement:
 
 
 def _opens(text: str, before: Term, term: Term) -> bool:
-    if term.sentence != before.sentence:
+    if term.sentence != before.sentence or (term.gap != " " and _APART.search(term.gap)):
         return True
-    if term.gap != " " and _APART.search(term.gap):
-        return not _ACRONYM.match(text, term.start - 1)
+    if "(" in term.gap and _BRACKETED_CLAIM.match(text, term.start):
+        return True
     if term.key in _TURNING:
         return before.key not in ("do", "doing", "if", "think") and not text.startswith("so far", term.start)
     return bool(_JOINED.match(text, term.start) or ("," in term.gap and _AFTER_COMMA.match(text, term.start)))

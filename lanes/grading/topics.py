@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import cached_property
+from itertools import takewhile
 
 from lanes.grading.denials import is_prefixed, negations
 from lanes.grading.finding import Mention
@@ -9,7 +10,7 @@ from lanes.grading.opposites import are_alike
 from lanes.grading.parties import may_be_a_verb
 from lanes.grading.search import GENERAL, Search
 from lanes.grading.statements import Statement
-from lanes.grading.terms import GRAMMAR, NEAR, Term, stem
+from lanes.grading.terms import GRAMMAR, NEAR, Term, stem, stems_of
 from lanes.reading.clauses import CONTRASTS
 from lanes.reading.tokens import word_set
 from lanes.reading.vocabulary import AUXILIARIES, SOURCES
@@ -113,6 +114,23 @@ class Topics:
     def _asked_words(self) -> str:
         return self._search.question.text.lower()
 
+    def _subject(self, statement: Statement) -> list[Term]:
+        """Of one that opens with "the" or the like: its first few words."""
+        terms = statement.terms[statement.terms[0].key in CONTRASTS | {"and"} :]
+        words = takewhile(lambda it: it.key not in GRAMMAR and not may_be_a_verb(it), terms[1:4])
+        return list(words) if terms and terms[0].key in ("the", "our", "its") else []
+
+    def _has_another_subject(self, own: Statement, mention: Mention) -> bool:
+        """ "The proxy listens on 80, and the server does not", where the server was asked about."""
+        search = self._search
+        is_example = search.key(mention.start - 1) in ("including", "like") or search.key(mention.start - 2) == "such"
+        subject = self._subject(own)
+        is_foreign = subject and search.own_words(subject) == stems_of(subject) and subject[-1].key not in _KINDS
+        if not (is_example or (is_foreign and subject[-1].end < search.terms[mention.start].start)):
+            return False
+        near = search.statements[max(0, search.statement_at(mention.start) - 1) :][:3]
+        return any((words := stems_of(self._subject(it))) and words <= search.topic - own.stems for it in near)
+
     def is_elsewhere(self, mention: Mention) -> bool:
         """Whether the answer stands only in a claim about something else."""
         search = self._search
@@ -123,10 +141,11 @@ class Topics:
         if any(it is not own and not self.names(it) <= self.names(own) for it in self._denials):
             return True
         if self.names(own):
-            return self._has_a_stand_in(own)
+            return self._has_a_stand_in(own) or self._has_another_subject(own, mention)
         if not self.own_words(own):
             leans = own.keys & _REFERRING or (":" in own.terms[0].gap and at and len(search.statements[at - 1].terms) < 4)
             return not self.on_topic[at] and bool(leans) and self._first_naming is not None
-        if own.terms[0].key in _SPEAKING and self._first_naming is None:
+        subject = search.terms[own.start : mention.start]
+        if not at and self._first_naming is None and subject and (subject[0].key in _SPEAKING or not search.own_words(subject)):
             return False
         return not self.on_topic[at]

@@ -134,13 +134,16 @@ def _implied(search: Search) -> bool | None:
     if _DISSENT.match(search.text) or (assent and assent["denied"]):
         return False
     if assent:  # before anything else, "Sure!" may only be polite
-        return True if assent.end() + 2 > len(search.text) or (found and found[0].says and found[0].is_whole) else None
+        is_firm = assent[1].lower() in ("absolutely", "definitely") and not any(it.key in NEGATIONS | {"i", "me"} for it in search.terms)
+        is_spelt_out = found and found[0].says and found[0].is_whole
+        return True if len(search.statements[0].terms) == len(search.terms) < 3 or is_firm or is_spelt_out else None
     restated = _restated(search, search.terms)
     if restated is not None or len(search.statements) > 2 or not found:
         return restated
     order = [stem(it.key) for it in polarity.proposition(search) if it.key not in GRAMMAR]
     places = [order.index(stem(it.key)) for it in search.terms if stem(it.key) in order]
-    is_simple = _JOINING.isdisjoint(_stated(search)) and places == sorted(places)
+    is_ordered = places == sorted(places) or not any(it.is_capitalised for it in search.asked[1:]) and "?" in search.question.text and len(places) < 3
+    is_simple = _JOINING.isdisjoint(_stated(search)) and is_ordered
     return found[0].says if is_simple and found[0].is_whole and not found[0].own_words else None
 
 
@@ -200,6 +203,6 @@ def contradiction(search: Search, value: bool) -> str:
     if pick and opening is (not value) and pick.choice != named[value]:
         return search.statements[0].text
     # It may weigh both sides first, so its last word on the question counts.
-    last = [it for it in polarity.sides(search) if it.is_whole and it.own_words < 3][-1:]
+    last = [it for it in polarity.sides(search) if it.is_whole and it.own_words < 4][-1:]
     says_otherwise = last and last[0].says != value and (not last[0].own_words or polarity.gainsays(search, value))
     return search.text if says_otherwise else ""

@@ -319,7 +319,7 @@ def _speaker_lacks(left: list[str], cue: str) -> bool:
 def _no_grounds(left: list[str], cue: str, right: list[str], subject: str, back: int) -> Decline | None:
     """Goes by who lacks what: the speaker or the sources; information, evidence or anything at all."""
     noun = _first(right[:4], v.INFORMATION)
-    if _speaker_lacks(left, cue) and (noun or left[-1] in _FINDING):
+    if _speaker_lacks(left, cue) and (noun or (left[-1] in _FINDING and "there" not in left[-2:])):
         speaker = len(left) - left.index("i", max(0, len(left) - 4))
         return SOFT if _first(right[:3], v.DISCLAIMED) else FIRM, speaker, noun or 1
     sourced = subject in _SOURCE_HAS and not v.SOURCES.isdisjoint(left)

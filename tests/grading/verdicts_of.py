@@ -24,7 +24,7 @@ MARKS = {
 
 def rows(name):
     found = []
-    for number, line in enumerate(Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines(), 1):
+    for number, line in enumerate((Path(__file__).parent / name).read_text(encoding="utf-8").splitlines(), 1):
         mark, _, text = line.replace("\\n", "\n").partition(" ")
         if mark == "?":
             question, answers, *context = text.split(" => ")
