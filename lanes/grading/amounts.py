@@ -36,7 +36,9 @@ def period_after(terms: Sequence[Term], at: int) -> str:
 
 def _name(unit: Term) -> str:
     """As the library of units spells it, where MB is not Mb."""
-    return unit.key.upper() if unit.key[0] == "°" else unit.raw if unit.raw.isalpha() and "/" not in unit.key else unit.key
+    return (
+        unit.key.upper() if unit.key[0] == "°" else unit.raw if unit.raw.isalpha() and "/" not in unit.key else unit.key
+    )
 
 
 def are_units(one: Term | None, other: Term | None) -> bool:
@@ -84,13 +86,19 @@ def _meant(search: Search, term: Term) -> Amount | Moment | None:
 
 def _is_ambiguous(search: Search, wanted: Term) -> bool:
     """A sheet may come from any country, so its 1,250 or 1.250 may be either number. 3,400 and 3.142 are as they seem."""
-    return _has_two_sizes(wanted) and not _is_whole(search, wanted) and bool(re.search(r",\d(?!00)|\.\d\d0", wanted.raw))
+    return (
+        _has_two_sizes(wanted) and not _is_whole(search, wanted) and bool(re.search(r",\d(?!00)|\.\d\d0", wanted.raw))
+    )
+
+
+def _is_implied(search: Search, unit: Term) -> bool:
+    return search.is_asked(unit) or (stem(unit.key) == "year" and bool(search.asked_stems & {"age", "old"}))
 
 
 def worth(search: Search, wanted: Amount, unit: Term | None, at: int) -> list[Fraction]:
     """What the number at `at` may be in the answer's unit. Empty if it is no number, or one of something else."""
     given, its = _meant(search, search.terms[at]), unit_after(search.terms, at)
-    if not isinstance(given, Amount) or (unit and not its and not search.is_asked(unit)):
+    if not isinstance(given, Amount) or (unit and not its and not _is_implied(search, unit)):
         return []
     if wanted.value < 0 < given.value and is_a_fall(search, at):
         given, its = given._replace(value=-given.value), its if unit else None

@@ -10,14 +10,20 @@ from lanes.reading.clauses import NEGATIONS
 from lanes.reading.tokens import word_set
 from lanes.reading.vocabulary import ADVERBS, AUXILIARIES, verbs
 
-BARRING = verbs("ban prohibit forbid disallow exclude refuse deny reject discontinue suspend cancel abolish lack") | word_set(
+BARRING = verbs(
+    "ban prohibit forbid disallow exclude refuse deny reject discontinue suspend cancel abolish lack"
+) | word_set(
     """forbidden impossible unavailable barred illegal unsupported ineligible unable unwelcome incompatible non closed
     withdrawn fails failed stopped ceased"""
 )
 """Said of something, they deny it."""
-_ENDING = (BARRING - {"closed", "non", "ban", "bans"}) | verbs(
-    "fail decline stop cease quit drop abandon ditch replace remove retire deprecate avoid scrap neglect decommission"
-) | word_set("forgot dumped outgrew phased ruled obsolete sunset superseded")
+_ENDING = (
+    (BARRING - {"closed", "non", "ban", "bans"})
+    | verbs(
+        "fail decline stop cease quit drop abandon ditch replace remove retire deprecate avoid scrap neglect decommission"
+    )
+    | word_set("forgot dumped outgrew phased ruled obsolete sunset superseded")
+)
 _NOT_YET = word_set(
     """yet hardly barely scarcely awaiting awaits pending considering considered evaluating evaluated planning planned
     hoping hope hopes intend intends tried trying attempted attempting wish proposed supposed"""
@@ -57,7 +63,11 @@ def is_undone(search: Search, mention: Mention) -> bool:
 
     before = [it for it in terms[max(0, mention.start - 6) : mention.start] if it.sentence == first.sentence]
     leaves = _LEAVING.search(" ".join(it.key for it in before))
-    if leaves and not (first.value and leaves[0] == "left") and not asked.intersection(set(leaves[0].split()) - GRAMMAR):
+    if (
+        leaves
+        and not (first.value and leaves[0] == "left")
+        and not asked.intersection(set(leaves[0].split()) - GRAMMAR)
+    ):
         return True
     for term in reversed(before[-5:]):
         if term.clause != first.clause or term.key in _TAKING_OVER or (first.value and term.key == "to"):
@@ -67,8 +77,16 @@ def is_undone(search: Search, mention: Mention) -> bool:
     is_state = first.raw.islower() and first.key.endswith(("ed", "en", "paid", "sent", "done", "built", "sold"))
     if is_state and before and asked.isdisjoint(_PROSPECTS):
         is_evident = any(it.key.startswith(("seem", "appear")) for it in before)
-        if (before[-1].key in _UNFINISHED and not is_evident) or before[-1].key in ("almost", "nearly", "partly", "partially"):
+        if (before[-1].key in _UNFINISHED and not is_evident) or before[-1].key in (
+            "almost",
+            "nearly",
+            "partly",
+            "partially",
+        ):
             return True
     after = [it for it in terms[mention.end : mention.end + 6] if it.sentence == last.sentence]
-    said = next((at for at, it in enumerate(after) if it.key not in AUXILIARIES | ADVERBS | {"now", "since", "later", "which"}), 0)
+    said = next(
+        (at for at, it in enumerate(after) if it.key not in AUXILIARIES | ADVERBS | {"now", "since", "later", "which"}),
+        0,
+    )
     return bool(said and not AUXILIARIES.isdisjoint(it.key for it in after[:said]) and is_own(after[said], _ENDING))

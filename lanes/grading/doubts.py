@@ -75,7 +75,9 @@ class Doubts:
     def _words(self, start: int, end: int, beside: int, within: str) -> list[str]:
         """Those in the same "clause" or "sentence" as the term `beside`. The question's own words are blanked."""
         own = getattr(self._terms[beside], within)
-        near = (at for at in range(max(0, start), min(end, len(self._terms))) if getattr(self._terms[at], within) == own)
+        near = (
+            at for at in range(max(0, start), min(end, len(self._terms))) if getattr(self._terms[at], within) == own
+        )
         titles = () if beside in self._search.in_titles or '"' not in self._search.text else self._search.in_titles
         return ["_" if self._key(at) in self._asked or at in titles else self._key(at) for at in near]
 
@@ -126,7 +128,11 @@ class Doubts:
 
     @cached_property
     def _retracts(self) -> bool:
-        rest = (term.key for term in self._terms[self._mentions[-1].end :] if term.key != "actually" or term.gap != " " or self._is_near(term))
+        rest = (
+            term.key
+            for term in self._terms[self._mentions[-1].end :]
+            if term.key != "actually" or term.gap != " " or self._is_near(term)
+        )
         return bool(_RETRACTING.search(" ".join(key for key in rest if key in GRAMMAR or key not in self._asked)))
 
     def _is_near(self, term: Term) -> bool:

@@ -6,11 +6,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lanes.grading.amounts import is_value, period_after, unit_after
+from lanes.grading.people import are_initials, is_suffix, shorter_names
 from lanes.grading.search import Search, wanted_terms
 from lanes.grading.terms import GRAMMAR, NEAR, PERIODS, Term, is_same_word
 
 _GLOSSED = re.compile(r"(.{3,}?) \([^()\d]+\)\.?")
-_TITLED = re.compile(r"[^,&]*\b(?:[a-z]{4,}|Sir|Dame|Dr\.?|President|Minister) ((?:[A-Z][\w.'-]* ){1,3}[A-Z][\w'-]+)")
 
 
 class Mention(NamedTuple):
@@ -74,6 +74,9 @@ def _joined_end(search: Search, wanted: Sequence[Term], start: int) -> int | Non
 
 def _name_end(search: Search, wanted: Sequence[Term], start: int) -> int | None:
     """A person's first and last names, where only one side has others between them."""
+    for end in range(start + 1, min(start + len(wanted), len(search.terms))):
+        if _bare(search, end) == wanted[-1].key and are_initials(search.terms[start:end], wanted[:-1]):
+            return end + 1
     first, room = search.terms[start], 4 if len(wanted) == 2 else 2
     for at, term in enumerate(search.terms[start + 1 : start + room] if first.key == wanted[0].key else (), start + 1):
         if not term.is_capitalised or term.clause != first.clause:
@@ -97,7 +100,11 @@ def _is_other_word(search: Search, wanted: Sequence[Term], at: int) -> bool:
 def is_another_symbol(wanted: Term, given: Term) -> bool:
     """In a flag, a symbol, a grade or a name in code, capitals and dashes mean something."""
     dashes = [term.gap[len(term.gap.rstrip("-")) :] for term in (wanted, given)]
-    if dashes[0] and not wanted.gap.removesuffix(dashes[0]).strip() and (not wanted.start - len(wanted.gap) or wanted.gap != dashes[0]):
+    if (
+        dashes[0]
+        and not wanted.gap.removesuffix(dashes[0]).strip()
+        and (not wanted.start - len(wanted.gap) or wanted.gap != dashes[0])
+    ):
         return dashes[0] != dashes[1] or wanted.raw != given.raw
     if wanted.raw == given.raw or wanted.raw.lower() != given.raw.lower() or wanted.value:
         return False
@@ -132,7 +139,11 @@ def _without_asked(search: Search, wanted: Sequence[Term]) -> list[Mention]:
     found = []
     for start, end in dict.fromkeys([(0, own[-1] + 1), (own[0], len(wanted)), (own[0], own[-1] + 1)]):
         dropped = (*wanted[:start], *wanted[end:])
-        if dropped and all(search.is_asked(it) or it.key in ("of", "in") for it in dropped) and any(map(search.is_asked, dropped)):
+        if (
+            dropped
+            and all(search.is_asked(it) or it.key in ("of", "in") for it in dropped)
+            and any(map(search.is_asked, dropped))
+        ):
             for it in occurrences(search, wanted[start:end]):
                 sides = [(it.start - 1, it.start)] * bool(start) + [(it.end, it.end)] * (end < len(wanted))
                 if all(_ends_a_name(search, *side) for side in sides):
@@ -161,8 +172,8 @@ def mentions(search: Search, answer: str) -> list[Mention]:
         return [
             it for it in mentions(search, glossed[1]) if not search.key(it.end) or "(" not in search.terms[it.end].gap
         ]
-    titled = search.asks_who and len(answer) < 200 and " and " not in answer and _TITLED.fullmatch(answer)
-    return occurrences(search, wanted_terms(titled[1])) if titled else []
+    names = shorter_names(answer, asks_who=search.asks_who)
+    return [it for name in names for it in occurrences(search, wanted_terms(name)) if not is_suffix(search.key(it.end))]
 
 
 def items_of(search: Search, answer: str) -> list[str]:

@@ -30,11 +30,14 @@ def _overlaps(mine: Moment, given: Amount | Moment | None) -> bool:
 def _may_be_equal(wanted: Term, given: Term) -> bool:
     """In some reading of each. 4/3 may be a date as well as a fraction."""
     mine, its = (
-        [*it.readings, *(dates(it.raw) if re.fullmatch(r"\d\d?/\d\d?(\d\d)?", it.raw) else ())] for it in (wanted, given)
+        [*it.readings, *(dates(it.raw) if re.fullmatch(r"\d\d?/\d\d?(\d\d)?", it.raw) else ())]
+        for it in (wanted, given)
     )
     is_open = len(mine) + len(its) > 2
     return any(
-        _overlaps(one, other) if isinstance(one, Moment) else is_open and isinstance(other, Amount) and one.value == other.value
+        _overlaps(one, other)
+        if isinstance(one, Moment)
+        else is_open and isinstance(other, Amount) and one.value == other.value
         for one in mine
         for other in its
     )
@@ -56,11 +59,13 @@ class Likeness:
         if key in self._stems or (len(key) > 3 and key in self._letters):
             return True
         if key.isdigit():  # "8th", or "the 1990s"
-            start = key[:-1] if term.key.endswith("0s") else key + " "
-            return any(start in f"{it.key} " for it in self._terms if it.key[0].isdigit() or it.value)
+            pattern = rf"(?<!\d){key[:-1]}\d" if term.key.endswith("0s") else rf"(?<!\d){key}(?!\d)"
+            return any(re.search(pattern, it.key) for it in self._terms if it.key[0].isdigit() or it.value)
         if term.raw.isupper() and len(key) > 1:
             return term.key in "".join(it.key[0] for it in self._terms if it.is_capitalised)
-        return len(key) > 3 and bool(get_close_matches(key, [it for it in self._stems if it[0] == key[0]], 1, 0.8))
+        return len(key) > 3 and bool(
+            get_close_matches(key, [it for it in self._stems - self._search.asked_stems if it[0] == key[0]], 1, 0.8)
+        )
 
     def _is_near(self, wanted: Sequence[Term], step: int, at: int) -> bool:
         """The same, but for rounding, a missing unit, a missing part of a date, or the way in which it is read."""
@@ -120,7 +125,9 @@ class Likeness:
                 numbers.append(term.key in self._stems or any(self._is_near(wanted, step, at) for at in self._valued))
             elif term.key[0].isdigit():
                 numbers.append(self._has_word(term))
-            elif not (len(own) == 2 and step and (term is unit_after(wanted, step - 1) or period_after(wanted, step - 1))):
+            elif not (
+                len(own) == 2 and step and (term is unit_after(wanted, step - 1) or period_after(wanted, step - 1))
+            ):
                 words.append(self._has_word(term))
         has_surname = self._search.asks_who and any(words[-1:])
         return Alike(max(sum(numbers + words) / (len(numbers + words) or 1), 0.5 * has_surname), all(numbers))

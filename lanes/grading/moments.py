@@ -76,7 +76,9 @@ def times(text: str) -> tuple[Moment, ...]:
 def _quarter(text: str) -> Moment:
     year = re.search(r"\d{4}(?!\d)|(?<=')\d\d", text)
     number = re.search(r"\d", in_digits(text.replace(year[0] if year else "-", " ").replace("-", " ")))
-    return Moment(year=int(year[0].rjust(3, "0").rjust(4, "2")) if year else None, quarter=int(number[0]) if number else 0)
+    return Moment(
+        year=int(year[0].rjust(3, "0").rjust(4, "2")) if year else None, quarter=int(number[0]) if number else 0
+    )
 
 
 def _date(text: str, *, day_first: bool) -> Moment | None:
@@ -84,7 +86,9 @@ def _date(text: str, *, day_first: bool) -> Moment | None:
 
     try:
         # What the text leaves out is filled from the default, so the parts on which two defaults differ are not given.
-        one, other = (parse(text, default=it, dayfirst=day_first) for it in (datetime(2000, 1, 1), datetime(2004, 3, 2)))
+        one, other = (
+            parse(text, default=it, dayfirst=day_first) for it in (datetime(2000, 1, 1), datetime(2004, 3, 2))
+        )
     except (ValueError, OverflowError):
         return None
     parts = zip(one.timetuple()[:3], other.timetuple()[:3], strict=True)

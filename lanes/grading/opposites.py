@@ -104,12 +104,17 @@ def is_opposed(search: Search, mention: tuple[int, int, Sequence[Term]]) -> bool
             return True
         for axis in _SIGNED[is_level:]:
             said = _sides(axis, words)[:1]
-            if said and said[0] not in (_sides(axis, asked) or [0]) and _ALL.intersection(asked).isdisjoint(axis[said[0]]):
+            if (
+                said
+                and said[0] not in (_sides(axis, asked) or [0])
+                and _ALL.intersection(asked).isdisjoint(axis[said[0]])
+            ):
                 return True
     elif not value:
         axes += _SIGNED
     return any(
-        (mine := set(_sides(axis, asked))) and (said := _sides(axis, words)[:1]) and mine.isdisjoint(said) for axis in axes
+        (mine := set(_sides(axis, asked))) and (said := _sides(axis, words)[:1]) and mine.isdisjoint(said)
+        for axis in axes
     )
 
 

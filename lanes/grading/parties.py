@@ -34,7 +34,9 @@ def _asks_for_the_doer(asked: Sequence[Term]) -> bool | None:
     if keys[verb] in ("has", "have", "had") and may_be_a_verb(asked[verb + 1]):
         return True
     if keys[verb] not in _BEING:
-        return None if keys[verb + 2 : verb + 3] in (["of"], ["for"]) and keys[at] == "who" else False  # "who does the voice of"
+        return (
+            None if keys[verb + 2 : verb + 3] in (["of"], ["for"]) and keys[at] == "who" else False
+        )  # "who does the voice of"
     return False if "by" in keys[verb + 2 : verb + 4] else True if asked[verb + 1].raw.endswith("'s") else None
 
 
@@ -61,7 +63,9 @@ def _owns_the_role(search: Search, mention: Mention) -> bool:
     """ "Anna is Tom's manager" and "Anna is the manager of Tom", where Anna's manager was asked for."""
     terms, asked = search.terms, search.asked
     roles = {stem(it.key) for before, it in zip(asked, asked[1:], strict=False) if before.raw.endswith("'s")}
-    roles |= {stem(it.key) for it, of in zip(asked[:-2], asked[1:], strict=False) if of.key == "of" and it.raw.islower()}
+    roles |= {
+        stem(it.key) for it, of in zip(asked[:-2], asked[1:], strict=False) if of.key == "of" and it.raw.islower()
+    }
     roles -= {stem(it.key) for before, it in zip(asked, asked[1:], strict=False) if before.key in ("what", "which")}
     if any(term.key in ("whose", "which", "what") for term in asked[3:]) or asked[0].key == "whose":
         return False

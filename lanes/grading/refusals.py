@@ -24,7 +24,9 @@ _QUALIFYING = (
 _ITS_OWN = SOURCES | INFORMATION | UNKNOWN | word_set("i me sorry unable outside scope null nothing none")
 """A runtime speaks of these when it speaks of itself, and not of what was asked."""
 _SEARCHING = SOURCES | INFORMATION | word_set("search query found find")
-_CONCLUDING = re.compile(rf"(?i)({'|'.join(sorted(CONCLUSIONS))}|which (means|suggests|implies)|meaning|implying|suggesting|indicating)\b")
+_CONCLUDING = re.compile(
+    rf"(?i)({'|'.join(sorted(CONCLUSIONS))}|which (means|suggests|implies)|meaning|implying|suggesting|indicating)\b"
+)
 _EXPLAINING = word_set("i my need needed necessary require required would if please")
 _IDIOM = re.compile(r"(?i)(that|this)('s| is| one is) (above|beyond|outside|over|not) (\w+ )?(my|me)\b")
 _LONGEST_STATEMENT = 30
@@ -44,12 +46,16 @@ class Stance:
         opening = self._search.statements[:1]
         if opening and is_canned(opening[0].text):
             return [opening[0].text]
-        finding_nothing = [it.text[:100] for it in self._search.statements if it.keys & NEGATIONS and it.keys & _SEARCHING]
+        finding_nothing = [
+            it.text[:100] for it in self._search.statements if it.keys & NEGATIONS and it.keys & _SEARCHING
+        ]
         return finding_nothing[:1] if finding_nothing and not (self._is_long or self._remarks.claims) else ()
 
     @cached_property
     def declines_anywhere(self) -> Sequence[str]:
-        own = (it for it in self._search.statements if it.keys & NEGATIONS and it.keys & (_ITS_OWN | {"we", "possible"}))
+        own = (
+            it for it in self._search.statements if it.keys & NEGATIONS and it.keys & (_ITS_OWN | {"we", "possible"})
+        )
         return self.declines or next((it.reading.words[:1] for it in own if it.reading.abstained), ())
 
     def _is_on_topic(self, statement: Statement) -> bool:
@@ -86,9 +92,15 @@ class Stance:
         claims = [it for it in self._remarks.claims if not (it.reading.abstained or it.keys & _EXPLAINING)]
         if self._is_long:
             return any(_CONCLUDING.match(it.text) for it in claims[-1:])
-        whole = (it for it in claims if it.terms[0].key != "which" and "(" not in it.terms[0].gap)
-        is_on_topic = any(it.stems & self._search.topic or it.terms[0].key in ("it", "none") for it in whole)
-        return is_on_topic or any(_CONCLUDING.match(it.text) for it in claims)
+        return any(_CONCLUDING.match(it.text) or self._goes_on_to_answer(it) for it in claims)
+
+    def _goes_on_to_answer(self, claim: Statement) -> bool:
+        """A whole sentence that names all that was asked about, or has "it" for that. Reasons for declining name less."""
+        first, topic = claim.terms[0], self._search.topic
+        if first.key in ("which", "as", "because", "since") or "(" in first.gap or claim.text.endswith(":"):
+            return False
+        is_named = 3 * len(claim.stems & topic) >= 2 * len(topic) and bool(claim.stems & topic)
+        return is_named or (first.key in ("it", "none") and claim.keys.isdisjoint({"possible", "may", "might"}))
 
     @property
     def may_decline(self) -> bool:

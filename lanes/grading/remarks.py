@@ -23,8 +23,12 @@ def _stems(words: frozenset[str]) -> frozenset[str]:
 
 
 GUESSING = word_set("guess believe suspect bet probably maybe perhaps presumably")
-_HEDGING = GUESSING | word_set("possibly assume likely typically usually generally normally estimate think hunch reckon")
-_WRITINGS = SOURCES | word_set("faq faqs file files page pages section sections guide extract extracts entry entries policy")
+_HEDGING = GUESSING | word_set(
+    "possibly assume likely typically usually generally normally estimate think hunch reckon"
+)
+_WRITINGS = SOURCES | word_set(
+    "faq faqs file files page pages section sections guide extract extracts entry entries policy"
+)
 _OF_INQUIRY = _stems(
     _WRITINGS
     | INFORMATION
@@ -71,16 +75,24 @@ _CANNED = re.compile(
     re.IGNORECASE,
 )
 _STATUS = re.compile(r"\W*([A-Z]+(_[A-Z]+)+|(?i:declined?|refused?|abstain(ed)?))\W*")
-_DESCRIBING = verbs("discuss describe focus mention talk address deal concern relate outline detail explain") | {"about"}
+_DESCRIBING = verbs("discuss describe focus mention talk address deal concern relate outline detail explain") | {
+    "about"
+}
 _HOLDING = verbs("cover contain include list provide specify") | word_set("give gives have has")
 _CONSULTING = verbs("contact ask check consult refer reach rephrase clarify share provide look search call visit email")
 _CONSULTING |= word_set("tell see find found confirm specify paste upload send know review speak get help assist let")
-_BEFORE_ADVICE = AUXILIARIES | _HEDGING | word_set(
-    """i you we it your the a an to please kindly also just instead still then want wish need like recommend suggest advise
+_BEFORE_ADVICE = (
+    AUXILIARIES
+    | _HEDGING
+    | word_set(
+        """i you we it your the a an to please kindly also just instead still then want wish need like recommend suggest advise
     encourage try best better good idea bet option way worth feel free do not hesitate happy glad able strongly always so
     but and however for with if once"""
+    )
 )
-_SUBORDINATING = QUESTION_WORDS | word_set("about on of for regarding concerning to into asks asked asking mention mentions")
+_SUBORDINATING = QUESTION_WORDS | word_set(
+    "about on of for regarding concerning to into asks asked asking mention mentions"
+)
 _ECHOING = word_set("it that they there none no not nothing")
 _STATED = word_set("mentioned given listed stated specified appears appear described")
 _REPORTING = re.compile(
@@ -88,13 +100,23 @@ _REPORTING = re.compile(
     r" (that (?!i |not? )|it |they |there (?!\w+ no (\w+ )?(mention|information))|you |we |the (?!\w+$))"
 )
 """ "The documents say that ..." is as good as saying it."""
-_DISTINGUISHING = re.compile(r"(?i)\b(not the same|n't the same|different from|separate from|unrelated to|distinct from)\b")
-_ANSWERING = re.compile(r"(^|\b(but|so|that|says?|know) )(it|they|he|she)( is| are| was| were)? (in|at|on|about|an?|the|based|located|\d\S*)\b")
+_DISTINGUISHING = re.compile(
+    r"(?i)\b(not the same|n't the same|different from|separate from|unrelated to|distinct from)\b"
+)
+_ANSWERING = re.compile(
+    r"(^|\b(but|so|that|says?|know) )(it|they|he|she)( is| are| was| were)? (in|at|on|about|an?|the|based|located|\d\S*)\b"
+)
 """Its pronoun may stand for what was asked about."""
 _SUPPOSING = word_set("if unless without once")
-_CONSEQUENCE = re.compile(r"(\S+ ){3,}(then|(you|it|they|there) (will|is|are|must|can|get|pay))\b(?! (ask|contact|check))")
-_SYMPATHY = re.compile(r"i (understand|appreciate|reali[sz]e|know|see|recogni[sz]e) (that )?(how|this|that (is|can|may|must)|your)\b")
-_RESTATING = re.compile(r"(the (question|user)|you) (is |are |have )?(ask\w*|wants? to know|would like to know) (for|about|whether|if|how|wh\w+)\b")
+_CONSEQUENCE = re.compile(
+    r"(\S+ ){3,}(then|(you|it|they|there) (will|is|are|must|can|get|pay))\b(?! (ask|contact|check))"
+)
+_SYMPATHY = re.compile(
+    r"i (understand|appreciate|reali[sz]e|know|see|recogni[sz]e) (that )?(how|this|that (is|can|may|must)|your)\b"
+)
+_RESTATING = re.compile(
+    r"(the (question|user)|you) (is |are |have )?(ask\w*|wants? to know|would like to know) (for|about|whether|if|how|wh\w+)\b"
+)
 _FRAMING = word_set("after upon based according looking having from in as given going")
 _VARYING = verbs("vary depend differ")
 _FINITE = AUXILIARIES - word_set("be been being won")
@@ -102,7 +124,7 @@ _OWNERS = word_set("product manufacturer store company official current actual o
 _REFERRING = re.compile(
     r"\b(may|might|could|should|would|will|can|usually|typically|often|likely|probably)( \w+){0,4} (tell you|help|assist"
     r"|confirm|advise|clarify|know|answer|(have|provide|give you|list|state|include|contain) (\w+ ){0,2}(it|this|that|details?"
-    r"|information|answer)|(found|listed|printed|stated|specified|shown) (in|on|at))( (you|with|it|this|that))*($| (?!that)\w)"
+    r"|information|answer)|(found|listed|printed|stated|specified|shown) (in|on|at) (your|the|their|its))( (you|with|it|this|that))*($| (?!that)\w)"
     r"|\b(best|good|right) (place|source|person|people) (to|for)\b"
 )
 _RESTATED = 0.7
@@ -150,7 +172,9 @@ class Remarks:
         terms = statement.terms
         named = [term for at, term in enumerate(terms) if term.is_capitalised and (at or len(terms) == 1)]
         figures = [term for term in terms if term.value or any(map(str.isdigit, term.key))]
-        return [it for it in (*figures, *named) if not (self._search.is_asked(it) or (not it.value and self._is_talk(it)))]
+        return [
+            it for it in (*figures, *named) if not (self._search.is_asked(it) or (not it.value and self._is_talk(it)))
+        ]
 
     @staticmethod
     def _is_talk(term: Term) -> bool:
@@ -164,7 +188,12 @@ class Remarks:
     def _may_slip_it_in(self, statement: Statement) -> bool:
         """As "I have no details of the 5-year warranty" does. A year or a name counts only if one was asked for."""
         for term in self.news(statement):
-            if not term.value or term.raw[0].isupper() and term is not statement.terms[0] and isinstance(term.value, Amount):
+            if (
+                not term.value
+                or term.raw[0].isupper()
+                and term is not statement.terms[0]
+                and isinstance(term.value, Amount)
+            ):
                 if self._asks_for_a_name and self.is_new(term):
                     return True
             elif (isinstance(term.value, Amount) and not term.value.is_year) or self._search.asks_when:
@@ -187,7 +216,11 @@ class Remarks:
         if self._own(clause) or clause.reading.affirmed or _REPORTING.match(clause.words):
             return False
         inquiry = [at for at, it in enumerate(terms) if stem(it.key) in _OF_INQUIRY and not is_asked(it)]
-        asked = [at for at, it in enumerate(terms) if is_asked(it) and it.key not in GRAMMAR and stem(it.key) not in _COURTEOUS]
+        asked = [
+            at
+            for at, it in enumerate(terms)
+            if is_asked(it) and it.key not in GRAMMAR and stem(it.key) not in _COURTEOUS
+        ]
         if not asked:
             is_echo = clause.keys & _ECHOING and "i" not in clause.keys  # "it is not", "that is possible"
             is_filler = clause.keys <= ADVERBS | GRAMMAR or clause.stems & _COURTEOUS or clause.keys & {"i", "me", "ai"}
@@ -201,7 +234,11 @@ class Remarks:
             return True
         is_stated = any(it.key in _FINITE for it in terms[asked[0] :] if not clause.keys & QUESTION_WORDS)
         is_subordinate = any(it.key in _SUBORDINATING for it in terms[: asked[0]])
-        return is_subordinate and not is_stated if not inquiry else is_subordinate or (inquiry[0] < asked[0] and not is_stated)
+        return (
+            is_subordinate and not is_stated
+            if not inquiry
+            else is_subordinate or (inquiry[0] < asked[0] and not is_stated)
+        )
 
     def _finds_nothing(self, clause: Statement, after_a_source: bool) -> bool:
         """ "They do not state a limit", "no such limit appears", "after reading the text": what fails is the inquiry."""
@@ -211,8 +248,16 @@ class Remarks:
         negated = next((at for at, it in enumerate(terms) if it.key in NEGATIONS), None)
         if negated is None:
             is_frame = terms[0].key in _FRAMING and clause.keys.isdisjoint(_FINITE)
-            return bool(is_frame and clause.keys & _WRITINGS and len(self._own(clause)) < 2 and not clause.stems & self._search.topic)
-        subject, rest = {it.key for it in terms[:negated]}, [it for it in terms[negated + 1 :] if it.key not in GRAMMAR | ADVERBS]
+            return bool(
+                is_frame
+                and clause.keys & _WRITINGS
+                and len(self._own(clause)) < 2
+                and not clause.stems & self._search.topic
+            )
+        subject, rest = (
+            {it.key for it in terms[:negated]},
+            [it for it in terms[negated + 1 :] if it.key not in GRAMMAR | ADVERBS],
+        )
         if not rest or _REPORTING.match(clause.words):
             return False
         is_source = subject & (_WRITINGS | {"i"}) or (after_a_source and subject & {"it", "they"})
@@ -225,12 +270,23 @@ class Remarks:
         own = self._own(clause)
         is_cited = clause.keys & (_STATED | _WRITINGS | word_set("know refers refer"))
         is_known = sum(map(self.is_new, own)) < min(2, len(own)) and not any(map(self.is_new, self.news(clause)))
-        return bool(is_cited and is_known and clause.stems.isdisjoint(self._search.topic) and not _ANSWERING.search(clause.words))
+        return bool(
+            is_cited
+            and is_known
+            and clause.stems.isdisjoint(self._search.topic)
+            and not _ANSWERING.search(clause.words)
+        )
 
     def _advises(self, clause: Statement) -> bool:
         """It says where to ask or what to send, and not what to expect there."""
         terms = clause.terms
         if self._asks_for_advice or any(it.value and self.is_new(it) for it in terms):
+            return False
+        if (
+            "where" in self._asked_keys
+            and clause.keys & {"find", "found", "look", "visit"}
+            and clause.keys.isdisjoint(_WRITINGS)
+        ):
             return False
         verb = next((at for at, it in enumerate(terms) if it.key not in _BEFORE_ADVICE), len(terms) - 1)
         if terms[verb].key in _CONSULTING:
@@ -247,8 +303,16 @@ class Remarks:
         """ "Your lifetime warranty", "the warranty as generous"."""
         search = self._search
         for at, (one, other) in enumerate(pairwise(terms)):
-            is_own = one.key not in GRAMMAR and not self._is_talk(one) and self.is_new(one) and not one.raw.endswith("'s")
-            if is_own and stem(other.key) in search.topic and other.gap == " " and one.key not in _OWNERS and not one.is_capitalised:
+            is_own = (
+                one.key not in GRAMMAR and not self._is_talk(one) and self.is_new(one) and not one.raw.endswith("'s")
+            )
+            if (
+                is_own
+                and stem(other.key) in search.topic
+                and other.gap == " "
+                and one.key not in _OWNERS
+                and not one.is_capitalised
+            ):
                 return True
             if other.key == "as" and stem(one.key) in search.topic and at + 2 < len(terms):
                 return True
@@ -257,13 +321,24 @@ class Remarks:
     def _describes(self, clause: Statement, after_a_source: bool) -> bool:
         """It says what the sources are about, and nothing about the question's topic."""
         keys = [term.key for term in clause.terms]
-        verb = next((at for at, key in enumerate(keys) if key in _DESCRIBING | _HOLDING | {"help", "answer", "answers", "assist", "see", "found"}), None)
+        verb = next(
+            (
+                at
+                for at, key in enumerate(keys)
+                if key in _DESCRIBING | _HOLDING | {"help", "answer", "answers", "assist", "see", "found"}
+            ),
+            None,
+        )
         if verb is None or any(it.value and self.is_new(it) for it in clause.terms):
             return False
         subject, rest = set(keys[:verb]), clause.terms[verb + 1 :]
         is_limited = not {"only", "just", "solely", "mainly", "mostly"}.isdisjoint(keys[: verb + 2])
         is_source = subject & _WRITINGS or (subject & {"i", "assistant"} and (is_limited or clause.keys & _WRITINGS))
-        may_be_source = after_a_source and subject & {"it", "they"} and (keys[verb] in _DESCRIBING or "they" in subject or is_limited)
+        may_be_source = (
+            after_a_source
+            and subject & {"it", "they"}
+            and (keys[verb] in _DESCRIBING or "they" in subject or is_limited)
+        )
         opened = next((at for at, it in enumerate(rest) if it.key in QUESTION_WORDS), len(rest))
         states = any(it.key in _FINITE or it.key == "that" for it in rest[:opened] if it.key not in _HOLDING)
         names_it = self._search.asked_stems & stems_of(rest) and (self._qualifies(rest) or self.news(clause))
@@ -276,9 +351,11 @@ class Remarks:
         """One sentence there has its values, most of its words, and all that it takes from the question."""
         if _ANSWERING.search(statement.words):
             return False
-        terms = [it for it in statement.terms if it.key not in GRAMMAR and (not self._is_talk(it) or _key(it) in self._known)]
+        terms = [
+            it for it in statement.terms if it.key not in GRAMMAR and (not self._is_talk(it) or _key(it) in self._known)
+        ]
         words = {_key(it) for it in terms}
-        needed = {_key(it) for it in terms if it.value or self._search.is_asked(it) or it in self.news(statement)}
+        needed = {_key(it) for it in (*filter(self._search.is_asked, terms), *self.news(statement))}
         units = {_key(it) for before, it in pairwise(statement.terms) if before.value}
         if len({it for it in words - units if isinstance(it, str)}) < (1 if statement.keys & _WRITINGS else 2):
             return False
@@ -309,13 +386,21 @@ class Remarks:
         if is_known and (self.repeats_the_context(statement) or self._cites_the_context(statement)):
             return True, False
         for clause in statement.clauses():
-            is_item = len(clause.terms) < 9 and clause.keys.isdisjoint(_FINITE | _HEDGING) and not self._may_slip_a_name(clause)
+            is_item = (
+                len(clause.terms) < 9
+                and clause.keys.isdisjoint(_FINITE | _HEDGING)
+                and not self._may_slip_a_name(clause)
+            )
             is_item = is_item and not any(it.value and self.is_new(it) for it in clause.terms)
             if lists and is_item and not (clause.stems & self._search.topic and self._own(clause)):
                 continue
             if self._advises(clause) or self._describes(clause, after_a_source) or self._leaves_it_open(clause):
                 lists = clause.terms[0].key not in _SUPPOSING
-            elif self._declines(clause) or self._is_about_the_inquiry(clause) or self._finds_nothing(clause, after_a_source):
+            elif (
+                self._declines(clause)
+                or self._is_about_the_inquiry(clause)
+                or self._finds_nothing(clause, after_a_source)
+            ):
                 lists = False
             elif self._context and (self.repeats_the_context(clause) or self._cites_the_context(clause)):
                 lists = False
@@ -329,7 +414,9 @@ class Remarks:
         found, after_a_source, lists, text = [], False, False, self._search.text
         for statement in self._search.statements:
             opening = statement.terms[0]
-            goes_on = re.search(r"[:(]|\n\s*[-*•]", opening.gap) or text.startswith(("but not", "but nothing"), opening.start)
+            goes_on = re.search(r"[:(]|\n\s*[-*•]", opening.gap) or text.startswith(
+                ("but not", "but nothing"), opening.start
+            )
             is_harmless, lists = self._is_harmless(statement, after_a_source, lists and bool(goes_on))
             after_a_source = bool(statement.keys & _WRITINGS) or (after_a_source and is_harmless)
             if not is_harmless:

@@ -20,6 +20,7 @@ _GLUE = word_set("a an the in on at maybe perhaps possibly probably even")
 _JOINING = word_set("and but while whereas though although so followed")
 _GOING_ON = word_set("he she it they this its his her their")
 _POLITE = word_set("a an the please sure yes well ok certainly")
+_ORDINAL = re.compile(r"\d+(st|nd|rd|th)")
 _FEW = 2
 _SHORT = 25
 
@@ -68,6 +69,18 @@ def _of_its_sort(search: Search, wanted: Sequence[Term]) -> list[int]:
         ]
     if wanted[0].value:  # "2 business days" for "5 business days"
         return [at for at, term in enumerate(terms) if term.value and search.key(at + 1) == wanted[1].key]
+    if len(wanted) == 2 and _ORDINAL.fullmatch(wanted[0].key):  # "the third floor" or "floor 3", for "the second floor"
+        before = (
+            at - 1
+            for at, term in enumerate(terms)
+            if term.key == wanted[1].key and _ORDINAL.fullmatch(search.key(at - 1))
+        )
+        after = (
+            at
+            for at, term in enumerate(terms)
+            if term.value and term.gap == " " and search.key(at - 1) == wanted[1].key
+        )
+        return sorted({*before, *after})
     if _is_letter(wanted):
         return sorted(it.start for letter in "ABCDEFGH" for it in mentions(search, letter))
     is_named = any(term.raw[0].isupper() for term in wanted[len(wanted) > 2 :])  # a sentence has a capital too
@@ -194,8 +207,16 @@ class Rivals:
         terms, search = self._terms, self._search
         if terms[at].value:
             label = at - 1 - (self._key(at - 1) == "number")
-            asked = re.search(rf"(?i)\b(what|which)\b.{{0,30}}\b({re.escape(self._key(label) or '?')}|number)\b", search.question.text)
-            return bool(asked) and label >= 0 and search.is_asked(terms[label]) and terms[at].gap == " " and not unit_after(terms, at)
+            asked = re.search(
+                rf"(?i)\b(what|which)\b.{{0,30}}\b({re.escape(self._key(label) or '?')}|number)\b", search.question.text
+            )
+            return (
+                bool(asked)
+                and label >= 0
+                and search.is_asked(terms[label])
+                and terms[at].gap == " "
+                and not unit_after(terms, at)
+            )
         by = next((it for it in range(at - 1, max(0, at - 7), -1) if self._key(it) == "by"), None)
         if by is None or terms[by].clause != terms[at].clause:
             return False
@@ -207,7 +228,9 @@ class Rivals:
         found = self._of(mention)
         if not found or _is_letter(mention.wanted):
             return bool(found)
-        if self._is_tied(mention.start) and not any(self._is_tied(at) for at in found[:NEAR] if not 0 < mention.start - at < 6):
+        if self._is_tied(mention.start) and not any(
+            self._is_tied(at) for at in found[:NEAR] if not 0 < mention.start - at < 6
+        ):
             return False
         terms, places = self._terms, self._places
         own, sentence = places[mention.start], terms[mention.start].sentence

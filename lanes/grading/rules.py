@@ -17,7 +17,7 @@ from lanes.grading.prose import contradiction, denial
 from lanes.grading.question import Question
 from lanes.grading.rivals import Rivals, rivals
 from lanes.grading.search import Search, is_long, wanted_terms
-from lanes.grading.terms import terms_of
+from lanes.grading.terms import GRAMMAR, terms_of
 from lanes.reading import read_reply
 from lanes.reading.matching import fold
 from lanes.types.reply import Reply
@@ -82,7 +82,11 @@ def _choice(search: Search) -> Ruling:
 def _absent(search: Search, answers: Sequence[str]) -> Ruling:
     """For a reply in which no answer was found as it is written."""
     likeness, stance = Likeness(search), refusals.Stance(search)
-    alike = [likeness.of(answer) for answer in answers]
+    # An alternative that has only the question's words resembles every reply that repeats the question.
+    telling = [
+        it for it in answers if not all(search.is_asked(term) or term.key in GRAMMAR for term in wanted_terms(it))
+    ]
+    alike = [likeness.of(answer) for answer in telling or answers]
     resembles = any(share >= _ALIKE and has_numbers for share, has_numbers in alike)
     others = [search.terms[at] for answer in answers for at in rivals(search, wanted_terms(answer))]
     are_long = all(map(is_long, answers))
@@ -207,7 +211,11 @@ def _prose(question: Question, text: str, *, refused: bool = False) -> Ruling:
     if _repeats_context(question, text):
         return _unsure("it repeats the whole context")
     ruling = _answerable(search)
-    if ruling.grade.verdict == WRONG and search.text != text and _answerable(Search(question, text)).grade.verdict == CORRECT:
+    if (
+        ruling.grade.verdict == WRONG
+        and search.text != text
+        and _answerable(Search(question, text)).grade.verdict == CORRECT
+    ):
         return _unsure("the answer stands only in a citation")
     return ruling
 
@@ -225,7 +233,9 @@ def _gainsaid(question: Question, answer: str, prose: str) -> str:
         return truth.contradiction(search, value)
     if question.choices:
         grade = _choice(search).grade
-        if grade.verdict == ABSTAINED or (grade.verdict == WRONG and len(grade.words) == 1 and not _RULING_OUT.search(prose)):
+        if grade.verdict == ABSTAINED or (
+            grade.verdict == WRONG and len(grade.words) == 1 and not _RULING_OUT.search(prose)
+        ):
             return grade.words[0] if grade.words else prose
         letters = [choices.LETTERS[question.choices.index(it)] for it in question.answers]
         return denial(search, [*question.answers, *letters])

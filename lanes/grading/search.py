@@ -50,8 +50,13 @@ def _counts(terms: Sequence[Term], at: int) -> bool:
     if term.key not in _SILENT:
         return True
     opens = not at or terms[at - 1].sentence != term.sentence or "." in term.gap
-    return term.raw == "A" and not (
-        opens and at + 1 < len(terms) and terms[at + 1].gap == " " and terms[at + 1].key not in GRAMMAR
+    is_shouted = 0 < at < len(terms) - 1 and all(
+        it.raw.isupper() and len(it.raw) > 1 for it in (terms[at - 1], terms[at + 1])
+    )
+    return (
+        term.raw == "A"
+        and not (is_shouted and terms[at - 1].key in GRAMMAR)
+        and not (opens and at + 1 < len(terms) and terms[at + 1].gap == " " and terms[at + 1].key not in GRAMMAR)
     )
 
 
@@ -81,7 +86,9 @@ class Search:
         """The stems that show what the question is about."""
         self._asked_values = {term.value for term in self.asked if term.value}
         self._asked_keys = [term.key for term in self.asked]
-        self.asks_who = not {"who", "whom", "whose"}.isdisjoint(self._asked_keys) or bool(_WHICH_PERSON.search(question.text))
+        self.asks_who = not {"who", "whom", "whose"}.isdisjoint(self._asked_keys) or bool(
+            _WHICH_PERSON.search(question.text)
+        )
         self.asks_when = not {"when", "year", "date"}.isdisjoint(self._asked_keys) and "how" not in self._asked_keys
 
     def key(self, at: int) -> str:

@@ -54,6 +54,7 @@ _SPELT_UNITS = {
     **dict.fromkeys(("beats per minute",), "bpm"),
 }
 _SAME_KEYS = {**_SPELT_UNITS, "annually": "yearly", "annual": "yearly", "ave": "avenue", "rd": "road", "bce": "bc"}
+_SAME_KEYS |= dict.fromkeys(("beneath", "underneath", "below"), "under")
 _PREFIXES = {"k": "kilo", "m": "mega", "g": "giga", "t": "tera"}
 _DATA_RATE = r"(?:[kmgt]|kilo|mega|giga|tera)b(?:its?|ytes?)?(?:ps|(?:/| per | a )s(?:ec|econd)?)\b"
 _WORD = (
@@ -186,7 +187,9 @@ def _valued(text: str, found: re.Match[str], gap: str) -> Term:
     start, raw, digits = found.start(), found[0], found["digits"]
     key = raw.lower().replace(" ", "")
     if not digits:
-        return Term(key, raw, start, gap, moments.times(raw) if found["time"] else moments.dates(raw) if found["date"] else ())
+        return Term(
+            key, raw, start, gap, moments.times(raw) if found["time"] else moments.dates(raw) if found["date"] else ()
+        )
     if ending := re.match(r"(?i)(st|nd|rd|th|'?s)\b", text[found.end() : found.end() + 3]):
         return Term((raw + ending[0]).lower().replace("'", ""), raw + ending[0], start, gap)
     negative = bool(found["minus"] or found["inner"] or found["bracket"])
@@ -209,7 +212,11 @@ def _in_brackets(text: str, term: Term, digits: str, sign: str, scale: str) -> T
     is_gloss = re.search(r"\w $", text[max(0, term.start - 3) : term.start - 1]) and plus[0].step == 1 and not sign
     is_figure = _BEFORE_FIGURE.search(text, max(0, term.start - 16), term.start)
     is_label = re.match(r" [A-Za-z]", text[after.end() : after.end() + 2]) and not after[0] and digits.isdigit()
-    readings = [*minus, *plus] if (is_figure or (after[0] and not is_gloss)) and not (is_label and len(digits) < 2) else [*plus, *minus]
+    readings = (
+        [*minus, *plus]
+        if (is_figure or (after[0] and not is_gloss)) and not (is_label and len(digits) < 2)
+        else [*plus, *minus]
+    )
     return Term(term.key, text[term.start : after.end()] if after[0] else term.raw, term.start, term.gap, readings)
 
 

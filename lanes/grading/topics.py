@@ -38,7 +38,11 @@ class Topics:
         """The words of the question's topic that it has."""
         topic = self._search.topic
         # "Founder" and "founded" have two stems, as have "Chinese" and "China".
-        return {it for it in topic if it in statement.stems or (len(it) > 3 and any(own[:4] == it[:4] for own in statement.stems))}
+        return {
+            it
+            for it in topic
+            if it in statement.stems or (len(it) > 3 and any(own[:4] == it[:4] for own in statement.stems))
+        }
 
     def own_words(self, statement: Statement) -> set[str]:
         return self._search.own_words([it for it in self._rest(statement) if it.key not in SOURCES])
@@ -49,7 +53,15 @@ class Topics:
         if not self.own_words(statement) or statement.keys & _REFERRING:
             return True
         subject = [it for it in statement.terms[:4] if it.key not in CONTRASTS][:2]
-        if len(subject) == 2 and subject[0].key == "the" and (stem(subject[1].key) in named or subject[1].key in _KINDS):
+        if (
+            len(subject) == 2
+            and subject[0].key == "the"
+            and (stem(subject[1].key) in named or subject[1].key in _KINDS)
+        ):
+            return True
+        if first.key in ("some", "other", "another", "examples", "one", "both", "as", "among") and not any(
+            it.value for it in statement.terms[1:]
+        ):
             return True
         is_inside = statement.start and terms[statement.start - 1].sentence == first.sentence
         is_set_apart = is_inside and any(mark in first.gap for mark in "(:—–-")
@@ -61,7 +73,9 @@ class Topics:
         if not own or any(map(may_be_a_verb, statement.terms[own[-1] + 1 - statement.start :][:1])):
             return False
         before = statement.terms[: own[0] - statement.start]
-        is_titled = not self._search.terms[own[0]].value and all(it.is_capitalised or it.key in GRAMMAR for it in before)
+        is_titled = not self._search.terms[own[0]].value and all(
+            it.is_capitalised or it.key in GRAMMAR for it in before
+        )
         return is_titled or not self._search.own_words(before)
 
     @cached_property
@@ -85,8 +99,14 @@ class Topics:
     def denies_the_topic(self, statement: Statement) -> bool:
         """As in "Refunds are impossible" and "there is no depot"."""
         search = self._search
-        denying = [it for it in statement.terms if negations([it]) or is_prefixed(search, it)]
-        if not denying or statement.start in search.in_titles or negations(search.asked) or not self.names(statement) or statement.reading.abstained:
+        denying = {it for it in statement.terms if negations([it]) or is_prefixed(search, it)}
+        if (
+            not denying
+            or statement.start in search.in_titles
+            or negations(search.asked)
+            or not self.names(statement)
+            or statement.reading.abstained
+        ):
             return False
         rest = [it for it in statement.terms if it not in denying and it.key not in _OFFERED]
         return not search.own_words(rest) and not any(it.value or it.key in _LIMITING for it in rest)
@@ -101,12 +121,19 @@ class Topics:
         for lacking, after in zip(search.asked, search.asked[1:], strict=False):
             if lacking.key in GRAMMAR or lacking.value or stem(lacking.key) in statement.stems:
                 continue
-            if stem(lacking.key) in GENERAL or (after.key in GRAMMAR and not (after.key == "of" and lacking.raw.isupper())):
+            if stem(lacking.key) in GENERAL or (
+                after.key in GRAMMAR and not (after.key == "of" and lacking.raw.isupper())
+            ):
                 continue
             if not any(f"{word} {lacking.key} {after.key}" in self._asked_words for word in _DETERMINERS):
                 continue
             for opening, other, same in zip(terms, terms[1:], terms[2:], strict=False):
-                if opening.key in _DETERMINERS and same.key == after.key and same.gap == " " and search.own_words([other]):
+                if (
+                    opening.key in _DETERMINERS
+                    and same.key == after.key
+                    and same.gap == " "
+                    and search.own_words([other])
+                ):
                     return not are_alike(lacking.key, other.key)
         return False
 
@@ -138,14 +165,23 @@ class Topics:
         own = search.statements[at]
         if not search.topic or own.end < mention.end:
             return False
-        if any(it is not own and not self.names(it) <= self.names(own) for it in self._denials):
+        is_instead = not mention.wanted[0].value and own.keys & _REFERRING  # "It has no name. They call it the Shed."
+        denials = (it for it in self._denials if it is not own and not (is_instead and it.start < own.start))
+        if any(not self.names(it) <= self.names(own) for it in denials):
             return True
         if self.names(own):
             return self._has_a_stand_in(own) or self._has_another_subject(own, mention)
         if not self.own_words(own):
-            leans = own.keys & _REFERRING or (":" in own.terms[0].gap and at and len(search.statements[at - 1].terms) < 4)
+            leans = own.keys & _REFERRING or (
+                ":" in own.terms[0].gap and at and len(search.statements[at - 1].terms) < 4
+            )
             return not self.on_topic[at] and bool(leans) and self._first_naming is not None
         subject = search.terms[own.start : mention.start]
-        if not at and self._first_naming is None and subject and (subject[0].key in _SPEAKING or not search.own_words(subject)):
+        if (
+            not at
+            and self._first_naming is None
+            and subject
+            and (subject[0].key in _SPEAKING or not search.own_words(subject))
+        ):
             return False
         return not self.on_topic[at]

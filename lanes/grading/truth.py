@@ -26,9 +26,15 @@ _ALSO = {
     **dict.fromkeys(word_set("nope nah untrue inaccurate wrong"), False),
 }
 """These are a value only where they end a clause that has no other word of its own."""
-_ASSENT = re.compile(r"(?i)\W*(absolutely|certainly|definitely|of course|sure|indeed)\b(?P<denied> not\b)?(?=[,.!;:]| [-—–]|—|$)")
-_DISSENT = re.compile(r"(?i)\W*((unfortunately|sadly|i'm afraid|i am afraid),? not|not at all|that('s| is) not the case)(?=[,.!;:]|$)")
-_RETRACTING = re.compile(r"(?i)\b(actually|correction|wait|maybe|depends|oops|scratch that|i meant|take that back|kidding)\b")
+_ASSENT = re.compile(
+    r"(?i)\W*(absolutely|certainly|definitely|of course|sure|indeed)\b(?P<denied> not\b)?(?=[,.!;:]| [-—–]|—|$)"
+)
+_DISSENT = re.compile(
+    r"(?i)\W*((unfortunately|sadly|i'm afraid|i am afraid),? not|not at all|that('s| is) not the case)(?=[,.!;:]|$)"
+)
+_RETRACTING = re.compile(
+    r"(?i)\b(actually|correction|wait|maybe|depends|oops|scratch that|i meant|take that back|kidding)\b"
+)
 _OPENING = word_set("whether if neither nor either")
 _HEDGING = word_set("may might could probably possibly perhaps maybe likely necessarily")
 _JOINING = word_set("if or and either neither unless all some every")
@@ -70,7 +76,11 @@ def _value(search: Search, at: int) -> bool | None:
     if term.key in _ALSO and ends and not search.is_asked(term):
         return _ALSO[term.key] if _AROUND_VALUE.issuperset(_before(search, at)) else None
     if term.key == "no":
-        return False if ends or after[0].key in ("he", "she", "it", "they", "you", "we", "there", "that", "or", "and") else None
+        return (
+            False
+            if ends or after[0].key in ("he", "she", "it", "they", "you", "we", "there", "that", "or", "and")
+            else None
+        )
     goes_on = not ends and (term.key.endswith("correct") or (term.key != "yes" and after[0].key not in GRAMMAR))
     return None if goes_on else _VALUES.get(term.key)
 
@@ -90,12 +100,12 @@ def _is_open(search: Search, at: int) -> bool:
 
 
 def _stated(search: Search) -> set[str]:
-    return {term.key for term in polarity.proposition(search)}
+    return {term.key for term in polarity.proposition(search.question.text)}
 
 
 def _restated(search: Search, terms: Sequence[Term]) -> bool | None:
     """The value that these terms give by saying the statement itself, as it is or negated."""
-    both = polarity.proposition(search), terms
+    both = polarity.proposition(search.question.text), terms
     cores = [[stem(term.key) for term in some if term.key not in _UNSAID] for some in both]
     negations = [sum(term.key in NEGATIONS for term in some) for some in both]
     is_simple = max(negations) < 2 and _JOINING.isdisjoint(term.key for term in both[0])
@@ -123,7 +133,9 @@ def _denies(search: Search, at: int) -> bool:
     return search.key(at - 1) in NEGATIONS - {"no"} and search.terms[at - 1].clause == search.terms[at].clause
 
 
-def _unless_gainsaid(search: Search, named: dict[bool, str], value: bool, words: Sequence[str], doubt: str = "") -> Pick:
+def _unless_gainsaid(
+    search: Search, named: dict[bool, str], value: bool, words: Sequence[str], doubt: str = ""
+) -> Pick:
     is_gainsaid = not doubt and polarity.gainsays(search, value)
     return Pick(named[value], words, "may be contradicted by the rest" if is_gainsaid else doubt)
 
@@ -134,15 +146,22 @@ def _implied(search: Search) -> bool | None:
     if _DISSENT.match(search.text) or (assent and assent["denied"]):
         return False
     if assent:  # before anything else, "Sure!" may only be polite
-        is_firm = assent[1].lower() in ("absolutely", "definitely") and not any(it.key in NEGATIONS | {"i", "me"} for it in search.terms)
+        is_firm = assent[1].lower() in ("absolutely", "definitely") and not any(
+            it.key in NEGATIONS | {"i", "me"} for it in search.terms
+        )
         is_spelt_out = found and found[0].says and found[0].is_whole
         return True if len(search.statements[0].terms) == len(search.terms) < 3 or is_firm or is_spelt_out else None
     restated = _restated(search, search.terms)
     if restated is not None or len(search.statements) > 2 or not found:
         return restated
-    order = [stem(it.key) for it in polarity.proposition(search) if it.key not in GRAMMAR]
+    order = [stem(it.key) for it in polarity.proposition(search.question.text) if it.key not in GRAMMAR]
     places = [order.index(stem(it.key)) for it in search.terms if stem(it.key) in order]
-    is_ordered = places == sorted(places) or not any(it.is_capitalised for it in search.asked[1:]) and "?" in search.question.text and len(places) < 3
+    is_ordered = (
+        places == sorted(places)
+        or not any(it.is_capitalised for it in search.asked[1:])
+        and "?" in search.question.text
+        and len(places) < 3
+    )
     is_simple = _JOINING.isdisjoint(_stated(search)) and is_ordered
     return found[0].says if is_simple and found[0].is_whole and not found[0].own_words else None
 
@@ -189,7 +208,9 @@ def picked(search: Search, named: dict[bool, str]) -> Pick | None:
         ((value, at),) = denied.items()
         return _unless_gainsaid(search, named, not value, [search.span(at - 1, at + 1)])
     value = _implied(search)
-    return Pick(None, (), "is not plain") if value is None else _unless_gainsaid(search, named, value, [search.text[:100]])
+    return (
+        Pick(None, (), "is not plain") if value is None else _unless_gainsaid(search, named, value, [search.text[:100]])
+    )
 
 
 def contradiction(search: Search, value: bool) -> str:

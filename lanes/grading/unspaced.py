@@ -53,7 +53,12 @@ def _names_the_topic(asked: str, clause: str) -> bool:
 
 def _gives(asked: str, clause: str, answer: str) -> bool:
     before, found, after = clause.partition(answer)
-    if not found or answer in asked or re.match(r"[.,]?\d|[和与與及やと]|[와과] ", after) or re.search(r"[和与與及やと]$|[와과] $|[-\d.,]$", before):
+    if (
+        not found
+        or answer in asked
+        or re.match(r"[.,]?\d|[和与與及やと]|[와과] ", after)
+        or re.search(r"[和与與及やと]$|[와과] $|[-\d.,]$", before)
+    ):
         return False
     before, after = _without(asked, before), _without(asked, after.lstrip(_UNITS))
     is_whole = not (before[-1:].isalnum() or after[:1].isalnum())
@@ -93,4 +98,6 @@ def _is_another(other: str, answer: str) -> bool:
         given = re.findall(r"\d+", other)
         same_unit = re.sub(r"[\d\W]", "", answer) in other
         return len(given) == len(numbers) == 1 and given != numbers and same_unit and not _NUMERALS.search(other)
-    return set(other).isdisjoint(answer) and any(re.fullmatch(f"[{it}]+", other + answer) for it in ("一-鿿", "가-힣", "ァ-ー", "ก-๛"))
+    return set(other).isdisjoint(answer) and any(
+        re.fullmatch(f"[{it}]+", other + answer) for it in ("一-鿿", "가-힣", "ァ-ー", "ก-๛")
+    )

@@ -1,0 +1,37 @@
+"""The ways in which one person's name is written: with or without titles, middle names, initials and nicknames."""
+
+import re
+from collections.abc import Sequence
+
+from lanes.grading.terms import Term
+
+_NAME = r"(?:[A-Z][\w.'-]* ){1,3}[A-Z][\w'-]+"
+_TITLED = re.compile(rf"[^,&]*\b(?:[a-z]{{4,}}|Sir|Dame|Dr\.?|President|Minister) ({_NAME})")
+_BY_TRADE = re.compile(rf"(?:\w+ ){{0,3}}(?:(?!after|under|over|former|other)[a-z]{{3,}}(?:or|er|ist|ian)) ({_NAME})")
+_DESCRIBED = re.compile(rf"({_NAME})(?:, who .*|,? (?:Jr\.?|Sr\.?|I[IV]I?))")
+_NICKNAMED = re.compile(r'([A-Z]\w+) ["“]([A-Z]\w+)["”] ([A-Z][\w\'-]+)')
+_SUFFIXES = ("jr", "sr", "i", "ii", "iii", "iv", "v", "junior", "senior")
+_LONGEST = 200
+
+
+def shorter_names(answer: str, *, asks_who: bool) -> list[str]:
+    """The name that is in an answer like "Sir Ida Berg", "Ida Berg, who led it" or "the painter Ida Berg"."""
+    if len(answer) > _LONGEST or " and " in answer:
+        return []
+    if nicknamed := _NICKNAMED.fullmatch(answer):
+        return [f"{nicknamed[1]} {nicknamed[3]}", f"{nicknamed[2]} {nicknamed[3]}"]
+    patterns = (_TITLED, _DESCRIBED) if asks_who else (_BY_TRADE,)
+    return [found[1] for pattern in patterns if (found := pattern.fullmatch(answer))]
+
+
+def is_suffix(key: str) -> bool:
+    """Which tells a father from his son."""
+    return key in _SUFFIXES
+
+
+def are_initials(given: Sequence[Term], names: Sequence[Term]) -> bool:
+    """ "I. M." of "Ida Marie". One initial would fit too many."""
+    letters = "".join(term.key for term in given)
+    return (
+        len(names) > 1 and all(term.raw.isupper() for term in given) and letters == "".join(it.key[0] for it in names)
+    )
