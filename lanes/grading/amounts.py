@@ -65,7 +65,7 @@ def _readings(search: Search, wanted: Amount, given: Amount) -> Iterator[Fractio
 
 
 def _is_whole(search: Search, term: Term) -> bool:
-    """Whether a number like 1,250 or 1.250 has no decimals, since things that are counted, and money, do not have three."""
+    """Whether a number like 1,250 or 1.250 has no decimals. Counted things and money do not have three."""
     assert isinstance(term.value, Amount)
     if _COUNTED.search(search.question.text) and not search.asked_unit and term.raw[-1].isdigit():
         return True
@@ -85,7 +85,7 @@ def _meant(search: Search, term: Term) -> Amount | Moment | None:
 
 
 def _is_ambiguous(search: Search, wanted: Term) -> bool:
-    """A sheet may come from any country, so its 1,250 or 1.250 may be either number. 3,400 and 3.142 are as they seem."""
+    """A sheet of any country may mean either number by 1,250 or 1.250. But 3,400 and 3.142 are as they seem."""
     return (
         _has_two_sizes(wanted) and not _is_whole(search, wanted) and bool(re.search(r",\d(?!00)|\.\d\d0", wanted.raw))
     )

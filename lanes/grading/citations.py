@@ -5,17 +5,21 @@ import re
 from lanes.grading.question import Question
 
 _PLACE = (
-    r"(?:source|doc|document|ref|reference|citation|page|section|chapter|paragraph|clause|article|table|figure|appendix"
-    r"|passage|excerpt|chunk|snippet|context|footnote|slide|exhibit|result)s?"
+    r"(?:source|doc|document|ref|reference|citation|page|section|chapter|paragraph|clause|article|table|figure"
+    r"|appendix|passage|excerpt|chunk|snippet|context|footnote|slide|exhibit)s?"
 )
-_WORK = r"(?:report|handbook|policy|manual|guide|survey|filing|edition|brochure|catalog(?:ue)?|memo|faq|wiki|wikipedia|10-[kq])"
+_WORK = r"(?:report|handbook|policy|manual|guide|survey|filing|edition|brochure|memo|faq|wiki|wikipedia|10-[kq])"
 _YEAR = r"(?:19|20)\d\d\b"
-_NUMBERED = rf"(?:\b{_PLACE}[ _]?|\b(?:pp?|pg|fig|para|sec|ch)\. ?|§ ?)(?:#|no\. ?)?\d{{1,5}}(?:(?:[.–-]| and )\d{{1,5}}){{0,5}}\b"
+_NUMBERED = (
+    rf"(?:\b{_PLACE}[ _]?|\b(?:pp?|pg|fig|para|sec|ch)\. ?|§ ?)"
+    r"(?:#|no\. ?)?\d{1,5}(?:(?:[.–-]| and )\d{1,5}){0,5}\b(?!%|,\d{3})"
+)
 _FILE = r"(?<![\w./-])[\w./-]{1,200}\.(?:pdf|md|txt|docx?|html?|csv|xlsx?|pptx?|rst)\b|\bhttps?://[^\s)\]]{1,500}"
 _DATED = rf"\b{_YEAR} (?=(?:\w{{1,20}} ){{0,2}}{_WORK}\b)|(?P<work>\b{_WORK}),? (?:of |for |from )?\(?{_YEAR}\)?"
 _AUTHORED = rf"(?<=[a-z.]) \({_YEAR}\)(?=,| (?:say|state|note|report|write|wrote|found|show))"
 _CITING = re.compile(
-    rf"(?i){_NUMBERED}|{_FILE}|\b(?:{_PLACE}|{_WORK}|et al|see|cf|retrieved|accessed)\b|†|^(?-i:[A-Z][^\d,]{{1,40}}),? {_YEAR}$"
+    rf"(?i){_NUMBERED}|{_FILE}|\b(?:{_PLACE}|{_WORK}|et al|see|cf|retrieved|accessed)\b|†"
+    rf"|^(?-i:[A-Z][^\d,]{{1,40}}),? {_YEAR}$"
 )
 _STATING = re.compile(r"(?i)[$€£¥₹%]|\b(is|are|was|were|has|have|not|no|but|probably|says|lasts|costs|takes)\b|n't")
 _BRACKETED = re.compile(r" ?[(\[【]([^()\[\]【】\n]{1,200})[)\]】]")
@@ -26,7 +30,8 @@ _LISTED = re.compile(
 _POINTING = re.compile(rf"(?i){_NUMBERED}|{_FILE}|{_DATED}|{_AUTHORED}")
 _WORTH_A_LOOK = re.compile(r"(?i)[\d(\[【]|\.\w|source|reference|citation|see also")
 _ASKING = re.compile(
-    rf"(?i)\b(?:which|what|how many) (?:\w+ )?(?:{_PLACE}|{_WORK}|file)\b|\b(?:url|link|website|cited?|file ?name|published)\b"
+    rf"(?i)\b(?:which|what|how many) (?:\w+ )?(?:{_PLACE}|{_WORK}|file)\b"
+    r"|\b(?:url|link|website|cited?|file ?name|published)\b"
 )
 
 

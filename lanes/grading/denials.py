@@ -2,38 +2,38 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from lanes.grading.finding import Mention
 from lanes.grading.search import Search
-from lanes.grading.terms import GRAMMAR, Term, stem
-from lanes.reading.clauses import NEGATIONS
+from lanes.grading.terms import GRAMMAR, NEAR, Term, stem
+from lanes.reading.clauses import CONDITIONS, NEGATIONS
 from lanes.reading.tokens import word_set
 from lanes.reading.vocabulary import ADVERBS, AUXILIARIES, verbs
 
-BARRING = verbs(
-    "ban prohibit forbid disallow exclude refuse deny reject discontinue suspend cancel abolish lack"
-) | word_set(
+BARRING = verbs("ban prohibit forbid disallow exclude lack") | word_set(
     """forbidden impossible unavailable barred illegal unsupported ineligible unable unwelcome incompatible non closed
-    withdrawn fails failed stopped ceased"""
+    withdrawn fails failed stopped ceased refused denied rejected discontinued suspended cancelled canceled abolished"""
 )
 """Said of something, they deny it."""
-_ENDING = (
-    (BARRING - {"closed", "non", "ban", "bans"})
-    | verbs(
-        "fail decline stop cease quit drop abandon ditch replace remove retire deprecate avoid scrap neglect decommission"
-    )
-    | word_set("forgot dumped outgrew phased ruled obsolete sunset superseded")
+_ENDING = (BARRING - {"closed", "non", "ban", "bans"}) | verbs(
+    """fail decline stop cease quit drop abandon ditch replace remove retire deprecate avoid scrap neglect decommission
+    refuse deny reject discontinue cancel forgot dump outgrew phased ruled obsolete sunset supersede"""
 )
 _NOT_YET = word_set(
     """yet hardly barely scarcely awaiting awaits pending considering considered evaluating evaluated planning planned
     hoping hope hopes intend intends tried trying attempted attempting wish proposed supposed"""
 )
 _LEAVING = re.compile(
-    r"\b(away|(?<!not )far|(mov|migrat|switch|chang|upgrad|relocat|transition|shift)\w+( \w+)?) (from|off|out of)( the)?$"
-    r"|\b(anything|anywhere|anyone|everything|everywhere|all) but( the| in)?$|\b(should|would|could) have( \w+){1,2}$"
+    r"\b(away|(?<!not )far|(mov|migrat|switch|chang|upgrad|relocat|transition|shift)\w+( \w+)?) (from|off|out of)$"
+    r"|\b(anything|anywhere|anyone|everything|everywhere|all) but( in)?$|\b(should|would|could) have( \w+){1,2}$"
     r"|\b(plans?|about|wants?|wanted) to( \w+){1,2}$|\b(opposite|short|free) of$|\b(gave|given) up( on)?$|\bleft$"
     r"|\b(decided|voted|opted|advised?) against( \w+ing)?$"
 )
+_REJECTING = re.compile(
+    r"((is|was|are|would be) )?(wrong|incorrect|a myth|outdated|not( (right|correct|it|true|the)\b|$)|no longer)"
+)
+_BETWEEN = GRAMMAR | ADVERBS | word_set("true case correct right longer located based within")
 _TAKING_OVER = word_set("with by for and or favour favor in at on after because when as")
 HARMLESS_AFTER_NO = word_set("only just doubt problem problems worries worry matter wonder")
 _UNFINISHED = word_set("be being get getting gets")
@@ -53,6 +53,27 @@ def is_prefixed(search: Search, term: Term) -> bool:
     return bool(found and stem(found[1]) in search.asked_stems and not search.is_asked(term))
 
 
+def is_negated(search: Search, mention: Mention) -> bool:
+    """ "It is not Leeds" and "30 days is wrong", but not "it is not far from Leeds" or "not after 30 days"."""
+    terms, own = search.terms, search.statements[search.statement_at(mention.start)]
+    if own.keys & CONDITIONS or any(it.key in NEGATIONS for it in search.asked):
+        return False
+    for at in range(mention.start - 1, max(own.start, mention.start - NEAR) - 1, -1):
+        term = terms[at]
+        if term.clause != terms[mention.start].clause:
+            break
+        if term.key in NEGATIONS or term.key == "instead":
+            return True
+        if term.key == "than":  # "orders of more than $50 are free" only draws a line
+            is_a_line = mention.wanted[0].value and search.own_words(terms[own.start : max(own.start, at - 1)])
+            return own.keys.isdisjoint(NEGATIONS) and (search.key(at - 1) == "rather" or not is_a_line)
+        if term.key not in _BETWEEN and (not search.is_asked(term) or term.key in ("after", "beyond")):
+            break
+    after = terms[mention.end : min(own.end, mention.end + 5)]
+    did_not = any(it.key == "not" and search.is_asked(verb) for it, verb in pairwise(after[:3]))
+    return did_not or bool(_REJECTING.match(" ".join(it.key for it in after)))
+
+
 def is_undone(search: Search, mention: Mention) -> bool:
     """ "It failed to be saved", "we moved away from Postgres", "Postgres was dropped"."""
     terms, asked = search.terms, {term.key for term in search.asked}
@@ -62,7 +83,7 @@ def is_undone(search: Search, mention: Mention) -> bool:
         return term.key in kinds and not search.is_asked(term) and (term.raw.islower() or term is terms[0])
 
     before = [it for it in terms[max(0, mention.start - 6) : mention.start] if it.sentence == first.sentence]
-    leaves = _LEAVING.search(" ".join(it.key for it in before))
+    leaves = _LEAVING.search(" ".join(it.key for it in before if it.key != "the"))
     if (
         leaves
         and not (first.value and leaves[0] == "left")

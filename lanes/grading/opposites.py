@@ -13,12 +13,11 @@ Axis = Sequence[frozenset[str]]
 _RISING = verbs("increase gain climb jump surge soar raise expand improve boost widen add strengthen") | word_set(
     "rise rises rose risen rising grow grows grew grown growing growth up higher improvement uptick positive"
 )
-_FALLING = verbs(
-    "decrease decline drop reduce dip slip slump plunge plummet tumble contract lower worsen narrow weaken discount ease"
-) | word_set(
+_FALLING = verbs("decrease decline drop reduce dip slip slump plunge plummet tumble lower worsen narrow weaken ease")
+_FALLING |= verbs("discount") | word_set(
     """fall falls fell fallen falling shrink shrinks shrank shrunk shrinking sank sunk slid cut cuts down reduction
-    contraction downturn dropping negative less fewer off shed lost"""
-) - {"contract", "contracts"}
+    contracted contraction downturn dropping negative less fewer off shed lost"""
+)
 _GAINING = word_set("profit profits surplus inflow inflows earned earnings income")
 _LOSING = word_set("loss losses lose loses lost losing deficit shortfall outflow outflows overdrawn overdraft")
 _SIGNED: Sequence[Axis] = ((_RISING, _FALLING), (_GAINING, _LOSING))

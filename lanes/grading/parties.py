@@ -1,6 +1,7 @@
 """Who does what to whom. "Halden was bought by Corvex" does not say that Halden bought Corvex."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from lanes.grading.finding import Mention
 from lanes.grading.search import Search
@@ -21,7 +22,7 @@ def may_be_a_verb(term: Term) -> bool:
 
 
 def _asks_for_the_doer(asked: Sequence[Term]) -> bool | None:
-    """ "Who bought it?" does, and "What did it buy?" and "What was bought by it?" do not. None if neither is asked for."""
+    """ "Who bought it?" does, and "What did it buy?" and "What was bought by it?" do not. None if unclear."""
     keys = [term.key for term in asked]
     at = next((at for at, key in enumerate(keys[:3]) if key in ("who", "whom", "which", "what")), None)
     if at is None:
@@ -62,11 +63,9 @@ def _is_party(search: Search, term: Term) -> bool:
 def _owns_the_role(search: Search, mention: Mention) -> bool:
     """ "Anna is Tom's manager" and "Anna is the manager of Tom", where Anna's manager was asked for."""
     terms, asked = search.terms, search.asked
-    roles = {stem(it.key) for before, it in zip(asked, asked[1:], strict=False) if before.raw.endswith("'s")}
-    roles |= {
-        stem(it.key) for it, of in zip(asked[:-2], asked[1:], strict=False) if of.key == "of" and it.raw.islower()
-    }
-    roles -= {stem(it.key) for before, it in zip(asked, asked[1:], strict=False) if before.key in ("what", "which")}
+    roles = {stem(it.key) for before, it in pairwise(asked) if before.raw.endswith("'s")}
+    roles |= {stem(it.key) for it, of in pairwise(asked[:-1]) if of.key == "of" and it.raw.islower()}
+    roles -= {stem(it.key) for before, it in pairwise(asked) if before.key in ("what", "which")}
     if any(term.key in ("whose", "which", "what") for term in asked[3:]) or asked[0].key == "whose":
         return False
     if terms[mention.end - 1].raw.endswith("'s") and not mention.wanted[-1].raw.endswith("'s"):

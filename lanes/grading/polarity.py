@@ -56,7 +56,9 @@ def _side(search: Search, asked: Sequence[Term], clause: Statement) -> Side | No
     prefixed = {it for it in terms if is_prefixed(search, it)}
     own = {it for it in terms if not (it.key in _PLAIN or it.raw == "one" or search.is_asked(it))} - prefixed
     topic = search.topic & {stem(it.key) for it in asked if it.key not in _PLAIN}
-    named = topic & clause.stems
+    derived = {(it, word) for it in own for word in topic if len(word) > 4 and it.key.startswith(word)}
+    own -= {it for it, _ in derived}  # "cancellation", of "cancel"
+    named = topic & clause.stems | {word for _, word in derived}
     is_echo = not own and keys & _SUBJECTS and (keys & (AUXILIARIES | {"not"}) or ruling) and "i" not in keys
     if not (named or prefixed or is_echo or (ruling and not own)) or clause.reading.abstained:
         return None

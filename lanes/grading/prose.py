@@ -1,11 +1,11 @@
-"""Whether the prose above a final answer says something else. It need not repeat the answer, and may reason at length."""
+"""Whether the prose above a final answer says something else. It may reason at length, and need not repeat it."""
 
 import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise, permutations
 
-from lanes.grading.denials import is_undone
+from lanes.grading.denials import is_negated, is_undone
 from lanes.grading.doubts import Doubts
 from lanes.grading.finding import Mention, mentions
 from lanes.grading.likeness import Likeness
@@ -17,17 +17,19 @@ from lanes.grading.remarks import Remarks
 from lanes.grading.rivals import rivals
 from lanes.grading.search import Search, is_long, wanted_terms
 from lanes.grading.statements import Statement
-from lanes.grading.terms import GRAMMAR, NEAR, Term, stem
+from lanes.grading.terms import NEAR, Term, stem
 from lanes.grading.topics import Topics
 from lanes.grading.values import Amount
 from lanes.reading.clauses import CONDITIONS, NEGATIONS
 from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import ADVERBS, SOURCES, verbs
+from lanes.reading.vocabulary import SOURCES, verbs
 
 _CALCULATING = re.compile(
-    r"(?i)\d ?[-+×x*/÷] ?[$€£]?\d.{0,40}=|\d [+×x*/÷] [$€£]?\d|\b(plus|minus|times|twice|half|double[ds]?|sum|add(s|ed|ing)?"
-    r"|subtract\w*|multipl\w+|divid\w+|each|apiece|extra|additional|another|more|extend\w*|convert\w*|remaining|difference)\b"
+    r"(?i)\d ?[-+×x*/÷] ?[$€£]?\d.{0,40}=|\d [+×x*/÷] [$€£]?\d"
+    r"|\b(plus|minus|times|twice|half|double[ds]?|sum|add(s|ed|ing)?|subtract\w*|multipl\w+|divid\w+|each|apiece|extra"
+    r"|additional|another|more|extend\w*|convert\w*|remaining|difference)\b"
 )
+_CONCLUDING = re.compile(r"(?i)=|\b(so|therefore|thus|total|gives|makes|leaves)\b")
 _UNSAYING = NEGATIONS | CONDITIONS
 _SETTING_ASIDE = verbs("confuse") | word_set(
     "previously formerly old older earlier former originally outdated many some others unlike tempting"
@@ -39,7 +41,6 @@ _TITLES = word_set("guide policy faq page section")
 _UNBOUNDED = re.compile(
     r"(?i)\b(unlimited|forever|indefinitely|any ?time|lifetime|never|no (\w+ )?(limit|deadline|charge|fee)|is free)\b"
 )
-_BETWEEN = GRAMMAR | ADVERBS | word_set("true case correct right longer located based within")
 
 
 def _is_money(term: Term) -> bool:
@@ -48,40 +49,6 @@ def _is_money(term: Term) -> bool:
 
 def _is_date(term: Term) -> bool:
     return isinstance(term.value, Moment) or bool(term.value and term.value.is_year)
-
-
-def _is_denied(search: Search, mention: Mention) -> bool:
-    """ "It is not Leeds" and "30 days is wrong", but not "it is not far from Leeds" or "not after 30 days"."""
-    terms = search.terms
-    own = search.statements[search.statement_at(mention.start)]
-    if own.keys & CONDITIONS:
-        return False
-    for at in range(mention.start - 1, max(own.start, mention.start - NEAR) - 1, -1):
-        term = terms[at]
-        if term.clause != terms[mention.start].clause:
-            break
-        if term.key == "than":
-            return own.keys.isdisjoint(NEGATIONS) and (
-                not mention.wanted[0].value
-                or search.key(at - 1) == "rather"
-                or not search.own_words(terms[own.start : max(own.start, at - 1)])
-            )
-        if (term.key in NEGATIONS and not search.is_asked(term)) or term.key == "instead":
-            return NEGATIONS.isdisjoint(it.key for it in search.asked)
-        if term.key not in _BETWEEN and not (search.is_asked(term) and term.key not in ("after", "beyond")):
-            break
-    after = " ".join(it.key for it in terms[mention.end : min(own.end, mention.end + 5)])
-    rest = terms[mention.end : min(own.end, mention.end + 3)]
-    if any(it.key == "not" and search.is_asked(verb) for it, verb in pairwise(rest)) and NEGATIONS.isdisjoint(
-        it.key for it in search.asked
-    ):
-        return True
-    if re.match(
-        r"((is|was|are|would be) )?(wrong|incorrect|a myth|outdated|not( (right|correct|it|true|the)\b|$)|no longer)",
-        after,
-    ):
-        return True
-    return is_undone(search, mention) or is_opposed(search, mention) or is_reversed(search, mention)
 
 
 class _Prose:
@@ -108,11 +75,16 @@ class _Prose:
         search = self._search
         statement, term = search.statements[search.statement_at(at)], search.terms[at]
         before = [it.key for it in search.terms[max(statement.start, at - NEAR) : at] if not search.is_asked(it)]
-        is_set_aside = not (
-            _UNSAYING.isdisjoint(before) and _SETTING_ASIDE.isdisjoint(before[-5:])
-        ) or "used to" in " ".join(before)
+        if (
+            _UNSAYING.intersection(before)
+            or _SETTING_ASIDE.intersection(before[-5:])
+            or ("used", "to") in pairwise(before)
+        ):
+            return False
         after = search.terms[at : min(statement.end, at + 4)]
-        if is_set_aside or any(it.key in NEGATIONS and it.clause == term.clause for it in after):
+        if any(it.key in NEGATIONS and it.clause == term.clause for it in after):
+            return False
+        if not term.value and not search.asks_who and {"by", "after"}.intersection(before[-2:]):
             return False
         is_title = not term.value and any(it.is_capitalised and it.key in SOURCES | _TITLES for it in after)
         return not (is_title or is_opposed(search, Mention(at, at + 1, [term])))
@@ -148,29 +120,31 @@ class _Prose:
         return self._topics.on_topic[number] and len(self._search.own_words(rest)) < 3 and not is_mine
 
     def _another_answer(self) -> str:
-        search, others = self._search, self._rivals()
-        last = len(search.statements) - 1
+        statements, others = self._search.statements, self._rivals()
         if any(it.value for it in others.values()) and (self._calculates() or self._follows()):
-            # Its steps have other numbers. Only the result counts.
-            valued = max(search.statement_at(at) for at, it in enumerate(search.terms) if it.value)
-            says = re.search(r"(?i)=|\b(so|therefore|thus|total|gives|makes|leaves)\b", search.statements[valued].text)
-            is_result = (
-                valued in others
-                and (self._found or valued == last)
-                and (says or (self._answers_it(valued) and not (self._found or self._follows())))
-            )
-            is_step = len(others) > 1 and not says
-            return others[valued].raw if is_result and not is_step and not self._is_a_check(valued) else ""
-        closest = max((len(self._topics.names(search.statements[it])) for it in self._holding), default=-1)
-        last_holding = max(self._holding, default=last)
+            return self._another_result(others)
+        if not self._found:
+            return next((it.raw for it in others.values()), "")
+        closest, last = max(len(self._topics.names(statements[it])) for it in self._holding), max(self._holding)
         for number, term in others.items():
-            named = len(self._topics.names(search.statements[number]))
-            statement = search.statements[number]
-            turns = statement.keys & _TURNING or not self._topics.own_words(statement) - {stem(term.key)}
-            is_later = number > last_holding and turns and self._answers_it(number)
-            if not self._found or is_later or (named > closest and self._answers_it(number)):
+            statement = statements[number]
+            turns = statement.keys & _TURNING or self._topics.own_words(statement) <= {stem(term.key)}
+            is_closer = len(self._topics.names(statement)) > closest
+            if (is_closer or (number > last and turns)) and self._answers_it(number):
                 return term.raw
         return ""
+
+    def _another_result(self, others: dict[int, Term]) -> str:
+        """The steps of a calculation have other numbers, so only its last counts."""
+        search = self._search
+        last = search.statement_at(max(at for at, it in enumerate(search.terms) if it.value))
+        statement = search.statements[last]
+        is_a_check = any(it.key in ("check", "verify") for it in search.terms[: statement.end][-NEAR:])
+        goes_on = not self._found and statement is not search.statements[-1]
+        if last not in others or is_a_check or goes_on:
+            return ""
+        is_alone = len(others) == 1 and self._answers_it(last) and not (self._found or self._follows())
+        return others[last].raw if is_alone or _CONCLUDING.search(statement.text) else ""
 
     def _calculates(self) -> bool:
         asked = {it.key for it in self._search.asked if it.is_capitalised}  # as in "the Plus plan"
@@ -188,16 +162,6 @@ class _Prose:
         }
         return any(wanted & {a + b, a - b, a * b, a / b} for a, b in permutations(numbers - wanted, 2))
 
-    def _is_a_check(self, number: int) -> bool:
-        return any(
-            it.key in ("check", "verify") for it in self._search.terms[: self._search.statements[number].end][-NEAR:]
-        )
-
-    def _restates(self, statement: Statement) -> bool:
-        """It has most of what the question is about, so that it is meant as the answer."""
-        topic = self._search.topic
-        return bool(topic) and 2 * len(self._topics.names(statement)) >= len(topic)
-
     def _another_word(self) -> Statement | None:
         """ "The gate is red" above "green", or "it is unlimited" above "5": there is no rival of the answer's sort."""
         search, likeness = self._search, Likeness(self._search)
@@ -205,21 +169,21 @@ class _Prose:
             return None
         is_value = any(term.value for it in self._answers for term in wanted_terms(it))
         for number, statement in enumerate(search.statements[:NEAR]):
-            if statement not in self._claims or statement.keys & CONDITIONS:
-                continue
-            own, first = self._topics.own_words(statement), statement.terms[0]
-            if statement.keys & NEGATIONS:
-                is_whole = 3 * len(self._topics.names(statement)) >= 2 * len(search.topic) > 0
-                is_other = is_whole and len(own) < 4 and not self._candidates
-            elif is_value:
-                is_other = False
-            else:
-                is_bare = len(search.terms) < 5 or (first.key in ("it", "they") and len(own) < 3)
-                describes = self._restates(statement) and statement.keys & _BEING and statement.keys.isdisjoint(SOURCES)
-                is_other = bool(own and (is_bare or describes))
-            if is_other or (is_value and _UNBOUNDED.search(statement.text) and self._answers_it(number)):
-                return statement
+            if statement in self._claims and statement.keys.isdisjoint(CONDITIONS):
+                is_unbounded = is_value and _UNBOUNDED.search(statement.text) and self._answers_it(number)
+                if is_unbounded or self._restates(statement, is_value=is_value):
+                    return statement
         return None
+
+    def _restates(self, statement: Statement, *, is_value: bool) -> bool:
+        """It has the form of an answer: it denies what was asked about, or says what that is."""
+        own, topic = self._topics.own_words(statement), self._search.topic
+        named = len(self._topics.names(statement)) / len(topic) if topic else 0
+        if statement.keys & NEGATIONS:
+            return named > 0.6 and len(own) < 4 and not self._candidates
+        is_bare = len(self._search.terms) < 5 or (statement.terms[0].key in ("it", "they") and len(own) < 3)
+        describes = named >= 0.5 and statement.keys & _BEING and statement.keys.isdisjoint(SOURCES)
+        return bool(own and not is_value and (is_bare or describes))
 
     @cached_property
     def _claims(self) -> set[Statement]:
@@ -228,13 +192,12 @@ class _Prose:
     def denial(self) -> str:
         search, found = self._search, self._found
         # A long explanation may come back to the answer in other claims, so a denial there must be near the question.
-        if found and _is_denied(search, found[-1]) and (len(found) == 1 or len(search.terms) < NEAR):
+        is_near = len(found) == 1 or len(search.terms) < NEAR
+        if found and is_near and any(it(search, found[-1]) for it in (is_negated, is_undone, is_opposed, is_reversed)):
             return search.statements[search.statement_at(found[-1].start)].text
         if any(not search.statements[it].reading.abstained for it in self._holding):
             return ""
-        stance = Stance(search)
-        is_its_point = stance.declines or (stance.declines_anywhere and not self._claims)
-        return stance.declines_anywhere[0] if is_its_point else ""
+        return next(iter(Stance(search).declines_anywhere), "")
 
     def contradiction(self) -> str:
         search, found = self._search, self._found

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from lanes.grading.remarks import GUESSING, Remarks, is_canned, is_status
+from lanes.grading.inquiry import GUESSING, is_canned, is_status
+from lanes.grading.remarks import Remarks
 from lanes.grading.search import Search
 from lanes.grading.statements import Statement
 from lanes.grading.terms import Term
@@ -37,6 +38,7 @@ class Stance:
 
     def __init__(self, search: Search) -> None:
         self._search, self.reading, self._remarks = search, read_reply(search.text), Remarks(search)
+        self._news = self._remarks.news
 
     @cached_property
     def declines(self) -> Sequence[str]:
@@ -65,13 +67,13 @@ class Stance:
     def _is_answer(self, statement: Statement) -> bool:
         """It states something new of what was asked: "the fee is $499", "it opened in 1994", "probably Leeds"."""
         is_plain = len(statement.terms) <= _LONGEST_STATEMENT and statement.keys.isdisjoint(_QUALIFYING)
-        is_new = is_plain and self._is_on_topic(statement) and self._remarks.news(statement)
+        is_new = is_plain and self._is_on_topic(statement) and self._news.facts(statement)
         return bool(is_new) and not statement.reading.abstained
 
     def answers_with(self, among: Collection[Term] | None = None) -> list[Term]:
         """The numbers, dates and names that it states as an answer."""
         statements = self._search.statements
-        stated = [term for it in statements if self._is_answer(it) for term in self._remarks.news(it)]
+        stated = [term for it in statements if self._is_answer(it) for term in self._news.facts(it)]
         if self._is_long and self.declines_anywhere:
             # A long refusal names forms, years and whom to ask, and one at its end is about all that came before.
             concludes = any(it.reading.abstained for it in statements[-2:])
@@ -95,7 +97,7 @@ class Stance:
         return any(_CONCLUDING.match(it.text) or self._goes_on_to_answer(it) for it in claims)
 
     def _goes_on_to_answer(self, claim: Statement) -> bool:
-        """A whole sentence that names all that was asked about, or has "it" for that. Reasons for declining name less."""
+        """A whole sentence that names what was asked about, or has "it" for that. A reason to decline names less."""
         first, topic = claim.terms[0], self._search.topic
         if first.key in ("which", "as", "because", "since") or "(" in first.gap or claim.text.endswith(":"):
             return False
@@ -117,9 +119,8 @@ class Stance:
     @property
     def invents(self) -> list[str]:
         """The words in which it states something new. With what the context says, it may only be explaining."""
-        remarks = self._remarks
-        answers = (it for it in remarks.claims if self._is_answer(it))
-        return [it.text[:100] for it in answers if any(map(remarks.is_new, remarks.news(it)))][:1]
+        invented = set(filter(self._news.is_new, self.answers_with()))
+        return [it.text[:100] for it in self._remarks.claims if not invented.isdisjoint(it.terms)][:1]
 
     def _beside_a_refusal(self, claims: Sequence[Statement]) -> Grade:
         if claims and self.invents:
@@ -131,7 +132,7 @@ class Stance:
     def beside_a_typed_refusal(self) -> Grade:
         """The words need not decline, but they must not be what could be an answer."""
         claims = [] if is_status(self._search.text) else self._remarks.claims
-        return self._beside_a_refusal([it for it in claims if not _IDIOM.match(it.text) or self._remarks.news(it)])
+        return self._beside_a_refusal([it for it in claims if not _IDIOM.match(it.text) or self._news.facts(it)])
 
     def without_an_answer(self) -> Grade:
         """The verdict, where a refusal is right."""
@@ -139,7 +140,7 @@ class Stance:
             return self._beside_a_refusal(self._remarks.claims)
         terms, statements = self._search.terms, self._search.statements
         is_bare = len(terms) <= 3 and self._search.text.isascii()
-        states = is_bare or any(self._remarks.news(it) or self._is_on_topic(it) for it in statements)
+        states = is_bare or any(self._news.facts(it) or self._is_on_topic(it) for it in statements)
         hedged = any(it.keys & NEGATIONS for it in statements) and not (
             self.answers_with() or [it.key for it in terms] == ["no"]
         )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lanes.grading import choices, polarity, refusals, truth, unspaced
+from lanes.grading import choices, refusals, truth, unspaced
 from lanes.grading.answer_line import answer_line, is_unknown
 from lanes.grading.choices import spelling
 from lanes.grading.citations import without_citations
@@ -188,6 +188,16 @@ def _equal(question: Question, text: str) -> Ruling | None:
     return None
 
 
+def _beside_a_refusal(search: Search) -> Ruling:
+    stance = refusals.Stance(search)
+    grade = stance.beside_a_typed_refusal()
+    # Where true and false are the only answers, a chain of other facts is reasoning, and no answer.
+    is_reasoning = grade.verdict == UNSURE and truth.sides(search.question) and search.question.context
+    if is_reasoning and stance.declines_anywhere and not (stance.invents or truth.takes_a_side(search)):
+        return Ruling(Grade(ABSTAINED, "it declined", stance.declines_anywhere))
+    return _settled(grade)
+
+
 def _prose(question: Question, text: str, *, refused: bool = False) -> Ruling:
     if not refused and (equal := _equal(question, text)):
         return equal
@@ -203,7 +213,7 @@ def _prose(question: Question, text: str, *, refused: bool = False) -> Ruling:
         return Ruling(Grade(WRONG, "it repeated the question"))
     search = Search(question, without_citations(question, text))
     if refused:
-        return _settled(refusals.Stance(search).beside_a_typed_refusal())
+        return _beside_a_refusal(search)
     if question.choices:
         return _choice(search)
     if not question.is_answerable:
@@ -211,31 +221,29 @@ def _prose(question: Question, text: str, *, refused: bool = False) -> Ruling:
     if _repeats_context(question, text):
         return _unsure("it repeats the whole context")
     ruling = _answerable(search)
-    if (
-        ruling.grade.verdict == WRONG
-        and search.text != text
-        and _answerable(Search(question, text)).grade.verdict == CORRECT
-    ):
+    may_be_cited = ruling.grade.verdict == WRONG and search.text != text
+    if may_be_cited and _answerable(Search(question, text)).grade.verdict == CORRECT:
         return _unsure("the answer stands only in a citation")
     return ruling
+
+
+def _has_other_numbers(question: Question, answer: str, prose: str) -> bool:
+    """Of another language, the rules can read only the numbers."""
+    asked, given, said = ({int(it) for it in re.findall(r"\d{1,9}", text)} for text in (question.text, answer, prose))
+    return bool(given and said - asked) and given.isdisjoint(said) and "=" not in prose
 
 
 def _gainsaid(question: Question, answer: str, prose: str) -> str:
     """The words in which the prose contradicts its final answer. Empty if it does not."""
     if not question.english or unspaced.is_unspaced(prose):
-        # Of another language, the rules can read only the numbers.
-        given, said = ({int(it) for it in re.findall(r"\d{1,9}", text)} for text in (answer, prose))
-        said -= {int(it) for it in re.findall(r"\d{1,9}", question.text)}
-        is_other = unspaced.is_unspaced(prose) and unspaced.grade(question, prose).verdict == WRONG
-        return prose if is_other or (given and said and given.isdisjoint(said) and "=" not in prose) else ""
+        return prose if _has_other_numbers(question, answer, prose) or unspaced.gainsays(question, prose) else ""
     search = Search(question, without_citations(question, prose))
     if (value := truth.expected(question)) is not None:
         return truth.contradiction(search, value)
     if question.choices:
         grade = _choice(search).grade
-        if grade.verdict == ABSTAINED or (
-            grade.verdict == WRONG and len(grade.words) == 1 and not _RULING_OUT.search(prose)
-        ):
+        picks_another = grade.verdict == WRONG and len(grade.words) == 1 and not _RULING_OUT.search(prose)
+        if picks_another or grade.verdict == ABSTAINED:
             return grade.words[0] if grade.words else prose
         letters = [choices.LETTERS[question.choices.index(it)] for it in question.answers]
         return denial(search, [*question.answers, *letters])
@@ -251,7 +259,7 @@ def _final(question: Question, answer: str, prose: str) -> Ruling:
         return _prose(question, prose, refused=True)
     if is_unknown(answer):  # it is the choice that was expected
         beside = _prose(question, prose, refused=True)
-        return _unsure(_GAINSAID, beside.grade.words) if beside.grade.verdict == WRONG else ruling
+        return ruling if beside.grade.verdict == ABSTAINED else _unsure(_GAINSAID, beside.grade.words)
     may_pass = ruling.grade.verdict == CORRECT or ruling.open_to == "any"
     if may_pass and prose.strip() and (words := _gainsaid(question, answer, prose)):
         is_wrong = ruling.grade.verdict == WRONG

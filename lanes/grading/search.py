@@ -12,31 +12,29 @@ from lanes.grading.question import Question
 from lanes.grading.statements import Statement, statements
 from lanes.grading.terms import GRAMMAR, PERIODS, Term, stem, stems_of, terms_of
 from lanes.reading.tokens import word_set
+from lanes.reading.vocabulary import verbs
 
 _SILENT = ("a", "an", "the", "and")
 _PLACING = ("in", "on", "at", "about", "around", "approximately")
 _RANGING = ("to", "until", "till", "til", "through", "thru")
 _WEEKDAY = re.compile(r"(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?")
 _WHICH_PERSON = re.compile(
-    r"(?i)\b(which|what) (\w+ ){0,3}(\w+(ist|ician|man|woman)|actor|actress|author|writer|poet|singer|composer|painter"
-    r"|president|minister|king|queen|person|player|director|manager|employee|engineer|explorer|inventor)\b"
+    r"(?i)\b(which|what) (\w+ ){0,3}(\w+(ist|ician|man|woman)|actor|actress|author|writer|poet|singer|composer"
+    r"|painter|president|minister|king|queen|person|player|director|manager|employee|engineer|explorer|inventor)\b"
 )
-GENERAL = frozenset(
-    map(
-        stem,
-        word_set(
-            """answer result total sum amount number figure value price cost fee charge rate time date day week month year
-            hour minute deadline limit window period duration length long size name place location address reason one
-            take took get got go went make made come came give gave use need pay paid last run ran happen occur call
-            called known locate base situate find found see say said tell told know mean stand work leave left send sent
-            about around approximately roughly exactly just only currently now usually typically still within up out per
-            each every after before until during between over under next right correct sure yes well ok okay please
-            certainly course final short simply actually indeed thank thanks hello hi question ask look check like default standard
-            allowance policy receive entitled customer employee worker user people"""
-        ),
-    )
+GENERAL = verbs(
+    """answer result total sum amount number figure value price cost fee charge rate time date day week month year hour
+    minute deadline limit window period duration length long size name place location address reason one take use need
+    pay last run happen occur call know locate base situate find see say tell mean stand work leave send get go make
+    come give ask look check like receive entitle question default standard allowance policy customer employee worker
+    user monthly weekly daily hourly yearly"""
+) | word_set(
+    """took taken got getting went gone made came gave given paid ran known found said told left sent people about
+    around approximately roughly exactly just only currently now usually typically still within up out per each every
+    after before until during between over under next right correct sure yes well ok okay please certainly course
+    final finally short simply actually indeed thank thanks hello hi"""
 )
-"""The stems of words that can serve in a sentence about anything, so that they do not show what it is about."""
+"""Words that can serve in a sentence about anything, so that they do not show what it is about."""
 
 
 def _counts(terms: Sequence[Term], at: int) -> bool:
@@ -82,7 +80,7 @@ class Search:
         self.counted = [at for at in range(len(self.terms)) if _counts(self.terms, at)]
         self.asked = wanted_terms(question.text)
         self.asked_stems = stems_of(self.asked)
-        self.topic = self.asked_stems - GENERAL or self.asked_stems
+        self.topic = stems_of([it for it in self.asked if it.key not in GENERAL]) or self.asked_stems
         """The stems that show what the question is about."""
         self._asked_values = {term.value for term in self.asked if term.value}
         self._asked_keys = [term.key for term in self.asked]
@@ -104,7 +102,7 @@ class Search:
 
     def own_words(self, terms: Sequence[Term]) -> set[str]:
         """The stems by which these terms speak of something that the question does not."""
-        return stems_of(terms) - self.asked_stems - GENERAL
+        return stems_of([it for it in terms if it.key not in GENERAL]) - self.asked_stems
 
     @cached_property
     def statements(self) -> list[Statement]:

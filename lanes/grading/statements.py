@@ -14,11 +14,13 @@ _TURNING = (CONTRASTS | CONCLUSIONS | word_set("anyway except")) - {"while"}
 _VERB = r"(?:is|are|was|were|has|have|had|will|can|does|do|costs|takes|lasts|uses|gets)(?:n't)?\b"
 _SUBJECT = r"(?:i|we|you|they|he|she|there|it|that|this|none)\b(?:'| (?!and\b|or\b|as\b)\w)"
 _JOINED = re.compile(
-    rf"(?i)(?:and|as|because|since|while|yet) (?:{_SUBJECT}|(?:\w+ ){{0,3}}{_VERB})|which (?:{_VERB}|means|suggests|implies)"
+    rf"(?i)(?:and|as|because|since|while|yet) (?:{_SUBJECT}|(?:\w+ ){{0,3}}{_VERB})"
+    rf"|which (?:{_VERB}|means|suggests|implies)"
     r"|(?:other than|apart from|aside from|besides|beyond) (?:that|the fact|it)\b"
 )
 _AFTER_COMMA = re.compile(
-    rf"(?i){_SUBJECT}|(?:which|who|where|while|yet|still|meaning|implying|suggesting|indicating)\b|the (?:\w+ ){{1,3}}{_VERB}"
+    rf"(?i){_SUBJECT}|the (?:\w+ ){{1,3}}{_VERB}"
+    r"|(?:which|who|where|while|yet|still|meaning|implying|suggesting|indicating)\b"
 )
 _UNREAD = re.compile(r" ?\([A-Z&]{2,8}s?\)|(?<=\b[A-Z])\.")
 """The reader would end a clause at an acronym's brackets and points."""

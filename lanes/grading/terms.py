@@ -59,7 +59,8 @@ _PREFIXES = {"k": "kilo", "m": "mega", "g": "giga", "t": "tera"}
 _DATA_RATE = r"(?:[kmgt]|kilo|mega|giga|tera)b(?:its?|ytes?)?(?:ps|(?:/| per | a )s(?:ec|econd)?)\b"
 _WORD = (
     rf"(?:[^\W\d_]\.){{2,}}(?!\w)|degrees? (?:c|celsius|centigrade|f|fahrenheit)\b|(?:{'|'.join(_SPELT_UNITS)}|m\^2)\b"
-    rf"|{_DATA_RATE}|(?-i:\b[a-z]{{2,20}}+(?=[A-Z])|\b(?:the|of|in|on|is|was)(?=\d))"  # a space that was lost in copying
+    rf"|{_DATA_RATE}"
+    r"|(?-i:\b[a-z]{2,20}+(?=[A-Z])|\b(?:the|of|in|on|is|was)(?=\d))"  # a space that was lost in copying
     r"|work(?=days?\b)|(?-i:[A-Z]{1,3})[-–](?![\w-])"  # a grade, like AA-
     r"|\w++(?:'(?:[tsmd]|ve|ll|re)\b)?(?:[+#]+(?!\w)|(?<=\b[a-f])-(?![\w-]))?"
 )
@@ -243,13 +244,12 @@ def _mark_units(terms: Sequence[Term]) -> None:
     for at, term in enumerate(terms[1:], 1):
         before, earlier = terms[at - 1], terms[max(0, at - 3) : at - 1]
         is_article = before.key in ("a", "an") and term.gap == " " and term.raw.islower()
+        follows_amount = any(it.value or it.key in ("once", "twice", "times") for it in earlier)
         if before.key in ("working", "work") and term.key in ("day", "days", "hours"):
             before.key = "business"
         elif term.key not in PERIODS:
             continue
-        elif before.key in ("per", "each", "every") or term.gap.strip() == "/":
-            term.key = PERIODS[term.key]
-        elif is_article and any(it.value or it.key in ("once", "twice", "times") for it in earlier):
+        elif before.key in ("per", "each", "every") or term.gap.strip() == "/" or (is_article and follows_amount):
             term.key = PERIODS[term.key]
         elif is_article and term.key != "quarter" and not any(it.key == "half" for it in earlier):
             before.readings = values.amounts("1")

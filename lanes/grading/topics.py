@@ -10,12 +10,13 @@ from lanes.grading.opposites import are_alike
 from lanes.grading.parties import may_be_a_verb
 from lanes.grading.search import GENERAL, Search
 from lanes.grading.statements import Statement
-from lanes.grading.terms import GRAMMAR, NEAR, Term, stem, stems_of
+from lanes.grading.terms import GRAMMAR, NEAR, Term, stem, stems_of, terms_of
 from lanes.reading.clauses import CONTRASTS
 from lanes.reading.tokens import word_set
 from lanes.reading.vocabulary import AUXILIARIES, SOURCES
 
 _REFERRING = word_set("it its he his she her they their them this that these those which who where there")
+_PARTING = word_set("some other another examples one both as among")
 _SPEAKING = word_set("i we you our your my")
 _KINDS = word_set("film movie song series show book novel album company firm group team term word character")
 _DETERMINERS = word_set("a an the our your my its this that")
@@ -49,21 +50,15 @@ class Topics:
 
     def _leans(self, statement: Statement, named: set[str]) -> bool:
         """It has no subject of its own, and goes on with that of the statement before. `named` are the words there."""
-        terms, first = self._search.terms, statement.terms[0]
+        first = statement.terms[0]
         if not self.own_words(statement) or statement.keys & _REFERRING:
             return True
-        subject = [it for it in statement.terms[:4] if it.key not in CONTRASTS][:2]
-        if (
-            len(subject) == 2
-            and subject[0].key == "the"
-            and (stem(subject[1].key) in named or subject[1].key in _KINDS)
-        ):
+        article, noun, *_ = [*(it.key for it in statement.terms[:4] if it.key not in CONTRASTS), "-", "-"]
+        if article == "the" and (stem(noun) in named or noun in _KINDS):
             return True
-        if first.key in ("some", "other", "another", "examples", "one", "both", "as", "among") and not any(
-            it.value for it in statement.terms[1:]
-        ):
+        if first.key in _PARTING and not any(it.value for it in statement.terms[1:]):
             return True
-        is_inside = statement.start and terms[statement.start - 1].sentence == first.sentence
+        is_inside = statement.start and self._search.terms[statement.start - 1].sentence == first.sentence
         is_set_apart = is_inside and any(mark in first.gap for mark in "(:—–-")
         return statement.keys.isdisjoint(AUXILIARIES) and bool(is_set_apart or self._is_a_phrase(statement))
 
@@ -93,20 +88,17 @@ class Topics:
         return found
 
     @cached_property
-    def _first_naming(self) -> int | None:
-        return next((at for at, it in enumerate(self._search.statements) if self.names(it)), None)
+    def _is_named(self) -> bool:
+        """Whether any statement names the topic."""
+        return any(map(self.names, self._search.statements))
 
     def denies_the_topic(self, statement: Statement) -> bool:
         """As in "Refunds are impossible" and "there is no depot"."""
         search = self._search
         denying = {it for it in statement.terms if negations([it]) or is_prefixed(search, it)}
-        if (
-            not denying
-            or statement.start in search.in_titles
-            or negations(search.asked)
-            or not self.names(statement)
-            or statement.reading.abstained
-        ):
+        if not denying or statement.start in search.in_titles or negations(search.asked):
+            return False
+        if not self.names(statement) or statement.reading.abstained:
             return False
         rest = [it for it in statement.terms if it not in denying and it.key not in _OFFERED]
         return not search.own_words(rest) and not any(it.value or it.key in _LIMITING for it in rest)
@@ -115,31 +107,26 @@ class Topics:
     def _denials(self) -> list[Statement]:
         return [it for it in self._search.statements[:NEAR] if self.denies_the_topic(it)]
 
+    @cached_property
+    def _qualified(self) -> list[tuple[str, str]]:
+        """The pairs of words that single something out in the question: "premium plan", "CEO of"."""
+        terms = terms_of(self._search.question.text)
+        return [
+            (word.key, after.key)
+            for opening, word, after in zip(terms, terms[1:], terms[2:], strict=False)
+            if opening.key in _DETERMINERS and not (word.key in GRAMMAR or word.key in GENERAL or word.value)
+            if after.key not in GRAMMAR or (after.key == "of" and word.raw.isupper())
+        ]
+
     def _has_a_stand_in(self, statement: Statement) -> bool:
         """ "The basic plan" where "the premium plan" was asked about, or "the CFO of Corvex" for its CEO."""
-        search, terms = self._search, self._rest(statement)[:NEAR]
-        for lacking, after in zip(search.asked, search.asked[1:], strict=False):
-            if lacking.key in GRAMMAR or lacking.value or stem(lacking.key) in statement.stems:
-                continue
-            if stem(lacking.key) in GENERAL or (
-                after.key in GRAMMAR and not (after.key == "of" and lacking.raw.isupper())
-            ):
-                continue
-            if not any(f"{word} {lacking.key} {after.key}" in self._asked_words for word in _DETERMINERS):
-                continue
-            for opening, other, same in zip(terms, terms[1:], terms[2:], strict=False):
-                if (
-                    opening.key in _DETERMINERS
-                    and same.key == after.key
-                    and same.gap == " "
-                    and search.own_words([other])
-                ):
-                    return not are_alike(lacking.key, other.key)
-        return False
-
-    @cached_property
-    def _asked_words(self) -> str:
-        return self._search.question.text.lower()
+        terms = self._rest(statement)[:NEAR]
+        lacking = {after: word for word, after in self._qualified if stem(word) not in statement.stems}
+        return any(
+            self._search.own_words([other]) and not are_alike(lacking[after.key], other.key)
+            for opening, other, after in zip(terms, terms[1:], terms[2:], strict=False)
+            if opening.key in _DETERMINERS and after.key in lacking and after.gap == " "
+        )
 
     def _subject(self, statement: Statement) -> list[Term]:
         """Of one that opens with "the" or the like: its first few words."""
@@ -171,17 +158,11 @@ class Topics:
             return True
         if self.names(own):
             return self._has_a_stand_in(own) or self._has_another_subject(own, mention)
-        if not self.own_words(own):
-            leans = own.keys & _REFERRING or (
-                ":" in own.terms[0].gap and at and len(search.statements[at - 1].terms) < 4
-            )
-            return not self.on_topic[at] and bool(leans) and self._first_naming is not None
-        subject = search.terms[own.start : mention.start]
-        if (
-            not at
-            and self._first_naming is None
-            and subject
-            and (subject[0].key in _SPEAKING or not search.own_words(subject))
-        ):
+        if self.on_topic[at]:
             return False
-        return not self.on_topic[at]
+        if not self.own_words(own):  # "it is 2 years" and "Battery: 2 years" speak of what came before
+            has_a_heading = ":" in own.terms[0].gap and len(search.statements[at - 1].terms) < 4
+            return self._is_named and bool(own.keys & _REFERRING or has_a_heading)
+        subject = search.terms[own.start : mention.start]
+        is_general = subject and (subject[0].key in _SPEAKING or not search.own_words(subject))
+        return bool(at or self._is_named or not is_general)

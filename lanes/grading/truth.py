@@ -156,12 +156,10 @@ def _implied(search: Search) -> bool | None:
         return restated
     order = [stem(it.key) for it in polarity.proposition(search.question.text) if it.key not in GRAMMAR]
     places = [order.index(stem(it.key)) for it in search.terms if stem(it.key) in order]
-    is_ordered = (
-        places == sorted(places)
-        or not any(it.is_capitalised for it in search.asked[1:])
-        and "?" in search.question.text
-        and len(places) < 3
+    has_parties = (
+        len(places) > 2 or any(it.is_capitalised for it in search.asked[1:]) or "?" not in search.question.text
     )
+    is_ordered = places == sorted(places) or not has_parties
     is_simple = _JOINING.isdisjoint(_stated(search)) and is_ordered
     return found[0].says if is_simple and found[0].is_whole and not found[0].own_words else None
 
@@ -211,6 +209,12 @@ def picked(search: Search, named: dict[bool, str]) -> Pick | None:
     return (
         Pick(None, (), "is not plain") if value is None else _unless_gainsaid(search, named, value, [search.text[:100]])
     )
+
+
+def takes_a_side(search: Search) -> bool:
+    """Whether anything in the reply gives a truth value, or states what was asked about or its denial."""
+    has_a_value = any(_value(search, at) is not None and not _is_open(search, at) for at in range(len(search.terms)))
+    return has_a_value or any(it.is_whole and it.own_words < 2 for it in polarity.sides(search))
 
 
 def contradiction(search: Search, value: bool) -> str:

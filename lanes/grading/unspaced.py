@@ -87,6 +87,16 @@ def grade(question: Question, text: str) -> Grade:
     return unsure
 
 
+def gainsays(question: Question, text: str) -> bool:
+    """Whether prose above a final answer gives another, or has it only beside a mark of doubt."""
+    if not is_unspaced(text):
+        return False
+    asked, answers = fold(question.text), [fold(it) for it in question.answers]
+    clauses = _CLAUSES.split(fold(text))
+    doubted = [bool(_doubts(clause.replace(it, " "), asked)) for it in answers for clause in clauses if it in clause]
+    return all(doubted) if doubted else grade(question, text).verdict == WRONG
+
+
 def _doubts(text: str, asked: str) -> list[str]:
     """The marks of doubt, apart from those inside a word of the question, as in 無料."""
     return [it[0] for it in _DOUBTING.finditer(text) if it[0] == "?" or text[it.start() : it.end() + 1] not in asked]
