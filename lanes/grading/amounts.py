@@ -127,6 +127,8 @@ def _times(terms: Sequence[Term], at: int) -> set[Amount | Moment]:
     term = terms[at]
     if _is_time(term):
         return set(term.readings)
+    if re.fullmatch(r"\d{4}", term.raw) and any(it.key in ("hrs", "hours", "h") for it in terms[at + 1 : at + 2]):
+        return set(moments.times(f"{term.raw[:2]}:{term.raw[2:]}"))
     digits = term.key if term.raw.isalpha() else term.raw
     is_placed = not at or terms[at - 1].key in _BEFORE_HOUR or any(it.gap in ("-", "–") for it in terms[at : at + 2])
     is_clock = re.fullmatch(r"\d\d?\.\d\d", digits) or (is_placed and re.fullmatch(r"\d\d?", digits))

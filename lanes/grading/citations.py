@@ -15,7 +15,10 @@ _NUMBERED = (
     r"(?:#|no\. ?)?\d{1,5}(?:(?:[.–-]| and )\d{1,5}){0,5}\b(?!%|,\d{3})"
 )
 _FILE = r"(?<![\w./-])[\w./-]{1,200}\.(?:pdf|md|txt|docx?|html?|csv|xlsx?|pptx?|rst)\b|\bhttps?://[^\s)\]]{1,500}"
-_DATED = rf"\b{_YEAR} (?=(?:\w{{1,20}} ){{0,2}}{_WORK}\b)|(?P<work>\b{_WORK}),? (?:of |for |from )?\(?{_YEAR}\)?"
+_DATED = (
+    rf"\b{_YEAR} (?=(?:\w{{1,20}} ){{0,2}}(?:{_WORK}|article|study|paper|source|document)\b)"
+    rf"|(?P<work>\b{_WORK}|\baccording to \w{{1,20}}),? (?:of |for |from )?\(?{_YEAR}\)?"
+)
 _AUTHORED = rf"(?<=[a-z.]) \({_YEAR}\)(?=,| (?:say|state|note|report|write|wrote|found|show))"
 _CITING = re.compile(
     rf"(?i){_NUMBERED}|{_FILE}|\b(?:{_PLACE}|{_WORK}|et al|see|cf|retrieved|accessed)\b|†"

@@ -25,7 +25,8 @@ _NOT_YET = word_set(
     hoping hope hopes intend intends tried trying attempted attempting wish proposed supposed"""
 )
 _LEAVING = re.compile(
-    r"\b(away|(?<!not )far|(mov|migrat|switch|chang|upgrad|relocat|transition|shift)\w+( \w+)?) (from|off|out of)$"
+    r"\b(away|(?<!not )far|(mov|migrat|switch|chang|upgrad|relocat|transition|shift|port|convert)\w+( \w+)?)"
+    r" (from|off|out of)$"
     r"|\b(anything|anywhere|anyone|everything|everywhere|all) but( in)?$|\b(should|would|could) have( \w+){1,2}$"
     r"|\b(plans?|about|wants?|wanted) to( \w+){1,2}$|\b(opposite|short|free) of$|\b(gave|given) up( on)?$|\bleft$"
     r"|\b(decided|voted|opted|advised?) against( \w+ing)?$"

@@ -112,14 +112,17 @@ class Doubts:
         return len(given) == len(mention.wanted) and any(map(is_another_symbol, mention.wanted, given))
 
     def _is_an_aside(self, mention: Mention) -> bool:
-        """ "It opened in 2009 (revised 2016)", or the mark of a note, "(3)"."""
+        """ "It opened in 2009 (revised 2016)", the mark of a note, "(3)", or a label, "(RFC 3)"."""
         terms, (start, end, wanted) = self._terms, mention
         opening = next((at for at in range(start, max(0, start - 4), -1) if "(" in terms[at].gap), None)
         if opening is None or not wanted[0].value or any(")" in it.gap for it in terms[opening + 1 : start + 1]):
             return False
-        is_mark = opening == start == end - 1 and terms[start].raw.isdigit() and len(terms[start].raw) < 3
+        is_labelled = (
+            opening == start - 1 and terms[opening].is_capitalised and not self._search.is_asked(terms[opening])
+        )
+        is_mark = (opening == start or is_labelled) and start == end - 1 and re.fullmatch(r"\d\d?", terms[start].raw)
         earlier = self._rivals.between(mention, opening - NEAR, opening)
-        return is_mark or any(terms[at].sentence == terms[start].sentence for at in earlier)
+        return bool(is_mark) or any(terms[at].sentence == terms[start].sentence for at in earlier)
 
     def _is_bound(self, mention: Mention) -> bool:
         """ "Less than 2 years", "200+"."""

@@ -22,7 +22,7 @@ OF_INQUIRY = (WRITINGS | INFORMATION | UNKNOWN | STATED) | verbs(
 """A statement about the inquiry has one of these."""
 COURTEOUS = verbs(
     """sorry apologize apologise apology afraid thank please happy glad hope hello hi okay ok sure well hmm alas welcome
-    patience inconvenience confusion frustrating disappointing wish step first next again finally summary"""
+    patience inconvenience confusion frustrating disappointing wish step 1st next again finally summary"""
 )
 TALK = (OF_INQUIRY | COURTEOUS | ADVERBS) | verbs(
     """great good interesting fair important able unable possible impossible want like try let make made go went get got
@@ -38,7 +38,7 @@ TALK = (OF_INQUIRY | COURTEOUS | ADVERBS) | verbs(
 """All the words that such a statement may have."""
 
 _NOTHING = (
-    r"(?:empty|no|null|blank|insufficient|missing|zero)"
+    r"(?:empty|no|null|blank|insufficient|missing|zero|0)"
     r"(?: (?:relevant|matching|good|suitable|valid|related|search|supporting|such))*"
     r" (?:response|reply|answer|result|matche?|hit|document|doc|source|context|data|info(?:rmation)?|passage|record"
     r"|chunk|content|evidence|entrie|article)s?",

@@ -18,12 +18,14 @@ _SPELT_DAY = (
 )
 _YEAR = r"\d{4}(?:(?!\d)|(?=\d\d?[.,]))"
 _QUARTER = r"(?:q[1-4]|[1-4]q|(?:first|second|third|fourth|1st|2nd|3rd|4th)[ -]quarter|quarter [1-4])"
+_HALF = r"(?:h[12]|[12]h|(?:first|second|1st|2nd)[ -]half)"
 DATE = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?(?!\d)|\d\d?[/.-]\d\d?[/.-]\d{4}\b|\d\d?/\d\d?/\d\d\b"
     rf"|\d\d?-{_MONTH}-\d\d\b"
     rf"|(?:{_DAY}|\d\d?\.(?= {_MONTH} \d{{4}})|{_SPELT_DAY}(?= of| day))[ -](?:(?:day )?of )?{_MONTH}"
     rf"(?:\.?,?[ -]{_YEAR})?"
     rf"|{_MONTH}\.? (?:the )?(?:{_DAY}|{_SPELT_DAY}(?![ -][a-z]{{5}}))(?: ?,? {_YEAR})?|{_MONTH}\.?,? (?:of )?{_YEAR}"
+    rf"|{_HALF} (?:of )?\d{{4}}\b"
     rf"|\d{{4}}[ -]?q[1-4]\b|{_QUARTER}(?:,?[ /-]?(?:of |in )?\d{{4}}| ?'\d\d)?\b"
 )
 
@@ -49,6 +51,7 @@ class Moment(NamedTuple):
     day: int | None = None
     minute: int | None = None
     quarter: int | None = None
+    half: int | None = None
 
 
 @lru_cache(maxsize=4096)
@@ -74,12 +77,12 @@ def times(text: str) -> tuple[Moment, ...]:
     return tuple(Moment(minute=it % (2 * _HALF_A_DAY)) for it in readings)
 
 
-def _quarter(text: str) -> Moment:
-    year = re.search(r"\d{4}(?!\d)|(?<=')\d\d", text)
-    number = re.search(r"\d", in_digits(text.replace(year[0] if year else "-", " ").replace("-", " ")))
-    return Moment(
-        year=int(year[0].rjust(3, "0").rjust(4, "2")) if year else None, quarter=int(number[0]) if number else 0
-    )
+def _part_of_a_year(text: str) -> Moment:
+    written = re.search(r"\d{4}(?!\d)|'\d\d", text)
+    year = int(written[0].replace("'", "20")) if written else None
+    rest = text.replace(written[0], " ") if written else text
+    number = int(re.findall(r"\d", in_digits(rest.replace("-", " ")) + "0")[0])
+    return Moment(year, quarter=number) if "q" in text else Moment(year, half=number)
 
 
 def _date(text: str, *, day_first: bool) -> Moment | None:
@@ -101,8 +104,8 @@ def _date(text: str, *, day_first: bool) -> Moment | None:
 def dates(text: str) -> tuple[Moment, ...]:
     """Empty for what is no date. 03/04/2026 is two, and with points the day always comes first."""
     text = text.lower()
-    if "q" in text:
-        return (_quarter(text),)
+    if "q" in text or re.match(_HALF, text):
+        return (_part_of_a_year(text),)
     text = re.sub(r"\b(the|day) ", "", re.sub(_SPELT_DAY, lambda day: in_digits(day[0]), text))
     orders = (False,) if re.match(r"\d{4}", text) else (True,) if "." in text else (True, False)
     return tuple(dict.fromkeys(filter(None, (_date(text, day_first=it) for it in orders))))

@@ -47,7 +47,9 @@ class News:
         """Its numbers, dates and names that the question lacks."""
         terms = statement.terms
         names = [it for at, it in enumerate(terms) if it.is_capitalised and (at or len(terms) == 1)]
+        # "The three documents" and "from one shop to another" count nothing that was asked for.
         counting = {it for it, after in pairwise(terms) if after.key in WRITINGS and after.gap == " "}
+        counting |= {it for it in terms if it.raw == "one" and "another" in statement.keys}
         figures = [it for it in terms if (it.value or any(map(str.isdigit, it.key))) and it not in counting]
         return [it for it in (*figures, *names) if it.key not in TALK and not self._search.is_asked(it)]
 

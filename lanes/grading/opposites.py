@@ -14,7 +14,7 @@ _RISING = verbs("increase gain climb jump surge soar raise expand improve boost 
     "rise rises rose risen rising grow grows grew grown growing growth up higher improvement uptick positive"
 )
 _FALLING = verbs("decrease decline drop reduce dip slip slump plunge plummet tumble lower worsen narrow weaken ease")
-_FALLING |= verbs("discount") | word_set(
+_FALLING |= verbs("discount save") | word_set(
     """fall falls fell fallen falling shrink shrinks shrank shrunk shrinking sank sunk slid cut cuts down reduction
     contracted contraction downturn dropping negative less fewer off shed lost"""
 )

@@ -17,7 +17,7 @@ from lanes.grading.remarks import Remarks
 from lanes.grading.rivals import rivals
 from lanes.grading.search import Search, is_long, wanted_terms
 from lanes.grading.statements import Statement
-from lanes.grading.terms import NEAR, Term, stem
+from lanes.grading.terms import NEAR, Term, stem, stems_of
 from lanes.grading.topics import Topics
 from lanes.grading.values import Amount
 from lanes.reading.clauses import CONDITIONS, NEGATIONS
@@ -54,7 +54,8 @@ def _is_date(term: Term) -> bool:
 class _Prose:
     def __init__(self, search: Search, answers: Sequence[str]) -> None:
         self._search, self._answers = search, list(filter(wanted_terms, answers))
-        self._found = sorted((it for answer in answers for it in mentions(search, answer)), key=lambda it: it.start)
+        found = {it.start: it for answer in self._answers for it in mentions(search, answer)}
+        self._found = [found[start] for start in sorted(found)]
         self._covered = {at for it in self._found for at in range(it.start, it.end)}
         self._topics = Topics(search, self._covered)
         self._holding = {search.statement_at(it.start) for it in self._found}
@@ -106,11 +107,15 @@ class _Prose:
         }
 
     def _correction(self) -> str:
-        """As in "$15, sorry, $25"."""
+        """As in "$15, sorry, $25", or "48 beds and 60 rooms" where rooms were asked about."""
         search, end = self._search, self._found[-1].end
         other = next((at for at in self._candidates if end < at < end + 6), None)
-        between = {search.key(at) for at in range(end, other or end)}
-        return search.terms[other].raw if other and between & _CORRECTING else ""
+        if other is None:
+            return ""
+        counts_another = search.terms[other].value and search.own_words(search.terms[end : end + 1])
+        is_closer = counts_another and stems_of(search.terms[other + 1 : other + 2]) & search.topic
+        is_corrected = any(it.key in _CORRECTING for it in search.terms[end:other])
+        return search.terms[other].raw if is_corrected or (is_closer and len(self._found) == 1) else ""
 
     def _answers_it(self, number: int) -> bool:
         """It is about the question, and about little else."""
@@ -130,6 +135,7 @@ class _Prose:
             statement = statements[number]
             turns = statement.keys & _TURNING or self._topics.own_words(statement) <= {stem(term.key)}
             is_closer = len(self._topics.names(statement)) > closest
+            is_closer &= number > last or "now" not in statements[last].keys
             if (is_closer or (number > last and turns)) and self._answers_it(number):
                 return term.raw
         return ""

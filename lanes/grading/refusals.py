@@ -24,7 +24,7 @@ _QUALIFYING = (
 ) - {"provided"}
 _ITS_OWN = SOURCES | INFORMATION | UNKNOWN | word_set("i me sorry unable outside scope null nothing none")
 """A runtime speaks of these when it speaks of itself, and not of what was asked."""
-_SEARCHING = SOURCES | INFORMATION | word_set("search query found find")
+_SEARCHING = (SOURCES | INFORMATION | word_set("search query found find")) - word_set("statement fact answer")
 _CONCLUDING = re.compile(
     rf"(?i)({'|'.join(sorted(CONCLUSIONS))}|which (means|suggests|implies)|meaning|implying|suggesting|indicating)\b"
 )

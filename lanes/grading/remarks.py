@@ -200,7 +200,7 @@ class Remarks:
         subject, rest = {it.key for it in terms[:at]}, terms[at + 1 :]
         is_limited = any(it.key in _LIMITING for it in terms[: at + 2])
         is_itself = subject & {"i", "assistant"} and (is_limited or clause.keys & (WRITINGS | {"about"}))
-        may_be_it = "they" in subject or ("it" in subject and (is_limited or terms[at].key in _DESCRIBING))
+        may_be_it = "they" in subject or (subject & {"it", "which"} and (is_limited or terms[at].key in _DESCRIBING))
         if not (subject & WRITINGS or is_itself or (after_a_source and may_be_it)):
             return False
         is_on_topic = stems_of(rest) & self._search.asked_stems

@@ -27,12 +27,12 @@ GENERAL = verbs(
     minute deadline limit window period duration length long size name place location address reason one take use need
     pay last run happen occur call know locate base situate find see say tell mean stand work leave send get go make
     come give ask look check like receive entitle question default standard allowance policy customer employee worker
-    user monthly weekly daily hourly yearly"""
+    user company firm fund business monthly weekly daily hourly yearly"""
 ) | word_set(
     """took taken got getting went gone made came gave given paid ran known found said told left sent people about
     around approximately roughly exactly just only currently now usually typically still within up out per each every
     after before until during between over under next right correct sure yes well ok okay please certainly course
-    final finally short simply actually indeed thank thanks hello hi"""
+    final finally short simply actually indeed thank thanks hello hi rose fell grew lost gained dropped increased decreased"""
 )
 """Words that can serve in a sentence about anything, so that they do not show what it is about."""
 

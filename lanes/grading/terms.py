@@ -32,6 +32,7 @@ NEAR = 40
 PERIODS = {
     word: adverb
     for adverb, words in {
+        "minutely": "minute min",
         "hourly": "hour hr h",
         "daily": "day",
         "weekly": "week wk",
@@ -54,7 +55,7 @@ _SPELT_UNITS = {
     **dict.fromkeys(("beats per minute",), "bpm"),
 }
 _SAME_KEYS = {**_SPELT_UNITS, "annually": "yearly", "annual": "yearly", "ave": "avenue", "rd": "road", "bce": "bc"}
-_SAME_KEYS |= dict.fromkeys(("beneath", "underneath", "below"), "under")
+_SAME_KEYS |= {"pcm": "monthly"} | dict.fromkeys(("beneath", "underneath", "below"), "under")
 _PREFIXES = {"k": "kilo", "m": "mega", "g": "giga", "t": "tera"}
 _DATA_RATE = r"(?:[kmgt]|kilo|mega|giga|tera)b(?:its?|ytes?)?(?:ps|(?:/| per | a )s(?:ec|econd)?)\b"
 _WORD = (
@@ -71,6 +72,7 @@ _TERM = re.compile(
     re.IGNORECASE,
 )
 _AFTER_NUMBER = re.compile(values.AFTER_NUMBER, re.IGNORECASE)
+_TRAILING_MINUS = re.compile(r"-(?:$|[.,;\n])")
 _BEFORE_FIGURE = re.compile(r"(?i)(^|[:=|\n]|\b(is|are|was|were|be|of|at|to|totall?ed|reported|recorded|posted))\s*\($")
 _ENDS = re.compile(r"[.!?][\"')\]]*\s|\n")
 _PAUSES = re.compile(r"[,;:()—–]|\s-+\s")
@@ -199,8 +201,15 @@ def _valued(text: str, found: re.Match[str], gap: str) -> Term:
         return Term(digits.replace(" ", ""), raw, start, gap, values.amounts(digits, negative=negative))
     sign, scale = (found["before"] or found["after"] or "").strip().lower(), (found["scale"] or "").lower()
     readings = values.amounts(digits, sign, scale, negative=negative)
-    if readings and gap.endswith("(") and text.startswith(")", found.end()) and not (negative or readings[0].is_year):
+    if (
+        readings
+        and gap.endswith("(")
+        and text.startswith(")", found.end())
+        and not (negative or re.fullmatch(r"(19|20)\d\d", raw))
+    ):
         return _in_brackets(text, Term(key, raw, start, gap, readings), digits, sign, scale)
+    if _TRAILING_MINUS.match(text, found.end()):
+        readings += values.amounts(digits, sign, scale, negative=True)
     return Term(key, raw, start, gap, readings)
 
 

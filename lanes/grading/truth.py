@@ -23,14 +23,15 @@ from lanes.reading.vocabulary import ADVERBS, AUXILIARIES
 _VALUES = {"true": True, "yes": True, "correct": True, "false": False, "no": False, "incorrect": False}
 _ALSO = {
     **dict.fromkeys(word_set("yeah yep yup affirmative accurate right"), True),
-    **dict.fromkeys(word_set("nope nah untrue inaccurate wrong"), False),
+    **dict.fromkeys(word_set("nope nah untrue inaccurate wrong myth"), False),
 }
 """These are a value only where they end a clause that has no other word of its own."""
 _ASSENT = re.compile(
     r"(?i)\W*(absolutely|certainly|definitely|of course|sure|indeed)\b(?P<denied> not\b)?(?=[,.!;:]| [-—–]|—|$)"
 )
 _DISSENT = re.compile(
-    r"(?i)\W*((unfortunately|sadly|i'm afraid|i am afraid),? not|not at all|that('s| is) not the case)(?=[,.!;:]|$)"
+    r"(?i)\W*((unfortunately|sadly|i'm afraid|i am afraid),? not|not at all|not so|that('s| is) not the case)"
+    r"(?=[,.!;:]|$)"
 )
 _RETRACTING = re.compile(
     r"(?i)\b(actually|correction|wait|maybe|depends|oops|scratch that|i meant|take that back|kidding)\b"
@@ -38,7 +39,7 @@ _RETRACTING = re.compile(
 _OPENING = word_set("whether if neither nor either")
 _HEDGING = word_set("may might could probably possibly perhaps maybe likely necessarily")
 _JOINING = word_set("if or and either neither unless all some every")
-_AROUND_VALUE = AUXILIARIES | ADVERBS | word_set("that this it the statement claim not you")
+_AROUND_VALUE = AUXILIARIES | ADVERBS | word_set("that this it the statement claim not you a")
 _UNSAID = AUXILIARIES | NEGATIONS | CONTRASTS | CONCLUSIONS | word_set("a an the probably")
 
 
