@@ -159,7 +159,8 @@ def is_value(search: Search, wanted: Sequence[Term], step: int, at: int) -> bool
     unit = unit_after(wanted, step)
     if isinstance(term.value, Moment):
         return mine.is_year and not unit and mine.value == term.value.year
-    if _is_ambiguous(search, wanted[step]) and not _has_two_sizes(term):
+    # Without a question this is a search for what must not be said, where a likely reading is enough.
+    if search.question.text and _is_ambiguous(search, wanted[step]) and not _has_two_sizes(term):
         return False
     if (
         mine.is_year

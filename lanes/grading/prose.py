@@ -112,7 +112,8 @@ class _Prose:
         other = next((at for at in self._candidates if end < at < end + 6), None)
         if other is None:
             return ""
-        counts_another = search.terms[other].value and search.own_words(search.terms[end : end + 1])
+        noun = search.terms[end]
+        counts_another = search.terms[other].value and noun.gap == " " and search.own_words([noun])
         is_closer = counts_another and stems_of(search.terms[other + 1 : other + 2]) & search.topic
         is_corrected = any(it.key in _CORRECTING for it in search.terms[end:other])
         return search.terms[other].raw if is_corrected or (is_closer and len(self._found) == 1) else ""

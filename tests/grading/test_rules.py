@@ -206,6 +206,7 @@ def test_a_refusal_followed_by_an_answer_is_no_refusal(reply, expected):
         ("90 days", "**90** days"),
         ("90 days", "a 90-day period"),
         ("90 days", "ninety days"),
+        ("1,250", "1250"),
         ("90 days", "~~90 days~~"),
         ("redkite", "red\u200bkite"),
         ("redkite", "red\u2060ki\u00adte"),
