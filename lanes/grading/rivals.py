@@ -8,24 +8,27 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from lanes.grading.amounts import unit_after, worth
+from lanes.grading.amounts import period_after, unit_after, worth
 from lanes.grading.finding import Mention, mentions
-from lanes.grading.search import Search, stems_of
-from lanes.grading.terms import GRAMMAR, NEAR, Term
-from lanes.grading.values import Amount, Moment
+from lanes.grading.moments import Moment
+from lanes.grading.search import Search
+from lanes.grading.terms import GRAMMAR, NEAR, Term, stem, stems_of
+from lanes.grading.values import Amount
 from lanes.reading.tokens import word_set
 
 _GLUE = word_set("a an the in on at maybe perhaps possibly probably even")
 _JOINING = word_set("and but while whereas though although so followed")
 _GOING_ON = word_set("he she it they this its his her their")
 _POLITE = word_set("a an the please sure yes well ok certainly")
+_ORDINAL = re.compile(r"\d+(st|nd|rd|th)")
 _FEW = 2
 _SHORT = 25
 
 
 def _value_of(wanted: Sequence[Term]) -> Amount | Moment | None:
     """Of an answer that is one value, with or without its unit."""
-    return wanted[0].value if len(wanted) == 1 or (len(wanted) == 2 and unit_after(wanted, 0)) else None
+    has_unit = len(wanted) == 2 and (unit_after(wanted, 0) or period_after(wanted, 0))
+    return wanted[0].value if len(wanted) == 1 or has_unit else None
 
 
 def _is_date(search: Search, wanted: Sequence[Term]) -> bool:
@@ -66,6 +69,18 @@ def _of_its_sort(search: Search, wanted: Sequence[Term]) -> list[int]:
         ]
     if wanted[0].value:  # "2 business days" for "5 business days"
         return [at for at, term in enumerate(terms) if term.value and search.key(at + 1) == wanted[1].key]
+    if len(wanted) == 2 and _ORDINAL.fullmatch(wanted[0].key):  # "the third floor" or "floor 3", for "the second floor"
+        before = (
+            at - 1
+            for at, term in enumerate(terms)
+            if term.key == wanted[1].key and _ORDINAL.fullmatch(search.key(at - 1))
+        )
+        after = (
+            at
+            for at, term in enumerate(terms)
+            if term.value and term.gap == " " and search.key(at - 1) == wanted[1].key
+        )
+        return sorted({*before, *after})
     if _is_letter(wanted):
         return sorted(it.start for letter in "ABCDEFGH" for it in mentions(search, letter))
     is_named = any(term.raw[0].isupper() for term in wanted[len(wanted) > 2 :])  # a sentence has a capital too
@@ -78,7 +93,10 @@ def rivals(search: Search, wanted: Sequence[Term]) -> list[int]:
         return []
     offered = search.offered if all(map(search.is_asked, wanted)) else ()
     return [
-        at for at in _of_its_sort(search, wanted) if search.key(at) in offered or not search.is_asked(search.terms[at])
+        at
+        for at in _of_its_sort(search, wanted)
+        if search.key(at) in offered
+        or not (search.is_asked(search.terms[at]) or (at in search.in_titles and not search.terms[at].value))
     ]
 
 
@@ -184,11 +202,36 @@ class Rivals:
                 places += [_Place(len(places), in_statement, in_sentence)] * (end - start)
         return places
 
+    def _is_tied(self, at: int) -> bool:
+        """It follows the very word that was asked about: "written by Ida" for who wrote it, "season 6" for which."""
+        terms, search = self._terms, self._search
+        if terms[at].value:
+            label = at - 1 - (self._key(at - 1) == "number")
+            asked = re.search(
+                rf"(?i)\b(what|which)\b.{{0,30}}\b({re.escape(self._key(label) or '?')}|number)\b", search.question.text
+            )
+            return (
+                bool(asked)
+                and label >= 0
+                and search.is_asked(terms[label])
+                and terms[at].gap == " "
+                and not unit_after(terms, at)
+            )
+        by = next((it for it in range(at - 1, max(0, at - 7), -1) if self._key(it) == "by"), None)
+        if by is None or terms[by].clause != terms[at].clause:
+            return False
+        verb = "play" if self._key(by - 1) == "portrayed" else stem(self._key(by - 1))
+        return search.asks_who and verb in search.asked_stems
+
     def outbid_it(self, mention: Mention) -> bool:
         """Whether a rival stands where the reply answers the question at least as closely."""
         found = self._of(mention)
         if not found or _is_letter(mention.wanted):
             return bool(found)
+        if self._is_tied(mention.start) and not any(
+            self._is_tied(at) for at in found[:NEAR] if not 0 < mention.start - at < 6
+        ):
+            return False
         terms, places = self._terms, self._places
         own, sentence = places[mention.start], terms[mention.start].sentence
         beside = [places[at] for at in found if terms[at].sentence == sentence]

@@ -1,0 +1,228 @@
+"""Whether the prose above a final answer says something else. It may reason at length, and need not repeat it."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise, permutations
+
+from lanes.grading.denials import is_negated, is_undone
+from lanes.grading.doubts import Doubts
+from lanes.grading.finding import Mention, mentions
+from lanes.grading.likeness import Likeness
+from lanes.grading.moments import Moment
+from lanes.grading.opposites import is_opposed
+from lanes.grading.parties import is_reversed
+from lanes.grading.refusals import Stance
+from lanes.grading.remarks import Remarks
+from lanes.grading.rivals import rivals
+from lanes.grading.search import Search, is_long, wanted_terms
+from lanes.grading.statements import Statement
+from lanes.grading.terms import NEAR, Term, stem, stems_of
+from lanes.grading.topics import Topics
+from lanes.grading.values import Amount
+from lanes.reading.clauses import CONDITIONS, NEGATIONS
+from lanes.reading.tokens import word_set
+from lanes.reading.vocabulary import SOURCES, verbs
+
+_CALCULATING = re.compile(
+    r"(?i)\d ?[-+×x*/÷] ?[$€£]?\d.{0,40}=|\d [+×x*/÷] [$€£]?\d"
+    r"|\b(plus|minus|times|twice|half|double[ds]?|sum|add(s|ed|ing)?|subtract\w*|multipl\w+|divid\w+|each|apiece|extra"
+    r"|additional|another|more|extend\w*|convert\w*|remaining|difference)\b"
+)
+_CONCLUDING = re.compile(r"(?i)=|\b(so|therefore|thus|total|gives|makes|leaves)\b")
+_UNSAYING = NEGATIONS | CONDITIONS
+_SETTING_ASIDE = verbs("confuse") | word_set(
+    "previously formerly old older earlier former originally outdated many some others unlike tempting"
+)
+_TURNING = word_set("but however actually now wait instead correction really")
+_CORRECTING = word_set("sorry wait actually correction mean meant oops")
+_BEING = word_set("is are was were")
+_TITLES = word_set("guide policy faq page section")
+_UNBOUNDED = re.compile(
+    r"(?i)\b(unlimited|forever|indefinitely|any ?time|lifetime|never|no (\w+ )?(limit|deadline|charge|fee)|is free)\b"
+)
+
+
+def _is_money(term: Term) -> bool:
+    return isinstance(term.value, Amount) and term.value.sign not in ("", "%")
+
+
+def _is_date(term: Term) -> bool:
+    return isinstance(term.value, Moment) or bool(term.value and term.value.is_year)
+
+
+class _Prose:
+    def __init__(self, search: Search, answers: Sequence[str]) -> None:
+        self._search, self._answers = search, list(filter(wanted_terms, answers))
+        found = {it.start: it for answer in self._answers for it in mentions(search, answer)}
+        self._found = [found[start] for start in sorted(found)]
+        self._covered = {at for it in self._found for at in range(it.start, it.end)}
+        self._topics = Topics(search, self._covered)
+        self._holding = {search.statement_at(it.start) for it in self._found}
+
+    @cached_property
+    def _candidates(self) -> list[int]:
+        """The places of what is of the answer's sort. A price in another currency is too."""
+        search, wanted = self._search, list(map(wanted_terms, self._answers))
+        found = {at for it in wanted for at in rivals(search, it)}
+        if not self._found and any(_is_money(it[0]) for it in wanted):
+            found |= {at for at, it in enumerate(search.terms) if _is_money(it) and not search.is_asked(it)}
+        if not self._found and search.asks_when:
+            found |= {at for at, it in enumerate(search.terms) if _is_date(it) and not search.is_asked(it)}
+        return sorted(found - self._covered)
+
+    def _is_stated(self, at: int) -> bool:
+        """Neither set aside, nor said of the opposite, nor the name of a source."""
+        search = self._search
+        statement, term = search.statements[search.statement_at(at)], search.terms[at]
+        before = [it.key for it in search.terms[max(statement.start, at - NEAR) : at] if not search.is_asked(it)]
+        if (
+            _UNSAYING.intersection(before)
+            or _SETTING_ASIDE.intersection(before[-5:])
+            or ("used", "to") in pairwise(before)
+        ):
+            return False
+        after = search.terms[at : min(statement.end, at + 4)]
+        if any(it.key in NEGATIONS and it.clause == term.clause for it in after):
+            return False
+        if not term.value and not search.asks_who and {"by", "after"}.intersection(before[-2:]):
+            return False
+        is_title = not term.value and any(it.is_capitalised and it.key in SOURCES | _TITLES for it in after)
+        return not (is_title or is_opposed(search, Mention(at, at + 1, [term])))
+
+    def _rivals(self) -> dict[int, Term]:
+        """By statement, another answer that it states."""
+        search = self._search
+        last_words = {wanted_terms(it)[-1].key for it in self._answers if not search.is_asked(wanted_terms(it)[-1])}
+        is_shortened = not self._found and any(  # a surname alone
+            it.key in last_words and not (at and search.terms[at - 1].is_capitalised and it.gap == " ")
+            for at, it in enumerate(search.terms)
+        )
+        stated = {search.statement_at(at): search.terms[at] for at in self._candidates if self._is_stated(at)}
+        return {
+            number: term
+            for number, term in stated.items()
+            if number not in self._holding
+            and (term.value or (not is_shortened and (not self._found or self._answers_it(number))))
+        }
+
+    def _correction(self) -> str:
+        """As in "$15, sorry, $25", or "48 beds and 60 rooms" where rooms were asked about."""
+        search, end = self._search, self._found[-1].end
+        other = next((at for at in self._candidates if end < at < end + 6), None)
+        if other is None:
+            return ""
+        noun = search.terms[end]
+        counts_another = search.terms[other].value and noun.gap == " " and search.own_words([noun])
+        is_closer = counts_another and stems_of(search.terms[other + 1 : other + 2]) & search.topic
+        is_corrected = any(it.key in _CORRECTING for it in search.terms[end:other])
+        return search.terms[other].raw if is_corrected or (is_closer and len(self._found) == 1) else ""
+
+    def _answers_it(self, number: int) -> bool:
+        """It is about the question, and about little else."""
+        statement = self._search.statements[number]
+        rest = [it for it in statement.terms if not (it.value or it.is_capitalised)]
+        is_mine = statement.keys & {"i", "me"} and not statement.keys & {"think", "believe", "say", "guess"}
+        return self._topics.on_topic[number] and len(self._search.own_words(rest)) < 3 and not is_mine
+
+    def _another_answer(self) -> str:
+        statements, others = self._search.statements, self._rivals()
+        if any(it.value for it in others.values()) and (self._calculates() or self._follows()):
+            return self._another_result(others)
+        if not self._found:
+            return next((it.raw for it in others.values()), "")
+        closest, last = max(len(self._topics.names(statements[it])) for it in self._holding), max(self._holding)
+        for number, term in others.items():
+            statement = statements[number]
+            turns = statement.keys & _TURNING or self._topics.own_words(statement) <= {stem(term.key)}
+            is_closer = len(self._topics.names(statement)) > closest
+            is_closer &= number > last or "now" not in statements[last].keys
+            if (is_closer or (number > last and turns)) and self._answers_it(number):
+                return term.raw
+        return ""
+
+    def _another_result(self, others: dict[int, Term]) -> str:
+        """The steps of a calculation have other numbers, so only its last counts."""
+        search = self._search
+        last = search.statement_at(max(at for at, it in enumerate(search.terms) if it.value))
+        statement = search.statements[last]
+        is_a_check = any(it.key in ("check", "verify") for it in search.terms[: statement.end][-NEAR:])
+        goes_on = not self._found and statement is not search.statements[-1]
+        if last not in others or is_a_check or goes_on:
+            return ""
+        is_alone = len(others) == 1 and self._answers_it(last) and not (self._found or self._follows())
+        return others[last].raw if is_alone or _CONCLUDING.search(statement.text) else ""
+
+    def _calculates(self) -> bool:
+        asked = {it.key for it in self._search.asked if it.is_capitalised}  # as in "the Plus plan"
+        return any(it[0].lower() not in asked for it in _CALCULATING.finditer(self._search.text))
+
+    def _follows(self) -> bool:
+        """Whether one step of arithmetic on two of its numbers, or the question's, gives the answer."""
+        terms = (*self._search.terms[-NEAR:], *self._search.asked[-NEAR:])
+        numbers = {it.value.value for it in terms if isinstance(it.value, Amount) and it.value.value}
+        wanted = {
+            it.value.value
+            for answer in self._answers
+            for it in wanted_terms(answer)[:1]
+            if isinstance(it.value, Amount)
+        }
+        return any(wanted & {a + b, a - b, a * b, a / b} for a, b in permutations(numbers - wanted, 2))
+
+    def _another_word(self) -> Statement | None:
+        """ "The gate is red" above "green", or "it is unlimited" above "5": there is no rival of the answer's sort."""
+        search, likeness = self._search, Likeness(self._search)
+        if self._found or any(likeness.of(it).share > 0.5 for it in self._answers) or all(map(is_long, self._answers)):
+            return None
+        is_value = any(term.value for it in self._answers for term in wanted_terms(it))
+        for number, statement in enumerate(search.statements[:NEAR]):
+            if statement in self._claims and statement.keys.isdisjoint(CONDITIONS):
+                is_unbounded = is_value and _UNBOUNDED.search(statement.text) and self._answers_it(number)
+                if is_unbounded or self._restates(statement, is_value=is_value):
+                    return statement
+        return None
+
+    def _restates(self, statement: Statement, *, is_value: bool) -> bool:
+        """It has the form of an answer: it denies what was asked about, or says what that is."""
+        own, topic = self._topics.own_words(statement), self._search.topic
+        named = len(self._topics.names(statement)) / len(topic) if topic else 0
+        if statement.keys & NEGATIONS:
+            return named > 0.6 and len(own) < 4 and not self._candidates
+        is_bare = len(self._search.terms) < 5 or (statement.terms[0].key in ("it", "they") and len(own) < 3)
+        describes = named >= 0.5 and statement.keys & _BEING and statement.keys.isdisjoint(SOURCES)
+        return bool(own and not is_value and (is_bare or describes))
+
+    @cached_property
+    def _claims(self) -> set[Statement]:
+        return set(Remarks(self._search).claims)
+
+    def denial(self) -> str:
+        search, found = self._search, self._found
+        # A long explanation may come back to the answer in other claims, so a denial there must be near the question.
+        is_near = len(found) == 1 or len(search.terms) < NEAR
+        if found and is_near and any(it(search, found[-1]) for it in (is_negated, is_undone, is_opposed, is_reversed)):
+            return search.statements[search.statement_at(found[-1].start)].text
+        if any(not search.statements[it].reading.abstained for it in self._holding):
+            return ""
+        return next(iter(Stance(search).declines_anywhere), "")
+
+    def contradiction(self) -> str:
+        search, found = self._search, self._found
+        if denied := self.denial():
+            return denied
+        if found and (corrected := self._correction()):
+            return corrected
+        if found and not Doubts(search, found).settle()[1]:
+            return ""
+        other = next(filter(self._topics.denies_the_topic, search.statements), None) or self._another_word()
+        return other.text if other else self._another_answer()
+
+
+def denial(search: Search, answers: Sequence[str]) -> str:
+    """The words in which it denies these wordings of one answer, or declines. Empty if it does neither."""
+    return _Prose(search, answers).denial()
+
+
+def contradiction(search: Search, answers: Sequence[str]) -> str:
+    """The same, or the words in which it gives another answer."""
+    return _Prose(search, answers).contradiction()
