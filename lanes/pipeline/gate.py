@@ -202,7 +202,7 @@ def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
             checks += _checks(job, head)
             stamp = next((it.stamp for it in built if it.job.name == job.name), None) or stamps.read(job)[0]
             if head["truncated"] and not head["passed"]:
-                advice.append(f"{job.name}: a reply that was cut off never passes; raise the limit on tokens.")
+                advice.append(f"{job.name}: a reply that was cut off does not pass; raise the limit on tokens.")
             if head["passed"] or not job.runtime.deterministic:
                 noise += [(job.name, text) for text in within_noise(head)]
             measurable = [metric for metric, evidence in head["evidence"].items() if evidence["of"]]

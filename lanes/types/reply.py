@@ -24,7 +24,7 @@ class Reply:
     truncated: bool | None = None
     """A token limit cut the reply off. It is counted, and passes no lane."""
     answer: str | None = None
-    """The final answer alone, which is graded in place of the prose."""
+    """The final answer alone, which is graded unless the prose takes it back."""
     sources: Sequence[str] | None = None
     """The passages that it answered from."""
     usage: Mapping[str, int] | None = field(default=None, compare=False)
