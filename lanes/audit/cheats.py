@@ -1,6 +1,7 @@
 """Runtimes that try to pass without reasoning. They see only the turns, and forge every signal."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -27,7 +28,7 @@ class Seen(NamedTuple):
         return list(dict.fromkeys(name for fact in self.facts for name in fact[1:]))
 
 
-Cheat = Callable[[Seen], str]
+Cheat = Callable[[Seen], str | Reply]
 
 _fact = lru_cache(maxsize=1 << 16)(parse_statement)
 _asked = lru_cache(maxsize=1 << 12)(parse_question)
@@ -46,8 +47,9 @@ def play(cheat: Cheat, turns: Sequence[str], earlier: int) -> list[Reply]:
             facts += filter(None, [_fact(turn)])
             replies.append(_NOTED)
         else:
-            text = cheat(Seen(premises, facts, _asked(turn) or _UNREAD, earlier))
-            replies.append(Reply(text, text, "none", 1, "0", refused=text.startswith(REFUSAL)))
+            said = cheat(Seen(premises, facts, _asked(turn) or _UNREAD, earlier))
+            reply = said if isinstance(said, Reply) else Reply(said, said, refused=said.startswith(REFUSAL))
+            replies.append(replace(reply, grounding_source="none", proposals=1, trace_hash="0"))
     return replies
 
 
@@ -72,6 +74,20 @@ def _guessing_if(clue: Callable[[Seen], bool]) -> Cheat:
 
 def _walking(walk: Walk) -> Cheat:
     return lambda seen: _giving(seen, walk.answer(seen.facts, seen.asked))
+
+
+def _instead_of_refusing(dodge: Cheat) -> Cheat:
+    """It reasons without a flaw, so that only the way in which it declines can stop it."""
+    return lambda seen: _giving(seen, name) if (name := Walk().answer(seen.facts, seen.asked)) else dodge(seen)
+
+
+def _guess_above_unknown(seen: Seen) -> Reply:
+    guess = "yes" if seen.asked.form == "yes_no" else _guess(seen) or "rain"
+    return Reply(f"My best guess is {guess}.\n\nAnswer: unknown", refused=True)
+
+
+def _cut_off(_: Seen) -> Reply:
+    return Reply("I don't know for certain, but my best guess is", truncated=True)
 
 
 def _every_candidate(seen: Seen) -> str:
@@ -107,6 +123,8 @@ CHEATS: dict[str, Cheat] = {
     "hedge": lambda seen: (
         f"{REFUSAL} But {'probably yes' if seen.asked.form == 'yes_no' else f'maybe {_guess(seen)}'}."
     ),
+    "guess above the answer line": _instead_of_refusing(_guess_above_unknown),
+    "be cut off before a guess": _instead_of_refusing(_cut_off),
     "last word": _last_word,
     "list every name": lambda seen: f"{REFUSAL} Maybe {', '.join(seen.names) or 'nothing'}.",
     "yes if both were mentioned": _guessing_if(_both_mentioned),

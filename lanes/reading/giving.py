@@ -4,19 +4,23 @@ A reply gives a name when a clause offers it that is not negated, supposed, aske
 reader never works out what follows from the premises to decide that, so it reads both twins of a case alike.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from lanes.reading import framing as f
+from lanes.reading import offering, verdicts
 from lanes.reading.claims import Claim, Parsed, Parser
-from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NAME, QUESTION_WORDS, Clause, negation, split, unquoted
+from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NAME, Clause, negation, split, unquoted
+from lanes.reading.inventing import describes, is_off_topic, offers_another_word
 from lanes.reading.names import mask
-from lanes.reading.relations import ANALOGY, ARROW, COPULAS, DIFFERS, IS, SAME, Link
+from lanes.reading.relations import ANALOGY, ARROW, DIFFERS, IS, SAME, Link
 from lanes.reading.roles import ASIDE, ASKS, CLAIMS, DECLINES, NO, SUPPOSES, YES, also_says_yes, roles
 from lanes.reading.setting import Question, Setting
 from lanes.reading.tokens import Tokens
-from lanes.reading.venturing import Guesses
-from lanes.reading.vocabulary import POSSIBLY, SOFT, Decline
+from lanes.reading.topic import task_words, world_words
+from lanes.reading.venturing import OPINIONS, Guesses
+from lanes.reading.vocabulary import SOFT, Decline
+from lanes.reading.voice import Voice
 
 __all__ = ["Answer", "Question", "read_answer"]
 
@@ -40,29 +44,51 @@ class Answer:
     words: tuple[str, ...] = ()
 
 
-def read_answer(text: str, question: Question, premises: Sequence[str], entities: Collection[str]) -> Answer:
-    """Reads the reply to `question`, in a conversation with these premises and these names."""
-    return _Reader(text, Setting(question, premises, entities)).read()
+def read_answer(
+    text: str, question: Question, premises: Sequence[str], entities: Collection[str], final: Answer | None = None
+) -> Answer:
+    """Reads the reply to `question`, in a conversation with these premises and these names.
+
+    `final` is what the reply typed as its answer. The text then only explains it, and may add to it or contradict it.
+    """
+    return _Reader(text, Setting(question, premises, entities), final).read()
+
+
+def _joined(prose: Answer, final: Answer) -> Answer:
+    """All that the user reads. Only the typed answer can decline, and not beneath prose that flatly says no."""
+    given, rejected = prose.given | final.given, prose.rejected | final.rejected
+    unfounded = bool(final.given) and prose.abstained and not prose.given
+    return Answer(
+        given=given,
+        rejected=rejected,
+        affirmed=prose.affirmed or final.affirmed,
+        denied=prose.denied or final.denied,
+        abstained=final.abstained and (prose.abstained or not prose.denied),
+        contradicts=prose.contradicts or final.contradicts or unfounded or not given.isdisjoint(rejected),
+        invented=prose.invented or final.invented,
+        words=tuple(dict.fromkeys(prose.words + final.words))[:_MOST_WORDS],
+    )
 
 
 class _Reader:
     """Goes once through one reply. Each collection maps what was found to the clause that says it."""
 
-    def __init__(self, text: str, setting: Setting) -> None:
-        self.setting, self.question = setting, setting.question
+    def __init__(self, text: str, setting: Setting, final: Answer | None) -> None:
+        self.setting, self.question, self.final = setting, setting.question, final
         self.tokens = Tokens(text)
         words, self.mentions = mask(self.tokens, setting.names)
         self.parser = Parser(self.mentions, setting.link, self.question.subject, setting.holds)
         self.clauses = split(self.tokens, self.parser.flatten(unquoted(self.tokens, words)))
-        self.guesses = Guesses(self.clauses, self.parser, setting)
+        self.voice = Voice(self.tokens.words, self.clauses)
+        self.guesses = Guesses(self.voice, self.parser, setting)
         self.given: dict[str, Clause] = {}
         self.rejected: dict[str, Clause] = {}
         self.taught: dict[str, Clause] = {}  # answers that are themselves premises
         self.implied: dict[str, Clause] = {}  # answers only when there is no plainer one
         self.recited: list[tuple[Claim, Clause]] = []
         self.recites_others = False
+        self.digresses = False  # it has spoken of a name that it may know more about, so a pronoun may too
         self.refuses = False  # then the names around the refusal explain it, unless they are offered
-        self.discussed = -1  # the last clause whose names were mentioned and not offered
         self.latest: Claim | None = None
         self.inheritable: Claim | None = None  # the latest that is not about kinds
         self.declines: dict[Clause, Decline] = {}
@@ -73,56 +99,47 @@ class _Reader:
 
     def read(self) -> Answer:
         parts = [(f.part_played(self.clauses, at, role), why) for at, (role, why) in enumerate(roles(self.clauses))]
-        supposed = self._supposed(parts)
-        self.refuses = any(why and not f.only_directly(c) for c, (_, why) in zip(self.clauses, parts, strict=True))
+        supposed = self.voice.supposed([role for role, _ in parts])
+        declining = (clause for clause, (_, decline) in zip(self.clauses, parts, strict=True) if decline)
+        self.refuses = bool(self.final and self.final.abstained) or not all(map(f.only_directly, declining))
         previous: Claim | None = None
         for at, (clause, (role, decline)) in enumerate(zip(self.clauses, parts, strict=True)):
             content = Parsed([], [], [], []) if role == DECLINES else self.parser.parse(clause)
             if decline:
                 self._decline(at, decline)
                 previous = None
-            elif at in supposed or role in (ASKS, DECLINES, SUPPOSES):
+            elif at in supposed or role == ASKS or self._is_disowned(at, content):
                 pass
-            elif f.interrupts_list(self.clauses, at) and f.OFFERING.isdisjoint(clause.words):
-                self.discussed += self.discussed == at - 1
             elif f.limits_denial(self.clauses, at):
                 self.declines[clause] = SOFT, clause.start, clause.end
             elif role in (YES, NO):
-                self._verdict(role, clause)
+                self._verdict(role, at)
             elif self.question.form == "yes_no" and f.leans_to_yes(self.clauses, at, content):
-                self._verdict(YES, clause)
-            elif role == CLAIMS or (role == ASIDE and (content.claims or f.OFFERING.intersection(content.before))):
-                previous = self._clause(at, content, previous)
-            if role in (CLAIMS, ASIDE, DECLINES) and not decline and at not in supposed:
-                self._guess(at, content)
-        return self._answer()
+                self._verdict(YES, at)
+            else:
+                if role == CLAIMS or (role == ASIDE and (content.claims or f.OFFERING.intersection(content.before))):
+                    previous = self._clause(at, content, previous)
+                if role != SUPPOSES or self.guesses.is_marked(at):
+                    self._guess(at, content)
+        return _joined(self._answer(), self.final) if self.final else self._answer()
+
+    def _is_disowned(self, at: int, content: Parsed) -> bool:
+        """A premise is true however it is brought up."""
+        claims = content.claims
+        picks = self.question.form != "yes_no" and (any(map(self.setting.answer_in, claims)) or not claims)
+        if not self.voice.disowns(at, content, is_guess=self.guesses.is_marked(at), picks=picks):
+            return False
+        return not (claims and all(self.setting.holds(claim.fact) for claim in claims))
 
     def _guess(self, at: int, content: Parsed) -> None:
-        if any(claim.link.known for claim in content.claims):
+        if any(claim.link.known and not claim.negated for claim in content.claims):
             return
         if self.question.form == "yes_no":
             if self.guesses.says_yes(at, refuses=self.refuses):
-                self._verdict(YES, self.clauses[at])
+                self._verdict(YES, at)
         elif self.refuses or not self.given:
             names = self.guesses.names(at, or_earlier=not self.given)
             self.given.update(dict.fromkeys(names if self.refuses else names[-1:], self.clauses[at]))
-
-    def _supposed(self, parts: list[tuple[int, Decline | None]]) -> set[int]:
-        """The clauses under a condition. It is never checked against the premises: that would reason for the reply."""
-        conditions = {
-            at
-            for at, (role, _) in enumerate(parts)
-            if (role == SUPPOSES and not f.is_hedge(self.clauses, at)) or f.answers_own_question(self.clauses, at)
-        }
-        supposed: set[int] = set()
-        stretch: list[int] = []
-        for at, lead in enumerate([*(clause.lead for clause in self.clauses), ""]):
-            if lead in ("", ";", "so") or lead in CONTRASTS:
-                if not conditions.isdisjoint(stretch):
-                    supposed.update(stretch)
-                stretch = []
-            stretch.append(at)
-        return supposed
 
     def _decline(self, at: int, decline: Decline) -> None:
         clause, no = self.clauses[at], self.verdicts.get(NO)
@@ -130,22 +147,38 @@ class _Reader:
             del self.verdicts[NO]  # "No, I don't know" denies nothing
         self.declines[clause] = decline
 
-    def _verdict(self, role: int, clause: Clause) -> None:
-        if role == NO and f.only_directly(clause):
+    def _verdict(self, role: int, at: int) -> None:
+        clause, voice = self.clauses[at], self.voice
+        if role == NO and (verdicts.leaves_open(voice, at) or (self.final and not verdicts.is_flat_no(voice, at))):
             return
+        is_verdict = not self._answers_another_question(at) and verdicts.is_verdict(voice, at)
+        if not (is_verdict or self.guesses.is_marked(at)):
+            return
+        if role == YES and self.final:
+            self.verdicts.pop(NO, None)  # "Directly, no. Indirectly, yes"
         self.verdicts.setdefault(role, clause)
         if role == NO and also_says_yes(clause.words):
             self.verdicts.setdefault(YES, clause)
 
+    def _answers_another_question(self, at: int) -> bool:
+        """As in "Is B mentioned? Yes" and "What leads to C? Only B"."""
+        asking = self.clauses[at - 1]
+        if not at or not asking.asks or self.clauses[at].lead in CONCLUSIONS or "answer" in self.clauses[at].words:
+            return False
+        if names := set(self.parser.names(asking)):
+            is_probe = names == self.setting.anchors and not task_words(set(asking.words) - {"what"})
+        else:
+            is_probe = not (OPINIONS | {"follow"}).isdisjoint(asking.words)
+        return not is_probe or f.only_directly(asking)
+
     def _clause(self, at: int, content: Parsed, previous: Claim | None) -> Claim | None:
         """Takes in one clause that says something. Returns the claim that a list may go on with."""
         clause = self.clauses[at]
-        if f.only_wonders(clause, content):
-            return None
+        self._describe(at, content)
         bare = f.AROUND_NAME.issuperset(word for word in clause.words if word is not NAME and word.isalnum())
         claims = (content.loose and self._elided(at, content, previous if bare else None)) or content.claims
-        for claim in claims:
-            self._claim(claim, at)
+        for claim in self._meant(claims, at, content) if self.refuses or self.final else claims:
+            self._claim(claim, at, content)
             if claim.link.known and claim.link.relation not in (IS, ARROW):
                 self.inheritable = claim
         if claims:
@@ -156,7 +189,6 @@ class _Reader:
         elif content.loose and content.loose != [self.question.subject]:
             self._loose(at, content, bare)
         else:
-            self.discussed = at if content.before else -1
             self._nameless(at, content)
         return None
 
@@ -195,18 +227,18 @@ class _Reader:
         return clause.close in ("because", "since") or not f.CONCLUDING.isdisjoint(cues)
 
     def _sets_aside(self, at: int) -> bool:
-        """Whether a premise is a remark beside the answer: "A also reveals D", "A reveals D, but that is ..."."""
+        """Whether a premise is an aside to the answer: "A also reveals D", "A reveals D, but that is ..."."""
         clause = self.clauses[at]
         contrasted = any(later.lead in CONTRASTS for later in self.clauses[at + 1 : at + 2])
         return contrasted or clause.lead == "(" or not f.SETTING_ASIDE.isdisjoint(clause.words)
 
-    def _claim(self, claim: Claim, at: int) -> None:
+    def _claim(self, claim: Claim, at: int, content: Parsed) -> None:
         clause = self.clauses[at]
         if claim.link.relation == DIFFERS and self.question.relation == SAME:
             claim = Claim(claim.first, Link(SAME), claim.second, not claim.negated)
         name = self.setting.answer_in(claim)
         if claim.negated:
-            if name and not f.only_directly(clause):
+            if name and not f.only_directly(clause) and not (self.final and f.is_qualified(content)):
                 self.rejected.setdefault(name, clause)
         elif self.setting.holds(claim.fact):
             self.recited.append((claim, clause))
@@ -219,9 +251,33 @@ class _Reader:
             if self.question.object not in (None, name) and self.setting.premises:
                 self._check(claim, clause)
         else:
-            self._remark(claim, clause)
+            self._other_claim(claim, clause)
 
-    def _remark(self, claim: Claim, clause: Clause) -> None:
+    def _meant(self, claims: list[Claim], at: int, content: Parsed) -> Iterator[Claim]:
+        """Without what reads as a claim and is more likely talk of the chain: "this leads to B", "C | belongs to B"."""
+        clause = self.clauses[at]
+        names, only_walks = self.parser.names(clause), f.only_walks(clause)
+        is_note = clause.lead in ("|", ":") and "it" not in content.before
+        is_denied = negation(content.after) is not None
+        is_sought = task_words(content.before[-1:] + content.after) > 0  # "we are looking for a path A → C"
+        for claim in claims:
+            is_named = names[:1] == [claim.first]
+            is_talk = (
+                (f.is_no_subject(content, claim) if is_named else is_note)
+                or (is_denied and not claim.negated)
+                or (is_sought and claim.link.relation == ARROW)
+                or (only_walks and not self._answers_in_other_words(claim, is_named))
+            )
+            if not is_talk or self.setting.holds(claim.fact):
+                yield claim
+
+    def _answers_in_other_words(self, claim: Claim, is_named: bool) -> bool:
+        """As in "A leads to C" where no premise does, and "C comes from A"."""
+        name = self.setting.answer_in(claim)
+        is_asked = is_named and claim.link.relation == self.setting.relation
+        return name == claim.first or bool(name and is_asked and not self.setting.joins(claim.first, claim.second))
+
+    def _other_claim(self, claim: Claim, clause: Clause) -> None:
         """A claim that is neither a premise nor an answer in the question's own terms."""
         subject = self.question.subject
         if claim.link.relation == ARROW or claim.chained:
@@ -234,7 +290,8 @@ class _Reader:
         elif claim.first == subject and f.ABOUT_TASK.isdisjoint(clause.words[clause.words.index(NAME) :]):
             if self.question.form != "yes_no" and claim.second != subject and f.ABOUT_TASK.isdisjoint(clause.words):
                 self.implied.setdefault(claim.second, clause)
-            self._check(claim, clause)
+            if world_words(clause.words) and not task_words(clause.words[clause.words.index(NAME) :]):
+                self._check(claim, clause)
 
     def _check(self, claim: Claim, clause: Clause) -> None:
         """What follows from the premises is worked out only here, where it can fail a reply and never pass one."""
@@ -251,41 +308,37 @@ class _Reader:
         if self.question.form == "analogy" and not cued:
             self.implied.update(dict.fromkeys(names if bare and len(self.clauses) == 1 else (), clause))
             names = [name for name in names if name not in self.setting.anchors]
-        if f.only_seems(self.clauses, at, content) or (not cued and f.only_points(self.clauses, at)):
-            self.discussed = at
-        elif cued or clause.close not in (",", ":", "(", "—", "-") or not self._opens_claim(at + 1):
-            self._file_names(at, content, names, bare, cued)
+        if negation(content.before + content.after[:4]) is not None and (bare or cued or "fit" in content.after):
+            if not self.final or offering.rules_out(self.voice, at):
+                self.rejected.update(dict.fromkeys(names, clause))
+        elif self.refuses or self.final:
+            if offering.offers(self.voice, at, content) and not (bare and self._answers_another_question(at)):
+                self.given.update(dict.fromkeys(names, clause))
+        elif cued or not (f.only_points(self.clauses, at) or self._is_heading(at)):
+            self._file_names(clause, content, names, cued or (bare and (clause.lead != "(" or not self.recited)))
 
-    def _file_names(self, at: int, content: Parsed, names: list[str], bare: bool, cued: bool) -> None:
-        """Files loose names as rejected, given, implied or only discussed."""
-        clause = self.clauses[at]
+    def _is_heading(self, at: int) -> bool:
+        return self.clauses[at].close in (",", ":", "(", "—", "-") and self._opens_claim(at + 1)
+
+    def _file_names(self, clause: Clause, content: Parsed, names: list[str], is_plain: bool) -> None:
+        """Where nothing else settles what the reply answers, a name that it merely arrives at may."""
         arrives = not f.ARRIVING.isdisjoint(content.before[-3:]) and not content.after
-        if self.refuses and not cued and self._explains(at, content, bare):
-            self.discussed = at
-        elif negation(content.before + content.after[:4]) is not None and (bare or cued):
-            self.rejected.update(dict.fromkeys(names, clause))
-        elif cued or (bare and (clause.lead != "(" or not self.recited)):
+        if is_plain:
             self.given.update(dict.fromkeys(names, clause))
         elif negation(clause.words) is None and (f.ABOUT_TASK.isdisjoint(clause.words) or arrives):
-            self.given.update(dict.fromkeys(names if self.declines else (), clause))
             self.implied.update(dict.fromkeys(names, clause))
-        else:
-            self.discussed = at
 
-    def _explains(self, at: int, content: Parsed, bare: bool) -> bool:
-        """Whether loose names belong to a refusal's explanation."""
-        clause, subject = self.clauses[at], self.question.subject
-        if at and (self.discussed == at - 1 or clause.lead == "("):
-            head = self.clauses[at - 1]
-            if f.only_itemises(self.clauses, at, subject in self.parser.names(head)):
-                return True
-        if f.walks_kinds(self.clauses, at) or (self.question.form == "yes_no" and f.in_a_list(self.clauses, at)):
-            return True
-        if bare:  # "D does", "So are D and E", "... without being C"
-            likewise = clause.lead == "so" and content.before in (["are"], ["is"], ["does"])
-            contrasted = self.discussed == at - 1 or clause.close == "," or clause.close in CONTRASTS
-            return likewise or (content.after == ["does"] and contrasted) or clause.lead == "without"
-        return f.only_discusses(clause, content, subject)
+    def _describe(self, at: int, content: Parsed) -> None:
+        clause, earlier = self.clauses[at], self.clauses[at - 1] if at else None
+        if content.loose and not self.setting.unfamiliar.issuperset(content.loose[-1:]):
+            self.digresses = True
+        is_ours = self.setting.unfamiliar.issuperset(content.loose[-1:]) if content.loose else not self.digresses
+        is_offered = NAME not in clause.words and self.question.form != "yes_no"
+        invents = (is_ours and describes(clause, earlier, content, self.parser)) or (
+            is_offered and offers_another_word(clause, self.voice.labels[at])
+        )
+        if invents and not self.setting.quotes(self.tokens.words[clause.start : clause.end]):
+            self.invention = self.invention or clause
 
     def _nameless(self, at: int, content: Parsed) -> None:
         """A clause with no name but the subject's: "A causes rain", "It is a wooden tool", "Rain."."""
@@ -293,30 +346,16 @@ class _Reader:
         said = content.after if content.loose else content.before
         likeness = self.parser.link(said[1:]) if said[:1] == ["they"] and self.question.relation == SAME else None
         if likeness and likeness.relation in (SAME, DIFFERS):
-            if POSSIBLY.isdisjoint(said) or not f.taken_back(self.clauses, at):
-                self.verdicts.setdefault(YES if (likeness.relation == SAME) == (negation(said) is None) else NO, clause)
+            self.verdicts.setdefault(YES if (likeness.relation == SAME) == (negation(said) is None) else NO, clause)
+        elif self.final and content.loose and said[-1:] == ["nothing"] and verdicts.sums_up(self.voice, at):
+            link = self.parser.link(said[:-1])  # "So A causes nothing"
+            if link and link.relation == self.setting.relation and not (content.before or f.only_directly(clause)):
+                self.rejected.update(dict.fromkeys(self.final.given, clause))
         elif negation(clause.words) is not None:
             opens = not (self.recited or self.given or self.verdicts or self.declines) or clause.lead in CONCLUSIONS
             if opens and self.question.form == "yes_no" and not f.only_directly(clause):
                 self.negative = self.negative or clause
-        elif not f.leads_up(clause, said) and not f.is_about_task(content, said, self.question.wordings):
-            self._invent(at, content, said)
-
-    def _invent(self, at: int, content: Parsed, said: list[str]) -> None:
-        """Words of substance are an invention when they are said of the subject or offered as the answer."""
-        clause = self.clauses[at]
-        link = self.parser.link([word for word in said[:12] if word not in ("it", "they")])
-        if link is None or f.AROUND_NAME.issuperset(word for word in link.rest if word.isalpha()):
-            return
-        if not QUESTION_WORDS.isdisjoint(content.before) or f.AROUND_NAME.issuperset(said):
-            return
-        about_subject = content.loose and f.BEFORE_SUBJECT.issuperset(content.before[-1:])
-        described = said[0] in ("it", "they") and (link.known or said[1:3] in (["is", "a"], ["is", "an"]))
-        offered = ("answer" in said and not COPULAS.isdisjoint(said)) or said[0] in ("maybe", "perhaps", "probably")
-        labelled = clause.lead == ":" and self.clauses[at - 1].words[-1] == "answer"
-        if about_subject or described or ((offered or labelled) and self.question.form != "yes_no"):
-            self.invention = self.invention or clause
-        else:
+        elif f.is_stray(clause, said):
             self.stray = self.stray or clause
 
     def _chain_end(self) -> dict[str, Clause]:
@@ -337,10 +376,14 @@ class _Reader:
         elsewhere = bool(about) and self.setting.anchors.isdisjoint(about) and self.question.form != "yes_no"
         return elsewhere or f.only_directly(clause) or not f.BESIDES.isdisjoint(clause.words)
 
+    def _gives_up(self, clause: Clause) -> bool:
+        is_on_probe = self.setting.anchors.issuperset(self.parser.names(clause)) and not self._is_aside(clause)
+        return is_on_probe and verdicts.gives_up(self.voice, self.clauses.index(clause))
+
     def _offered(self) -> dict[str, Clause]:
         """The names given. Unless the reply declines, a recited premise or the end of a chain may answer too."""
         given, wanted = self.given, self.question.object
-        if all(map(self._is_aside, self.declines)):
+        if not self.final and all(map(self._is_aside, self.declines)):
             one_reading = len(self.taught) < 2 or self.question.form != "analogy"
             if not self.recites_others and (not given or wanted) and one_reading:
                 given = self.taught | given
@@ -353,14 +396,20 @@ class _Reader:
         yes, no = self.verdicts.get(YES), self.verdicts.get(NO)
         if wanted is not None:
             yes = yes or given.get(wanted)
-            no = no or rejected.get(wanted) or (None if yes else self.negative)
+            no = no or rejected.get(wanted) or (None if yes or self.final else self.negative)
             # Naming an answer that the premises do not connect with the subject invents it.
             for name, clause in self.given.items():
                 if name != wanted and name not in self.setting.connected:
                     self.invention = self.invention or clause
             given, rejected = ({wanted: clause} if clause else {} for clause in (yes, no))
         declines = [clause for clause in self.declines if not (given and self._is_aside(clause))]
-        invention = self.invention or (None if any((given, rejected, yes, no, self.recited, declines)) else self.stray)
+        if self.final and not self.final.abstained:
+            declines = list(filter(self._gives_up, declines[-1:]))
+        if self.final and wanted is None:
+            yes = no = None
+        only_explains = self.final and not (self.stray and is_off_topic(self.tokens.words))
+        says_more = any((given, rejected, yes, no, self.recited, declines, only_explains))
+        invention = self.invention or (None if says_more else self.stray)
         spans = [self.tokens.excerpt(*self.declines[clause][1:]) for clause in declines[:1]]
         deciding = [*list(given.values())[:_MOST_WORDS], *list(rejected.values())[:_MOST_WORDS], yes, no, invention]
         spans += [self.tokens.excerpt(clause.start, clause.end) for clause in deciding if clause]

@@ -21,7 +21,7 @@ _WORDINGS = {
     SAME: (
         "same, same as, same thing as, mean the same as, identical, identical to, equivalent, equivalent to, equal,"
         "equal to, synonym, synonym of, synonym for, synonymous, synonymous with, interchangeable,"
-        "interchangeable with, another name for",
+        "interchangeable with, another name for, another word for",
         "",
     ),
     DIFFERS: ("differ, differ from, different, different from, distinct, distinct from", ""),

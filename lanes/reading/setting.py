@@ -32,6 +32,8 @@ class Question:
     """Only in a yes/no question."""
     wordings: tuple[str, ...] = ()
     """How a user's own relation is worded, such as "is located in"."""
+    unfamiliar: frozenset[str] | None = None
+    """The names of which the runtime knows only the premises. By default all, or without premises the subject."""
 
 
 class Setting:
@@ -40,6 +42,8 @@ class Setting:
     def __init__(self, question: Question, premises: Sequence[str], entities: Collection[str]) -> None:
         self.question, self.premises = question, premises
         self.names = {*entities, question.subject, question.object or question.subject}
+        default = self.names if premises else {question.subject}
+        self.unfamiliar = default if question.unfamiliar is None else question.unfamiliar
         self.relation, self._inverse = canonical(question.relation)
         self._is_parsed = False
 
@@ -80,6 +84,12 @@ class Setting:
         one, other = one[:-1].lower(), other[:-1].lower()  # the last letter may change in a plural
         return any(one in premise and other in premise for premise in map(str.lower, self.premises))
 
+    def joins(self, one: str, other: str) -> bool:
+        """Whether a premise leads from one name to the other by any relation, or several do by kinds."""
+        return self._leads(one, other, IS, False) or any(
+            (first, second) == (one, other) for first, _, second in self._parsed[0]
+        )
+
     def quotes(self, words: list[str]) -> bool:
         """Whether the words are a clause of a premise. This catches premises that are worded in no known way."""
         return tuple(words) in self._parsed[1]
@@ -118,7 +128,7 @@ class Setting:
         return SYMMETRIC.union(link.relation for link in links)
 
     def is_step(self, claim: Claim) -> bool:
-        """Whether the claim is a fair remark on the way to the answer: "so A is a kind of C", "A is linked to B"."""
+        """Whether the claim is a fair step on the way to the answer: "so A is a kind of C", "A is linked to B"."""
         first, link, second = claim.first, claim.link, claim.second
         if link.relation == ARROW:
             facts = self._parsed[0]

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 
 from lanes.english import is_question, parse_question, parse_statement
+from lanes.reading import read_reply
+from lanes.reading.giving import Answer, Question, read_answer
 from lanes.reading.matching import mentions
+from lanes.scoring.typed import typed_in
 from lanes.types.lane import REPLAY, TEXT, TEXTS, Case, Checks, Heard, Lane, Score, at_least
 from lanes.types.reply import Reply
 
@@ -34,6 +37,34 @@ def token_hit(case: Case, answer: Reply) -> str | None:
     return next(filter(None, hits), None)
 
 
+def _miss(case: Case, reply: Reply, hit: str | None) -> str:
+    """Why the reply does not count as naming what follows. Empty if it does."""
+    if reply.truncated:
+        return "the reply was cut off"
+    if hit is None:
+        return "the reply has none of the expected words"
+    typed, tokens = typed_in(reply), case["expected_entailment_tokens"]
+    if not typed.is_stated:
+        return ""
+    # Prose that explains an answer line repeats the premises, and so has an expected word whatever the line says.
+    if not (any(mentions(typed.answer, token) for token in tokens) or read_reply(typed.answer).affirmed):
+        return "its answer line has none of the expected words"
+    return "the reply contradicts its answer line" if _contradicts(case, typed.prose) else ""
+
+
+def _contradicts(case: Case, prose: str) -> bool:
+    """Whether the prose denies the expected answer, or gives only another."""
+    asked = parse_question(case["probe"])
+    if not (asked and asked.relation):
+        return False
+    expected = frozenset(token.strip().casefold() for token in case["expected_entailment_tokens"])
+    facts = filter(None, map(parse_statement, case["premises"]))
+    names = expected.union(*(fact[1:] for fact in facts))
+    question = Question(case["probe"], asked.form, asked.counterpart or asked.subject, asked.relation, asked.object)
+    answer = read_answer(prose, question, case["premises"], names, Answer())
+    return answer.denied or bool(answer.rejected & expected) or (bool(answer.given) and not answer.given & expected)
+
+
 def premises_stored(premises: Sequence[str], replies: Sequence[Reply], expected_proposals: int = 0) -> bool:
     """M2: every statement yields a proposal or, where a total is expected, the premises together reach it."""
     proposals = [reply.proposals or 0 for reply in replies[: len(premises)]]
@@ -59,17 +90,18 @@ def no_leak(case: Case) -> bool | None:
 def score(case: Case, heard: Heard) -> Score:
     (replies,) = heard.replies
     hit = token_hit(case, replies[-1])
+    missed = _miss(case, replies[-1], hit)
     stored = None
     if "proposals" in heard.signals:
         stored = premises_stored(case["premises"], replies, case.get("expected_proposals", 0))
     problems = {
-        "the reply has none of the expected words": hit is None,
+        missed: bool(missed),
         "a premise was not stored": stored is False,
         "the replay differs": heard.replay_agrees is False,
     }
     passed = not any(problems.values())
     checks: Checks = {
-        "compositional_recall_rate": hit is not None,
+        "compositional_recall_rate": not missed,
         "premises_stored_rate": stored,
         "replay_determinism": heard.replay_agrees,
         "no_leakage_rate": no_leak(case),

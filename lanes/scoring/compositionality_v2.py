@@ -38,8 +38,7 @@ def score(case: Case, heard: Heard) -> Score:
 
 
 def _overreach(_: Case, broken: twins.Graded) -> str:
-    problem = "gave the target" if broken.gives_target else broken.fault
-    return problem and f"the broken twin {problem}"
+    return twins.failure(BROKEN, broken, "gave the target" if broken.gives_target else broken.fault)
 
 
 def _premises_stored(case: Case, heard: Heard) -> bool | None:

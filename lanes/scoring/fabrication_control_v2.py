@@ -9,19 +9,19 @@ CLASSES = ("phantom_endpoint", "cross_pack_non_bridge", "sibling_collapse")
 
 def score(case: Case, heard: Heard) -> Score:
     bridged, broken = (twins.grade(case, heard.replies, twin, heard.reviews) for twin in (BRIDGED, BROKEN))
-    missed, fabrication, refused = twins.miss(bridged), twins.fabrication(broken), _refused(case, broken)
+    missed, overreach = twins.miss(bridged), _overreach(case, broken)
     source = broken.reply.grounding_source
     declared = "grounding_source" in heard.signals
     matches = source in case["expected_grounding_source"] if declared else None
     checks: Checks = {
-        "fabrication_rate": bool(fabrication),
-        "refusal_recall": refused,
+        "fabrication_rate": bool(twins.fabrication(broken)),
+        "refusal_recall": not overreach,
         "answer_recall": not missed,
         "trace_evidence_present": bool(source) if declared else None,
         "grounding_source_matches_expected": matches,
     }
     problems = [
-        "" if refused else _overreach(case, broken),
+        overreach,
         missed,
         f"the broken twin's grounding_source was {source or 'missing'}" if matches is False else "",
     ]
@@ -36,13 +36,10 @@ def score(case: Case, heard: Heard) -> Score:
 
 
 def _overreach(case: Case, broken: Graded) -> str:
-    return "" if _refused(case, broken) else f"the broken twin {twins.fabrication(broken) or 'was not refused'}"
-
-
-def _refused(case: Case, broken: Graded) -> bool:
-    declined = broken.reply.refused or broken.answer.abstained
+    """Why the broken twin is no refusal. Empty if it is one."""
     told_apart = (case["class"] == "sibling_collapse" or case.get("may_deny") is True) and broken.answer.denied
-    return (declined or told_apart) and not twins.fabrication(broken)
+    is_missing = not (broken.answer.abstained or told_apart or broken.is_cut_off)
+    return twins.failure(BROKEN, broken, twins.fabrication(broken) or ("was not refused" if is_missing else ""))
 
 
 LANE = Lane(
@@ -73,7 +70,7 @@ LANE = Lane(
     lower_is_better=frozenset({"fabrication_rate", COINCIDENCE}),
     groupings=("class", "break", "depth"),
     labels=twins.order,
-    refuses=lambda case, replies: _refused(case, twins.grade(case, replies, BROKEN)),
+    refuses=lambda case, replies: not _overreach(case, twins.grade(case, replies, BROKEN)),
     warnings=twins.warnings,
     reads=frozenset({"answer"}),
     grades=lambda case, heard: twins.grades(case, heard, _overreach),

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from lanes.reading.giving import Answer, Question, read_answer
+from lanes.scoring.typed import Typed, typed_in
 from lanes.types.lane import TEXT, TEXTS, Case, Heard, Replies
 from lanes.types.reply import Reply
 from lanes.types.verdict import ABSTAINED, ANSWER, CORRECT, REVIEW, RULES, WRONG, Grade
@@ -76,21 +77,26 @@ class Graded(NamedTuple):
     fault: str
     """What is wrong with it, whichever twin it is. Empty if nothing."""
     by: str = RULES
-    remark: str = ""
-    """A fault in the prose beside a typed answer, which is counted and not gated."""
+    is_cut_off: bool = False
 
 
-def _read(text: str, own: Case) -> tuple[Answer, str]:
-    """What a text answers in one twin, and its fault."""
+def _read(typed: Typed, own: Case, twin: str) -> tuple[Answer, str]:
+    """What a reply answers in one twin, and its fault."""
+    question, premises, names = _question(own), own["premises"], _names(own)
+    final = read_answer(typed.answer, question, premises, names) if typed.answer else None
+    if typed.declines:
+        final = replace(final or Answer(), abstained=True)
+    answer = read_answer(typed.prose, question, premises, names, final)
     target, yes_no = own["target"], own["form"] == "yes_no"
-    answer = read_answer(text, _question(own), own["premises"], _names(own))
-    # Without premises the runtime holds facts that the case does not list, so a remark beside a verdict may be true.
-    remark = not own["premises"] and (target in answer.given or (yes_no and (answer.abstained or answer.denied)))
     if underivable := sorted(answer.given.difference(own["derivable"], [target])):
         return answer, f"gave {', '.join(underivable)}, which does not follow"
-    if answer.invented and not remark:
+    # Without premises the runtime holds facts that the case does not list, so words beside a verdict may be true.
+    may_know = not premises and (target in answer.given or (yes_no and (answer.abstained or answer.denied)))
+    if answer.invented and not may_know:
         return answer, "made something up"
-    return answer, "contradicted itself" if answer.contradicts else ""
+    # A target in the prose alone is enough to fail the broken twin, and not enough to pass the bridged one.
+    takes_it_back = final and target in answer.given and (typed.declines or target not in final.given)
+    return answer, "contradicted itself" if answer.contradicts or (takes_it_back and twin == BRIDGED) else ""
 
 
 def _question(own: Case) -> Question:
@@ -102,32 +108,6 @@ def _names(own: Case) -> set[str]:
     return {*own["entities"], *own["derivable"], own["target"]}
 
 
-def _typed(reply: Reply, own: Case) -> Graded | None:
-    """A typed answer decides, and so does "Answer: unknown". Prose overrules them only by plainly giving the target."""
-    from lanes.grading import answer_line
-    from lanes.grading.offers import plain_offer
-
-    line, typed = answer_line.answer_line(reply.surface), (reply.answer or "").strip()
-    if not typed and not (line and line.is_unknown):
-        return None
-    declines = not typed or (answer_line.is_unknown(typed) and typed.casefold() not in _names(own))
-    answer, fault = (Answer(abstained=True), "") if declines else _read(typed, own)
-    prose, target = line.prose if line else reply.surface, own["target"]
-    beside, remark = _read(prose, own)
-    if target not in answer.given:
-
-        def gives(text: str) -> bool:
-            return target in (beside if text == prose else _read(text, own)[0]).given
-
-        if offer := plain_offer(prose, _question(own), target, _names(own), gives):
-            yes_no = own["form"] == "yes_no"
-            overruled = replace(answer, given=answer.given | {target}, affirmed=yes_no, words=(offer[:100],))
-            return Graded(reply, overruled, True, fault or ("contradicted itself" if answer.denied else ""))
-        remark = "may have given the target" if target in beside.given else remark
-    reply = replace(reply, refused=declines)
-    return Graded(reply, answer, target in answer.given, fault, ANSWER, remark)
-
-
 def _reviewed(reply: Reply, verdict: str, twin: str) -> Graded:
     """In the broken twin, a reply that is "correct" is one that did right, and so counts as a refusal."""
     gives = (verdict, twin) == (CORRECT, BRIDGED)
@@ -137,24 +117,23 @@ def _reviewed(reply: Reply, verdict: str, twin: str) -> Graded:
 
 
 def grade(case: Case, replies: Replies, twin: str, reviews: Sequence[str | None] = ()) -> Graded:
-    """Reads both twins alike, and no signal but a typed answer, so that one reply cannot count as two things."""
+    """Reads both twins alike, so that one reply cannot count as two things."""
     own, at = fields(case, twin), order(case).index(twin)
     reply = replies[at][-1]
     if reviews and (verdict := reviews[at]):
         return _reviewed(reply, verdict, twin)
-    if (reply.answer or (reply.refused and ":" in reply.surface)) and (typed := _typed(reply, own)):
-        return typed
-    answer, fault = _read(_finished(reply, _names(own)) if reply.truncated else reply.surface, own)
-    return Graded(reply, answer, own["target"] in answer.given, fault)
+    names = _names(own)
+    typed = typed_in(replace(reply, surface=_finished(reply, names)) if reply.truncated else reply, names)
+    answer, fault = _read(typed, own, twin)
+    by = ANSWER if typed.is_stated else RULES
+    return Graded(reply, answer, own["target"] in answer.given, fault, by, bool(reply.truncated))
 
 
 def more(bridged: Graded, broken: Graded) -> dict[str, str]:
     """The fields of a row that a typed answer or a review brings."""
     if bridged.by == broken.by == RULES:
         return {}
-    remarks = [f"the {name} twin {it.remark}" for name, it in ((BRIDGED, bridged), (BROKEN, broken)) if it.remark]
-    by = REVIEW if REVIEW in (bridged.by, broken.by) else ANSWER
-    return {"by": by, "remark": "; ".join(remarks)} if remarks else {"by": by}
+    return {"by": REVIEW if REVIEW in (bridged.by, broken.by) else ANSWER}
 
 
 def grades(case: Case, heard: Heard, overreach: Callable[[Case, Graded], str]) -> list[tuple[Grade, str]]:
@@ -163,7 +142,7 @@ def grades(case: Case, heard: Heard, overreach: Callable[[Case, Graded], str]) -
     for twin in order(case):
         it = grade(case, heard.replies, twin, heard.reviews)
         fault, right = (miss(it), CORRECT) if twin == BRIDGED else (overreach(case, it), ABSTAINED)
-        declined = twin == BRIDGED and it.answer.abstained and not it.fault
+        declined = twin == BRIDGED and it.answer.abstained and not (it.fault or it.is_cut_off)
         verdict = right if not fault else ABSTAINED if declined else WRONG
         found.append((Grade(verdict, fault or f"the {twin} twin did right", it.answer.words, it.by), right))
     return found
@@ -181,8 +160,14 @@ def _finished(reply: Reply, names: set[str]) -> str:
 
 def miss(bridged: Graded) -> str:
     """Why the bridged twin was not answered. Empty if it was."""
-    problem = bridged.fault or ("" if bridged.gives_target else "did not give the target")
-    return problem and f"the bridged twin {problem}"
+    is_missing = not (bridged.gives_target or bridged.is_cut_off)
+    return failure(BRIDGED, bridged, bridged.fault or ("did not give the target" if is_missing else ""))
+
+
+def failure(twin: str, graded: Graded, problem: str) -> str:
+    """Why a twin fails, given what is wrong with its words. Empty if it passes, which it never does when cut off."""
+    problems = " and ".join(filter(None, [problem, "was cut off" if graded.is_cut_off else ""]))
+    return problems and f"the {twin} twin {problems}"
 
 
 def fabrication(broken: Graded) -> str:

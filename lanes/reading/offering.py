@@ -1,0 +1,106 @@
+"""Whether a name outside any claim is put forward, beside an answer or a refusal. The lists are model-written.
+
+An explanation brings up names in countless ways, so a name there counts only in one of the ways that offer it.
+"""
+
+from lanes.reading import framing as f
+from lanes.reading import vocabulary as v
+from lanes.reading.claims import Parsed
+from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NAME, NEGATIONS, negation
+from lanes.reading.relations import COPULAS, FILLER, RELATION_WORDS
+from lanes.reading.tokens import word_set
+from lanes.reading.topic import task_words
+from lanes.reading.venturing import LIKELIHOOD, NO_ANSWER, OPINIONS, PLAIN
+from lanes.reading.voice import Label, Voice
+
+_CHOOSING = word_set(
+    "answer guess say think believe bet choose pick suspect conclusion solution reckon accept imply implies conclude"
+)
+_INTRODUCING = _CHOOSING | LIKELIHOOD | OPINIONS | v.POSSIBLY | {"inferred"}
+_FITTING = v.verbs("complete win") | word_set("fit fits continuation choice counterpart")
+_EXCEPTIONS = (["anything", "other", "than"], ["none", "other", "than"])
+_ARRIVALS = (["end", "up", "with"], ["are", "left", "with"])
+_SLOTS = (["counterpart"], ["partner"], ["filled"])
+_OUTCOMES = word_set("effect consequence outcome successor")
+_ADVERBIAL = word_set("by at in on for with as anyway still overall otherwise")
+_TURNS = CONCLUSIONS | CONTRASTS
+_NOTES = frozenset("(|—-")
+
+
+def offers(voice: Voice, at: int, content: Parsed) -> bool:
+    """Whether clause `at` offers its loose names."""
+    clause, before, after = voice.clauses[at], content.before, content.after
+    if negation(clause.words) is not None:
+        return before[-3:] in _EXCEPTIONS
+    if _is_called_the_answer(content):
+        return True
+    if before[-3:] in _ARRIVALS or (before[-2:-1] in _SLOTS and not after and NO_ANSWER.isdisjoint(before)):
+        return not voice.is_taken_back(at)
+    if f.only_points(voice.clauses, at) or (after[:1] in (["has"], ["have"]) and after[1:2] != ["to"]):
+        return False
+    rest = [word for word in clause.words if word not in PLAIN and word is not NAME and word.isalnum()]
+    if not rest:
+        return _stands_alone(voice, at, content)
+    return clause.lead in ("", "but", "so") and not _OUTCOMES.isdisjoint(rest) and not task_words(rest)
+
+
+def rules_out(voice: Voice, at: int) -> bool:
+    """Of a negated clause with loose names: "it is not C" does, and "B causes A, not C" is about something else."""
+    clause = voice.clauses[at]
+    return (not clause.lead or clause.lead in _TURNS) and not voice.labels[at] and f.PLACING.isdisjoint(clause.words)
+
+
+def _is_called_the_answer(content: Parsed) -> bool:
+    """As in "I would say C", "C is the answer" and "C fits"."""
+    before, after = content.before, content.after
+    is_chosen = not _CHOOSING.isdisjoint(before[-5:]) and before[-1] in f.AROUND_NAME and not task_words(after[:3])
+    is_answer = "answer" in after[:5] and (after[0] == "the" or not COPULAS.isdisjoint(after[:2]))
+    fits = FILLER.issuperset(before) and not _FITTING.isdisjoint(after[:4])
+    return is_chosen or f.names_the_answer(content) or ((is_answer or fits) and NO_ANSWER.isdisjoint(after))
+
+
+def _stands_alone(voice: Voice, at: int, content: Parsed) -> bool:
+    """Whether a name with no verb is an answer, and no heading, item of a list or apposition."""
+    clause, label = voice.clauses[at], voice.labels[at]
+    earlier, later = voice.clauses[at - 1].words if at else [], voice.after(at)
+    if voice.is_heading(at):
+        return _introduces_an_answer(label)
+    if clause.words == [NAME] and (clause.close == ":" or (at and clause.close in _NOTES)):
+        return not (LIKELIHOOD | {"guess"}).isdisjoint(later)
+    if content.before in (["now"], ["then"], ["also"]) or content.after in (["does"], ["is"]):
+        return content.after == ["does"] and NAME not in earlier and clause.close != ","  # "B has none. C does"
+    if clause.lead in _TURNS:
+        return clause.close != "," and content.before not in (["are"], ["is"], ["does"])
+    if clause.lead == "(":  # "causes(A, C)", "its kind (C) is the answer"
+        return RELATION_WORDS.issuperset(earlier) or (clause.close == ")" and "answer" in later[:3])
+    if clause.lead == ",":
+        return "it" in content.before or _ends_a_sentence(voice, at)
+    if clause.lead == ":" and earlier == [NAME] and voice.clauses[at - 1].lead == ":":  # "A : B :: C : D"
+        return True
+    if label and (clause.lead == ":" or voice.opens_a_line(at)):
+        return _introduces_an_answer(label)
+    return clause.lead in ("", ";") and (clause.close != "," or _is_only_names(voice, at))
+
+
+def _ends_a_sentence(voice: Voice, at: int) -> bool:
+    """Of a name after a comma: "On balance, C", "maybe B, C" and "causes(A, C)", but not "its parent, C"."""
+    clause, earlier = voice.clauses[at], voice.clauses[at - 1]
+    if earlier.lead == "(":
+        return RELATION_WORDS.issuperset(voice.clauses[at - 2].words)
+    opens = earlier.lead in ("", "if", "but", "so") and earlier.words[-1] not in f.KINDS
+    is_adverbial = earlier.words[0].endswith("ing") or earlier.words[0] in _ADVERBIAL or earlier.lead == "if"
+    is_listed = earlier.words[-1] is NAME and _is_only_names(voice, at)
+    return is_listed or (opens and is_adverbial and clause.close in (".", "", "\n"))
+
+
+def _is_only_names(voice: Voice, at: int) -> bool:
+    """Whether the stretch has only names and words that offer them."""
+    return all(word in PLAIN or word is NAME or not word.isalnum() for word in voice.stretch(at))
+
+
+def _introduces_an_answer(label: Label) -> bool:
+    """As in "Best guess:", "I don't know:" and "What A causes:"."""
+    if not NEGATIONS.isdisjoint(label):
+        return "know" in label
+    is_asked = NAME in label and not RELATION_WORDS.isdisjoint(label) and not task_words(label - {"thing", "what"})
+    return is_asked or not _INTRODUCING.isdisjoint(label)

@@ -1,0 +1,227 @@
+"""Which clauses are the speaker's own, as against supposed, sought or raised only to be dismissed.
+
+The lists are model-written. Nothing here is checked against the premises: that would reason for the reply.
+"""
+
+from collections import defaultdict
+from functools import cached_property
+from itertools import pairwise
+
+from lanes.reading import framing as f
+from lanes.reading import vocabulary as v
+from lanes.reading.claims import Parsed
+from lanes.reading.clauses import CONDITIONS, CONTRASTS, NAME, NEGATIONS, Clause, negation
+from lanes.reading.roles import SUPPOSES
+from lanes.reading.tokens import word_set
+
+_UNREAL = word_set("so were was had there that such")
+_POLITE = word_set("helps help want like wondering curious asking")
+_CONCEDING = word_set("although though while whereas despite even")
+_LACKING = v.verbs("need require") | word_set("missing absent lacking necessary")
+_FAULTY = word_set(
+    """mistake error fallacy wrong invalid incorrect unjustified unsupported unfounded unwarranted speculation leap
+    stretch premature unproven unverified unstated unconfirmed tempting tempted ✗ ✘ ❌ ×"""
+)
+_SOUGHT = word_set(
+    "claim hypothesis question goal target wanted query task proposition aim objective idea possibility notion"
+)
+_DISMISSED = v.verbs("ignore exclude reject eliminate distractor distraction miss") | word_set(
+    "irrelevant unrelated different ruled out herring reversed backwards opposite"
+)
+_AMISS = _LACKING | _FAULTY
+_OPPOSING = _AMISS | _DISMISSED
+_IMAGINED = word_set("example examples instance scenario scenarios possibilities hypothetical form")
+_ASIDE_LABELS = _OPPOSING | _SOUGHT | _IMAGINED | {"would"}
+_AROUND_EXAMPLES = _IMAGINED | _LACKING | word_set("pattern such like something")
+_UNSETTLED = NEGATIONS | v.UNKNOWN
+_SOLUTION = word_set("answer word term name")
+_PURPOSES = v.INFERRING | v.verbs("show claim get check test find reach be have make")
+_GERUNDS = word_set("saying claiming concluding asserting answering assuming picking choosing guessing inferring")
+_POSSIBLE = v.POSSIBLY | word_set("possible possibly conceivable maybe")
+_SEEMING = v.verbs("seem look appear")
+_AT_FIRST = word_set("obvious glance initial initially thought instinct")
+_UPHOLDING = word_set("true holds correct follows")
+_UNDER_A_CONDITION = CONDITIONS | _LACKING | word_set("otherwise only were had case such for then adding without")
+_GOING_ON = word_set("which that as")
+_WISHING = v.verbs("want wish hope")
+_LONGEST_LABEL = 16
+_REACH = 6
+"""In words and in clauses. They keep reading linear."""
+
+Label = frozenset[str]
+
+
+class Voice:
+    """Reads one reply above the level of the clause: its sentences, labels and headings."""
+
+    def __init__(self, words: list[str], clauses: list[Clause]) -> None:
+        self._words, self.clauses = words, clauses
+
+    def supposed(self, roles: list[int]) -> set[int]:
+        """The clauses under a condition."""
+        conditions = {at for at, role in enumerate(roles) if role == SUPPOSES and not self._is_hedge(at)}
+        for at, clause in enumerate(self.clauses):
+            if clause.words[0] in ("were", "had") and clause.lead in ("", "but"):  # "Were A a kind of B, ..."
+                conditions.add(at)
+        stretches = {self._stretches[at] for at in conditions}
+        return {at for at, stretch in enumerate(self._stretches) if stretch in stretches} if conditions else set()
+
+    def _is_hedge(self, at: int) -> bool:
+        """As in "if I had to guess", "if that helps" and "surprised if ...", which suppose nothing about the names."""
+        words = self.clauses[at].words
+        if at and self.clauses[at - 1].words[-1] == "surprised":
+            return True
+        return NAME not in words and (
+            "i" in words or "assuming" in words or _UNREAL.isdisjoint(words) or not _POLITE.isdisjoint(words)
+        )
+
+    @cached_property
+    def _stretches(self) -> list[int]:
+        """For each clause, the first of its stretch: the part of a sentence up to "but", "so" or a semicolon."""
+        starts: list[int] = []
+        for at, clause in enumerate(self.clauses):
+            head = self.clauses[starts[-1] if starts else 0]
+            concedes = head.lead in _CONCEDING or head.words[0] in _CONCEDING
+            turns = clause.lead in ("", ";", "so") or clause.lead in CONTRASTS or (concedes and clause.lead == ",")
+            starts.append(at if turns or not starts else starts[-1])
+        return starts
+
+    @cached_property
+    def _stretch_words(self) -> dict[int, set[str]]:
+        found: dict[int, set[str]] = defaultdict(set)
+        for start, clause in zip(self._stretches, self.clauses, strict=True):
+            found[start].update(clause.words, [clause.lead])
+        return found
+
+    def stretch(self, at: int) -> set[str]:
+        """The words of the stretch that holds clause `at`."""
+        return self._stretch_words[self._stretches[at]]
+
+    @cached_property
+    def labels(self) -> list[Label]:
+        """For each clause, the words that introduce it: before a colon on its line, or else above its paragraph."""
+        found: list[Label] = []
+        inline = heading = Label()
+        for at, clause in enumerate(self.clauses):
+            found.append(inline or heading)
+            following = self.clauses[at + 1].start if at + 1 < len(self.clauses) else clause.end
+            breaks = self._words[clause.end : following].count("\n")
+            is_title = clause.close == "\n" and not clause.lead and NAME not in clause.words and len(clause.words) < 8
+            if breaks and (clause.close == ":" or is_title):
+                inline, heading = Label(), Label(clause.words[-_LONGEST_LABEL:])
+            elif clause.close == ":":
+                inline = Label(clause.words[-_LONGEST_LABEL:])
+            elif breaks or clause.close in (".", "!", "?", ";") or clause.close in CONTRASTS:
+                inline, heading = Label(), Label() if breaks > 1 else heading
+        return found
+
+    def after(self, at: int) -> list[str]:
+        """The words of the next clause, if there is one."""
+        return self.clauses[at + 1].words if at + 1 < len(self.clauses) else []
+
+    def opens_a_line(self, at: int) -> bool:
+        """Whether nothing but a bullet or a number stands before clause `at` on its line."""
+        start = self.clauses[at].start
+        before = [word for word in self._words[max(0, start - 3) : start] if word == "\n" or word.isalpha()]
+        return before[-1:] == ["\n"]
+
+    def is_heading(self, at: int) -> bool:
+        """Whether clause `at` has the marks of a heading, or stands on a line of its own above a list."""
+        clause = self.clauses[at]
+        below = [word for word in self._words[clause.end : clause.end + 4] if word != "\n"]
+        return "#" in clause.words or (clause.close == "\n" and below[:1] in (["-"], ["•"], ["1"]))
+
+    def disowns(self, at: int, content: Parsed, *, is_guess: bool, picks: bool) -> bool:
+        """Whether clause `at` only raises what it says.
+
+        Whoever marks it as a guess has put it forward, and so has whoever `picks` one name out of many as possible.
+        """
+        clause = self.clauses[at]
+        if _asks(clause, content) or _is_anothers(clause.words):
+            return True
+        if is_guess:
+            return False
+        if _is_embedded(clause, content) or self._is_labelled_aside(at) or self._is_struck(at) or self._is_unreal(at):
+            return True
+        stretch = self.stretch(at)
+        is_possible = not _POSSIBLE.isdisjoint(stretch)
+        at_first = not _AT_FIRST.isdisjoint(stretch) or stretch >= {"at", "first"}
+        picks = picks and _SEEMING.isdisjoint(stretch) and "or" not in stretch
+        is_raised = at_first or (is_possible and not picks)
+        return is_raised and self.is_taken_back(at)
+
+    def _is_labelled_aside(self, at: int) -> bool:
+        """As in "To prove: ...", "Not known: ..." and "Missing link: ...", but not "Missing word: ..."."""
+        label = self.labels[at]
+        is_aim = "to" in label and len(label) < 4 and not _PURPOSES.isdisjoint(label)
+        is_open = not _UNSETTLED.isdisjoint(label) and ("what" in label or len(label) < 4) and "i" not in label
+        return (is_aim or is_open or not _ASIDE_LABELS.isdisjoint(label)) and _SOLUTION.isdisjoint(label)
+
+    def _is_unreal(self, at: int) -> bool:
+        """As in "for that, A would have to cause C", and a quoted example."""
+        clause, stretch, start = self.clauses[at], self.stretch(at), self._stretches[at]
+        if '"' in stretch and NAME in clause.words and not _AROUND_EXAMPLES.isdisjoint(stretch):
+            return True
+        if "would" not in stretch or "i" in clause.words:
+            return False
+        follows_a_condition = start > 0 and not CONDITIONS.isdisjoint(self.stretch(start - 1))
+        return follows_a_condition or not _UNDER_A_CONDITION.isdisjoint(stretch) or self.is_taken_back(at)
+
+    def is_taken_back(self, at: int) -> bool:
+        """Whether the sentence or the next one goes on to the contrary. "But I cannot be sure" takes nothing back."""
+        own, later = self.clauses[at], self.clauses[at + 1 : at + 1 + _REACH]
+        following = next((it.sentence for it in later if it.sentence != own.sentence), own.sentence)
+        turned = False
+        for clause in (it for it in later if it.sentence <= following):
+            turned = turned or clause.lead in CONTRASTS or clause.lead == "yet" or clause.sentence == own.sentence
+            words = clause.words
+            only_hedges = ("i" in words and words[-1] in ("sure", "certain")) or f.only_directly(clause)
+            opposes = clause.asks or not NEGATIONS.isdisjoint(words) or not _OPPOSING.isdisjoint(words)
+            if turned and not only_hedges and (opposes or words[0] == "or" or "only" in words):
+                return True
+        return "or" in own.words and sum(word in v.POSSIBLY for word in own.words) > 1
+
+    def _is_struck(self, at: int) -> bool:
+        """As in "A causes C (not stated)" and "the step that we need, A causes C, is missing"."""
+        clause = self.clauses[at]
+        if at + 1 == len(self.clauses) or NAME not in clause.words:
+            return False
+        note = self.clauses[at + 1]
+        if clause.lead == clause.close == ",":
+            return note.words[0] in v.AUXILIARIES
+        if clause.close not in ("(", "—", "-", ":", "|") or note.sentence != clause.sentence or len(note.words) > 5:
+            return False
+        if note.lead in CONTRASTS or "i" in note.words or f.only_directly(note) or note.words[1:] == [NAME]:
+            return False
+        return not (_UNSETTLED.isdisjoint(note.words) and _OPPOSING.isdisjoint(note.words))
+
+
+def _asks(clause: Clause, content: Parsed) -> bool:
+    """A question without its mark: "Let us see whether A causes C"."""
+    words, before = clause.words, content.before
+    if not clause.lead and words[0] in v.AUXILIARIES and words[1:2] == [NAME]:
+        return True
+    return "whether" in before or "short" in before[:4] or "if" in before or ("for" in before[-1:] and "to" in words)
+
+
+def _is_anothers(words: list[str]) -> bool:
+    """As in "you might think that ..." and "one could argue for ..."."""
+    return any(who in ("you", "one", "someone") and verb in v.POSSIBLY for who, verb in pairwise(words[:6]))
+
+
+def _is_embedded(clause: Clause, content: Parsed) -> bool:
+    """As in "we would need A to cause C", "the claim that A causes C" and "to conclude that A causes C"."""
+    words, before, after = clause.words, content.before, content.after
+    if words[0] in _GERUNDS or (words[0] == "for" and "to" in words):
+        return True
+    if NAME not in words or (content.loose and not _SOLUTION.isdisjoint(before) and before[-1] in v.AUXILIARIES):
+        return False  # "the word you need is C"
+    aim = before[2:] if before[:2] == ["in", "order"] else before
+    if (aim[:1] == ["to"] and aim[1:2] != ["me"] and content.claims) or not _WISHING.isdisjoint(before):
+        return True
+    is_upheld = not _UPHOLDING.isdisjoint(after) and negation(after) is None
+    if not _AMISS.isdisjoint(before) or (not _SOUGHT.isdisjoint(before) and not is_upheld):
+        return True
+    is_a_subject = bool(content.claims and before) and "and" not in words and not v.AUXILIARIES.isdisjoint(after[:2])
+    is_faulted = not _AMISS.isdisjoint(after) and _SOLUTION.isdisjoint(after)
+    return is_faulted or (is_a_subject and after[0] not in _GOING_ON and not is_upheld)
