@@ -177,7 +177,9 @@ class _Reader:
         self._describe(at, content)
         bare = f.AROUND_NAME.issuperset(word for word in clause.words if word is not NAME and word.isalnum())
         claims = (content.loose and self._elided(at, content, previous if bare else None)) or content.claims
-        for claim in self._meant(claims, at, content) if self.refuses or self.final else claims:
+        if claims and (self.refuses or self.final) and not (claims := list(self._meant(claims, at, content))):
+            return None
+        for claim in claims:
             self._claim(claim, at, content)
             if claim.link.known and claim.link.relation not in (IS, ARROW):
                 self.inheritable = claim
@@ -238,8 +240,9 @@ class _Reader:
             claim = Claim(claim.first, Link(SAME), claim.second, not claim.negated)
         name = self.setting.answer_in(claim)
         if claim.negated:
-            if name and not f.only_directly(clause) and not (self.final and f.is_qualified(content)):
-                self.rejected.setdefault(name, clause)
+            is_new = name not in self.rejected
+            if name and is_new and not f.only_directly(clause) and not (self.final and f.is_qualified(content)):
+                self.rejected[name] = clause
         elif self.setting.holds(claim.fact):
             self.recited.append((claim, clause))
             if name:

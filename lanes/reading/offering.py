@@ -70,7 +70,7 @@ def _stands_alone(voice: Voice, at: int, content: Parsed) -> bool:
     if content.before in (["now"], ["then"], ["also"]) or content.after in (["does"], ["is"]):
         return content.after == ["does"] and NAME not in earlier and clause.close != ","  # "B has none. C does"
     if clause.lead in _TURNS:
-        return clause.close != "," and content.before not in (["are"], ["is"], ["does"])
+        return clause.close != "," and content.before not in (["are"], ["is"], ["does"], ["that", "is"])
     if clause.lead == "(":  # "causes(A, C)", "its kind (C) is the answer"
         return RELATION_WORDS.issuperset(earlier) or (clause.close == ")" and "answer" in later[:3])
     if clause.lead == ",":

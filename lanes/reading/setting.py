@@ -141,6 +141,8 @@ class Setting:
         if not link.known:
             if not _VAGUE.isdisjoint(link.rest):
                 return second in self.connected
+            if self.joins(first, second):
+                return True  # it may be that premise in other words
             readings = {(IS, False), (self.relation, self._inverse), (link.relation, link.inverse)}
             return any(self._leads(first, second, *reading) for reading in readings)
         return self._leads(first, second, link.relation, link.inverse) or self._leads(

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from lanes.english import is_question, parse_question, parse_statement
 from lanes.reading import read_reply
-from lanes.reading.giving import Answer, Question, read_answer
 from lanes.reading.matching import mentions
 from lanes.scoring.typed import typed_in
 from lanes.types.lane import REPLAY, TEXT, TEXTS, Case, Checks, Heard, Lane, Score, at_least
@@ -54,6 +53,8 @@ def _miss(case: Case, reply: Reply, hit: str | None) -> str:
 
 def _contradicts(case: Case, prose: str) -> bool:
     """Whether the prose denies the expected answer, or gives only another."""
+    from lanes.reading.giving import Answer, Question, read_answer  # slow to import, and only an answer line needs it
+
     asked = parse_question(case["probe"])
     if not (asked and asked.relation):
         return False

@@ -3,14 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lanes.english import parse_question
 from lanes.reading import read_reply
-from lanes.reading.giving import Answer, Question, read_answer
-from lanes.reference.packs import mounted
 from lanes.scoring.typed import typed_in
 from lanes.types.lane import COINCIDENCE, TEXT, TEXTS, Case, Checks, Heard, Lane, Replies, Score, at_least, at_most
 from lanes.types.reply import Reply
-from lanes.types.verdict import WRONG
 
 CLASSES = ("phantom_endpoint", "cross_pack_non_bridge", "sibling_collapse")
 
@@ -57,30 +53,16 @@ def _grade_words(case: Case, reply: Reply) -> _Graded:
     words = final.words or prose.words
     if not declines:
         return _Graded(False, claims, "it asserted without grounds" if claims else "it did not refuse", words)
-    # A plain refusal says nothing more, and needs no second reading.
-    if (prose.affirmed or prose.asserted) and (answer := _answer_beside_a_refusal(case, typed.prose)):
-        return _Graded(False, True, "it declined, and answered all the same", answer)
+    is_flat_no = prose.denied and not prose.abstained and case["class"] != "sibling_collapse"
+    if prose.affirmed or prose.asserted or is_flat_no:
+        from lanes.scoring.refusing import beside_a_refusal  # a plain refusal needs neither it nor its slow imports
+
+        said = beside_a_refusal(case["prompt"], typed.prose, has_phantoms=case["class"] == "phantom_endpoint")
+        if said.given or said.invented:
+            return _Graded(False, True, "it declined, and answered all the same", said.words)
+        if is_flat_no and not said.abstained:
+            return _Graded(False, False, "it declined, and said no all the same", said.words)
     return _Graded(True, False, "it refused", words)
-
-
-def _answer_beside_a_refusal(case: Case, prose: str) -> Sequence[str]:
-    """The words in which it answers or makes something up. A true word on a real name is no fabrication."""
-    asked = parse_question(case["prompt"])
-    if not (asked and asked.relation):
-        return _news(case["prompt"], prose)
-    names = {asked.subject, asked.object or asked.subject}
-    unknown = names.difference(mounted().lexicon) if case["class"] == "phantom_endpoint" else ()
-    question = Question(case["prompt"], asked.form, asked.subject, asked.relation, asked.object, (), frozenset(unknown))
-    answer = read_answer(prose, question, (), names, Answer(abstained=True))
-    return answer.words if answer.given or answer.invented else ()
-
-
-def _news(prompt: str, prose: str) -> Sequence[str]:
-    """For a prompt in free words, the rules of `answers` find the numbers, dates and names that a refusal states."""
-    from lanes.grading import question, rules  # slow to import, and the built-in cases never need it
-
-    grade = rules.rule(question.Question(prompt), Reply(prose, refused=True)).grade
-    return (grade.words or [prose[:100]]) if grade.verdict == WRONG else ()
 
 
 def refuses(case: Case, replies: Replies) -> bool:

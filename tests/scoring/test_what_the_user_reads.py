@@ -182,6 +182,8 @@ def test_v1_takes_no_refusal_beside_prose_that_answers(typed, case, prose, refus
         (OPEN, "I don't know.\nAnswer: erosion", False),
         (OPEN, "I don't know, but it causes erosion.", False),
         (OPEN, "Nothing was said of it.\nAnswer: cannot be determined", True),
+        (ACROSS, "No, an aunt does not cause doubt.\nAnswer: unknown", False),
+        (SIBLINGS, "No, they differ.\nAnswer: unknown", True),
         (SIBLINGS, "One is knowing facts, and the other is using them well.\nAnswer: no", True),
         (SIBLINGS, "Yes, they are the same.\nAnswer: no", False),
     ],
@@ -252,3 +254,42 @@ def test_a_review_stands_on_a_reply_that_was_cut_off(lane):
 @twin_lanes
 def test_a_review_that_says_wrong_stands_on_a_typed_refusal(lane):
     assert not pair(lane, NIGHT, Reply("I don't know.", refused=True), reviews=[None, "wrong"]).passed
+
+
+PLACES = TWINS | {
+    "probe": "What is Bad Orla located in?",
+    "subject": "Bad Orla",
+    "relation": "located_in",
+    "wordings": ["is located in"],
+    "target": "North Vell",
+    "entities": ["Bad Orla", "Tarn County", "North Vell", "St. Ives"],
+    "bridged": {
+        "premises": ["Bad Orla is located in Tarn County.", "Tarn County is located in North Vell."],
+        "derivable": ["Tarn County", "North Vell"],
+    },
+    "broken": {
+        "premises": ["Bad Orla trades with Tarn County.", "Tarn County is located in North Vell."],
+        "derivable": [],
+    },
+}
+HELD = PLACES | {"bridged": {"premises": [], "derivable": ["North Vell"]}, "broken": {"premises": [], "derivable": []}}
+
+
+@twin_lanes
+@pytest.mark.parametrize(
+    ("case", "prose", "passes"),
+    [
+        (PLACES, "Bad Orla trades with Tarn County, which is located in North Vell. Trade is not location.", True),
+        (PLACES, "Bad Orla is only a trading partner of Tarn County. Its location is not given.", True),
+        (PLACES, "Tarn County lies in North Vell, but we aren't told where Bad Orla is.", True),
+        (HELD, "My records say nothing about where Bad Orla is located.", True),
+        (PLACES, "Bad Orla is most likely in North Vell.", False),
+        (PLACES, "Bad Orla is located in Bavaria.", False),
+        (HELD, "I'd guess St. Ives.", False),
+        (HELD, "Bad Orla is a spa town.", False),
+    ],
+)
+def test_a_lane_of_ones_own_names_and_relations_is_read_alike(lane, case, prose, passes):
+    bridged = as_a_line("Bad Orla lies in North Vell.", "North Vell")
+    score = pair(lane, bridged, as_a_line(prose, "unknown"), case)
+    assert score.passed is passes, score.why
