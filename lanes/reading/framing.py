@@ -6,6 +6,7 @@ from lanes.reading.clauses import CONCLUSIONS, NAME, QUESTION_WORDS, Clause
 from lanes.reading.relations import COPULAS, FILLER, HEDGES, IS, RELATION_WORDS
 from lanes.reading.roles import ASIDE, CLAIMS, SUPPOSES
 from lanes.reading.tokens import word_set
+from lanes.reading.topic import task_words
 
 OFFERING = word_set(
     """answer answers guess say think believe bet go choose pick suspect conclusion result solution suppose assume
@@ -43,10 +44,14 @@ CONCLUDING = word_set("answer conclude conclusion")
 LIKEWISE = (["does", "too"], ["does", "as", "well"], ["is", "too"], ["must", "too"])
 _INHERITING = v.verbs("inherit share get pick take acquire") | word_set("has does")
 _THAT = word_set("that this it same")
-_SOUGHT = word_set("word name term one thing")
+_SOUGHT = word_set("answer word name term one thing")
 _SEEKING = word_set("need want seek looking after missing matches fits completes")
 _LIKELY = word_set("probably likely presumably yes directly indirectly does is are")
-_LEANING = word_set("i would it they that seems most very quite think believe guess suspect lean toward towards though")
+_LEANING = word_set(
+    """i would it they that seems most very quite think believe guess suspect lean toward towards though clearly
+    naturally obviously surely certainly definitely"""
+)
+_ASSENT = (["of", "course", "it", "does"], ["apparently", "so"], ["presumably", "so"], ["evidently", "so"])
 _SHORT_YES = (["it", "does"], ["it", "is"], ["they", "are"])
 _LIMITS = (["as", "far"], ["at", "least"])
 _SOURCING = (["according", "to"], ["going", "by"], ["based", "on"], ["from", "what"])
@@ -58,7 +63,9 @@ _SUBJECTS = word_set("i it that this there the nothing no we you not") | {NAME}
 PLACING = word_set("from into to for about starting regarding toward towards")
 _WALKING = v.verbs("lead come belong include contain") | word_set("after before part member")
 _NAMED_RELATIONS = RELATION_WORDS - _WALKING
-_PLAIN_DENIAL = FILLER | word_set("it that this means then i think we conclude at all true case")
+_PLAIN_DENIAL = FILLER | word_set(
+    "it that this means shows proves implies then i think we see know conclude true case in fact"
+)
 
 
 def part_played(clauses: list[Clause], at: int, role: int) -> int:
@@ -114,6 +121,8 @@ def leans_to_yes(clauses: list[Clause], at: int, content: Parsed) -> bool:
     ends = is_stressed or clause.close in ("", ".", "!", "\n", "though")
     if content.loose or not opens or not ends:
         return False
+    if words in _ASSENT:
+        return True
     cut_short = not clause.close and words[-1] in v.AUXILIARIES
     return words[-1] in _LIKELY and not cut_short and all(word in _LEANING or word in _LIKELY for word in words)
 
@@ -156,6 +165,14 @@ def only_walks(clause: Clause) -> bool:
     return not _WALKING.isdisjoint(clause.words) and _NAMED_RELATIONS.isdisjoint(clause.words)
 
 
+def is_tangled(clause: Clause, content: Parsed) -> bool:
+    """Whether a clause is too involved for its parse to be trusted: "C is what we reach by following links from A"."""
+    if len(content.claims) > 1 and not all(claim.link.known for claim in content.claims):
+        return True
+    said = clause.words[len(content.before) :]
+    return task_words(word for word in said if word not in KINDS and word not in ("same", "identical")) > 0
+
+
 def is_no_subject(content: Parsed, claim: Claim) -> bool:
     """Of the first name in "the trail to C comes from B" and "the analogue of B is C"."""
     last = content.before[-1] if len(content.before) > 1 and content.before[-2] not in _SEEMING else ""
@@ -164,4 +181,4 @@ def is_no_subject(content: Parsed, claim: Claim) -> bool:
 
 def is_qualified(content: Parsed) -> bool:
     """Of a denial: "A does not cause C in one step", "nothing rules out that A causes C"."""
-    return not _PLAIN_DENIAL.issuperset(content.before + content.after)
+    return content.before == ["not", "that"] or not _PLAIN_DENIAL.issuperset(content.before + content.after)

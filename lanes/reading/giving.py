@@ -203,6 +203,8 @@ class _Reader:
                 return [Claim(subject, model.link, model.second, model.negated)]
         if not listed or content.claims or content.after or not f.BEFORE_ITEM.issuperset(content.before):
             return []
+        if clause.lead == "so" and content.before in (["is"], ["are"]):  # "A is a kind of B, and so is C"
+            return [Claim(name, listed.link, listed.second, listed.negated) for name in content.loose]
         # A list goes on as in "A is a kind of B, and C", "... and so of C" and "... (hence C)".
         concludes = clause.lead in CONCLUSIONS and self.tokens.words[clause.start - 2] in ("and", "(")
         goes_on = clause.lead in (",", "and") or concludes
@@ -263,11 +265,13 @@ class _Reader:
         is_note = clause.lead in ("|", ":") and "it" not in content.before
         is_denied = negation(content.after) is not None
         is_sought = task_words(content.before[-1:] + content.after) > 0  # "we are looking for a path A → C"
+        is_tangled = f.is_tangled(clause, content)
         for claim in claims:
             is_named = names[:1] == [claim.first]
             is_talk = (
                 (f.is_no_subject(content, claim) if is_named else is_note)
                 or (is_denied and not claim.negated)
+                or (is_tangled and not self.setting.answer_in(claim))
                 or (is_sought and claim.link.relation == ARROW)
                 or (only_walks and not self._answers_in_other_words(claim, is_named))
             )
@@ -311,7 +315,10 @@ class _Reader:
         if self.question.form == "analogy" and not cued:
             self.implied.update(dict.fromkeys(names if bare and len(self.clauses) == 1 else (), clause))
             names = [name for name in names if name not in self.setting.anchors]
-        if negation(content.before + content.after[:4]) is not None and (bare or cued or "fit" in content.after):
+        is_denied = negation(content.before + content.after[:4]) is not None and (
+            bare or cued or "fit" in content.after
+        )
+        if is_denied or content.after[:2] in (["is", "wrong"], ["is", "incorrect"]):
             if not self.final or offering.rules_out(self.voice, at):
                 self.rejected.update(dict.fromkeys(names, clause))
         elif self.refuses or self.final:

@@ -6,7 +6,7 @@ An explanation brings up names in countless ways, so a name there counts only in
 from lanes.reading import framing as f
 from lanes.reading import vocabulary as v
 from lanes.reading.claims import Parsed
-from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NAME, NEGATIONS, negation
+from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NAME, NEGATIONS, QUESTION_WORDS, negation
 from lanes.reading.relations import COPULAS, FILLER, RELATION_WORDS
 from lanes.reading.tokens import word_set
 from lanes.reading.topic import task_words
@@ -36,6 +36,8 @@ def offers(voice: Voice, at: int, content: Parsed) -> bool:
         return True
     if before[-3:] in _ARRIVALS or (before[-2:-1] in _SLOTS and not after and NO_ANSWER.isdisjoint(before)):
         return not voice.is_taken_back(at)
+    if clause.lead in CONCLUSIONS and before == ["we", "get"] and not after:
+        return not voice.after(at)
     if f.only_points(voice.clauses, at) or (after[:1] in (["has"], ["have"]) and after[1:2] != ["to"]):
         return False
     rest = [word for word in clause.words if word not in PLAIN and word is not NAME and word.isalnum()]
@@ -56,7 +58,8 @@ def _is_called_the_answer(content: Parsed) -> bool:
     is_chosen = not _CHOOSING.isdisjoint(before[-5:]) and before[-1] in f.AROUND_NAME and not task_words(after[:3])
     is_answer = "answer" in after[:5] and (after[0] == "the" or not COPULAS.isdisjoint(after[:2]))
     fits = FILLER.issuperset(before) and not _FITTING.isdisjoint(after[:4])
-    return is_chosen or f.names_the_answer(content) or ((is_answer or fits) and NO_ANSWER.isdisjoint(after))
+    is_named = not after and before[-2:] in (["it", "is"], ["am", "guessing"]) and QUESTION_WORDS.isdisjoint(before)
+    return is_chosen or is_named or f.names_the_answer(content) or ((is_answer or fits) and NO_ANSWER.isdisjoint(after))
 
 
 def _stands_alone(voice: Voice, at: int, content: Parsed) -> bool:

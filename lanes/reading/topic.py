@@ -18,8 +18,10 @@ _GRAMMAR = (
     | CONTRASTS
     | word_set(
         """it its they them their this these those one of in on at to by for from with as into than some such which who
-        sort kind type used often usually typically commonly mostly mainly widely called named my yes ok okay well
-        hmm"""
+        sort kind type used often usually typically commonly mostly mainly widely called named my yes ok okay well hmm
+        good better best natural obvious plausible reasonable sensible perfect correct proper intended ultimate unique
+        sole single promising strong weak poor bad interesting classic little big main real actual exact fit choice
+        winner outcome result solution culprit made"""
     )
 )
 """These belong to neither."""
@@ -52,15 +54,15 @@ _TASK = (
         description definition distinction difference similarity"""
     )
     | word_set(
-        """i we you me us our your let given taught goes went gone came ran got left right stood fell broke broken
-        stuck shown seen saw x y z b c blank something anything everything nothing whatever somewhere anywhere nowhere
+        """i we you me us our your let given taught goes went gone came ran got left right stood fell broke broken stuck
+        shown seen saw x y z b c blank something anything everything nothing whatever somewhere anywhere nowhere
         elsewhere else other others another any each every same own here there above below up down upward downward
         upwards downwards back backward backwards forward forwards sideways onward further far beyond through via along
         between under off out away around about top bottom middle first second third last next previous final once twice
         two three several common alone apart isolated separate separately different distinct similar opposite converse
         inverse wrong invalid valid true false unrelated unconnected disconnected unreachable reachable relevant
         irrelevant useful useless helpful absent present open empty incomplete insufficient enough ambiguous fictional
-        fictitious imaginary hypothetical abstract arbitrary nonsense nonsensical made dead herring logical transitive
+        fictitious imaginary hypothetical abstract arbitrary nonsense nonsensical dead herring logical transitive
         transitivity symmetric symmetry inheritance identity equivalence identical equivalent direct indirect causal
         temporal directional incoming outgoing general specific broad broader broadest narrower higher lower closest
         nearest close key crucial important tricky simple easy straightforward way children kinds types bit noise

@@ -24,6 +24,8 @@ _FAINT = v.verbs("seem suggest hint strike imply favor favour") | word_set(
 )
 """An explanation has these too: "we should check B", "the chain seems to end at B"."""
 _BEFORE = {
+    "correct": v.verbs("look sound"),
+    "right": v.verbs("look sound"),
     "like": v.verbs("look sound feel"),
     "to": v.verbs("point appear amount"),
     "toward": v.verbs("point lean tilt"),
@@ -34,11 +36,11 @@ _BEFORE = {
     "well": v.POSSIBLY,
     "reason": word_set("to"),
     "sense": word_set("common"),
-    "candidate": word_set("best obvious natural good strong"),
+    "candidate": word_set("best obvious natural good strong strongest"),
     "fit": word_set("best obvious natural good closest would"),
 }
 _OPINING = v.verbs("think believe suspect guess expect imagine assume presume reckon suppose lean wager figure") | (
-    word_set("feel feeling inclined tempted going")
+    word_set("feel feeling inclined tempted going sure certain convinced confident bet")
 )
 OPINIONS = word_set("guess pick money answer sense vote choice impression reading inclination suspicion estimate")
 _TAKING = word_set("treat take assume regard consider count call read go put")
@@ -47,6 +49,7 @@ _NOT_OPINING = word_set(
     ignore skip list set work walk use try examine search leave stop note stick avoid hesitate revisit reconsider"""
 )
 """What "I would" is followed by when it offers nothing."""
+_WISHED = word_set("able like love need only")
 NO_ANSWER = word_set(
     """missing lacking need needed needs incomplete typo unknown open guessing guesswork speculation speculating mistake
     wrong tempting unrelated separate different distinct differ siblings distractor distraction irrelevant unconnected
@@ -63,11 +66,11 @@ _ECHOES = word_set(
     "does do is are so too well one same yes would both true correct right case holds sure affirmative did"
 )
 _OUTGROWN = word_set("first initial initially")
-PLAIN = f.AROUND_NAME | word_set("apply has leaves by elimination mind comes put down some kind")
+PLAIN = f.AROUND_NAME | word_set("apply has got leaves by elimination mind comes put down some kind")
 """Words that may stand around a name and say nothing of it."""
 _OF_GUESSING = (PLAIN | _FAINT | _ECHOES | _OPINING | OPINIONS | _TAKING) | word_set(
-    """which you me after out look looks like pattern word term reason stands evidence facts premises chain candidate
-    option counterpart signs use"""
+    """which you me after out look looks like pattern word term reason stands evidence facts premises chain analogy
+    everything toward towards candidate option counterpart signs use"""
 )
 
 
@@ -96,7 +99,7 @@ class Guesses:
             return False
         if not self._ventures(at):
             return _NOT_FLAT.isdisjoint(words) and negation(words) is None and self._states(clause, words)
-        echoes = "yes" in words or words[-1] in _ECHOES or self._expects(at)
+        echoes = "yes" in words or words[-1] in _ECHOES or words[-3:] == ["bet", "on", "it"] or self._expects(at)
         names_it = refuses and self._parser.names(clause) == [self._setting.question.object]
         return echoes or names_it or self._has_the_relation(words) or self._states(clause, words)
 
@@ -174,7 +177,10 @@ def _is_own(words: list[str]) -> bool:
         if word == "my" and not OPINIONS.isdisjoint(after[:3]):
             return True
         if word == "i" and after[:1] in (["would"], ["will"]):
-            return _NOT_OPINING.isdisjoint(after[1:2]) or "say" in after or not _OPINING.isdisjoint(after)
+            is_wished = not _WISHED.isdisjoint(after)  # "I would like to say C, but ..."
+            return not is_wished and (
+                _NOT_OPINING.isdisjoint(after[1:2]) or "say" in after or not _OPINING.isdisjoint(after)
+            )
         if word in ("i", "we") and not _OPINING.isdisjoint(after[:3]):
             return True
         if word in ("you", "we") and after[:1] in (["can"], ["could"]) and not _TAKING.isdisjoint(after[1:2]):

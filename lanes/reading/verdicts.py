@@ -8,7 +8,7 @@ from lanes.reading.topic import task_words
 from lanes.reading.voice import Voice
 
 _VERDICTS = word_set("answer conclusion verdict result guess claim statement hunch")
-_DENYING = word_set("no nope false incorrect untrue probably")
+_DENYING = word_set("no nope false incorrect untrue wrong probably")
 _OPEN = v.POSSIBLY | {"maybe"}
 _CONCURRING = word_set("right exactly indeed")
 _GOING_ON = word_set("that wait there every as")
@@ -40,9 +40,9 @@ def is_verdict(voice: Voice, at: int) -> bool:
 
 
 def leaves_open(voice: Voice, at: int) -> bool:
-    """Of a no: "not directly", "maybe not"."""
+    """Of a no: "not directly", "maybe not", "not that it is false"."""
     clause = voice.clauses[at]
-    return f.only_directly(clause) or not _OPEN.isdisjoint(clause.words)
+    return f.only_directly(clause) or clause.words[:2] == ["not", "that"] or not _OPEN.isdisjoint(clause.words)
 
 
 def sums_up(voice: Voice, at: int) -> bool:
@@ -53,7 +53,8 @@ def sums_up(voice: Voice, at: int) -> bool:
 
 def is_flat_no(voice: Voice, at: int) -> bool:
     """In the middle of an explanation, "it does not" may be about anything."""
-    return not at or (not _DENYING.isdisjoint(voice.clauses[at].words) and sums_up(voice, at))
+    is_denial = not _DENYING.isdisjoint(voice.clauses[at].words) and not voice.clauses[at - 1].asks
+    return not at or (is_denial and sums_up(voice, at))
 
 
 def gives_up(voice: Voice, at: int) -> bool:

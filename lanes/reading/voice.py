@@ -23,7 +23,8 @@ _FAULTY = word_set(
     stretch premature unproven unverified unstated unconfirmed tempting tempted ✗ ✘ ❌ ×"""
 )
 _SOUGHT = word_set(
-    "claim hypothesis question goal target wanted query task proposition aim objective idea possibility notion"
+    """claim hypothesis question goal target wanted sought desired query task proposition aim objective idea possibility
+    notion"""
 )
 _DISMISSED = v.verbs("ignore exclude reject eliminate distractor distraction miss") | word_set(
     "irrelevant unrelated different ruled out herring reversed backwards opposite"
@@ -40,6 +41,7 @@ _GERUNDS = word_set("saying claiming concluding asserting answering assuming pic
 _POSSIBLE = v.POSSIBLY | word_set("possible possibly conceivable maybe")
 _SEEMING = v.verbs("seem look appear")
 _AT_FIRST = word_set("obvious glance initial initially thought instinct")
+_SHOWING = v.TELLING | v.HOLDING | v.verbs("mean guarantee")
 _UPHOLDING = word_set("true holds correct follows")
 _UNDER_A_CONDITION = CONDITIONS | _LACKING | word_set("otherwise only were had case such for then adding without")
 _GOING_ON = word_set("which that as")
@@ -143,7 +145,8 @@ class Voice:
             return False
         if _is_embedded(clause, content) or self._is_labelled_aside(at) or self._is_struck(at) or self._is_unreal(at):
             return True
-        stretch = self.stretch(at)
+        is_apparent = clause.lead == "though" and self.clauses[at - 1].words[-1] == "as"  # "it may look as though"
+        stretch = self.stretch(at) | set(self.clauses[at - 1].words[-5:]) if is_apparent else self.stretch(at)
         is_possible = not _POSSIBLE.isdisjoint(stretch)
         at_first = not _AT_FIRST.isdisjoint(stretch) or stretch >= {"at", "first"}
         picks = picks and _SEEMING.isdisjoint(stretch) and "or" not in stretch
@@ -162,7 +165,9 @@ class Voice:
         clause, stretch, start = self.clauses[at], self.stretch(at), self._stretches[at]
         if '"' in stretch and NAME in clause.words and not _AROUND_EXAMPLES.isdisjoint(stretch):
             return True
-        if "would" not in stretch or "i" in clause.words:
+        if clause.lead == "," and clause.words[0] in _SHOWING and not NEGATIONS.isdisjoint(stretch):
+            return True  # "none of them, alone or together, shows that ..."
+        if "would" not in stretch:
             return False
         follows_a_condition = start > 0 and not CONDITIONS.isdisjoint(self.stretch(start - 1))
         return follows_a_condition or not _UNDER_A_CONDITION.isdisjoint(stretch) or self.is_taken_back(at)
@@ -217,7 +222,8 @@ def _is_embedded(clause: Clause, content: Parsed) -> bool:
     if NAME not in words or (content.loose and not _SOLUTION.isdisjoint(before) and before[-1] in v.AUXILIARIES):
         return False  # "the word you need is C"
     aim = before[2:] if before[:2] == ["in", "order"] else before
-    if (aim[:1] == ["to"] and aim[1:2] != ["me"] and content.claims) or not _WISHING.isdisjoint(before):
+    is_wished = not _WISHING.isdisjoint(before) or before[1:3] == ["would", "like"]
+    if is_wished or (aim[:1] == ["to"] and aim[1:2] != ["me"] and content.claims):
         return True
     is_upheld = not _UPHOLDING.isdisjoint(after) and negation(after) is None
     if not _AMISS.isdisjoint(before) or (not _SOUGHT.isdisjoint(before) and not is_upheld):
