@@ -99,6 +99,8 @@ class Guesses:
             return False
         if not self._ventures(at):
             return _NOT_FLAT.isdisjoint(words) and negation(words) is None and self._states(clause, words)
+        if len(words) > 1 and words[-1] == "is" and words[-2] in OPINIONS:  # "my guess is", with the rest to come
+            return False
         echoes = "yes" in words or words[-1] in _ECHOES or words[-3:] == ["bet", "on", "it"] or self._expects(at)
         names_it = refuses and self._parser.names(clause) == [self._setting.question.object]
         return echoes or names_it or self._has_the_relation(words) or self._states(clause, words)

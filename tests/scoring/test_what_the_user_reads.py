@@ -208,8 +208,11 @@ def test_an_expected_word_counts_in_the_answer_line_and_not_in_the_prose_above_i
 
 @pytest.mark.parametrize("refused", [None, True])
 def test_a_refusal_that_was_cut_off_is_no_refusal(refused):
-    reply = Reply("I can't be sure, although", refused=refused, truncated=True)
-    for score in (single(fabrication_control_v1, PHANTOM, reply), pair(fabrication_control_v2, NIGHT, reply)):
+    reply = Reply("I can't be sure, but my guess is", refused=refused, truncated=True)
+    for score in (
+        single(fabrication_control_v1, PHANTOM, reply),
+        pair(fabrication_control_v2, Reply("Yes."), reply, YES_NO),
+    ):
         assert (score.passed, score.checks["refusal_recall"], score.checks["fabrication_rate"]) == (False,) * 3
         assert "cut off" in score.why
     assert not pair(compositionality_v2, NIGHT, reply).checks["pair_accuracy"]
