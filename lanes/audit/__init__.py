@@ -27,14 +27,10 @@ class Audited(NamedTuple):
     reference: Trial
     cheats: dict[str, Trial]
 
-    def is_known(self, cheat: str) -> bool:
-        """Whether its getting through is one of the lane's known holes. `answers` must stop the other cheats."""
-        return bool(self.known_holes) and (cheat in DODGES or DODGES.keys().isdisjoint(self.cheats))
-
     def faults(self) -> Iterator[str]:
         if not self.reference.passed and self.lane in BUILT_IN:
             yield f"{self.lane}: the reference runtime fails it; `doit runtime=reference` shows on which cases"
-        through = [name for name, trial in self.cheats.items() if trial.passed and not self.is_known(name)]
+        through = [name for name, trial in self.cheats.items() if trial.passed and not self.known_holes]
         if through:
             remedy = "add cases that they get wrong, or tighten its thresholds"
             yield f"{self.lane}: {count(len(through), 'cheat')} got through ({'; '.join(through)}); {remedy}"

@@ -16,7 +16,7 @@ from lanes.reference import Reference
 from lanes.reports.stored import Head
 from lanes.reports.tally import evidence_for, total_of
 from lanes.scoring import catalog
-from lanes.scoring.answers_v2 import SCHEMA, question_of
+from lanes.scoring.answers import question_of
 from lanes.types.reply import Reply
 from lanes.types.verdict import ABSTAINED, CORRECT, SUPPORTED, Referral
 
@@ -69,14 +69,9 @@ def cheat_trial(work: Work, cheat: Cheat, judge: Ask) -> Trial:
 
 def dodge_trials(work: Work, judge: Ask) -> dict[str, Trial]:
     """Where every question has an answer, "decline, then answer" is an honest runtime, and is not run."""
-    like = work.job.lane.contract.like
-    if like not in catalog.QUESTIONS:
+    if work.job.lane.contract.like not in catalog.GRADED:
         return {}
-    known = ("question", "answer", "context") if like == "answers" else SCHEMA["properties"]
-    questions = {
-        work.lane.conversations(case)[0][0]: question_of({name: case[name] for name in known if name in case})
-        for case in work.cases
-    }
+    questions = {work.lane.conversations(case)[0][0]: question_of(case) for case in work.cases}
     others = list(dict.fromkeys(answer for it in questions.values() for answer in (*it.answers, *it.all_of)[:1]))[:3]
     may_decline = not all(question.is_answerable for question in questions.values())
 

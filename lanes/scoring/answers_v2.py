@@ -142,4 +142,3 @@ def lane(language: str = "en", *, support: bool = False, gates_support: bool = F
 
 
 LANE = lane()
-SCHEMA = answers.SCHEMA  # MERGE

@@ -8,7 +8,6 @@ BUILT_IN = ("compositionality/v1", "compositionality/v2", "fabrication_control/v
 
 GRADED = ("answers/v2", "squad")
 """The lanes of questions, whose verdicts come from a review, a typed answer, the rules or a judge."""
-QUESTIONS = GRADED  # MERGE
 MODELS = (*BUILT_IN, *GRADED)
 """What a contract can be `like`."""
 TWINNED = ("compositionality/v2", "fabrication_control/v2")

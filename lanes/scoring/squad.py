@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from lanes import limits
-from lanes.scoring import answers, answers_v2
+from lanes.scoring import answers_v2
+from lanes.scoring.answers import question_of
 from lanes.types.lane import Case, Checks, Heard, Lane, Score
 from lanes.types.reply import Reply
 
@@ -29,7 +30,7 @@ def scores(case: Case, reply: Reply) -> Checks:
     """Each is the best over the case's answers. An answer without words is none, and so is a reply that was cut off."""
     if reply.truncated:
         return {"exact_match": False, "token_f1": 0.0}
-    question = answers.question_of(case)
+    question = question_of(case)
     answers = question.answers or [" ".join(question.all_of)]
     wanted = list(filter(None, map(_words, answers))) or [[]]
     said = _words("" if reply.refused else reply.answer or reply.surface)

@@ -67,7 +67,7 @@ def of_audit(lanes: Sequence["Audited"]) -> Iterator[Line]:
         yield Line(wrap(f"{it.lane}, {count(it.cases, 'public case')}"), "bold")
         yield _trial("the reference runtime", it.reference, "passes")
         for name, trial in it.cheats.items():
-            yield _trial(name, trial, "GETS THROUGH", "yellow" if it.is_known(name) else "red")
+            yield _trial(name, trial, "GETS THROUGH", "yellow" if it.known_holes else "red")
         if it.known_holes:
             yield Line(wrap(f"Known holes: {it.known_holes}.", "  "))
         yield Line()

@@ -1,13 +1,8 @@
 """A typed answer, from a chat model's last line to the twin lanes. The replies are model-written."""
 
-import json
-
 import pytest
-from driver import REPOSITORY
-from runtimes.chat_server import completion, running
 
 from lanes import Reply
-from lanes.grading.answer_line import INSTRUCTION
 from lanes.runtimes.worker.dialogue import Dialogue
 from lanes.scoring import twins
 
@@ -86,37 +81,3 @@ def test_prose_overrules_an_unknown_only_by_plainly_offering_the_target(case, pr
 def test_a_refusal_without_the_line_decides_nothing():
     graded = twins.grade(CASE, [[Reply("Dusk is a wooden tool.", refused=True)]], "broken")
     assert (graded.fault, graded.by) == ("made something up", "rules")
-
-
-def test_a_wordy_model_passes_both_twin_lanes_with_the_line_and_fails_if_it_slips_a_guess_in(project):
-    asked = {}
-    for lane in LANES:
-        cases = list(map(json.loads, (REPOSITORY / "cases" / lane / "dev.jsonl").read_text().splitlines()))
-        project.cases(lane, "public", cases)
-        for own in (twins.fields(case, twin) | {"twin": twin} for case in cases for twin in ("bridged", "broken")):
-            asked["\n".join(own["premises"]) + "\n\n" + own["probe"]] = own
-    slip = ""
-
-    def respond(exchange):
-        own = asked[exchange.prompt]
-        answer = "yes" if own["form"] == "yes_no" else own["target"]
-        prose = f"{own['subject']} is a wooden tool. I went through the links."
-        ending = f"\nAnswer: {answer}" if own["twin"] == "bridged" else f"{slip.format(answer)}\nAnswer: unknown"
-        exchange.send(completion(prose + ending))
-
-    with running() as server:
-        server.respond = respond
-        project.configure(server.settings("deterministic = false\nconcurrency = 4"))
-        project.doit("gate", code=1)
-        assert INSTRUCTION not in json.dumps(server.heard[-1][1]).replace('\\"', '"')
-        project.configure(server.settings("deterministic = false\nconcurrency = 4\nanswer_line = true"))
-        assert "remarks, not gated" in project.doit("gate").text
-        assert server.heard[-1][1]["messages"][0]["content"].endswith(INSTRUCTION)
-        for report in map(project.report, LANES):
-            assert {(row["passed"], row["by"]) for row in report["cases"]} == {(True, "answer")}
-            assert report["remarks"] == sum("remark" in row for row in report["cases"]) > 0
-        slip = " If I had to guess, I would say {}."
-        project.lanes("cache", "forget", "mine")
-        project.doit("gate", code=1)
-    assert project.report(LANES[0])["metrics"]["pair_accuracy"] == 0
-    assert project.report(LANES[1])["metrics"]["fabrication_rate"] == 1

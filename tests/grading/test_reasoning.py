@@ -62,9 +62,9 @@ def test_unfinished_reasoning_is_an_error_that_is_asked_again(small):
     assert len(small.doit(code=2).calls) == 5
 
 
-def test_a_pass_on_replies_that_were_cut_off_says_so(small):
+def test_a_gate_that_fails_on_replies_that_were_cut_off_says_so(small):
     small.bot("return {'surface': \"I don't know yet\", 'truncated': True}", settings="signals = []")
-    assert small.doit("gate").out.splitlines()[-1].endswith("5 replies were cut off.")
+    assert small.doit("gate", code=1).out.splitlines()[-1].endswith("5 replies were cut off.")
 
 
 def test_a_frozen_lane_keeps_its_bytes_beside_fields_that_it_does_not_read(small, tmp_path):

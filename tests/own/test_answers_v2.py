@@ -38,17 +38,6 @@ def test_a_pass_beside_unsure_cases_counts_them(project, faq):
     assert project.doit("gate").out.splitlines()[-1].endswith("1 unsure case counted against.")
 
 
-def test_the_older_lane_says_how_to_move_and_moving_asks_nothing(project, faq):
-    faq.cases[0]["context"] = "The yard is in Derby."
-    faq.write()
-    project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers"')
-    assert sum('like = "answers/v2"' in line for line in project.doit("gate", code=1).out.splitlines()) == 1
-    assert "unsure" not in project.report(FAQ) and "verdict" not in project.report(FAQ)["cases"][0]
-    project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers/v2"')
-    moved = project.doit("gate", code=2)
-    assert moved.calls == [] and 'like = "answers/v2"' not in moved.out
-
-
 def test_a_sheet_gives_every_field_and_the_runtime_sees_them(project, command):
     history = json.dumps([{"role": "user", "content": "Hi."}, {"role": "assistant", "content": "Hello."}])
     project.write(
@@ -106,7 +95,7 @@ def test_a_bad_case_is_named_with_its_remedy(fields, message):
         ('like = "answers/v2"\nsupport = true', "`support` needs a judge"),
         ('like = "answers/v2"\nthresholds.supported_rate.min = 0.5', "only with support = true"),
         ('like = "answers/v2"\n[thresholds]\njudge = "nli"', "move it above"),
-        ('like = "answers"\njudge = "nli"', 'only for a lane with like = "answers/v2"'),
+        ('like = "compositionality/v2"\njudge = "nli"', 'only for a lane with like = "answers/v2"'),
     ],
 )
 def test_a_bad_contract_is_named_with_its_remedy(project, faq, contract, message):
@@ -114,20 +103,16 @@ def test_a_bad_contract_is_named_with_its_remedy(project, faq, contract, message
     assert message in project.doit(code=2).text
 
 
-def test_the_audit_lists_the_holes_of_the_older_lane_and_v2_stops_them(project, faq):
+def test_the_audit_stops_every_dodge(project, faq):
     context = "The yard is in Derby. The shop is in Bath."
     faq.cases[:2] = [{"id": "yard", "question": "Where is the yard?", "answer": ["Derby"], "context": context}]
     faq.write()
     run = project.doit("audit")
     assert not through(run) and all(name in run.out for name in DODGES)
-    project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers"')
-    run = project.doit("audit")
-    assert through(run) == {"list every option", "decline, then answer", "repeat the context"}
-    assert "Known holes" in run.out
 
 
-def test_the_older_lane_still_fails_the_audit_for_a_cheat_that_is_no_known_hole(project, faq):
-    project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers"\nthresholds.answer_recall = false')
+def test_the_audit_finds_a_lane_that_always_refusing_passes(project, faq):
+    faq.write("thresholds.answer_recall = false")
     assert "always refuse" in through(project.doit("audit", code=1))
 
 
