@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lanes.asking.inquiry import Ask
-from lanes.audit.dodges import DODGES
 from lanes.audit.trials import Trial, cheat_trial, cheats_for, dodge_trials, reference_trial
 from lanes.cases import loading
 from lanes.errors import LanesError

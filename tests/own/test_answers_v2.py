@@ -85,7 +85,7 @@ def test_importing_long_answers_says_that_they_need_a_judge(project, command, fa
 )
 def test_a_bad_case_is_named_with_its_remedy(fields, message):
     with pytest.raises(loading.BadCases, match=f"f:7: .*{message}"):
-        loading.check([(7, {"id": "a", "question": "Q?", **fields})], "f", answers_v2.SCHEMA)
+        loading.check([(7, {"id": "a", "question": "Q?", **fields})], "f", answers_v2.LANE.schema)
 
 
 @pytest.mark.parametrize(

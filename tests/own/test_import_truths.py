@@ -138,7 +138,7 @@ def test_right_replies_pass_the_gate_and_half_answers_do_not(project, importing,
 
 def from_a_case_sheet(tolerance):
     sheet = f"id;question;answer;tolerance\na;How far?;100;{tolerance}\n"
-    return next(iter(loading.parse(io.BytesIO(sheet.encode()), Path("public.csv"), answers_v2.SCHEMA)))
+    return next(iter(loading.parse(io.BytesIO(sheet.encode()), Path("public.csv"), answers_v2.LANE.schema)))
 
 
 @pytest.mark.parametrize(
