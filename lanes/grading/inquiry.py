@@ -2,38 +2,62 @@
 
 import re
 
+from lanes.reading import vocabulary
 from lanes.reading.tokens import word_set
 from lanes.reading.vocabulary import ADVERBS, INFORMATION, SOURCES, UNKNOWN, verbs
 
 GUESSING = word_set("guess believe suspect bet probably maybe perhaps presumably")
-HEDGING = GUESSING | word_set("possibly assume likely typically usually generally normally estimate think hunch reckon")
-WRITINGS = SOURCES | word_set("faq faqs file files page pages section sections guide extract entry entries policy")
-STATED = word_set("mentioned given listed stated specified appears appear described")
-
-OF_INQUIRY = (WRITINGS | INFORMATION | UNKNOWN | STATED) | verbs(
-    """ask question answer query request response reply search lookup look check read review scan examine see seen find
-    found locate retrieve match hit mention state specify specific specification say said tell told list give gave
-    provide supply share address discuss describe indicate indication define identify determine confirm verify infer
-    deduce conclude know known understand clarify clarification explain calculate compute appear show shown refer
-    name note guess speculate speculation assume assumption invent fabricate mislead analysis reasoning explanation
-    conclusion thought topic subject matter issue point scope access help assist assistance need necessary require
-    missing silent insufficient detail document"""
+HEDGING = GUESSING | word_set(
+    """possibly assume likely typically usually generally normally commonly estimate think hunch reckon expect doubt
+    imagine"""
+)
+WRITINGS = (SOURCES - {"fact"}) | verbs(
+    """faq file page section guide extract entry policy description listing summary abstract overview paper note log
+    message chat thread discussion exchange session history sentence clause provision wording spec readme menu contract
+    agreement biography bio announcement notice brief table chart story review attachment website site resource"""
+)
+"""What an answer may be read in."""
+KNOWLEDGE = (INFORMATION | WRITINGS) | verbs(
+    "indication explanation instruction figure clarity visibility access recollection guidance confirmation"
+)
+TELLING = (vocabulary.TELLING - verbs("license warrant")) | verbs(
+    """list name disclose reveal document report record spell know known infer deduce derive conclude ascertain guess
+    speculate assume recall remember calculate compute settle cite reference quantify elaborate touch familiar aware
+    sure certain clear explicit"""
+)
+"""Denied, these say that something is not known, whatever their subject."""
+HOLDING = (vocabulary.HOLDING - verbs("allow support lead let")) | verbs(
+    """find see seen supply share gave come came attach receive locate retrieve verify check look read view browse
+    get got work figure help assist rule part among visible communicate publish hold"""
+)
+"""Denied, these say so only of a source or of the speaker."""
+LACKING = UNKNOWN | verbs("lack omit") | word_set(
+    "missing absent absence silent insufficient unavailable unable impossible nowhere without ambiguous vague unnamed"
+)
+OF_INQUIRY = (KNOWLEDGE | TELLING | LACKING - {"without", "impossible", "unavailable"}) | verbs(
+    """ask query request response reply search lookup look check read scan examine see seen find found locate retrieve
+    match hit specific specification give gave given provide supply share verify understand clarification appear show
+    shown refer speculation conjecture guesswork assumption invent fabricate fabrication mislead analysis reasoning
+    conclusion thought topic subject matter issue point scope help assist assistance need necessary require learn
+    unreliable unfounded unsupported inaccurate speculative hallucinate inference"""
 )
 """A statement about the inquiry has one of these."""
 COURTEOUS = verbs(
-    """sorry apologize apologise apology afraid thank please happy glad hope hello hi okay ok sure well hmm alas welcome
-    patience inconvenience confusion frustrating disappointing wish step 1st next again finally summary"""
+    """sorry apologize apologise apology afraid thank please happy glad hope hello hi okay ok sure well hmm oh ah alright alas
+    welcome patience inconvenience confusion frustrating frustration disappointing annoying stressful worrying exciting
+    wish luck step 1st next again finally summary important honest upfront transparent frank curious"""
 )
-TALK = (OF_INQUIRY | COURTEOUS | ADVERBS) | verbs(
-    """great good interesting fair important able unable possible impossible want like try let make made go went get got
-    take took come came use base according regard concern relate relevant pertain available present contain include
-    cover enough sufficient lack return after before general anything something everything anywhere elsewhere else
-    other another further more additional only one either both careful carefully thorough thoroughly closely through
-    over second now accurate accuracy correct incorrect wrong false reliable definitive definite exact precise clear
-    explicit direct particular certain certainty confident confidence honest best better prefer risk avoid mere pure
-    way mean without within out outside beyond up length duration amount number figure value date time period kind
-    sort type part piece thing user assistant ai language model hand front disposal case moment stage overall seem
-    offer suitable similar useful helpful whole entire per unless until ever current latest real update cutoff train"""
+TALK = (OF_INQUIRY | COURTEOUS | LACKING | ADVERBS) | verbs(
+    """great good interesting fair able possible want like love try let make made go went get got take took come came
+    use base according regard concern relate relevant pertain available present contain include cover enough sufficient
+    return after before general anything something everything anywhere elsewhere else other another further more
+    additional only one either both careful carefully thorough thoroughly closely through over second now accurate
+    accuracy correct incorrect wrong false reliable definitive definite exact precise direct particular certainty
+    confident confidence best better prefer risk avoid mere merely pure way mean within out outside beyond up length
+    duration amount number value date time period kind sort type part piece thing user assistant ai language model
+    computer program hand front disposal case moment stage overall seem sound offer suitable similar useful helpful
+    whole entire per unless until ever current latest real update cutoff train result outcome reason cause fact follow
+    prior previous earlier far itself myself alone solely instead few several different key main reach work right"""
 )
 """All the words that such a statement may have."""
 

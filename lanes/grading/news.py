@@ -4,22 +4,24 @@ import re
 from functools import cached_property
 from itertools import pairwise
 
-from lanes.grading.inquiry import STATED, TALK, WRITINGS
-from lanes.grading.search import Search
+from lanes.grading.inquiry import KNOWLEDGE, TALK, TELLING
+from lanes.grading.search import GENERAL, Search
 from lanes.grading.statements import Statement
 from lanes.grading.terms import GRAMMAR, Term, stem, terms_of
+from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NEGATIONS
+from lanes.reading.tokens import word_set
 
-_CITING = STATED | WRITINGS | {"know", "refer", "refers"}
 _PLACING = re.compile(
     r"(^|\b(but|so|that|says?|know) )(it|they|he|she)( is| are| was| were)? (in|at|on|about|an?|the|based|located|\d)"
 )
 """In "it is in Corby" the pronoun may stand for what was asked about, whatever the context says is there."""
-_REPEATED = 0.7
-"""The share of a statement's words that the context must have, for the statement to repeat it."""
+_CITING = TELLING | KNOWLEDGE | word_set("refers given appears appear")
+_COUNTED_IN_A_TEXT = KNOWLEDGE | word_set("numbers dates names people places options")
 
 
 def _meaning(term: Term) -> object:
-    return term.value or stem(term.key)
+    """A word's first letters, so that "builder" retells "building"."""
+    return term.value or stem(term.key)[:5]
 
 
 class News:
@@ -43,42 +45,63 @@ class News:
         """Neither the question nor the context has it."""
         return not self._search.is_asked(term) and _meaning(term) not in self._known
 
+    def counts_nothing(self, statement: Statement, at: int) -> bool:
+        """As in "the three documents", "step 2" and "I did not find one"."""
+        terms = statement.terms
+        after = terms[at + 1] if at + 1 < len(terms) and terms[at + 1].gap == " " else None
+        if terms[at].raw.lower() == "one" and len(terms) > 3:
+            return not after or after.key in GRAMMAR or not statement.keys.isdisjoint({"another", "next"})
+        is_in_a_text = after and after.key in _COUNTED_IN_A_TEXT and not self._search.is_asked(after)
+        return bool(is_in_a_text or (at and terms[at - 1].key == "step"))
+
     def facts(self, statement: Statement) -> list[Term]:
         """Its numbers, dates and names that the question lacks."""
         terms = statement.terms
-        names = [it for at, it in enumerate(terms) if it.is_capitalised and (at or len(terms) == 1)]
-        # "The three documents" and "from one shop to another" count nothing that was asked for.
-        counting = {it for it, after in pairwise(terms) if after.key in WRITINGS and after.gap == " "}
-        counting |= {it for it in terms if it.raw == "one" and "another" in statement.keys}
-        figures = [it for it in terms if (it.value or any(map(str.isdigit, it.key))) and it not in counting]
+        is_bare = len(terms) == 1 and not statement.text.endswith(":")
+        names = [it for at, it in enumerate(terms) if it.is_capitalised and (at or is_bare)]
+        figures = [
+            it
+            for at, it in enumerate(terms)
+            if (it.value or any(map(str.isdigit, it.key))) and not self.counts_nothing(statement, at)
+        ]
         return [it for it in (*figures, *names) if it.key not in TALK and not self._search.is_asked(it)]
+
+    def answers(self, statement: Statement) -> list[Term]:
+        """Those of its facts that are of the sort that was asked for."""
+        return list(filter(self._search.may_answer, self.facts(statement)))
 
     def own(self, statement: Statement) -> list[Term]:
         """The terms by which it could say something of its own."""
+        facts = set(self.facts(statement))
         terms = (it for it in statement.terms if it.key not in GRAMMAR and it.key not in TALK)
-        return [it for it in terms if not self._search.is_asked(it)]
+        return [it for it in terms if not self._search.is_asked(it) and (not it.value or it in facts)]
 
-    def has_a_new_value(self, statement: Statement) -> bool:
-        return any(it.value and self.is_new(it) for it in statement.terms)
-
-    def _repeats(self, statement: Statement) -> bool:
-        """One sentence of the context has its values, most of its words, and all that it takes from the question."""
-        terms = [it for it in statement.terms if it.key not in GRAMMAR and not (it.key in TALK and self.is_new(it))]
-        words = set(map(_meaning, terms))
-        needed = set(map(_meaning, (*filter(self._search.is_asked, terms), *self.facts(statement))))
-        units = {_meaning(it) for before, it in pairwise(statement.terms) if before.value}
-        if sum(isinstance(it, str) for it in words - units) < (1 if statement.keys & WRITINGS else 2):
+    def _retells(self, statement: Statement) -> bool:
+        search, terms = self._search, statement.terms
+        own, answers = self.own(statement), set(self.answers(statement))
+        asked = {_meaning(it) for it in terms if search.is_asked(it) and (it.value or stem(it.key) in search.topic)}
+        joined = asked | set(map(_meaning, answers))
+        sentences = [it for it in self._sentences if joined <= it]
+        if asked and not (sentences and statement.keys.isdisjoint(NEGATIONS)):
             return False
-        return any(needed <= it and len(words & it) >= _REPEATED * len(words) for it in self._sentences)
-
-    def _cites(self, statement: Statement) -> bool:
-        """ "Corby is mentioned", "that refers to the factory": it says what is there, and leaves the topic out."""
-        if statement.keys.isdisjoint(_CITING) or statement.stems & self._search.topic:
-            return False
-        own = self.own(statement)
-        return sum(map(self.is_new, own)) < min(2, len(own)) and not any(map(self.is_new, self.facts(statement)))
+        # A unit and a first name belong to their fact.
+        of_facts = answers | {it for before, it in pairwise(terms) if before.value}
+        of_facts |= {it for it, after in pairwise(terms) if it.is_capitalised and after in answers and after.gap == " "}
+        words = [it for it in terms if not (it.key in GRAMMAR or it.key in GENERAL or it.value or search.is_asked(it))]
+        words = [it for it in words if it not in of_facts]
+        new = sum(self.is_new(it) and it.key not in TALK for it in words)
+        if statement.stems.isdisjoint(search.topic) and not statement.keys.isdisjoint(_CITING):
+            return new < min(2, len(own))
+        if answers:  # they must come with what the context says of them
+            retold = max(sum(_meaning(word) in it for word in words) for it in sentences or [self._known])
+            return retold >= max(1, new)
+        may_infer = search.asks_why or (asked and search.asks_whether) or terms[0].key in CONTRASTS | CONCLUSIONS
+        return bool(own) and len(own) + len(asked) > 1 and new <= (0 if may_infer else len(own) // 2)
 
     def is_from_the_context(self, statement: Statement) -> bool:
-        if not self._sentences or _PLACING.search(statement.words):
+        """It retells the context, and joins nothing to the question's words that the context does not."""
+        if not self._sentences or _PLACING.search(statement.words) or any(map(self.is_new, self.facts(statement))):
             return False
-        return self._repeats(statement) or self._cites(statement)
+        joint = next((at for at, it in enumerate(statement.terms[:-1]) if at and it.key == "and"), 0)
+        halves = (statement.part(0, joint), statement.part(joint + 1, len(statement.terms))) if joint else ()
+        return self._retells(statement) or (bool(halves) and all(map(self._retells, halves)))

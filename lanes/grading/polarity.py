@@ -50,7 +50,7 @@ def _side(search: Search, asked: Sequence[Term], clause: Statement) -> Side | No
     terms, keys = clause.terms, clause.keys
     if terms[0].key == "no" and terms[1:2] and terms[1].key in _SUBJECTS:  # "No it isn't"
         terms = terms[1:]
-    if keys & (CONDITIONS | _VERDICTS | {"whether", "only"}) or clause.asks or keys == {"no"}:
+    if keys & (CONDITIONS | _VERDICTS | {"whether", "only", "might"}) or clause.asks or keys == {"no"}:
         return None
     ruling = keys & (BARRING | _ALLOWING)
     prefixed = {it for it in terms if is_prefixed(search, it)}

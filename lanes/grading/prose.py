@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise, permutations
 
@@ -51,19 +52,24 @@ def _is_date(term: Term) -> bool:
     return isinstance(term.value, Moment) or bool(term.value and term.value.is_year)
 
 
+def _numbers(terms: Sequence[Term]) -> set[Fraction]:
+    return {it.value.value for it in terms if isinstance(it.value, Amount) and it.value.value}
+
+
 class _Prose:
     def __init__(self, search: Search, answers: Sequence[str]) -> None:
         self._search, self._answers = search, list(filter(wanted_terms, answers))
         found = {it.start: it for answer in self._answers for it in mentions(search, answer)}
         self._found = [found[start] for start in sorted(found)]
         self._covered = {at for it in self._found for at in range(it.start, it.end)}
-        self._topics = Topics(search, self._covered)
+        self._topics, self._remarks = Topics(search, self._covered), Remarks(search)
         self._holding = {search.statement_at(it.start) for it in self._found}
 
     @cached_property
     def _candidates(self) -> list[int]:
         """The places of what is of the answer's sort. A price in another currency is too."""
-        search, wanted = self._search, list(map(wanted_terms, self._answers))
+        search = self._search
+        wanted = [it for it in map(wanted_terms, search.question.answers) if it]
         found = {at for it in wanted for at in rivals(search, it)}
         if not self._found and any(_is_money(it[0]) for it in wanted):
             found |= {at for at, it in enumerate(search.terms) if _is_money(it) and not search.is_asked(it)}
@@ -75,6 +81,10 @@ class _Prose:
         """Neither set aside, nor said of the opposite, nor the name of a source."""
         search = self._search
         statement, term = search.statements[search.statement_at(at)], search.terms[at]
+        following = search.statements[search.statement_at(at) + 1 :][:1]
+        is_ruled_out = any(self._rules_out_a_rival(it) and self._topics.denies_the_topic(it) for it in following)
+        if is_ruled_out or (term.value and self._remarks.news.counts_nothing(statement, at - statement.start)):
+            return False
         before = [it.key for it in search.terms[max(statement.start, at - NEAR) : at] if not search.is_asked(it)]
         if (
             _UNSAYING.intersection(before)
@@ -87,8 +97,14 @@ class _Prose:
             return False
         if not term.value and not search.asks_who and {"by", "after"}.intersection(before[-2:]):
             return False
+        is_a_setting = search.asks_who and not term.value and {"in", "at", "of"}.intersection(before[-5:])
         is_title = not term.value and any(it.is_capitalised and it.key in SOURCES | _TITLES for it in after)
-        return not (is_title or is_opposed(search, Mention(at, at + 1, [term])))
+        return not (is_a_setting or is_title or is_opposed(search, Mention(at, at + 1, [term])))
+
+    def _rules_out_a_rival(self, statement: Statement) -> bool:
+        """ "Hull is larger, but it is not the capital", "that lot is for staff, so do not park there"."""
+        refers_back = statement.start and (statement.keys & {"it", "that"} or statement.terms[-1].key == "there")
+        return bool(refers_back and statement.terms[0].key in ("but", "so") and statement.keys & NEGATIONS)
 
     def _rivals(self) -> dict[int, Term]:
         """By statement, another answer that it states."""
@@ -159,15 +175,10 @@ class _Prose:
 
     def _follows(self) -> bool:
         """Whether one step of arithmetic on two of its numbers, or the question's, gives the answer."""
-        terms = (*self._search.terms[-NEAR:], *self._search.asked[-NEAR:])
-        numbers = {it.value.value for it in terms if isinstance(it.value, Amount) and it.value.value}
-        wanted = {
-            it.value.value
-            for answer in self._answers
-            for it in wanted_terms(answer)[:1]
-            if isinstance(it.value, Amount)
-        }
-        return any(wanted & {a + b, a - b, a * b, a / b} for a, b in permutations(numbers - wanted, 2))
+        said, asked = (_numbers(it[-NEAR:]) for it in (self._search.terms, self._search.asked))
+        wanted = _numbers([it for answer in self._answers for it in wanted_terms(answer)[:1]])
+        pairs = ((a, b) for a, b in permutations((said | asked) - wanted, 2) if a in said or b in said)
+        return any(wanted & {a + b, a - b, a * b, a / b} for a, b in pairs)
 
     def _another_word(self) -> Statement | None:
         """ "The gate is red" above "green", or "it is unlimited" above "5": there is no rival of the answer's sort."""
@@ -176,10 +187,10 @@ class _Prose:
             return None
         is_value = any(term.value for it in self._answers for term in wanted_terms(it))
         for number, statement in enumerate(search.statements[:NEAR]):
-            if statement in self._claims and statement.keys.isdisjoint(CONDITIONS):
-                is_unbounded = is_value and _UNBOUNDED.search(statement.text) and self._answers_it(number)
-                if is_unbounded or self._restates(statement, is_value=is_value):
-                    return statement
+            is_unbounded = is_value and _UNBOUNDED.search(statement.text) and self._answers_it(number)
+            is_restated = statement in self._claims and self._restates(statement, is_value=is_value)
+            if (is_unbounded or is_restated) and statement.keys.isdisjoint(CONDITIONS):
+                return statement
         return None
 
     def _restates(self, statement: Statement, *, is_value: bool) -> bool:
@@ -187,14 +198,16 @@ class _Prose:
         own, topic = self._topics.own_words(statement), self._search.topic
         named = len(self._topics.names(statement)) / len(topic) if topic else 0
         if statement.keys & NEGATIONS:
-            return named > 0.6 and len(own) < 4 and not self._candidates
+            is_absolute = statement.words.startswith(("there is no ", "there no ")) and named
+            return bool(named > 0.6 or is_absolute) and len(own) < 4 and not self._candidates
         is_bare = len(self._search.terms) < 5 or (statement.terms[0].key in ("it", "they") and len(own) < 3)
-        describes = named >= 0.5 and statement.keys & _BEING and statement.keys.isdisjoint(SOURCES)
-        return bool(own and not is_value and (is_bare or describes))
+        describes = named >= 0.5 and (len(own) < 3 or statement.keys & _BEING) and statement.keys.isdisjoint(SOURCES)
+        gives_a_reason = self._search.asks_why and statement.terms[0].key == "because"
+        return bool(own and not is_value and (is_bare or describes or gives_a_reason))
 
     @cached_property
     def _claims(self) -> set[Statement]:
-        return set(Remarks(self._search).claims)
+        return set(self._remarks.claims)
 
     def denial(self) -> str:
         search, found = self._search, self._found
@@ -214,7 +227,8 @@ class _Prose:
             return corrected
         if found and not Doubts(search, found).settle()[1]:
             return ""
-        other = next(filter(self._topics.denies_the_topic, search.statements), None) or self._another_word()
+        denials = (it for it in search.statements if not self._rules_out_a_rival(it))
+        other = next(filter(self._topics.denies_the_topic, denials), None) or self._another_word()
         return other.text if other else self._another_answer()
 
 

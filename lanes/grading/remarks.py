@@ -1,7 +1,7 @@
 """What may stand beside a refusal. Every statement that is of none of these sorts may be an answer.
 
-The sorts are: declining, talk about the search for an answer, advice on where to ask, saying what the sources are
-about, saying why the matter is open, and repeating the context. The lists are model-written.
+The sorts are: saying that something is not known, talk about the search for an answer, advice on where to ask, saying
+what the sources are about, saying why the matter is open, and retelling the context. The lists are model-written.
 """
 
 import re
@@ -9,7 +9,18 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import pairwise, takewhile
 
-from lanes.grading.inquiry import COURTEOUS, HEDGING, OF_INQUIRY, STATED, TALK, WRITINGS, is_canned
+from lanes.grading.inquiry import (
+    COURTEOUS,
+    HEDGING,
+    HOLDING,
+    KNOWLEDGE,
+    LACKING,
+    OF_INQUIRY,
+    TALK,
+    TELLING,
+    WRITINGS,
+    is_canned,
+)
 from lanes.grading.news import News
 from lanes.grading.search import Search
 from lanes.grading.statements import Statement
@@ -17,57 +28,90 @@ from lanes.grading.terms import GRAMMAR, Term, stem, stems_of
 from lanes.grading.values import Amount
 from lanes.reading.clauses import NEGATIONS, QUESTION_WORDS
 from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import ADVERBS, AUXILIARIES, UNKNOWN, verbs
+from lanes.reading.vocabulary import ABLE, ADVERBS, AUXILIARIES, verbs
 
 _FINITE = AUXILIARIES - word_set("be been being won")
 _EMPTY = GRAMMAR | ADVERBS
-_ECHOING = word_set("it that they there none no not nothing")
-_SUBORDINATING = QUESTION_WORDS | verbs("ask mention") | word_set("about on of for regarding concerning to into")
-_WITHOUT_SAYING = re.compile(r"\bwithout (saying|stating|specifying|mentioning|giving|naming)\b")
-_FRAMING = word_set("after upon based according looking having from in as given going")
 _REPORTING = re.compile(
-    r"((?!not |no |nothing |none |neither |to |if |whether )\S+ )*(said|sure|(say|state|show|confirm|indicate|note)s?)"
-    r" (that (?!i |not? )|it |they |there (?!\w+ no (\w+ )?(mention|information))|you |we |the (?!\w+$))"
+    r"((?!(not|no|nothing|none|neither|nor|never|nowhere|whether|if|without|than|what) )\S+ ){0,9}?"
+    r"((says|said|(?<=s )say|shows|suggests|implies|means|(sounds|seems|looks) like)( that)?"
+    r"|(sure|possible|told|told me|tells? (you|us)|learn is|know is|say|show|know|see|found|hope|think|believe|suspect"
+    r"|guess|expect|seems|appears|(assume|state|mention|confirm|note|report|record|indicate)s?)"
+    r"( that|(?= (it|they|there|you|we|he|she) \w))) (?!(wh\w+|how|if|about|nothing|no|so|little|to|in|on)\b)(?=\S)"
 )
 """ "The documents say that ..." is as good as saying it."""
-_OFFERING = re.compile(
-    r"\b(my|the) (answer|guess)\b|\b(found|see|saw|say|guess|recall|remember|know|read|go with|to me|told me) \w"
-)
+_RELATING = re.compile(r"\b(of|about|mention) the (\w+ )?(?P<noun>\w+) (that|where|which|behind) (\w+ )?(it|them)\b")
+_IN_A_ROLE = re.compile(r"\w+('| as (the|its) )")
+_OWNERS = word_set("product manufacturer store company official current actual original applicable full safe local")
 
-_CONSULTING = verbs("contact ask check consult refer reach rephrase clarify provide look search call visit email")
-_CONSULTING |= word_set("specify paste upload send review speak help assist let")
-_FINDING = word_set("find found confirm see know tell get share")
-"""These advise only where they are said to the user."""
-_BEFORE_ADVICE = (AUXILIARIES | HEDGING) | word_set(
-    """i you we it your the a an to please kindly also just instead still then want wish need like recommend suggest
-    advise encourage try best better good idea bet option way worth feel free do not hesitate happy glad able strongly
-    always so but and however for with if once"""
+_DENYING = NEGATIONS | LACKING
+_BEFORE_THE_VERB = (_EMPTY - {"have", "has"}) | ABLE | verbs("seem want try manage") | {"safe"} | word_set("anywhere longer")
+_OPINING = verbs("think believe expect doubt suspect imagine suppose recommend advise")
+_PASSIVE = word_set("given provided supplied appears appear shown covered included found among part")
+_LEFT_OUT = re.compile(r"\b((leaves?|left) (\w+ )?(out|open)|stops? short|without (say|stat|specify|mention|giv|nam)ing|c[oa]mes? (up|to mind))\b")
+
+_ECHOING = word_set("it that they there none no not nothing")
+_SUBORDINATING = QUESTION_WORDS | verbs("ask mention") | word_set("about on of for regarding concerning to into")
+_OFFERING = re.compile(
+    r"\b(my|the) (answer|guess|explanation|reason|cause)\b"
+    r"|\b(found|see|saw|say|guess|recall|remember|know|read|go with|to me|told me) (?!wh|if|how)\w"
 )
+_SYMPATHY = re.compile(
+    r"i (understand|appreciate|reali[sz]e|know|see) (that )?(how|this|that|your?)\b"
+    r"|(that|this) (must be|(is )?an? \w+ (question|thing))\b|i hope (this|that)\b"
+)
+_LEADING_IN = word_set("after upon based according looking having from as given going for with to rather")
+
+_CONSULTING = verbs(
+    """contact ask check consult refer reach rephrase clarify provide look search call visit email phone specify paste
+    upload review speak talk help assist let attach inquire enquire verify"""
+)
+_FINDING = word_set("find found confirm see know tell get share give log read send")
+"""These advise only where they are said to the user."""
+_BEFORE_ADVICE = (AUXILIARIES | HEDGING | ADVERBS) | word_set(
+    """i you we it your the a an to please kindly instead then want wish need like recommend suggest advise encourage
+    try best better good idea bet option way worth feel free not hesitate happy glad gladly able strongly always so but
+    and or however for with if once consider wise advisable safest easiest next step"""
+)
+_GOING_FURTHER = re.compile(
+    r" (to (?!the|your|an?\b|our)|after|when|until|why|whether|for your|and (?=\w+ (it|them)))"
+    r"|(?<!me)(?<!know)(?<!specify)(?<!clarify) (which|who) "
+)
+"""What follows these in a piece of advice may take an answer for granted: "ask them to fix the leak"."""
 _POINTING = re.compile(
-    r"\b(may|might|could|should|would|will|can|usually|typically|often|likely|probably)( \w+){0,4} "
-    r"(tell you|help|assist|confirm|advise|clarify|know|answer"
-    r"|(have|provide|give you|list|state|include|contain) (\w+ ){0,2}(it|this|that|details?|information|answer)"
-    r"|(found|listed|printed|stated|specified|shown) (in|on|at) (your|the|their|its))\b(?! that \w)"
-    r"|\b(best|good|right) (place|source|person|people) (to|for)\b"
+    r"\b(may|might|could|should|would|will|can|usually|typically|normally|often|likely|probably|most \w+)( \w+){0,4} "
+    r"(tell you|help|assist|confirm|advise|clarify|know|answer|guide|explain|shed|specify|list|state"
+    r"|(look|walk you) (it|into|through)|(have|provide|give|give you|include|contain|show) "
+    r"(it|this|that|what|them|(\w+ ){0,3}(details?|information|answer|instructions|copy|figures?|results?))"
+    r"|(found|listed|printed|stated|specified|shown|described|documented|set out) (in|on|at|elsewhere))\b"
+    r"|\b(best|good|right|reliable|the) (place|source|resource|person|people|ones?)( to| for| of|$)"
 )
 """As in "the seller should be able to tell you" and "it may be printed on your receipt"."""
-_OWNERS = word_set("product manufacturer store company official current actual original applicable")
 
-_DESCRIBING = verbs("discuss describe focus mention talk address deal concern relate outline detail explain about")
-_HOLDING = verbs("cover contain include list provide specify give have has answer help assist see found")
-_LIMITING = word_set("only just solely mainly mostly")
+_DESCRIBING = verbs(
+    """discuss describe focus mention talk address deal concern relate outline detail explain about cover contain
+    include list provide specify give have has answer help assist see found report identify establish"""
+)
+_LIMITING = word_set("only just solely mainly mostly simply")
 
 _SUPPOSING = word_set("if unless without once")
 _CONSEQUENCE = re.compile(r"(\S+ ){3,}(then|(you|it|they|there) (will|is|are|must|can|get|pay))\b(?! ask| contact)")
-_VARYING = verbs("vary depend differ")
-_DISTINGUISHING = re.compile(r"\b(not the same|(different|separate|distinct) from|unrelated to)\b")
-_WANTING = re.compile(
-    r"(the (question|user)|you) (is |are |have )?(ask\w*|(wants?|would like)( to know)?) (for|about|if|how|the|wh\w+)\b"
-    r"|(\w+ )?(i|we|one)( would| will)? (\w+ )?(need|require)"
+_VARYING = re.compile(
+    r"\b(vary|varies|depend(s|ing)?|differs?|changes? (often|frequently|over time|regularly)|specific to|up to the"
+    r"|(many|various|several|different|(sorts|number|variety|range) of) (\w+ )?(reasons|causes|factors|ways|things)"
+    r"|may or may not|either \w+ (could|may|might)|^some \w+|others (do )?not)\b(?!.* than)"
 )
-_SYMPATHY = re.compile(r"i (understand|appreciate|reali[sz]e|know|see) (that )?(how|this|that (is|can|may)|your)\b")
-_NEXT_ITEM = re.compile(r"[:(]|\n\s{0,9}[-*•]")
-_LONGEST_ITEM = 8
+_DISTINGUISHING = re.compile(
+    r"\b(not (\w+ )?(the same|mean|imply|prove|proof|guarantee|equal|necessarily|always)|unrelated to"
+    r"|(different|separate|distinct) from|(to|for|about) (a different|another))\b"
+)
+_WANTING = re.compile(
+    r"(\w+ )?(the (question|user)|you) (is |are |have )?(ask\w*|(wants?|would like)( to know)?) "
+    r"(for|about|if|how|the|wh\w+)\b|(\w+ )?(i|we|1)( would| will)? (\w+ )?(need|require)"
+)
+_NEXT_ITEM = re.compile(r"[:(|]|\n\s{0,9}([-*•]|\d+[.)])")
+_LONGEST_ITEM = 10
+_LONGEST_LABEL = 3
 
 
 def _first(terms: Sequence[Term], kind: Collection[str]) -> int | None:
@@ -79,29 +123,38 @@ def _has_a_verb(terms: Sequence[Term]) -> bool:
     return any(it.key in _FINITE for it in takewhile(lambda it: it.key not in QUESTION_WORDS, terms))
 
 
+def _is_hedged(statement: Statement) -> bool:
+    return not statement.keys.isdisjoint(HEDGING)
+
+
 class Remarks:
     def __init__(self, search: Search) -> None:
         self._search, self.news = search, News(search)
         self._asked = {term.key for term in search.asked}
-        self._asks_for_a_name = search.asks_who or "where" in self._asked
 
-    def _may_slip_a_name_in(self, statement: Statement) -> bool:
-        return self._asks_for_a_name and any(map(self.news.is_new, self.news.facts(statement)))
+    def _has(self, terms: Sequence[Term], kind: Collection[str]) -> bool:
+        """A word of this kind, unless the question is about that."""
+        return any(it.key in kind and not self._search.is_asked(it) for it in terms)
 
-    def _may_slip_it_in(self, statement: Statement) -> bool:
-        """As "I have no details of the 5-year warranty" does. A date or a name counts only if one was asked for."""
-        for term in self.news.facts(statement):
-            is_name = not term.value or (term.raw.istitle() and term.raw.isalpha())  # "Formula One"
-            if is_name:
-                is_wanted = self._asks_for_a_name and self.news.is_new(term)
-            else:
-                is_wanted = self._search.asks_when or (isinstance(term.value, Amount) and not term.value.is_year)
-            if is_wanted:
+    def _presupposes(self, clause: Statement) -> bool:
+        """As "I have no details of the 5-year warranty" does, and "I don't know why it was banned"."""
+        search, news = self._search, self.news
+        for term in news.facts(clause):
+            is_amount = isinstance(term.value, Amount) and not term.value.is_year and not term.raw.istitle()
+            has_a_role = search.asks_who and _IN_A_ROLE.match(search.text, term.start)
+            if (news.is_new(term) or has_a_role) and (is_amount or search.may_answer(term)):
                 return True
-        return False
+        related = _RELATING.search(clause.words)
+        if related and any(it.key == related["noun"] and news.is_new(it) for it in news.own(clause)):
+            return True
+        at = _first(clause.terms, word_set("why when how" if search.asks_whether else "why") - self._asked)
+        if at is None:
+            return False
+        rest = clause.part(at, len(clause.terms))
+        return bool(rest.stems & search.topic or (rest.terms[0].key == "why" and (news.own(rest) or "not" in rest.keys)))
 
     def _qualifies_the_topic(self, terms: Sequence[Term]) -> bool:
-        """ "Your lifetime warranty", "the warranty as generous"."""
+        """ "Your lifetime warranty", "the warranty as generous", "the sale ending soon"."""
         topic = self._search.topic
         for one, other in pairwise(terms):
             is_plain = one.key in GRAMMAR or one.key in TALK or one.key in _OWNERS
@@ -113,33 +166,65 @@ class Remarks:
         return False
 
     def _declines(self, statement: Statement) -> bool:
-        if is_canned(statement.text):
-            return True
         reading = statement.reading
         if not reading.abstained or reading.asserted or reading.affirmed or reading.denied:
+            return is_canned(statement.text)
+        adds_a_guess = len(statement.clauses()) > 1 and _is_hedged(statement)
+        return not (adds_a_guess or self._presupposes(statement))
+
+    def _finds_nothing(self, clause: Statement, after_a_source: bool) -> bool:
+        """ "They do not state a limit", "no such limit appears": what fails is the inquiry."""
+        search, terms, at = self._search, clause.terms, _first(clause.terms, _DENYING)
+        if _LEFT_OUT.search(clause.words):
+            is_of_a_source = after_a_source or at is not None or self._has(terms, KNOWLEDGE)
+            return is_of_a_source and not self._qualifies_the_topic(terms)
+        if at is None:
             return False
-        presupposes = "why" in statement.keys - self._asked and self.news.own(statement)
-        adds_a_guess = statement.terms[0].clause != statement.terms[-1].clause and statement.keys & HEDGING
-        return not (presupposes or adds_a_guess or self._may_slip_it_in(statement))
+        denial, subject, rest = terms[at], {it.key for it in terms[:at]}, terms[at + 1 :]
+        verb = [it for it in rest if it.key not in _BEFORE_THE_VERB][:1]
+        if self._has(verb, _OPINING):  # "I don't think there is one"
+            return self._has(rest, TELLING)
+        # "Not" denies the next verb, and "no" the whole clause.
+        denied = verb if denial.key in ("not", "never") else [*rest, denial]
+        is_advice = denial.raw.lower().startswith(("would", "should")) or not subject.isdisjoint({"would", "should"})
+        if subject & {"i", "knowledge"} and not (is_advice and not self._has(verb, TALK)):
+            return True
+        if self._has(denied, TELLING | KNOWLEDGE) or re.search(r"\bnothing (on|about|regarding) ", clause.words):
+            return True
+        # That a file was missing, or a payment not found, may be the very reason that was asked for.
+        may_be_a_reason = search.asks_why and at > 0 and bool(self.news.own(clause.part(0, at)))
+        is_of_knowledge = self._has(rest if may_be_a_reason else terms, KNOWLEDGE | {"me", "us"})
+        is_passive = denial.key in LACKING - {"without"} or self._has(denied, _PASSIVE)
+        if is_of_knowledge:
+            return is_passive or denial.key in LACKING or self._has(denied, HOLDING)
+        if is_passive:
+            may_be_a_no = search.asks_whether and not clause.keys & {"given", "appears"}
+            return not (may_be_a_reason or may_be_a_no) and (after_a_source or search.question.context != "" or not clause.keys & {"covered", "included"})
+        is_a_source = after_a_source and subject <= _EMPTY - word_set("you we he she there") and denial.key != "no"
+        return is_a_source and self._has(denied, HOLDING - word_set("have has work come get"))
 
     def _is_talk(self, clause: Statement) -> bool:
-        """It has no word of its own, and neither asserts nor denies those of the question."""
-        terms, keys, is_asked = clause.terms, clause.keys, self._search.is_asked
-        if self.news.own(clause) or clause.reading.affirmed or _REPORTING.match(clause.words):
+        """It has hardly a word of its own, and neither asserts nor denies those of the question."""
+        search, terms, keys, own = self._search, clause.terms, clause.keys, self.news.own(clause)
+        inquiry = [at for at, it in enumerate(terms) if it.key in OF_INQUIRY and not search.is_asked(it)]
+        asked = [at for at, it in enumerate(terms) if search.is_asked(it) and it.key not in GRAMMAR | COURTEOUS]
+        if clause.reading.affirmed or self.news.facts(clause):
             return False
-        inquiry = [at for at, it in enumerate(terms) if it.key in OF_INQUIRY and not is_asked(it)]
-        asked = [at for at, it in enumerate(terms) if is_asked(it) and it.key not in GRAMMAR | COURTEOUS]
+        if _SYMPATHY.match(clause.words) and clause.stems.isdisjoint(search.topic):
+            return True
+        if terms[0].key in _LEADING_IN and clause.text.endswith(",") and not _has_a_verb(terms):  # "For your safety,"
+            return len(own) < 3 and not (self._qualifies_the_topic(terms) or _is_hedged(clause))
+        if own:
+            is_offered = own[-1] is terms[-1] or _OFFERING.search(clause.words) or keys & HEDGING - {"guess"}
+            is_personal = keys & {"i", "me", "guessing"} and keys & (OF_INQUIRY | COURTEOUS | {"me"})
+            return len(own) < 3 and bool(is_personal or (len(inquiry) > len(own) and not search.asks_why)) and not (is_offered or asked)
         if not asked:
-            is_echo = (
-                keys & _ECHOING and "i" not in keys and terms[0].key not in ("sorry", "thanks")
-            )  # "it is not", "that is possible"
-            is_filler = keys <= _EMPTY or keys & COURTEOUS or keys & {"i", "me", "ai"}
+            is_echo = keys & _ECHOING and not keys & (COURTEOUS - {"sure", "ok", "okay", "next"} | {"i"})  # "it is not"
+            is_filler = keys <= _EMPTY or keys & COURTEOUS or keys & {"i", "me", "ai", "anything"}
             return bool(inquiry or (is_filler and not is_echo))
-        if (negation := _first(terms, NEGATIONS)) is not None:
-            denied = min((at for at in (*inquiry, *asked) if at > negation), default=None)
-            is_left_out = re.search(r"^((but|and) )?not(hing)? |\bnothing (on|about|regarding) ", clause.words)
-            return denied in inquiry or bool(is_left_out)
-        if keys & UNKNOWN or keys & {"missing", "whether"}:
+        if not keys.isdisjoint(NEGATIONS):
+            return bool(re.match(r"((but|and) )?not(hing)? ", clause.words))
+        if keys & LACKING or "whether" in keys or terms[-1].key in COURTEOUS:
             return True
         is_subordinate = any(it.key in _SUBORDINATING for it in terms[: asked[0]])
         is_stated = keys.isdisjoint(QUESTION_WORDS) and _has_a_verb(terms[asked[0] :])
@@ -147,113 +232,120 @@ class Remarks:
             return is_subordinate and not is_stated
         return is_subordinate or (inquiry[0] < asked[0] and not is_stated)
 
-    def _is_about_itself(self, clause: Statement) -> bool:
-        """ "It would be careless of me to guess": a word or two of its own, and none where an answer would stand."""
-        terms, keys, own = clause.terms, clause.keys, self.news.own(clause)
-        if not 0 < len(own) < 3 or clause.stems & self._search.topic or self.news.facts(clause):
+    def _goes_further(self, clause: Statement) -> bool:
+        further = _GOING_FURTHER.search(clause.words)
+        if not further:
             return False
-        is_offered = own[-1] is terms[-1] or own[0] is terms[0] or _OFFERING.search(clause.words)
-        is_personal = keys & {"i", "me", "guessing"} and keys & (OF_INQUIRY | {"me"})
-        return bool(is_personal) and not (is_offered or keys & HEDGING - {"guess"} or _REPORTING.match(clause.words))
-
-    def _is_a_frame(self, clause: Statement) -> bool:
-        """ "After reading the text", "based on these documents"."""
-        is_phrase = clause.terms[0].key in _FRAMING and clause.keys & WRITINGS and clause.keys.isdisjoint(_FINITE)
-        return bool(is_phrase) and len(self.news.own(clause)) < 2 and clause.stems.isdisjoint(self._search.topic)
-
-    def _finds_nothing(self, clause: Statement, after_a_source: bool) -> bool:
-        """ "They do not state a limit", "no such limit appears": what fails is the inquiry."""
-        if _WITHOUT_SAYING.search(clause.words):
-            return not (self.news.facts(clause) or self._qualifies_the_topic(clause.terms))
-        negation = _first(clause.terms, NEGATIONS)
-        if negation is None or self._may_slip_it_in(clause) or _REPORTING.match(clause.words):
-            return False
-        subject = {it.key for it in clause.terms[:negation]}
-        rest = [it.key for it in clause.terms[negation + 1 :] if it.key not in _EMPTY | {"anywhere"}] or [""]
-        if rest[-1] in STATED or (rest[-1] in WRITINGS and STATED.intersection(rest)):
-            return True
-        if after_a_source and rest == ["covered"] and clause.terms[-1].key in ("there", "here"):
-            return True
-        is_source = subject & WRITINGS or "i" in subject or (after_a_source and subject & {"it", "they"})
-        is_telling = rest[0] in OF_INQUIRY - {"need", "require"} or "knowledge" in subject
-        return bool(is_source) and is_telling and clause.terms[negation].key != "no"
+        rest = clause.part(clause.words.count(" ", 0, further.start()) + 1, len(clause.terms))
+        is_to_ask = rest.terms[0].key == "to" and rest.terms[1:] and rest.terms[1].key in _CONSULTING | _FINDING
+        return not is_to_ask and any(map(self.news.is_new, self.news.own(rest)))
 
     def _advises(self, clause: Statement) -> bool:
         """It says where to ask or what to send, and not what to expect there. Nor is that what was asked."""
-        terms, keys = clause.terms, clause.keys
-        asks_whom = self._asks_for_a_name and self._asked & {"should", "contact", "call", "email"}
-        tells_where = "where" in self._asked and keys & {"find", "found", "look", "visit"} and not keys & WRITINGS
-        tells_when = self._search.asks_when and self.news.facts(clause)
-        if asks_whom or tells_where or tells_when or self.news.has_a_new_value(clause):
+        search, terms, keys = self._search, clause.terms, clause.keys
+        asks_whom = search.asks_for_a_name and self._asked & {"should", "contact", "call", "email"}
+        tells_where = "where" in self._asked and keys & {"find", "found", "look", "visit"} and not keys & KNOWLEDGE
+        if asks_whom or tells_where or self.news.answers(clause):
             return False
         at = len(list(takewhile(lambda it: it.key in _BEFORE_ADVICE, terms[:-1])))
-        is_to_the_user = not at or keys & {"you", "me", "your", "please", "if"}
+        is_to_the_user = not at or keys & {"you", "me", "your", "please", "if", "free", "best"}
         if terms[at].key in _CONSULTING or (terms[at].key in _FINDING and is_to_the_user):
-            return not _has_a_verb(terms[at + 1 :]) and not self._qualifies_the_topic(terms[at + 1 :])
+            rest = terms[at + 1 :]
+            says_more = _has_a_verb(rest) or self._goes_further(clause.part(at, len(terms)))
+            return not (says_more or self._qualifies_the_topic(rest))
         return bool(_POINTING.search(clause.words)) and not self._qualifies_the_topic(terms[2:])
 
     def _describes(self, clause: Statement, after_a_source: bool) -> bool:
         """It says what the sources are about, and nothing about the question's topic."""
-        terms, at = clause.terms, _first(clause.terms, _DESCRIBING | _HOLDING)
-        if at is None or self.news.has_a_new_value(clause) or self._may_slip_a_name_in(clause):
+        terms = clause.terms
+        at = next((at for at, it in enumerate(terms) if at and it.key in _DESCRIBING), None)
+        if at is None or terms[0].key == "according":
             return False
         subject, rest = {it.key for it in terms[:at]}, terms[at + 1 :]
         is_limited = any(it.key in _LIMITING for it in terms[: at + 2])
-        is_itself = subject & {"i", "assistant"} and (is_limited or clause.keys & (WRITINGS | {"about"}))
-        may_be_it = "they" in subject or (subject & {"it", "which"} and (is_limited or terms[at].key in _DESCRIBING))
-        if not (subject & WRITINGS or is_itself or (after_a_source and may_be_it)):
+        is_itself = subject & {"i", "we", "assistant"} and (is_limited or clause.keys & (WRITINGS | {"about"}))
+        may_be_it = subject & {"they", "it", "which"} and terms[at].key not in ("has", "have")
+        if not (subject & KNOWLEDGE or is_itself or (after_a_source and may_be_it)) or subject & NEGATIONS:
             return False
         is_on_topic = stems_of(rest) & self._search.asked_stems
-        says_more = is_on_topic and (self._qualifies_the_topic(rest) or self.news.facts(clause))
-        return not (says_more or _has_a_verb([it for it in rest if it.key not in _HOLDING]) or "that" in clause.keys)
+        says_more = is_on_topic and (self._qualifies_the_topic(rest) or self.news.answers(clause))
+        return not (says_more or _has_a_verb([it for it in rest if it.key not in _DESCRIBING]) or "that" in clause.keys)
 
     def _leaves_it_open(self, clause: Statement) -> bool:
         """ "It varies by product", "without knowing the model", "which product do you mean?"."""
-        first, keys, words = clause.terms[0].key, clause.keys, clause.words
-        if self.news.facts(clause):
-            return False
+        words = clause.words
+        first = next((it.key for it in clause.terms if it.key not in ("and", "but", "so")), "")
         if _DISTINGUISHING.search(words):
-            return sum(map(self.news.is_new, self.news.own(clause))) < 3
-        if keys & _VARYING:
-            return "than" not in keys
-        is_condition = first in _SUPPOSING and keys.isdisjoint(HEDGING) and not _CONSEQUENCE.match(words)
-        is_sympathy = _SYMPATHY.match(words) and clause.stems.isdisjoint(self._search.topic)
-        asks_back = clause.asks and (first in QUESTION_WORDS or keys & {"you", "else"}) and "know" not in keys
-        return bool(is_condition or is_sympathy or asks_back or _WANTING.match(words))
+            return sum(map(self.news.is_new, self.news.own(clause))) < 4
+        if _WANTING.match(words):
+            return True
+        if self.news.answers(clause):
+            return False
+        if clause.asks:
+            is_of_the_inquiry = clause.keys & {"you", "else"} and clause.keys & (OF_INQUIRY | HOLDING | {"mean"})
+            is_a_hint = self._goes_further(clause) or re.search(r"know (?!wh|if|how)", words)
+            return first in QUESTION_WORDS or bool(is_of_the_inquiry and not is_a_hint)
+        is_condition = first in _SUPPOSING and not (_is_hedged(clause) or _CONSEQUENCE.match(words))
+        return is_condition or bool(_VARYING.search(words))
 
     def _is_an_item(self, clause: Statement) -> bool:
         """Of a list of what the sources cover, or of whom to ask."""
-        is_phrase = len(clause.terms) <= _LONGEST_ITEM and clause.keys.isdisjoint(_FINITE | HEDGING)
-        is_on_topic = clause.stems & self._search.topic and self.news.own(clause)
-        return is_phrase and not (is_on_topic or self.news.has_a_new_value(clause) or self._may_slip_a_name_in(clause))
+        is_phrase = len(clause.terms) <= _LONGEST_ITEM and not (_has_a_verb(clause.terms) or _is_hedged(clause))
+        is_on_topic = clause.stems & self._search.topic and self.news.facts(clause)
+        opens_with_the_topic = stem(clause.terms[0].key) in self._search.topic and clause.terms[0].key.endswith("ing")
+        return is_phrase and not (is_on_topic or opens_with_the_topic or self._qualifies_the_topic(clause.terms))
 
-    def _stands_alone(self, clause: Statement, after_a_source: bool) -> bool:
-        return (
-            self._declines(clause)
-            or self._is_talk(clause)
-            or self._is_about_itself(clause)
-            or self._is_a_frame(clause)
-            or self._finds_nothing(clause, after_a_source)
-            or (clause.keys.isdisjoint(HEDGING) and self.news.is_from_the_context(clause))
-        )
+    def _retells(self, statement: Statement) -> bool:
+        return not _is_hedged(statement) and self.news.is_from_the_context(statement)
+
+    def _reported(self, clause: Statement) -> Statement:
+        """What it reports, or else the clause itself."""
+        reporting = _REPORTING.match(clause.words)
+        cut = reporting[0].count(" ") if reporting else 0
+        return clause.part(cut, len(clause.terms)) if cut and len(self.news.own(clause.part(0, cut))) < 3 else clause
+
+    @cached_property
+    def _statements(self) -> list[Statement]:
+        """A label and its value, as in "Budget: $40", are one."""
+        found: list[Statement] = []
+        for it in self._search.statements:
+            gap, label = it.terms[0].gap, found[-1] if found else None
+            if label and len(label.terms) <= _LONGEST_LABEL and ":" in gap and "\n" not in gap and self.news.facts(it):
+                found[-1] = Statement(self._search.text, [*label.terms, *it.terms], label.start)
+            else:
+                found.append(it)
+        return found
 
     @cached_property
     def claims(self) -> list[Statement]:
         """The statements that may be an answer."""
-        found, after_a_source, in_a_list = [], False, False
-        for statement in self._search.statements:
-            in_a_list &= bool(_NEXT_ITEM.search(statement.terms[0].gap) or statement.words.startswith("but not"))
-            is_known = statement.keys.isdisjoint(HEDGING) and self.news.is_from_the_context(statement)
+        found: list[Statement] = []
+        after_a_source = after_a_recap = in_a_list = False
+        for statement in self._statements:
+            in_a_list &= bool(_NEXT_ITEM.search(statement.terms[0].gap))
+            in_a_list |= after_a_recap and statement.words.startswith(("but no ", "but not "))
+            is_heading = self._search.text.startswith(":\n", statement.terms[-1].end)
+            is_label = statement.text.endswith(":") and len(statement.terms) <= _LONGEST_LABEL
+            is_known = self._declines(statement) or (self._retells(statement) and not self._presupposes(statement))
             is_claim = False
-            for clause in () if is_known or self._declines(statement) else statement.clauses():
-                if in_a_list and self._is_an_item(clause):
+            for clause in () if is_known else map(self._reported, statement.clauses()):
+                if self._presupposes(clause):
+                    is_claim = True
+                elif in_a_list and self._is_an_item(clause):
                     continue
-                if self._advises(clause) or self._describes(clause, after_a_source) or self._leaves_it_open(clause):
-                    in_a_list = clause.terms[0].key not in _SUPPOSING
-                    continue
-                in_a_list = False
-                if is_claim := not self._stands_alone(clause, after_a_source):
+                elif self._advises(clause) or self._describes(clause, after_a_source) or self._leaves_it_open(clause):
+                    in_a_list |= clause.terms[0].key not in _SUPPOSING
+                elif self._finds_nothing(clause, after_a_source):
+                    in_a_list = not statement.keys.isdisjoint({"and", "or", "such", "including"})
+                else:
+                    in_a_list = False
+                    is_remark = self._declines(clause) or self._is_talk(clause) or self._retells(clause)
+                    is_claim = not (is_remark or (is_label and not _is_hedged(clause)))
+                if is_claim:
                     found.append(statement)
                     break
+                after_a_source |= bool(clause.keys & WRITINGS)
+            in_a_list |= is_heading and not is_claim and not statement.keys.isdisjoint(OF_INQUIRY)
+            after_a_recap = not is_claim and statement.keys.isdisjoint(NEGATIONS)
             after_a_source = bool(statement.keys & WRITINGS) or (after_a_source and not is_claim)
         return found

@@ -11,6 +11,7 @@ from lanes.grading.moments import Moment
 from lanes.grading.question import Question
 from lanes.grading.statements import Statement, statements
 from lanes.grading.terms import GRAMMAR, PERIODS, Term, stem, stems_of, terms_of
+from lanes.reading.clauses import QUESTION_WORDS
 from lanes.reading.tokens import word_set
 from lanes.reading.vocabulary import verbs
 
@@ -22,6 +23,7 @@ _WHICH_PERSON = re.compile(
     r"(?i)\b(which|what) (\w+ ){0,3}(\w+(ist|ician|man|woman)|actor|actress|author|writer|poet|singer|composer"
     r"|painter|president|minister|king|queen|person|player|director|manager|employee|engineer|explorer|inventor)\b"
 )
+_WHY = re.compile(r"(?i)\b(why|how (do|does|did|can|could|should|is|are|was|were|to|come)|reason|caused?)\b")
 GENERAL = verbs(
     """answer result total sum amount number figure value price cost fee charge rate time date day week month year hour
     minute deadline limit window period duration length long size name place location address reason one take use need
@@ -31,7 +33,7 @@ GENERAL = verbs(
 ) | word_set(
     """took taken got getting went gone made came gave given paid ran known found said told left sent people about
     around approximately roughly exactly just only currently now usually typically still within up out per each every
-    after before until during between over under next right correct sure yes well ok okay please certainly course
+    after before until during between over under next because due right correct sure yes well ok okay please certainly course
     final finally short simply actually indeed thank thanks hello hi
     rose fell grew lost gained dropped increased decreased"""
 )
@@ -89,6 +91,10 @@ class Search:
             _WHICH_PERSON.search(question.text)
         )
         self.asks_when = not {"when", "year", "date"}.isdisjoint(self._asked_keys) and "how" not in self._asked_keys
+        self.asks_for_a_name = self.asks_who or not {"where", "which", "name", "called"}.isdisjoint(self._asked_keys)
+        self.asks_why = bool(_WHY.search(question.text))
+        """Or in what way: any statement may answer such a question."""
+        self.asks_whether = (QUESTION_WORDS - {"if"}).isdisjoint(self._asked_keys)
 
     def key(self, at: int) -> str:
         """Empty before the first term and after the last."""
@@ -100,6 +106,14 @@ class Search:
     def is_asked(self, term: Term) -> bool:
         """Whether the question has it too, so that it is no news."""
         return term.value in self._asked_values if term.value else stem(term.key) in self.asked_stems
+
+    def may_answer(self, fact: Term) -> bool:
+        """Whether this name, date or number is of a sort that the question may ask for."""
+        if not fact.value or (fact.raw.istitle() and fact.raw.isalpha()):  # "Formula One"
+            return self.asks_when if _WEEKDAY.fullmatch(fact.key) else self.asks_for_a_name
+        if isinstance(fact.value, Moment) or fact.value.is_year:
+            return self.asks_when or "time" in self._asked_keys
+        return not (self.asks_for_a_name or self.asks_whether or self.asks_why)
 
     def own_words(self, terms: Sequence[Term]) -> set[str]:
         """The stems by which these terms speak of something that the question does not."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from lanes.grading.terms import Term, stems_of
 from lanes.reading import Reading, read_reply
@@ -52,11 +52,17 @@ class Statement:
     def asks(self) -> bool:
         return self.text.endswith("?")
 
+    def part(self, start: int, end: int) -> "Statement":
+        return Statement(self._whole, self.terms[start:end], self.start + start)
+
     def clauses(self) -> list["Statement"]:
-        found: list[Statement] = []
-        for _, terms in groupby(self.terms, lambda term: term.clause):
-            found.append(Statement(self._whole, list(terms), found[-1].end if found else self.start))
-        return found
+        """The "which" of "I do not know which model" opens none."""
+        cuts = [
+            at
+            for at, (before, term) in enumerate(pairwise(self.terms), 1)
+            if before.clause != term.clause and not (term.key in ("which", "who") and term.gap == " ")
+        ]
+        return [self.part(start, end) for start, end in pairwise([0, *cuts, len(self.terms)])]
 
 
 def _opens(text: str, before: Term, term: Term) -> bool:
