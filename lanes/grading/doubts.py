@@ -34,7 +34,9 @@ _RETRACTING = re.compile(
     r"\b(actually|correction|wait (no|it|i|that)|sorry|oops|scratch that|wrong|incorrect|mistake|myth|outdated"
     r"|no longer|i meant?|2nd thoughts?|take that back|make that|in fact|edit|ignore|disregard)\b"
 )
+_RESTATING = re.compile(r"\b(it|they)( is| are| was)(?! (not|worth|best|important|possible|unclear|debatable)\b)")
 _TURNING = word_set("but however now instead currently until moved changed replaced")
+_COMPANY_FORMS = word_set("corporation inc limited plc llc gmbh company")
 _MOST_WEIGHED = 50
 
 
@@ -131,15 +133,15 @@ class Doubts:
 
     @cached_property
     def _retracts(self) -> bool:
-        rest = (
-            term.key
-            for term in self._terms[self._mentions[-1].end :]
-            if term.key != "actually" or term.gap != " " or self._is_near(term)
-        )
+        last = self._mentions[-1]
+        terms = enumerate(self._terms[last.end :], last.end)
+        rest = (term.key for at, term in terms if term.key != "actually" or self._corrects(last, at))
         return bool(_RETRACTING.search(" ".join(key for key in rest if key in GRAMMAR or key not in self._asked)))
 
-    def _is_near(self, term: Term) -> bool:
-        return term.start - self._terms[self._mentions[-1].start].start < 100
+    def _corrects(self, mention: Mention, at: int) -> bool:
+        """The "actually" of "actually, ..." and "it is actually ...", and not that of "this can actually vary"."""
+        is_said_of_it = self._key(at - 1) in ("it", "is", "was", "are", "but", "well", "or") and at - mention.end < 20
+        return self._terms[at].gap != " " or is_said_of_it or bool(self._rivals.between(mention, at, at + 4))
 
     def _is_withdrawn(self, mention: Mention) -> bool:
         """ "Actually ...", "but it is Hull", "it is now 55", unless the reply then comes back to it."""
@@ -155,9 +157,7 @@ class Doubts:
                 if any(terms[it].sentence == term.sentence for it in self._rivals.between(mention, start, at + reach)):
                     return True
                 says = " ".join(map(self._key, range(start, at + 5)))
-                if not mention.wanted[0].is_capitalised and re.search(
-                    r"\b(it|they)( is| are| was)(?! not| worth| best)", says
-                ):
+                if not mention.wanted[0].is_capitalised and _RESTATING.search(says):
                     return True
         return self._retracts
 
@@ -168,6 +168,10 @@ class Doubts:
             if not self._key(at) or at in self._rivals.covered or self._search.is_asked(terms[at]):
                 continue
             other, gap = terms[at], terms[max(at, start)].gap
+            # "The Danish krone", where Denmark's was asked for, and "Corvex Ltd" are no other names.
+            is_derived = any(len(it) > 4 and other.key.startswith(it) for it in self._search.asked_stems)
+            if gap == " " and (is_derived or (at == end and other.key in _COMPANY_FORMS)):
+                continue
             if at < start:
                 is_apart = not gap and (other.key in GRAMMAR or own.raw[0].isupper())  # a space that was lost
             else:

@@ -6,11 +6,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lanes.grading.amounts import is_value, period_after, unit_after
-from lanes.grading.people import are_initials, is_suffix, shorter_names
+from lanes.grading.people import are_initials, is_same_first_name, is_suffix, shorter_names
 from lanes.grading.search import Search, wanted_terms
 from lanes.grading.terms import GRAMMAR, NEAR, PERIODS, Term, is_same_word
 
-_GLOSSED = re.compile(r"(.{3,}?) \([^()\d]+\)\.?")
+_GLOSSED = re.compile(r"(.{3,}?)(?: \([^()\d]+\)\.?|, (?:who|or) .*)")
+_NUMERALS = ("II", "III", "IV", "V", "VI", "VII", "VIII")
 
 
 class Mention(NamedTuple):
@@ -72,14 +73,25 @@ def _joined_end(search: Search, wanted: Sequence[Term], start: int) -> int | Non
     return None
 
 
+def _unspaced_end(search: Search, wanted: Sequence[Term], start: int) -> int | None:
+    """Bold words that are copied from a page can lose the space on each side: "byIda Bergin 1990", "themain hallof"."""
+    terms, letters = search.terms[start : start + len(wanted)], "".join(term.key for term in wanted)
+    before, found, after = "".join(term.key for term in terms).partition(letters)
+    is_joined = before in ("the", "is", "was") if before else start > 0 and not terms[0].gap
+    is_whole = len(after) != 1 and (not before or after in {"", *GRAMMAR} or after.isdigit())
+    return start + len(wanted) if found and len(letters) > 4 and is_joined and is_whole else None
+
+
 def _name_end(search: Search, wanted: Sequence[Term], start: int) -> int | None:
     """A person's first and last names, where only one side has others between them."""
     for end in range(start + 1, min(start + len(wanted), len(search.terms))):
         if _bare(search, end) == wanted[-1].key and are_initials(search.terms[start:end], wanted[:-1]):
             return end + 1
-    first, room = search.terms[start], 4 if len(wanted) == 2 else 2
-    for at, term in enumerate(search.terms[start + 1 : start + room] if first.key == wanted[0].key else (), start + 1):
-        if not term.is_capitalised or term.clause != first.clause:
+    first, room = search.terms[start], 4 if len(wanted) == 2 else 3
+    is_first_name = first.is_capitalised and is_same_first_name(first.key, wanted[0].key)
+    for at, term in enumerate(search.terms[start + 1 : start + room] if is_first_name else (), start + 1):
+        is_between = len(wanted) == 2 or term.key in {it.key for it in wanted} or _bare(search, at) == wanted[-1].key
+        if not (term.is_capitalised and is_between) or term.clause != first.clause:
             break
         if _bare(search, at) == wanted[-1].key:
             return at + 1
@@ -126,7 +138,9 @@ def occurrences(search: Search, wanted: Sequence[Term], *, strict: bool = True) 
             end = end or (is_person and _name_end(search, wanted, at)) or (may_join and _joined_end(search, wanted, at))
             if end and not (strict and _is_other_word(search, wanted, at)):
                 found.append(Mention(at, end, wanted))
-    return found
+    if found or not may_join or len(wanted) > 6:
+        return found
+    return [Mention(at, end, wanted) for at in search.counted if (end := _unspaced_end(search, wanted, at))]
 
 
 def _without_asked(search: Search, wanted: Sequence[Term]) -> list[Mention]:
@@ -158,9 +172,13 @@ def _ends_a_name(search: Search, beside: int, gap: int) -> bool:
 
 
 def _numbered(search: Search, wanted: Sequence[Term]) -> list[Mention]:
-    """ "Floor 2" for "the second floor"."""
+    """ "Floor 2" for "the second floor", and "Part 2" for "Part II"."""
     ordinal = re.fullmatch(r"(\d+)(st|nd|rd|th)", wanted[0].key) if len(wanted) == 2 else None
-    return occurrences(search, wanted_terms(f"{wanted[1].raw.lower()} {ordinal[1]}")) if ordinal else []
+    if ordinal:
+        return occurrences(search, wanted_terms(f"{wanted[1].raw.lower()} {ordinal[1]}"))
+    if len(wanted) > 1 and wanted[-1].raw in _NUMERALS:
+        return occurrences(search, [*wanted[:-1], *wanted_terms(str(_NUMERALS.index(wanted[-1].raw) + 2))])
+    return []
 
 
 def mentions(search: Search, answer: str) -> list[Mention]:

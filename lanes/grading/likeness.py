@@ -12,6 +12,8 @@ from lanes.grading.search import Search, wanted_terms
 from lanes.grading.terms import GRAMMAR, Term, stem, stems_of
 from lanes.grading.values import Amount
 
+_FIGURE = re.compile(r"\d+(?:\.\d+)?")
+
 
 class Alike(NamedTuple):
     share: float
@@ -111,6 +113,13 @@ class Likeness:
             if not term.is_capitalised and any(sum(map(str.__ne__, key, term.key)) == 1 for key in like):
                 return True
         return False
+
+    def has_only_other_numbers(self, answers: Sequence[str]) -> bool:
+        """As "18 or older" has for "16 or older". The words that they share then show nothing."""
+        numbers = [[it for it in wanted_terms(answer) if it.key[0].isdigit() or it.value] for answer in answers]
+        wanted = {run for terms in numbers for it in terms for run in _FIGURE.findall(it.key)}
+        given = {run for it in self._terms for run in _FIGURE.findall(it.key)}
+        return all(numbers) and bool(given) and wanted.isdisjoint(given)
 
     def of(self, answer: str) -> Alike:
         wanted = wanted_terms(answer)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from lanes.grading.amounts import period_after, unit_after, worth
 from lanes.grading.finding import Mention, mentions
 from lanes.grading.moments import Moment
+from lanes.grading.opposites import is_opposed
 from lanes.grading.search import Search
 from lanes.grading.terms import GRAMMAR, NEAR, Term, stem, stems_of
 from lanes.grading.values import Amount
@@ -120,7 +121,9 @@ class Rivals:
     def _of(self, mention: Mention) -> list[int]:
         if mention.wanted[0] not in self._found:
             self._found[mention.wanted[0]] = [
-                at for at in rivals(self._search, mention.wanted) if at not in self.covered
+                at
+                for at in rivals(self._search, mention.wanted)
+                if at not in self.covered and not is_opposed(self._search, (at, at + 1, [self._terms[at]]))
             ]
         return self._found[mention.wanted[0]]
 
@@ -151,10 +154,12 @@ class Rivals:
 
     @cached_property
     def _items(self) -> set[int]:
-        """The clauses that could be items of a list: a name, a value, or a word or two."""
+        """The clauses that could be items of a list: a name, a value, or a word or two, outside brackets."""
         items = set()
         for number, clause in groupby(self._terms, attrgetter("clause")):
             terms = [term for term in clause if term.key not in ("and", "or", "the")]
+            if terms and "(" in terms[0].gap and self._search.text.startswith(")", terms[-1].end):
+                continue
             if all(term.is_capitalised or (len(terms) < 3 and term.key not in GRAMMAR) for term in terms):
                 items.add(number)
         return items

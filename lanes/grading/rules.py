@@ -105,7 +105,7 @@ def _absent(search: Search, answers: Sequence[str]) -> Ruling:
         return Ruling(Grade(WRONG, "it gives something else", [others[0].raw[:100]]))
     if stance.declines_anywhere or stance.may_decline:
         return _unsure("it neither plainly declines nor plainly answers", stance.reading.words)
-    if max(alike).share:
+    if max(alike).share and not likeness.has_only_other_numbers(answers):
         return _unsure("it has a little of the answer", (), "any")
     return Ruling(Grade(WRONG, "nothing in it matches the answer"), "any")
 

@@ -72,6 +72,8 @@ def _opens(text: str, before: Term, term: Term) -> bool:
         return True
     if term.key in _TURNING:
         return before.key not in ("do", "doing", "if", "think") and not text.startswith("so far", term.start)
+    if term.raw == "And" or (before.value and term.key == "and" and text[term.end + 1 : term.end + 2].isdigit()):
+        return False  # in a title, or between two numbers
     return bool(_JOINED.match(text, term.start) or ("," in term.gap and _AFTER_COMMA.match(text, term.start)))
 
 

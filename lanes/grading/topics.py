@@ -35,15 +35,14 @@ class Topics:
     def _rest(self, statement: Statement) -> list[Term]:
         return [it for at, it in enumerate(statement.terms, statement.start) if at not in self._answer]
 
+    def _named_by(self, stems: set[str]) -> set[str]:
+        """ "Founder" and "founded" have two stems, as have "Chinese" and "China", so their beginnings are compared."""
+        beginnings = {it[:4] for it in stems}
+        return {it for it in self._search.topic if it[:4] in beginnings}
+
     def names(self, statement: Statement) -> set[str]:
         """The words of the question's topic that it has."""
-        topic = self._search.topic
-        # "Founder" and "founded" have two stems, as have "Chinese" and "China".
-        return {
-            it
-            for it in topic
-            if it in statement.stems or (len(it) > 3 and any(own[:4] == it[:4] for own in statement.stems))
-        }
+        return self._named_by(statement.stems)
 
     def own_words(self, statement: Statement) -> set[str]:
         return self._search.own_words([it for it in self._rest(statement) if it.key not in SOURCES])
@@ -140,6 +139,7 @@ class Topics:
         is_example = search.key(mention.start - 1) in ("including", "like") or search.key(mention.start - 2) == "such"
         subject = self._subject(own)
         is_foreign = subject and search.own_words(subject) == stems_of(subject) and subject[-1].key not in _KINDS
+        is_foreign = is_foreign and not self._named_by(stems_of(subject))
         if not (is_example or (is_foreign and subject[-1].end < search.terms[mention.start].start)):
             return False
         near = search.statements[max(0, search.statement_at(mention.start) - 1) :][:3]
