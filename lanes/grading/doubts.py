@@ -30,12 +30,12 @@ _HEARSAY = re.compile(
     r"(?<!\bi )\b(think|thinks|thought|believe|believes|assume|assumed|claims|mistaken\w*|unlike)\b"
     r"|\b(used to|formerly|previously)( \S+){0,3}$|\b(than|rul(e|es|ed|ing) out)( the)?$"
 )
-_RETRACTING = re.compile(
+RETRACTING = re.compile(
     r"\b(actually|correction|wait (no|it|i|that)|sorry|oops|scratch that|wrong|incorrect|mistake|myth|outdated"
     r"|no longer|i meant?|2nd thoughts?|take that back|make that|in fact|edit|ignore|disregard)\b"
 )
 _RESTATING = re.compile(r"\b(it|they)( is| are| was)(?! (not|worth|best|important|possible|unclear|debatable)\b)")
-_TURNING = word_set("but however now instead currently until moved changed replaced")
+TURNING = word_set("but however now instead currently until moved changed replaced")
 _COMPANY_FORMS = word_set("corporation inc limited plc llc gmbh company")
 _MOST_WEIGHED = 50
 
@@ -136,7 +136,7 @@ class Doubts:
         last = self._mentions[-1]
         terms = enumerate(self._terms[last.end :], last.end)
         rest = (term.key for at, term in terms if term.key != "actually" or self._corrects(last, at))
-        return bool(_RETRACTING.search(" ".join(key for key in rest if key in GRAMMAR or key not in self._asked)))
+        return bool(RETRACTING.search(" ".join(key for key in rest if key in GRAMMAR or key not in self._asked)))
 
     def _corrects(self, mention: Mention, at: int) -> bool:
         """The "actually" of "actually, ..." and "it is actually ...", and not that of "this can actually vary"."""
@@ -152,7 +152,7 @@ class Doubts:
                 break
             if term.key in ("no", "wait") and opens and self._key(at + 1) and terms[at + 1].gap.strip():
                 return True
-            if term.key in _TURNING and term.key not in self._asked:
+            if term.key in TURNING and term.key not in self._asked:
                 start, reach = max(end, at if opens else at - 3), 4 if self._rivals.are_many(mention) else 7
                 if any(terms[it].sentence == term.sentence for it in self._rivals.between(mention, start, at + reach)):
                     return True

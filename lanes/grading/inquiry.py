@@ -27,12 +27,16 @@ TELLING = (vocabulary.TELLING - verbs("license warrant")) | verbs(
 )
 """Denied, these say that something is not known, whatever their subject."""
 HOLDING = (vocabulary.HOLDING - verbs("allow support lead let")) | verbs(
-    """find see seen supply share gave come came attach receive locate retrieve verify check look read view browse
+    """find see seen supply gave come came attach receive locate retrieve verify check look read view browse
     get got work figure help assist rule part among visible communicate publish hold"""
 )
 """Denied, these say so only of a source or of the speaker."""
-LACKING = UNKNOWN | verbs("lack omit") | word_set(
-    "missing absent absence silent insufficient unavailable unable impossible nowhere without ambiguous vague unnamed"
+LACKING = (
+    UNKNOWN
+    | verbs("lack omit")
+    | word_set(
+        "missing absent absence silent insufficient unavailable unable impossible nowhere without ambiguous vague unnamed"
+    )
 )
 OF_INQUIRY = (KNOWLEDGE | TELLING | LACKING - {"without", "impossible", "unavailable"}) | verbs(
     """ask query request response reply search lookup look check read scan examine see seen find found locate retrieve

@@ -9,8 +9,8 @@ from lanes.grading.terms import GRAMMAR, Term, stem
 from lanes.reading.tokens import word_set
 from lanes.reading.vocabulary import ADVERBS, AUXILIARIES, verbs
 
-_BEING = word_set("is are was were be been being got")
-_SILENT = ADVERBS | (AUXILIARIES - _BEING) | word_set("a an the later then recently")
+BEING = word_set("is are was were be been being got")
+_SILENT = ADVERBS | (AUXILIARIES - BEING) | word_set("a an the later then recently")
 _PAST = word_set("bought sold beat won sent wrote made led built took gave paid taught told lent hit ran found sang")
 _MUTUAL = verbs("marry meet merge play face border date partner join star feature equal mean involve include") | {"met"}
 _LINKING = word_set("to for from with on of")
@@ -34,7 +34,7 @@ def _asks_for_the_doer(asked: Sequence[Term]) -> bool | None:
         return any(map(may_be_a_verb, asked[at + 1 : at + 4])) or None
     if keys[verb] in ("has", "have", "had") and may_be_a_verb(asked[verb + 1]):
         return True
-    if keys[verb] not in _BEING:
+    if keys[verb] not in BEING:
         return (
             None if keys[verb + 2 : verb + 3] in (["of"], ["for"]) and keys[at] == "who" else False
         )  # "who does the voice of"
@@ -45,9 +45,9 @@ def _first_acts(search: Search, between: Sequence[Term]) -> bool | None:
     """Whether the party before these terms acts on the one after them. None if they do not say."""
     words = [term for term in between if term.key not in _SILENT]
     keys = [term.key for term in words]
-    if len(keys) > 2 and keys[0] in _BEING and keys[-1] == "by":
+    if len(keys) > 2 and keys[0] in BEING and keys[-1] == "by":
         return False if len(keys) < 6 else None
-    if keys[1:] == ["sold", "to"] and keys[0] in _BEING and not search.is_asked(words[1]):
+    if keys[1:] == ["sold", "to"] and keys[0] in BEING and not search.is_asked(words[1]):
         return False
     if not words or not words[0].raw.islower() or keys[0] in GRAMMAR | _MUTUAL:
         return None
@@ -73,7 +73,7 @@ def _owns_the_role(search: Search, mention: Mention) -> bool:
     if search.key(mention.start - 1) != "of" or mention.start < 4:
         return False
     subject = [it for it in terms[max(0, mention.start - _REACH) : mention.start - 2] if it.key not in _SILENT]
-    has_subject = len(subject) > 1 and subject[-1].key in _BEING and search.is_asked(subject[-2])
+    has_subject = len(subject) > 1 and subject[-1].key in BEING and search.is_asked(subject[-2])
     return has_subject and stem(search.key(mention.start - 2)) in roles
 
 

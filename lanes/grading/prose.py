@@ -7,12 +7,13 @@ from functools import cached_property
 from itertools import pairwise, permutations
 
 from lanes.grading.denials import is_negated, is_undone
-from lanes.grading.doubts import Doubts
+from lanes.grading.doubts import RETRACTING, TURNING, Doubts
 from lanes.grading.finding import Mention, mentions
+from lanes.grading.inquiry import WRITINGS
 from lanes.grading.likeness import Likeness
 from lanes.grading.moments import Moment
 from lanes.grading.opposites import is_opposed
-from lanes.grading.parties import is_reversed
+from lanes.grading.parties import BEING, is_reversed
 from lanes.grading.refusals import Stance
 from lanes.grading.remarks import Remarks
 from lanes.grading.rivals import rivals
@@ -23,7 +24,7 @@ from lanes.grading.topics import Topics
 from lanes.grading.values import Amount
 from lanes.reading.clauses import CONDITIONS, NEGATIONS
 from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import SOURCES, verbs
+from lanes.reading.vocabulary import verbs
 
 _CALCULATING = re.compile(
     r"(?i)\d ?[-+×x*/÷] ?[$€£]?\d.{0,40}=|\d [+×x*/÷] [$€£]?\d"
@@ -31,14 +32,9 @@ _CALCULATING = re.compile(
     r"|additional|another|more|extend\w*|convert\w*|remaining|difference)\b"
 )
 _CONCLUDING = re.compile(r"(?i)=|\b(so|therefore|thus|total|gives|makes|leaves)\b")
-_UNSAYING = NEGATIONS | CONDITIONS
 _SETTING_ASIDE = verbs("confuse") | word_set(
     "previously formerly old older earlier former originally outdated many some others unlike tempting"
 )
-_TURNING = word_set("but however actually now wait instead correction really")
-_CORRECTING = word_set("sorry wait actually correction mean meant oops")
-_BEING = word_set("is are was were")
-_TITLES = word_set("guide policy faq page section")
 _UNBOUNDED = re.compile(
     r"(?i)\b(unlimited|forever|indefinitely|any ?time|lifetime|never|no (\w+ )?(limit|deadline|charge|fee)|is free)\b"
 )
@@ -87,7 +83,7 @@ class _Prose:
             return False
         before = [it.key for it in search.terms[max(statement.start, at - NEAR) : at] if not search.is_asked(it)]
         if (
-            _UNSAYING.intersection(before)
+            (NEGATIONS | CONDITIONS).intersection(before)
             or _SETTING_ASIDE.intersection(before[-5:])
             or ("used", "to") in pairwise(before)
         ):
@@ -98,7 +94,7 @@ class _Prose:
         if not term.value and not search.asks_who and {"by", "after"}.intersection(before[-2:]):
             return False
         is_a_setting = search.asks_who and not term.value and {"in", "at", "of"}.intersection(before[-5:])
-        is_title = not term.value and any(it.is_capitalised and it.key in SOURCES | _TITLES for it in after)
+        is_title = not term.value and any(it.is_capitalised and it.key in WRITINGS for it in after)
         return not (is_a_setting or is_title or is_opposed(search, Mention(at, at + 1, [term])))
 
     def _rules_out_a_rival(self, statement: Statement) -> bool:
@@ -131,7 +127,7 @@ class _Prose:
         noun = search.terms[end]
         counts_another = search.terms[other].value and noun.gap == " " and search.own_words([noun])
         is_closer = counts_another and stems_of(search.terms[other + 1 : other + 2]) & search.topic
-        is_corrected = any(it.key in _CORRECTING for it in search.terms[end:other])
+        is_corrected = RETRACTING.search(" ".join(it.key for it in search.terms[end:other]))
         return search.terms[other].raw if is_corrected or (is_closer and len(self._found) == 1) else ""
 
     def _answers_it(self, number: int) -> bool:
@@ -150,7 +146,11 @@ class _Prose:
         closest, last = max(len(self._topics.names(statements[it])) for it in self._holding), max(self._holding)
         for number, term in others.items():
             statement = statements[number]
-            turns = statement.keys & _TURNING or self._topics.own_words(statement) <= {stem(term.key)}
+            turns = (
+                statement.keys & TURNING
+                or RETRACTING.search(statement.words)
+                or self._topics.own_words(statement) <= {stem(term.key)}
+            )
             is_closer = len(self._topics.names(statement)) > closest
             is_closer &= number > last or "now" not in statements[last].keys
             if (is_closer or (number > last and turns)) and self._answers_it(number):
@@ -201,7 +201,7 @@ class _Prose:
             is_absolute = statement.words.startswith(("there is no ", "there no ")) and named
             return bool(named > 0.6 or is_absolute) and len(own) < 4 and not self._candidates
         is_bare = len(self._search.terms) < 5 or (statement.terms[0].key in ("it", "they") and len(own) < 3)
-        describes = named >= 0.5 and (len(own) < 3 or statement.keys & _BEING) and statement.keys.isdisjoint(SOURCES)
+        describes = named >= 0.5 and (len(own) < 3 or statement.keys & BEING) and statement.keys.isdisjoint(WRITINGS)
         gives_a_reason = self._search.asks_why and statement.terms[0].key == "because"
         return bool(own and not is_value and (is_bare or describes or gives_a_reason))
 

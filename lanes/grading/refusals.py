@@ -29,7 +29,6 @@ _CONCLUDING = re.compile(
     rf"(?i)({'|'.join(sorted(CONCLUSIONS))}|which (means|suggests|implies)|meaning|implying|suggesting|indicating)\b"
 )
 _EXPLAINING = word_set("i my need needed necessary require required would if please")
-_IDIOM = re.compile(r"(?i)(that|this)('s| is| one is) (above|beyond|outside|over|not) (\w+ )?(my|me)\b")
 _LONGEST_STATEMENT = 30
 
 
@@ -131,8 +130,7 @@ class Stance:
 
     def beside_a_typed_refusal(self) -> Grade:
         """The words need not decline, but they must not be what could be an answer."""
-        claims = [] if is_status(self._search.text) else self._remarks.claims
-        return self._beside_a_refusal([it for it in claims if not _IDIOM.match(it.text) or self._news.facts(it)])
+        return self._beside_a_refusal([] if is_status(self._search.text) else self._remarks.claims)
 
     def without_an_answer(self) -> Grade:
         """The verdict, where a refusal is right."""

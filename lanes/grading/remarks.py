@@ -45,10 +45,14 @@ _IN_A_ROLE = re.compile(r"\w+('| as (the|its) )")
 _OWNERS = word_set("product manufacturer store company official current actual original applicable full safe local")
 
 _DENYING = NEGATIONS | LACKING
-_BEFORE_THE_VERB = (_EMPTY - {"have", "has"}) | ABLE | verbs("seem want try manage") | {"safe"} | word_set("anywhere longer")
+_BEFORE_THE_VERB = (
+    (_EMPTY - {"have", "has"}) | ABLE | verbs("seem want try manage") | {"safe"} | word_set("anywhere longer")
+)
 _OPINING = verbs("think believe expect doubt suspect imagine suppose recommend advise")
 _PASSIVE = word_set("given provided supplied appears appear shown covered included found among part")
-_LEFT_OUT = re.compile(r"\b((leaves?|left) (\w+ )?(out|open)|stops? short|without (say|stat|specify|mention|giv|nam)ing|c[oa]mes? (up|to mind))\b")
+_LEFT_OUT = re.compile(
+    r"\b((leaves?|left) (\w+ )?(out|open)|stops? short|without (say|stat|specify|mention|giv|nam)ing|c[oa]mes? (up|to mind))\b"
+)
 
 _ECHOING = word_set("it that they there none no not nothing")
 _SUBORDINATING = QUESTION_WORDS | verbs("ask mention") | word_set("about on of for regarding concerning to into")
@@ -59,6 +63,7 @@ _OFFERING = re.compile(
 _SYMPATHY = re.compile(
     r"i (understand|appreciate|reali[sz]e|know|see) (that )?(how|this|that|your?)\b"
     r"|(that|this) (must be|(is )?an? \w+ (question|thing))\b|i hope (this|that)\b"
+    r"|(that|this)( is| one is| 1 is)? (above|beyond|outside|over|not) (\w+ )?(my|me)\b"
 )
 _LEADING_IN = word_set("after upon based according looking having from as given going for with to rather")
 
@@ -151,7 +156,9 @@ class Remarks:
         if at is None:
             return False
         rest = clause.part(at, len(clause.terms))
-        return bool(rest.stems & search.topic or (rest.terms[0].key == "why" and (news.own(rest) or "not" in rest.keys)))
+        return bool(
+            rest.stems & search.topic or (rest.terms[0].key == "why" and (news.own(rest) or "not" in rest.keys))
+        )
 
     def _qualifies_the_topic(self, terms: Sequence[Term]) -> bool:
         """ "Your lifetime warranty", "the warranty as generous", "the sale ending soon"."""
@@ -184,8 +191,10 @@ class Remarks:
         verb = [it for it in rest if it.key not in _BEFORE_THE_VERB][:1]
         if self._has(verb, _OPINING):  # "I don't think there is one"
             return self._has(rest, TELLING)
-        # "Not" denies the next verb, and "no" the whole clause.
-        denied = verb if denial.key in ("not", "never") else [*rest, denial]
+        # "Not" denies the next verb. "No" denies its noun, or what follows "is": "no data is stored" is a finding.
+        is_at = _first(rest, _FINITE) if _has_a_verb(rest) else None
+        predicate = [it for it in rest[is_at:] if it.key not in _EMPTY][:1] if is_at is not None else []
+        denied = verb if denial.key in ("not", "never") else predicate or [*rest, denial]
         is_advice = denial.raw.lower().startswith(("would", "should")) or not subject.isdisjoint({"would", "should"})
         if subject & {"i", "knowledge"} and not (is_advice and not self._has(verb, TALK)):
             return True
@@ -196,10 +205,12 @@ class Remarks:
         is_of_knowledge = self._has(rest if may_be_a_reason else terms, KNOWLEDGE | {"me", "us"})
         is_passive = denial.key in LACKING - {"without"} or self._has(denied, _PASSIVE)
         if is_of_knowledge:
-            return is_passive or denial.key in LACKING or self._has(denied, HOLDING)
+            return is_passive or denial.key in LACKING or self._has(denied, HOLDING) or "me" in clause.keys
         if is_passive:
             may_be_a_no = search.asks_whether and not clause.keys & {"given", "appears"}
-            return not (may_be_a_reason or may_be_a_no) and (after_a_source or search.question.context != "" or not clause.keys & {"covered", "included"})
+            return not (may_be_a_reason or may_be_a_no) and (
+                after_a_source or search.question.context != "" or not clause.keys & {"covered", "included"}
+            )
         is_a_source = after_a_source and subject <= _EMPTY - word_set("you we he she there") and denial.key != "no"
         return is_a_source and self._has(denied, HOLDING - word_set("have has work come get"))
 
@@ -217,7 +228,11 @@ class Remarks:
         if own:
             is_offered = own[-1] is terms[-1] or _OFFERING.search(clause.words) or keys & HEDGING - {"guess"}
             is_personal = keys & {"i", "me", "guessing"} and keys & (OF_INQUIRY | COURTEOUS | {"me"})
-            return len(own) < 3 and bool(is_personal or (len(inquiry) > len(own) and not search.asks_why)) and not (is_offered or asked)
+            return (
+                len(own) < 3
+                and bool(is_personal or (len(inquiry) > len(own) and not search.asks_why))
+                and not (is_offered or asked)
+            )
         if not asked:
             is_echo = keys & _ECHOING and not keys & (COURTEOUS - {"sure", "ok", "okay", "next"} | {"i"})  # "it is not"
             is_filler = keys <= _EMPTY or keys & COURTEOUS or keys & {"i", "me", "ai", "anything"}

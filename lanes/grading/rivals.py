@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import groupby, pairwise
 from operator import attrgetter
-from typing import NamedTuple
 
 from lanes.grading.amounts import period_after, unit_after, worth
 from lanes.grading.finding import Mention, mentions
@@ -18,7 +17,6 @@ from lanes.grading.values import Amount
 from lanes.reading.tokens import word_set
 
 _GLUE = word_set("a an the in on at maybe perhaps possibly probably even")
-_JOINING = word_set("and but while whereas though although so followed")
 _GOING_ON = word_set("he she it they this its his her their")
 _POLITE = word_set("a an the please sure yes well ok certainly")
 _ORDINAL = re.compile(r"\d+(st|nd|rd|th)")
@@ -99,14 +97,6 @@ def rivals(search: Search, wanted: Sequence[Term]) -> list[int]:
         if search.key(at) in offered
         or not (search.is_asked(search.terms[at]) or (at in search.in_titles and not search.terms[at].value))
     ]
-
-
-class _Place(NamedTuple):
-    """Where a term stands, and how many of the question's words stand there with it."""
-
-    statement: int
-    in_statement: int
-    in_sentence: int
 
 
 class Rivals:
@@ -196,16 +186,15 @@ class Rivals:
         return False
 
     @cached_property
-    def _places(self) -> list[_Place]:
-        places: list[_Place] = []
-        for _, sentence in groupby(self._terms, attrgetter("sentence")):
-            terms = list(sentence)
-            cuts = [0, *(at for at, term in enumerate(terms) if term.key in _JOINING or ";" in term.gap), len(terms)]
-            in_sentence = len(stems_of(terms) & self._search.asked_stems)
-            for start, end in pairwise(cuts):
-                in_statement = len(stems_of(terms[start:end]) & self._search.asked_stems)
-                places += [_Place(len(places), in_statement, in_sentence)] * (end - start)
-        return places
+    def _asked_in_sentence(self) -> dict[int, int]:
+        """How many of the question's words each sentence has."""
+        sentences = groupby(self._terms, attrgetter("sentence"))
+        return {number: len(stems_of([*terms]) & self._search.asked_stems) for number, terms in sentences}
+
+    def _asked_in_statement(self, at: int) -> int:
+        """A heading only repeats the question."""
+        statement = self._search.statements[self._search.statement_at(at)]
+        return 0 if statement.text.endswith(":") else len(statement.stems & self._search.asked_stems)
 
     def _is_tied(self, at: int) -> bool:
         """It follows the very word that was asked about: "written by Ida" for who wrote it, "season 6" for which."""
@@ -237,24 +226,19 @@ class Rivals:
             self._is_tied(at) for at in found[:NEAR] if not 0 < mention.start - at < 6
         ):
             return False
-        terms, places = self._terms, self._places
-        own, sentence = places[mention.start], terms[mention.start].sentence
-        beside = [places[at] for at in found if terms[at].sentence == sentence]
+        terms, asked, sentence = self._terms, self._asked_in_sentence, self._terms[mention.start].sentence
+        own, beside = asked[sentence], [at for at in found if terms[at].sentence == sentence]
         if _value_of(mention.wanted) and not _is_date(self._search, mention.wanted):
             is_result = "=" in self._key(mention.start - 1) + terms[mention.start].gap
-            if found[-1] < mention.start and (is_result or (not beside and own.in_sentence > 2)):
+            if found[-1] < mention.start and (is_result or (not beside and own > 2)):
                 return False  # a calculation ends in it
-            closer = (
-                places[at].in_sentence >= own.in_sentence + (at > mention.start and own.in_sentence > 2) for at in found
-            )
+            closer = (asked[terms[at].sentence] >= own + (at > mention.start and own > 2) for at in found)
             return bool(beside) or len(terms) < _SHORT or any(closer)
         if self.are_many(mention):
-            restates = places[0].in_sentence > max(own.in_sentence + 2, len(self._search.asked_stems) - 2)
+            restates = asked[0] > max(own + 2, len(self._search.asked_stems) - 2)
             return sentence > 0 and terms[found[0]].sentence == 0 and restates
-        if any(it.statement != own.statement and it.in_statement > own.in_statement for it in beside):
+        if any(self._asked_in_statement(at) > self._asked_in_statement(mention.start) for at in beside):
             return True
         opening = next(it for it in terms[max(0, mention.start - NEAR) : mention.start + 1] if it.sentence == sentence)
-        earlier = (places[at] for at in found if terms[at].sentence < sentence)
-        return opening.key not in _GOING_ON and any(
-            it.in_sentence > own.in_sentence or not own.in_sentence for it in earlier
-        )
+        earlier = (asked[terms[at].sentence] for at in found if terms[at].sentence < sentence)
+        return opening.key not in _GOING_ON and any(it > own or not own for it in earlier)

@@ -55,7 +55,9 @@ _SPELT_UNITS = {
     **dict.fromkeys(("beats per minute",), "bpm"),
 }
 _SAME_KEYS = {**_SPELT_UNITS, "annually": "yearly", "annual": "yearly", "ave": "avenue", "rd": "road", "bce": "bc"}
-_SAME_KEYS |= {"pcm": "monthly", "ltd": "limited", "corp": "corporation"} | dict.fromkeys(("beneath", "underneath", "below"), "under")
+_SAME_KEYS |= {"pcm": "monthly", "ltd": "limited", "corp": "corporation"} | dict.fromkeys(
+    ("beneath", "underneath", "below"), "under"
+)
 _PREFIXES = {"k": "kilo", "m": "mega", "g": "giga", "t": "tera"}
 _DATA_RATE = r"(?:[kmgt]|kilo|mega|giga|tera)b(?:its?|ytes?)?(?:ps|(?:/| per | a )s(?:ec|econd)?)\b"
 _WORD = (

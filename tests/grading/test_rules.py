@@ -5,7 +5,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from lanes import Reply
-from lanes.scoring import answers_v2
+from lanes.scoring import answers, answers_v2
 from lanes.types.lane import Heard
 
 NONE = "UNANSWERABLE"
@@ -249,7 +249,7 @@ def test_a_reply_must_pick_one_choice(answer, reply, expected):
 
 def test_choices_that_have_letters_get_no_second_ones():
     case = {"question": "Which?", "choices": ["A) Mars", "B) Venus"]}
-    assert answers_v2.conversations(case) == [["Which?\nA. Mars\nB. Venus"]]
+    assert answers.conversations(case) == [["Which?\nA. Mars\nB. Venus"]]
     assert verdict("B) Venus", "It is Venus.", choices=case["choices"]) == "correct"
 
 
