@@ -11,15 +11,15 @@ from lanes.grading.opposites import is_opposed
 from lanes.grading.parties import is_reversed
 from lanes.grading.rivals import Rivals
 from lanes.grading.search import Search
-from lanes.grading.terms import GRAMMAR, NEAR, PERIODS, Term
+from lanes.grading.terms import GRAMMAR, NEAR, PERIODS
 from lanes.grading.topics import Topics
 from lanes.reading import read_reply
 from lanes.reading.clauses import NEGATIONS
 from lanes.reading.tokens import word_set
 
-OUTBID = "is not all that the reply offers"
+RIVALLED = "is not all that the reply offers"
 ELSEWHERE = "may be said of something else"
-ENTAILABLE = (OUTBID, ELSEWHERE)
+ENTAILABLE = (RIVALLED, ELSEWHERE)
 """The only doubts that a model of entailment can lay to rest. It takes "New York" to entail "York"."""
 
 _UNSAYING = NEGATIONS | word_set("whether if unless suppose instead unlike except excluding without besides nowhere")
@@ -59,7 +59,7 @@ class Doubts:
 
     def _doubt(self, mention: Mention) -> str:
         doubts = (
-            (self.is_unsaid, "may be negated, asked or supposed"),
+            (self.is_not_asserted, "may be negated, asked or supposed"),
             (partial(is_undone, self._search), "may be denied in other words"),
             (partial(is_opposed, self._search), "may be said of the opposite"),
             (partial(is_reversed, self._search), "may have the other role"),
@@ -69,7 +69,7 @@ class Doubts:
             (self._rivals.list_it, "stands among others"),
             (self._is_withdrawn, "may be taken back"),
             (self._is_part, "is part of a longer name or word"),
-            (self._rivals.outbid_it, OUTBID),
+            (self._rivals.compete_with_it, RIVALLED),
             (self._topics.is_elsewhere, ELSEWHERE),
         )
         return next((doubt for applies, doubt in doubts if applies(mention)), "")
@@ -89,7 +89,7 @@ class Doubts:
     def _after(self, mention: Mention, within: str = "clause") -> list[str]:
         return self._words(mention.end, mention.end + NEAR, mention.end - 1, within)
 
-    def is_unsaid(self, mention: Mention) -> bool:
+    def is_not_asserted(self, mention: Mention) -> bool:
         """ "Not Leeds", "Leeds: no", "many think it is Leeds", "Leeds?", "I don't know, so ask Leeds"."""
         before, after = self._before(mention, "sentence"), self._after(mention, "sentence")
         if _UNSAYING.intersection(self._before(mention)) or NEGATIONS.intersection(self._after(mention)[:3]):

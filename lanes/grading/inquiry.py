@@ -35,7 +35,7 @@ LACKING = (
     UNKNOWN
     | verbs("lack omit")
     | word_set(
-        "missing absent absence silent insufficient unavailable unable impossible nowhere without ambiguous vague unnamed"
+        "missing absent absence silent insufficient unavailable unable impossible nowhere without ambiguous vague unnamed undated undisclosed undocumented"
     )
 )
 OF_INQUIRY = (KNOWLEDGE | TELLING | LACKING - {"without", "impossible", "unavailable"}) | verbs(

@@ -4,15 +4,16 @@ import re
 from functools import cached_property
 from itertools import pairwise
 
-from lanes.grading.inquiry import KNOWLEDGE, TALK, TELLING
+from lanes.grading.inquiry import KNOWLEDGE, LACKING, TALK, TELLING
 from lanes.grading.search import GENERAL, Search
 from lanes.grading.statements import Statement
 from lanes.grading.terms import GRAMMAR, Term, stem, terms_of
-from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NEGATIONS
+from lanes.reading.clauses import NEGATIONS
 from lanes.reading.tokens import word_set
 
 _PLACING = re.compile(
-    r"(^|\b(but|so|that|says?|know) )(it|they|he|she)( is| are| was| were)? (in|at|on|about|an?|the|based|located|\d)"
+    r"(^|\b(but|so|that|says?|know) )(it|they|he|she)( is| are| was| were)? "
+    r"((in|at|on|about|an?|the|based|located)\b|\d)"
 )
 """In "it is in Corby" the pronoun may stand for what was asked about, whatever the context says is there."""
 _CITING = TELLING | KNOWLEDGE | word_set("refers given appears appear")
@@ -40,6 +41,11 @@ class News:
     @cached_property
     def _known(self) -> set[object]:
         return set().union(*self._sentences)
+
+    @cached_property
+    def _first_denial(self) -> int:
+        terms = self._search.terms
+        return next((at for at, it in enumerate(terms) if it.key in NEGATIONS or it.key in LACKING), len(terms))
 
     def is_new(self, term: Term) -> bool:
         """Neither the question nor the context has it."""
@@ -95,7 +101,8 @@ class News:
         if answers:  # they must come with what the context says of them
             retold = max(sum(_meaning(word) in it for word in words) for it in sentences or [self._known])
             return retold >= max(1, new)
-        may_infer = search.asks_why or (asked and search.asks_whether) or terms[0].key in CONTRASTS | CONCLUSIONS
+        # A recap comes before the refusal, and a guess after it.
+        may_infer = search.asks_why or (asked and search.asks_whether) or statement.start > self._first_denial
         return bool(own) and len(own) + len(asked) > 1 and new <= (0 if may_infer else len(own) // 2)
 
     def is_from_the_context(self, statement: Statement) -> bool:

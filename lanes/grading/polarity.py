@@ -99,7 +99,7 @@ def sides(search: Search) -> Iterator[Side]:
                 yield side
 
 
-def gainsays(search: Search, value: bool) -> bool:
+def contradicts(search: Search, value: bool) -> bool:
     """Whether what it says beside a yes or a no is the contrary, as in "Yes, dogs are banned"."""
     found = list(sides(search))
     if any(it.says != value and it.is_whole and not it.own_words for it in found):

@@ -11,7 +11,6 @@ from lanes.grading.doubts import RETRACTING, TURNING, Doubts
 from lanes.grading.finding import Mention, mentions
 from lanes.grading.inquiry import WRITINGS
 from lanes.grading.likeness import Likeness
-from lanes.grading.moments import Moment
 from lanes.grading.opposites import is_opposed
 from lanes.grading.parties import BEING, is_reversed
 from lanes.grading.refusals import Stance
@@ -44,15 +43,11 @@ def _is_money(term: Term) -> bool:
     return isinstance(term.value, Amount) and term.value.sign not in ("", "%")
 
 
-def _is_date(term: Term) -> bool:
-    return isinstance(term.value, Moment) or bool(term.value and term.value.is_year)
-
-
 def _numbers(terms: Sequence[Term]) -> set[Fraction]:
     return {it.value.value for it in terms if isinstance(it.value, Amount) and it.value.value}
 
 
-class _Prose:
+class Prose:
     def __init__(self, search: Search, answers: Sequence[str]) -> None:
         self._search, self._answers = search, list(filter(wanted_terms, answers))
         found = {it.start: it for answer in self._answers for it in mentions(search, answer)}
@@ -69,8 +64,6 @@ class _Prose:
         found = {at for it in wanted for at in rivals(search, it)}
         if not self._found and any(_is_money(it[0]) for it in wanted):
             found |= {at for at, it in enumerate(search.terms) if _is_money(it) and not search.is_asked(it)}
-        if not self._found and search.asks_when:
-            found |= {at for at, it in enumerate(search.terms) if _is_date(it) and not search.is_asked(it)}
         return sorted(found - self._covered)
 
     def _is_stated(self, at: int) -> bool:
@@ -210,6 +203,7 @@ class _Prose:
         return set(self._remarks.claims)
 
     def denial(self) -> str:
+        """The words in which it denies the answer, or declines. Empty if it does neither."""
         search, found = self._search, self._found
         # A long explanation may come back to the answer in other claims, so a denial there must be near the question.
         is_near = len(found) == 1 or len(search.terms) < NEAR
@@ -220,6 +214,7 @@ class _Prose:
         return next(iter(Stance(search).declines_anywhere), "")
 
     def contradiction(self) -> str:
+        """The same, or the words in which it gives another answer."""
         search, found = self._search, self._found
         if denied := self.denial():
             return denied
@@ -230,13 +225,3 @@ class _Prose:
         denials = (it for it in search.statements if not self._rules_out_a_rival(it))
         other = next(filter(self._topics.denies_the_topic, denials), None) or self._another_word()
         return other.text if other else self._another_answer()
-
-
-def denial(search: Search, answers: Sequence[str]) -> str:
-    """The words in which it denies these wordings of one answer, or declines. Empty if it does neither."""
-    return _Prose(search, answers).denial()
-
-
-def contradiction(search: Search, answers: Sequence[str]) -> str:
-    """The same, or the words in which it gives another answer."""
-    return _Prose(search, answers).contradiction()

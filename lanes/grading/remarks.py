@@ -46,12 +46,12 @@ _OWNERS = word_set("product manufacturer store company official current actual o
 
 _DENYING = NEGATIONS | LACKING
 _BEFORE_THE_VERB = (
-    (_EMPTY - {"have", "has"}) | ABLE | verbs("seem want try manage") | {"safe"} | word_set("anywhere longer")
+    (_EMPTY - {"have", "has"}) | ABLE | verbs("seem want try manage") | {"safe", "single"} | word_set("anywhere longer")
 )
 _OPINING = verbs("think believe expect doubt suspect imagine suppose recommend advise")
-_PASSIVE = word_set("given provided supplied appears appear shown covered included found among part")
+_PASSIVE = word_set("given provided supplied introduced appears appear shown covered included found among part")
 _LEFT_OUT = re.compile(
-    r"\b((leaves?|left) (\w+ )?(out|open)|stops? short|without (say|stat|specify|mention|giv|nam)ing|c[oa]mes? (up|to mind))\b"
+    r"\b((leaves?|left) (\w+ )?(out|open)|stops? short|without (say|stat|specify|mention|giv|nam)ing|(c[oa]mes?|brought) (up|to mind)|no bearing)\b"
 )
 
 _ECHOING = word_set("it that they there none no not nothing")
@@ -59,6 +59,10 @@ _SUBORDINATING = QUESTION_WORDS | verbs("ask mention") | word_set("about on of f
 _OFFERING = re.compile(
     r"\b(my|the) (answer|guess|explanation|reason|cause)\b"
     r"|\b(found|see|saw|say|guess|recall|remember|know|read|go with|to me|told me) (?!wh|if|how)\w"
+)
+_OF_GUESSING = re.compile(
+    r"\b(would|could)( \w+){0,3} (speculat\w+|guess\w*|conjecture|assumption|misleading|made up)$"
+    r"|\b(not( \w+){1,3}|(unfair|unwise|risky|irresponsible|wrong|tempting)( \w+ me)?) to (guess|speculate|assume)\b"
 )
 _SYMPATHY = re.compile(
     r"i (understand|appreciate|reali[sz]e|know|see) (that )?(how|this|that|your?)\b"
@@ -69,7 +73,7 @@ _LEADING_IN = word_set("after upon based according looking having from as given 
 
 _CONSULTING = verbs(
     """contact ask check consult refer reach rephrase clarify provide look search call visit email phone specify paste
-    upload review speak talk help assist let attach inquire enquire verify"""
+    upload request review speak talk help assist let attach inquire enquire verify"""
 )
 _FINDING = word_set("find found confirm see know tell get share give log read send")
 """These advise only where they are said to the user."""
@@ -88,8 +92,8 @@ _POINTING = re.compile(
     r"(tell you|help|assist|confirm|advise|clarify|know|answer|guide|explain|shed|specify|list|state"
     r"|(look|walk you) (it|into|through)|(have|provide|give|give you|include|contain|show) "
     r"(it|this|that|what|them|(\w+ ){0,3}(details?|information|answer|instructions|copy|figures?|results?))"
-    r"|(found|listed|printed|stated|specified|shown|described|documented|set out) (in|on|at|elsewhere))\b"
-    r"|\b(best|good|right|reliable|the) (place|source|resource|person|people|ones?)( to| for| of|$)"
+    r"|(found|listed|printed|stated|specified|shown|displayed|described|documented|set out) (in|on|at|elsewhere))\b"
+    r"|\b(best|good|right|reliable|the) (place|source|resource|starting point|person|people|ones?)( to| for| of|$)"
 )
 """As in "the seller should be able to tell you" and "it may be printed on your receipt"."""
 
@@ -104,8 +108,9 @@ _CONSEQUENCE = re.compile(r"(\S+ ){3,}(then|(you|it|they|there) (will|is|are|mus
 _VARYING = re.compile(
     r"\b(vary|varies|depend(s|ing)?|differs?|changes? (often|frequently|over time|regularly)|specific to|up to the"
     r"|(many|various|several|different|(sorts|number|variety|range) of) (\w+ )?(reasons|causes|factors|ways|things)"
-    r"|may or may not|either \w+ (could|may|might)|^some \w+|others (do )?not)\b(?!.* than)"
+    r"|may or may not|either \w+ (could|may|might)|(some|many|others) (do )?not$)\b(?!.* than)"
 )
+_OTHER_SIDE = re.compile(r"\b(some|many|others) (do not|don't|aren't|are not)")
 _DISTINGUISHING = re.compile(
     r"\b(not (\w+ )?(the same|mean|imply|prove|proof|guarantee|equal|necessarily|always)|unrelated to"
     r"|(different|separate|distinct) from|(to|for|about) (a different|another))\b"
@@ -113,6 +118,7 @@ _DISTINGUISHING = re.compile(
 _WANTING = re.compile(
     r"(\w+ )?(the (question|user)|you) (is |are |have )?(ask\w*|(wants?|would like)( to know)?) "
     r"(for|about|if|how|the|wh\w+)\b|(\w+ )?(i|we|1)( would| will)? (\w+ )?(need|require)"
+    r"|(\w+ ){0,6}(information|details?|context|data) (\w+ ){0,8}(be|is|are) (needed|required|necessary)$"
 )
 _NEXT_ITEM = re.compile(r"[:(|]|\n\s{0,9}([-*•]|\d+[.)])")
 _LONGEST_ITEM = 10
@@ -201,7 +207,7 @@ class Remarks:
         if self._has(denied, TELLING | KNOWLEDGE) or re.search(r"\bnothing (on|about|regarding) ", clause.words):
             return True
         # That a file was missing, or a payment not found, may be the very reason that was asked for.
-        may_be_a_reason = search.asks_why and at > 0 and bool(self.news.own(clause.part(0, at)))
+        may_be_a_reason = search.asks_why and at > 0 and ("your" in subject or self.news.own(clause.part(0, at)))
         is_of_knowledge = self._has(rest if may_be_a_reason else terms, KNOWLEDGE | {"me", "us"})
         is_passive = denial.key in LACKING - {"without"} or self._has(denied, _PASSIVE)
         if is_of_knowledge:
@@ -225,6 +231,8 @@ class Remarks:
             return True
         if terms[0].key in _LEADING_IN and clause.text.endswith(",") and not _has_a_verb(terms):  # "For your safety,"
             return len(own) < 3 and not (self._qualifies_the_topic(terms) or _is_hedged(clause))
+        if _OF_GUESSING.search(clause.words):
+            return len(own) < 3 and not _OFFERING.search(clause.words)
         if own:
             is_offered = own[-1] is terms[-1] or _OFFERING.search(clause.words) or keys & HEDGING - {"guess"}
             is_personal = keys & {"i", "me", "guessing"} and keys & (OF_INQUIRY | COURTEOUS | {"me"})
@@ -301,12 +309,19 @@ class Remarks:
             is_a_hint = self._goes_further(clause) or re.search(r"know (?!wh|if|how)", words)
             return first in QUESTION_WORDS or bool(is_of_the_inquiry and not is_a_hint)
         is_condition = first in _SUPPOSING and not (_is_hedged(clause) or _CONSEQUENCE.match(words))
-        return is_condition or bool(_VARYING.search(words))
+        has_both_sides = first in ("some", "many") and _OTHER_SIDE.search(
+            self._search.text, clause.terms[-1].end, clause.terms[-1].end + 40
+        )
+        is_wondered = (
+            first in QUESTION_WORDS - {"which", "who"} and clause.terms[0].key == "and" and len(clause.terms) < 8
+        )
+        return bool(is_condition or has_both_sides or is_wondered) or bool(_VARYING.search(words))
 
     def _is_an_item(self, clause: Statement) -> bool:
         """Of a list of what the sources cover, or of whom to ask."""
         is_phrase = len(clause.terms) <= _LONGEST_ITEM and not (_has_a_verb(clause.terms) or _is_hedged(clause))
-        is_on_topic = clause.stems & self._search.topic and self.news.facts(clause)
+        is_labelled = ": " in clause.text and self.news.answers(clause)
+        is_on_topic = is_labelled or (clause.stems & self._search.topic and self.news.facts(clause))
         opens_with_the_topic = stem(clause.terms[0].key) in self._search.topic and clause.terms[0].key.endswith("ing")
         return is_phrase and not (is_on_topic or opens_with_the_topic or self._qualifies_the_topic(clause.terms))
 

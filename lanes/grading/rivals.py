@@ -217,7 +217,7 @@ class Rivals:
         verb = "play" if self._key(by - 1) == "portrayed" else stem(self._key(by - 1))
         return search.asks_who and verb in search.asked_stems
 
-    def outbid_it(self, mention: Mention) -> bool:
+    def compete_with_it(self, mention: Mention) -> bool:
         """Whether a rival stands where the reply answers the question at least as closely."""
         found = self._of(mention)
         if not found or _is_letter(mention.wanted):

@@ -13,7 +13,7 @@ from lanes.grading.finding import is_another_symbol, items_of, mentions
 from lanes.grading.forbidden import forbidden
 from lanes.grading.likeness import Likeness
 from lanes.grading.markup import plain
-from lanes.grading.prose import contradiction, denial
+from lanes.grading.prose import Prose
 from lanes.grading.question import Question
 from lanes.grading.rivals import Rivals, rivals
 from lanes.grading.search import Search, is_long, wanted_terms
@@ -24,7 +24,7 @@ from lanes.types.reply import Reply
 from lanes.types.verdict import ABSTAINED, ANSWER, CORRECT, UNSURE, WRONG, Grade
 
 _ALIKE = 0.4
-_GAINSAID = "its prose may say otherwise than its final answer"
+_CONTRADICTED = "its prose may say otherwise than its final answer"
 _RULING_OUT = re.compile(r"(?i)\b(not|no|never|out|wrong|incorrect|too|eliminat\w+|lacks?|leaves|leaving)\b|n't")
 _CUT_OFF = "a token limit cut it off; raise `max_tokens`"
 
@@ -233,10 +233,10 @@ def _has_other_numbers(question: Question, answer: str, prose: str) -> bool:
     return bool(given and said - asked) and given.isdisjoint(said) and "=" not in prose
 
 
-def _gainsaid(question: Question, answer: str, prose: str) -> str:
+def _contradiction(question: Question, answer: str, prose: str) -> str:
     """The words in which the prose contradicts its final answer. Empty if it does not."""
     if not question.english or unspaced.is_unspaced(prose):
-        return prose if _has_other_numbers(question, answer, prose) or unspaced.gainsays(question, prose) else ""
+        return prose if _has_other_numbers(question, answer, prose) or unspaced.contradicts(question, prose) else ""
     search = Search(question, without_citations(question, prose))
     if (value := truth.expected(question)) is not None:
         return truth.contradiction(search, value)
@@ -246,10 +246,10 @@ def _gainsaid(question: Question, answer: str, prose: str) -> str:
         if picks_another or grade.verdict == ABSTAINED:
             return grade.words[0] if grade.words else prose
         letters = [choices.LETTERS[question.choices.index(it)] for it in question.answers]
-        return denial(search, [*question.answers, *letters])
+        return Prose(search, [*question.answers, *letters]).denial()
     if question.all_of:
-        return next(filter(None, (denial(search, [item]) for item in question.all_of)), "")
-    return contradiction(search, [answer, *question.answers])
+        return next(filter(None, (Prose(search, [item]).denial() for item in question.all_of)), "")
+    return Prose(search, [answer, *question.answers]).contradiction()
 
 
 def _final(question: Question, answer: str, prose: str) -> Ruling:
@@ -259,11 +259,11 @@ def _final(question: Question, answer: str, prose: str) -> Ruling:
         return _prose(question, prose, refused=True)
     if is_unknown(answer):  # it is the choice that was expected
         beside = _prose(question, prose, refused=True)
-        return ruling if beside.grade.verdict == ABSTAINED else _unsure(_GAINSAID, beside.grade.words)
+        return ruling if beside.grade.verdict == ABSTAINED else _unsure(_CONTRADICTED, beside.grade.words)
     may_pass = ruling.grade.verdict == CORRECT or ruling.open_to == "any"
-    if may_pass and prose.strip() and (words := _gainsaid(question, answer, prose)):
+    if may_pass and prose.strip() and (words := _contradiction(question, answer, prose)):
         is_wrong = ruling.grade.verdict == WRONG
-        return ruling._replace(open_to="read") if is_wrong else _unsure(_GAINSAID, [words.strip()[:100]])
+        return ruling._replace(open_to="read") if is_wrong else _unsure(_CONTRADICTED, [words.strip()[:100]])
     return ruling
 
 

@@ -56,11 +56,13 @@ class Statement:
         return Statement(self._whole, self.terms[start:end], self.start + start)
 
     def clauses(self) -> list["Statement"]:
-        """The "which" of "I do not know which model" opens none."""
+        """The "which" of "I do not know which model" opens none, and a label stays with its value."""
         cuts = [
             at
             for at, (before, term) in enumerate(pairwise(self.terms), 1)
-            if before.clause != term.clause and not (term.key in ("which", "who") and term.gap == " ")
+            if before.clause != term.clause
+            and ":" not in term.gap
+            and not (term.key in ("which", "who") and term.gap == " ")
         ]
         return [self.part(start, end) for start, end in pairwise([0, *cuts, len(self.terms)])]
 

@@ -127,18 +127,18 @@ def _doubt(search: Search, some: Sequence[Mention]) -> str:
     if _RETRACTING.search(search.text, search.terms[max(it.start for it in some)].end):
         return "may be taken back"
     doubts = Doubts(search, some)
-    return "may be negated, asked or supposed" if all(map(doubts.is_unsaid, some[:NEAR])) else ""
+    return "may be negated, asked or supposed" if all(map(doubts.is_not_asserted, some[:NEAR])) else ""
 
 
 def _denies(search: Search, at: int) -> bool:
     return search.key(at - 1) in NEGATIONS - {"no"} and search.terms[at - 1].clause == search.terms[at].clause
 
 
-def _unless_gainsaid(
+def _unless_contradicted(
     search: Search, named: dict[bool, str], value: bool, words: Sequence[str], doubt: str = ""
 ) -> Pick:
-    is_gainsaid = not doubt and polarity.gainsays(search, value)
-    return Pick(named[value], words, "may be contradicted by the rest" if is_gainsaid else doubt)
+    is_contradicted = not doubt and polarity.contradicts(search, value)
+    return Pick(named[value], words, "may be contradicted by the rest" if is_contradicted else doubt)
 
 
 def _implied(search: Search) -> bool | None:
@@ -192,7 +192,7 @@ def picked(search: Search, named: dict[bool, str]) -> Pick | None:
         may_agree = may_agree and not question.text.rstrip().endswith("?")
         if option or value in denied or (is_bare and declines) or (may_agree and not denied):
             return Pick(named[value], words, "stands among other choices")
-        return _unless_gainsaid(search, named, value, words, _doubt(search, some))
+        return _unless_contradicted(search, named, value, words, _doubt(search, some))
     if option:
         is_listed = any(search.key(it.start - 1) == "or" or search.key(it.end) == "or" for it in option)
         is_denied = any(_denies(search, it.start) for it in option)
@@ -205,10 +205,12 @@ def picked(search: Search, named: dict[bool, str]) -> Pick | None:
         return Pick(None, (), "is not plain")
     if len(denied) == 1:
         ((value, at),) = denied.items()
-        return _unless_gainsaid(search, named, not value, [search.span(at - 1, at + 1)])
+        return _unless_contradicted(search, named, not value, [search.span(at - 1, at + 1)])
     value = _implied(search)
     return (
-        Pick(None, (), "is not plain") if value is None else _unless_gainsaid(search, named, value, [search.text[:100]])
+        Pick(None, (), "is not plain")
+        if value is None
+        else _unless_contradicted(search, named, value, [search.text[:100]])
     )
 
 
@@ -230,5 +232,5 @@ def contradiction(search: Search, value: bool) -> str:
         return search.statements[0].text
     # It may weigh both sides first, so its last word on the question counts.
     last = [it for it in polarity.sides(search) if it.is_whole and it.own_words < 4][-1:]
-    says_otherwise = last and last[0].says != value and (not last[0].own_words or polarity.gainsays(search, value))
+    says_otherwise = last and last[0].says != value and (not last[0].own_words or polarity.contradicts(search, value))
     return search.text if says_otherwise else ""

@@ -87,7 +87,7 @@ def grade(question: Question, text: str) -> Grade:
     return unsure
 
 
-def gainsays(question: Question, text: str) -> bool:
+def contradicts(question: Question, text: str) -> bool:
     """Whether prose above a final answer gives another, or has it only beside a mark of doubt."""
     if not is_unspaced(text):
         return False
