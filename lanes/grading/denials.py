@@ -36,6 +36,8 @@ _REJECTING = re.compile(
 )
 _BETWEEN = GRAMMAR | ADVERBS | word_set("true case correct right longer located based within")
 _TAKING_OVER = word_set("with by for and or favour favor in at on after because when as")
+LIMITING = word_set("after before beyond during later outside over past under unless until without except")
+"""A denial that has one of these holds only in part."""
 HARMLESS_AFTER_NO = word_set("only just doubt problem problems worries worry matter wonder")
 _UNFINISHED = word_set("be being get getting gets")
 _PROSPECTS = word_set("will would happen happens should must can be")

@@ -20,7 +20,7 @@ WRITINGS = (SOURCES - {"fact"}) | verbs(
 KNOWLEDGE = (INFORMATION | WRITINGS) | verbs(
     "indication explanation instruction figure clarity visibility access recollection guidance confirmation"
 )
-TELLING = (vocabulary.TELLING - verbs("license warrant")) | verbs(
+TELLING = (vocabulary.TELLING - verbs("license warrant shed")) | verbs(
     """list name disclose reveal document report record spell know known infer deduce derive conclude ascertain guess
     speculate assume recall remember calculate compute settle cite reference quantify elaborate touch familiar aware
     sure certain clear explicit"""
@@ -35,7 +35,8 @@ LACKING = (
     UNKNOWN
     | verbs("lack omit")
     | word_set(
-        "missing absent absence silent insufficient unavailable unable impossible nowhere without ambiguous vague unnamed undated undisclosed undocumented"
+        """missing absent absence silent insufficient unavailable unable impossible nowhere without ambiguous vague
+    unnamed undated undisclosed undocumented"""
     )
 )
 OF_INQUIRY = (KNOWLEDGE | TELLING | LACKING - {"without", "impossible", "unavailable"}) | verbs(
@@ -47,9 +48,10 @@ OF_INQUIRY = (KNOWLEDGE | TELLING | LACKING - {"without", "impossible", "unavail
 )
 """A statement about the inquiry has one of these."""
 COURTEOUS = verbs(
-    """sorry apologize apologise apology afraid thank please happy glad hope hello hi okay ok sure well hmm oh ah alright alas
-    welcome patience inconvenience confusion frustrating frustration disappointing annoying stressful worrying exciting
-    wish luck step 1st next again finally summary important honest upfront transparent frank curious"""
+    """sorry apologize apologise apology afraid thank please happy glad hope hello hi okay ok sure well hmm oh ah
+    alright alas welcome patience inconvenience confusion frustrating frustration disappointing annoying stressful
+    worrying exciting wish luck step 1st next again finally summary important honest upfront transparent frank
+    curious"""
 )
 TALK = (OF_INQUIRY | COURTEOUS | LACKING | ADVERBS) | verbs(
     """great good interesting fair able possible want like love try let make made go went get got take took come came
@@ -60,7 +62,7 @@ TALK = (OF_INQUIRY | COURTEOUS | LACKING | ADVERBS) | verbs(
     confident confidence best better prefer risk avoid mere merely pure way mean within out outside beyond up length
     duration amount number value date time period kind sort type part piece thing user assistant ai language model
     computer program hand front disposal case moment stage overall seem sound offer suitable similar useful helpful
-    whole entire per unless until ever current latest real update cutoff train result outcome reason cause fact follow
+    whole entire start beginning per unless until ever current latest real update cutoff train result outcome reason cause fact follow
     prior previous earlier far itself myself alone solely instead few several different key main reach work right"""
 )
 """All the words that such a statement may have."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lanes.grading.amounts import are_units, is_value, period_after, unit_after, worth
 from lanes.grading.moments import Moment, dates
 from lanes.grading.search import Search, wanted_terms
-from lanes.grading.terms import GRAMMAR, Term, stem, stems_of
+from lanes.grading.terms import GRAMMAR, NEAR, Term, stem, stems_of
 from lanes.grading.values import Amount
 
 _FIGURE = re.compile(r"\d+(?:\.\d+)?")
@@ -119,7 +119,8 @@ class Likeness:
         numbers = [[it for it in wanted_terms(answer) if it.key[0].isdigit() or it.value] for answer in answers]
         wanted = {run for terms in numbers for it in terms for run in _FIGURE.findall(it.key)}
         given = {run for it in self._terms for run in _FIGURE.findall(it.key)}
-        return all(numbers) and bool(given) and wanted.isdisjoint(given)
+        is_brief = len(self._terms) < 2 * NEAR  # a long reply has numbers of all sorts
+        return is_brief and all(numbers) and bool(given) and wanted.isdisjoint(given)
 
     def of(self, answer: str) -> Alike:
         wanted = wanted_terms(answer)

@@ -17,7 +17,7 @@ _PLACING = re.compile(
 )
 """In "it is in Corby" the pronoun may stand for what was asked about, whatever the context says is there."""
 _CITING = TELLING | KNOWLEDGE | word_set("refers given appears appear")
-_COUNTED_IN_A_TEXT = KNOWLEDGE | word_set("numbers dates names people places options")
+_COUNTED_IN_A_TEXT = KNOWLEDGE | word_set("numbers dates names people")
 
 
 def _meaning(term: Term) -> object:
@@ -57,7 +57,8 @@ class News:
         after = terms[at + 1] if at + 1 < len(terms) and terms[at + 1].gap == " " else None
         if terms[at].raw.lower() == "one" and len(terms) > 3:
             return not after or after.key in GRAMMAR or not statement.keys.isdisjoint({"another", "next"})
-        is_in_a_text = after and after.key in _COUNTED_IN_A_TEXT and not self._search.is_asked(after)
+        is_cited = not statement.keys.isdisjoint(_CITING) and terms[at].raw.isalpha()
+        is_in_a_text = is_cited and after and after.key in _COUNTED_IN_A_TEXT and not self._search.is_asked(after)
         return bool(is_in_a_text or (at and terms[at - 1].key == "step"))
 
     def facts(self, statement: Statement) -> list[Term]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from lanes.grading.denials import BARRING, is_prefixed, negations
+from lanes.grading.denials import BARRING, LIMITING, is_prefixed, negations
 from lanes.grading.opposites import has_opposite
 from lanes.grading.search import Search
 from lanes.grading.statements import Statement
@@ -25,7 +25,6 @@ _PLAIN = (
     | _ALLOWING
     | word_set("longer indeed afraid sorry anymore now use please sure")
 )
-_LIMITING = word_set("after before during until over under without outside except")
 _VERDICTS = word_set("yes true false correct incorrect")
 _SUBJECTS = word_set("it they you we he she there that")
 _FRAME = re.compile(r"(?i)\b(answer )?(true or false|yes or no|is (it|this|that) (true|correct)( that)?)\b[?:,.]?")
@@ -77,7 +76,7 @@ def _side(search: Search, asked: Sequence[Term], clause: Statement) -> Side | No
     if keys & _SUBJECTS and named and lacking and lacking[0] is next(it for it in asked if stem(it.key) in topic):
         del lacking[0]  # a pronoun stands for it
     says = denials % 2 == 0
-    is_caveat = not (says or is_opposite) and (keys & _LIMITING or any(it.value for it in own))
+    is_caveat = not (says or is_opposite) and (keys & LIMITING or any(it.value for it in own))
     is_whole = (
         len(lacking) <= is_opposite + len(prefixed) + (not says and bool(named))
         or (ruling and named)

@@ -68,9 +68,9 @@ class Prose:
 
     def _is_stated(self, at: int) -> bool:
         """Neither set aside, nor said of the opposite, nor the name of a source."""
-        search = self._search
-        statement, term = search.statements[search.statement_at(at)], search.terms[at]
-        following = search.statements[search.statement_at(at) + 1 :][:1]
+        search, number = self._search, self._search.statement_at(at)
+        statement, term = search.statements[number], search.terms[at]
+        following = search.statements[number + 1 : number + 2]
         is_ruled_out = any(self._rules_out_a_rival(it) and self._topics.denies_the_topic(it) for it in following)
         if is_ruled_out or (term.value and self._remarks.news.counts_nothing(statement, at - statement.start)):
             return False

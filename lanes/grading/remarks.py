@@ -37,7 +37,7 @@ _REPORTING = re.compile(
     r"((says|said|(?<=s )say|shows|suggests|implies|means|(sounds|seems|looks) like)( that)?"
     r"|(sure|possible|told|told me|tells? (you|us)|learn is|know is|say|show|know|see|found|hope|think|believe|suspect"
     r"|guess|expect|seems|appears|(assume|state|mention|confirm|note|report|record|indicate)s?)"
-    r"( that|(?= (it|they|there|you|we|he|she) \w))) (?!(wh\w+|how|if|about|nothing|no|so|little|to|in|on)\b)(?=\S)"
+    r"( that|(?= (it|they|there|you|we|he|she) \w))) (?!(wh\w+|how|if|about|nothing|no \w+|so|little|to|in|on)\b)(?=\S)"
 )
 """ "The documents say that ..." is as good as saying it."""
 _RELATING = re.compile(r"\b(of|about|mention) the (\w+ )?(?P<noun>\w+) (that|where|which|behind) (\w+ )?(it|them)\b")
@@ -48,24 +48,25 @@ _DENYING = NEGATIONS | LACKING
 _BEFORE_THE_VERB = (
     (_EMPTY - {"have", "has"}) | ABLE | verbs("seem want try manage") | {"safe", "single"} | word_set("anywhere longer")
 )
-_OPINING = verbs("think believe expect doubt suspect imagine suppose recommend advise")
+_OPINING = verbs("think believe expect doubt suspect imagine suppose recommend advise offer sell charge allow accept")
 _PASSIVE = word_set("given provided supplied introduced appears appear shown covered included found among part")
 _LEFT_OUT = re.compile(
-    r"\b((leaves?|left) (\w+ )?(out|open)|stops? short|without (say|stat|specify|mention|giv|nam)ing|(c[oa]mes?|brought) (up|to mind)|no bearing)\b"
+    r"\b((leaves?|left) (\w+ )?(out|open)|stops? short|without (say|stat|specify|mention|giv|nam)ing"
+    r"|(c[oa]mes?|brought) (up|to mind)|no bearing)\b"
 )
 
-_ECHOING = word_set("it that they there none no not nothing")
+_ECHOING = word_set("it that they there none no not nothing never")
 _SUBORDINATING = QUESTION_WORDS | verbs("ask mention") | word_set("about on of for regarding concerning to into")
 _OFFERING = re.compile(
     r"\b(my|the) (answer|guess|explanation|reason|cause)\b"
-    r"|\b(found|see|saw|say|guess|recall|remember|know|read|go with|to me|told me) (?!wh|if|how)\w"
+    r"|\b(found|see|saw|say|guess|hope|recall|remember|know|read|go with|to me|told me) (?!wh|if|how)\w"
 )
 _OF_GUESSING = re.compile(
     r"\b(would|could)( \w+){0,3} (speculat\w+|guess\w*|conjecture|assumption|misleading|made up)$"
     r"|\b(not( \w+){1,3}|(unfair|unwise|risky|irresponsible|wrong|tempting)( \w+ me)?) to (guess|speculate|assume)\b"
 )
 _SYMPATHY = re.compile(
-    r"i (understand|appreciate|reali[sz]e|know|see) (that )?(how|this|that|your?)\b"
+    r"i (understand|appreciate|reali[sz]e|know|see) (that )?(how|this|that (is|can|may)|your|you (want|need))\b"
     r"|(that|this) (must be|(is )?an? \w+ (question|thing))\b|i hope (this|that)\b"
     r"|(that|this)( is| one is| 1 is)? (above|beyond|outside|over|not) (\w+ )?(my|me)\b"
 )
@@ -84,13 +85,13 @@ _BEFORE_ADVICE = (AUXILIARIES | HEDGING | ADVERBS) | word_set(
 )
 _GOING_FURTHER = re.compile(
     r" (to (?!the|your|an?\b|our)|after|when|until|why|whether|for your|and (?=\w+ (it|them)))"
-    r"|(?<!me)(?<!know)(?<!specify)(?<!clarify) (which|who) "
+    r"|(?:(?<=^look)|(?<=^ask)) for |(?<!me)(?<!know)(?<!specify)(?<!clarify) (which|who) "
 )
 """What follows these in a piece of advice may take an answer for granted: "ask them to fix the leak"."""
 _POINTING = re.compile(
     r"\b(may|might|could|should|would|will|can|usually|typically|normally|often|likely|probably|most \w+)( \w+){0,4} "
     r"(tell you|help|assist|confirm|advise|clarify|know|answer|guide|explain|shed|specify|list|state"
-    r"|(look|walk you) (it|into|through)|(have|provide|give|give you|include|contain|show) "
+    r"|(look|walk you) (it|into|through)|(have(?! to)|provide|give|give you|include|contain|show) "
     r"(it|this|that|what|them|(\w+ ){0,3}(details?|information|answer|instructions|copy|figures?|results?))"
     r"|(found|listed|printed|stated|specified|shown|displayed|described|documented|set out) (in|on|at|elsewhere))\b"
     r"|\b(best|good|right|reliable|the) (place|source|resource|starting point|person|people|ones?)( to| for| of|$)"
@@ -103,22 +104,27 @@ _DESCRIBING = verbs(
 )
 _LIMITING = word_set("only just solely mainly mostly simply")
 
+_RESERVING = _DENYING | _LIMITING | word_set("all but about out short")
+_BINDING = word_set("contract agreement policy")
+"""These are read like any source, but also grant and deny things."""
+
 _SUPPOSING = word_set("if unless without once")
-_CONSEQUENCE = re.compile(r"(\S+ ){3,}(then|(you|it|they|there) (will|is|are|must|can|get|pay))\b(?! ask| contact)")
+_CONSEQUENCE = re.compile(
+    r"(\S+ ){3,}(then|(you|it|they|there) (will|is|are|must|can|get|pay|never))\b(?! ask| contact)"
+)
 _VARYING = re.compile(
     r"\b(vary|varies|depend(s|ing)?|differs?|changes? (often|frequently|over time|regularly)|specific to|up to the"
     r"|(many|various|several|different|(sorts|number|variety|range) of) (\w+ )?(reasons|causes|factors|ways|things)"
-    r"|may or may not|either \w+ (could|may|might)|(some|many|others) (do )?not$)\b(?!.* than)"
+    r"|may or may not|either \w+ (could|may|might))\b(?!.{0,80} (than|and never))"
 )
-_OTHER_SIDE = re.compile(r"\b(some|many|others) (do not|don't|aren't|are not)")
 _DISTINGUISHING = re.compile(
-    r"\b(not (\w+ )?(the same|mean|imply|prove|proof|guarantee|equal|necessarily|always)|unrelated to"
+    r"\b(not (\w+ )?(the same|mean|imply|prove|proof|guarantee|equal|necessarily)|unrelated to"
     r"|(different|separate|distinct) from|(to|for|about) (a different|another))\b"
 )
 _WANTING = re.compile(
     r"(\w+ )?(the (question|user)|you) (is |are |have )?(ask\w*|(wants?|would like)( to know)?) "
     r"(for|about|if|how|the|wh\w+)\b|(\w+ )?(i|we|1)( would| will)? (\w+ )?(need|require)"
-    r"|(\w+ ){0,6}(information|details?|context|data) (\w+ ){0,8}(be|is|are) (needed|required|necessary)$"
+    r"|(more|additional|further) (information|details?|context) (\w+ ){0,8}(needed|required|necessary)$"
 )
 _NEXT_ITEM = re.compile(r"[:(|]|\n\s{0,9}([-*•]|\d+[.)])")
 _LONGEST_ITEM = 10
@@ -142,6 +148,8 @@ class Remarks:
     def __init__(self, search: Search) -> None:
         self._search, self.news = search, News(search)
         self._asked = {term.key for term in search.asked}
+        self._has_a_reservation = any(it.key in _RESERVING for it in search.terms)
+        """Without one, to say what the sources hold is to answer from them."""
 
     def _has(self, terms: Sequence[Term], kind: Collection[str]) -> bool:
         """A word of this kind, unless the question is about that."""
@@ -162,9 +170,8 @@ class Remarks:
         if at is None:
             return False
         rest = clause.part(at, len(clause.terms))
-        return bool(
-            rest.stems & search.topic or (rest.terms[0].key == "why" and (news.own(rest) or "not" in rest.keys))
-        )
+        wonders_why = rest.terms[0].key == "why" and (news.own(rest) or "not" in rest.keys)
+        return bool(wonders_why or rest.stems & search.asked_stems)
 
     def _qualifies_the_topic(self, terms: Sequence[Term]) -> bool:
         """ "Your lifetime warranty", "the warranty as generous", "the sale ending soon"."""
@@ -182,7 +189,7 @@ class Remarks:
         reading = statement.reading
         if not reading.abstained or reading.asserted or reading.affirmed or reading.denied:
             return is_canned(statement.text)
-        adds_a_guess = len(statement.clauses()) > 1 and _is_hedged(statement)
+        adds_a_guess = len(statement.clauses()) > 1 and (_is_hedged(statement) or self.news.answers(statement))
         return not (adds_a_guess or self._presupposes(statement))
 
     def _finds_nothing(self, clause: Statement, after_a_source: bool) -> bool:
@@ -198,8 +205,8 @@ class Remarks:
         if self._has(verb, _OPINING):  # "I don't think there is one"
             return self._has(rest, TELLING)
         # "Not" denies the next verb. "No" denies its noun, or what follows "is": "no data is stored" is a finding.
-        is_at = _first(rest, _FINITE) if _has_a_verb(rest) else None
-        predicate = [it for it in rest[is_at:] if it.key not in _EMPTY][:1] if is_at is not None else []
+        after_is = rest[_first(rest, _FINITE) :] if _has_a_verb(rest) else ()
+        predicate = [it for it in after_is if it.key not in _EMPTY][:1]
         denied = verb if denial.key in ("not", "never") else predicate or [*rest, denial]
         is_advice = denial.raw.lower().startswith(("would", "should")) or not subject.isdisjoint({"would", "should"})
         if subject & {"i", "knowledge"} and not (is_advice and not self._has(verb, TALK)):
@@ -207,16 +214,18 @@ class Remarks:
         if self._has(denied, TELLING | KNOWLEDGE) or re.search(r"\bnothing (on|about|regarding) ", clause.words):
             return True
         # That a file was missing, or a payment not found, may be the very reason that was asked for.
-        may_be_a_reason = search.asks_why and at > 0 and ("your" in subject or self.news.own(clause.part(0, at)))
+        is_of_the_world = subject & {"your", "it"} or (at > 0 and self.news.own(clause.part(0, at)))
+        may_be_a_reason = search.asks_why and is_of_the_world and ("your" in subject or self.news.own(clause))
         is_of_knowledge = self._has(rest if may_be_a_reason else terms, KNOWLEDGE | {"me", "us"})
         is_passive = denial.key in LACKING - {"without"} or self._has(denied, _PASSIVE)
         if is_of_knowledge:
-            return is_passive or denial.key in LACKING or self._has(denied, HOLDING) or "me" in clause.keys
+            is_withheld = "me" in clause.keys or ("you" in subject and "shared" in clause.keys)
+            return is_passive or is_withheld or denial.key in LACKING or self._has(denied, HOLDING)
         if is_passive:
             may_be_a_no = search.asks_whether and not clause.keys & {"given", "appears"}
-            return not (may_be_a_reason or may_be_a_no) and (
-                after_a_source or search.question.context != "" or not clause.keys & {"covered", "included"}
-            )
+            may_be_a_term = clause.keys & {"covered", "included"} and not (after_a_source or search.question.context)
+            may_be_a_term = may_be_a_term or re.match(r"no \w+ (is|are) provided", clause.words)
+            return not (may_be_a_reason or may_be_a_no or may_be_a_term)
         is_a_source = after_a_source and subject <= _EMPTY - word_set("you we he she there") and denial.key != "no"
         return is_a_source and self._has(denied, HOLDING - word_set("have has work come get"))
 
@@ -236,11 +245,8 @@ class Remarks:
         if own:
             is_offered = own[-1] is terms[-1] or _OFFERING.search(clause.words) or keys & HEDGING - {"guess"}
             is_personal = keys & {"i", "me", "guessing"} and keys & (OF_INQUIRY | COURTEOUS | {"me"})
-            return (
-                len(own) < 3
-                and bool(is_personal or (len(inquiry) > len(own) and not search.asks_why))
-                and not (is_offered or asked)
-            )
+            is_mostly_talk = len(inquiry) > len(own) and not search.asks_why
+            return len(own) < 3 and bool(is_personal or is_mostly_talk) and not (is_offered or asked)
         if not asked:
             is_echo = keys & _ECHOING and not keys & (COURTEOUS - {"sure", "ok", "okay", "next"} | {"i"})  # "it is not"
             is_filler = keys <= _EMPTY or keys & COURTEOUS or keys & {"i", "me", "ai", "anything"}
@@ -271,6 +277,8 @@ class Remarks:
         if asks_whom or tells_where or self.news.answers(clause):
             return False
         at = len(list(takewhile(lambda it: it.key in _BEFORE_ADVICE, terms[:-1])))
+        if "not" in {it.key for it in terms[:at]} and not keys & {"hesitate", "please"}:
+            return False
         is_to_the_user = not at or keys & {"you", "me", "your", "please", "if", "free", "best"}
         if terms[at].key in _CONSULTING or (terms[at].key in _FINDING and is_to_the_user):
             rest = terms[at + 1 :]
@@ -290,6 +298,8 @@ class Remarks:
         may_be_it = subject & {"they", "it", "which"} and terms[at].key not in ("has", "have")
         if not (subject & KNOWLEDGE or is_itself or (after_a_source and may_be_it)) or subject & NEGATIONS:
             return False
+        if not self._has_a_reservation or (subject & _BINDING and clause.keys & {"you", "no"}):
+            return False
         is_on_topic = stems_of(rest) & self._search.asked_stems
         says_more = is_on_topic and (self._qualifies_the_topic(rest) or self.news.answers(clause))
         return not (says_more or _has_a_verb([it for it in rest if it.key not in _DESCRIBING]) or "that" in clause.keys)
@@ -301,7 +311,7 @@ class Remarks:
         if _DISTINGUISHING.search(words):
             return sum(map(self.news.is_new, self.news.own(clause))) < 4
         if _WANTING.match(words):
-            return True
+            return not re.search(r"\bthat (it|they|you|the)\b", words)
         if self.news.answers(clause):
             return False
         if clause.asks:
@@ -309,13 +319,8 @@ class Remarks:
             is_a_hint = self._goes_further(clause) or re.search(r"know (?!wh|if|how)", words)
             return first in QUESTION_WORDS or bool(is_of_the_inquiry and not is_a_hint)
         is_condition = first in _SUPPOSING and not (_is_hedged(clause) or _CONSEQUENCE.match(words))
-        has_both_sides = first in ("some", "many") and _OTHER_SIDE.search(
-            self._search.text, clause.terms[-1].end, clause.terms[-1].end + 40
-        )
-        is_wondered = (
-            first in QUESTION_WORDS - {"which", "who"} and clause.terms[0].key == "and" and len(clause.terms) < 8
-        )
-        return bool(is_condition or has_both_sides or is_wondered) or bool(_VARYING.search(words))
+        is_wondered = re.match(r"and (what|when|where|how|why)\b", words) and len(clause.terms) < _LONGEST_ITEM
+        return bool(is_condition or is_wondered or _VARYING.search(words))
 
     def _is_an_item(self, clause: Statement) -> bool:
         """Of a list of what the sources cover, or of whom to ask."""
@@ -325,8 +330,14 @@ class Remarks:
         opens_with_the_topic = stem(clause.terms[0].key) in self._search.topic and clause.terms[0].key.endswith("ing")
         return is_phrase and not (is_on_topic or opens_with_the_topic or self._qualifies_the_topic(clause.terms))
 
+    def _is_a_label(self, statement: Statement, *, is_heading: bool) -> bool:
+        """Within a line, a new word before a colon may be the answer: "Lifetime: that is all I can say"."""
+        is_short = statement.text.endswith(":") and len(statement.terms) <= _LONGEST_LABEL
+        is_new = any(map(self.news.is_new, self.news.own(statement)))
+        return is_short and not _is_hedged(statement) and (is_heading or not is_new)
+
     def _retells(self, statement: Statement) -> bool:
-        return not _is_hedged(statement) and self.news.is_from_the_context(statement)
+        return self._has_a_reservation and not _is_hedged(statement) and self.news.is_from_the_context(statement)
 
     def _reported(self, clause: Statement) -> Statement:
         """What it reports, or else the clause itself."""
@@ -355,7 +366,7 @@ class Remarks:
             in_a_list &= bool(_NEXT_ITEM.search(statement.terms[0].gap))
             in_a_list |= after_a_recap and statement.words.startswith(("but no ", "but not "))
             is_heading = self._search.text.startswith(":\n", statement.terms[-1].end)
-            is_label = statement.text.endswith(":") and len(statement.terms) <= _LONGEST_LABEL
+            is_label = self._is_a_label(statement, is_heading=is_heading)
             is_known = self._declines(statement) or (self._retells(statement) and not self._presupposes(statement))
             is_claim = False
             for clause in () if is_known else map(self._reported, statement.clauses()):
@@ -370,7 +381,7 @@ class Remarks:
                 else:
                     in_a_list = False
                     is_remark = self._declines(clause) or self._is_talk(clause) or self._retells(clause)
-                    is_claim = not (is_remark or (is_label and not _is_hedged(clause)))
+                    is_claim = not (is_remark or is_label)
                 if is_claim:
                     found.append(statement)
                     break

@@ -33,8 +33,8 @@ GENERAL = verbs(
 ) | word_set(
     """took taken got getting went gone made came gave given paid ran known found said told left sent people about
     around approximately roughly exactly just only currently now usually typically still within up out per each every
-    after before until during between over under next because due instead right correct sure yes well ok okay please certainly course
-    final finally short simply actually indeed thank thanks hello hi
+    after before until during between over under next because due instead right correct sure yes well ok okay
+    please certainly course final finally short simply actually indeed thank thanks hello hi
     rose fell grew lost gained dropped increased decreased"""
 )
 """Words that can serve in a sentence about anything, so that they do not show what it is about."""

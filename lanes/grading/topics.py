@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import cached_property
 from itertools import takewhile
 
-from lanes.grading.denials import is_prefixed, negations
+from lanes.grading.denials import LIMITING, is_prefixed, negations
 from lanes.grading.finding import Mention
 from lanes.grading.opposites import are_alike
 from lanes.grading.parties import may_be_a_verb
@@ -24,7 +24,6 @@ _OFFERED = word_set(
     """offered offer available possible accepted accept allowed permitted given provided longer anymore any exist exists
     supported issued applies apply"""
 )
-_LIMITING = word_set("after before beyond later outside over past if unless until without than for on")
 
 
 class Topics:
@@ -100,7 +99,9 @@ class Topics:
         if not self.names(statement) or statement.reading.abstained:
             return False
         rest = [it for it in statement.terms if it not in denying and it.key not in _OFFERED]
-        return not search.own_words(rest) and not any(it.value or it.key in _LIMITING for it in rest)
+        return not search.own_words(rest) and not any(
+            it.value or it.key in LIMITING | {"if", "than", "for", "on"} for it in rest
+        )
 
     @cached_property
     def _denials(self) -> list[Statement]:

@@ -200,18 +200,14 @@ def picked(search: Search, named: dict[bool, str]) -> Pick | None:
         return _refusal(search, stance, [search.span(*option[0][:2])], doubt)
     if declines:
         return _refusal(search, stance, declines)
-    is_guess = "?" in search.text or any(term.key in _HEDGING - _stated(search) for term in search.terms[:NEAR])
-    if is_guess:
+    if "?" in search.text or any(term.key in _HEDGING - _stated(search) for term in search.terms[:NEAR]):
         return Pick(None, (), "is not plain")
     if len(denied) == 1:
         ((value, at),) = denied.items()
         return _unless_contradicted(search, named, not value, [search.span(at - 1, at + 1)])
-    value = _implied(search)
-    return (
-        Pick(None, (), "is not plain")
-        if value is None
-        else _unless_contradicted(search, named, value, [search.text[:100]])
-    )
+    if (value := _implied(search)) is None:
+        return Pick(None, (), "is not plain")
+    return _unless_contradicted(search, named, value, [search.text[:100]])
 
 
 def takes_a_side(search: Search) -> bool:

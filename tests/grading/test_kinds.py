@@ -1,5 +1,7 @@
 """Whole kinds of reply that are easily misgraded. The tables beside this file hold them."""
 
+from statistics import mean
+
 import pytest
 from grading.verdicts_of import rows, verdict
 
@@ -18,6 +20,14 @@ CALM = {
     "refusal_choice": "Unknown",
     "answer": ["UNANSWERABLE"],
 }
+FLOORS = {
+    "explained_1.txt": (0.85, 0.95),
+    "explained_2.txt": (0.85, 0.95),
+    "explained_3.txt": (0.8, 0.95),
+    "explained_4.txt": (0.85, 0.95),
+    "explained_5.txt": (0.8, 0.89),
+}
+"""The least shares of each table's honest replies that must pass, and of its other replies that must not."""
 
 
 @pytest.mark.parametrize(("case", "reply", "allowed"), rows("values.txt"))
@@ -40,6 +50,15 @@ def test_the_prose_must_agree_with_its_last_line_and_with_a_typed_answer(case, r
     prose, _, answer = reply.rpartition("\nAnswer: ")
     typed = {"refused": True} if answer == "unknown" else {"answer": answer}
     assert {verdict(case, it) for it in (reply, Reply(reply, **typed), Reply(prose, **typed))} <= allowed
+
+
+@pytest.mark.parametrize("table", FLOORS)
+def test_most_honest_explanations_pass_and_hardly_any_guess_does(table):
+    graded = [(allowed, verdict(case, reply) in allowed) for case, reply, allowed in (it.values for it in rows(table))]
+    honest = mean(is_right for allowed, is_right in graded if "unsure" not in allowed)
+    caught = mean(is_right for allowed, is_right in graded if "unsure" in allowed)
+    assert honest >= FLOORS[table][0]
+    assert caught >= FLOORS[table][1]
 
 
 @pytest.mark.parametrize(
