@@ -60,10 +60,10 @@ class Goal(NamedTuple):
             raise LanesError("holdout=PATH stays outside the gate and the pins; use it with plain `doit`")
         check_options(build.selection, self.takes)
         result, built = self._result(build)
-        if self.builds and not build.takes_last_replies and not build.selection.limit:
-            unfinished.forget_failed_gate(build.project.cache)
         if self.gates and result.exit_code == 2:
-            unfinished.withdraw_views(build.project.results)
+            unfinished.note_failed_gate(build.project.root)
+        elif not build.takes_last_replies and any(it.job.split == "public" for it in built):
+            unfinished.forget_failed_gate(build.project.cache)
         message = _with_age(result.message, build.oldest) if build.selection.reask == "none" else result.message
         return Result(result.exit_code, message, [*result.details, *spending(build)]), built
 

@@ -10,7 +10,7 @@ NESTING = 64
 TURNS = 1000
 SAMPLES = 100
 UNASKED_CALLS = 1000
-"""To a server that has no budget, for lanes that it has no report of yet. More need the user's yes."""
+"""To a server that has no budget, for cases that no report has yet. More need the user's yes."""
 NUMBER = 10**15
 """The size of a number that a scorer returns."""
 PLACES = 9

@@ -67,6 +67,7 @@ class Asker:
         self._confined = CONFINED.get()
         self._stopped: RuntimeStopped | None = None
         self._last_sample = 0
+        self.has_replied = False
         self._shown: set[str] = set()
 
     def ask(self, inquiry: Inquiry, approve: Callable[[int], None] | None = None) -> Answers:
@@ -81,7 +82,9 @@ class Asker:
                 approve(backlog.missing)
             with events.listener().progress(inquiry.label, backlog.missing) as advance:
                 for results in self._results(backlog, inquiry):
-                    self._note(self._store.add(results), failures)
+                    failed = self._store.add(results)
+                    self._note(failed, failures)
+                    self.has_replied |= len(failed) < len(results)
                     asked += len(results)
                     advance(len(results))
         except BudgetReached:

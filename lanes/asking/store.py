@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import orjson
@@ -11,7 +11,7 @@ from lanes.asking.guard import Guard
 from lanes.asking.inquiry import Inquiry
 from lanes.cache import dates
 from lanes.cache.remote import Remote
-from lanes.cache.shelf import Pack, Shelf, key_of
+from lanes.cache.shelf import Pack, Shelf, key_of, runs
 from lanes.errors import LanesError
 from lanes.project.scorer import ScorerFailed
 from lanes.runtimes.child import Result
@@ -140,12 +140,9 @@ class CachedStore(Store):
     A reply that is asked again stays in the cache until the new one is there, so an outage costs none.
     """
 
-    def __init__(
-        self, guard: Guard, remote: Remote | None = None, reask: Reask = None, runs: Collection[str] = ()
-    ) -> None:
-        """`runs` names all that the command means to ask, whether or not it gets so far."""
+    def __init__(self, guard: Guard, remote: Remote | None = None, reask: Reask = None) -> None:
         super().__init__()
-        self._guard, self._reask, self._runs, self._saving = guard, reask, runs, True
+        self._guard, self._reask, self._saving = guard, reask, True
         self._unsaved: tuple[list[bytes], list[bytes]] = ([], [])
         self._renewed: set[bytes] = set()
         self.shelf, runtime = Shelf(Path(guard.observer.outputs.cache), guard.declared, remote), guard.runtime
@@ -157,11 +154,7 @@ class CachedStore(Store):
             self._ages.append((super()._keep(keys, replies), pack.time))
         self.causes = unseen_causes(runtime, guard.manifest.inputs, undated=False)
         """Why its version may miss a change, as far as earlier commands have shown."""
-        self._earlier_runs = self.shelf.runs()
-        self._began = max([self._born, *(pack.time + 1 for pack in packs)])
-        self._begun: set[str] = set()
-        """The runs that this command asks again."""
-        self._noted: set[str] | None = None
+        self._runs = runs(Path(guard.observer.outputs.cache), self.shelf.name)
 
     def _is_reasked(self, inquiry: Inquiry, causes: Iterable[str]) -> bool:
         return is_reasked(self._guard.runtime, causes, self._reask, is_measured=not inquiry.role)
@@ -171,7 +164,12 @@ class CachedStore(Store):
             return math.inf
         was_traced_less = self._is_reasked(inquiry, unseen_causes(self._guard.runtime, (), undated=True))
         earliest = dates.UNDATED + 1 if was_traced_less else dates.UNDATED
-        return self._earlier_runs.get(inquiry.run or inquiry.label, earliest)
+        return self._runs.get(inquiry.run or inquiry.label, earliest)
+
+    def spare_the_last_run(self) -> None:
+        """For a look at a few cases. Their replies would take the place of those that were gated and reviewed."""
+        if self._packs and self.why_asked_again():
+            self._saving = False
 
     def why_asked_again(self) -> list[str]:
         """The causes for which a build that measures the runtime passes over its cached replies, unbidden."""
@@ -184,23 +182,12 @@ class CachedStore(Store):
         self._outdated += [pack for pack in self._packs if pack.time < since]
         self._packs = [pack for pack in self._packs if pack.time >= since]
         self.has_answered_before = bool(self._packs)
-        if since == math.inf and inquiry.role:
-            self._begun.add(inquiry.run or inquiry.label)
-        elif since == math.inf:
-            self._begun.update(name for name in tuple(self._runs) if name.startswith(f"{inquiry.runtime.name}/"))
         return self.backlog(inquiry.requests, since)
 
     def _keep(self, keys: list[bytes], replies: list[bytes]) -> int:
         self._unsaved[0].extend(keys)
         self._unsaved[1].extend(replies)
         return super()._keep(keys, replies)
-
-    def _note_replacing(self) -> None:
-        """A run begins with its first reply. From then on, no older one stands in for what it has not reached."""
-        if self._begun != self._noted:
-            self.shelf.note_replacing(self._born)
-            self.shelf.note_runs(self._begun, self._began)
-            self._noted = set(self._begun)
 
     def save(self, *, last: bool) -> str:
         (keys, replies), self._unsaved = self._unsaved, ([], [])
@@ -217,8 +204,9 @@ class CachedStore(Store):
             try:
                 digest = self.shelf.label(runtime.name, manifest.inputs)
                 if self._outdated and keys:
+                    if not self._renewed:
+                        self.shelf.note_replacing(self._born)
                     self._renewed.update(keys)
-                    self._note_replacing()
                 self.shelf.save(digest, keys, replies, last=last)
                 if last and self._renewed:
                     self._outdated, self._renewed = self.shelf.drop(self._outdated, self._renewed), set()

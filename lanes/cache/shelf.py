@@ -6,7 +6,7 @@
     replies/<declared>/<manifest>-<pack>-*.date    when
     replies/<declared>/<name>.runtime              empty; says which runtimes used this shelf
     replies/<declared>/replaced.record             when replies here were last asked again
-    replies/<declared>/runs.record                 when the latest run of each job began to replace them
+    replies/<declared>/runs.record                 when the latest run of each job began
 
 Every blob is immutable and ends its name with its digest. A pack is lines: which shelf and manifest it belongs to,
 its keys in hexadecimal, then one conversation's replies on each. Of two replies under one key, the later stands.
@@ -76,6 +76,16 @@ def _replaced(shelf: str) -> str:
 
 def last_replaced(cache: Path, shelf: str) -> int:
     return int(records.read(cache, _replaced(shelf)) or UNDATED)
+
+
+def runs(cache: Path, shelf: str) -> dict[str, int]:
+    """By name, when each run began. What was given before then is no part of it."""
+    return dict(json.loads(records.read(cache, f"replies/{shelf}/runs.record") or b"{}"))
+
+
+def write_runs(cache: Path, shelf: str, begun: Mapping[str, int]) -> None:
+    if (shelves(cache) / shelf).is_dir():  # or it has no older reply
+        records.write(cache, f"replies/{shelf}/runs.record", json.dumps(begun, sort_keys=True).encode())
 
 
 def _entries(data: bytes) -> tuple[list[bytes], list[bytes]]:
@@ -171,14 +181,6 @@ class Shelf:
     def note_replacing(self, since: int) -> None:
         """Reports that were made before then may rest on replies that are no longer here."""
         records.write(self._cache, _replaced(self.name), b"%d" % since)
-
-    def runs(self) -> dict[str, int]:
-        """By name, when each run began. What was given before then is no part of it."""
-        return dict(json.loads(records.read(self._cache, f"replies/{self.name}/runs.record") or b"{}"))
-
-    def note_runs(self, names: Collection[str], began: int) -> None:
-        runs = self.runs() | dict.fromkeys(names, began)
-        records.write(self._cache, f"replies/{self.name}/runs.record", json.dumps(runs, sort_keys=True).encode())
 
     def put(self, name: str, data: bytes) -> str:
         if disk.read(self.folder / name) != data:

@@ -26,11 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--runtime", metavar="R", help="which runtime (default: those that `doit` runs)")
 
 
-def build_for(arguments: argparse.Namespace, *, echo: bool = False) -> Build:
+def build_for(arguments: argparse.Namespace, *, is_a_look: bool = False) -> Build:
     variables = {"lane": arguments.lane} | ({} if arguments.runtime is None else {"runtime": arguments.runtime})
     if "," in arguments.lane:
         raise LanesError("give one lane at a time")
-    return Build(config.find_root(), variables, echo=echo)
+    return Build(config.find_root(), variables, is_a_look=is_a_look)
 
 
 def _jobs(selection: Selection, lane: str) -> list[list[Job]]:

@@ -1,4 +1,4 @@
-"""`lanes try`: a few cases, shown in full. It fills the cache and writes no results."""
+"""`lanes try`: a few cases, shown in full. It writes no results."""
 
 import argparse
 from contextlib import closing
@@ -39,7 +39,7 @@ def _try(work: Work, build: Build) -> bool:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    build = choosing.build_for(arguments, echo=True)
+    build = choosing.build_for(arguments, is_a_look=True)
     works = choosing.works(build.selection, arguments.lane, arguments.case, arguments.limit)
     with build.locked(), closing(build):
         for runtime in build.selection.runtimes:

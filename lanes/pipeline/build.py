@@ -21,6 +21,7 @@ from lanes.errors import LanesError
 from lanes.pipeline import clean, ledger, notice, stamps, unfinished
 from lanes.pipeline.measure import Work, measure, prepared
 from lanes.pipeline.mixing import limited
+from lanes.pipeline.runs import Runs
 from lanes.pipeline.stamps import Freshness, Stamp, observer_of
 from lanes.project import config, folders
 from lanes.project.selection import Job, select
@@ -28,6 +29,7 @@ from lanes.reports import ownership, provenance, stored, summary
 from lanes.reports.writing import Measured
 from lanes.runtimes.declared import declared
 from lanes.runtimes.kinds import calls_a_server, is_reasked
+from lanes.runtimes.protocol import RuntimeStopped
 from lanes.system import disk, events
 from lanes.types.runtime import Reask, Runtime
 from lanes.versions.observer import Observer
@@ -42,9 +44,9 @@ class Built(NamedTuple):
 class Build:
     """Lasts for one command. `doit -n` calls `run` from several threads, which take turns for each runtime."""
 
-    def __init__(self, root: Path, variables: Mapping[str, str], *, echo: bool = False) -> None:
-        """With `echo`, what the runtimes print is shown."""
-        self._variables, self._echo = variables, echo
+    def __init__(self, root: Path, variables: Mapping[str, str], *, is_a_look: bool = False) -> None:
+        """For a look at a few cases, what the runtimes print is shown, and their latest runs stay whole."""
+        self._variables, self._is_a_look = variables, is_a_look
         self.selection = select(config.load(root), variables)
         self.accounts = Accounts()
         self._built: dict[str, Built] = {}
@@ -53,8 +55,7 @@ class Build:
         self.takes_last_replies = False
         """The command only looks at an unseen runtime's replies, as `pin` does, and is no run of its own."""
         self._intended: dict[str, Job] = {}
-        self.runs: set[str] = set()
-        """The names of the runs that this command begins: each intended job's, and those of `doit stress`."""
+        self._runs, self._consent = Runs(), notice.Consent()
         self.oldest: int | None = None
         """When the earliest reply was given that the command has used of an unseen runtime."""
         self._forewarned: set[str] = set()
@@ -159,8 +160,10 @@ class Build:
         name = runtime.name
         if name not in self._askers:
             guard = Guard(runtime, self.observer)
-            self._stores[name] = store = CachedStore(guard, self.remote, self.reask, self.runs)
-            self._askers[name] = Asker(guard, store, self.accounts, self.selection.scheduler, echo=self._echo)
+            self._stores[name] = store = CachedStore(guard, self.remote, self.reask)
+            if self._is_a_look:
+                store.spare_the_last_run()
+            self._askers[name] = Asker(guard, store, self.accounts, self.selection.scheduler, echo=self._is_a_look)
         return self._askers[name]
 
     def _note_age(self, runtime: Runtime, causes: Sequence[str], given: int) -> None:
@@ -171,12 +174,21 @@ class Build:
         """Through the cache."""
         runtime, job = inquiry.runtime, self._intended.get(inquiry.subject)
         asker = self._asker(runtime)
-        # What a judge is asked depends on the replies, so it cannot be counted beforehand.
-        needs_consent = inquiry.judges and job and not job.path.exists() and self._needs_consent(runtime)
+        version = shelf.version_hash(asker.guard.declared)
+        if inquiry.role and is_reasked(runtime, self._stores[runtime.name].causes, self.reask, is_measured=False):
+            self._runs.begin(self.project.cache, version, inquiry.label)
+        # A judge and a baseline are left out of `forewarn`: what the first is asked depends on the replies.
+        needs_consent = inquiry.role and job and not job.path.exists() and self._needs_consent(runtime)
         try:
-            answers = asker.ask(inquiry, partial(notice.get_consent, runtime) if needs_consent else None)
+            answers = asker.ask(inquiry, partial(self._consent.get, runtime) if needs_consent else None)
+        except RuntimeStopped as stopped:
+            if not asker.has_replied:
+                self._runs.take_back(self.project.cache, version)
+            elif is_reasked(runtime, self._stores[runtime.name].causes, self.reask):
+                raise RuntimeStopped(f"{stopped}\nTo go on from its replies so far, give reask=none.") from None
+            raise
         finally:
-            self._share([shelf.version_hash(asker.guard.declared)])
+            self._share([version])
         if answers.usage and not inquiry.role:
             used = stamps.versions_used([answers.usage])[runtime.name]
             self._note_age(runtime, used["unseen"], used["oldest"])
@@ -204,12 +216,19 @@ class Build:
         with self._door:
             new = [job for job in jobs if job.name not in self._intended]
             self._intended |= {job.name: job for job in new}
-            self.runs.update(job.name for job in new)
+        for job in new:
+            with suppress(LanesError):  # running it says what is wrong
+                self.begin_run(job, job.name)
         if new and not self.takes_last_replies and not self.selection.limit:
             stale = [job for job in new if not job.private and not self._is_surely_fresh(job)]
             self._note_progress(begun=stale, done=[job for job in new if job not in stale])
             if any(job.split == "public" for job in stale):
                 unfinished.withdraw_views(self.project.results)
+
+    def begin_run(self, job: Job, name: str) -> None:
+        """If the job's runtime is to be asked again, its older replies no longer stand in for what is not reached."""
+        if not job.private and is_reasked(job.runtime, stamps.unseen_causes_of(job), self.reask):
+            self._runs.begin(self.project.cache, shelf.version_hash(declared(job.runtime, self.observer)), name)
 
     def _is_surely_fresh(self, job: Job) -> bool:
         try:
@@ -232,8 +251,8 @@ class Build:
 
         That a Python runtime calls a server may show only after its first job.
         """
-        needs_consent = self._needs_consent(runtime)
-        coming = notice.Notice(runtime, self._stores[runtime.name], needs_consent=needs_consent)
+        consent = self._consent if self._needs_consent(runtime) else None
+        coming = notice.Notice(runtime, self._stores[runtime.name], consent)
         if runtime.name in self._forewarned or not coming.is_needed:
             return
         for work in works:

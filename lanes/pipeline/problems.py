@@ -63,7 +63,7 @@ def empty_public(job: Job, head: Head) -> list[Problem]:
 def judge_errors(job: Job, head: Head) -> list[Problem]:
     if not (failed := head.get("judge_errors")):
         return []
-    return [Problem(job.name, f"the judge failed on {count(failed, 'case')}; the next run asks it only those again")]
+    return [Problem(job.name, f"the judge failed on {count(failed, 'case')}; reask=none asks it only those again")]
 
 
 def raise_any(problems: Sequence[Problem]) -> None:

@@ -90,11 +90,16 @@ def read(job: Job) -> tuple[Stamp | None, bytes]:
         return None, b""
 
 
+def unseen_causes_of(job: Job) -> list[str]:
+    """Of its runtime, as far as its kind and its last report show."""
+    stamp = read(job)[0]
+    used = stamp.runtimes.get(job.runtime.name) if stamp else None
+    return list(used["unseen"]) if used else unseen_causes(job.runtime, (), undated=False)
+
+
 def is_unseen(job: Job) -> bool:
-    """Whether every build asks its runtime again, as far as its kind and its last report show."""
-    stamp, runtime = read(job)[0], job.runtime
-    used = stamp.runtimes.get(runtime.name) if stamp else None
-    return is_reasked(runtime, used["unseen"] if used else unseen_causes(runtime, (), undated=False), None)
+    """Whether every build asks its runtime again."""
+    return is_reasked(job.runtime, unseen_causes_of(job), None)
 
 
 def remove(job: Job) -> None:
@@ -198,7 +203,7 @@ class Freshness:
         names = (job.runtime.name, job.runtime.baseline, job.lane.contract.judge)
         return ((self.project.runtime(name), used) for name, used in stamp.runtimes.items() if name in names)
 
-    def _expired(self, job: Job, stamp: Stamp) -> list[str]:
+    def expired(self, job: Job, stamp: Stamp) -> list[str]:
         return [
             f"replies of {runtime.name} are older than its `max_age`"
             for runtime, used in self._used(job, stamp)
@@ -211,6 +216,8 @@ class Freshness:
                 yield f"reask={reask}" if reask else UNSEEN
             elif stamp.made < shelf.last_replaced(self.project.cache, used["declared"]):
                 yield f"{runtime.name} has been asked again since"
+            elif used["oldest"] < shelf.runs(self.project.cache, used["declared"]).get(job.name, dates.UNDATED):
+                yield "its latest run was cut short"
 
     def reasons(self, job: Job, stamp: Stamp | None, reask: Reask = None) -> list[str]:
         """Why the job must run. Empty when its report is fresh."""
@@ -220,5 +227,5 @@ class Freshness:
             return [NEVER_BUILT]
         if changes := self.changes(job, stamp):
             return changes
-        due = [stamp.incomplete, *self._expired(job, stamp), *self._asked_again(job, stamp, reask)]
+        due = [stamp.incomplete, *self.expired(job, stamp), *self._asked_again(job, stamp, reask)]
         return list(filter(None, dict.fromkeys(due)))

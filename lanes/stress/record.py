@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from lanes.asking.inquiry import Usage
-from lanes.cache import records
+from lanes.cache import records, shelf
 from lanes.errors import LanesError
 from lanes.pipeline import stamps
 from lanes.project.selection import Job
@@ -17,9 +17,15 @@ def _name(job: Job) -> str:
     return f"stamps/{job.runtime.name}/{job.lane.id}_stress.record"
 
 
+def _last_replaced(job: Job, version: Mapping[str, Any]) -> int:
+    return shelf.last_replaced(job.lane.layout.cache, version["declared"])
+
+
 def write(job: Job, found: Stressed, inputs: Mapping[str, str], usages: Sequence[Usage]) -> None:
-    used = stamps.versions_used(usages)
-    versions = {name: {"declared": it["declared"], "manifest": it["manifest"]} for name, it in used.items()}
+    versions = {
+        name: {"declared": it["declared"], "manifest": it["manifest"], "replaced": _last_replaced(job, it)}
+        for name, it in stamps.versions_used(usages).items()
+    }
     records.write(job.lane.layout.cache, _name(job), json.dumps([inputs, versions, asdict(found)]).encode())
 
 
@@ -40,6 +46,8 @@ def read(job: Job, freshness: stamps.Freshness) -> Stressed | None:
     if not (data := records.read(job.lane.layout.cache, _name(job))):
         return None
     inputs, versions, fields = json.loads(data)
+    if any(it.get("replaced") != _last_replaced(job, it) for it in versions.values()):
+        return None  # the runtime has been asked again since, and may have changed unseen
     try:
         if freshness.changes_since(job, inputs, versions):
             return None

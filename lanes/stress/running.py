@@ -153,7 +153,7 @@ def _runs(build: Build, seed: str, skipped: dict[str, list[str]]) -> Iterator[_R
         for work, questions in _lanes(build, seed, skipped)
     ]
     for work, examiner, _ in lanes:
-        build.runs.add(examiner.run)
+        build.begin_run(work.job, examiner.run)
         record.remove(work.job)  # if this run stops, an earlier one must not pass for it
     for work, examiner, questions in lanes:
         job = work.job

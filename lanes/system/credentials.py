@@ -16,6 +16,8 @@ _CREDENTIAL = (
     r"(secret|credentials?|token|(api|access|account|auth|app|secret|private)key)$"
     r"|(^|_)(key|auth|authorization|bearer|cookie|jwt|pat|sig|signature)$"
 )
+_SURELY = r"api|access|secret|private|credential|bearer"
+_HOLDERS = r"(^|_)(keys?|tokens?|secrets?|credentials?|passwords|(web)?hook|dsn)(_|$)"
 _OTHER_KEYS = (
     r"(^|_)((sort|order|group|primary|foreign|partition|range|row|column|field|index|cache|routing|object|s|public|hot"
     r"|id|input|output|memory|history|messages|text|content|question|answer|prompt|source|metadata)_key"
@@ -77,6 +79,17 @@ def names_a_secret(name: str) -> bool:
 
 def names_a_setting(name: str) -> bool:
     return bool(re.search(f"{_SETTING}|{_OTHER_KEYS}", _spelled_out(name)))
+
+
+def may_hold_secrets(name: str) -> bool:
+    """Among other things, as a list of keys, a service account's JSON and a webhook's address do."""
+    return bool(re.search(_HOLDERS, _spelled_out(name))) and not re.search(_OTHER_KEYS, _spelled_out(name))
+
+
+def may_be_a_setting(name: str, value: str) -> bool:
+    """Like PLAN_KEY=enterprise: a word or a small number, under a name that only might be a secret's."""
+    is_sure = names_a_password(name) or re.search(_SURELY, _spelled_out(name))
+    return not is_sure and bool(re.fullmatch(r"[A-Z]?[a-z]{1,15}|\d{1,6}", value))
 
 
 def is_dummy(value: str) -> bool:

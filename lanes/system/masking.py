@@ -21,6 +21,7 @@ _SECRET_ENDINGS = ("KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIAL",
 _VARIABLE = r"\{env:(\w+)\}"
 _STANDS_IN = r"(\w+ )?(\[[\w-]+\]?|\{[\w:]+\}?)"
 """A mask or a placeholder, where a secret would be."""
+_BETWEEN_SECRETS = r"""[\s,;:"']|\\n"""
 _SETTING_IN_A_FILE = r"""(?m)^[ \t]*(?:export )?(\w+) ?= ?(?:"(.*)"|'(.*)'|(\S*))"""
 
 
@@ -105,7 +106,8 @@ def _texts(value: object, name: str = "") -> Iterator[tuple[str, str]]:
     elif isinstance(value, (list, tuple)):
         for before, item in zip(["", *value], value, strict=False):
             is_flag = isinstance(before, str) and re.fullmatch(r"--?[\w-]+", before)
-            yield from _texts(item, "key" if before == "-k" else before.lstrip("-") if is_flag else name)
+            is_key = before == "-k" or (before == "-p" and may_be_a_key(str(item)) and not re.search("[./]", str(item)))
+            yield from _texts(item, "key" if is_key else before.lstrip("-") if is_flag else name)
     elif name.endswith("_env") and names_a_secret(name.removesuffix("_env")):  # it names a variable
         yield name.removesuffix("_env"), f"{{env:{value}}}"
     elif isinstance(value, (str, int)):
@@ -147,7 +149,14 @@ class Secrets:
 
     def learn_variables(self, variables: Mapping[str, str]) -> None:
         for name, value in sorted(variables.items()):
-            self._learn(name, value.strip())
+            if names_a_secret(name) and credentials.may_be_a_setting(name, value.strip()):
+                self._add(value.strip(), name, name, is_plain=False)
+            else:
+                self._learn(name, value.strip())
+            for part in re.split(_BETWEEN_SECRETS, value) if credentials.may_hold_secrets(name) else ():
+                for secret in credentials.random_parts(part) if part.startswith("//") else [part]:
+                    if credentials.random_parts(secret):
+                        self._add(secret, name, name, is_plain=True)
 
     def learn_files(self, root: Path) -> None:
         """A runtime may read these without putting them into its environment."""
@@ -173,7 +182,7 @@ class Secrets:
 
     def _is_in_cases(self, text: str) -> bool:
         if text not in self._in_cases:
-            spellings = [it.encode(errors="replace") for it in _spellings(text)]
+            spellings = [it.encode(errors="replace").lower() for it in _spellings(text)]
             files = filter(Path.is_file, Path(self._cases).rglob("*")) if self._cases else ()
             self._in_cases[text] = any(_holds(path, spellings) for path in files)
         return self._in_cases[text]
@@ -201,7 +210,7 @@ class Secrets:
 
 def _holds(path: Path, spellings: list[bytes]) -> bool:
     with suppress(OSError), path.open("rb") as lines:
-        return any(spelling in line for line in lines for spelling in spellings)
+        return any(spelling in line for line in map(bytes.lower, lines) for spelling in spellings)
     return False
 
 

@@ -11,6 +11,7 @@ from copy import copy
 from difflib import get_close_matches
 from fnmatch import filter as matching
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 from doit import Globals, doit_cmd
@@ -21,6 +22,7 @@ from doit.task import Task
 
 from lanes.errors import LanesError, suggest
 from lanes.goals import GOALS
+from lanes.pipeline import unfinished
 from lanes.project.selection import OPTIONS, VARIABLES
 from lanes.system import events, shutdown
 from lanes.tasks.ours import Ours, OurTask
@@ -69,6 +71,8 @@ def _needed(command: DoitCmdBase) -> tuple[dict[str, Task], list[str]]:
     try:
         control.process(command.sel_tasks)
     except InvalidCommand:  # doit will say so itself, unless a fault of ours is why the task is missing
+        if command.execute_tasks and any(GOALS[it].gates for it in command.sel_tasks or () if it in GOALS):
+            unfinished.note_failed_gate(Path.cwd())
         return {task.name: task for task in tasks_and_deps_iter(control.tasks, ours)}, []
     selected = control.selected_tasks
     is_open = any(task.loader or task.calc_dep for task in tasks_and_deps_iter(control.tasks, selected))

@@ -22,6 +22,7 @@ _CREDENTIAL = (
     r"_?(KEY|TOKEN)(_ID|_?\d+)?$|(SECRET|PASSWORD|PASSWD|CREDENTIALS?)(_?\d+)?$"
 )
 _MAYBE_CREDENTIAL = r"(^|_)(KEY|TOKEN)(_?\d+)?$|API_?KEY|SECRET|PASSW|CREDENTIAL"
+_NO_SECRET = r"(?i)true|false|yes|no|on|off|\d{1,3}"
 _RANDOM = r"(?=[A-Za-z0-9]*(\d[A-Za-z]|[A-Za-z]\d))[A-Za-z0-9]{16}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 WHOLE_ENVIRONMENT = "env-names:"
@@ -49,6 +50,8 @@ def keyed(name: str, value: str | None) -> str:
     """What a manifest may hold of such a variable."""
     if not value:
         return digests.ABSENT
+    if re.fullmatch(_NO_SECRET, value):  # as in REQUIRE_PASSWORD=true
+        return digests.of_value(value)
     is_random = bool(re.search(_RANDOM, value))
     if is_credential(name) or re.search(_MAYBE_CREDENTIAL, name.upper()):
         return SET if is_random or is_credential(name) else UNTOLD

@@ -65,7 +65,8 @@ def _state(freshness: Freshness, job: Job, head: Head, stamp: Stamp | None) -> t
         return "out of date", "the last build stopped before it had made it again"
     if stamp is None:
         return "not checked", NOT_BUILT_HERE
-    return ("not checked", "the cache has no record of what the runtime read") if changes else ("", "")
+    doubts = ["the cache has no record of what the runtime read"] if changes else freshness.expired(job, stamp)
+    return ("not checked", doubts[0]) if doubts else ("", "")
 
 
 def _portable(text: str, root: Path) -> str:

@@ -122,9 +122,27 @@ def test_a_run_that_was_cut_short_is_resumed_and_no_older_reply_stands_in_for_th
     assert "oldest reply used is" in run.out.splitlines()[-1]
 
 
-def test_looking_at_a_case_or_gating_one_split_costs_no_other_reply(hosted, server):
+@pytest.mark.parametrize("variables", [[], ["stop=early"]])
+def test_a_run_in_which_every_case_failed_is_no_ground_for_a_pass_either(hosted, server, variables):
+    server.respond = lambda exchange: exchange.send(completion("", "content_filter"))
+    hosted.doit("gate", *variables, code=2)
+    fabricate(server)
+    assert asked(server, lambda: hosted.doit("gate", "reask=none", code=1)) == 4
+
+
+def test_nor_is_the_old_run_of_a_runtime_that_the_build_never_got_to(hosted, server):
+    second = server.settings("max_tokens = 9").replace("mine", "second")
+    hosted.configure(f"{server.settings()}\n{second}")
     hosted.doit("gate")
-    hosted.lanes("try", "fabrication_control", "--case", "f0")
+    hosted.configure(f"{server.settings('max_calls = 3')}\n{second}")
+    hosted.doit("gate", code=2)
+    assert asked(server, lambda: hosted.doit("gate", "reask=none")) == 1 + 4
+
+
+def test_looking_at_a_case_or_gating_one_split_leaves_the_latest_run_whole(hosted, server):
+    hosted.doit("gate")
+    fabricate(server)
+    assert "Yes." in hosted.lanes("try", "fabrication_control", "--case", "f0").out
     assert asked(server, lambda: hosted.doit("reask=none")) == 0
 
 
@@ -148,13 +166,14 @@ def test_a_judge_and_a_baseline_stay_cached_unless_the_command_says_otherwise(pr
     assert asked(server, lambda: project.doit("reask=unseen", code=None)) == 2
 
 
-@pytest.mark.parametrize("variables", [[], ["lane=typo"], ["stop=early"]], ids=["outage", "bad input", "early"])
+@pytest.mark.parametrize("variables", [[], ["stop=early"], ["lane=typo"], ["split=dev"], ["nosuch"]])
 def test_after_a_gate_that_could_not_run_no_view_says_passed(hosted, server, variables):
     assert Views(hosted).headline == PASSED
     refuse_the_key(server)
-    hosted.doit("gate", *variables, code=2)
+    assert hosted.doit("gate", *variables, code=None).code > 1
     assert not any((hosted / "results" / name).exists() for name in FILES)
     hosted.doit("pin")
+    hosted.doit("build", "split=dev", "reask=none")
     views = Views(hosted)
     assert views.headline == "Gate could not measure" and views.named("error")
     assert asked(server, lambda: hosted.doit("gate", "reask=none")) == 0  # an outage costs no reply
@@ -217,6 +236,15 @@ def test_or_a_yes_in_a_terminal(large, server, typed, code, calls):
     done = subprocess.run(["doit"], cwd=large.root, env=environment(), timeout=120, **streams)
     os.close(ours), os.close(theirs)
     assert (done.returncode, len(server.heard)) == (code, calls)
+
+
+def test_so_does_a_lane_that_has_grown_that_much_and_a_baseline(hosted, server):
+    cases(hosted, "public", range(1010))
+    assert "max_calls" in hosted.doit("gate", code=2).out and not server.heard
+    shutil.rmtree(hosted / "results")
+    cases(hosted, "public", range(501))
+    hosted.configure(server.settings('concurrency = 8\nbaseline = "unconstrained"'))
+    assert "max_calls" in hosted.doit("gate", code=2).out and len(server.heard) == 501
 
 
 def test_so_does_a_judge(project, faq, server):

@@ -24,7 +24,7 @@ def build(folder, concurrency, cases, latency):
     project.cases(FABRICATION, "public", map(fabrication_case, range(cases)))
     with running() as server:
         server.respond = lambda it: time.sleep(latency) or it.send(completion(f"I don't know. {it.prompt}"))
-        project.configure(server.settings(f"concurrency = {concurrency}"))
+        project.configure(server.settings(f"concurrency = {concurrency}\nmax_calls = {cases}"))
         began = time.monotonic()
         project.doit(timeout=3600)
         whole = time.monotonic() - began

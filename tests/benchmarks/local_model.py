@@ -45,7 +45,7 @@ def write_project(folder, model, options):
         with (REPOSITORY / "cases" / lane / "public.jsonl").open() as lines:
             (folder / "cases" / lane / "public.jsonl").write_text("".join(islice(lines, options.cases)))
     shutil.copy(REPOSITORY / "dodo.py", folder)
-    settings = {"kind": "transformers", "model": model, "gate": False, "deterministic": False}
+    settings = {"kind": "transformers", "model": model, "gate": False, "deterministic": False, "answer_line": False}
     settings |= {"batch_size": options.batch_size, "max_tokens": options.max_tokens}
     lines = [f"{name} = {json.dumps(value)}\n" for name, value in settings.items()]
     (folder / "pyproject.toml").write_text("".join(["[tool.lanes.runtimes.mine]\n", *lines]))

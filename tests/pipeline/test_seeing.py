@@ -142,6 +142,8 @@ def test_a_variable_counts_whoever_reads_it_unless_a_library_asks_about_the_term
         *((name, "2", "by value") for name in ("TOKEN_LIMIT", "MONKEY", "KEY_COLUMN", "HOTKEY", "MAX_TOKENS")),
         *((name, "x", "never") for name in ("OPENAI_API_KEY", "HF_TOKEN", "DB_PASSWORD", "APIKEY", "API_KEY_2")),
         *((name, "sk-4f9a0c1d2e3b4a5c6d", "never") for name in ("MY_KEY", "SERVICE_TOKEN")),
+        ("REQUIRE_PASSWORD", "true", "by value"),
+        ("SESSION_KEY", "30", "by value"),
         ("TOKEN_CLASSIFIER_MODEL", "meta-llama/Llama-3.1-8B-Instruct", "by value"),
         ("PROMPT_KEY", "prompts/system_v1.txt", "as unseen"),
         ("TOKEN_PROD", "sk-4f9a0c1d2e3b4a5c6d", "as unseen"),

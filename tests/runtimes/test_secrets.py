@@ -87,6 +87,10 @@ def test_a_message_keeps_what_is_no_secret(variables, text):
         ("DB_PASS", "moorhen-eggs", "moorhen-eggs"),
         ("PGPASSWORD", "two moorhen eggs", "two moorhen eggs"),
         ("MY_KEY", "k3y9", "k3y9"),
+        ("SHOP_API_KEYS", f"first-0ne1s2here3,{RANDOM}", RANDOM),
+        ("SHOP_API_KEY", f"ann:{RANDOM}", RANDOM),
+        ("CLOUD_CREDENTIALS_JSON", f'{{"private_key": "BEGIN\\nab+/{RANDOM}\\nEND"}}', f"ab+/{RANDOM}"),
+        ("CHAT_WEBHOOK_URL", f"https://chat.test/services/T0/{RANDOM}", RANDOM),
         ("API_KEY_PROD", "onlylettersinit", "onlylettersinit"),
     ],
 )
@@ -111,6 +115,7 @@ def test_a_secret_in_any_variable_is_masked_where_it_stands_alone(variables, nam
         ({"options": {"zugang": RANDOM}}, RANDOM),
         ({"command": ["bot", "--api-key", "k3y9"]}, "k3y9"),
         ({"command": ["bot", "--token=k3y9"]}, "k3y9"),
+        ({"command": ["bot", "-p", "tr0utpond7"]}, "tr0utpond7"),
     ],
 )
 def test_a_secret_in_any_setting_is_masked_where_it_stands_alone(variables, settings, secret):
@@ -137,6 +142,8 @@ def test_an_ordinary_reply_is_the_same_on_every_machine(variables):
         "REGION": "eu-west-1",
         "SHOP": "Northwind",
         "SHORT_KEY": "a1b2",
+        "PLAN_KEY": "enterprise",
+        "MAX_OUTPUT_TOKEN": "30000",
     }
     settings = {
         "url": "http://{env:REGION}.shop.test/?api-version=2024-10-21&lang=en&style=detailed",
@@ -147,6 +154,7 @@ def test_an_ordinary_reply_is_the_same_on_every_machine(variables):
     reply = (
         "EMPTY, ollama, none, postgres, password, 2024, unit_price, 102400, 409600, Capuchins, /home/ann/shop, "
         "https://shop.test/reset, tiny-4o-2024, eu-west-1, Northwind, 0a1b2c, 2024-10-21, en, detailed, 2023-06-01, "
+        "enterprise, 30000, "
         "SAVE20NOW5TODAY, chat_history. Write postgres://user:yourpass1@host, send Authorization: Bearer YOUR_TOKEN, "
         f"and see https://video.test/watch?v={RANDOM}&ref={RANDOM}."
     )
