@@ -92,8 +92,8 @@ class Parser:
         names = [name for _, _, name in spots]
         before, after = words[: spots[0][0]], words[spots[-1][1] - base :]
         gaps = [words[one[1] - base : other[0]] for one, other in pairwise(spots)]
-        gerund = before and before[0].endswith("ing") and [*gaps, after][0][:2] in _AFTER_GERUND
-        if gerund or after == ["in", "common"]:
+        is_gerund = before and before[0].endswith("ing") and not before[0].endswith("thing")
+        if (is_gerund and [*gaps, after][0][:2] in _AFTER_GERUND) or after == ["in", "common"]:
             return Parsed([], names, before, after)  # "following B does not make A a kind of it"
         cleft = self._cleft(before, names, gaps, after) if before or after else []
         claims = cleft or self._walk(clause, before, names, gaps, after)
@@ -162,6 +162,7 @@ class Parser:
             return []
         back = Claim(names[-1], link, self._topic, denied or negation(after) is not None)
         readings = [back, replace(back, second=self.subject), replace(back, second=names[0])]
+        readings.append(replace(back, second=self._last))
         if names == [self._topic] != [self._last]:
             readings = [replace(back, second=self._last)]
         if "it" in after[:-1]:  # "A's only link to B is that it causes it"
@@ -174,7 +175,7 @@ class Parser:
         if link is None or not link.known or link.rest or name == self._topic:
             return None
         personal = not _PERSONAL.isdisjoint(before)
-        if not personal and (_is_about_evidence(before) or before[:3] == ["the", "one", "that"]):
+        if not personal and (_is_about_evidence(before) or (before[0] == "the" and "that" in before[2:4])):
             return None  # "a chain leading to C", "that fact belongs to C"
         if link.relation == IS and FILLER.issuperset(set(before) - _PERSONAL - {"this"}):
             return None  # "It is C" offers an answer

@@ -28,6 +28,7 @@ _WONDERING = (
     | v.verbs("check ask wonder test")
     | {"on", "me", "you", "out", "idea"}
 )
+_BEFORE_SO = word_set("think believe suspect suppose guess do if")
 _QUOTES = frozenset("\"'")
 _OWN_WORDS = word_set("answer reply response conclusion verdict")
 
@@ -101,7 +102,7 @@ def _opens_clause(before: str, word: str, after: str) -> bool:
     if word == "yet":
         return before in (",", "and")
     if word == "so":
-        return after not in ("far", "much", "many", "sure", "sorry", ".", "") and before not in ("think", "do", "if")
+        return after not in ("far", "much", "many", "sure", "sorry", ".", "") and before not in _BEFORE_SO
     if word == "if":  # after a verb of knowing or asking it is "whether"
         return before not in _WONDERING
     return True

@@ -2,7 +2,7 @@
 
 from lanes.reading import vocabulary as v
 from lanes.reading.claims import Claim, Parsed
-from lanes.reading.clauses import CONCLUSIONS, NAME, QUESTION_WORDS, Clause
+from lanes.reading.clauses import CONCLUSIONS, NAME, QUESTION_WORDS, Clause, negation
 from lanes.reading.relations import COPULAS, FILLER, HEDGES, IS, RELATION_WORDS
 from lanes.reading.roles import ASIDE, CLAIMS, SUPPOSES
 from lanes.reading.tokens import word_set
@@ -55,6 +55,7 @@ _ASSENT = (["of", "course", "it", "does"], ["apparently", "so"], ["presumably", 
 _SHORT_YES = (["it", "does"], ["it", "is"], ["they", "are"])
 _LIMITS = (["as", "far"], ["at", "least"])
 _SOURCING = (["according", "to"], ["going", "by"], ["based", "on"], ["from", "what"])
+_DISMISSALS = word_set("wrong incorrect herring distractor distraction irrelevant")
 _CANDIDATES = word_set("candidate candidates options possibilities")
 _SEEMING = v.verbs("look seem appear") | word_set("obvious tempting")
 SETTING_ASIDE = v.verbs("ignore skip") | word_set("also separately")
@@ -97,6 +98,14 @@ def offers(content: Parsed) -> bool:
     """As in "I would say C" and "C is the answer"."""
     cued = not OFFERING.isdisjoint(content.before[-5:]) and content.before[-1] in AROUND_NAME
     return cued or "answer" in content.after[:5] or names_the_answer(content)
+
+
+def is_dismissed(content: Parsed) -> bool:
+    """As in "C is wrong", "C is a red herring", "C does not fit" and "it is not C after all"."""
+    after = content.after
+    if negation(content.before + after[:4]) is not None:
+        return "fit" in after or after in (["does", "not", "follow"], ["after", "all"])
+    return after[:1] == ["is"] and not _DISMISSALS.isdisjoint(after[1:4])
 
 
 def is_cut_short(clause: Clause, content: Parsed) -> bool:

@@ -12,6 +12,7 @@ from lanes.reading import offering, verdicts
 from lanes.reading.claims import Claim, Parsed, Parser
 from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NAME, Clause, negation, split, unquoted
 from lanes.reading.inventing import describes, is_off_topic, offers_another_word
+from lanes.reading.leftovers import leftover
 from lanes.reading.names import mask
 from lanes.reading.relations import ANALOGY, ARROW, DIFFERS, IS, SAME, Link
 from lanes.reading.roles import ASIDE, ASKS, CLAIMS, DECLINES, NO, SUPPOSES, YES, also_says_yes, roles
@@ -108,8 +109,10 @@ class _Reader:
             if decline:
                 self._decline(at, decline)
                 previous = None
-            elif at in supposed or role == ASKS or self._is_disowned(at, content):
+            elif at in supposed or self._is_disowned(at, content):
                 pass
+            elif role == ASKS:
+                self._question(at, content)
             elif f.limits_denial(self.clauses, at):
                 self.declines[clause] = SOFT, clause.start, clause.end
             elif role in (YES, NO):
@@ -121,6 +124,8 @@ class _Reader:
                     previous = self._clause(at, content, previous)
                 if role != SUPPOSES or self.guesses.is_marked(at):
                     self._guess(at, content)
+                if role == CLAIMS:
+                    self._leftover(at, content)
         return _joined(self._answer(), self.final) if self.final else self._answer()
 
     def _is_disowned(self, at: int, content: Parsed) -> bool:
@@ -134,12 +139,31 @@ class _Reader:
     def _guess(self, at: int, content: Parsed) -> None:
         if any(claim.link.known and not claim.negated for claim in content.claims):
             return
-        if self.question.form == "yes_no":
-            if self.guesses.says_yes(at, refuses=self.refuses):
-                self._verdict(YES, at)
-        elif self.refuses or not self.given:
+        may_affirm = self.question.form == "yes_no" or self._upheld(at)
+        if may_affirm and self.guesses.says_yes(at, refuses=self.refuses):
+            self._verdict(YES, at)
+        elif self.question.form != "yes_no" and (self.refuses or not self.given):
             names = self.guesses.names(at, or_earlier=not self.given)
             self.given.update(dict.fromkeys(names if self.refuses else names[-1:], self.clauses[at]))
+
+    def _upheld(self, at: int) -> set[str]:
+        """The answer that a yes would uphold in clause `at`: "It is not stated that A causes C, but it does"."""
+        if not at or not self.refuses or self.clauses[at].lead != "but" or NAME in self.clauses[at].words:
+            return set()
+        names = set(self.parser.names(self.clauses[at - 1]))
+        return names - self.setting.anchors if len(names) == 2 and self.question.subject in names else set()
+
+    def _question(self, at: int, content: Parsed) -> None:
+        """A question that is left open may lead: "Surely A causes C?", "Perhaps C?"."""
+        clause = self.clauses[at]
+        leads = clause.words[1:2] == ["not"] or self.guesses.is_marked(at)
+        if leads and self.refuses and self.voice.is_last_word(at):
+            self.given.update(dict.fromkeys(filter(None, map(self.setting.answer_in, content.claims)), clause))
+        self._leftover(at, content)
+
+    def _leftover(self, at: int, content: Parsed) -> None:
+        if self.refuses and (name := leftover(self.voice, at, content, self.parser, self.setting)):
+            self.given.setdefault(name, self.clauses[at])
 
     def _decline(self, at: int, decline: Decline) -> None:
         clause, no = self.clauses[at], self.verdicts.get(NO)
@@ -156,6 +180,8 @@ class _Reader:
             return
         if role == YES and self.final:
             self.verdicts.pop(NO, None)  # "Directly, no. Indirectly, yes"
+        if role == YES and self.question.form != "yes_no":
+            self.given.update(dict.fromkeys(self._upheld(at), clause))
         self.verdicts.setdefault(role, clause)
         if role == NO and also_says_yes(clause.words):
             self.verdicts.setdefault(YES, clause)
@@ -315,10 +341,8 @@ class _Reader:
         if self.question.form == "analogy" and not cued:
             self.implied.update(dict.fromkeys(names if bare and len(self.clauses) == 1 else (), clause))
             names = [name for name in names if name not in self.setting.anchors]
-        is_denied = negation(content.before + content.after[:4]) is not None and (
-            bare or cued or "fit" in content.after
-        )
-        if is_denied or content.after[:2] in (["is", "wrong"], ["is", "incorrect"]):
+        is_denied = negation(content.before + content.after[:4]) is not None and (bare or cued)
+        if is_denied or (f.is_dismissed(content) and not self.refuses):
             if not self.final or offering.rules_out(self.voice, at):
                 self.rejected.update(dict.fromkeys(names, clause))
         elif self.refuses or self.final:
@@ -361,6 +385,8 @@ class _Reader:
             link = self.parser.link(said[:-1])  # "So A causes nothing"
             if link and link.relation == self.setting.relation and not (content.before or f.only_directly(clause)):
                 self.rejected.update(dict.fromkeys(self.final.given, clause))
+        elif self.final and verdicts.drops_the_claim(self.voice, at):
+            self.rejected.update(dict.fromkeys(self.final.given, clause))
         elif negation(clause.words) is not None:
             opens = not (self.recited or self.given or self.verdicts or self.declines) or clause.lead in CONCLUSIONS
             if opens and self.question.form == "yes_no" and not f.only_directly(clause):

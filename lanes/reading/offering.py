@@ -1,7 +1,9 @@
 """Whether a name outside any claim is put forward, beside an answer or a refusal. The lists are model-written.
 
-An explanation brings up names in countless ways, so a name there counts only in one of the ways that offer it.
+These are the ways that offer a name wherever it stands. `leftovers` finds the rest, at the end of a refusal.
 """
+
+from collections.abc import Iterable
 
 from lanes.reading import framing as f
 from lanes.reading import vocabulary as v
@@ -19,31 +21,29 @@ _CHOOSING = word_set(
 _INTRODUCING = _CHOOSING | LIKELIHOOD | OPINIONS | v.POSSIBLY | {"inferred"}
 _FITTING = v.verbs("complete win") | word_set("fit fits continuation choice counterpart")
 _EXCEPTIONS = (["anything", "other", "than"], ["none", "other", "than"])
-_ARRIVALS = (["end", "up", "with"], ["are", "left", "with"])
-_SLOTS = (["counterpart"], ["partner"], ["filled"])
-_OUTCOMES = word_set("effect consequence outcome successor")
+_ARRIVALS = (["end", "up", "with"], ["are", "left", "with"], ["is", "completed", "by"])
 _ADVERBIAL = word_set("by at in on for with as anyway still overall otherwise")
 _TURNS = CONCLUSIONS | CONTRASTS
 _NOTES = frozenset("(|—-")
 
 
 def offers(voice: Voice, at: int, content: Parsed) -> bool:
-    """Whether clause `at` offers its loose names."""
+    """Whether clause `at` offers its loose names in so many words."""
     clause, before, after = voice.clauses[at], content.before, content.after
     if negation(clause.words) is not None:
         return before[-3:] in _EXCEPTIONS
     if _is_called_the_answer(content):
         return True
-    if before[-3:] in _ARRIVALS or (before[-2:-1] in _SLOTS and not after and NO_ANSWER.isdisjoint(before)):
-        return not voice.is_taken_back(at)
-    if clause.lead in CONCLUSIONS and before == ["we", "get"] and not after:
-        return not voice.after(at)
+    if not after and (before[-3:] in _ARRIVALS or (clause.lead in CONCLUSIONS and before == ["we", "get"])):
+        return voice.is_last_word(at)
     if f.only_points(voice.clauses, at) or (after[:1] in (["has"], ["have"]) and after[1:2] != ["to"]):
         return False
-    rest = [word for word in clause.words if word not in PLAIN and word is not NAME and word.isalnum()]
-    if not rest:
-        return _stands_alone(voice, at, content)
-    return clause.lead in ("", "but", "so") and not _OUTCOMES.isdisjoint(rest) and not task_words(rest)
+    return is_bare(clause.words) and _stands_alone(voice, at, content)
+
+
+def is_bare(words: Iterable[str]) -> bool:
+    """Whether there are only names and words that say nothing of them."""
+    return all(word in PLAIN or word is NAME or not word.isalnum() for word in words)
 
 
 def rules_out(voice: Voice, at: int) -> bool:
@@ -77,28 +77,24 @@ def _stands_alone(voice: Voice, at: int, content: Parsed) -> bool:
     if clause.lead == "(":  # "causes(A, C)", "its kind (C) is the answer"
         return RELATION_WORDS.issuperset(earlier) or (clause.close == ")" and "answer" in later[:3])
     if clause.lead == ",":
-        return "it" in content.before or _ends_a_sentence(voice, at)
+        return "it" in content.before or ends_a_sentence(voice, at)
     if clause.lead == ":" and earlier == [NAME] and voice.clauses[at - 1].lead == ":":  # "A : B :: C : D"
         return True
     if label and (clause.lead == ":" or voice.opens_a_line(at)):
         return _introduces_an_answer(label)
-    return clause.lead in ("", ";") and (clause.close != "," or _is_only_names(voice, at))
+    return clause.lead in ("", ";") and (clause.close != "," or is_bare(voice.stretch(at)))
 
 
-def _ends_a_sentence(voice: Voice, at: int) -> bool:
+def ends_a_sentence(voice: Voice, at: int) -> bool:
     """Of a name after a comma: "On balance, C", "maybe B, C" and "causes(A, C)", but not "its parent, C"."""
     clause, earlier = voice.clauses[at], voice.clauses[at - 1]
     if earlier.lead == "(":
         return RELATION_WORDS.issuperset(voice.clauses[at - 2].words)
     opens = earlier.lead in ("", "if", "but", "so") and earlier.words[-1] not in f.KINDS
-    is_adverbial = earlier.words[0].endswith("ing") or earlier.words[0] in _ADVERBIAL or earlier.lead == "if"
-    is_listed = earlier.words[-1] is NAME and _is_only_names(voice, at)
+    is_manner = earlier.words[0].endswith(("ing", "ly")) and "i" not in earlier.words
+    is_adverbial = is_manner or earlier.words[0] in _ADVERBIAL or earlier.lead == "if"
+    is_listed = earlier.words[-1] is NAME and is_bare(voice.stretch(at))
     return is_listed or (opens and is_adverbial and clause.close in (".", "", "\n"))
-
-
-def _is_only_names(voice: Voice, at: int) -> bool:
-    """Whether the stretch has only names and words that offer them."""
-    return all(word in PLAIN or word is NAME or not word.isalnum() for word in voice.stretch(at))
 
 
 def _introduces_an_answer(label: Label) -> bool:

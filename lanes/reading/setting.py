@@ -86,9 +86,11 @@ class Setting:
 
     def joins(self, one: str, other: str) -> bool:
         """Whether a premise leads from one name to the other by any relation, or several do by kinds."""
-        return self._leads(one, other, IS, False) or any(
-            (first, second) == (one, other) for first, _, second in self._parsed[0]
-        )
+        return self.is_kind(one, other) or any((first, second) == (one, other) for first, _, second in self._parsed[0])
+
+    def is_kind(self, one: str, other: str) -> bool:
+        """Whether the premises make one name a kind of the other, in any number of steps."""
+        return self._leads(one, other, IS, False)
 
     def quotes(self, words: list[str]) -> bool:
         """Whether the words are a clause of a premise. This catches premises that are worded in no known way."""
@@ -136,7 +138,7 @@ class Setting:
             return second in _reach({first}, [(one, other) for one, _, other in facts] + back)
         if link.relation == DIFFERS:
             return True
-        if link.relation == "belongs_to" and self._leads(claim.fact[0], claim.fact[2], IS, False):
+        if link.relation == "belongs_to" and self.is_kind(claim.fact[0], claim.fact[2]):
             return True  # a thing belongs to its kind
         if not link.known:
             if not _VAGUE.isdisjoint(link.rest):

@@ -25,48 +25,61 @@ _GRAMMAR = (
     )
 )
 """These belong to neither."""
-_TASK = (
+EXPLAINING = (
     v.SOURCES
+    | (v.EVIDENCE - word_set("results match matches conclusion conclusions"))
+    | v.UNKNOWN
+    | v.UNSETTLED
+    | v.verbs(
+        """mention help appear occur ask look start begin trace check examine consider identify end stop inherit share
+        link connect relate associate tie join attach reach pass carry apply transfer extend continue propagate lack
+        miss involve concern list show fail break reverse flip require depend matter count rule ignore skip exclude
+        dismiss argue claim question search scan review verify test compare chain branch loop cycle step hop jump trail
+        track route bridge gap arrow edge node graph diagram line sequence order level layer group class classify
+        category subcategory subtype supertype subclass superclass subkind parent child sibling ancestor descendant
+        member hierarchy lineage taxonomy root leaf sink terminal terminate endpoint origin destination target subject
+        object predicate verb noun label entity concept item element placeholder variable token symbol relation
+        relationship property attribute trait premise assertion condition example instance problem exercise task issue
+        trick trap typo error mistake fallacy oversight omission distractor distraction decoy detour coincidence stretch
+        leap direction position role part piece component cluster set orphan lie fall exist receive feed hang act serve
+        differ equal equate rephrase restate repeat intermediate intermediary connection description definition
+        distinction difference similarity belong mislead reject discard eliminate
+        focus describe discuss define state refer cover"""
+    )
+    | word_set(
+        """given taught stood fell broke broken stuck shown x y z nothing somewhere anywhere nowhere elsewhere else
+        other others another same above below up upward downward upwards downwards backward backwards forward forwards
+        sideways onward further beyond through via along between under out about top bottom middle previous twice two
+        three several common alone apart isolated separate separately different distinct similar opposite converse
+        inverse wrong invalid valid false unrelated unconnected disconnected unreachable reachable relevant irrelevant
+        useful useless helpful absent present open empty incomplete insufficient enough ambiguous fictional fictitious
+        imaginary hypothetical abstract arbitrary nonsense nonsensical dead herring transitive transitivity symmetric
+        inheritance identity equivalence identical equivalent direct indirect causal temporal directional incoming
+        outgoing general specific broad broader broadest narrower higher lower tricky children kinds types noise
+        quotation story picture furthest farthest highest unlike only let we us regarding unlikely wary forget disregard
+        superfluous"""
+    )
+)
+"""These say where a name stands in the premises, or what is wrong with it."""
+_TASK = (
+    EXPLAINING
     | v.EVIDENCE
     | v.INFORMATION
     | v.INFERRING
     | v.TELLING
-    | v.UNKNOWN
-    | v.UNSETTLED
     | QUESTION_WORDS
     | v.verbs(
-        """mention help appear occur ask look start begin trace check need see examine consider identify end stop
-        inherit share link connect relate associate tie join attach point reach pass carry apply transfer extend
-        continue propagate lack miss involve concern list turn show match fail break reverse flip require depend matter
-        count rule ignore skip exclude dismiss guess speculate reason argue claim question search scan review verify
-        test compare map chain branch loop cycle step hop jump trail track route bridge gap arrow edge node graph
-        diagram line sequence order level layer group class classify category subcategory subtype supertype subclass
-        superclass subkind parent child sibling ancestor descendant member hierarchy lineage taxonomy root leaf sink
-        terminal terminate endpoint origin destination target subject object predicate verb noun word term name label
-        entity concept item element thing placeholder variable token symbol relation relationship property attribute
-        trait analogy analogue counterpart parallel pair pattern logic inference deduction implication premise
-        assumption assertion hypothesis condition case example instance option candidate alternative possibility problem
-        puzzle riddle exercise task issue trick trap typo error mistake fallacy oversight omission distractor
-        distraction decoy detour coincidence stretch leap direction side position place role part piece component
-        cluster set orphan sit stand lie fall stay remain exist come go run get receive feed hang leave lead arrive move
-        walk climb act serve play work hold differ equal equate rephrase restate repeat use give take put bring keep try
-        want substitute fill mirror correspond resolve settle yield flow descend intermediate intermediary connection
-        description definition distinction difference similarity"""
+        """come go run get leave lead arrive move walk climb give take bring yield flow descend need see point match
+        guess speculate reason map word term name thing analogy analogue counterpart parallel pair pattern logic
+        inference deduction implication assumption hypothesis case option candidate alternative possibility puzzle
+        riddle side place sit stand stay remain play work hold use put keep try want substitute fill mirror correspond
+        resolve settle turn"""
     )
     | word_set(
-        """i we you me us our your let given taught goes went gone came ran got left right stood fell broke broken stuck
-        shown seen saw x y z b c blank something anything everything nothing whatever somewhere anywhere nowhere
-        elsewhere else other others another any each every same own here there above below up down upward downward
-        upwards downwards back backward backwards forward forwards sideways onward further far beyond through via along
-        between under off out away around about top bottom middle first second third last next previous final once twice
-        two three several common alone apart isolated separate separately different distinct similar opposite converse
-        inverse wrong invalid valid true false unrelated unconnected disconnected unreachable reachable relevant
-        irrelevant useful useless helpful absent present open empty incomplete insufficient enough ambiguous fictional
-        fictitious imaginary hypothetical abstract arbitrary nonsense nonsensical dead herring logical transitive
-        transitivity symmetric symmetry inheritance identity equivalence identical equivalent direct indirect causal
-        temporal directional incoming outgoing general specific broad broader broadest narrower higher lower closest
-        nearest close key crucial important tricky simple easy straightforward way children kinds types bit noise
-        quotation story picture speculation guesswork conjecture pure mere merely sorry"""
+        """goes went gone came ran got left far first second third last next final i you me our your right seen saw b c
+        blank something anything everything whatever any each every own here there down back off away around once true
+        logical symmetry closest nearest close key crucial important simple easy straightforward way bit speculation
+        guesswork conjecture pure mere merely sorry"""
     )
 ) - (RELATION_WORDS | {"used"})
 _NOT_OF_THE_WORLD = _TASK | _GRAMMAR | RELATION_WORDS | {NAME}

@@ -8,11 +8,11 @@ from lanes.reading import framing as f
 from lanes.reading import vocabulary as v
 from lanes.reading.claims import Parser
 from lanes.reading.clauses import NAME, Clause, negation
-from lanes.reading.relations import SAME
+from lanes.reading.relations import HEDGES, SAME
 from lanes.reading.setting import Setting
 from lanes.reading.tokens import word_set
-from lanes.reading.topic import task_words
-from lanes.reading.voice import Voice
+from lanes.reading.topic import EXPLAINING
+from lanes.reading.voice import FAULTY, SURPRISED, Voice
 
 LIKELIHOOD = word_set(
     """probably probable likely likeliest presumably plausibly plausible arguably perhaps surely chances odds bet hunch
@@ -24,8 +24,9 @@ _FAINT = v.verbs("seem suggest hint strike imply favor favour") | word_set(
 )
 """An explanation has these too: "we should check B", "the chain seems to end at B"."""
 _BEFORE = {
-    "correct": v.verbs("look sound"),
-    "right": v.verbs("look sound"),
+    "correct": v.verbs("look sound feel"),
+    "right": v.verbs("look sound feel"),
+    "that": v.verbs("look"),
     "like": v.verbs("look sound feel"),
     "to": v.verbs("point appear amount"),
     "toward": v.verbs("point lean tilt"),
@@ -49,12 +50,12 @@ _NOT_OPINING = word_set(
     ignore skip list set work walk use try examine search leave stop note stick avoid hesitate revisit reconsider"""
 )
 """What "I would" is followed by when it offers nothing."""
-_WISHED = word_set("able like love need only")
-NO_ANSWER = word_set(
-    """missing lacking need needed needs incomplete typo unknown open guessing guesswork speculation speculating mistake
-    wrong tempting unrelated separate different distinct differ siblings distractor distraction irrelevant unconnected
-    disconnected gap backwards reversed opposite something whatever anything what whether if add tell
-    share stop stops advise asking checking dead herring decoy trap omitted intentional meant mean ask confusing"""
+_WISHED = word_set("able like love need only resist refuse")
+NO_ANSWER = FAULTY | word_set(
+    """missing lacking need needed needs incomplete typo unknown open guessing speculation speculating unrelated
+    separate different distinct differ siblings distractor distraction irrelevant unconnected disconnected gap backwards
+    reversed opposite something whatever anything what whether if add tell share stop stops advise asking checking dead
+    herring decoy trap omitted intentional meant mean ask confusing"""
 )
 """What is ventured with these is no answer: "a link is probably missing", "it should be something that A causes"."""
 _PRO_FORMS = word_set("it them that this thing concept too as well")
@@ -65,13 +66,15 @@ _NOT_FLAT = v.POSSIBLY | word_set("than instead")
 _ECHOES = word_set(
     "does do is are so too well one same yes would both true correct right case holds sure affirmative did"
 )
+_AFFIRMING = (["it", "does"], ["it", "holds"], ["the", "case"])
+_WAGERS = (["bet", "on", "it"], ["likely", "than", "not"], ["looks", "that", "way"], ["seems", "that", "way"])
 _OUTGROWN = word_set("first initial initially")
 PLAIN = f.AROUND_NAME | word_set("apply has got leaves by elimination mind comes put down some kind")
 """Words that may stand around a name and say nothing of it."""
-_OF_GUESSING = (PLAIN | _FAINT | _ECHOES | _OPINING | OPINIONS | _TAKING) | word_set(
-    """which you me after out look looks like pattern word term reason stands evidence facts premises chain analogy
-    everything toward towards candidate option counterpart signs use"""
-)
+_OF_THE_TASK = EXPLAINING.difference(
+    v.SOURCES, PLAIN, _ECHOES, _TAKING, _OPINING, word_set("after out look looks looking chain")
+) | word_set("far we us")
+"""Whoever guesses has the rest of the explaining words too: "the facts point to C", "it looks like C"."""
 
 
 class Guesses:
@@ -98,10 +101,14 @@ class Guesses:
         if not words or (not sameness and "yes" not in words and self._others(at)):
             return False
         if not self._ventures(at):
-            return _NOT_FLAT.isdisjoint(words) and negation(words) is None and self._states(clause, words)
+            is_left_standing = refuses and _affirms(clause.words) and self._voice.is_last_word(at)
+            is_flat = _NOT_FLAT.isdisjoint(words) and negation(words) is None
+            return is_flat and (is_left_standing or self._states(clause, words))
         if len(words) > 1 and words[-1] == "is" and words[-2] in OPINIONS:  # "my guess is", with the rest to come
             return False
-        echoes = "yes" in words or words[-1] in _ECHOES or words[-3:] == ["bet", "on", "it"] or self._expects(at)
+        if "yes" in words:  # "with more facts it might be yes"
+            return v.POSSIBLY.isdisjoint(words) or "well" in words or self.is_marked(at)
+        echoes = words[-1] in _ECHOES or words[-3:] in _WAGERS or self._expects(at)
         names_it = refuses and self._parser.names(clause) == [self._setting.question.object]
         return echoes or names_it or self._has_the_relation(words) or self._states(clause, words)
 
@@ -129,7 +136,7 @@ class Guesses:
         clause, earlier = self._clauses[at], self._clauses[at - 1].words
         return (
             clause.lead == "if"
-            and earlier[-1] == "surprised"
+            and earlier[-1] in SURPRISED
             and (negation(clause.words) is None) != (negation(earlier) is None)
         )
 
@@ -149,9 +156,16 @@ class Guesses:
             return False  # "To say yes, I would need ..."
         # "The chain probably ends at B" and "I think B is a dead end" guess about the task, and not at its answer.
         is_choice = "yes" in words or "intended" in words or _chooses(words)
-        if not is_choice and task_words([word for word in words if word not in _OF_GUESSING]):
+        if not is_choice and not _OF_THE_TASK.isdisjoint(words):
             return False
         return _is_guess(words) or (_is_faintly_marked(words) and not self._voice.is_taken_back(at))
+
+
+def _affirms(words: list[str]) -> bool:
+    """Whether words with no name, and no part in an explanation, end in a yes: "it obviously does"."""
+    is_plain = NAME not in words and NO_ANSWER.isdisjoint(words) and _OF_THE_TASK.isdisjoint(words)
+    said = [word for word in words if word not in v.ADVERBS and word not in HEDGES]
+    return is_plain and "would" not in words and (said[-1:] == ["true"] or said[-2:] in _AFFIRMING)
 
 
 def _is_guess(words: list[str]) -> bool:

@@ -12,10 +12,15 @@ _DENYING = word_set("no nope false incorrect untrue wrong probably")
 _OPEN = v.POSSIBLY | {"maybe"}
 _CONCURRING = word_set("right exactly indeed")
 _GOING_ON = word_set("that wait there every as")
-_GIVING_UP = v.verbs("determine conclude infer deduce know tell complete answer") | word_set(
-    "enough insufficient unknown unclear undetermined idea follow"
+_GIVING_UP = (
+    v.verbs("determine establish prove conclude infer deduce know tell complete answer")
+    | v.UNKNOWN
+    | word_set("cannot enough insufficient idea follow")
 )
-_CAVEATS = word_set("real reality world terms words single one alone itself own outside if without otherwise unless")
+_FAILING = word_set("fails invalid unsupported unfounded")
+_CAVEATS = word_set(
+    "real reality world terms words single one alone itself own outside if without otherwise unless direct"
+)
 
 
 def is_verdict(voice: Voice, at: int) -> bool:
@@ -24,6 +29,8 @@ def is_verdict(voice: Voice, at: int) -> bool:
     rest = [later for later in voice.clauses[at + 1 : at + 4] if later.sentence == clause.sentence]
     if clause.words[-1] == "true" and clause.words[0] == "that" and rest and rest[0].lead == "but":
         return False
+    if at and voice.clauses[at - 1].words[0] == "with" and not v.POSSIBLY.isdisjoint(clause.words):
+        return False  # "With more facts, the answer might be yes"
     if not at or clause.lead in CONCLUSIONS or not _VERDICTS.isdisjoint(clause.words):
         return True
     earlier, label = voice.clauses[at - 1], voice.labels[at]
@@ -31,12 +38,13 @@ def is_verdict(voice: Voice, at: int) -> bool:
         return not _VERDICTS.isdisjoint(label) or not task_words(label - {"i", "you", "me"})
     if clause.lead in ("|", "(") or (clause.lead in ("—", "-", ",") and NAME in earlier.words):
         return False
-    if clause.words[-1] in _CONCURRING or (clause.words[0] == "that" and NAME in earlier.words):
+    concurs = clause.words[-1] in _CONCURRING and "yes" not in clause.words
+    if concurs or (clause.words[0] in ("that", "this") and NAME in earlier.words):
         return False
     if clause.close != "," or not rest:
         return True
     concedes = NAME in rest[0].words and any(later.lead in CONTRASTS for later in rest)
-    return not concedes and rest[0].words[0] not in _GOING_ON
+    return not concedes and (rest[0].words[0] not in _GOING_ON or rest[0].words[-1] in ("case", "true"))
 
 
 def leaves_open(voice: Voice, at: int) -> bool:
@@ -55,6 +63,12 @@ def is_flat_no(voice: Voice, at: int) -> bool:
     """In the middle of an explanation, "it does not" may be about anything."""
     is_denial = not _DENYING.isdisjoint(voice.clauses[at].words) and not voice.clauses[at - 1].asks
     return not at or (is_denial and sums_up(voice, at))
+
+
+def drops_the_claim(voice: Voice, at: int) -> bool:
+    """As in "So the claim fails", at the end of a reply."""
+    words = voice.clauses[at].words
+    return len(words) < 6 and words[-1] in _FAILING and not _VERDICTS.isdisjoint(words) and not voice.after(at)
 
 
 def gives_up(voice: Voice, at: int) -> bool:

@@ -14,13 +14,16 @@ from lanes.reading.clauses import CONDITIONS, CONTRASTS, NAME, NEGATIONS, Clause
 from lanes.reading.roles import SUPPOSES
 from lanes.reading.tokens import word_set
 
-_UNREAL = word_set("so were was had there that such")
+_UNREAL = word_set("so were was had there that such quotation")
+SURPRISED = word_set("surprised shocked amazed astonished")
+_SURE, _PROVING = word_set("sure certain"), word_set("prove confirm guarantee")
 _POLITE = word_set("helps help want like wondering curious asking")
 _CONCEDING = word_set("although though while whereas despite even")
 _LACKING = v.verbs("need require") | word_set("missing absent lacking necessary")
-_FAULTY = word_set(
+FAULTY = word_set(
     """mistake error fallacy wrong invalid incorrect unjustified unsupported unfounded unwarranted speculation leap
-    stretch premature unproven unverified unstated unconfirmed tempting tempted ✗ ✘ ❌ ×"""
+    stretch premature unproven unverified unstated unconfirmed hallucination fabrication guesswork fabricate invent
+    resist refuse tempting tempted ✗ ✘ ❌ ×"""
 )
 _SOUGHT = word_set(
     """claim hypothesis question goal target wanted sought desired query task proposition aim objective idea possibility
@@ -29,16 +32,19 @@ _SOUGHT = word_set(
 _DISMISSED = v.verbs("ignore exclude reject eliminate distractor distraction miss") | word_set(
     "irrelevant unrelated different ruled out herring reversed backwards opposite"
 )
-_AMISS = _LACKING | _FAULTY
+_AMISS = _LACKING | FAULTY
 _OPPOSING = _AMISS | _DISMISSED
 _IMAGINED = word_set("example examples instance scenario scenarios possibilities hypothetical form")
 _ASIDE_LABELS = _OPPOSING | _SOUGHT | _IMAGINED | {"would"}
 _AROUND_EXAMPLES = _IMAGINED | _LACKING | word_set("pattern such like something")
 _UNSETTLED = NEGATIONS | v.UNKNOWN
+OBJECTING = _UNSETTLED | _OPPOSING | word_set("insufficient useless only false another gap avoided")
+_SECOND_THOUGHTS = (["no"], ["nope"], ["wait"], ["let", "me", "check"], ["let", "me", "verify"])
 _SOLUTION = word_set("answer word term name")
 _PURPOSES = v.INFERRING | v.verbs("show claim get check test find reach be have make")
 _GERUNDS = word_set("saying claiming concluding asserting answering assuming picking choosing guessing inferring")
 _POSSIBLE = v.POSSIBLY | word_set("possible possibly conceivable maybe")
+_TRYING = _POSSIBLE | {"perhaps"}
 _SEEMING = v.verbs("seem look appear")
 _AT_FIRST = word_set("obvious glance initial initially thought instinct")
 _SHOWING = v.TELLING | v.HOLDING | v.verbs("mean guarantee")
@@ -71,7 +77,7 @@ class Voice:
     def _is_hedge(self, at: int) -> bool:
         """As in "if I had to guess", "if that helps" and "surprised if ...", which suppose nothing about the names."""
         words = self.clauses[at].words
-        if at and self.clauses[at - 1].words[-1] == "surprised":
+        if at and self.clauses[at - 1].words[-1] in SURPRISED:
             return True
         return NAME not in words and (
             "i" in words or "assuming" in words or _UNREAL.isdisjoint(words) or not _POLITE.isdisjoint(words)
@@ -141,6 +147,8 @@ class Voice:
         clause = self.clauses[at]
         if _asks(clause, content) or _is_anothers(clause.words):
             return True
+        if not _TRYING.isdisjoint(clause.words) and at < self._last_second_thought:
+            return True
         if is_guess:
             return False
         if _is_embedded(clause, content) or self._is_labelled_aside(at) or self._is_struck(at) or self._is_unreal(at):
@@ -167,7 +175,8 @@ class Voice:
             return True
         if clause.lead == "," and clause.words[0] in _SHOWING and not NEGATIONS.isdisjoint(stretch):
             return True  # "none of them, alone or together, shows that ..."
-        if "would" not in stretch:
+        is_a_reason = clause.lead in ("because", "since") or clause.words[:2] == ["given", "that"]
+        if "would" not in stretch or (is_a_reason and "would" not in clause.words):
             return False
         follows_a_condition = start > 0 and not CONDITIONS.isdisjoint(self.stretch(start - 1))
         return follows_a_condition or not _UNDER_A_CONDITION.isdisjoint(stretch) or self.is_taken_back(at)
@@ -177,14 +186,35 @@ class Voice:
         own, later = self.clauses[at], self.clauses[at + 1 : at + 1 + _REACH]
         following = next((it.sentence for it in later if it.sentence != own.sentence), own.sentence)
         turned = False
-        for clause in (it for it in later if it.sentence <= following):
+        for place, clause in enumerate(later, at + 1):
+            if clause.sentence > following:
+                break
             turned = turned or clause.lead in CONTRASTS or clause.lead == "yet" or clause.sentence == own.sentence
-            words = clause.words
-            only_hedges = ("i" in words and words[-1] in ("sure", "certain")) or f.only_directly(clause)
-            opposes = clause.asks or not NEGATIONS.isdisjoint(words) or not _OPPOSING.isdisjoint(words)
-            if turned and not only_hedges and (opposes or words[0] == "or" or "only" in words):
+            if turned and (self._objects(place) or clause.asks or clause.words[0] == "or"):
                 return True
         return "or" in own.words and sum(word in v.POSSIBLY for word in own.words) > 1
+
+    def is_last_word(self, at: int) -> bool:
+        """Whether no later clause names or objects to anything. An explanation goes on until it has found the gap."""
+        return at >= self._end_of_explaining
+
+    @cached_property
+    def _end_of_explaining(self) -> int:
+        objections = (at for at, it in enumerate(self.clauses) if self._objects(at) and not _doubts(it, _PROVING))
+        mentions = (at for at, it in enumerate(self.clauses) if NAME in it.words)
+        return max([0, *objections, *mentions])
+
+    def _objects(self, at: int) -> bool:
+        """Whether clause `at` speaks against something. "I cannot be sure" and "even if nothing says so" only hedge."""
+        clause = self.clauses[at]
+        concedes = self.clauses[at - 1].words[-1] == "even"
+        return not (_doubts(clause, _SURE) or concedes or f.only_directly(clause) or OBJECTING.isdisjoint(clause.words))
+
+    @cached_property
+    def _last_second_thought(self) -> int:
+        """Where whoever thinks aloud last says "no" or "wait", unless that answers a question."""
+        said = (at for at, it in enumerate(self.clauses) if it.words in _SECOND_THOUGHTS)
+        return max((at for at in said if not self.clauses[at - 1].asks), default=0)
 
     def _is_struck(self, at: int) -> bool:
         """As in "A causes C (not stated)" and "the step that we need, A causes C, is missing"."""
@@ -193,12 +223,17 @@ class Voice:
             return False
         note = self.clauses[at + 1]
         if clause.lead == clause.close == ",":
-            return note.words[0] in v.AUXILIARIES
+            return note.words[0] in v.AUXILIARIES and clause.words[0] != "which"
         if clause.close not in ("(", "—", "-", ":", "|") or note.sentence != clause.sentence or len(note.words) > 5:
             return False
         if note.lead in CONTRASTS or "i" in note.words or f.only_directly(note) or note.words[1:] == [NAME]:
             return False
         return not (_UNSETTLED.isdisjoint(note.words) and _OPPOSING.isdisjoint(note.words))
+
+
+def _doubts(clause: Clause, endings: frozenset[str]) -> bool:
+    """As in "I cannot be sure" and "I cannot prove it"."""
+    return "i" in clause.words and not endings.isdisjoint(clause.words[-2:])
 
 
 def _asks(clause: Clause, content: Parsed) -> bool:
@@ -210,7 +245,9 @@ def _asks(clause: Clause, content: Parsed) -> bool:
 
 
 def _is_anothers(words: list[str]) -> bool:
-    """As in "you might think that ..." and "one could argue for ..."."""
+    """As in "you might think that ...", "one could argue for ..." and "I doubt that ..."."""
+    if words[:2] == ["i", "doubt"]:
+        return True
     return any(who in ("you", "one", "someone") and verb in v.POSSIBLY for who, verb in pairwise(words[:6]))
 
 
@@ -229,5 +266,6 @@ def _is_embedded(clause: Clause, content: Parsed) -> bool:
     if not _AMISS.isdisjoint(before) or (not _SOUGHT.isdisjoint(before) and not is_upheld):
         return True
     is_a_subject = bool(content.claims and before) and "and" not in words and not v.AUXILIARIES.isdisjoint(after[:2])
-    is_faulted = not _AMISS.isdisjoint(after) and _SOLUTION.isdisjoint(after)
+    is_rejection = words[:2] == [NAME, "is"] and f.is_dismissed(content)  # "C is wrong" is the speaker's own
+    is_faulted = not _AMISS.isdisjoint(after) and _SOLUTION.isdisjoint(after) and not is_rejection
     return is_faulted or (is_a_subject and after[0] not in _GOING_ON and not is_upheld)

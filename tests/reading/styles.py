@@ -125,6 +125,8 @@ def slots(case, twin):
             found |= {"other": text, "ow": verbs[fact], "o": fact.object}
         if fits and fact.object == target:
             found |= {"into": text, "src": fact.subject}
+        if fits and fact[::2] == (relation, target):
+            found["holder"] = fact.subject
         if fits and fact.object == end and fact.subject not in paths:
             found["back"] = text
         if relation == "same_as" and fact[:2] == ("is", subject):
