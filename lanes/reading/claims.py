@@ -171,7 +171,8 @@ class Parser:
 
     def _opening(self, clause: Clause, before: list[str], name: str, negated: bool, leads: bool) -> Claim | None:
         """The claim of a clause whose subject is a pronoun or is left out: "which causes C", "and so causes C"."""
-        link = None if _ANSWER_IS.issuperset(before) or (leads and _introduces(before)) else self.link(before)
+        opens_another = leads and (_introduces(before) or before[:1] == ["including"])
+        link = None if _ANSWER_IS.issuperset(before) or opens_another else self.link(before)
         if link is None or not link.known or link.rest or name == self._topic:
             return None
         personal = not _PERSONAL.isdisjoint(before)

@@ -8,7 +8,7 @@ NAME = "Name"
 CONTRASTS = word_set("but however although though whereas while nevertheless nonetheless")
 CONCLUSIONS = word_set("so therefore thus hence consequently")
 CONDITIONS = word_set("if unless suppose supposing assuming")
-NEGATIONS = word_set("not no never cannot neither nor none nothing nobody")
+NEGATIONS = word_set("not no never cannot neither nor none nothing nobody nowhere")
 QUESTION_WORDS = word_set("what which who whom whose where when why how whether if")
 
 _ENDS = frozenset(".!?\n")
