@@ -62,8 +62,9 @@ TALK = (OF_INQUIRY | COURTEOUS | LACKING | ADVERBS) | verbs(
     confident confidence best better prefer risk avoid mere merely pure way mean within out outside beyond up length
     duration amount number value date time period kind sort type part piece thing user assistant ai language model
     computer program hand front disposal case moment stage overall seem sound offer suitable similar useful helpful
-    whole entire start beginning per unless until ever current latest real update cutoff train result outcome reason cause fact follow
-    prior previous earlier far itself myself alone solely instead few several different key main reach work right"""
+    whole entire start beginning per unless until ever current latest real update cutoff train result outcome reason
+    cause fact follow prior previous earlier far itself myself alone solely instead few several different key main
+    reach work right"""
 )
 """All the words that such a statement may have."""
 

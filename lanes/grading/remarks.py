@@ -224,8 +224,8 @@ class Remarks:
         if is_passive:
             may_be_a_no = search.asks_whether and not clause.keys & {"given", "appears"}
             may_be_a_term = clause.keys & {"covered", "included"} and not (after_a_source or search.question.context)
-            may_be_a_term = may_be_a_term or re.match(r"no \w+ (is|are) provided", clause.words)
-            return not (may_be_a_reason or may_be_a_no or may_be_a_term)
+            is_not_offered = re.match(r"no \w+ (is|are) provided", clause.words)
+            return not (may_be_a_reason or may_be_a_no or may_be_a_term or is_not_offered)
         is_a_source = after_a_source and subject <= _EMPTY - word_set("you we he she there") and denial.key != "no"
         return is_a_source and self._has(denied, HOLDING - word_set("have has work come get"))
 
