@@ -118,9 +118,11 @@ def test_support_is_measured_against_the_context_or_the_sources(project, faq, ju
     faq.cases.append({"id": "shop", "question": "Where is the shop?", "answer": ["Bath"]})
     faq.replies |= {"shop": "Bath.", "back": {"surface": faq.LONG, "sources": ["Returns are not taken."]}}
     asked = judged('return "supported" if "yard" in text else "unsupported"', "support = true")
-    project.doit()
+    assert "supported_rate is 0.3333" in project.doit(code=1).text
     assert sorted(json.loads(text.splitlines()[1])["passages"][0][:7] for text in asked()) == ["Returns", "The yar"]
     assert [row["checks"]["supported_rate"] for row in project.report(FAQ)["cases"]] == [True, False, None, False]
+    judged('return "unsupported"', "support = true\nthresholds.supported_rate = false")
+    project.doit()
     judged('return "unsupported"', "support = true\nthresholds.supported_rate.min = 0.6")
     assert "FAIL shop: correct: it is the answer; it has no `context`" in project.doit(code=1).text
     judged('return "unsure"', "support = true\nthresholds.supported_rate.min = 0.6")
