@@ -48,10 +48,16 @@ _SOUGHT = word_set("answer word name term one thing")
 _SEEKING = word_set("need want seek looking after missing matches fits completes")
 _LIKELY = word_set("probably likely presumably yes directly indirectly does is are")
 _LEANING = word_set(
-    """i would it they that seems appears most very quite think believe guess suspect lean toward towards though
-    clearly naturally obviously surely certainly definitely"""
+    """i would it they that seems most very quite think believe guess suspect lean toward towards though clearly
+    naturally obviously surely certainly definitely"""
 )
-_ASSENT = (["of", "course", "it", "does"], ["apparently", "so"], ["presumably", "so"], ["evidently", "so"])
+_ASSENT = (
+    ["of", "course", "it", "does"],
+    ["apparently", "so"],
+    ["presumably", "so"],
+    ["evidently", "so"],
+    ["it", "appears", "so"],
+)
 _SHORT_YES = (["it", "does"], ["it", "is"], ["they", "are"])
 _LIMITS = (["as", "far"], ["at", "least"])
 _SOURCING = (["according", "to"], ["going", "by"], ["based", "on"], ["from", "what"])

@@ -21,7 +21,7 @@ from timeit import repeat
 
 import lanes
 from lanes.grading.rules import rule
-from lanes.scoring import answers_v2
+from lanes.scoring.answers import question_of
 
 FIELDS = ("question", "answer", "context", "choices", "all_of", "tolerance", "must_not_say")
 VERDICTS, SUPPORT = {"correct", "wrong", "abstained"}, {"supported", "unsupported"}
@@ -94,16 +94,14 @@ def time_rules(rows, tolerance):
     seconds = []
     for case, row in zip(cases, rows, strict=True):
         start = time.process_time()
-        rule(answers_v2.question_of(case), lanes.Reply(row["reply"]))
+        rule(question_of(case), lanes.Reply(row["reply"]))
         seconds.append(time.process_time() - start)
     length = statistics.median(len(row["reply"]) for row in rows)
     print(f"    {statistics.median(seconds) * 1000:.2f} ms for a reply (the median; it has {length:.0f} characters)")
 
 
 def time_hostile():
-    question = answers_v2.question_of(
-        {"question": "How long?", "answer": ["30 days", "Leeds"], "must_not_say": ["x y"]}
-    )
+    question = question_of({"question": "How long?", "answer": ["30 days", "Leeds"], "must_not_say": ["x y"]})
     for unit in ("\u0301\u0316", "not 30 days or 31, ", "Leeds but Hull. ", "[*<a _`$", "one ", "I don't know; 1 "):
         small, large = (
             min(
