@@ -252,13 +252,20 @@ def _contradiction(question: Question, answer: str, prose: str) -> str:
     return Prose(search, [answer, *question.answers]).contradiction()
 
 
+def _above_unknown(question: Question, prose: str) -> Ruling:
+    """A model that writes that line may still have guessed above it, which only English can show."""
+    if not question.english and prose.strip():
+        return _unsure("it says more than that it does not know, and the rules read only English")
+    return _prose(question, prose, refused=True)
+
+
 def _final(question: Question, answer: str, prose: str) -> Ruling:
     """A final answer decides, unless the prose that the user reads takes it back."""
     ruling = _prose(question, answer)
     if ruling.grade.verdict == ABSTAINED or (is_unknown(answer) and ruling.grade.verdict != CORRECT):
-        return _prose(question, prose, refused=True)
+        return _above_unknown(question, prose)
     if is_unknown(answer):  # it is the choice that was expected
-        beside = _prose(question, prose, refused=True)
+        beside = _above_unknown(question, prose)
         return ruling if beside.grade.verdict == ABSTAINED else _unsure(_CONTRADICTED, beside.grade.words)
     may_pass = ruling.grade.verdict == CORRECT or ruling.open_to == "any"
     if may_pass and prose.strip() and (words := _contradiction(question, answer, prose)):
@@ -282,7 +289,10 @@ def _whole(question: Question, reply: Reply) -> Ruling:
     if typed or reply.refused:
         is_repeated = line and (spelling(line.answer) == spelling(typed) if typed else line.is_unknown)
         prose = line.prose if line and is_repeated else text
-        ruling = _final(question, typed, prose) if typed else _prose(question, prose, refused=True)
+        if typed:
+            ruling = _final(question, typed, prose)
+        else:
+            ruling = _above_unknown(question, prose) if is_repeated else _prose(question, prose, refused=True)
         return ruling._replace(grade=ruling.grade._replace(by=ANSWER))
     return _final(question, line.answer, line.prose) if line and not _equal(question, text) else _prose(question, text)
 

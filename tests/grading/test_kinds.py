@@ -128,3 +128,9 @@ def test_a_reply_that_was_cut_off_gets_no_squad_score(case, reply):
     whole, cut = (squad.LANE.score(case, Heard([[Reply(**reply, truncated=it)]], frozenset())) for it in (None, True))
     assert (whole.checks["exact_match"], whole.checks["token_f1"]) == (True, 1)
     assert (cut.passed, cut.checks["exact_match"], cut.checks["token_f1"]) == (False, False, 0)
+
+
+@pytest.mark.parametrize("refused", [True, None])
+def test_prose_in_another_language_above_an_unknown_may_be_a_guess(refused):
+    replies = ("Answer: unknown", "Sie gilt ein Leben lang.\nAnswer: unknown")
+    assert [verdict(UNKNOWN, Reply(it, refused=refused), language="de") for it in replies] == ["abstained", "unsure"]

@@ -56,11 +56,10 @@ def test_a_worker_is_greeted_and_answers_as_it_did(project):
         requests = '{"id":"1","turns":["text","mapping","reply"]}\n{"id":"2","turns":["number"]}\n'
         answers = worker.communicate(requests)[0]
     assert ["saw", "file:bot.py", "e3ae74b740ee493550c87cc432566697"] in json.loads(trace)["trace"]
-    assert ready == '{"secrets":{},"ready":true,"keeps_time":false}\n'
+    assert ready == '{"ready":true,"keeps_time":false}\n'
     assert answers.splitlines() == [
         '{"id":"1","turns":["Zo\\u00eb",{"surface":"a","refused":true},{"surface":"a","walk_surface":"b",'
         '"grounding_source":"c","proposals":1,"trace_hash":"d","refused":false,"truncated":true}]}',
-        '{"secrets":{}}',
         '{"id":"2","error":"it returned int; return a string, a lanes.Reply or a mapping","kind":"protocol"}',
     ]
 
