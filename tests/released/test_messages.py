@@ -59,7 +59,7 @@ def test_a_worker_is_greeted_and_answers_as_it_did(project):
     assert ready == '{"ready":true,"keeps_time":false}\n'
     assert answers.splitlines() == [
         '{"id":"1","turns":["Zo\\u00eb",{"surface":"a","refused":true},{"surface":"a","walk_surface":"b",'
-        '"grounding_source":"c","proposals":1,"trace_hash":"d","refused":false,"truncated":true}]}',
+        '"grounding_source":"c","proposals":1,"trace_hash":"d","refused":false,"truncated":true,"has_secret":null}]}',
         '{"id":"2","error":"it returned int; return a string, a lanes.Reply or a mapping","kind":"protocol"}',
     ]
 
