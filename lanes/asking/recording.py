@@ -79,8 +79,7 @@ class Playback:
 
     def __init__(self, runtime: Runtime, observer: Observer) -> None:
         self._runtime, self._root, self._refuses = runtime, observer.root, runtime.own["empty_is_refusal"]
-        self._secrets = Secrets(cases=observer.outputs.cases)
-        self._secrets.learn_files(Path(observer.root))
+        self._secrets = Secrets.in_project(Path(observer.root), observer.outputs.cases)
         self.meter = Meter(runtime)
 
     @cached_property

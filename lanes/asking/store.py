@@ -56,17 +56,8 @@ class Store:
         self._ages: list[tuple[int, int]] = []
         """For each pack that it started with, the earliest first: where its places end, and its time."""
 
-    def since(self, inquiry: Inquiry) -> float:
-        """The time before which the replies of earlier commands are too old for this inquiry."""
-        return dates.UNDATED
-
     def _first_place(self, since: float) -> int:
         return max((end for end, time in self._ages if time < since), default=0)
-
-    def lacking(self, inquiry: Inquiry) -> Iterator[Request]:
-        """What it would have to ask. This changes nothing."""
-        usable = self._first_place(self.since(inquiry))
-        return (request for request in inquiry.requests if self._places.get(key_of(request), _EXPECTED) < usable)
 
     def begin(self, inquiry: Inquiry) -> Backlog:
         return self.backlog(inquiry.requests)
@@ -159,12 +150,18 @@ class CachedStore(Store):
     def _is_reasked(self, inquiry: Inquiry, causes: Iterable[str]) -> bool:
         return is_reasked(self._guard.runtime, causes, self._reask, is_measured=not inquiry.role)
 
-    def since(self, inquiry: Inquiry) -> float:
+    def _since(self, inquiry: Inquiry) -> float:
+        """The time before which the replies of earlier commands are too old for this inquiry."""
         if self._is_reasked(inquiry, self.causes):
             return math.inf
         was_traced_less = self._is_reasked(inquiry, unseen_causes(self._guard.runtime, (), undated=True))
         earliest = dates.UNDATED + 1 if was_traced_less else dates.UNDATED
         return self._runs.get(inquiry.run or inquiry.label, earliest)
+
+    def lacking(self, inquiry: Inquiry) -> Iterator[Request]:
+        """What it would have to ask. This changes nothing."""
+        usable = self._first_place(self._since(inquiry))
+        return (request for request in inquiry.requests if self._places.get(key_of(request), _EXPECTED) < usable)
 
     def spare_the_last_run(self) -> None:
         """For a look at a few cases. Their replies would take the place of those that were gated and reviewed."""
@@ -178,7 +175,7 @@ class CachedStore(Store):
         return [cause for cause in causes if self._reask is None and is_reasked(runtime, [cause], None)]
 
     def begin(self, inquiry: Inquiry) -> Backlog:
-        since = self.since(inquiry)
+        since = self._since(inquiry)
         self._outdated += [pack for pack in self._packs if pack.time < since]
         self._packs = [pack for pack in self._packs if pack.time >= since]
         self.has_answered_before = bool(self._packs)

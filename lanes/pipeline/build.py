@@ -174,8 +174,9 @@ class Build:
         """Through the cache."""
         runtime, job = inquiry.runtime, self._intended.get(inquiry.subject)
         asker = self._asker(runtime)
-        version = shelf.version_hash(asker.guard.declared)
-        if inquiry.role and is_reasked(runtime, self._stores[runtime.name].causes, self.reask, is_measured=False):
+        store = self._stores[runtime.name]
+        version = store.shelf.name
+        if inquiry.role and is_reasked(runtime, store.causes, self.reask, is_measured=False):
             self._runs.begin(self.project.cache, version, inquiry.label)
         # A judge and a baseline are left out of `forewarn`: what the first is asked depends on the replies.
         needs_consent = inquiry.role and job and not job.path.exists() and self._needs_consent(runtime)
@@ -184,7 +185,7 @@ class Build:
         except RuntimeStopped as stopped:
             if not asker.has_replied:
                 self._runs.take_back(self.project.cache, version)
-            elif is_reasked(runtime, self._stores[runtime.name].causes, self.reask):
+            elif is_reasked(runtime, store.causes, self.reask):
                 raise RuntimeStopped(f"{stopped}\nTo go on from its replies so far, give reask=none.") from None
             raise
         finally:
@@ -251,9 +252,11 @@ class Build:
 
         That a Python runtime calls a server may show only after its first job.
         """
+        if runtime.name in self._forewarned:
+            return
         consent = self._consent if self._needs_consent(runtime) else None
         coming = notice.Notice(runtime, self._stores[runtime.name], consent)
-        if runtime.name in self._forewarned or not coming.is_needed:
+        if not coming.is_needed:
             return
         for work in works:
             coming.add(work)

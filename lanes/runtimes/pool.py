@@ -105,9 +105,7 @@ class Pool:
 
     @cached_property
     def _secrets(self) -> Secrets:
-        secrets = Secrets(self._runtime.own, self._observer.outputs.cases)
-        secrets.learn_files(self._root)
-        return secrets
+        return Secrets.in_project(self._root, self._observer.outputs.cases, self._runtime.own)
 
     def _start(self) -> Child:
         if self._launch is None:

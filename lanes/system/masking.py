@@ -127,6 +127,13 @@ class Secrets:
         for field, template in _texts(settings):
             self._learn_setting(field, template, is_header=(field, template) in headers)
 
+    @classmethod
+    def in_project(cls, root: Path, cases: str, settings: Mapping[str, object] = {}) -> "Secrets":
+        """With those of the project's .env files."""
+        secrets = cls(settings, cases)
+        secrets.learn_files(root)
+        return secrets
+
     def _add(self, secret: str, shown: str, name: str, *, is_plain: bool) -> None:
         """`name` is what it was called where it was found, and `is_plain` says that it cannot be a setting."""
         if len(secret) < credentials.SHORTEST or re.fullmatch(_STANDS_IN, secret):
