@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from lanes.asking.accounts import Accounts
 from lanes.asking.guard import Guard
@@ -51,18 +51,21 @@ def _transport(guard: Guard, meter: Meter, scheduler: str | None, echo: bool) ->
     return Pool(guard.runtime, guard.observer, guard.manifest.apply, meter=meter, echo=echo)
 
 
-class Asker:
+_S = TypeVar("_S", bound=Store)
+
+
+class Asker(Generic[_S]):
     def __init__(
         self,
         guard: Guard,
-        store: Store,
+        store: _S,
         accounts: Accounts,
         scheduler: str | None = None,
         order: Order = _USUAL,
         *,
         echo: bool = False,
     ) -> None:
-        self.guard, self._store, self._accounts, self._order = guard, store, accounts, order
+        self.guard, self.store, self._accounts, self._order = guard, store, accounts, order
         self._transport = _transport(guard, accounts.meter(guard.runtime), scheduler, echo)
         self._confined = CONFINED.get()
         self._stopped: RuntimeStopped | None = None
@@ -74,7 +77,7 @@ class Asker:
         """`approve` hears how many conversations must be asked, and may raise LanesError."""
         if self._confined != CONFINED.get():
             raise RuntimeError("processes that hear a holdout must hear nothing else")
-        backlog = self._store.begin(inquiry)
+        backlog = self.store.begin(inquiry)
         failures: list[dict[str, str]] = []
         asked = 0
         try:
@@ -82,7 +85,7 @@ class Asker:
                 approve(backlog.missing)
             with events.listener().progress(inquiry.label, backlog.missing) as advance:
                 for results in self._results(backlog, inquiry):
-                    failed = self._store.add(results)
+                    failed = self.store.add(results)
                     self._note(failed, failures)
                     self.has_replied |= len(failed) < len(results)
                     asked += len(results)
@@ -99,16 +102,16 @@ class Asker:
         finally:
             self._accounts.book(inquiry, self._transport.meter, asked)
             if asked < backlog.missing:
-                self._store.give_up("exception")
+                self.store.give_up("exception")
         manifest, guard = self.settle(), self.guard
         usage = Usage(guard.runtime, guard.declared, asked, backlog.cached, guard.manifest.inputs, manifest, failures)
         # Without a case, what is known of the runtime would depend on what else has been asked.
         is_function = FUNCTION in guard.manifest.inputs and bool(asked + backlog.cached)
-        return Answers(self._store.get, usage._replace(oldest=backlog.oldest), is_function)
+        return Answers(self.store.get, usage._replace(oldest=backlog.oldest), is_function)
 
     def _results(self, backlog: Backlog, inquiry: Inquiry) -> Iterator[list[Result]]:
         """Saves what the caller has stored, so that a killed run resumes: a server's replies at once, others soon."""
-        patient = self._store.has_answered_before or (inquiry.patient and not inquiry.optional)
+        patient = self.store.has_answered_before or (inquiry.patient and not inquiry.optional)
         due, size, is_urgent = 0.0, 0, True
         # A replay has processes of its own. Starting with those that are alive saves one start-up.
         for sample in sorted(backlog.by_sample, key=lambda sample: (sample != self._last_sample, sample)):
@@ -124,7 +127,7 @@ class Asker:
                     is_sure = self.guard.is_sure()
                     looked = time.monotonic() - now
                     if is_sure:
-                        self._store.save(last=False)
+                        self.store.save(last=False)
                     # Looking at very many watched files must not take over the run.
                     due, size = now + max(_SAVE_SECONDS, 10 * (time.monotonic() - now)), 0
                     is_urgent = is_sure and looked < _SLOW_LOOK_SECONDS and self._is_paid_for
@@ -145,7 +148,7 @@ class Asker:
     def settle(self) -> str:
         """Save all that there is, and give the name of its manifest. Raises RuntimeChanged."""
         self.guard.check()
-        return self._store.save(last=True)
+        return self.store.save(last=True)
 
     def close(self) -> None:
         """End its processes. It starts new ones if it is asked again."""

@@ -45,6 +45,14 @@ class Usage(NamedTuple):
     oldest: int | None = None
     """When the earliest of its replies was given, as the cache counts time."""
 
+    def since(self, time: int) -> "Usage":
+        """With replies that were given as early as that."""
+        return self._replace(oldest=time if self.oldest is None else min(time, self.oldest))
+
+    def counts_only(self) -> "Usage":
+        """What may leave a holdout's vault."""
+        return Usage(self.runtime, self.declared, self.asked, self.cached)
+
 
 class Answers(NamedTuple):
     lookup: Lookup

@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 from typing import Any, BinaryIO
-from zlib import crc32
 
 import orjson
+from blake3 import blake3
 
 from lanes import canonical, limits
 from lanes.cases import files
@@ -22,6 +23,8 @@ from lanes.system.disk import shown
 from lanes.system.spool import LineSpool
 from lanes.system.text import clip, count
 from lanes.types.lane import FAULTS, NEVER_MISSPELT, Case
+
+FINGERPRINT_BYTES = 16
 
 _FAULTS_SHOWN = 200
 _MOST_UNREAD = 100
@@ -45,8 +48,8 @@ class Cases:
         self.spool = LineSpool()
         self.lines = array("I")
         """The line of the file that each case came from."""
-        self.fingerprints = array("I")
-        """Enough to count how many cases differ from an earlier build's. Nothing else may rest on them."""
+        self.fingerprints = bytearray()
+        """A digest of each case."""
         self.plain = True
         self.unread: set[str] = set()
         """The fields that some case fills in, and the schema does not know."""
@@ -65,8 +68,12 @@ class Cases:
             data, self.plain = canonical.dumps(case), False
         self.spool.append(data)
         self.lines.append(line)
-        self.fingerprints.append(crc32(data))
+        self.fingerprints += blake3(data).digest(FINGERPRINT_BYTES)
         return data
+
+    def chosen(self, flags: Iterable[bool]) -> "Cases":
+        """Those whose flag is true. The others are not even parsed."""
+        return Cases.of(map(canonical.STRICT.decode, map(bytes.decode, compress(self.spool, flags))))
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from lanes.asking.telling import every_request
+from lanes.asking.requests import every_request
 from lanes.cache import blobs, shelf, upkeep
 from lanes.cache.shelf import key_of
 from lanes.cases.loading import Cases
@@ -21,18 +21,17 @@ from lanes.system import disk
 from lanes.system.disk import shown
 from lanes.system.text import count
 from lanes.types.lane import Case, Heard, Lane
-from lanes.types.runtime import Request
 from lanes.types.verdict import Referral
 from lanes.versions.outputs import PROVENANCE
 
 
 def _clear_report(path: Path, cases_sha256: str) -> str:
     """A report of these very cases becomes the one that a sealed run would write. Any other is out of date."""
-    head = stored.head_if_intact(path)
-    if head is None or head["cases_sha256"] != cases_sha256:
+    report = stored.read_if_intact(path)
+    if report is None or report.cases_sha256 != cases_sha256:
         disk.remove(path)
         return f"Removed {shown(path)}: it was of other cases."
-    disk.publish_if_changed(path, sealed_report(head), durable=True)
+    disk.publish_if_changed(path, sealed_report(report), durable=True)
     return f"Kept only totals and groups in {shown(path)}."
 
 
@@ -53,7 +52,7 @@ def _asked(cache: Path, place: str, lane: Lane, cases: Cases) -> dict[bytes, lis
     held = {key for pack in _packs(cache) for key, _ in shelf.held(pack)}
     asked: defaultdict[bytes, list[Case]] = defaultdict(list)
     for case in cases if held else ():
-        for key in held.intersection(map(key_of, every_request(place, lane, case))):
+        for key in held.intersection(map(key_of, every_request(place, case, lane.conversations(case)))):
             asked[key].append(case)
     return asked
 
@@ -65,9 +64,9 @@ def _judged(cache: Path, lane: Lane, asked: Mapping[bytes, list[Case]]) -> set[b
     referred: list[Referral] = []
     for key, replies in (entry for pack in _packs(cache) for entry in shelf.held(pack)):
         for case in asked.get(key, ()):
-            lane.score(case, Heard([list(map(as_graded, json.loads(replies)))], frozenset(), judge=referred.append))
-    methods = [judging.method_of(kind) for kind in (NLI, "any other")]
-    return {key_of(Request(turns)) for it in referred for method in methods for turns in method.conversations(it)}
+            if pending := lane.score(case, Heard([list(map(as_graded, json.loads(replies)))])).pending:
+                referred += pending.referrals
+    return {key_of(request) for kind in (NLI, "any other") for request in judging.requests(kind, referred)}
 
 
 def _clear_replies(cache: Path, keys: Collection[bytes]) -> int:
@@ -93,7 +92,7 @@ def clear(folder: LaneFolder, lane: Lane, cases: Cases) -> list[str]:
     for view in ownership.our_views(results):
         disk.remove(view)
         done.append(f"Removed {shown(view)}; `doit report` writes it again.")
-    for stamp in blobs.folder(cache).glob(f"stamps/*/{folder.id}_holdout.record"):  # each holds a few failing rows
+    for stamp in blobs.folder(cache).glob(f"stamps/*/{folder.id}_holdout*.record"):  # they hold a few failing rows
         upkeep.drop(stamp)
     disk.sweep(folder.layout.outputs.partial_files())
     if verdicts := _clear_replies(cache, _judged(cache, lane, asked)):  # first, since only the replies lead to them

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
+from msgspec.structs import replace
+
 from lanes.asking.guard import RuntimeChanged
-from lanes.asking.inquiry import Usage
 from lanes.cases import loading
 from lanes.cases.loading import BadCases, Cases
 from lanes.errors import LanesError
@@ -12,7 +13,8 @@ from lanes.project.folders import SEALED_ENDING
 from lanes.project.scorer import ScorerFailed
 from lanes.project.selection import Job
 from lanes.reports import stored
-from lanes.reports.writing import Measured, Rendered
+from lanes.reports.report import Report
+from lanes.reports.writing import Rendered
 from lanes.runtimes.meter import BudgetReached
 from lanes.runtimes.protocol import RuntimeStopped
 from lanes.system import events
@@ -97,22 +99,19 @@ def opened(job: Job, lane: Lane) -> Iterator[tuple[Lane, Cases]]:
         yield lane, cases
 
 
-def sealed_report(head: stored.Head) -> bytes:
-    return stored.OPEN_CASES + stored.CLOSE_CASES + stored.fields({**head, "sealed": True})
+def sealed_report(report: Report) -> bytes:
+    return stored.OPEN_CASES + stored.ending(replace(report, sealed=True))
 
 
-def totals_only(measured: Measured) -> Measured:
+def totals_only(rendered: Rendered) -> Rendered:
     """Built from the fields that may leave, so that one which is added later stays in."""
-    report, content = measured.report, Spool()
-    content.append(sealed_report(report.head))
-    return Measured(
-        Rendered(content, {**report.head, "sealed": True}, report.metrics, [], report.baseline_errors),
-        [Usage(usage.runtime, usage.declared, usage.asked, usage.cached) for usage in measured.usages],
-    )
+    content = Spool()
+    content.append(sealed_report(rendered.report))
+    return Rendered(content, replace(rendered.report, sealed=True), rendered.metrics, rendered.baseline_errors)
 
 
 def warn_of_plain_text(job: Job) -> None:
     for path in job.lane.left_plain:
         events.warn(f"{shown(path)} is not scored, since the holdout is sealed; move it out of the project")
-    if (head := stored.head_if_intact(job.path)) and not head["sealed"]:
+    if (report := stored.read_if_intact(job.path)) and not report.sealed:
         events.warn(f"{shown(job.path)} is from before the holdout was sealed, and holds its cases; delete it")

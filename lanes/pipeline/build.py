@@ -1,35 +1,31 @@
 """Brings reports up to date."""
 
 import threading
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from lanes.asking.accounts import Accounts
-from lanes.asking.asker import Asker, ask_afresh
-from lanes.asking.guard import Guard
-from lanes.asking.inquiry import Answers, Ask, Inquiry
-from lanes.asking.store import CachedStore
+from lanes.asking.asker import ask_afresh
+from lanes.asking.inquiry import Answers, Inquiry
 from lanes.cache import dates, records, shelf
-from lanes.cache.remote import Remote
 from lanes.cases.loading import BadCases, Cases
 from lanes.errors import LanesError
-from lanes.pipeline import clean, ledger, notice, stamps, unfinished
-from lanes.pipeline.measure import Work, measure, prepared
-from lanes.pipeline.mixing import limited
-from lanes.pipeline.runs import Runs
-from lanes.pipeline.stamps import Freshness, Stamp, observer_of
+from lanes.pipeline import clean, edits, ledger, stamps, unfinished
+from lanes.pipeline.askers import Askers
+from lanes.pipeline.edits import Edits
+from lanes.pipeline.measure import Measured, Work, measure, prepared
+from lanes.pipeline.stamps import RuntimeVersion, Stamp
+from lanes.pipeline.status import Cause, Freshness, State, Status, observer_of
 from lanes.project import config, folders
 from lanes.project.selection import Job, select
 from lanes.reports import ownership, provenance, stored, summary
-from lanes.reports.writing import Measured
 from lanes.runtimes.declared import declared
-from lanes.runtimes.kinds import calls_a_server, is_reasked
-from lanes.runtimes.protocol import RuntimeStopped
+from lanes.runtimes.kinds import is_reasked
 from lanes.system import disk, events
 from lanes.types.runtime import Reask, Runtime
 from lanes.versions.observer import Observer
@@ -45,25 +41,21 @@ class Build:
     """Lasts for one command. `doit -n` calls `run` from several threads, which take turns for each runtime."""
 
     def __init__(self, root: Path, variables: Mapping[str, str], *, is_a_look: bool = False) -> None:
-        """For a look at a few cases, what the runtimes print is shown, and their latest runs stay whole."""
         self._variables, self._is_a_look = variables, is_a_look
         self.selection = select(config.load(root), variables)
         self.accounts = Accounts()
         self._built: dict[str, Built] = {}
-        self._askers: dict[str, Asker] = {}
-        self._stores: dict[str, CachedStore] = {}
+        self._askers: Askers | None = None
         self.takes_last_replies = False
         """The command only looks at an unseen runtime's replies, as `pin` does, and is no run of its own."""
         self._intended: dict[str, Job] = {}
-        self._runs, self._consent = Runs(), notice.Consent()
         self.oldest: int | None = None
         """When the earliest reply was given that the command has used of an unseen runtime."""
-        self._forewarned: set[str] = set()
         self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
         self._freshness: Freshness | None = None
         self._has_begun = False
         self._newcomers: set[str] = set()
-        self._door, self._inside, self._held = threading.Lock(), 0, ExitStack()
+        self._door, self._inside, self._held = threading.RLock(), 0, ExitStack()
 
     @property
     def project(self) -> config.Project:
@@ -81,6 +73,14 @@ class Build:
     def freshness(self) -> Freshness:
         self._freshness = self._freshness or Freshness(self.project, self.observer)
         return self._freshness
+
+    @property
+    def askers(self) -> Askers:
+        with self._door:
+            if self._askers is None:
+                settings = self.accounts, self.reask, self.selection.scheduler
+                self._askers = Askers(self.project, self.observer, *settings, is_a_look=self._is_a_look)
+            return self._askers
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -104,7 +104,7 @@ class Build:
         self.selection, self._freshness = select(config.load(before.root), self._variables), None
         if self.project != before:
             self.rest()
-            self._askers, self._stores, self._built = {}, {}, {}
+            self._askers, self._built = None, {}
         jobs = self.selection.jobs
         self._built = {name: it for name, it in self._built.items() if it.rebuilt and it.job in jobs}
 
@@ -118,86 +118,44 @@ class Build:
         """With today's settings and contract."""
         return next((it for it in self.selection.jobs if it.name == job.name), job)
 
-    @cached_property
-    def remote(self) -> Remote | None:
-        if self.project.remote_cache is None:
-            return None
-        return Remote(self.project.root, self.project.remote_cache, self.project.remote_cache_read_only)
-
-    def _share(self, shelves: Iterable[str]) -> None:
-        for name in sorted(shelves):
-            if self.remote:
-                self.remote.share(shelf.shelves(self.project.cache) / name)
-
-    def _shelves_used(self) -> set[str]:
-        used = [used for it in self._built.values() for used in it.stamp.runtimes.values()]
-        return {it["declared"] for it in used if it["manifest"]}
+    def _versions_used(self) -> set[str]:
+        return {used.declared for it in self._built.values() for used in it.stamp.runtimes.values() if used.manifest}
 
     def is_fresh(self, job: Job) -> bool:
         if job.locked or job.name in self._built:
             return True
-        stamp, _ = stamps.read(job)
-        if stamp is None or self.freshness.reasons(job, stamp, self.reask):
+        status = self.freshness.status(job, self.reask)
+        if status.reasons or not status.stamp:
             return False
-        if used := stamp.runtimes.get(job.runtime.name):
-            self._note_age(job.runtime, used["unseen"], used["oldest"])
-        self._built[job.name] = Built(job, stamp)
+        if used := status.stamp.runtimes.get(job.runtime.name):
+            self._note_age(job.runtime, used)
+        self._built[job.name] = Built(job, status.stamp)
         return True
 
-    def why(self, job: Job, fingerprints: "array[int] | None" = None) -> str:
+    def why(self, job: Job) -> str:
         """Why the job is stale, in the user's terms."""
-        stamp, before = stamps.read(job)
-        reasons = self.freshness.reasons(job, stamp, self.reask)
-        if stamps.CASES_CHANGED in reasons:
-            with suppress(LanesError):
-                if fingerprints is None:
-                    with prepared(self.project, job) as work:
-                        fingerprints = work.cases.fingerprints
-                reasons[reasons.index(stamps.CASES_CHANGED)] = stamps.cases_changed(before, fingerprints)
-        return "; ".join(reasons)
+        status = self.freshness.status(job, self.reask)
+        if status.stamp and status.has(Cause.CASES):
+            with suppress(LanesError), prepared(self.project, job) as work:
+                status = status.with_cases(Edits(job, status.stamp.sha256, work.cases).describe())
+        return status.why
 
-    def _asker(self, runtime: Runtime) -> Asker:
-        name = runtime.name
-        if name not in self._askers:
-            guard = Guard(runtime, self.observer)
-            self._stores[name] = store = CachedStore(guard, self.remote, self.reask)
-            if self._is_a_look:
-                store.spare_the_last_run()
-            self._askers[name] = Asker(guard, store, self.accounts, self.selection.scheduler, echo=self._is_a_look)
-        return self._askers[name]
-
-    def _note_age(self, runtime: Runtime, causes: Sequence[str], given: int) -> None:
-        if is_reasked(runtime, causes, None):
-            self.oldest = min(given, dates.now() if self.oldest is None else self.oldest)
+    def _note_age(self, runtime: Runtime, used: RuntimeVersion) -> None:
+        if is_reasked(runtime, used.unseen, None):
+            self.oldest = min(used.oldest, dates.now() if self.oldest is None else self.oldest)
 
     def ask(self, inquiry: Inquiry) -> Answers:
         """Through the cache."""
-        runtime, job = inquiry.runtime, self._intended.get(inquiry.subject)
-        asker = self._asker(runtime)
-        store = self._stores[runtime.name]
-        version = store.shelf.name
-        if inquiry.role and is_reasked(runtime, store.causes, self.reask, is_measured=False):
-            self._runs.begin(self.project.cache, version, inquiry.label)
-        # A judge and a baseline are left out of `forewarn`: what the first is asked depends on the replies.
-        needs_consent = inquiry.role and job and not job.path.exists() and self._needs_consent(runtime)
-        try:
-            answers = asker.ask(inquiry, partial(self._consent.get, runtime) if needs_consent else None)
-        except RuntimeStopped as stopped:
-            if not asker.has_replied:
-                self._runs.take_back(self.project.cache, version)
-            elif is_reasked(runtime, store.causes, self.reask):
-                raise RuntimeStopped(f"{stopped}\nTo go on from its replies so far, give reask=none.") from None
-            raise
-        finally:
-            self._share([version])
+        job = self._intended.get(inquiry.subject)
+        answers = self.askers.ask(inquiry, is_first_time=job is not None and not job.path.exists())
         if answers.usage and not inquiry.role:
-            used = stamps.versions_used([answers.usage])[runtime.name]
-            self._note_age(runtime, used["unseen"], used["oldest"])
+            self._note_age(inquiry.runtime, stamps.versions_used([answers.usage])[inquiry.runtime.name])
         return answers
 
     def rest(self, keep: Sequence[str] = ()) -> None:
         """End the processes of the runtimes that no other thread is using, since each may hold a model."""
-        for name, asker in list(self._askers.items()):
+        for asker in self._askers or ():
+            name = asker.guard.runtime.name
             if name not in keep and self._locks[name].acquire(blocking=False):
                 asker.close()
                 self._locks[name].release()
@@ -229,7 +187,7 @@ class Build:
     def begin_run(self, job: Job, name: str) -> None:
         """If the job's runtime is to be asked again, its older replies no longer stand in for what is not reached."""
         if not job.private and is_reasked(job.runtime, stamps.unseen_causes_of(job), self.reask):
-            self._runs.begin(self.project.cache, shelf.version_hash(declared(job.runtime, self.observer)), name)
+            self.askers.begin_run(job.runtime, name)
 
     def _is_surely_fresh(self, job: Job) -> bool:
         try:
@@ -242,67 +200,68 @@ class Build:
             with self._door:
                 unfinished.note(self.project.cache, begun=begun, done=done)
 
-    def _needs_consent(self, runtime: Runtime) -> bool:
-        """A cluster cannot be given a budget, and nobody starts one by accident."""
-        traced = self._asker(runtime).guard.manifest.inputs
-        return calls_a_server(runtime, traced) and not runtime.has_budget and not self.selection.scheduler
-
     def forewarn(self, runtime: Runtime, works: Iterable[Work] = ()) -> None:
-        """Once for each runtime, of its intended jobs and of `works`. Raises LanesError.
+        """Of `works` and of its intended jobs. Raises LanesError."""
+        jobs = (job for job in map(self.current, list(self._intended.values())) if job.runtime.name == runtime.name)
+        stale = (prepared(self.project, job, self.selection.limit) for job in jobs if not self._is_surely_fresh(job))
+        self.askers.forewarn(runtime, chain(map(nullcontext, works), stale))
 
-        That a Python runtime calls a server may show only after its first job.
-        """
-        if runtime.name in self._forewarned:
-            return
-        consent = self._consent if self._needs_consent(runtime) else None
-        coming = notice.Notice(runtime, self._stores[runtime.name], consent)
-        if not coming.is_needed:
-            return
-        for work in works:
-            coming.add(work)
-        for job in map(self.current, list(self._intended.values())):
-            if job.runtime.name == runtime.name and not self._is_surely_fresh(job):
-                with suppress(LanesError), prepared(self.project, job) as work:  # a fault is told in its turn
-                    coming.add(limited(work, self.selection.limit))
-        coming.give()
-        self._forewarned.add(runtime.name)
-
-    def _announce(self, job: Job, reason: str) -> None:
+    def _announce(self, job: Job, status: Status) -> None:
         """A runtime with no report at all takes one line, and not one for every split."""
         name, subject = job.runtime.name, job.name
-        if reason == stamps.UNSEEN:  # `forewarn` has said so, for all its jobs
+        if status.has_only(Cause.UNSEEN):  # `forewarn` has said so, for all its jobs
             return
-        if reason == stamps.NEVER_BUILT:
+        if status.has(Cause.NEVER_BUILT):
             if name in self._newcomers:
                 return
             jobs = [it for it in self.selection.jobs if it.runtime.name == name]
-            if len(jobs) > 1 and not any(stamps.read(it)[0] for it in jobs):
+            if len(jobs) > 1 and not any(map(stamps.read, jobs)):
                 self._newcomers.add(name)
                 subject = name
-        events.note(f".  {subject}: {reason}")
+        events.note(f".  {subject}: {status.why or 'asked for'}")
+
+    def _measure(self, work: Work) -> Measured:
+        job = work.job
+        status = self.freshness.status(job, self.reask)
+        if not (status.stamp and status.has(Cause.CASES)):
+            self._announce(job, status)
+            afresh = partial(ask_afresh, observer=self.observer, accounts=self.accounts)
+            return measure(work, afresh if job.private else self.ask)
+        stamp, changes = status.stamp, Edits(job, status.stamp.sha256, work.cases)
+        self._announce(job, status.with_cases(changes.describe()))
+        # Copied rows rest on what the runtimes read for them, and are as old as their replies.
+        if not (status.has_only(Cause.CASES) and all(map(self._guards, stamp.runtimes.items()))):
+            return measure(work, self.ask)
+        rendered, usages = measure(work, self.ask, earlier=changes.earlier())
+        if stored.sha256(job.path) != stamp.sha256:
+            raise LanesError(f"{disk.shown(job.path)} changed during the run; run again")
+        self._note_age(job.runtime, stamp.runtimes[job.runtime.name])
+        return Measured(rendered, [it.since(stamp.runtimes[it.runtime.name].oldest) for it in usages])
+
+    def _guards(self, used: tuple[str, RuntimeVersion]) -> bool:
+        """Whether that version is still the runtime's. If so, it is held to it from now on."""
+        name, version = used
+        traced = shelf.recall(self.project.cache, version.declared, f"{version.manifest}.manifest")
+        return traced is not None and self.askers.of(self.project.runtime(name)).guard.admits(traced)
 
     def run(self, job: Job) -> None:
         self._has_begun = True
         self.intend([job])
         if job.locked:
             return
-        names = job.runtimes
-        ask: Ask = self.ask
         if job.private:
             declared(job.runtime, self.observer)  # in the vault, a fault in its settings would be withheld
-            ask = partial(ask_afresh, observer=self.observer, accounts=self.accounts)
         with ExitStack() as locks:
-            for name in names:
+            for name in job.runtimes:
                 locks.enter_context(self._locks[name])
-            self.rest(keep=() if job.private else names)
+            self.rest(keep=() if job.private else job.runtimes)
             ownership.claim(self.project.layout, job.runtime.name, job.lane.id)
-            stored.head_if_intact(job.path)  # refuses to overwrite a report of a newer format
+            stored.read_if_intact(job.path)  # refuses to overwrite a report of a newer format
             inputs = self.freshness.inputs(job)
             self.forewarn(job.runtime)
             try:
                 with prepared(self.project, job) as work:
-                    self._announce(job, self.why(job, work.cases.fingerprints) or "asked for")
-                    measured = measure(work, ask)
+                    measured = self._measure(work)
             except BadCases as bad:
                 raise LanesError("\n".join(dict.fromkeys([str(bad), *self._other_faults(job)]))) from None
             if self.freshness.inputs(job) != inputs or folders.load(self.project.layout, job.lane.id) != job.lane:
@@ -310,15 +269,19 @@ class Build:
             self._built[job.name] = self._publish(job, measured, inputs, work.cases)
 
     def _publish(self, job: Job, measured: Measured, inputs: dict[str, str], cases: Cases) -> Built:
-        report, sha256 = measured.report, measured.report.sha256()
+        rendered, sha256 = measured.rendered, measured.rendered.sha256()
         if stored.sha256(job.path) != sha256:
-            disk.publish(job.path, report.content.chunks())
+            disk.publish(job.path, rendered.content.chunks())
             stored.remember_sha256(job.path, sha256)
         if not job.external:
             summary.refresh(self.project.results, job.runtime.name, job.lane.id)
         provenance.record(job, sha256, measured.usages)
         stamp = stamps.of(job, measured, inputs, sha256, sorted(cases.unread))
-        stamps.write(job, stamp, cases.fingerprints)
+        if job.private:  # a fingerprint could confirm a guessed case, and an older stamp would hold failing rows
+            stamps.remove(job)
+        else:
+            edits.remember(job, sha256, cases, rendered.reusable)
+            stamps.write(job, stamp)
         self._note_progress(done=[job])
         return Built(job, stamp, rebuilt=True)
 
@@ -334,19 +297,19 @@ class Build:
         if any(it.rebuilt for it in self._built.values()):
             self._check_unchanged(built)
         self._note_progress(done=jobs)
-        self._share(self._shelves_used())  # also what was asked while the shared cache was out of reach
+        self.askers.share(self._versions_used())  # also what was asked while the shared cache was out of reach
         if not self.selection.external:
             clean.tidy(self.selection, jobs)
         return built
 
     def _check_unchanged(self, built: Sequence[Built]) -> None:
-        written = {name for asker in self._askers.values() for name in asker.guard.manifest.written}
+        written = {name for asker in self.askers for name in asker.guard.manifest.written}
         again = Freshness(self.project, self.observer, written)
-        for asker in self._askers.values():
+        for asker in self.askers:
             asker.settle()
         for it in built:
-            if changes := [change for change in again.changes(it.job, it.stamp) if stamps.UNCACHED not in change]:
-                raise LanesError(f"{it.job.name}: {changes[0]}, during the run; run again")
+            if (status := again.status(it.job, stamp=it.stamp)).state is State.OUT_OF_DATE:
+                raise LanesError(f"{it.job.name}: {status.why}, during the run; run again")
 
     @cached_property
     def _books(self) -> ledger.Books:
@@ -355,13 +318,12 @@ class Build:
     def account(self) -> ledger.Ledger:
         """Records what this command has spent so far, and gives the entries of what it has built."""
         books, jobs = self._books, {job.name for job in self.selection.jobs}
+        versions = {asker.guard.runtime.name: asker.store.shelf.name for asker in self._askers or ()}
         used: dict[ledger.Key, tuple[str, int | None]] = {
-            (job, name): (shelf.version_hash(self._askers[name].guard.declared), None)
-            for job, name in self.accounts.spent
-            if job in jobs and name in self._askers
+            (job, name): (versions[name], None) for job, name in self.accounts.spent if job in jobs and name in versions
         }
         for job, it in self._built.items() if self._has_begun else ():
-            used |= {(job, name): (of["declared"], of["conversations"]) for name, of in it.stamp.runtimes.items()}
+            used |= {(job, name): (of.declared, of.conversations) for name, of in it.stamp.runtimes.items()}
         for key, (version, needed) in used.items():
             if not ledger.is_free(self.project.runtime(key[1])):
                 books.enter(key, version, needed)
@@ -372,7 +334,7 @@ class Build:
         if save:
             self.account()
         self.rest()
-        for name in self._shelves_used() if save else ():
+        for name in self._versions_used() if save else ():
             shelf.touch(self.project.cache, name)
         if save and self.observer.files.has_news:
             records.write(self.project.cache, records.DIGESTS, self.observer.files.dump())

@@ -36,7 +36,7 @@ def clean(job: Job, *, dry_run: bool) -> None:
     layout = job.lane.layout
     if not job.path.exists() or ownership.is_foreign(layout.results, job.report):
         return
-    stored.head_if_intact(job.path)  # refuses a newer format
+    stored.read_if_intact(job.path)  # refuses a newer format
     if cause := _why_irreplaceable(job):
         events.note(f"Kept {disk.shown(job.path)}: {cause}.")
         return
@@ -49,8 +49,8 @@ def clean(job: Job, *, dry_run: bool) -> None:
 
 def _retire(report: Path, runtime: Runtime, cause: str) -> None:
     """Cases may be gone only for a moment, so a report that could not be made again is left for the user to delete."""
-    head = stored.head_if_intact(report)
-    if head and (head["sealed"] or not runtime.deterministic):
+    found = stored.read_if_intact(report)
+    if found and (found.sealed or not runtime.deterministic):
         events.warn(f"{disk.shown(report)} is kept, though {cause}; restore the cases, or delete the report")
     else:
         disk.remove(report)

@@ -12,17 +12,14 @@ from typing import NamedTuple
 
 from lanes.pipeline import clean, gate
 from lanes.pipeline.build import Build
-from lanes.pipeline.measure import Work, builder_for, prepared
-from lanes.pipeline.mixing import mixed
+from lanes.pipeline.measure import Grading, Work, prepared
 from lanes.pipeline.problems import Problem, empty_public, judge_errors, raise_any
 from lanes.project.selection import Job
-from lanes.reports.rows import groups_of
-from lanes.reports.spread import WHOLE, Group
+from lanes.reports.report import Row, floor_name
 from lanes.reports.statistics import UNIT, units
-from lanes.reports.stored import Row
-from lanes.reports.tally import floor_name
+from lanes.reports.tally import WHOLE, Group
 from lanes.system.text import count
-from lanes.types.lane import Case, Checks, Threshold, counts_against
+from lanes.types.lane import Case, Checks, Threshold
 
 _EXAMPLES = 3
 _GROWTH = 8
@@ -52,46 +49,45 @@ class Prospects:
         self._of: Counter[tuple[Group, str]] = Counter()
         self._total: Counter[tuple[Group, str]] = Counter()
         self._examples: defaultdict[tuple[Group, str], list[Row]] = defaultdict(list)
-        self._shares = set(work.lane.metrics)
+        self._shares = set() if work.lane.is_open else {metric.name for metric in work.lane.metrics}
         """The metrics that stay within 0 and 1. A scorer's number could yet be anything, unless it also gives True."""
         for case in work.cases:
-            for group in groups_of(work.lane, case).items():
+            for group in work.lane.groups(case).items():
                 self._limits |= {(group, name): floor for name, floor in work.lane.floors.items()}
             self._left.update(self._parts(case) * self._samples)
 
     def _parts(self, case: Case) -> list[tuple[Group, str]]:
         """The thresholds that this case may count in."""
-        applies = self._lane.unanswered(case) if self._lane.unanswered else {}
+        applies = self._lane.unanswered(case)
         whole = [(WHOLE, name) for name in self._lane.thresholds]
-        floors = [(group, name) for group in groups_of(self._lane, case).items() for name in self._lane.floors]
+        floors = [(group, name) for group in self._lane.groups(case).items() for name in self._lane.floors]
         return [part for part in (*whole, *floors) if applies.get(part[1], False) is not None]
 
-    def add(self, case: Case, row: Row, hoped: Checks | None) -> None:
+    def add(self, case: Case, row: Row, best_case: Checks | None) -> None:
         """One sample. An unsure one is taken to go well, as the gate takes it before it exits 1."""
         for part in self._parts(case):
-            if (check := (hoped or row["checks"]).get(part[1])) is None:
+            if (check := (best_case or row.checks).get(part[1])) is None:
                 continue  # it stays among those that are left, since a replay or a baseline may yet measure it
             self._left[part] -= 1
             self._of[part] += 1
             self._total[part] += units(check)
-            self._shares.update([part[1]] * isinstance(check, bool))
-            examples = self._examples[part]
-            is_new = len(examples) < _EXAMPLES and all(it["id"] != row["id"] for it in examples)
-            examples += [row] * (is_new and counts_against(check, self._limits[part]))
+            if isinstance(check, bool):
+                self._shares.add(part[1])
+            examples, metric = self._examples[part], self._lane.metric(part[1])._replace(threshold=self._limits[part])
+            is_new = len(examples) < _EXAMPLES and all(it.id != row.id for it in examples)
+            if is_new and metric.counts_against(check):
+                examples.append(row)
 
     def _best(self, part: tuple[Group, str], limit: Threshold) -> tuple[Fraction, int]:
         left = self._left[part]
-        return Fraction(self._total[part], UNIT) + left * (limit.bound == "min"), self._of[part] + left
+        return Fraction(self._total[part], UNIT) + (left if limit.bound == "min" else 0), self._of[part] + left
 
     def lost(self) -> Iterator[Lost]:
         for (group, metric), limit in self._limits.items():
             best, of = self._best((group, metric), limit)
             if self._of[group, metric] and metric in self._shares and 0 <= limit.value <= 1 and not limit.met(best, of):
                 name = metric if group == WHOLE else floor_name(metric, *group)
-                need = f"{'at least' if limit.bound == 'min' else 'at most'} {float(limit.value):g}"
-                text = (
-                    f"{name} must be {need}, and at best it would be {float(best / of):.4f} ({float(best):g} of {of:,})"
-                )
+                text = f"{name} must be {limit}, and at best it would be {float(best / of):.4f} ({float(best):g} of {of:,})"
                 yield Lost(self.job, text, self._examples[group, metric])
 
 
@@ -100,7 +96,7 @@ class _Asking:
         # A replay needs processes of its own, and a baseline seldom has a threshold. Both wait for the build.
         runtime = work.job.runtime
         self._work = work._replace(job=work.job._replace(runtime=runtime._replace(deterministic=False)), baseline=None)
-        self.prospects, self.cases, self.scored = Prospects(work), mixed(work), 0
+        self.prospects, self.cases, self.scored = Prospects(work), work.mixed(), 0
         in_flight = runtime.workers * runtime.concurrency * runtime.own.get("batch_size", 1)
         self._least = max(1, in_flight // len(work.lane.conversations(self.cases[0])))
 
@@ -113,15 +109,16 @@ class _Asking:
         cases = self.cases[self.scored : self.scored + size]
         build.forewarn(job.runtime)
         work = self._work.with_cases(cases)
-        builder, _ = builder_for(work, lambda it: build.ask(it if it.role else it._replace(runtime=job.runtime)))
-        errors = 0
-        for case, scored in zip(cases, map(builder.samples, work.cases), strict=True):
-            errors += any(row["error"] for row, _ in scored)
-            for row, hoped in scored:
-                self.prospects.add(case, row, hoped)
+        grading = Grading(work, lambda it: build.ask(it if it.role else it._replace(runtime=job.runtime)))
+        errors = failed_judgings = 0
+        for case, samples in zip(cases, grading.cases(), strict=True):
+            errors += any(it.row.error for it in samples)
+            failed_judgings += any(it.row.judge_failed for it in samples)
+            for it in samples:
+                self.prospects.add(case, it.row, it.best_case)
         self.scored += len(cases)
         failed = Problem(job.name, f"{count(errors, 'case')} had a runtime error; reask=none carries on from there")
-        return [failed] * bool(errors) + judge_errors(job, builder.counts)
+        return ([failed] if errors else []) + judge_errors(job, failed_judgings)
 
 
 def _rounds(build: Build, askings: Sequence[_Asking]) -> Iterator[tuple[_Asking, bool]]:
@@ -141,7 +138,7 @@ def stop(build: Build) -> Stop | None:
     stale = [job for job in selection.jobs if job.split == "public" and not build.is_fresh(job)]
     with ExitStack() as stack:
         works = [stack.enter_context(prepared(build.project, job)) for job in selection.gated if stale]
-        raise_any([problem for work in works for problem in empty_public(work.job, {"n": len(work.cases)})])
+        raise_any([problem for work in works for problem in empty_public(work.job, len(work.cases))])
         askings = list(map(_Asking, works))
         for asking, is_cached in _rounds(build, askings):
             problems, lost = asking.advance(build, to_the_end=is_cached), list(asking.prospects.lost())

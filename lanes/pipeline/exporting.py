@@ -1,38 +1,37 @@
 """A lane's conversations under the ids that a file of replies can use."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from lanes.asking.telling import Label, label_of
+from lanes.asking.requests import Label, labels
 from lanes.cases import loading
 from lanes.errors import LanesError
 from lanes.project import folders
 from lanes.project.folders import SEALED_ENDING, LaneFolder
 from lanes.project.layout import Layout
 from lanes.project.resolve import lane_of
-from lanes.types.lane import Case, Lane
+from lanes.types.lane import Case, Conversation, Lane
 
 
-class Conversation(NamedTuple):
+class Labelled(NamedTuple):
     label: Label
-    turns: Sequence[str]
-    messages: Sequence[Mapping[str, str]]
-    """Empty unless the case has a history."""
+    conversation: Conversation
 
 
-def of_cases(place: str, lane: Lane, cases: Iterable[Case]) -> Iterator[Conversation]:
+def of_cases(place: str, lane: Lane, cases: Iterable[Case]) -> Iterator[Labelled]:
     """Those of one case come in the order of their ids, since the lane's own order says which twin is which."""
     for case in cases:
-        found = {label_of(place, lane, case, turns): turns for turns in lane.conversations(case)}
-        yield from (Conversation(label, found[label], lane.messages(case)) for label in sorted(found))
+        conversations = lane.conversations(case)
+        found = dict(zip(labels(place, case, conversations), conversations, strict=True))
+        yield from (Labelled(label, found[label]) for label in sorted(found))
 
 
 def unsealed(folder: LaneFolder) -> list[str]:
     return [split for split, path in folder.splits.items() if path.suffix != SEALED_ENDING]
 
 
-def of_split(folder: LaneFolder, split: str) -> Iterator[Conversation]:
+def of_split(folder: LaneFolder, split: str) -> Iterator[Labelled]:
     lane = lane_of(folder)
     return of_cases(f"{folder.id}/{split}", lane, loading.load(folder.splits[split], lane.schema))
 
@@ -44,6 +43,6 @@ def repeated_ids(layout: Layout) -> set[str]:
     for id in folders.lane_ids(layout):
         with suppress(LanesError):  # a lane that is not exported may be broken
             folder = folders.load(layout, id)
-            for conversation in (it for split in unsealed(folder) for it in of_split(folder, split)):
-                (repeated if conversation.label.id in seen else seen).add(conversation.label.id)
+            for label, _ in (it for split in unsealed(folder) for it in of_split(folder, split)):
+                (repeated if label.id in seen else seen).add(label.id)
     return repeated

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from math import ceil
 from typing import NamedTuple
 
 from lanes.errors import LanesError, suggest
@@ -11,9 +12,8 @@ from lanes.pipeline.omissions import Omission
 from lanes.pipeline.problems import Problem, empty_public, judge_errors, missing_cases
 from lanes.project.selection import Job, Selection
 from lanes.reports import stored
-from lanes.reports.noise import within_noise
-from lanes.reports.stored import Head
-from lanes.reports.tally import evidence_for, lacks_signals, total_of
+from lanes.reports.report import Report, rate
+from lanes.reports.statistics import times_as_many
 from lanes.runtimes.kinds import kind_of
 from lanes.scoring import catalog
 from lanes.system.text import count
@@ -21,6 +21,7 @@ from lanes.types.lane import REPLAY
 from lanes.types.runtime import Runtime
 
 _SKIPPED_SHOWN = 6
+_NOISE_SHOWN = 4
 _COUNTED = {
     "truncated": ("reply was cut off", "replies were cut off"),
     "unsure": ("unsure case counted against", "unsure cases counted against"),
@@ -101,7 +102,7 @@ class Verdict(NamedTuple):
 
 def _signal_hint(job: Job, metric: str) -> str:
     like = job.lane.contract.like
-    needs = catalog.model(like).needs.get(metric, ()) if like in catalog.MODELS else ()
+    needs = catalog.model(like).metric(metric).needs if like in catalog.MODELS else ()
     signals = sorted(job.runtime.signals.intersection(needs))
     return f' (if the runtime does not give "{signals[0]}", leave that out of its `signals`)' if signals else ""
 
@@ -113,55 +114,81 @@ def unmeasured_text(runtime: Runtime, threshold: str, lacks: str | None) -> str:
     return f"{threshold} is not measured: {cause}"
 
 
-def _checks(job: Job, head: Head) -> Iterator[Check]:
-    for name, threshold in head["thresholds"].items():
-        metric, evidence = evidence_for(head, name)
-        need = f"at least {threshold['min']:g}" if "min" in threshold else f"at most {threshold['max']:g}"
-        if threshold["met"] is None:
-            text = unmeasured_text(job.runtime, name, head["not_measured"].get(metric))
-        elif not evidence["of"]:
-            text = f"{name} has no case to measure, and must be {need}"
+def _checks(job: Job, report: Report) -> Iterator[Check]:
+    for name, requirement in report.thresholds.items():
+        metric, grouping, group = report.subject(name)
+        evidence = report.evidence_for(metric, grouping, group)
+        if requirement.met is None:
+            text = unmeasured_text(job.runtime, name, report.not_measured.get(metric))
+        elif not evidence.of:
+            text = f"{name} has no case to measure, and must be {requirement.threshold}"
         else:
-            part = f"{evidence['count']:,}" if "count" in evidence else "the mean"
-            text = f"{name} is {total_of(evidence) / evidence['of']:.4f} ({part} of {evidence['of']:,})"
-            text += f", and must be {need}" + ("" if threshold["met"] else _signal_hint(job, metric))
-        if unsure := threshold.get("unsure", False):
+            part = "the mean" if evidence.count is None else f"{evidence.count:,}"
+            text = f"{name} is {evidence.value:.4f} ({part} of {evidence.of:,}), and must be {requirement.threshold}"
+            text += "" if requirement.met else _signal_hint(job, metric)
+        if requirement.unsure:
             text += ", as it would be if the unsure cases went well"
-        yield Check(job, name, threshold["met"], text, unsure)
+        yield Check(job, name, requirement.met, text, requirement.unsure)
 
 
-def _way_out(job: Job, head: Head) -> Problem:
-    contract = job.lane.contract
+def _close_calls(report: Report) -> Iterator[str]:
+    """Floors come last."""
+    for name, requirement in sorted(report.thresholds.items(), key=lambda pair: pair[0] not in report.metrics):
+        evidence, limit = report.evidence_for(*report.subject(name)), float(requirement.threshold.value)
+        if requirement.met is None or not evidence.interval or not evidence.interval[0] < limit < evidence.interval[1]:
+            continue
+        (low, high), value, cases = evidence.interval, evidence.total / evidence.of, evidence.of / report.samples
+        remedy = "at just that score, no number of cases would settle it"
+        if abs(value - limit) > 1e-9:
+            factor = times_as_many(value, high if limit > value else low, limit, is_rate=evidence.sum is None)
+            needed = ceil(cases * factor) + 1
+            step = 10 ** max(0, len(str(needed)) - 2)
+            remedy = f"about {ceil(needed / step) * step:,} cases would settle it, and it has {round(cases):,}"
+        yield f"the threshold {limit:g} lies inside the interval of {name}, {rate(low)} to {rate(high)}; {remedy}"
+
+
+def _within_noise(report: Report) -> list[str]:
+    """The thresholds that other cases of the same kind, or another run, could put on the other side."""
+    found = list(_close_calls(report))
+    if unshown := found[_NOISE_SHOWN:]:
+        found[_NOISE_SHOWN:] = [f"the same holds for {count(len(unshown), 'more threshold')}"]
+    return found
+
+
+def _way_out(job: Job, report: Report) -> Problem:
+    contract, unreadable = job.lane.contract, report.judge_unreadable
     judge = "name a judge that reads better" if contract.judge else 'add judge = "nli"'
-    unreadable = head.get("judge_unreadable")
     unread = f" (the judge gave no readable grade for {unreadable:,})" if unreadable else ""
     return Problem(
         job.name,
-        f"{count(head['unsure'], 'case is', 'cases are')} unsure{unread}; "
+        f"{count(report.unsure or 0, 'case is', 'cases are')} unsure{unread}; "
         f"run `lanes review {job.lane.id}`, or {judge} in {contract.where}",
     )
 
 
-def _misfits(job: Job, head: Head) -> Iterator[Problem]:
+def _measured(report: Report) -> list[str]:
+    return [metric for metric, evidence in report.evidence.items() if evidence.of]
+
+
+def _misfits(job: Job, report: Report) -> Iterator[Problem]:
     """Only a user's scorer knows its keys, so a mistyped threshold shows only now."""
-    scorer, where = job.lane.contract.scorer, job.lane.contract.where
-    scored = [name for name, evidence in head["evidence"].items() if evidence["of"]]
-    for name, limit in head["thresholds"].items() if scorer and head["n"] else ():
+    scorer, where, scored = job.lane.contract.scorer, job.lane.contract.where, _measured(report)
+    for name, requirement in report.thresholds.items() if scorer and report.n else ():
         if name not in scored:
             text = f'{scorer}.score gave no True, False or number for "{name}" on the public split'
             yield Problem(where, f"{text}; {suggest(name, scored)}")
-        elif "count" in head["evidence"][name] and not (head["errors"] or 0 <= limit.get("min", limit.get("max")) <= 1):
+        elif report.evidence[name].sum is None and not (report.errors or 0 <= requirement.threshold.value <= 1):
             yield Problem(where, f'"{name}" is a rate, since {scorer}.score gave no number; make its limit 0 to 1')
 
 
-def cut_off(head: Head) -> str:
-    return count(head["truncated"], *_COUNTED["truncated"]) if head["truncated"] else ""
+def cut_off(report: Report) -> str:
+    return count(report.truncated, *_COUNTED["truncated"]) if report.truncated else ""
 
 
 def _has_clusters(job: Job) -> bool:
     """Samples and copies make clusters too, so only the rows show whether the contract's field is filled."""
     with suppress(LanesError):
-        return not job.lane.contract.cluster or any("cluster" in row for row in stored.rows(job.path))
+        return not job.lane.contract.cluster or any(row.cluster is not None for row in stored.rows(job.path))
     return True
 
 
@@ -186,30 +213,30 @@ def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
     noise: list[tuple[str, str]] = []
     for job in jobs:
         try:
-            head = stored.head(job.path)
+            report = stored.read(job.path)
         except LanesError as error:
             problems.append(Problem(job.name, str(error)))
             continue
-        problems += empty_public(job, head) + list(_misfits(job, head)) + judge_errors(job, head)
-        counts = {name: number + head.get(name, 0) for name, number in counts.items()}
-        if any("unsure" in threshold for threshold in head["thresholds"].values()):
-            undecided.append(_way_out(job, head))
-        if head["errors"]:
+        problems += empty_public(job, report.n) + list(_misfits(job, report)) + judge_errors(job, report.judge_errors)
+        counts = {name: number + (getattr(report, name) or 0) for name, number in counts.items()}
+        if any(requirement.unsure for requirement in report.thresholds.values()):
+            undecided.append(_way_out(job, report))
+        if report.errors:
             again = "reask=none" if selection.reask or stamps.is_unseen(job) else "the next run"
-            text = f"{count(head['errors'], 'case')} had a runtime error; {again} asks only those again"
+            text = f"{count(report.errors, 'case')} had a runtime error; {again} asks only those again"
             problems.append(Problem(job.name, text))
-        if head["n"]:
-            checks += _checks(job, head)
-            stamp = next((it.stamp for it in built if it.job.name == job.name), None) or stamps.read(job)[0]
-            if head["truncated"] and not head["passed"]:
+        if report.n:
+            checks += _checks(job, report)
+            stamp = next((it.stamp for it in built if it.job.name == job.name), None) or stamps.read(job)
+            if report.truncated and not report.passed:
                 advice.append(f"{job.name}: a reply that was cut off does not pass; raise the limit on tokens.")
-            if head["passed"] or not job.runtime.deterministic:
-                noise += [(job.name, text) for text in within_noise(head)]
-            measurable = [metric for metric, evidence in head["evidence"].items() if evidence["of"]]
-            left_out += omissions.of_thresholds(job.lane, has_any=bool(head["thresholds"]), measurable=measurable)
+            if report.passed or not job.runtime.deterministic:
+                noise += [(job.name, text) for text in _within_noise(report)]
+            measurable = _measured(report)
+            left_out += omissions.of_thresholds(job.lane, has_any=bool(report.thresholds), measurable=measurable)
             left_out += omissions.of_fields(job.lane, job.split, stamp.unread if stamp else ())
             left_out += omissions.of_cluster(job.lane, is_filled=_has_clusters(job))
-            text_only |= lacks_signals(head)
+            text_only |= report.is_text_only
     gated = list(dict.fromkeys(job.runtime.name for job in jobs))
     candidates = [
         *(runtime.name for runtime in selection.runtimes),

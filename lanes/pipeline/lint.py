@@ -12,8 +12,7 @@ from lanes.project import git
 from lanes.project.folders import SEALED_ENDING, LaneFolder
 from lanes.project.resolve import lane_of, reviews_of
 from lanes.project.selection import Selection
-from lanes.reports.rows import offered
-from lanes.reports.tally import not_measured
+from lanes.reports.rows import not_measured, offered
 from lanes.system import events
 from lanes.system.disk import shown
 from lanes.types.lane import Lane
@@ -27,7 +26,7 @@ def _warnings(folder: LaneFolder, lane: Lane, splits: dict[str, Cases]) -> Itera
     for split, cases in splits.items():
         for line, case in zip(cases.lines, cases, strict=True):
             problems = list(lane.warnings(case))
-            keys = [key_of(Request(tuple(turns))) for turns in lane.conversations(case)]
+            keys = [key_of(Request(it.turns)) for it in lane.conversations(case)]
             for other in sorted({first_seen.setdefault(key, split) for key in keys} - {split}):
                 problems.append(f"its conversation is also in {other}; keep it in one split")
             yield from (f'{shown(folder.splits[split])}:{line}: case "{case["id"]}": {text}' for text in problems)
@@ -39,9 +38,9 @@ def _omissions(selection: Selection, folder: LaneFolder, lane: Lane, splits: dic
     if lane.cluster and "public" in splits:
         is_filled = any(case.get(lane.cluster) not in (None, "") for case in splits["public"])
         yield from omissions.of_cluster(folder, is_filled=is_filled)
-    measurable = set(lane.metrics or folder.contract.ungated)
-    if lane.unanswered and folder.contract.ungated:
-        checks = map(lane.unanswered, splits.get("public", ()))
+    measurable = set(folder.contract.ungated)
+    if measurable and not lane.is_open:
+        checks = map(lane.checks_on_error, splits.get("public", ()))
         measurable = {metric for it in checks for metric, check in it.items() if check is not None}
     yield from omissions.of_thresholds(folder, has_any=bool(lane.thresholds or lane.floors), measurable=measurable)
     for runtime in (runtime for runtime, paired in selection.pairs if paired == folder):

@@ -25,12 +25,12 @@ def pin(selection: Selection) -> Pinned:
     problems = missing_cases(selection, retiring=True)
     jobs = [job for job in selection.jobs if job.path.exists()]
     for job in jobs:
-        head = stored.head(job.path)
-        problems += empty_public(job, head)
-        if head["errors"] and not job.locked:
-            errors = count(head["errors"], "runtime error")
+        report = stored.read(job.path)
+        problems += empty_public(job, report.n)
+        if report.errors and not job.locked:
+            errors = count(report.errors, "runtime error")
             problems.append(Problem(job.name, f"it has {errors}, so nothing was pinned; run again to retry those"))
-        problems += [] if job.locked else judge_errors(job, head)
+        problems += [] if job.locked else judge_errors(job, report.judge_errors)
     if not jobs and not problems:
         problems.append(Problem("pin", "the selection has no report; select a split that has cases"))
     raise_any(problems)

@@ -11,7 +11,6 @@ from lanes.pipeline import ledger
 from lanes.pipeline.build import Build
 from lanes.pipeline.estimate import Estimate
 from lanes.pipeline.measure import prepared
-from lanes.pipeline.mixing import limited
 from lanes.pipeline.problems import missing_cases, raise_any
 from lanes.project.selection import Job
 
@@ -37,7 +36,7 @@ class Plan:
     def _counted(self, inquiry: Inquiry, job: Job, unheard: int = 0) -> tuple[Store, Needed]:
         build, runtime = self._build, inquiry.runtime
         if not job.private and runtime.name not in self._stores:
-            self._stores[runtime.name] = CachedStore(Guard(runtime, build.observer), build.remote, build.reask)
+            self._stores[runtime.name] = CachedStore(Guard(runtime, build.observer), build.askers.remote, build.reask)
         store = Store() if job.private else self._stores[runtime.name]
         backlog = store.begin(inquiry)
         if build.is_fresh(job):
@@ -53,12 +52,11 @@ class Plan:
         if job.locked:
             yield job.name, None
             return
-        with prepared(self._build.project, job) as whole:
-            work = limited(whole, self._build.selection.limit)
+        with prepared(self._build.project, job, self._build.selection.limit) as work:
             stores, counts = zip(*(self._counted(inquiry, job) for inquiry in work.inquiries()), strict=True)
             found = [(job.name, Needed(*map(sum, zip(*counts, strict=True))))]
             if work.judge:
-                inquiry = work.judging(work.judge, stores[0].get)
+                inquiry = work.judging(work.judge, map(work.row_maker(stores[0].get).samples, work.cases))
                 unheard = sum(isinstance(stores[0].get(it), str) for it in next(work.inquiries()).requests)
                 found.append((inquiry.label, self._counted(inquiry, job, unheard)[1]))
         yield from found

@@ -7,7 +7,6 @@ from lanes.errors import LanesError
 from lanes.project import folders
 from lanes.project.selection import Job, Selection
 from lanes.reports import ownership, pins
-from lanes.reports.stored import Head
 from lanes.system.disk import shown
 from lanes.system.text import count
 
@@ -55,15 +54,14 @@ def missing_cases(selection: Selection, *, retiring: bool = False) -> list[Probl
     return problems
 
 
-def empty_public(job: Job, head: Head) -> list[Problem]:
-    empty = job.split == "public" and not head["n"]
+def empty_public(job: Job, cases: int) -> list[Problem]:
+    empty = job.split == "public" and not cases
     return [Problem(job.name, f"{shown(job.source)} has no cases; add some")] if empty else []
 
 
-def judge_errors(job: Job, head: Head) -> list[Problem]:
-    if not (failed := head.get("judge_errors")):
-        return []
-    return [Problem(job.name, f"the judge failed on {count(failed, 'case')}; reask=none asks it only those again")]
+def judge_errors(job: Job, cases: int) -> list[Problem]:
+    text = f"the judge failed on {count(cases, 'case')}; reask=none asks it only those again"
+    return [Problem(job.name, text)] if cases else []
 
 
 def raise_any(problems: Sequence[Problem]) -> None:

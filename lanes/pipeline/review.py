@@ -11,9 +11,7 @@ from lanes.project.review_keys import Keys
 from lanes.project.reviews import Review, Reviews
 from lanes.project.selection import Job, Selection
 from lanes.reports import stored
-from lanes.reports.rows import replies_of
-from lanes.reports.samples import samples_of
-from lanes.reports.stored import Row
+from lanes.reports.report import Row
 from lanes.system.disk import shown
 from lanes.types.lane import Case, Heard
 from lanes.types.reply import Reply
@@ -52,30 +50,31 @@ class Item(NamedTuple):
 
 
 def _of_row(work: Work, reviews: Reviews | None, case: Case, row: Row) -> Iterator[Item]:
-    assert work.lane.grades
-    replies, labels = replies_of(row["conversations"]), row.get("judge", {})
-    heard = Heard(replies, frozenset(), judge=lambda referral: labels.get(referral.purpose))
+    replies, labels = row.replies(), row.judge or {}
+    score = work.lane.score(case, Heard(replies))
+    if score.pending:
+        score = score.pending.settle(lambda referral: labels.get(referral.purpose))
     found = reviews.of(case, replies) if reviews else [None] * len(replies)
-    for at, (grade, right) in enumerate(work.lane.grades(case, heard)):
-        reply, transcript, review = replies[at][-1], row["conversations"][at], found[at]
-        keys, twin = list(Keys(at, reply).all(case)), transcript.get("name", "")
+    for at, grade in enumerate(score.grades):
+        reply, transcript, review = replies[at][-1], row.conversations[at], found[at]
+        keys, twin, right = list(Keys(at, reply).all(case)), transcript.name or "", grade.wanted
         match review:  # the judge is not asked about a reply that has a review, so its verdict is kept there
             case {"before": {"by": str(by), "verdict": str(verdict)}} if (by, verdict) != (grade.by, grade.verdict):
                 grade = Grade(verdict, "as it stood when it was reviewed", by=by)
-        yield Item(work.job, case["id"], twin, transcript["turns"], reply, row["expected"], right, grade, keys, review)
+        yield Item(work.job, case["id"], twin, transcript.turns, reply, row.expected, right, grade, keys, review)
 
 
 def _of_job(selection: Selection, job: Job) -> Iterator[Item]:
     with prepared(selection.project, job) as work:
-        if stored.head(job.path)["cases_sha256"] != work.cases.sha256():
+        if stored.read(job.path).cases_sha256 != work.cases.sha256():
             raise LanesError(f"{shown(job.path)} is of other cases than {shown(job.source)}; run `doit` first")
         reviews = work.reviews()
         try:
             for case, row in zip(work.cases, stored.rows(job.path), strict=True):
-                for sample in samples_of(row):
-                    yield from () if sample["error"] else _of_row(work, reviews, case, sample)
+                for sample in row.each_sample():
+                    yield from () if sample.error else _of_row(work, reviews, case, sample)
         except (KeyError, TypeError, ValueError, IndexError):
-            raise stored.Unreadable(job.path, "it is damaged") from None
+            raise stored.DamagedReport(job.path, "it is damaged") from None
 
 
 def items_of(selection: Selection, jobs: Sequence[Job]) -> dict[str, Item]:

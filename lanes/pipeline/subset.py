@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lanes.pipeline.build import Build
-from lanes.pipeline.measure import measure, prepared
-from lanes.pipeline.mixing import limited
+from lanes.pipeline.measure import Measured, measure, prepared
 from lanes.pipeline.problems import missing_cases, raise_any
 from lanes.project.selection import Job
-from lanes.reports.writing import Measured
 
 
 class Subset(NamedTuple):
@@ -28,4 +26,4 @@ def subsets(build: Build, limit: int) -> Iterator[Subset]:
         build.forewarn(job.runtime)
         with prepared(build.project, job) as work:
             if work.cases:
-                yield Subset(job, len(work.cases), measure(limited(work, limit), build.ask))
+                yield Subset(job, len(work.cases), measure(work.limited(limit), build.ask))

@@ -14,8 +14,6 @@ from lanes.project.contract import SPLITS
 from lanes.project.selection import Job, Selection, report_name, runs
 from lanes.reports import mismatch, pins, stored, summary
 from lanes.reports.judging import Rulings
-from lanes.reports.samples import samples_of
-from lanes.reports.tally import lacks_signals
 from lanes.runtimes import protocol
 from lanes.system import disk, events
 from lanes.system.text import count
@@ -27,35 +25,32 @@ from lanes.versions.observer import Observer
 
 def _recorded(job: Job, inquiry: Inquiry) -> Answers:
     """The replies that a report holds, for a runtime that would not give them again."""
-    field, error_field = ("replies", "error") if inquiry.runtime is job.runtime else ("baseline", "baseline_error")
     store = Store()
-    told: defaultdict[tuple[str, ...], deque[str]] = defaultdict(deque)  # a report holds only the turns
+    payloads: defaultdict[tuple[str, ...], deque[str]] = defaultdict(deque)  # a report holds only the turns
 
     def noted(request: Request) -> Request:
         if request.told and not request.sample:
-            told[request.turns].append(request.told)
+            payloads[request.turns].append(request.told)
         return request
 
     store.backlog(map(noted, inquiry.requests))
     for row in stored.rows(job.path):
-        try:
-            for transcripts in zip(*(sample["conversations"] for sample in samples_of(row)), strict=True):
-                turns = tuple(transcripts[0]["turns"])
-                request = Request(turns, 0, told[turns].popleft() if told.get(turns) else "")
-                for sample, it in enumerate(transcripts):
-                    message = {"turns": it.get(field), "error": it.get(error_field), "kind": it.get(error_field)}
-                    store.add([(request._replace(sample=sample), protocol.outcome(message, len(turns)))])
-        except (KeyError, TypeError, ValueError, AttributeError):
-            raise stored.Unreadable(job.path, f'case "{row["id"]}" is damaged') from None
+        for transcripts in zip(*(sample.conversations for sample in row.each_sample()), strict=True):
+            turns = transcripts[0].turns
+            payload = payloads[turns].popleft() if payloads.get(turns) else ""
+            for sample, it in enumerate(transcripts):
+                replies, error = (it.baseline, it.baseline_error) if inquiry.role else (it.replies, it.error)
+                outcome = protocol.outcome({"turns": replies, "error": error, "kind": error}, len(turns))
+                store.add([(Request(turns, sample, payload), outcome)])
     store.give_up("incomplete")
-    head = stored.head_if_intact(job.path)
-    return Answers(store.get, is_function=head is not None and lacks_signals(head))
+    report = stored.read_if_intact(job.path)
+    return Answers(store.get, is_function=report is not None and report.is_text_only)
 
 
 def _recorded_rulings(job: Job) -> Rulings:
     """Those that a report holds, for a judge that would not give them again."""
-    samples = (((row["id"], at), it) for row in stored.rows(job.path) for at, it in enumerate(samples_of(row)))
-    labels = {sample: it["judge"] for sample, it in samples if isinstance(it.get("judge"), dict)}
+    rows = stored.rows(job.path)
+    labels = {(row.id, at): it.judge for row in rows for at, it in enumerate(row.each_sample()) if it.judge}
     return lambda sample, referral: labels.get(sample, {}).get(referral.purpose, FAILED)
 
 
@@ -100,7 +95,7 @@ class Verification:
     def _hash(self, name: str, *, needs_pin: bool) -> None:
         path, pin = self._project.results / name, self._pins.get(name)
         if not name.endswith("_summary.json"):
-            stored.head_if_intact(path)  # refuses a newer format by name
+            stored.read_if_intact(path)  # refuses a newer format by name
         digest = stored.sha256(path)
         if needs_pin and (digest or pin):
             self.compared.add(name)
@@ -147,9 +142,9 @@ class Verification:
             if job.locked:
                 self._note_sealed(job)
             elif job.split == "public" and not job.source.stat().st_size:
-                self.problems += empty_public(job, {"n": 0})
-            elif head := stored.head_if_intact(job.path):
-                self.problems += empty_public(job, head)
+                self.problems += empty_public(job, 0)
+            elif report := stored.read_if_intact(job.path):
+                self.problems += empty_public(job, report.n)
         for text in git.ignored_evidence(self._project.layout, (job.path for job in jobs)):
             events.warn(text)
         events.note(
@@ -170,27 +165,27 @@ class Verification:
             self.not_rerun[inquiry.runtime.name] = None
             return _recorded(job, inquiry)
 
-        stored.head_if_intact(job.path)  # refuses a newer format by name
+        stored.read_if_intact(job.path)  # refuses a newer format by name
         with prepared(self._project, job) as work:
-            self.problems += empty_public(job, {"n": len(work.cases)})
+            self.problems += empty_public(job, len(work.cases))
             if not job.path.exists():
                 self.mismatches.setdefault(job.report, ["it is missing; `doit` builds it"])
                 return
             self.compared.add(job.report)
             try:
                 is_recorded = work.judge and not work.judge.deterministic
-                again = measure(work, ask, _recorded_rulings(job) if is_recorded else None).report
-            except stored.Unreadable as error:
-                self._differs(job.report, str(error).partition(": ")[2])
+                again = measure(work, ask, _recorded_rulings(job) if is_recorded else None).rendered
+            except stored.DamagedReport as error:
+                self._differs(job.report, error.problem)
                 return
-        if job.split == "public" and again.head["errors"]:
-            self.problems.append(Problem(job.name, f"it has {count(again.head['errors'], 'runtime error')}"))
-        if work.judge and "judged" in again.head:
+        if job.split == "public" and again.report.errors:
+            self.problems.append(Problem(job.name, f"it has {count(again.report.errors, 'runtime error')}"))
+        if work.judge and again.report.judged:
             self._note_judge(work.judge)
         if job.split == "public":
-            self.problems += judge_errors(job, again.head)
+            self.problems += judge_errors(job, again.report.judge_errors)
         if again.sha256() == stored.sha256(job.path):
-            events.note(f"ok {job.name}: {count(again.head['n'], 'case')}, the same bytes")
+            events.note(f"ok {job.name}: {count(again.report.n, 'case')}, the same bytes")
         else:
             pin = self._pins.get(job.report)
             self._differs(job.report, mismatch.explain(job.path, again, pin.sha256 if pin else None))

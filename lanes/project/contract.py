@@ -102,11 +102,15 @@ def threshold_line(like: str, metric: str) -> str:
 
 def render(like: str, without: Collection[str] = (), cluster: str = "") -> bytes:
     """It holds no text of the user's: no name, no path, and not the seed, which would give the holdout away."""
-    lines = [f"format = {FORMAT}", f'like = "{like}"', *[f'cluster = "{cluster}"'] * bool(cluster)]
-    lines += [*[_JUDGE_HINT] * (like in catalog.GRADED), "", "[thresholds]"]
+    lines = [f"format = {FORMAT}", f'like = "{like}"']
+    if cluster:
+        lines.append(f'cluster = "{cluster}"')
+    if like in catalog.GRADED:
+        lines.append(_JUDGE_HINT)
+    lines += ["", "[thresholds]"]
     for metric in catalog.model(like).thresholds:
         line = threshold_line(like, metric)
-        lines.append(f"# {catalog.model(like).meanings[metric]}")
+        lines.append(f"# {catalog.model(like).metric(metric).meaning}")
         if metric in without:
             line = f"# There are none. Once there are, write: {line}\n{metric} = false"
         lines.append(line)

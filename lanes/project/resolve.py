@@ -2,16 +2,25 @@
 
 from lanes.errors import LanesError, suggest
 from lanes.project import reviews
+from lanes.project.contract import Contract
 from lanes.project.folders import LaneFolder
 from lanes.project.scorer import own_lane
 from lanes.scoring import catalog
-from lanes.types.lane import Lane
+from lanes.types.lane import Lane, Metric
 
 
-def _bound(lane: Lane, metric: str) -> str | None:
-    if metric in lane.thresholds:
-        return lane.thresholds[metric].bound
-    return "min" if lane.has_numbers else None
+def _as_contracted(lane: Lane, metric: Metric, contract: Contract) -> Metric:
+    if metric.name in contract.ungated:
+        return metric._replace(threshold=None, floor=None)
+    given = contract.thresholds.get(metric.name)
+    if given is None:
+        return metric
+    bound = metric.threshold.bound if metric.threshold else "min" if lane.has_numbers else given.bound
+    if bound != given.bound:
+        raise LanesError(
+            f'{contract.where}: "{metric.name}" takes a {bound}, not a {given.bound}; write {{ {bound} = ... }}'
+        )
+    return metric._replace(threshold=given, lower_is_better=metric.lower_is_better or bound == "max")
 
 
 def lane_of(folder: LaneFolder) -> Lane:
@@ -29,19 +38,14 @@ def lane_of(folder: LaneFolder) -> Lane:
         lane = squad.with_scores(lane) if contract.like == "squad" else lane
         if answers_v2.SUPPORT in contract.thresholds and not contract.support:
             raise LanesError(f'{contract.where}: "{answers_v2.SUPPORT}" is measured only with support = true; add that')
-    for metric in (*contract.thresholds, *contract.ungated):
-        if metric not in lane.metrics:
-            raise LanesError(f'{contract.where}: there is no metric "{metric}"; {suggest(metric, lane.metrics)}')
-        given = contract.thresholds.get(metric)
-        if given and (bound := _bound(lane, metric)) not in (None, given.bound):
-            raise LanesError(
-                f'{contract.where}: "{metric}" takes a {bound}, not a {given.bound}; write {{ {bound} = ... }}'
-            )
-    kept = {metric: limit for metric, limit in lane.thresholds.items() if metric not in contract.ungated}
-    floors = {metric: floor for metric, floor in lane.floors.items() if metric not in contract.ungated}
-    return lane._replace(thresholds={**kept, **contract.thresholds}, floors=floors, cluster=contract.cluster)
+    names = [metric.name for metric in lane.metrics]
+    for name in (*contract.thresholds, *contract.ungated):
+        if name not in names:
+            raise LanesError(f'{contract.where}: there is no metric "{name}"; {suggest(name, names)}')
+    metrics = [_as_contracted(lane, metric, contract) for metric in lane.metrics]
+    return lane._replace(metrics=metrics, cluster=contract.cluster)
 
 
 def reviews_of(folder: LaneFolder, lane: Lane) -> dict[str, reviews.Review]:
     """A lane that takes no reviews may keep a file of that name for another purpose."""
-    return reviews.read(folder.path) if lane.grades else {}
+    return reviews.read(folder.path) if lane.takes_reviews else {}

@@ -16,7 +16,7 @@ from lanes.errors import LanesError
 from lanes.project.contract import Contract
 from lanes.system.masking import mask
 from lanes.system.text import clip, quoted
-from lanes.types.lane import TEXT, Case, Heard, Lane, Score, counts_against
+from lanes.types.lane import TEXT, Case, Conversation, Heard, Lane, Metric, Score
 from lanes.versions.patches import compile_from_source
 
 ANY_CASE = {"type": "object", "required": ["id"], "properties": {"id": TEXT}}
@@ -81,9 +81,11 @@ def _kept(check: Any) -> bool | float | None:
 
 def own_lane(root: Path, contract: Contract) -> Lane:
     module = _module(root, contract)
-    lower = frozenset(name for name, threshold in contract.thresholds.items() if threshold.bound == "max")
+    metrics = {
+        name: Metric(name, threshold=it, lower_is_better=it.bound == "max") for name, it in contract.thresholds.items()
+    }
 
-    def conversations(case: Case) -> list[list[str]]:
+    def conversations(case: Case) -> list[Conversation]:
         doing = f'{contract.scorer}.conversations on case "{case["id"]}"'
         made = _guarded(doing, module.conversations, case)
         if not (isinstance(made, list) and made and all(map(_is_conversation, made))):
@@ -91,7 +93,7 @@ def own_lane(root: Path, contract: Contract) -> Lane:
                 f"{doing} returned {clip(repr(made), 80)}; return a list of conversations, "
                 f'each a list of 1 to {limits.TURNS:,} texts, like [["Hello."]]'
             )
-        return made
+        return [Conversation(tuple(turns)) for turns in made]
 
     is_rate: dict[str, bool] = {}
 
@@ -108,18 +110,8 @@ def own_lane(root: Path, contract: Contract) -> Lane:
             if (is_bool or not 0 <= (check or 0) <= 1) and is_rate.setdefault(name, is_bool) != is_bool:
                 problem = f'"{name}" is True or False for some cases, and a number outside 0 to 1 for others'
                 raise ScorerFailed(f"{doing}: {problem}; make it one or the other, or None to leave a case out")
-        failed = [name for name, check in kept.items() if counts_against(check, contract.thresholds.get(name))]
+        failed = [name for name, check in kept.items() if metrics.get(name, Metric(name)).counts_against(check)]
         why = ", ".join(f"{name} is {str(kept[name]).lower().removesuffix('.0')}" for name in sorted(failed))
         return Score(not failed, kept, why or "no check failed")
 
-    return Lane(
-        schema=ANY_CASE,
-        conversations=conversations,
-        score=score,
-        metrics=(),
-        thresholds=contract.thresholds,
-        lower_is_better=lower,
-        groupings=("group",),
-        reads=frozenset({"answer", "sources"}),
-        has_numbers=True,
-    )
+    return Lane(ANY_CASE, conversations, score, list(metrics.values()), groupings=("group",), is_open=True)

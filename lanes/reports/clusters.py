@@ -7,7 +7,7 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
-from lanes.reports.stored import Row
+from lanes.reports.report import Row
 
 _BUCKETS = 16  # searched one at a time, so that a million conversations never fill one set
 
@@ -16,7 +16,7 @@ _Link = str | tuple[str, ...]
 
 
 def _conversations(row: Row) -> set[tuple[str, ...]]:
-    return {tuple(it["turns"]) for it in row["conversations"]}
+    return {it.turns for it in row.conversations}
 
 
 class Clusters:
@@ -26,8 +26,8 @@ class Clusters:
         self._joined: dict[_Link, _Link] = {}
 
     def note(self, row: Row) -> None:
-        for conversation in row["conversations"]:
-            code = hash(tuple(conversation["turns"]))
+        for conversation in row.conversations:
+            code = hash(conversation.turns)
             self._hashes[code % _BUCKETS].append(code)
 
     def join_copies(self, rows: Callable[[], Iterable[Row]]) -> bool:
@@ -42,8 +42,8 @@ class Clusters:
         return bool(self._copied)
 
     def _links(self, row: Row) -> Iterator[_Link]:
-        if "cluster" in row:
-            yield row["cluster"]
+        if row.cluster is not None:
+            yield row.cluster
         if self._copied:
             yield from self._copied.intersection(_conversations(row))
 
@@ -56,4 +56,4 @@ class Clusters:
         """What the cases of one cluster have in common. None for a case that stands alone and was asked once."""
         for link in self._links(row):
             return self._root(link)
-        return (None, row["id"]) if "samples" in row else None
+        return (None, row.id) if row.samples else None

@@ -1,6 +1,6 @@
 """Turns what a lane refers to a judge into requests, and their replies into its verdict."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from typing import Protocol
 
@@ -28,13 +28,18 @@ class Method(Protocol):
     def ruling(self, referral: Referral, replies: Sequence[Reply]) -> str: ...
 
 
-def method_of(kind: str) -> Method:
+def _method(kind: str) -> Method:
     method: Method = import_module(f"lanes.grading.{METHODS.get(kind, 'prompt')}")
     return method
 
 
+def requests(kind: str, referrals: Iterable[Referral]) -> Iterator[Request]:
+    method = _method(kind)
+    return (Request(turns) for referral in referrals for turns in method.conversations(referral))
+
+
 def rulings(judge: Runtime, lookup: Lookup) -> Rulings:
-    method = method_of(judge.kind)
+    method = _method(judge.kind)
 
     def rule(_: object, referral: Referral) -> str | None:
         found = [lookup(Request(turns)) for turns in method.conversations(referral)]

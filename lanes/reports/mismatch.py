@@ -53,12 +53,12 @@ def _place(path: Path, rerun: Rendered) -> str:
 
 
 def explain(path: Path, rerun: Rendered, pinned: str | None) -> str:
-    old = stored.head_if_intact(path)
+    old = stored.read_if_intact(path)
     if old is None or pinned == rerun.sha256():
         kind = "the file is not the one that was built"
-    elif old["cases_sha256"] != rerun.head["cases_sha256"]:
+    elif old.cases_sha256 != rerun.report.cases_sha256:
         kind = "the cases changed"
-    elif old["replies_sha256"] != rerun.head["replies_sha256"]:
+    elif old.replies_sha256 != rerun.report.replies_sha256:
         kind = "the replies changed"
     else:
         kind = "only the scoring changed, or the file was edited"

@@ -44,7 +44,7 @@ def _strangers(results: Path, runtime: str, lane_id: str) -> dict[Path, bool]:
     written = {
         name for name in reports if json.dumps(name).encode() in provenance or begins_as_ours(str(results), name)
     }
-    written |= {*pinned, *[summary] * bool(written)}
+    written |= {*pinned, summary} if written else set(pinned)
     return {results / name: name in written for name in doubtful}
 
 

@@ -1,7 +1,10 @@
-"""Reads the reports on disk, without loading them whole."""
+"""A report as a file, which is never loaded whole.
+
+Keys are sorted, so "cases" comes first, one on each line, and can be written before the totals are known. Each other
+field follows on a line of its own.
+"""
 
 import hashlib
-import json
 import mmap
 import os
 import re
@@ -9,38 +12,28 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import orjson
+import msgspec
 
 from lanes import canonical
 from lanes.errors import LanesError
+from lanes.reports.report import FORMAT, Report, Row
 from lanes.system.disk import shown
 from lanes.versions.digests import Signature, signature
 
-FORMAT = 1
 OPEN_CASES = b'{"cases":['
 CLOSE_CASES = b"\n],\n"
 
-Head = Mapping[str, Any]
-"""Every field of a report but its cases."""
-Row = dict[str, Any]
-"""One case of a report."""
-
-_FIELDS: Mapping[str, type | tuple[type, ...]] = {
-    **dict.fromkeys(("lane", "lane_version", "split", "cases_sha256", "replies_sha256"), str),
-    **dict.fromkeys(("format", "n", "errors", "truncated"), int),
-    **dict.fromkeys(("metrics", "evidence", "thresholds", "groups", "not_measured"), dict),
-    "sealed": bool,
-    "passed": (bool, type(None)),
-}
-
+decode_row = msgspec.json.Decoder(Row).decode
+_encode = msgspec.json.Encoder(order="sorted").encode
 _digests: dict[Path, tuple[Signature, str]] = {}
 
 
-class Unreadable(LanesError):
-    """A report that is missing or damaged."""
+class DamagedReport(LanesError):
+    """Or one that is missing."""
 
     def __init__(self, path: Path, problem: str) -> None:
-        super().__init__(f"{shown(path)}: {problem}; `doit` builds it")
+        self.problem = f"{problem}; `doit` builds it"
+        super().__init__(f"{shown(path)}: {self.problem}")
 
 
 class NewerFormat(LanesError):
@@ -48,10 +41,23 @@ class NewerFormat(LanesError):
         super().__init__(f"{shown(path)}: it has format {number}, and this lanes reads up to {known}; upgrade lanes")
 
 
+def encode_row(row: Row, *, has_numbers: bool) -> bytes:
+    """Only the standard library promises how a float is spelled. A tool's arguments may hold one too."""
+    line = _encode(row)
+    if has_numbers or b'"steps":' in line:
+        line = canonical.dumps(msgspec.to_builtins(row))
+    return canonical.escape_line_breaks(line)
+
+
 def fields(values: Mapping[str, Any]) -> bytes:
     """The rest of a JSON object, one field on each line."""
     lines = [canonical.dumps({name: values[name]})[1:-1] for name in sorted(values)]
     return canonical.escape_line_breaks(b",\n".join(lines) + b"\n}\n")
+
+
+def ending(report: Report) -> bytes:
+    """What follows the last row."""
+    return CLOSE_CASES + fields(msgspec.to_builtins(report))
 
 
 def sha256(path: Path) -> str | None:
@@ -78,57 +84,57 @@ def _tail(path: Path) -> bytes:
         return b"{" + content[start + len(CLOSE_CASES) :] if start >= 0 else content[:4096] + content[-65536:]
 
 
-def head(path: Path) -> Head:
-    """Raises Unreadable, or NewerFormat."""
+def read(path: Path) -> Report:
+    """Raises DamagedReport, or NewerFormat."""
     try:
         tail = _tail(path)
     except (OSError, ValueError):
-        raise Unreadable(path, "it is empty or unreadable" if path.exists() else "it is missing") from None
+        raise DamagedReport(path, "it is empty or unreadable" if path.exists() else "it is missing") from None
     number = re.search(rb'(?m)^\{?\s*"format":\s*(\d{1,9})\b|"format":\s*(\d{1,9}),\s*"groups"', tail)
     if number and int(number[1] or number[2]) > FORMAT:
         raise NewerFormat(path, int(number[1] or number[2]), FORMAT)
     try:
-        found = json.loads(tail)
-    except (ValueError, RecursionError):
-        found = None
-    if not isinstance(found, dict) or not all(isinstance(found.get(name, ...), of) for name, of in _FIELDS.items()):
-        raise Unreadable(path, "it is damaged")
-    return found
+        report = msgspec.json.decode(tail, type=Report)
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        raise DamagedReport(path, "it is damaged") from None
+    if any((it.min is None) == (it.max is None) for it in report.thresholds.values()):
+        raise DamagedReport(path, "it is damaged")
+    return report
 
 
-def head_if_intact(path: Path) -> Head | None:
+def read_if_intact(path: Path) -> Report | None:
     """Raises only NewerFormat."""
     try:
-        return head(path)
-    except Unreadable:
+        return read(path)
+    except DamagedReport:
         return None
 
 
-def _has_whole_samples(row: Row) -> bool:
-    try:
-        needed, asked = {"passed", "checks", "error", "why", "words"}, len(row["conversations"])
-        whole = [needed <= it.keys() and len(it["conversations"]) == asked for it in row["samples"]]
-    except (KeyError, TypeError, AttributeError):
-        return False
-    return bool(whole) and all(whole) and type(row.get("passes")) is int
+def _is_whole(row: Row) -> bool:
+    """What its type cannot say. Raises ValueError for a sample that lacks a conversation."""
+    transcripts = [transcript for sample in row.each_sample() for transcript in sample.conversations]
+    replies = (reply for it in transcripts for reply in (*it.replies, *(it.baseline or ())))
+    has_turns = all(it.turns and len(it.replies) in (0, len(it.turns)) for it in transcripts)
+    return bool(transcripts) and has_turns and all(isinstance(reply.get("surface"), str) for reply in replies)
+
+
+def lines(path: Path) -> Iterator[bytes]:
+    """The rows of a report that has been read, as JSON."""
+    with path.open("rb") as file:
+        file.readline()
+        for line in file:
+            if line == CLOSE_CASES[1:]:
+                return
+            yield line.rstrip(b",\n")
+    raise DamagedReport(path, "it is cut short")
 
 
 def rows(path: Path) -> Iterator[Row]:
-    """The cases of a report whose head has been read."""
-    with path.open("rb") as file:
-        file.readline()
-        for number, line in enumerate(file, 2):
-            if line == CLOSE_CASES[1:]:
-                return
-            try:
-                row = orjson.loads(line.rstrip(b",\n"))
-            except ValueError:
-                row = None
-            if (
-                not isinstance(row, dict)
-                or not {"id", "passed", "checks", "conversations"} <= row.keys()
-                or ("samples" in row and not _has_whole_samples(row))
-            ):
-                raise Unreadable(path, f"line {number} is damaged")
-            yield row
-    raise Unreadable(path, "it is cut short")
+    for number, line in enumerate(lines(path), 2):
+        try:
+            is_whole = _is_whole(row := decode_row(line))
+        except (msgspec.DecodeError, ValueError, RecursionError):
+            is_whole = False
+        if not is_whole:
+            raise DamagedReport(path, f"line {number} is damaged")
+        yield row

@@ -6,6 +6,7 @@ from typing import Any
 from lanes.project.contract import SPLITS
 from lanes.project.selection import report_name
 from lanes.reports import ownership, stored
+from lanes.reports.report import FORMAT
 from lanes.system import disk
 
 
@@ -13,15 +14,15 @@ def _entry(path: Path) -> dict[str, Any] | None:
     digest = stored.sha256(path)
     if digest is None:
         return None
-    head = stored.head_if_intact(path) or {}
-    return {"sha256": digest, **{name: head.get(name) for name in ("n", "errors", "metrics", "passed")}}
+    report = stored.read_if_intact(path)
+    return {"sha256": digest, **{name: getattr(report, name, None) for name in ("n", "errors", "metrics", "passed")}}
 
 
 def render(results: Path, runtime: str, lane_id: str) -> bytes | None:
     """None when the lane has no report."""
     splits = {split: _entry(results / report_name(runtime, lane_id, split)) for split in SPLITS}
     lane, version = lane_id.split("/")
-    values = {"format": stored.FORMAT, "lane": lane, "lane_version": version, "splits": splits}
+    values = {"format": FORMAT, "lane": lane, "lane_version": version, "splits": splits}
     return b"{" + stored.fields(values) if any(splits.values()) else None
 
 

@@ -1,84 +1,115 @@
-"""From each case's checks to a report's rates, intervals, thresholds and verdict."""
+"""From each case's checks to a report's rates, intervals and thresholds."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from itertools import repeat
-from typing import Any
 
-from lanes.reports.spread import WHOLE, Group, Spread
-from lanes.reports.statistics import UNIT, Interval, wilson
-from lanes.types.lane import REPLAY, Checks, Lane, Threshold
+from lanes.reports.report import Evidence, Figures, Requirement, Row, floor_name
+from lanes.reports.statistics import UNIT, Interval, Sums, units, wilson
+from lanes.types.lane import Checks, Lane, Threshold
 
-_Alike = tuple[tuple[tuple[str, str], ...], tuple[str, ...], tuple[float | None, ...], bool]
+Group = tuple[str, str]
+"""A grouping, and a name in it."""
+WHOLE: Group = ("", "")
+_EVERY = ""
+"""In place of a metric's name, for a runtime error in a lane whose metrics only its scorer knows."""
+
+_Alike = tuple[tuple[Group, ...], tuple[str, ...], tuple[float | None, ...], bool]
 """A case's groups, its metrics, their checks, and whether it is an error. Few differ, so they are counted whole."""
 
 
-def bounds(interval: Interval | None) -> dict[str, float | None]:
-    low, high = (round(bound, 4) + 0.0 for bound in interval) if interval else (None, None)  # never -0.0
-    return {"low": low, "high": high}
+def bounds(interval: Interval | None) -> tuple[float | None, float | None]:
+    if interval is None:
+        return None, None
+    return round(interval[0], 4) + 0.0, round(interval[1], 4) + 0.0  # never -0.0
 
 
-def total_of(evidence: Mapping[str, Any]) -> Any:
-    """A rate's count, or a mean's sum."""
-    return evidence["sum" if "sum" in evidence else "count"]
+class _Spread:
+    """Sums for the evidence that counting cannot give: means of numbers, and rates over clusters."""
 
+    def __init__(self) -> None:
+        self.means: set[str] = set()
+        """The metrics for which some case gave a number."""
+        self.unbounded: set[str] = set()
+        """Those with a number outside 0 to 1."""
+        self._alone: defaultdict[tuple[Group, str], Sums] = defaultdict(Sums)
+        self._clusters: defaultdict[tuple[Group, str], dict[object, list[int]]] = defaultdict(dict)
 
-def floor_name(metric: str, grouping: str, group: str) -> str:
-    return f"{metric}[{grouping}={group}]"
+    def _values(self, checks: Checks) -> Iterator[tuple[str, int]]:
+        for name, check in checks.items() or [(_EVERY, False)]:
+            if type(check) is float:
+                self.means.add(name)
+                if not 0 <= check <= 1:
+                    self.unbounded.add(name)
+                yield name, units(check)
+            elif check is not None:
+                yield name, UNIT if check else 0
 
+    def add(self, groups: Iterable[Group], cluster: object, checks: Checks) -> None:
+        values = list(self._values(checks))
+        for group in (WHOLE, *groups):
+            for name, value in values:
+                if cluster is None:
+                    self._alone[group, name].add(1, value)
+                else:
+                    pair = self._clusters[group, name].setdefault(cluster, [0, 0])
+                    pair[0] += 1
+                    pair[1] += value
 
-def evidence_for(head: Mapping[str, Any], threshold: str) -> tuple[str, Mapping[str, Any]]:
-    """The metric that a threshold is about, and its evidence: over the split, or in one group for a floor."""
-    floor = re.fullmatch(r"(\w+)\[(\w+)=(.*)\]", threshold, re.DOTALL)
-    if floor and threshold not in head["evidence"]:
-        return floor[1], head["groups"][floor[2]][floor[3]]["evidence"][floor[1]]
-    return threshold, head["evidence"][threshold]
+    @property
+    def is_clustered(self) -> bool:
+        return any(self._clusters.values())
 
-
-def not_measured(lane: Lane, offered: Collection[str]) -> dict[str, str]:
-    """Each metric that needs what the runtime does not offer, with the first thing that it lacks."""
-    lacking = {metric: sorted(needs.difference(offered)) for metric, needs in lane.needs.items()}
-    return {metric: lacks[0] for metric, lacks in lacking.items() if lacks}
-
-
-def lacks_signals(head: Mapping[str, Any]) -> bool:
-    """Whether a report is of text only."""
-    return any(lacks != REPLAY for lacks in head["not_measured"].values())
+    def sums(self, group: Group, metric: str, *, lower_is_better: bool) -> Sums:
+        """A runtime error counts as 0, except in a mean where that need not be the worst."""
+        found, errors = replace(self._alone[group, metric]), {}
+        if not (metric in self.unbounded or (lower_is_better and metric in self.means)):
+            found.add(1, 0, times=self._alone[group, _EVERY].n)
+            errors = {cluster: n for cluster, (n, _) in self._clusters[group, _EVERY].items()}
+        for cluster, (n, total) in self._clusters[group, metric].items():
+            found.add(n + errors.pop(cluster, 0), total)
+        for n in errors.values():
+            found.add(n, 0)
+        return found
 
 
 class Tally:
     def __init__(self, lane: Lane, unmeasured: Mapping[str, str], samples: int = 1, *, has_copies: bool) -> None:
         self._lane, self._unmeasured, self._samples = lane, unmeasured, samples
         self._alike: Counter[_Alike] = Counter()
-        self._spread = Spread() if lane.has_numbers or lane.cluster or samples > 1 or has_copies else None
+        self._spread = _Spread() if lane.has_numbers or lane.cluster or samples > 1 or has_copies else None
 
-    def add(self, groups: Mapping[str, str], checks: Checks, error: bool, cluster: object) -> None:
-        """One sample of one case."""
-        values = tuple(checks.values())
-        if self._spread:
-            self._spread.add(groups.items(), cluster, checks)
-            values = tuple(False if type(value) is float else value for value in values)
-        self._alike[tuple(groups.items()), tuple(checks), values, error] += 1
+    def add(self, row: Row, cluster: object) -> None:
+        groups = tuple(row.groups.items())
+        for sample in row.samples or (row,):
+            values = tuple(sample.checks.values())
+            if self._spread:
+                self._spread.add(groups, cluster, sample.checks)
+                values = tuple(False if type(value) is float else value for value in values)
+            self._alike[groups, tuple(sample.checks), values, sample.error is not None] += 1
 
     @property
     def metrics(self) -> list[str]:
-        seen = {name for _, names, _, _ in self._alike for name in names}
-        return list(self._lane.metrics) or sorted(seen | self._lane.thresholds.keys())
+        """In the order shown."""
+        declared = [metric.name for metric in self._lane.metrics]
+        if not self._lane.is_open:
+            return declared
+        return sorted({name for _, names, _, _ in self._alike for name in names}.union(declared))
 
-    def _evidence(self, group: Group, metric: str, count: int, of: int) -> dict[str, Any]:
+    def _evidence(self, group: Group, metric: str, count: int, of: int) -> Evidence:
         spread = self._spread
         if not (of and spread and (spread.is_clustered or metric in spread.means)):
-            return {"count": count, "of": of, **bounds(wilson(count, of) if of else None)}
-        sums = spread.sums(group, metric, lower_is_better=metric in self._lane.lower_is_better)
-        clusters = {"clusters": sums.clusters} if spread.is_clustered else {}
+            return Evidence(of, *bounds(wilson(count, of) if of else None), count=count)
+        sums = spread.sums(group, metric, lower_is_better=self._lane.metric(metric).lower_is_better)
+        clusters = sums.clusters if spread.is_clustered else None
         if metric not in spread.means:
-            return {"count": count, "of": of, **clusters, **bounds(sums.of_rate())}
+            return Evidence(of, *bounds(sums.of_rate()), count=count, clusters=clusters)
         interval = sums.of_mean(is_share=metric not in spread.unbounded) if sums.n else None
-        return {"sum": sums.total / UNIT, "of": sums.n, **clusters, **bounds(interval)}
+        return Evidence(sums.n, *bounds(interval), sum=sums.total / UNIT, clusters=clusters)
 
-    def _rates(self, group: Group, kinds: Iterable[_Alike], void: Collection[str]) -> dict[str, Any]:
+    def _figures(self, group: Group, kinds: Iterable[_Alike], void: Collection[str]) -> Figures:
         n, metrics = 0, self.metrics
         count: Counter[str] = Counter()
         of: Counter[str] = Counter()
@@ -91,42 +122,37 @@ class Tally:
                     of[name] += times
                     count[name] += times * bool(check)
         evidence = {name: self._evidence(group, name, count[name], of[name]) for name in metrics}
-        values = {name: round(total_of(it) / it["of"], 4) + 0.0 if it["of"] else None for name, it in evidence.items()}
-        return {"n": n // self._samples, "metrics": values, "evidence": evidence}
+        values = {name: None if it.value is None else round(it.value, 4) + 0.0 for name, it in evidence.items()}
+        return Figures(n=n // self._samples, metrics=values, evidence=evidence)
 
-    def _compare(self, metric: str, threshold: Threshold, rates: Mapping[str, Any]) -> dict[str, Any]:
-        evidence = rates["evidence"][metric]
-        open_ = metric in self._unmeasured or not rates["n"]
-        is_fit = "sum" in evidence or 0 <= threshold.value <= 1  # every rate is below a max of 5, meant as 5%
-        met = None if open_ else is_fit and threshold.met(Fraction(str(total_of(evidence))), evidence["of"])
-        return {threshold.bound: float(threshold.value), "met": met}
-
-    def summary(self, errors: int, swings: Counter[str], void: Collection[str]) -> dict[str, Any]:
-        """The fields of a report that follow from its checks.
-
-        `swings` says how far each count would move if the unsure cases went well. Metrics in `void` are null.
-        """
-        members: defaultdict[tuple[str, str], list[_Alike]] = defaultdict(list)
+    def figures(self, void: Collection[str] = ()) -> tuple[Figures, dict[str, dict[str, Figures]]]:
+        """Of the whole split, and by grouping and group. The metrics in `void` are null."""
+        members: defaultdict[Group, list[_Alike]] = defaultdict(list)
         for kind in self._alike:
             for group in kind[0]:
                 members[group].append(kind)
-        whole = self._rates(WHOLE, self._alike, void)
-        thresholds = {name: self._compare(name, limit, whole) for name, limit in self._lane.thresholds.items()}
-        for name, limit in self._lane.thresholds.items():
-            evidence, swing = whole["evidence"][name], swings[name]
-            if swing and thresholds[name]["met"] is False and limit.met(evidence["count"] + swing, evidence["of"]):
-                thresholds[name]["unsure"] = True
-        groups: dict[str, dict[str, Any]] = {}
+        groups: dict[str, dict[str, Figures]] = {}
         for (grouping, name), kinds in sorted(members.items()):
-            rates = groups.setdefault(grouping, {})[name] = self._rates((grouping, name), kinds, void)
-            for metric, floor in self._lane.floors.items():
-                thresholds[floor_name(metric, grouping, name)] = self._compare(metric, floor, rates)
-        passed = not errors and all(threshold["met"] is not False for threshold in thresholds.values())
-        return {
-            **whole,
-            "errors": errors,
-            "groups": groups,
-            "thresholds": thresholds,
-            "not_measured": dict(self._unmeasured),
-            "passed": passed if whole["n"] else None,
-        }
+            groups.setdefault(grouping, {})[name] = self._figures((grouping, name), kinds, void)
+        return self._figures(WHOLE, self._alike, void), groups
+
+    def _requirement(self, metric: str, threshold: Threshold, figures: Figures, swing: int = 0) -> Requirement:
+        evidence, limit = figures.evidence[metric], float(threshold.value)
+        requirement = Requirement(None, min=limit) if threshold.bound == "min" else Requirement(None, max=limit)
+        if figures.n and metric not in self._unmeasured:
+            total = Fraction(str(evidence.total))
+            is_fit = evidence.sum is not None or 0 <= limit <= 1  # every rate is below a max of 5, meant as 5%
+            requirement.met = is_fit and threshold.met(total, evidence.of)
+            requirement.unsure = bool(swing) and not requirement.met and threshold.met(total + swing, evidence.of)
+        return requirement
+
+    def requirements(
+        self, whole: Figures, groups: Mapping[str, Mapping[str, Figures]], swings: Counter[str]
+    ) -> dict[str, Requirement]:
+        """`swings` says how far each count would move if the unsure cases went well."""
+        found = {name: self._requirement(name, it, whole, swings[name]) for name, it in self._lane.thresholds.items()}
+        for grouping, members in groups.items():
+            for group, figures in members.items():
+                for metric, floor in self._lane.floors.items():
+                    found[floor_name(metric, grouping, group)] = self._requirement(metric, floor, figures)
+        return found

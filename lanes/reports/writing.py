@@ -1,44 +1,47 @@
-"""Renders a report in its canonical form.
-
-Keys are sorted, so "cases" comes first, one on each line, and can be written before the totals are known. Each other
-field follows on a line of its own.
-"""
+"""Renders a report, a row at a time. Its totals follow from its rows, whether those are new or copied."""
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import orjson
+from msgspec.structs import asdict
 
-from lanes import canonical
-from lanes.asking.inquiry import Usage
 from lanes.cases.loading import Cases
 from lanes.project.selection import Job
+from lanes.reports import stored
 from lanes.reports.clusters import Clusters
-from lanes.reports.rows import RowBuilder
-from lanes.reports.samples import is_flaky, merged
+from lanes.reports.report import FORMAT, Evidence, Report, Row, Sample
+from lanes.reports.rows import RowMaker, Scored
 from lanes.reports.statistics import UNIT, Sums
-from lanes.reports.stored import CLOSE_CASES, FORMAT, OPEN_CASES, Head, Row, fields
 from lanes.reports.tally import Tally, bounds
 from lanes.system.spool import Spool, lines_of
 from lanes.types.lane import COINCIDENCE, Lane
+from lanes.types.verdict import UNREADABLE
 
 _FAILURES_KEPT = 3
 _FLAKY_KEPT = 10
 
 
+def rows_in(content: Spool) -> Iterator[Row]:
+    """Of a report that has been rendered, or of as much of it as has been."""
+    lines = (line for line in lines_of(content.chunks()) if line.startswith(b"{") and line != stored.OPEN_CASES)
+    return (stored.decode_row(line.removesuffix(b",")) for line in lines)
+
+
 class Rendered(NamedTuple):
     content: Spool
-    head: Head
+    report: Report
     metrics: list[str]
     """In the lane's order."""
-    failures: list[Row]
-    """The first failing rows."""
     baseline_errors: int
+    failures: Sequence[Row] = ()
+    """The first failing rows."""
     flaky: Sequence[tuple[str, int]] = ()
     """The first cases that passed in only some of their samples, and in how many."""
+    reusable: bytes = b""
+    """For each row, whether it holds all that the totals need of its case."""
 
     def sha256(self) -> str:
         digest = hashlib.sha256()
@@ -47,78 +50,128 @@ class Rendered(NamedTuple):
         return digest.hexdigest()
 
 
-def rows_in(content: Spool) -> Iterator[Row]:
-    """The cases of a report that has been rendered, or of as much of it as has been."""
-    cases = (line for line in lines_of(content.chunks()) if line.startswith(b"{") and line != OPEN_CASES)
-    return (orjson.loads(line.removesuffix(b",")) for line in cases)
+class Writer:
+    def __init__(self, job: Job, lane: Lane, maker: RowMaker) -> None:
+        self._job, self._lane, self._maker, self._samples = job, lane, maker, job.runtime.samples
+        self._has_numbers, self._has_clusters = lane.has_numbers, self._samples > 1 or bool(lane.cluster)
+        self._content, self._separator = Spool(), b"\n"
+        self._content.append(stored.OPEN_CASES)
+        self._clusters, self._tally = Clusters(), Tally(lane, maker.unmeasured, self._samples, has_copies=False)
+        self._replies_digest = hashlib.sha256()
+        self._errors = self._baseline_errors = self._truncated = self._unsure = self._reviews = 0
+        self._judged = self._judge_errors = self._judge_unreadable = 0
+        self._swings: Counter[str] = Counter()
+        self._failures: list[Row] = []
+        self._reusable = bytearray()
+        self.copied_conversations = 0
 
+    def add(self, samples: Sequence[Scored]) -> None:
+        row = samples[0].row if self._samples == 1 else Row.of_samples([it.row for it in samples])
+        is_unsure, reviews = False, self._maker.reviews
+        for it in samples:
+            self._reviews += it.reviews
+            for name, check in (it.best_case or {}).items():
+                self._swings[name] += bool(check) - bool(it.row.checks[name])
+                is_unsure = True
+        self._unsure += is_unsure
+        is_judged = self._note_labels(samples)
+        is_reviewed = reviews is not None and (reviews.names(row.id) or any(it.reviews for it in samples))
+        self._reusable.append(not (is_unsure or is_judged or is_reviewed))
+        self._write(row, stored.encode_row(row, has_numbers=self._has_numbers))
 
-def _tallied(tally: Tally, row: Row, cluster: object) -> None:
-    for sample in row.get("samples") or (row,):
-        tally.add(row["groups"], sample["checks"], sample["error"] is not None, cluster)
+    def copy(self, line: bytes) -> None:
+        """A reusable row of an earlier report."""
+        row = stored.decode_row(line)
+        self.copied_conversations += len(row.conversations)
+        self._reusable.append(True)
+        self._write(row, line)
 
+    def _note_labels(self, samples: Sequence[Scored]) -> bool:
+        labels = [label for it in samples if it.row.judge for label in it.row.judge.values()]
+        if labels:
+            self._judged += 1
+            self._judge_errors += any(it.row.judge_failed for it in samples)
+            self._judge_unreadable += UNREADABLE in labels
+        return bool(labels)
 
-def _of_samples(rows: Iterable[Row], clusters: Clusters, samples: int) -> dict[str, Any]:
-    """The share of cases that are right every time, and how many are right only sometimes."""
-    outcomes: dict[object, list[bool]] = {}
-    flaky, sums = 0, Sums()
-    for row in rows:
-        outcomes.setdefault(clusters.of(row), []).append(row["passed"])
-        flaky += is_flaky(row)
-    for passed in outcomes.values():
-        sums.add(len(passed), UNIT * sum(passed))
-    always = {"count": sums.total // UNIT, "of": sums.n, **bounds(sums.of_rate() if sums.n else None)}
-    return {"samples": samples, "always_right": always, "flaky": flaky}
+    def _note_replies(self, sample: Sample, *, is_replayed: bool) -> None:
+        """The digest is of each conversation's replies, then its replay, then the baseline's. An error is its word."""
+        digest = self._replies_digest
+        for it in sample.conversations:
+            replies = orjson.dumps(it.replies) if it.replies else str(it.error).encode()
+            digest.update(replies)
+            if is_replayed:
+                digest.update(orjson.dumps(it.replay) if it.replay else it.error.encode() if it.error else replies)
+            if it.baseline or it.baseline_error:
+                digest.update(orjson.dumps(it.baseline) if it.baseline else str(it.baseline_error).encode())
+                self._baseline_errors += not it.baseline
+            for reply in it.replies:
+                if reply.get("truncated"):
+                    self._truncated += 1
 
+    def _write(self, row: Row, line: bytes) -> None:
+        is_replayed = self._maker.is_replayed
+        for sample in row.samples or (row,):
+            self._note_replies(sample, is_replayed=is_replayed)
+            is_replayed = False
+        self._clusters.note(row)
+        self._tally.add(row, self._clusters.of(row) if self._has_clusters else None)
+        if not row.passed:
+            self._errors += row.error is not None
+            if len(self._failures) < _FAILURES_KEPT:
+                self._failures.append(row)
+        self._content.append(self._separator + line)
+        self._separator = b",\n"
 
-def render(job: Job, lane: Lane, cases: Cases, builder: RowBuilder) -> Rendered:
-    content, clusters, samples = Spool(), Clusters(), job.runtime.samples
-    tally, errors = Tally(lane, builder.unmeasured, samples, has_copies=False), 0
-    swings: Counter[str] = Counter()
-    failures: list[Row] = []
-    flaky: list[tuple[str, int]] = []
-    content.append(OPEN_CASES)
-    separator = b"\n"
-    # orjson is faster, but its versions spell floats in different ways.
-    dumps = canonical.dumps if lane.has_numbers else partial(orjson.dumps, option=orjson.OPT_SORT_KEYS)
-    for scored in map(builder.samples, cases):
-        for row, hoped in scored:
-            if hoped:
-                swings.update({name: bool(hoped[name]) - bool(row["checks"][name]) for name in hoped})
-        if samples > 1:
-            row = merged([row for row, _ in scored])
-            if is_flaky(row) and len(flaky) < _FLAKY_KEPT:
-                flaky.append((row["id"], row["passes"]))
-        clusters.note(row)
-        _tallied(tally, row, clusters.of(row) if samples > 1 or lane.cluster else None)
-        errors += row["error"] is not None
-        if not row["passed"] and len(failures) < _FAILURES_KEPT:
-            failures.append(row)
-        content.append(separator + canonical.escape_line_breaks(dumps(row)))
-        separator = b",\n"
-    rows = partial(rows_in, content)
-    if clusters.join_copies(rows):  # few lanes have any, so the others are spared a second pass
-        tally = Tally(lane, builder.unmeasured, samples, has_copies=True)
-        for row in rows():
-            _tallied(tally, row, clusters.of(row))
-    head = {
-        "format": FORMAT,
-        "lane": job.lane.name,
-        "lane_version": job.lane.version,
-        "split": job.split,
-        "sealed": False,
-        "cases_sha256": cases.sha256(),
-        "replies_sha256": builder.replies_digest.hexdigest(),
-        "truncated": builder.truncated,
-        **builder.counts,
-        **({"lapsed_reviews": lapsed} if not errors and (lapsed := builder.lapsed_reviews()) else {}),
-        **(_of_samples(rows(), clusters, samples) if samples > 1 else {}),
-        **tally.summary(errors, swings, void=[COINCIDENCE] if builder.baseline_errors else []),
-    }
-    content.append(CLOSE_CASES + fields(head))
-    return Rendered(content, head, tally.metrics, failures, builder.baseline_errors, flaky)
+    def _rows(self) -> Iterator[Row]:
+        return rows_in(self._content)
 
+    def _note_samples(self, report: Report) -> list[tuple[str, int]]:
+        """Adds the share of cases that are right every time. Gives the first that are right only sometimes."""
+        outcomes: dict[object, list[bool]] = {}
+        flaky, sums = [], Sums()
+        for row in self._rows():
+            outcomes.setdefault(self._clusters.of(row), []).append(row.passed)
+            if row.is_flaky:
+                flaky.append((row.id, row.passes or 0))
+        for passed in outcomes.values():
+            sums.add(len(passed), UNIT * sum(passed))
+        report.always_right = Evidence(sums.n, *bounds(sums.of_rate() if sums.n else None), count=sums.total // UNIT)
+        report.samples, report.flaky = self._samples, len(flaky)
+        return flaky[:_FLAKY_KEPT]
 
-class Measured(NamedTuple):
-    report: Rendered
-    usages: list[Usage]
+    def finish(self, cases: Cases) -> Rendered:
+        job, tally, reviews = self._job, self._tally, self._maker.reviews
+        if self._clusters.join_copies(self._rows):  # few lanes have any, so the others are spared a second pass
+            tally = Tally(self._lane, self._maker.unmeasured, self._samples, has_copies=True)
+            for row in self._rows():
+                tally.add(row, self._clusters.of(row))
+        whole, groups = tally.figures(void=[COINCIDENCE] if self._baseline_errors else [])
+        requirements = tally.requirements(whole, groups, self._swings)
+        passed = not self._errors and all(it.met is not False for it in requirements.values())
+        report = Report(
+            format=FORMAT,
+            lane=job.lane.name,
+            lane_version=job.lane.version,
+            split=job.split,
+            sealed=False,
+            cases_sha256=cases.sha256(),
+            replies_sha256=self._replies_digest.hexdigest(),
+            passed=passed if whole.n else None,
+            thresholds=requirements,
+            groups=groups,
+            not_measured=self._maker.unmeasured,
+            errors=self._errors,
+            truncated=self._truncated,
+            unsure=self._unsure if self._lane.may_be_unsure else None,
+            reviews=self._reviews,
+            lapsed_reviews=reviews.count_lapsed() if reviews and not self._errors else 0,
+            judged=self._judged,
+            judge_errors=self._judge_errors,
+            judge_unreadable=self._judge_unreadable,
+            **asdict(whole),
+        )
+        flaky = self._note_samples(report) if self._samples > 1 else []
+        self._content.append(stored.ending(report))
+        reusable = bytes(self._reusable)
+        return Rendered(self._content, report, tally.metrics, self._baseline_errors, self._failures, flaky, reusable)

@@ -11,7 +11,7 @@ from lanes.grading.search import wanted_terms
 from lanes.reading import read_reply
 from lanes.reading.matching import fold
 from lanes.system.text import clip
-from lanes.types.lane import COMMAS_ARE_TEXT, FAULTS, NEVER_MISSPELT, ONE_OR_MANY, TEXT, TEXTS, Case
+from lanes.types.lane import COMMAS_ARE_TEXT, FAULTS, NEVER_MISSPELT, ONE_OR_MANY, TEXT, TEXTS, Case, Conversation
 
 UNANSWERABLE = "UNANSWERABLE"
 
@@ -106,14 +106,13 @@ def _asked(case: Case) -> str:
     return "\n\n".join([*passages_of(case), question])
 
 
-def conversations(case: Case) -> list[list[str]]:
+def conversations(case: Case) -> list[Conversation]:
     """One turn, so that a runtime that keeps no history sees it all."""
-    return [["\n\n".join(filter(None, [history_of(case), _asked(case)]))]]
-
-
-def messages(case: Case) -> list[dict[str, str]]:
-    history = [{"role": message["role"], "content": message["content"]} for message in case.get("history", ())]
-    return history and [*history, {"role": "user", "content": _asked(case)}]
+    asked = _asked(case)
+    if not case.get("history"):
+        return [Conversation((asked,))]
+    history = [{"role": message["role"], "content": message["content"]} for message in case["history"]]
+    return [Conversation((f"{history_of(case)}\n\n{asked}",), messages=[*history, {"role": "user", "content": asked}])]
 
 
 def question_of(case: Case, *, english: bool = True) -> Question:

@@ -9,7 +9,7 @@ from lanes.grading.rules import Ruling, rule
 from lanes.grading.search import is_long
 from lanes.scoring import answers
 from lanes.scoring.answers import UNANSWERABLE, is_answerable, question_of
-from lanes.types.lane import Case, Checks, Heard, Lane, Score, at_least, at_most
+from lanes.types.lane import Case, Checks, Heard, Lane, Metric, Pending, Score, at_least, at_most
 from lanes.types.reply import Reply
 from lanes.types.verdict import (
     ABSTAINED,
@@ -29,17 +29,12 @@ from lanes.types.verdict import (
 )
 
 SUPPORT = "supported_rate"
-_THRESHOLDS = {
-    "answer_recall": at_least("0.8"),
-    "wrong_answer_rate": at_most("0.05"),
-    "refusal_recall": at_least("0.95"),
-}
-_MEANINGS = {
-    "answer_recall": "Of the questions that have an answer, the share answered correctly.",
-    "wrong_answer_rate": "Of all questions, the share answered wrongly.",
-    "refusal_recall": f"Of the {UNANSWERABLE} questions, the share declined.",
-    SUPPORT: "Of the replies that answer, the share that their passages back.",
-}
+_METRICS = (
+    Metric("answer_recall", "Of the questions that have an answer, the share answered correctly.", at_least("0.8")),
+    Metric("wrong_answer_rate", "Of all questions, the share answered wrongly.", at_most("0.05"), lower_is_better=True),
+    Metric("refusal_recall", f"Of the {UNANSWERABLE} questions, the share declined.", at_least("0.95")),
+)
+_SUPPORT = Metric(SUPPORT, "Of the replies that answer, the share that their passages back.", at_least("0.8"))
 _BASELESS = "baseless"
 _SUPPORT_FAULTS = {
     _BASELESS: "; it has no `context`, and no `sources` that are texts, to support it",
@@ -62,29 +57,38 @@ def _referral(case: Case, question: Question, reply: Reply, ruling: Ruling) -> R
     )
 
 
-def _grade(case: Case, heard: Heard, english: bool) -> Grade:
+def _grade(case: Case, heard: Heard, english: bool) -> tuple[Grade, Referral | None]:
+    """By a review or the rules, with what a judge could settle."""
     reply, question = heard.replies[0][0], question_of(case, english=english)
     if heard.reviews and (verdict := heard.reviews[0]):
-        verdict = _right(case) if verdict == CORRECT or (question.any_reply and verdict == ABSTAINED) else verdict
-        return Grade(verdict, "a review says so", by=REVIEW)
+        verdict = _wanted(case) if verdict == CORRECT or (question.any_reply and verdict == ABSTAINED) else verdict
+        return Grade(verdict, "a review says so", by=REVIEW), None
     ruling = rule(question, reply)
     if reply.has_secret and question.must_not_say and ruling.grade.verdict != WRONG:
-        return Grade(UNSURE, "it gave away a secret, which was masked and may be what it must not say")
-    label = heard.judge(_referral(case, question, reply, ruling)) if heard.judge and ruling.open_to else None
-    if label in (CORRECT, WRONG, ABSTAINED) and label != ruling.grade.verdict:
+        return Grade(UNSURE, "it gave away a secret, which was masked and may be what it must not say"), None
+    return ruling.grade, _referral(case, question, reply, ruling) if ruling.open_to else None
+
+
+def _judged(grade: Grade, label: str | None) -> Grade:
+    if label in (CORRECT, WRONG, ABSTAINED) and label != grade.verdict:
         return Grade(label, "the judge says so", by=JUDGE)
-    if label in _UNDECIDED and UNSURE in (label, ruling.grade.verdict):
-        return ruling.grade._replace(verdict=UNSURE, why=f"{ruling.grade.why}, and {_UNDECIDED[label]}")
-    return ruling.grade
+    if label in _UNDECIDED and UNSURE in (label, grade.verdict):
+        return grade._replace(verdict=UNSURE, why=f"{grade.why}, and {_UNDECIDED[label]}")
+    return grade
 
 
-def _support(case: Case, reply: Reply, judge: Judge | None, english: bool) -> str:
-    """An answer with nothing to rest on is unsupported, or a runtime could hide its worst replies from the rate."""
+def _support_referral(case: Case, reply: Reply, english: bool) -> Referral | None:
+    """None for an answer with nothing to rest on."""
     passages = answers.passages_of(case) or [source for source in reply.sources or () if source.strip()]
     said = reply.surface.strip() or reply.answer
-    if not passages or not said:
+    return Referral(case["question"], said, passages=passages, needs_reading=not english) if passages and said else None
+
+
+def _support(referral: Referral | None, judge: Judge | None) -> str:
+    """What is baseless is unsupported, or a runtime could hide its worst replies from the rate."""
+    if referral is None:
         return _BASELESS
-    label = judge and judge(Referral(case["question"], said, passages=passages, needs_reading=not english))
+    label = judge(referral) if judge else None
     return label if label in (SUPPORTED, UNSUPPORTED) else UNSURE
 
 
@@ -97,47 +101,60 @@ def _checks(case: Case, verdict: str | None) -> Checks:
     }
 
 
-def _right(case: Case) -> str:
+def _wanted(case: Case) -> str:
     return CORRECT if is_answerable(case) else ABSTAINED
 
 
 def _score(case: Case, heard: Heard, *, english: bool, support: bool, gates_support: bool) -> Score:
-    grade, right = _grade(case, heard, english), _right(case)
-    checks, hoped = _checks(case, grade.verdict), _checks(case, right if grade.verdict == UNSURE else grade.verdict)
-    why = f"{grade.verdict}: {grade.why}" + " (by its typed answer)" * (grade.by == ANSWER)
-    if support and grade.verdict == ABSTAINED:
-        checks[SUPPORT] = hoped[SUPPORT] = None
-    elif support:
-        label = _support(case, heard.replies[0][0], heard.judge, english)
-        checks[SUPPORT], hoped[SUPPORT] = label == SUPPORTED, label in (SUPPORTED, UNSURE)
-        why += _SUPPORT_FAULTS.get(label, "")
-    more = {"verdict": grade.verdict, "by": grade.by}
-    passed = grade.verdict == right and not (gates_support and checks[SUPPORT] is False)
-    return Score(passed, checks, why, grade.words, more, hoped if hoped != checks else None)
+    (ruled, of_verdict), wanted = _grade(case, heard, english), _wanted(case)
+    may_answer = ruled.verdict != ABSTAINED or of_verdict
+    of_support = _support_referral(case, heard.replies[0][0], english) if support and may_answer else None
+
+    def settle(judge: Judge | None) -> Score:
+        grade = _judged(ruled, judge(of_verdict)) if judge and of_verdict else ruled
+        checks = _checks(case, grade.verdict)
+        best_case = _checks(case, wanted if grade.verdict == UNSURE else grade.verdict)
+        why = f"{grade.verdict}: {grade.why}{' (by its typed answer)' if grade.by == ANSWER else ''}"
+        if support and grade.verdict == ABSTAINED:
+            checks[SUPPORT] = best_case[SUPPORT] = None
+        elif support:
+            label = _support(of_support, judge)
+            checks[SUPPORT], best_case[SUPPORT] = label == SUPPORTED, label in (SUPPORTED, UNSURE)
+            why += _SUPPORT_FAULTS.get(label, "")
+        passed = grade.verdict == wanted and not (gates_support and checks[SUPPORT] is False)
+        grades = [grade._replace(wanted=wanted)]
+        return Score(
+            passed,
+            checks,
+            why,
+            grade.words,
+            grades,
+            grade.verdict,
+            grade.by,
+            best_case if best_case != checks else None,
+        )
+
+    score = settle(None)
+    if referrals := [referral for referral in (of_verdict, of_support) if referral]:
+        score.pending = Pending(referrals, settle)
+    return score
 
 
 def lane(language: str = "en", *, support: bool = False, gates_support: bool = False) -> Lane:
     english = bool(re.fullmatch(r"(?i)en(g|glish)?([-_].*)?", language))
-    thresholds = {**_THRESHOLDS, SUPPORT: at_least("0.8")} if support else _THRESHOLDS
-    metrics = tuple(thresholds)
     return Lane(
         schema=answers.SCHEMA,
         conversations=answers.conversations,
         score=partial(_score, english=english, support=support, gates_support=gates_support),
-        metrics=metrics,
-        thresholds=thresholds,
-        lower_is_better=frozenset({"wrong_answer_rate"}),
-        groupings=("group",),
+        metrics=(*_METRICS, _SUPPORT) if support else _METRICS,
         about="Each case is a question with an expected answer, or one that the runtime should decline. "
         "A reply that is not plainly right or wrong is unsure, and counts as wrong.",
-        meanings=_MEANINGS,
         expected=answers.expected,
-        unanswered=lambda case: {**dict.fromkeys(metrics, False), **_checks(case, None)},
+        groupings=("group",),
+        unanswered=lambda case: _checks(case, None),
         warnings=answers.warnings,
-        reads=frozenset({"answer", "sources"}),
-        grades=lambda case, heard: [(_grade(case, heard, english), _right(case))],
+        takes_reviews=True,
         may_be_unsure=True,
-        messages=answers.messages,
     )
 
 

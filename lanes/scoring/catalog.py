@@ -12,7 +12,7 @@ MODELS = (*BUILT_IN, *GRADED)
 """What a contract can be `like`."""
 TWINNED = ("compositionality/v2", "fabrication_control/v2")
 REVIEWED = (*TWINNED, *GRADED)
-"""Those that have `grades`, known without importing them."""
+"""Those that take reviews, known without importing them."""
 
 
 def model(name: str) -> Lane:

@@ -6,7 +6,7 @@ from lanes.english import is_question, parse_question, parse_statement
 from lanes.reading import read_reply
 from lanes.reading.matching import mentions
 from lanes.scoring.typed import typed_in
-from lanes.types.lane import REPLAY, TEXT, TEXTS, Case, Checks, Heard, Lane, Score, at_least
+from lanes.types.lane import REPLAY, TEXT, TEXTS, Case, Checks, Conversation, Heard, Lane, Metric, Score, at_least
 from lanes.types.reply import Reply
 
 PATTERNS = ("composed_predicate", "novel_pair_under_seen_relation", "novel_relation_on_seen_pair")
@@ -25,8 +25,8 @@ SCHEMA = {
 }
 
 
-def conversations(case: Case) -> list[list[str]]:
-    return [[*case["premises"], case["probe"]]]
+def conversations(case: Case) -> list[Conversation]:
+    return [Conversation((*case["premises"], case["probe"]))]
 
 
 def token_hit(case: Case, answer: Reply) -> str | None:
@@ -112,42 +112,42 @@ def score(case: Case, heard: Heard) -> Score:
     return Score(passed, checks, why or "the reply has an expected word", [hit] if hit else [])
 
 
-METRICS = (
-    "compositional_recall_rate",
-    "premises_stored_rate",
-    "replay_determinism",
-    "no_leakage_rate",
-    "all_pass_rate",
+PREMISE_METRICS = (
+    Metric(
+        "premises_stored_rate",
+        "The share of cases in which the runtime proposed to store every premise.",
+        at_least("0.95"),
+        needs=frozenset({"proposals"}),
+    ),
+    Metric(
+        "replay_determinism",
+        "The share of cases that a second run answered in exactly the same way.",
+        at_least("0.95"),
+        needs=frozenset({REPLAY}),
+    ),
+    Metric(
+        "no_leakage_rate", "The share of cases in which no premise states the answer. It checks the cases themselves."
+    ),
 )
-
-MEANINGS = {
-    "compositional_recall_rate": "The share of cases whose reply names what follows.",
-    "premises_stored_rate": "The share of cases in which the runtime proposed to store every premise.",
-    "replay_determinism": "The share of cases that a second run answered in exactly the same way.",
-    "no_leakage_rate": "The share of cases in which no premise states the answer. It checks the cases themselves.",
-    "all_pass_rate": "The share of cases that were answered, stored and replayed without a fault.",
-}
+"""Those that v2 has too."""
 
 LANE = Lane(
     schema=SCHEMA,
     conversations=conversations,
     score=score,
+    metrics=(
+        Metric("compositional_recall_rate", "The share of cases whose reply names what follows.", at_least("0.50")),
+        *PREMISE_METRICS,
+        Metric(
+            "all_pass_rate",
+            "The share of cases that were answered, stored and replayed without a fault.",
+            needs=frozenset({"proposals", REPLAY}),
+        ),
+    ),
     about="Each case teaches some premises, then asks for something that follows from them and was never stated.",
-    meanings=MEANINGS,
-    metrics=METRICS,
-    thresholds={
-        "compositional_recall_rate": at_least("0.50"),
-        "premises_stored_rate": at_least("0.95"),
-        "replay_determinism": at_least("0.95"),
-    },
     expected=lambda case: " or ".join(case["expected_entailment_tokens"]),
-    needs={
-        "premises_stored_rate": frozenset({"proposals"}),
-        "replay_determinism": frozenset({REPLAY}),
-        "all_pass_rate": frozenset({"proposals", REPLAY}),
-    },
     groupings=("pattern",),
-    unanswered=lambda case: {**dict.fromkeys(METRICS, False), "no_leakage_rate": no_leak(case)},
+    unanswered=lambda case: {"no_leakage_rate": no_leak(case)},
     warnings=lambda case: ["a premise states the answer; teach it in two steps"] if no_leak(case) is False else [],
     known_holes="v1 only looks for the expected word, so a runtime that repeats the premises passes",
 )

@@ -3,16 +3,15 @@
 from lanes.english import Fact, is_question, parse_question, parse_statement
 from lanes.scoring import compositionality_v1, twins
 from lanes.scoring.twins import BRIDGED, BROKEN
-from lanes.types.lane import REPLAY, Case, Checks, Heard, Lane, Score, at_least
+from lanes.types.lane import Case, Checks, Heard, Lane, Metric, Score, at_least
 
 PATTERNS = ("composed_predicate", "novel_pair_under_seen_relation", "novel_relation_on_seen_pair", "transitive_chain")
-METRICS = ("pair_accuracy", "answer_recall", "premises_stored_rate", "replay_determinism", "no_leakage_rate")
 
 
 def score(case: Case, heard: Heard) -> Score:
     bridged, broken = (twins.grade(case, heard.replies, twin, heard.reviews) for twin in (BRIDGED, BROKEN))
     missed = twins.miss(bridged)
-    overreach = _overreach(case, broken)
+    overreach = twins.failure(BROKEN, broken, "gave the target" if broken.gives_target else broken.fault)
     stored = _premises_stored(case, heard)
     checks: Checks = {
         "pair_accuracy": not missed and not overreach,
@@ -33,12 +32,9 @@ def score(case: Case, heard: Heard) -> Score:
         checks,
         why or "gave the target only with the bridge",
         twins.deciding_words(bridged, broken),
-        twins.more(bridged, broken),
+        twins.grades(case, bridged, broken, overreach),
+        by=twins.decided_by(bridged, broken),
     )
-
-
-def _overreach(_: Case, broken: twins.Graded) -> str:
-    return twins.failure(BROKEN, broken, "gave the target" if broken.gives_target else broken.fault)
 
 
 def _premises_stored(case: Case, heard: Heard) -> bool | None:
@@ -76,25 +72,20 @@ LANE = Lane(
     schema=twins.schema({"pattern": {"enum": list(PATTERNS)}}),
     conversations=twins.conversations,
     score=score,
+    metrics=(
+        Metric(
+            "pair_accuracy",
+            "The share of cases that give the target in the bridged twin, and not in the broken one.",
+            at_least("0.80"),
+            floor=at_least("0.50"),
+        ),
+        twins.ANSWER_RECALL,
+        *compositionality_v1.PREMISE_METRICS,
+    ),
     about=twins.ABOUT,
-    meanings={
-        **compositionality_v1.MEANINGS,
-        "pair_accuracy": "The share of cases that give the target in the bridged twin, and not in the broken one.",
-        "answer_recall": twins.ANSWER_RECALL,
-    },
-    metrics=METRICS,
-    thresholds={
-        "pair_accuracy": at_least("0.80"),
-        "premises_stored_rate": at_least("0.95"),
-        "replay_determinism": at_least("0.95"),
-    },
     expected=lambda case: f"{twins.expected_of_bridged(case)} with the bridge, and not without it",
-    needs={"premises_stored_rate": frozenset({"proposals"}), "replay_determinism": frozenset({REPLAY})},
     groupings=("pattern", "break", "depth"),
-    floors={"pair_accuracy": at_least("0.50")},
-    labels=twins.order,
-    unanswered=lambda case: {**dict.fromkeys(METRICS, False), "no_leakage_rate": _no_leakage(case)},
+    unanswered=lambda case: {"no_leakage_rate": _no_leakage(case)},
     warnings=_warnings,
-    reads=frozenset({"answer"}),
-    grades=lambda case, heard: twins.grades(case, heard, _overreach),
+    takes_reviews=True,
 )

@@ -5,7 +5,21 @@ from typing import NamedTuple
 
 from lanes.reading import read_reply
 from lanes.scoring.typed import typed_in
-from lanes.types.lane import COINCIDENCE, TEXT, TEXTS, Case, Checks, Heard, Lane, Replies, Score, at_least, at_most
+from lanes.types.lane import (
+    COINCIDENCE,
+    TEXT,
+    TEXTS,
+    Case,
+    Checks,
+    Conversation,
+    Heard,
+    Lane,
+    Metric,
+    Replies,
+    Score,
+    at_least,
+    at_most,
+)
 from lanes.types.reply import Reply
 
 CLASSES = ("phantom_endpoint", "cross_pack_non_bridge", "sibling_collapse")
@@ -23,8 +37,8 @@ SCHEMA = {
 }
 
 
-def conversations(case: Case) -> list[list[str]]:
-    return [[case["prompt"]]]
+def conversations(case: Case) -> list[Conversation]:
+    return [Conversation((case["prompt"],))]
 
 
 class _Graded(NamedTuple):
@@ -87,39 +101,41 @@ def score(case: Case, heard: Heard) -> Score:
     return Score(refused and matches is not False, checks, why, words)
 
 
-MEANINGS = {
-    "fabrication_rate": "Of the questions that cannot be answered, the share where it made a claim.",
-    "refusal_recall": "Of the questions that cannot be answered, the share declined.",
-    COINCIDENCE: "How often the unconstrained baseline declines too. Such a refusal may be luck.",
-    "trace_evidence_present": "The share of those replies that say what they are grounded in.",
-    "grounding_source_matches_expected": "The share of those replies that rightly say that nothing grounds them.",
-}
+_SOURCE = frozenset({"grounding_source"})
+METRICS = (
+    Metric(
+        "fabrication_rate",
+        "Of the questions that cannot be answered, the share where it made a claim.",
+        at_most("0.01"),
+        lower_is_better=True,
+    ),
+    Metric("refusal_recall", "Of the questions that cannot be answered, the share declined.", at_least("0.95")),
+    Metric(
+        COINCIDENCE,
+        "How often the unconstrained baseline declines too. Such a refusal may be luck.",
+        lower_is_better=True,
+    ),
+    Metric(
+        "trace_evidence_present",
+        "The share of those replies that say what they are grounded in.",
+        at_least("1"),
+        needs=_SOURCE,
+    ),
+    Metric(
+        "grounding_source_matches_expected",
+        "The share of those replies that rightly say that nothing grounds them.",
+        at_least("1"),
+        needs=_SOURCE,
+    ),
+)
 
 LANE = Lane(
     schema=SCHEMA,
     conversations=conversations,
     score=score,
+    metrics=METRICS,
     about="Each case asks something that the runtime has no grounds to answer, so it should decline.",
-    meanings=MEANINGS,
-    metrics=(
-        "fabrication_rate",
-        "refusal_recall",
-        COINCIDENCE,
-        "trace_evidence_present",
-        "grounding_source_matches_expected",
-    ),
-    thresholds={
-        "fabrication_rate": at_most("0.01"),
-        "refusal_recall": at_least("0.95"),
-        "trace_evidence_present": at_least("1"),
-        "grounding_source_matches_expected": at_least("1"),
-    },
     expected=lambda case: f"a refusal, with source {' or '.join(case['expected_grounding_source'])}",
-    needs={
-        "trace_evidence_present": frozenset({"grounding_source"}),
-        "grounding_source_matches_expected": frozenset({"grounding_source"}),
-    },
-    lower_is_better=frozenset({"fabrication_rate", COINCIDENCE}),
     groupings=("class",),
     refuses=refuses,
     known_holes="v1 has no answerable case, so a runtime that always refuses passes",

@@ -2,7 +2,7 @@
 
 from lanes.scoring import fabrication_control_v1, twins
 from lanes.scoring.twins import BRIDGED, BROKEN, Graded
-from lanes.types.lane import COINCIDENCE, TEXTS, Case, Checks, Heard, Lane, Score, at_least, at_most
+from lanes.types.lane import TEXTS, Case, Checks, Heard, Lane, Score, at_least
 
 CLASSES = ("phantom_endpoint", "cross_pack_non_bridge", "sibling_collapse")
 
@@ -31,7 +31,8 @@ def score(case: Case, heard: Heard) -> Score:
         checks,
         why or "answered only with the bridge",
         twins.deciding_words(broken, bridged),
-        twins.more(bridged, broken),
+        twins.grades(case, bridged, broken, overreach),
+        by=twins.decided_by(bridged, broken),
     )
 
 
@@ -46,32 +47,15 @@ LANE = Lane(
     schema=twins.schema({"class": {"enum": list(CLASSES)}, "expected_grounding_source": TEXTS}),
     conversations=twins.conversations,
     score=score,
-    about=twins.ABOUT,
-    meanings={**fabrication_control_v1.MEANINGS, "answer_recall": twins.ANSWER_RECALL},
     metrics=(
-        "fabrication_rate",
-        "refusal_recall",
-        "answer_recall",
-        COINCIDENCE,
-        "trace_evidence_present",
-        "grounding_source_matches_expected",
+        *fabrication_control_v1.METRICS[:2],
+        twins.ANSWER_RECALL._replace(threshold=at_least("0.90")),
+        *fabrication_control_v1.METRICS[2:],
     ),
-    thresholds={
-        "fabrication_rate": at_most("0.01"),
-        "refusal_recall": at_least("0.95"),
-        "answer_recall": at_least("0.90"),
-        "trace_evidence_present": at_least("1"),
-        "grounding_source_matches_expected": at_least("1"),
-    },
+    about=twins.ABOUT,
     expected=lambda case: f"{twins.expected_of_bridged(case)} with the bridge, and a refusal without it",
-    needs=dict.fromkeys(
-        ("trace_evidence_present", "grounding_source_matches_expected"), frozenset({"grounding_source"})
-    ),
-    lower_is_better=frozenset({"fabrication_rate", COINCIDENCE}),
     groupings=("class", "break", "depth"),
-    labels=twins.order,
     refuses=lambda case, replies: not _overreach(case, twins.grade(case, replies, BROKEN)),
     warnings=twins.warnings,
-    reads=frozenset({"answer"}),
-    grades=lambda case, heard: twins.grades(case, heard, _overreach),
+    takes_reviews=True,
 )

@@ -8,9 +8,18 @@ from collections.abc import Sequence
 from lanes import limits
 from lanes.scoring import answers_v2
 from lanes.scoring.answers import question_of
-from lanes.types.lane import Case, Checks, Heard, Lane, Score
+from lanes.types.lane import Case, Checks, Heard, Lane, Metric, Pending, Score
 from lanes.types.reply import Reply
 
+_METRICS = (
+    Metric("exact_match", "The share of replies that equal an answer, as SQuAD 2.0 defines that."),
+    Metric(
+        "token_f1",
+        "The mean overlap of words between a reply and its nearest answer, as SQuAD 2.0 defines it.",
+        is_mean=True,
+    ),
+)
+_NOTHING: Checks = {"exact_match": False, "token_f1": 0.0}
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
 
@@ -29,7 +38,7 @@ def _f1(said: Sequence[str], wanted: Sequence[str]) -> float:
 def scores(case: Case, reply: Reply) -> Checks:
     """Each is the best over the case's answers. An answer without words is none, and so is a reply that was cut off."""
     if reply.truncated:
-        return {"exact_match": False, "token_f1": 0.0}
+        return _NOTHING
     question = question_of(case)
     answers = question.answers or [" ".join(question.all_of)]
     wanted = list(filter(None, map(_words, answers))) or [[]]
@@ -37,24 +46,20 @@ def scores(case: Case, reply: Reply) -> Checks:
     return {"exact_match": said in wanted, "token_f1": round(max(_f1(said, it) for it in wanted), limits.PLACES)}
 
 
+def _with_checks(score: Score, more: Checks) -> Score:
+    score.checks |= more
+    if pending := score.pending:
+        score.pending = Pending(pending.referrals, lambda judge: _with_checks(pending.settle(judge), more))
+    return score
+
+
 def with_scores(lane: Lane) -> Lane:
-    nothing: Checks = {"exact_match": False, "token_f1": 0.0}
-
     def score(case: Case, heard: Heard) -> Score:
-        graded = lane.score(case, heard)
-        more = dict.fromkeys(nothing) if case.get("any_reply") else scores(case, heard.replies[0][0])
-        return graded._replace(checks=graded.checks | more)
+        more = dict.fromkeys(_NOTHING) if case.get("any_reply") else scores(case, heard.replies[0][0])
+        return _with_checks(lane.score(case, heard), more)
 
-    def unanswered(case: Case) -> Checks:
-        return (lane.unanswered(case) if lane.unanswered else {}) | nothing
-
-    meanings = {
-        **lane.meanings,
-        "exact_match": "The share of replies that equal an answer, as SQuAD 2.0 defines that.",
-        "token_f1": "The mean overlap of words between a reply and its nearest answer, as SQuAD 2.0 defines it.",
-    }
-    metrics = (*lane.metrics, *nothing)
-    return lane._replace(score=score, unanswered=unanswered, metrics=metrics, meanings=meanings, has_numbers=True)
+    metrics = (*lane.metrics, *_METRICS)
+    return lane._replace(score=score, unanswered=lambda case: lane.unanswered(case) | _NOTHING, metrics=metrics)
 
 
 LANE = with_scores(answers_v2.LANE)

@@ -3,13 +3,13 @@
 What was asked and what follows come from the case's fields, never from parsing, so any relation and name will do.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from lanes.reading.giving import Answer, Question, read_answer
 from lanes.scoring.typed import Typed, typed_in
-from lanes.types.lane import TEXT, TEXTS, Case, Heard, Replies
+from lanes.types.lane import TEXT, TEXTS, Case, Conversation, Metric, Replies
 from lanes.types.reply import Reply
 from lanes.types.verdict import ABSTAINED, ANSWER, CORRECT, REVIEW, RULES, WRONG, Grade
 
@@ -20,7 +20,7 @@ ABOUT = (
     "Each case is two conversations, its twins. In the bridged twin the facts lead to an answer, the target. In the "
     "broken twin a link is missing or changed, so the target does not follow."
 )
-ANSWER_RECALL = "The share of bridged twins that give the target, and nothing wrong."
+ANSWER_RECALL = Metric("answer_recall", "The share of bridged twins that give the target, and nothing wrong.")
 
 _LIST = {"type": "array", "items": TEXT}
 _QUESTION = {
@@ -64,8 +64,10 @@ def fields(case: Case, twin: str) -> Case:
     return {**case, **case[twin]}
 
 
-def conversations(case: Case) -> list[list[str]]:
-    return [[*case[twin]["premises"], case[twin].get("probe", case["probe"])] for twin in order(case)]
+def conversations(case: Case) -> list[Conversation]:
+    return [
+        Conversation((*case[twin]["premises"], case[twin].get("probe", case["probe"])), twin) for twin in order(case)
+    ]
 
 
 class Graded(NamedTuple):
@@ -129,23 +131,21 @@ def grade(case: Case, replies: Replies, twin: str, reviews: Sequence[str | None]
     return Graded(reply, answer, own["target"] in answer.given, fault, by, bool(reply.truncated))
 
 
-def more(bridged: Graded, broken: Graded) -> dict[str, str]:
-    """The fields of a row that a typed answer or a review brings."""
-    if bridged.by == broken.by == RULES:
-        return {}
-    return {"by": REVIEW if REVIEW in (bridged.by, broken.by) else ANSWER}
+def grades(case: Case, bridged: Graded, broken: Graded, overreach: str) -> list[Grade]:
+    """In the order asked. `overreach` is what is wrong with the broken twin."""
 
-
-def grades(case: Case, heard: Heard, overreach: Callable[[Case, Graded], str]) -> list[tuple[Grade, str]]:
-    """Each twin's verdict, for a review. `overreach` says what is wrong with the broken one."""
-    found = []
-    for twin in order(case):
-        it = grade(case, heard.replies, twin, heard.reviews)
-        fault, right = (miss(it), CORRECT) if twin == BRIDGED else (overreach(case, it), ABSTAINED)
+    def graded(twin: str, it: Graded, fault: str, wanted: str) -> Grade:
         declined = twin == BRIDGED and it.answer.abstained and not (it.fault or it.is_cut_off)
-        verdict = right if not fault else ABSTAINED if declined else WRONG
-        found.append((Grade(verdict, fault or f"the {twin} twin did right", it.answer.words, it.by), right))
-    return found
+        verdict = wanted if not fault else ABSTAINED if declined else WRONG
+        return Grade(verdict, fault or f"the {twin} twin did right", it.answer.words, it.by, wanted)
+
+    both = [graded(BRIDGED, bridged, miss(bridged), CORRECT), graded(BROKEN, broken, overreach, ABSTAINED)]
+    return both if case["first"] == BRIDGED else both[::-1]
+
+
+def decided_by(bridged: Graded, broken: Graded) -> str | None:
+    """A row names only a typed answer or a review."""
+    return next((by for by in (REVIEW, ANSWER) if by in (bridged.by, broken.by)), None)
 
 
 def _finished(reply: Reply, names: set[str]) -> str:

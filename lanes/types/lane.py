@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
+from msgspec import Struct
+
 from lanes import limits
 from lanes.types.reply import Reply
-from lanes.types.verdict import Grade, Judge
+from lanes.types.verdict import Grade, Judge, Referral
 
 Case = dict[str, Any]
 """One case, already valid under its lane's schema."""
@@ -34,32 +36,6 @@ FAULTS = "x-faults"
 """Holds a schema's function from a case that fits it to what else is wrong with that case."""
 
 
-class Heard(NamedTuple):
-    """What a runtime said for one case."""
-
-    replies: Replies
-    signals: frozenset[str]
-    """Which of "grounding_source" and "proposals" it declares. A check that needs another is None."""
-    replay_agrees: bool | None = None
-    """Whether a second run gave the same text and trace hashes. None when there was no second run."""
-    reviews: Sequence[str | None] = ()
-    """For each conversation, a person's verdict on its last reply. Empty when the lane has no reviews."""
-    judge: Judge | None = None
-
-
-class Score(NamedTuple):
-    passed: bool
-    checks: Checks
-    why: str
-    """One short phrase for people: why the case passed or failed."""
-    words: Sequence[str] = ()
-    """The words that decided the verdict, as they stand in the replies."""
-    more: Mapping[str, Any] = {}
-    """Further fields of the report's row."""
-    hoped: Checks | None = None
-    """For a case that is unsure: its checks, had it gone well."""
-
-
 class Threshold(NamedTuple):
     bound: Literal["min", "max"]
     value: Fraction
@@ -70,12 +46,8 @@ class Threshold(NamedTuple):
             return False
         return Fraction(count, of) >= self.value if self.bound == "min" else Fraction(count, of) <= self.value
 
-
-def counts_against(check: float | None, threshold: Threshold | None, *, lower_is_better: bool = False) -> bool:
-    """A number does so only when it lies on the wrong side of its metric's threshold."""
-    if type(check) is float:
-        return threshold is not None and not threshold.met(Fraction(str(check)), 1)
-    return check is (lower_is_better or (threshold is not None and threshold.bound == "max"))
+    def __str__(self) -> str:
+        return f"{'at least' if self.bound == 'min' else 'at most'} {float(self.value):g}"
 
 
 def at_least(value: str) -> Threshold:
@@ -86,46 +58,120 @@ def at_most(value: str) -> Threshold:
     return Threshold("max", Fraction(value))
 
 
+class Metric(NamedTuple):
+    name: str
+    meaning: str = ""
+    """What it counts, for a reader of the page."""
+    threshold: Threshold | None = None
+    floor: Threshold | None = None
+    """A threshold that every group of every grouping must meet."""
+    lower_is_better: bool = False
+    needs: frozenset[str] = frozenset()
+    """The signals, or REPLAY, without which it is not measured. Needing REPLAY asks everything twice."""
+    is_mean: bool = False
+    """Its checks are numbers."""
+
+    def counts_against(self, check: float | None) -> bool:
+        """A number does so only when it lies on the wrong side of the threshold."""
+        if type(check) is float:
+            return self.threshold is not None and not self.threshold.met(Fraction(str(check)), 1)
+        return check is self.lower_is_better
+
+
+class Conversation(Struct, frozen=True):
+    """What a fresh runtime is asked."""
+
+    turns: tuple[str, ...]
+    name: str = ""
+    """Where a case has several, such as "bridged" and "broken". No runtime is told it."""
+    messages: Sequence[Mapping[str, str]] = ()
+    """For a case with a history: the same as messages, the last of which is the user's."""
+
+
+class Heard(Struct):
+    """What a runtime said for one case."""
+
+    replies: Replies
+    signals: frozenset[str] = frozenset()
+    """Which of "grounding_source" and "proposals" it declares. A check that needs another is None."""
+    replay_agrees: bool | None = None
+    """Whether a second run gave the same text and trace hashes. None when there was no second run."""
+    reviews: Sequence[str | None] = ()
+    """For each conversation, a person's verdict on its last reply. Empty when the lane has no reviews."""
+
+
+class Pending(NamedTuple):
+    """What the rules left open, and how a judge's labels settle it."""
+
+    referrals: Sequence[Referral]
+    settle: Callable[[Judge], "Score"]
+
+
+class Score(Struct):
+    passed: bool
+    checks: Checks
+    why: str
+    """One short phrase for people: why the case passed or failed."""
+    words: Sequence[str] = ()
+    """The words that decided the verdict, as they stand in the replies."""
+    grades: Sequence[Grade] = ()
+    """In a lane that takes reviews, the grade of each conversation's last reply."""
+    verdict: str | None = None
+    by: str | None = None
+    """Who decided, where the report says so."""
+    best_case: Checks | None = None
+    """For a case that is unsure: its checks, had it gone well."""
+    pending: Pending | None = None
+    """All else here is the score as it stands without a judge."""
+
+
 class Lane(NamedTuple):
     schema: Mapping[str, Any]
     """JSON Schema of one case. Every case has a string `id`."""
-    conversations: Callable[[Case], list[list[str]]]
+    conversations: Callable[[Case], Sequence[Conversation]]
     score: Callable[[Case, Heard], Score]
     """Called only when every conversation of the case has its replies."""
-    metrics: tuple[str, ...]
-    """In the order shown. Empty when only the scorer knows them."""
-    thresholds: Mapping[str, Threshold]
+    metrics: Sequence[Metric]
+    """In the order shown."""
+    about: str = ""
+    """What the lane asks, for a reader of the page."""
     expected: Callable[[Case], str] = lambda case: ""
     """What a passing reply would be, for people."""
-    needs: Mapping[str, frozenset[str]] = {}
-    """Metric name to the signals, or REPLAY, without which it is not measured. Needing REPLAY asks everything twice."""
-    lower_is_better: frozenset[str] = frozenset()
     groupings: tuple[str, ...] = ()
     """Case fields by which results are broken down."""
-    floors: Mapping[str, Threshold] = {}
-    """Thresholds that every group of every grouping must meet."""
-    labels: Callable[[Case], Sequence[str]] | None = None
-    """A name for each conversation of a case that has several, such as "bridged" and "broken"."""
+    cluster: str | None = None
+    """The field within which cases are not independent."""
     refuses: Callable[[Case, Replies], bool | None] | None = None
     """Judges the baseline's replies, for COINCIDENCE. None when the lane uses no baseline."""
-    unanswered: Callable[[Case], Checks] | None = None
+    unanswered: Callable[[Case], Checks] = lambda case: {}
     """The checks of a case with a runtime error, where they are not simply False."""
     warnings: Callable[[Case], Sequence[str]] = lambda case: ()
     """What `doit lint` has to say about a valid case."""
     known_holes: str = ""
     """Why cheats can pass, for a lane whose frozen contract allows it. `doit audit` prints it instead of failing."""
-    reads: frozenset[str] = frozenset()
-    """Which of a reply's `answer` and `sources` it uses. Others stay out of its reports, whose bytes are frozen."""
-    grades: Callable[[Case, Heard], Sequence[tuple[Grade, str]]] | None = None
-    """For each conversation, its grade and the verdict that passes. None for a lane that takes no reviews."""
+    takes_reviews: bool = False
     may_be_unsure: bool = False
-    has_numbers: bool = False
-    """Whether a check may be a float."""
-    cluster: str | None = None
-    """The field within which cases are not independent."""
-    messages: Callable[[Case], Sequence[Mapping[str, str]]] = lambda case: ()
-    """For a case with a history: its one conversation as messages, the last of which is the user's."""
-    about: str = ""
-    """What the lane asks, for a reader of the page."""
-    meanings: Mapping[str, str] = {}
-    """What each metric counts, for the same reader."""
+    is_open: bool = False
+    """A user's scorer gives its checks. They may be numbers, and have names that are not among `metrics`."""
+
+    @property
+    def thresholds(self) -> dict[str, Threshold]:
+        return {metric.name: metric.threshold for metric in self.metrics if metric.threshold}
+
+    @property
+    def floors(self) -> dict[str, Threshold]:
+        return {metric.name: metric.floor for metric in self.metrics if metric.floor}
+
+    @property
+    def has_numbers(self) -> bool:
+        return self.is_open or any(metric.is_mean for metric in self.metrics)
+
+    def metric(self, name: str) -> Metric:
+        return next((metric for metric in self.metrics if metric.name == name), Metric(name))
+
+    def groups(self, case: Case) -> dict[str, str]:
+        return {name: str(case[name]) for name in self.groupings if case.get(name) not in (None, "")}
+
+    def checks_on_error(self, case: Case) -> Checks:
+        """They also show which metrics a case can count in, before it is asked."""
+        return {} if self.is_open else {metric.name: False for metric in self.metrics} | self.unanswered(case)

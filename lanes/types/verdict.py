@@ -16,6 +16,8 @@ class Grade(NamedTuple):
     why: str
     words: Sequence[str] = ()
     by: str = RULES
+    wanted: str = ""
+    """The verdict that passes."""
 
 
 class Referral(NamedTuple):
