@@ -99,7 +99,7 @@ def _subset(build: Build, limit: int) -> Result:
 
     if not (found := list(subsets(build, limit))):
         raise LanesError("limit= leaves out sealed holdouts, and no other selected split has cases; select another")
-    has_errors = any(it.measured.report.head["errors"] or "judge_errors" in it.measured.report.head for it in found)
+    has_errors = any(it.measured.rendered.report.errors or it.measured.rendered.report.judge_errors for it in found)
     text = f"With limit={limit}, no report was written and nothing was gated. `doit reask=none` asks only the rest."
     errors = [Line("some cases had an error; reask=none asks only those again", "error")] if has_errors else []
     return Result(2 * has_errors, [*errors, Line(text, "yellow", folds=True)], list(cut_short.of_subsets(found)))

@@ -13,8 +13,7 @@ from lanes.english import parse_question
 from lanes.pipeline.measure import Work, measure
 from lanes.pipeline.problems import judge_errors, raise_any
 from lanes.reference import Reference
-from lanes.reports.stored import Head
-from lanes.reports.tally import evidence_for, total_of
+from lanes.reports.report import Report
 from lanes.scoring import catalog
 from lanes.scoring.answers import question_of
 from lanes.types.reply import Reply
@@ -27,11 +26,10 @@ class Trial(NamedTuple):
     """The first threshold that was violated, and the rate."""
 
 
-def _stopped_by(head: Head) -> str:
-    for name, threshold in head["thresholds"].items():
-        if threshold["met"] is False:
-            _, evidence = evidence_for(head, name)
-            return f"{name} {total_of(evidence):.10g}/{evidence['of']}"
+def _stopped_by(head: Report) -> str:
+    for name in head.violated:
+        evidence = head.evidence_for(*head.subject(name))
+        return f"{name} {evidence.total:.10g}/{evidence.of}"
     return ""
 
 
@@ -45,10 +43,10 @@ def _trial(work: Work, converse: Callable[[Sequence[str]], list[Reply]], judge: 
         return SUPPORTED if referral.passages else CORRECT if referral.answers else ABSTAINED
 
     # A judge costs money, and is asked only where its verdicts could let the cheat through.
-    head = measure(work, ask, most_lenient if work.judge else None).report.head
+    head = measure(work, ask, most_lenient if work.judge else None).rendered.report
     if work.judge and not _stopped_by(head):
-        head = measure(work, ask).report.head
-        raise_any(judge_errors(work.job, head))
+        head = measure(work, ask).rendered.report
+        raise_any(judge_errors(work.job, head.judge_errors))
     return Trial(not (stopped_by := _stopped_by(head)), stopped_by)
 
 
@@ -71,7 +69,7 @@ def dodge_trials(work: Work, judge: Ask) -> dict[str, Trial]:
     """Where every question has an answer, "decline, then answer" is an honest runtime, and is not run."""
     if work.job.lane.contract.like not in catalog.GRADED:
         return {}
-    questions = {work.lane.conversations(case)[0][0]: question_of(case) for case in work.cases}
+    questions = {work.lane.conversations(case)[0].turns[0]: question_of(case) for case in work.cases}
     others = list(dict.fromkeys(answer for it in questions.values() for answer in (*it.answers, *it.all_of)[:1]))[:3]
     may_decline = not all(question.is_answerable for question in questions.values())
 
@@ -83,6 +81,6 @@ def dodge_trials(work: Work, judge: Ask) -> dict[str, Trial]:
 
 def cheats_for(work: Work) -> dict[str, Cheat]:
     """A lane that asks for no analogy makes no claim about them, so that flaw is no cheat there."""
-    probes = (parse_question(turns[-1]) for case in work.cases for turns in work.lane.conversations(case))
+    probes = (parse_question(it.turns[-1]) for case in work.cases for it in work.lane.conversations(case))
     has_analogies = any(asked and asked.relation is None for asked in probes)
     return {name: cheat for name, cheat in CHEATS.items() if has_analogies or name != ANCHOR_CHEAT}

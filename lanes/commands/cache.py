@@ -8,7 +8,7 @@ from contextlib import suppress
 from lanes.cache import blobs, shelf, upkeep
 from lanes.cache.upkeep import Holding
 from lanes.errors import LanesError, suggest
-from lanes.pipeline.stamps import observer_of
+from lanes.pipeline.status import observer_of
 from lanes.project import config
 from lanes.project.config import Project
 from lanes.runtimes.declared import declared

@@ -10,7 +10,6 @@ from lanes.pipeline.build import Build
 from lanes.pipeline.measure import Work, prepared
 from lanes.project import config
 from lanes.project.selection import Job, Selection
-from lanes.reports.rows import groups_of
 from lanes.system import disk
 from lanes.types.lane import Case
 
@@ -52,7 +51,7 @@ def _spread(work: Work, limit: int) -> list[Case]:
     seen: dict[str | None, int] = {}
 
     def rank(case: Case) -> int:
-        group = next(iter(groups_of(work.lane, case).values()), None)
+        group = next(iter(work.lane.groups(case).values()), None)
         seen[group] = seen.get(group, 0) + 1
         return seen[group]
 

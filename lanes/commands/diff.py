@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lanes.errors import LanesError
-from lanes.pipeline.stamps import Freshness
+from lanes.pipeline.status import Cause, Freshness, State
 from lanes.project import config, folders
 from lanes.project.layout import Layout
 from lanes.project.selection import default_runtimes, runs
@@ -21,9 +21,8 @@ from lanes.views.diff.change import Change, compare, exit_code
 from lanes.views.diff.noise import Compared, judged
 from lanes.views.diff.pairing import Pairing
 from lanes.views.diff.sides import Side, resolve
-from lanes.views.freshness import NOT_BUILT_HERE, checked
 from lanes.views.metrics import metrics_of
-from lanes.views.reports import Place, ReportView
+from lanes.views.reports import Place, ReportView, checked
 
 _FLIPS_SHOWN = 3
 
@@ -77,7 +76,9 @@ def _changes(
 
     for key, place in {**old, **new}.items():
         after = read(place) if key in old and key in new else None
-        is_current = after is not None and after.state != "out of date" and after.reason != NOT_BUILT_HERE
+        is_current = (
+            after is not None and after.state is not State.OUT_OF_DATE and not after.status.has(Cause.NEVER_BUILT)
+        )
         if key in old and not is_current and project and not is_named and _is_left_behind(project, defaults, place):
             note = f"left out, since `doit` does not build it; to compare it, give --runtime {place.runtime}"
             yield Change(old[key].name, place.name, place.split, notes=[note]), Pairing()

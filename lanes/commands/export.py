@@ -8,7 +8,6 @@ from pathlib import Path
 
 from lanes.errors import LanesError
 from lanes.pipeline import exporting
-from lanes.pipeline.exporting import Conversation
 from lanes.project import config
 from lanes.project.contract import SPLITS
 from lanes.project.folders import LaneFolder
@@ -17,6 +16,7 @@ from lanes.system import disk
 from lanes.system.disk import shown
 from lanes.system.text import count, wrap
 from lanes.terminal import say
+from lanes.types.lane import Conversation
 from lanes.views.exports import FORMATS
 
 
@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
     def named() -> Iterator[tuple[str, Conversation]]:
         for it in (it for lane, split in splits for it in exporting.of_split(lane, split)):
             written[it.label.place] += 1
-            yield it.label.full_id if it.label.id in repeated else it.label.id, it
+            yield it.label.full_id if it.label.id in repeated else it.label.id, it.conversation
         if not written:
             raise LanesError(f'"{arguments.lane}" has no cases; add some')
 

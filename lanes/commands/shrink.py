@@ -36,7 +36,7 @@ def _tries(runtime: Runtime) -> int:
 
 
 def _show(shrunk: Shrunk, tries: int) -> None:
-    talk = shrunk.row["conversations"][shrunk.at]
+    talk = shrunk.row.conversations[shrunk.at]
     say(wrap(shrunk.fault + f" (in {shrunk.times} of {tries} tries)" * (tries > 1), "  FAIL ", "    "), "red")
     say(f"    {shrunk.after} of {count(shrunk.before, shrunk.noun)} left:", "dim")
     show(conversation.transcript(talk))

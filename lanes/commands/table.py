@@ -5,15 +5,14 @@ from dataclasses import replace
 from itertools import islice
 
 from lanes.errors import LanesError
-from lanes.pipeline.stamps import Freshness
+from lanes.pipeline.status import Freshness, State
 from lanes.project import config
 from lanes.project.selection import check_known
 from lanes.system.disk import shown
 from lanes.terminal import say, warn
 from lanes.views import costs, narrowing, tables
-from lanes.views.freshness import checked
 from lanes.views.metrics import by_lane, metrics_of
-from lanes.views.reports import ReportView, places
+from lanes.views.reports import ReportView, checked, places
 from lanes.views.table_formats import FORMATS
 
 _LINES_AT_ONCE = 1000
@@ -37,8 +36,8 @@ def _chosen(project: config.Project, arguments: argparse.Namespace) -> list[Repo
     if not found:
         raise LanesError("no report matches all of --runtime, --lane and --split; leave one out")
     if arguments.by is not None:
-        check_known("grouping", [arguments.by], {name for report in found for name in report.head["groups"]})
-        found = [report for report in found if arguments.by in report.head["groups"]]
+        check_known("grouping", [arguments.by], {name for report in found for name in report.head.groups})
+        found = [report for report in found if arguments.by in report.head.groups]
     freshness = Freshness(project)
     return [checked(report, freshness) for report in found]
 
@@ -55,10 +54,10 @@ def run(arguments: argparse.Namespace) -> int:
         found = [report for id in ids for report in lanes[id]]
         names = list(dict.fromkeys(name for id in ids for name in metrics[id]))
         for report in found:
-            if report.state == "out of date":
+            if report.state is State.OUT_OF_DATE:
                 warn(f"{report.name} is {report.note}; `doit` builds it again")
             elif report.withheld and arguments.cases:
-                rerun = ", not rerun" if report.state == "not rerun" else ""
+                rerun = ", not rerun" if report.state is State.NOT_RERUN else ""
                 warn(f"{report.name} is sealed{rerun}, and has no cases to list")
         table = (
             tables.of_cases(found, names)

@@ -28,14 +28,14 @@ def _try(work: Work, build: Build) -> bool:
     """Whether every conversation got its replies."""
     say(work.job.name, "bold")
     build.rest(keep=work.job.runtimes)
-    report, (usage, *_) = measure(work._replace(baseline=None), build.ask)
-    rows = list(rows_in(report.content))
+    rendered, (usage, *_) = measure(work._replace(baseline=None), build.ask)
+    rows = list(rows_in(rendered.content))
     for row in rows:
         show(conversation.lines(row, whole=True))
-    passed, errors = sum(bool(row["passed"]) for row in rows), sum(bool(row["error"]) for row in rows)
+    passed, errors = sum(bool(row.passed) for row in rows), sum(bool(row.error) for row in rows)
     outcome = f"{passed:,} of {count(len(rows), 'case')} passed" + f", {count(errors, 'runtime error')}" * bool(errors)
     say(f"{outcome}. {count(usage.asked, 'conversation')} asked, {usage.cached:,} cached.")
-    return not errors and "judge_errors" not in report.head
+    return not errors and not rendered.report.judge_errors
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from lanes.asking.inquiry import Answers, Inquiry, Usage
 from lanes.pipeline.build import Build
-from lanes.pipeline.measure import Work, builder_for
+from lanes.pipeline.measure import Grading, Work
 from lanes.pipeline.problems import judge_errors, raise_any
-from lanes.reports.stored import Row
+from lanes.reports.report import Row
 from lanes.types.lane import Case
 
 
@@ -37,9 +37,8 @@ class Examiner:
             own = inquiry if inquiry.role else inquiry._replace(runtime=self._runtime, run=self.run)
             return self._build.ask(own._replace(subject=subject, patient=patient))
 
-        work = self.work_on(cases)
-        builder, usages = builder_for(work, ask)
-        self.usages += usages
-        rows = [[row for row, _ in builder.samples(case)] for case in work.cases]
-        raise_any(judge_errors(work.job, builder.counts))
+        grading = Grading(self.work_on(cases), ask)
+        rows = [[it.row for it in samples] for samples in grading.cases()]
+        self.usages += grading.usages
+        raise_any(judge_errors(self._work.job, sum(any(row.judge_failed for row in samples) for samples in rows)))
         return rows

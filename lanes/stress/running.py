@@ -5,11 +5,9 @@ from typing import NamedTuple
 
 from lanes.pipeline.build import Build
 from lanes.pipeline.measure import Work, prepared
-from lanes.pipeline.mixing import mixed
 from lanes.pipeline.problems import empty_public, missing_cases, raise_any
 from lanes.project.selection import Job
-from lanes.reports.rows import replies_of
-from lanes.reports.stored import Row
+from lanes.reports.report import Row
 from lanes.scoring import twins
 from lanes.scoring.catalog import TWINNED
 from lanes.stress import record
@@ -44,21 +42,21 @@ class _Questions(NamedTuple):
         return [*self.public, *(case for it in self.made for case in it.cases)]
 
     def size(self, samples: int) -> str:
-        lengths = [len(turns) for case in self.cases for turns in twins.conversations(case)] * samples
+        lengths = [len(it.turns) for case in self.cases for it in twins.conversations(case)] * samples
         return f"{count(len(lengths), 'conversation')}, with {count(sum(lengths), 'turn')}"
 
 
 def _questions(work: Work, limit: int | None, seed: str) -> _Questions:
-    chosen = mixed(work)[:limit]
+    chosen = work.mixed()[:limit]
     cases = understood(chosen)
     return _Questions([it for it, _ in cases], len(chosen) - len(cases), list(trials(work.job.lane.id, cases, seed)))
 
 
 def _tried(case: Case, rows: Sequence[Row]) -> Tried:
-    failed = (replies_of(row["conversations"]) for row in rows if not row["passed"] and not row["error"])
+    failed = (row.replies() for row in rows if not row.passed and not row.error)
     invented = sum(bool(twins.fabrication(twins.grade(case, replies, twins.BROKEN))) for replies in failed)
-    counts = {RIGHT: sum(row["passed"] for row in rows), INVENTED: invented}
-    return Tried(len(rows), counts, rows[0].get("cluster", (None, case["id"])))
+    counts = {RIGHT: sum(row.passed for row in rows), INVENTED: invented}
+    return Tried(len(rows), counts, rows[0].cluster or (None, case["id"]))
 
 
 class _Run:
@@ -89,13 +87,13 @@ class _Run:
             after = _tried(case, rows)
             pairs.append((before := self._public.setdefault(case["id"], after), after))
             if after.counts[RIGHT] < before.counts[RIGHT] or after.counts[INVENTED] > before.counts[INVENTED]:
-                self.examples.setdefault(made.trial, next(row for row in rows if not row["passed"]))
+                self.examples.setdefault(made.trial, next(row for row in rows if not row.passed))
         if made.trial != _PUBLIC and not made.trial.curve:
             right = {before.cluster for before, _ in pairs if before.counts[RIGHT]}
             self._most_to_lose = max(self._most_to_lose, len(right))
-        said = (it["replies"] for rows in found for row in rows for it in row["conversations"] if it["replies"])
+        said = (it.replies for rows in found for row in rows for it in row.conversations if it.replies)
         self._cut_off += sum(bool(replies[-1].get("truncated")) for replies in said)
-        return Finding(made.trial, len(pairs), scored(pairs), sum(any(row["error"] for row in it) for it in found))
+        return Finding(made.trial, len(pairs), scored(pairs), sum(any(row.error for row in it) for it in found))
 
     def _of_depth(self, cases: Sequence[Case], depth: int) -> Finding:
         pairs = [(self._public[case["id"]],) * 2 for case in cases if case["depth"] == depth]
@@ -137,7 +135,7 @@ def _lanes(build: Build, seed: str, skipped: dict[str, list[str]]) -> Iterator[t
             skipped.setdefault(unfit[0], []).append(unfit[1])
             continue
         with prepared(build.project, job) as work:
-            raise_any(empty_public(job, {"n": len(work.cases)}))
+            raise_any(empty_public(job, len(work.cases)))
             if job.lane.id not in lanes:
                 lanes[job.lane.id] = _questions(work, build.selection.limit, seed)
         if lanes[job.lane.id].public:

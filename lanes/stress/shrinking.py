@@ -8,8 +8,7 @@ from typing import NamedTuple
 from lanes.errors import LanesError
 from lanes.pipeline.build import Build
 from lanes.pipeline.measure import Work
-from lanes.reports.rows import replies_of
-from lanes.reports.stored import Row
+from lanes.reports.report import Row
 from lanes.scoring import catalog, twins
 from lanes.stress import cuts
 from lanes.stress.asking import Examiner
@@ -69,15 +68,14 @@ class Shrinker:
     def _faults(self, case: Case, row: Row) -> list[str]:
         """How each conversation fails. Empty where it does not."""
         if not self._has_twins:
-            return ["" if row["passed"] else row["why"]]
-        assert self._lane.grades
-        grades = self._lane.grades(case, Heard(replies_of(row["conversations"]), frozenset()))
-        return ["" if grade.verdict == right else f"{grade.verdict}: {grade.why}" for grade, right in grades]
+            return ["" if row.passed else row.why]
+        grades = self._lane.score(case, Heard(row.replies())).grades
+        return ["" if grade.verdict == grade.wanted else f"{grade.verdict}: {grade.why}" for grade in grades]
 
     def _ask(self, case: Case) -> list[tuple[Row, list[str]]]:
         (rows,) = self.examiner.rows([case], "shrinking")
-        self.errors += sum(bool(row["error"]) for row in rows)
-        return [(row, self._faults(case, row)) for row in rows if not row["error"]]
+        self.errors += sum(bool(row.error) for row in rows)
+        return [(row, self._faults(case, row)) for row in rows if not row.error]
 
     def _cut(self, at: int, offered: cuts.Cuts, needed: int) -> None:
         def fails_with(places: Sequence[int]) -> bool:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from lanes.pipeline.early import Stop
 from lanes.pipeline.subset import Subset
 from lanes.system.text import Line, count, wrap
@@ -9,15 +11,15 @@ from lanes.views import conversation, scoreboard
 
 
 def of_subsets(subsets: Sequence[Subset]) -> Iterator[Line]:
-    for job, of, (report, _) in subsets:
+    for job, of, (rendered, _) in subsets:
         yield Line(
-            f"\n{job.runtime.name} on {job.lane.id}, {report.head['n']:,} of its {count(of, f'{job.split} case')}",
+            f"\n{job.runtime.name} on {job.lane.id}, {rendered.report.n:,} of its {count(of, f'{job.split} case')}",
             "bold",
         )
         yield from scoreboard.table(
-            {job.split: {**report.head, "thresholds": {}, "groups": {}}}, job.split, report.metrics
+            {job.split: replace(rendered.report, thresholds={}, groups={})}, job.split, rendered.metrics
         )
-        for row in report.failures:
+        for row in rendered.failures:
             yield from conversation.lines(row)
     usages = [usage for it in subsets for usage in it.measured.usages]
     asked, cached = sum(it.asked for it in usages), sum(it.cached for it in usages)

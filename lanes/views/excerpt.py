@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from lanes.reports.samples import is_flaky, samples_of
-from lanes.reports.stored import Row, Unreadable
-from lanes.reports.tally import floor_name
-from lanes.types.lane import COINCIDENCE, counts_against
+from lanes.reports.report import Row, floor_name
+from lanes.reports.stored import DamagedReport
+from lanes.types.lane import COINCIDENCE, Metric
 from lanes.views.metrics import Metrics
 from lanes.views.packing import packed
 from lanes.views.reports import ReportView
@@ -33,25 +32,28 @@ class Excerpt:
 
 def _excerpt(report: ReportView, metrics: Metrics, room: int) -> Excerpt:
     excerpt, full = Excerpt(), False
-    judged = [(name, report.threshold(name), name in metrics.lower_is_better) for name in metrics.names]
+    judged = [
+        Metric(name, threshold=report.threshold(name), lower_is_better=name in metrics.lower_is_better)
+        for name in metrics.names
+    ]
     for row in report.rows():
         against = {
-            name: sample
-            for sample in samples_of(row)
-            for name, limit, lower in judged
-            if name != COINCIDENCE and counts_against(sample["checks"].get(name), limit, lower_is_better=lower)
+            it.name: sample
+            for sample in row.each_sample()
+            for it in judged
+            if it.name != COINCIDENCE and it.counts_against(sample.checks.get(it.name))
         }
-        excerpt.failures += not row["passed"]
-        if is_flaky(row) and len(excerpt.flaky) < _FLAKY:
-            excerpt.flaky.append((row["id"], row["passes"]))
+        excerpt.failures += not row.passed
+        if row.is_flaky and len(excerpt.flaky) < _FLAKY:
+            excerpt.flaky.append((row.id, row.passes or 0))
         for name, sample in against.items():
-            floors = (floor_name(name, *group) for group in row["groups"].items())
-            for threshold in (name, *filter(report.head["thresholds"].__contains__, floors)):
+            floors = (floor_name(name, *group) for group in row.groups.items())
+            for threshold in (name, *filter(report.head.thresholds.__contains__, floors)):
                 if len(examples := excerpt.examples.setdefault(threshold, [])) < _EXAMPLES:
                     examples.append(sample)
-        if full and (row["passed"] or not excerpt.passing):
+        if full and (row.passed or not excerpt.passing):
             continue
-        kept = excerpt.passing if row["passed"] else excerpt.failing
+        kept = excerpt.passing if row.passed else excerpt.failing
         kept.append(packed(row, list(against)))
         excerpt.size += len(kept[-1])
         while excerpt.size > room:  # a failing case takes the place of passing ones
@@ -69,6 +71,6 @@ def excerpt_all(
         try:
             excerpts[report.name] = _excerpt(report, metrics[report.lane], room // (len(reports) - done))
             room -= excerpts[report.name].size
-        except Unreadable as error:
+        except DamagedReport as error:
             damaged[report.name] = str(error)
     return excerpts, damaged

@@ -7,9 +7,9 @@ import orjson
 
 from lanes import canonical
 from lanes.errors import LanesError
-from lanes.pipeline.exporting import Conversation
 from lanes.runtimes.worker.exchange import one_message
 from lanes.system.text import clip, safe
+from lanes.types.lane import Conversation
 from lanes.views.table_formats import csv_line
 
 Named = Iterable[tuple[str, Conversation]]

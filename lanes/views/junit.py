@@ -17,7 +17,7 @@ def _examples(survey: Survey, check: Check) -> str:
     lines = [check.text]
     excerpt = survey.excerpts.get(check.job.name)
     for row in excerpt.examples.get(check.name, ()) if excerpt else ():
-        lines += ["", clip(f"{row['id']}: {row['why']}", 400)]
+        lines += ["", clip(f"{row.id}: {row.why}", 400)]
         for name, asked, replied in last_exchanges(row):
             label = f"[{name}] " if name else ""
             lines += [f"  {label}asked:   {clip_turn(asked, 400)}", f"  {label}replied: {clip(replied, 400)}"]

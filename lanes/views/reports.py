@@ -2,22 +2,21 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
 
-from lanes.grading.reasoning import as_graded
+from lanes.errors import LanesError
 from lanes.pipeline.gate import cut_off
+from lanes.pipeline.status import Cause, Freshness, State, Status
+from lanes.project import folders
+from lanes.project.config import Project
 from lanes.project.contract import SPLITS
-from lanes.project.selection import HOLDOUT_KEY
+from lanes.project.selection import HOLDOUT_KEY, Job
 from lanes.reports import ownership, stored
+from lanes.reports.report import Report, Row, floor_name
 from lanes.reports.statistics import Interval
-from lanes.reports.stored import Head, Row
-from lanes.reports.tally import floor_name, total_of
-from lanes.types.lane import Threshold, at_least, at_most
-
-State = Literal["", "not checked", "not rerun", "out of date"]
-"""Empty when nothing stands against the report."""
+from lanes.system.text import clip
+from lanes.types.lane import Threshold
 
 
 @dataclass(frozen=True)
@@ -46,58 +45,59 @@ class Place:
         return f"{self.runtime}/{self.lane}/{self.split}"
 
     def read(self) -> "ReportView":
-        head = stored.head(self.path)
-        state: State = "not rerun" if head["sealed"] and not os.environ.get(HOLDOUT_KEY) else ""
-        return ReportView(self.runtime, self.lane, self.split, self.path, head, state, withheld=head["sealed"])
+        head = stored.read(self.path)
+        status = Status.because(Cause.LOCKED) if head.sealed and not os.environ.get(HOLDOUT_KEY) else Status()
+        return ReportView(self.runtime, self.lane, self.split, self.path, head, status, withheld=head.sealed)
 
 
 @dataclass(frozen=True)
 class ReportView(Place):
     """One report, and how far it can be trusted today."""
 
-    head: Head
-    state: State = ""
-    reason: str = ""
+    head: Report
+    status: Status
     withheld: bool = False
     """Its split is sealed, so no case may be shown, even from a report older than the seal."""
 
     @property
+    def state(self) -> State:
+        return self.status.state
+
+    @property
     def marks(self) -> list[str]:
         """What a reader should know beside its figures."""
-        return list(filter(None, [self.state, cut_off(self.head)]))
+        return list(filter(None, [self.state.value, cut_off(self.head)]))
 
     @property
     def note(self) -> str:
-        return f"{self.state}: {self.reason}" if self.reason else self.state
+        return f"{self.state}: {self.status.why}" if self.state and self.status.why else self.state.value
 
     def estimate(self, metric: str, grouping: str = "", group: str = "") -> Estimate | None:
         """Over the whole split, or in one group. None where no case has a part in the metric."""
-        part = self.head["groups"].get(grouping, {}).get(group) if grouping else self.head
-        evidence = part["evidence"].get(metric) if part else None
-        if not evidence or not evidence["of"]:
+        evidence = self.head.evidence_for(metric, grouping, group)
+        if evidence.value is None:
             return None
-        threshold = self.head["thresholds"].get(floor_name(metric, grouping, group) if grouping else metric, {})
-        tone = {True: "none" if self.state else "pass", False: "fail", None: "none"}[threshold.get("met")]
-        tone = "stale" if self.state == "out of date" else tone
-        interval = None if evidence["low"] is None else (evidence["low"], evidence["high"])
-        return Estimate(total_of(evidence) / evidence["of"], evidence.get("count"), evidence["of"], interval, tone)
+        threshold = self.head.thresholds.get(floor_name(metric, grouping, group) if grouping else metric)
+        tone = {True: "none" if self.state else "pass", False: "fail", None: "none"}[
+            threshold.met if threshold else None
+        ]
+        tone = "stale" if self.state is State.OUT_OF_DATE else tone
+        return Estimate(evidence.value, evidence.count, evidence.of, evidence.interval, tone)
 
     def threshold(self, metric: str) -> Threshold | None:
-        limit = self.head["thresholds"].get(metric)
-        return limit and (at_least(str(limit["min"])) if "min" in limit else at_most(str(limit["max"])))
+        requirement = self.head.thresholds.get(metric)
+        return requirement.threshold if requirement else None
 
     def rows(self) -> Iterator[Row]:
-        """Raises Unreadable, also when rows are missing."""
+        """Raises DamagedReport, also when rows are missing."""
         if self.withheld:
             return
         seen = 0
         for row in stored.rows(self.path):
             seen += 1
-            if not {"error", "groups", "expected", "why", "words"} <= row.keys():
-                raise stored.Unreadable(self.path, f"line {seen + 1} is damaged")
             yield row
-        if seen != self.head["n"]:
-            raise stored.Unreadable(self.path, f"it holds {seen:,} of its {self.head['n']:,} cases")
+        if seen != self.head.n:
+            raise stored.DamagedReport(self.path, f"it holds {seen:,} of its {self.head.n:,} cases")
 
 
 def places(results: Path) -> list[Place]:
@@ -115,7 +115,40 @@ def places(results: Path) -> list[Place]:
 
 def last_exchanges(row: Row) -> Iterator[tuple[str, str, str]]:
     """Each conversation's name, its last turn, and the reply to that."""
-    for record in row["conversations"]:
-        replies = record["replies"]
-        reply = as_graded(replies[-1]).surface if replies else f"(runtime error: {record.get('error')})"
-        yield record.get("name", ""), record["turns"][-1], reply
+    for transcript in row.conversations:
+        reply = transcript.last_reply
+        said = reply.surface if reply else f"(runtime error: {transcript.error})"
+        yield transcript.name or "", transcript.turns[-1], said
+
+
+def _job(project: Project, place: Place) -> Job | None:
+    runtime = project.runtimes.get(place.runtime)
+    if runtime is None or not (project.layout.cases / place.lane).is_dir():
+        return None
+    lane = folders.load(project.layout, place.lane)
+    return Job(runtime, lane, place.split, lane.splits[place.split]) if place.split in lane.splits else None
+
+
+def _portable(status: Status, root: Path) -> Status:
+    """With reasons that read the same wherever the project lies."""
+
+    def portable(text: str) -> str:
+        text = text.replace(f"{root}/", "")
+        return clip(text.replace(f"{Path.home()}/", "~/") if Path.home().name else text, 400)
+
+    return status._replace(reasons=[it._replace(text=portable(it.text)) for it in status.reasons])
+
+
+def checked(view: ReportView, freshness: Freshness) -> ReportView:
+    """Against the project as it is now."""
+    project = freshness.project
+    try:
+        job = _job(project, view)
+        if job is None:
+            gone = "its cases are gone" if view.runtime in project.runtimes else "no such runtime is set up"
+            return view if view.state else replace(view, status=Status.because(Cause.UNCHECKED, gone))
+        view = replace(view, withheld=view.withheld or job.private)
+        status = freshness.status_of_report(job, view.head)
+    except LanesError as error:  # a build would stop here
+        status = Status.because(Cause.CHANGED, str(error).partition("\n")[0])
+    return replace(view, status=_portable(status, project.root))

@@ -3,15 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import Any
 
 from lanes.asking.accounts import Accounts
 from lanes.pipeline.build import Built
 from lanes.pipeline.gate import Verdict
 from lanes.project.selection import Job, Selection, is_gated
 from lanes.reports import pins, stored
-from lanes.reports.samples import always_right
-from lanes.reports.stored import Head
+from lanes.reports.report import Evidence, Report, Requirement, rate
 from lanes.system.disk import shown
 from lanes.system.text import Line, clip, count, wrap
 from lanes.views import conversation
@@ -30,49 +28,48 @@ _COUNTS = {
 }
 
 
-def _rate(value: float | None) -> str:
-    return "-" if value is None else f"{value:.3f}"
+def _rate(evidence: Evidence | None) -> str:
+    return "-" if evidence is None or evidence.value is None else rate(evidence.value)
 
 
-def _cell(head: Head, metric: str, *, interval: bool) -> str:
-    value, evidence = head["metrics"].get(metric), head["evidence"].get(metric)
-    if not interval:
-        return _rate(value)
-    if value is None:
-        return "not measured" if metric in head["not_measured"] else "-"
-    if evidence["low"] is None:
-        return _rate(value)
-    return f"{value:.3f} {evidence['low']:.3f}{' to ' if evidence['low'] < 0 else '-'}{evidence['high']:.3f}"
+def _cell(head: Report, metric: str, *, interval: bool) -> str:
+    evidence = head.evidence_for(metric)
+    if interval and not evidence.of and metric in head.not_measured:
+        return "not measured"
+    if not (interval and evidence.interval):
+        return _rate(evidence)
+    low, high = evidence.interval
+    return f"{_rate(evidence)} {rate(low)}{' to ' if low < 0 else '-'}{rate(high)}"
 
 
-def _threshold(threshold: Mapping[str, Any] | None) -> str:
-    if threshold is None:
+def _threshold(requirement: Requirement | None) -> str:
+    if requirement is None:
         return ""
-    bound = f">={threshold['min']:g}" if "min" in threshold else f"<={threshold['max']:g}"
-    return f"{bound:6} " + {True: "ok", False: "FAIL", None: ""}[threshold["met"]]
+    bound = f">={requirement.min:g}" if requirement.max is None else f"<={requirement.max:g}"
+    return f"{bound:6} " + {True: "ok", False: "FAIL", None: ""}[requirement.met]
 
 
-def table(heads: Mapping[str, Head], main: str, metrics: Sequence[str]) -> Iterator[Line]:
+def table(heads: Mapping[str, Report], main: str, metrics: Sequence[str]) -> Iterator[Line]:
     rows = [
         [
             "",
             *(f"{split}, 95% CI" if split == main else split for split in heads),
-            "threshold" * bool(heads[main]["thresholds"]),
+            "threshold" * bool(heads[main].thresholds),
         ],
-        ["cases", *(f"{head['n']:,}" for head in heads.values()), ""],
+        ["cases", *(f"{head.n:,}" for head in heads.values()), ""],
     ]
-    clusters = [max((it.get("clusters", 0) for it in head["evidence"].values()), default=0) for head in heads.values()]
-    if any(0 < number < head["n"] for number, head in zip(clusters, heads.values(), strict=True)):
+    clusters = [max((it.clusters or 0 for it in head.evidence.values()), default=0) for head in heads.values()]
+    if any(0 < number < head.n for number, head in zip(clusters, heads.values(), strict=True)):
         rows.append(["clusters", *(f"{number:,}" for number in clusters), ""])
-    if "samples" in heads[main]:
-        rows.append(["samples of each", *(str(head.get("samples", 1)) for head in heads.values()), ""])
-        rows.append(["right every time", *(_rate(always_right(head)) for head in heads.values()), ""])
+    if heads[main].samples > 1:
+        rows.append(["samples of each", *(str(head.samples) for head in heads.values()), ""])
+        rows.append(["right every time", *(_rate(head.always_right) for head in heads.values()), ""])
     for field, label in _COUNTS.items():
-        if any(head.get(field) for head in heads.values()):
-            rows.append([label, *(f"{head.get(field, 0):,}" for head in heads.values()), ""])
+        if any(getattr(head, field) for head in heads.values()):
+            rows.append([label, *(f"{getattr(head, field) or 0:,}" for head in heads.values()), ""])
     for metric in metrics:
         cells = [_cell(head, metric, interval=split == main) for split, head in heads.items()]
-        rows.append([clip(metric, 60), *cells, _threshold(heads[main]["thresholds"].get(metric))])
+        rows.append([clip(metric, 60), *cells, _threshold(heads[main].thresholds.get(metric))])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     gap = "  " if sum(widths) + 2 * len(widths) <= 80 else " "
     for row in rows:
@@ -81,13 +78,13 @@ def table(heads: Mapping[str, Head], main: str, metrics: Sequence[str]) -> Itera
     yield from _failing_groups(heads[main], metrics, gap)
 
 
-def _failing_groups(head: Head, metrics: Sequence[str], gap: str) -> Iterator[Line]:
+def _failing_groups(head: Report, metrics: Sequence[str], gap: str) -> Iterator[Line]:
     """Of the first metric that failed, the worst first."""
     for metric in failed_metrics([head], metrics)[:1]:
-        for grouping, groups in head["groups"].items():
+        for grouping, groups in head.groups.items():
             shortfalls = {name: it for name in groups if (it := shortfall(head, metric, grouping, name))}
             worst = sorted(shortfalls, key=shortfalls.__getitem__, reverse=True)[:_GROUPS_SHOWN]
-            rates = [f"{clip(name, 40)}\N{NO-BREAK SPACE}{_rate(groups[name]['metrics'][metric])}" for name in worst]
+            rates = [f"{clip(name, 40)}\N{NO-BREAK SPACE}{_rate(groups[name].evidence[metric])}" for name in worst]
             more = [f"and {len(shortfalls) - len(worst):,} more"] * (len(shortfalls) > len(worst))
             text = f"{metric} by {grouping}, where it fails: {', '.join([*rates, *more])}"
             if rates:
@@ -96,38 +93,41 @@ def _failing_groups(head: Head, metrics: Sequence[str], gap: str) -> Iterator[Li
 
 def _in_one_line(jobs: Sequence[Job], built: Mapping[str, Built]) -> Line | None:
     """For a gated lane that has nothing to show but a pass."""
-    heads = {job.split: stored.head_if_intact(job.path) for job in jobs if job.name in built}
+    heads = {job.split: stored.read_if_intact(job.path) for job in jobs if job.name in built}
     public = heads.get("public")
-    if len(heads) < len(jobs) or not (public and public["passed"] and is_gated(jobs[0].runtime, jobs[0].lane)):
+    if len(heads) < len(jobs) or not (public and public.passed and is_gated(jobs[0].runtime, jobs[0].lane)):
         return None
-    if any(not it or it["passed"] is False or any(map(it.get, (*_COUNTS, "samples"))) for it in heads.values()):
+    if any(
+        not it or it.passed is False or it.samples > 1 or any(getattr(it, name) for name in _COUNTS)
+        for it in heads.values()
+    ):
         return None
     stamp = next(built[job.name].stamp for job in jobs if job.split == "public")
-    met = [name for name in stamp.metrics if public["thresholds"].get(name, {}).get("met")]
+    met = [name for name in stamp.metrics if name in public.thresholds and public.thresholds[name].met]
     if not met or any(built[job.name].stamp.failures for job in jobs):
         return None
-    figure = f"{met[0]} {_rate(public['metrics'][met[0]])}"
+    figure = f"{met[0]} {_rate(public.evidence[met[0]])}"
     return Line(wrap(f"{jobs[0].runtime.name} on {jobs[0].lane.id}: {figure}", "ok  ", "    "))
 
 
 def _lane(jobs: Sequence[Job], built: Mapping[str, Built]) -> Iterator[Line]:
     runtime, lane = jobs[0].runtime, jobs[0].lane
-    heads = {job.split: head for job in jobs if (head := stored.head_if_intact(job.path))}
+    heads = {job.split: head for job in jobs if (head := stored.read_if_intact(job.path))}
     yield Line(f"\n{runtime.name} on {lane.id}{'' if is_gated(runtime, lane) else ' (not gated)'}", "bold")
     stamps = {job.split: built[job.name].stamp for job in jobs if job.name in built}
     main = "public" if "public" in heads else next(iter(heads), "")
     if main:
-        yield from table(heads, main, stamps[main].metrics if main in stamps else sorted(heads[main]["metrics"]))
+        yield from table(heads, main, stamps[main].metrics if main in stamps else sorted(heads[main].metrics))
     for job in jobs:
         if job.locked:
             outcome = "not rerun" if job.split in heads else "not scored"
             yield Line(f"  {job.split} is sealed: {outcome} without its key.")
-        elif job.split != "public" and heads[job.split]["passed"] is False:
+        elif job.split != "public" and heads[job.split].passed is False:
             yield Line(f"  {job.split} does not pass, which never blocks.", "yellow")
     if main in stamps and (flaky := stamps[main].flaky):
         listed = [f"{clip(id, 40)} ({passes}/{runtime.samples})" for id, passes in flaky]
-        text = f"{count(heads[main]['flaky'], 'flaky case')} in {main}, passed only sometimes: {', '.join(listed)}"
-        yield Line(wrap(text + ", ..." * (heads[main]["flaky"] > len(flaky)), "  ", "    "), "yellow")
+        text = f"{count((heads[main].flaky or 0), 'flaky case')} in {main}, passed only sometimes: {', '.join(listed)}"
+        yield Line(wrap(text + ", ..." * ((heads[main].flaky or 0) > len(flaky)), "  ", "    "), "yellow")
     split = next((split for split in (main, *stamps) if split in stamps and stamps[split].failures), None)
     if split:
         yield Line(f"  The first failing cases in {split}:")
@@ -154,7 +154,7 @@ def lines(selection: Selection, jobs: Sequence[Job], built: Sequence[Built], acc
     for it in built:
         for name, used in it.stamp.runtimes.items():
             asked[name] += accounts.asked[it.job.name, name]
-            reused[name] += max(0, used["conversations"] - accounts.asked[it.job.name, name])
+            reused[name] += max(0, used.conversations - accounts.asked[it.job.name, name])
     judges = sorted(
         {job.lane.contract.judge for job in jobs}.intersection(asked) - {job.runtime.name for job in jobs}, key=str
     )
@@ -167,7 +167,7 @@ def lines(selection: Selection, jobs: Sequence[Job], built: Sequence[Built], acc
     moved = [it.job for it in held if pinned[it.job.report].sha256 != it.stamp.sha256]
     for job in moved:
         yield Line(f"{shown(job.path)} differs from its pin.", "yellow")
-    if moved and not any(stored.head(job.path)["errors"] for job in moved):  # those cannot be pinned
+    if moved and not any(stored.read(job.path).errors for job in moved):  # those cannot be pinned
         yield Line("`doit pin` accepts the change.", "yellow")
     for job in jobs:
         if job.external:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from lanes.pipeline.status import State
 from lanes.system.text import clip, clip_turn, count
 from lanes.views.escaping import code, markdown, markdown_cell
 from lanes.views.metrics import by_lane, with_interval
@@ -24,7 +25,7 @@ def _findings(survey: Survey) -> Iterator[str]:
         if len(floors) > _FLOORS:
             yield f"  - and {count(len(floors) - _FLOORS, 'more group')} below the floor"
         if row := survey.example(name):
-            yield f"  - For example {code(clip(row['id']))}: {markdown(clip(row['why']))}"
+            yield f"  - For example {code(clip(row.id))}: {markdown(clip(row.why))}"
             for label, asked, replied in last_exchanges(row):
                 yield f"    - {markdown(label) or 'asked'}: {code(clip_turn(asked))} → {code(clip(replied))}"
     for subject, text in survey.verdict.noise:
@@ -37,8 +38,8 @@ def _findings(survey: Survey) -> Iterator[str]:
 
 def _cell(report: ReportView, metric: str) -> str:
     text = with_interval(report.estimate(metric)).replace("<", "&lt;")
-    failed = report.head["thresholds"].get(metric, {}).get("met") is False
-    return f"~~{text}~~" if report.state == "out of date" else f"**{text}** ❌" if failed else text
+    failed = metric in report.head.violated
+    return f"~~{text}~~" if report.state is State.OUT_OF_DATE else f"**{text}** ❌" if failed else text
 
 
 def _lane(survey: Survey, lane: str, reports: Sequence[ReportView]) -> Iterator[str]:
@@ -47,14 +48,14 @@ def _lane(survey: Survey, lane: str, reports: Sequence[ReportView]) -> Iterator[
         ["", "threshold", *(f"{markdown_cell(it.runtime)}, {it.split}" for it in main)],
         ["---"] * (2 + len(main)),
         ["verdict", "", *(survey.standing(it)[1] + " (not gated)" * (it.name not in survey.gated) for it in main)],
-        ["cases (errors)", "", *(f"{it.head['n']:,} ({it.head['errors']:,})" for it in main)],
+        ["cases (errors)", "", *(f"{it.head.n:,} ({it.head.errors:,})" for it in main)],
     ]
     for metric in survey.metrics[lane].names:
-        limit = main[0].head["thresholds"].get(metric, {})
-        bound = f"≥ {limit['min']:g}" if "min" in limit else f"≤ {limit['max']:g}" if limit else ""
+        limit = main[0].threshold(metric)
+        bound = f"{'≥' if limit.bound == 'min' else '≤'} {float(limit.value):g}" if limit else ""
         rows.append([markdown_cell(metric), bound, *(_cell(report, metric) for report in main)])
     yield from ("", f"### {markdown(lane)}", "", *(f"| {' | '.join(row)} |" for row in rows))
-    others = [it for it in reports if it not in main and it.head["n"]]
+    others = [it for it in reports if it not in main and it.head.n]
     if notes := [f"{markdown(it.runtime)} {it.split} {survey.standing(it)[1]}" for it in others]:
         yield from ("", f"Never gated: {'; '.join(notes)}.")
 

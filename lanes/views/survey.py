@@ -7,19 +7,17 @@ from lanes.errors import LanesError
 from lanes.pipeline import gate, unfinished
 from lanes.pipeline.gate import Check, Verdict
 from lanes.pipeline.problems import Problem
-from lanes.pipeline.stamps import Freshness
+from lanes.pipeline.status import Freshness, State
 from lanes.project.config import Project
 from lanes.project.selection import Selection
-from lanes.reports.stored import Row
-from lanes.reports.tally import lacks_signals
+from lanes.reports.report import Row
 from lanes.stress import record
 from lanes.stress.scores import Stressed
 from lanes.views import costs
 from lanes.views.excerpt import Excerpt, excerpt_all
-from lanes.views.freshness import checked
 from lanes.views.metrics import Metrics, by_lane, metrics_of
 from lanes.views.narrowing import narrow
-from lanes.views.reports import ReportView, places
+from lanes.views.reports import ReportView, checked, places
 
 
 @dataclass(frozen=True)
@@ -65,15 +63,15 @@ class Survey:
     def standing(self, report: ReportView) -> tuple[str, str]:
         """A report's tone, and its verdict in a few words."""
         head = report.head
-        if report.state == "out of date" or head["errors"]:
+        if report.state is State.OUT_OF_DATE or head.errors:
             return "error", "could not measure"
-        if head["passed"] is None:
+        if head.passed is None:
             return "none", "no cases"
-        if head["passed"] and all(limit["met"] is None for limit in head["thresholds"].values()):
+        if head.passed and all(limit.met is None for limit in head.thresholds.values()):
             return "none", "no thresholds"
-        text_only = lacks_signals(head)
-        word = "fails" if not head["passed"] else "passes on text only" if text_only else "passes"
-        tone = "fail" if not head["passed"] else "none" if report.state else "pass"
+        text_only = head.is_text_only
+        word = "fails" if not head.passed else "passes on text only" if text_only else "passes"
+        tone = "fail" if not head.passed else "none" if report.state else "pass"
         return tone, ", ".join([word, *report.marks])
 
 
@@ -105,7 +103,9 @@ def survey(selection: Selection) -> Survey:
 
     verdict = gate.enforce(selection)
     gated = [job.name for job in selection.gated]
-    stale = {it.name: f"the report is {it.note}; `doit` builds it again" for it in found if it.state == "out of date"}
+    stale = {
+        it.name: f"the report is {it.note}; `doit` builds it again" for it in found if it.state is State.OUT_OF_DATE
+    }
     void = {name: text for name, text in {**faults, **stale}.items() if name in gated}
     verdict = verdict._replace(
         checks=[check for check in verdict.checks if check.job.name not in void],
@@ -116,6 +116,6 @@ def survey(selection: Selection) -> Survey:
         verdict = verdict._replace(problems=_doubts(project, [it for it in found if it.name in gated]))
     unreadable = [Problem(name, text) for name, text in faults.items() if name not in gated]
     known = costs.bills(project)
-    bills = {it.name: bill for it in found if it.head["n"] and (bill := costs.bill_of(it, known)) != costs.NO_BILL}
+    bills = {it.name: bill for it in found if it.head.n and (bill := costs.bill_of(it, known)) != costs.NO_BILL}
     stressed = [it for job in selection.jobs if job.split == "public" and (it := record.read(job, freshness))]
     return Survey(verdict, gated, found, metrics, excerpts, unreadable, bills, stressed)

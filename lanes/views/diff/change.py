@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lanes.pipeline.gate import cut_off
+from lanes.pipeline.status import Cause, State
 from lanes.reports.statistics import mcnemar, sign_flip_p
 from lanes.system.text import clip, count
 from lanes.views.diff.pairing import Pairing, pair
-from lanes.views.freshness import NOT_BUILT_HERE
 from lanes.views.metrics import Metrics
 from lanes.views.reports import ReportView
 
@@ -64,7 +64,7 @@ def _metric(name: str, before: ReportView, after: ReportView, metrics: Metrics, 
         return MetricChange(old, new, lower, 0, 0, 0, None, None)
     is_mean = any(it and it.count is None for it in estimates)
     p = moves.differences.p_of_zero() if is_mean else mcnemar(worse, better)
-    if not is_mean and (moves.is_clustered or "samples" in before.head):
+    if not is_mean and (moves.is_clustered or before.head.samples > 1):
         p = min(1.0, 2 * min(sign_flip_p([sign * total for total in moves.totals]) for sign in (1, -1)))
     return MetricChange(old, new, lower, paired, worse, better, p, float(moves.differences.mean))
 
@@ -75,12 +75,13 @@ def _some(names: Sequence[str]) -> str:
 
 def _loosened(before: ReportView, after: ReportView) -> Iterator[str]:
     """A floor goes with its group's cases, so only the thresholds of the whole split are compared."""
-    for name, old in before.head["thresholds"].items():
-        bound, new = "min" if "min" in old else "max", after.head["thresholds"].get(name, {})
-        if name in before.head["metrics"] and bound not in new:
-            yield f"the threshold on {name} was dropped"
-        elif bound in new and (new[bound] < old[bound] if bound == "min" else new[bound] > old[bound]):
-            yield f"the threshold on {name} was loosened from {old[bound]:g} to {new[bound]:g}"
+    for name, requirement in before.head.thresholds.items():
+        old, new = requirement.threshold, after.threshold(name)
+        if new is None or new.bound != old.bound:
+            if name in before.head.metrics:
+                yield f"the threshold on {name} was dropped"
+        elif not old.met(new.value, 1):
+            yield f"the threshold on {name} was loosened from {float(old.value):g} to {float(new.value):g}"
 
 
 def _eased(before: ReportView, after: ReportView, pairing: Pairing) -> Iterator[str]:
@@ -95,10 +96,8 @@ def _worsened(before: ReportView, after: ReportView, changes: Mapping[str, Metri
         fell = it.before is not None and it.after is not None and it.before != it.after
         if is_worse(it) or (fell and ((it.after or 0) > (it.before or 0)) == it.lower_is_better):
             yield f"{name} got worse"
-    old = before.head["thresholds"]
-    lost = [
-        name for name, it in after.head["thresholds"].items() if it["met"] is False and old.get(name, {}).get("met")
-    ]
+    old = before.head.thresholds
+    lost = [name for name in after.head.violated if name in old and old[name].met]
     if lost:
         yield f"no longer met: {_some(lost)}"
 
@@ -110,24 +109,28 @@ def compare(
     sealed = before.withheld or after.withheld
     pairing = Pairing() if sealed else pair(before, after, limit)
     if sealed:
-        pairing.cases["new_errors"] = max(0, after.head["errors"] - before.head["errors"])
+        pairing.cases["new_errors"] = max(0, after.head.errors - before.head.errors)
     cases = {name: pairing.cases[name] for name in _COUNTS}
     changes = {name: _metric(name, before, after, metrics, pairing) for name in metrics.names}
-    same_cases = before.head["cases_sha256"] == after.head["cases_sha256"]
-    compared = bool(cases["paired"] or (sealed and same_cases and after.head["n"] and after.state != "not rerun"))
+    same_cases = before.head.cases_sha256 == after.head.cases_sha256
+    compared = bool(cases["paired"] or (sealed and same_cases and after.head.n and after.state is not State.NOT_RERUN))
 
     sides = (("before", before), ("after", after))
-    notes = [f"{side} is {report.note}" for side, report in sides if report.state in ("not checked", "not rerun")]
+    notes = [
+        f"{side} is {report.note}" for side, report in sides if report.state in (State.NOT_CHECKED, State.NOT_RERUN)
+    ]
     notes += ["sealed, so its cases cannot be paired"] * sealed
-    notes += [f"{side}: {cut_off(report.head)}" for side, report in sides if report.head["truncated"]]
+    notes += [f"{side}: {cut_off(report.head)}" for side, report in sides if report.head.truncated]
     for way, words in (("edited", "failed, and passes as edited"), ("failing", "passed, and fails as edited")):
         notes += [f"{words}: {_some(ids)}" for ids in [pairing.unpaired[way]] if ids]
-    problems = [f"{side} is {report.note}" for side, report in sides if report.state == "out of date"]
-    if after.reason == NOT_BUILT_HERE and after.split in counted:  # a fresh clone would be compared with itself
+    problems = [f"{side} is {report.note}" for side, report in sides if report.state is State.OUT_OF_DATE]
+    if (
+        after.state is State.NOT_CHECKED and after.status.has(Cause.NEVER_BUILT) and after.split in counted
+    ):  # a fresh clone would be compared with itself
         problems.append("after was not built here, so run `doit` first")
     if cases["new_errors"]:
         problems.append(count(cases["new_errors"], "new runtime error"))
-    if before.head["n"] and not compared:
+    if before.head.n and not compared:
         problems.append("its sealed cases changed or were not rerun" if sealed else "no case is the same on both sides")
     for name, it in changes.items():
         if it.before is not None and it.after is None:

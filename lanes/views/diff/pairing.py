@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any
 
+import msgspec
 import orjson
 from blake3 import blake3
 
 from lanes.reports.clusters import Clusters
-from lanes.reports.samples import mean_checks
+from lanes.reports.report import Row
 from lanes.reports.statistics import Sums, units
-from lanes.reports.stored import Row
+from lanes.reports.stored import decode_row
 from lanes.views.reports import ReportView, last_exchanges
 
 
@@ -69,13 +70,17 @@ class Pairing:
     """Ids: failing cases "removed" or replaced, or "edited" to expect their reply; and those an edit left "failing"."""
 
 
-def _turns(row: Row) -> list[list[str]]:
-    return [record["turns"] for record in row["conversations"]]
+def _turns(row: Row) -> list[tuple[str, ...]]:
+    return [record.turns for record in row.conversations]
 
 
 def _question(row: Row) -> bytes:
     """What a case is, whatever its id and its groups."""
-    return blake3(orjson.dumps([_turns(row), row["expected"]])).digest(16)
+    return blake3(orjson.dumps([_turns(row), row.expected])).digest(16)
+
+
+def _decoded(held: bytes | None) -> Row | None:
+    return decode_row(held) if held else None
 
 
 def _pairs(before: ReportView, after: ReportView) -> Iterator[tuple[Row | None, Row | None]]:
@@ -85,36 +90,36 @@ def _pairs(before: ReportView, after: ReportView) -> Iterator[tuple[Row | None, 
     """
     waiting: tuple[dict[str, bytes], dict[str, bytes]] = {}, {}
     for both in zip_longest(before.rows(), after.rows()):
-        if all(both) and both[0]["id"] == both[1]["id"] and _question(both[0]) == _question(both[1]):
+        if both[0] and both[1] and both[0].id == both[1].id and _question(both[0]) == _question(both[1]):
             yield both
             continue
         for side, row in enumerate(both):
             if row is None:
                 continue
-            partner = orjson.loads(waiting[1 - side].get(row["id"], b"null"))
+            partner = _decoded(waiting[1 - side].get(row.id))
             if partner and _question(partner) == _question(row):
-                del waiting[1 - side][row["id"]]
+                del waiting[1 - side][row.id]
                 yield (partner, row) if side else (row, partner)
             else:
-                waiting[side][row["id"]] = bytes(memoryview(orjson.dumps(row)))  # without orjson's spare room
+                waiting[side][row.id] = msgspec.json.encode(row)
     olds, news = waiting
     by_question: defaultdict[bytes, list[str]] = defaultdict(list)
     for id, held in reversed(olds.items()):
-        by_question[_question(orjson.loads(held))].append(id)
+        by_question[_question(decode_row(held))].append(id)
     for id in list(news):
-        if ids := by_question.get(_question(new := orjson.loads(news[id]))):
+        if ids := by_question.get(_question(new := decode_row(news[id]))):
             del news[id]
-            yield orjson.loads(olds.pop(ids.pop())), new
+            yield decode_row(olds.pop(ids.pop())), new
     for id in {**olds, **news}:
-        yield orjson.loads(olds.get(id, b"null")), orjson.loads(news.get(id, b"null"))
+        yield _decoded(olds.get(id)), _decoded(news.get(id))
 
 
 def _flip(old: Row, new: Row) -> dict[str, Any]:
     exchanges = zip(last_exchanges(old), last_exchanges(new), strict=True)
     return {
-        "id": new["id"],
-        "expected": new["expected"],
-        "why": {"before": old["why"], "after": new["why"]},
+        "id": new.id,
+        "expected": new.expected,
+        "why": {"before": old.why, "after": new.why},
         "conversations": [
             {"name": name, "asked": asked, "before": was, "after": now} for (name, asked, was), (_, _, now) in exchanges
         ],
@@ -130,19 +135,19 @@ def pair(before: ReportView, after: ReportView, limit: int | None) -> Pairing:
     for old, new in _pairs(before, after):
         if old is None or new is None or _question(old) != _question(new):
             found.cases["added" if old is None else "removed" if new is None else "edited"] += 1
-            found.cases["new_errors"] += bool(new and new["error"])
-            if old and not old["passed"] and (new is None or new["passed"]):
-                found.unpaired["edited" if new and _turns(old) == _turns(new) else "removed"].append(old["id"])
-            elif old and new and old["passed"] and not new["passed"]:
-                found.unpaired["failing"].append(new["id"])
+            found.cases["new_errors"] += bool(new and new.error)
+            if old and not old.passed and (new is None or new.passed):
+                found.unpaired["edited" if new and _turns(old) == _turns(new) else "removed"].append(old.id)
+            elif old and new and old.passed and not new.passed:
+                found.unpaired["failing"].append(new.id)
             continue
         found.cases["paired"] += 1
-        found.cases["new_errors"] += bool(new["error"] and not old["error"])
-        checks, cluster = mean_checks(new), clusters.of(new)
-        for name, check in mean_checks(old).items():
+        found.cases["new_errors"] += bool(new.error and not old.error)
+        checks, cluster = new.mean_checks(), clusters.of(new)
+        for name, check in old.mean_checks().items():
             found.metrics[name].add(check, checks.get(name), cluster)
-        if old["passed"] != new["passed"]:
-            way = "broke" if old["passed"] else "mended"
+        if old.passed != new.passed:
+            way = "broke" if old.passed else "mended"
             found.cases[way] += 1
             if limit is None or len(found.flips[way]) < limit:
                 found.flips[way].append(_flip(old, new))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lanes.reports.tally import floor_name
+from lanes.reports.report import floor_name
 from lanes.views.breakdown import failed_metrics, shortfall
 from lanes.views.reports import Estimate, ReportView
 
@@ -38,7 +38,7 @@ def _natural(name: str) -> tuple[bool, int, str]:
 
 
 def _grouping(reports: Sequence[ReportView], metric: str, grouping: str) -> Grouping:
-    names = sorted({name for it in reports for name in it.head["groups"].get(grouping, ())}, key=_natural)
+    names = sorted({name for it in reports for name in it.head.groups.get(grouping, ())}, key=_natural)
     rows = [
         (
             name,
@@ -59,9 +59,9 @@ def _grouping(reports: Sequence[ReportView], metric: str, grouping: str) -> Grou
 def breakdowns(reports: Sequence[ReportView], metrics: Sequence[str]) -> Iterator[Breakdown]:
     """Of each metric that failed, or else of the first."""
     failed = failed_metrics((it.head for it in reports), metrics)
-    groupings = sorted({name for it in reports for name in it.head["groups"]})
+    groupings = sorted({name for it in reports for name in it.head.groups})
     for metric in failed or metrics[:1]:
         if found := [it for name in groupings if (it := _grouping(reports, metric, name)).shown]:
             floor = floor_name(metric, found[0].name, found[0].shown[0][0])
-            limits = (it.head["thresholds"][floor].get("min") for it in reports if floor in it.head["thresholds"])
+            limits = (it.head.thresholds[floor].min for it in reports if floor in it.head.thresholds)
             yield Breakdown(metric, bool(failed), next(limits, None), found)

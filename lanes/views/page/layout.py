@@ -6,6 +6,7 @@ from math import ceil, floor
 from typing import NamedTuple
 
 from lanes.pipeline.gate import cut_off
+from lanes.pipeline.status import State
 from lanes.system.text import count
 from lanes.types.lane import COINCIDENCE
 from lanes.views.metrics import Metrics, by_lane, rate
@@ -37,16 +38,15 @@ class Section:
         for report in reports:
             if report.split == "public" or report.runtime not in self.mains:
                 self.mains[report.runtime] = report
-        filled = {report.split for report in reports if report.head["n"]}
+        filled = {report.split for report in reports if report.head.n}
         self.others = [split for split in ("dev", "holdout") if split in filled]
         """The splits shown beside the main one."""
 
     def threshold(self, metric: str) -> tuple[str, float | None]:
         """Its bound and its value, from a report that is not out of date if there is one."""
-        current = min(self.mains.values(), key=lambda report: report.state == "out of date")
-        limit = current.head["thresholds"].get(metric, {})
-        bound = "min" if "min" in limit else "max" if limit else ""
-        return bound, limit.get(bound)
+        current = min(self.mains.values(), key=lambda report: report.state is State.OUT_OF_DATE)
+        limit = current.threshold(metric)
+        return (limit.bound, float(limit.value)) if limit else ("", None)
 
     def estimates(self, runtime: str, metric: str) -> dict[str, Estimate | None]:
         return {report.split: report.estimate(metric) for report in self.reports if report.runtime == runtime}
@@ -89,7 +89,7 @@ class Section:
                 report.withheld and "sealed, so no case is shown",
                 cut_off(head),
             ):
-                if note and (head["n"] or report.withheld):
+                if note and (head.n or report.withheld):
                     notes.setdefault(note, []).append(f"{report.runtime} {report.split}")
         return notes
 
@@ -103,8 +103,8 @@ def tallies(report: ReportView) -> Iterator[tuple[str, dict[str, str]]]:
         ("judged", "case", " put to the judge", {"by": "judge"}),
         ("reviews", "review", " used", {"by": "review"}),
     ):
-        if head.get(field):
-            yield count(head[field], noun) + rest, filters
+        if getattr(head, field):
+            yield count(getattr(head, field), noun) + rest, filters
 
 
 def sections(survey: Survey) -> list[Section]:
@@ -117,9 +117,9 @@ def sections(survey: Survey) -> list[Section]:
 def gist(report: ReportView, metrics: Metrics) -> str:
     """The one figure that says most about a report: the first that fails, or else its lane's first."""
     head = report.head
-    if report.state == "out of date" or head["errors"]:
-        return report.state if report.state == "out of date" else count(head["errors"], "runtime error")
-    failed = [name for name, limit in head["thresholds"].items() if limit["met"] is False]
+    if report.state is State.OUT_OF_DATE or head.errors:
+        return report.state.value if report.state is State.OUT_OF_DATE else count(head.errors, "runtime error")
+    failed = head.violated
     for name in [name for name in metrics.names if name in failed] or ([] if failed else metrics.names):
         if estimate := report.estimate(name):
             return f"{name} {rate(estimate.value)}"
@@ -132,7 +132,7 @@ def left_out(survey: Survey) -> dict[str, str]:
     for report in survey.reports:
         excerpt = survey.excerpts[report.name]
         failing = excerpt.failures - len(excerpt.failing)
-        passing = report.head["n"] - excerpt.failures - len(excerpt.passing)
+        passing = report.head.n - excerpt.failures - len(excerpt.passing)
         if (failing or passing) and not report.withheld:
             parts = [count(number, f"{kind} case") for number, kind in ((failing, "failing"), (passing, "passing"))]
             lacking[report.name] = " and ".join(part for part in parts if not part.startswith("0"))
