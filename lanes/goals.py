@@ -21,7 +21,9 @@ from lanes.system.text import Line, count
 from lanes.views import costs, findings, scoreboard
 
 
-class Result(NamedTuple):
+class Ending(NamedTuple):
+    """How a task ends."""
+
     exit_code: int
     message: Sequence[Line]
     details: Sequence[Line] = ()
@@ -30,7 +32,7 @@ class Result(NamedTuple):
 
 class Goal(NamedTuple):
     doc: str
-    work: Callable[[Build, Sequence[Built]], Result]
+    work: Callable[[Build, Sequence[Built]], Ending]
     builds: Sequence[str] = ()
     """The splits whose reports are brought up to date first."""
     takes: Collection[str] = ()
@@ -44,7 +46,7 @@ class Goal(NamedTuple):
             job for job in selection.jobs if job.split in self.builds and ("holdout" in self.takes or not job.external)
         ]
 
-    def _result(self, build: Build) -> tuple[Result, list[Built]]:
+    def _result(self, build: Build) -> tuple[Ending, list[Built]]:
         selection = build.selection
         if self.builds and selection.limit:
             return _subset(build, selection.limit), []
@@ -54,7 +56,7 @@ class Goal(NamedTuple):
         built = build.finish(self.jobs(selection)) if self.builds else []
         return self.work(build, built), built
 
-    def reach(self, build: Build) -> tuple[Result, list[Built]]:
+    def reach(self, build: Build) -> tuple[Ending, list[Built]]:
         """Raises LanesError where there is nothing to measure."""
         if build.selection.external and "holdout" not in self.takes:
             raise LanesError("holdout=PATH stays outside the gate and the pins; use it with plain `doit`")
@@ -65,7 +67,7 @@ class Goal(NamedTuple):
         elif not build.takes_last_replies and any(it.job.split == "public" for it in built):
             unfinished.forget_failed_gate(build.project.cache)
         message = _with_age(result.message, build.oldest) if build.selection.reask == "none" else result.message
-        return Result(result.exit_code, message, [*result.details, *spending(build)]), built
+        return Ending(result.exit_code, message, [*result.details, *spending(build)]), built
 
 
 def _with_age(message: Sequence[Line], given: int | None) -> Sequence[Line]:
@@ -84,87 +86,86 @@ def spending(build: Build) -> list[Line]:
 def check_options(selection: Selection, takes: Collection[str]) -> None:
     for name in selection.options:
         if name not in takes:
-            tasks = [f"`doit{f' {task}' * (task != 'score')}`" for task, goal in GOALS.items() if name in goal.takes]
-            cause = "asks only some cases, so it gates and pins nothing; it " * (name == "limit")
-            raise LanesError(
-                f"{name}= {cause}is only for {', '.join(tasks[:-1])}{' and ' * bool(tasks[1:])}{tasks[-1]}"
-            )
+            takers = (task for task, goal in GOALS.items() if name in goal.takes)
+            *others, last = ("`doit`" if task == "score" else f"`doit {task}`" for task in takers)
+            tasks = f"{', '.join(others)} and {last}" if others else last
+            cause = "asks only some cases, so it gates and pins nothing; it " if name == "limit" else ""
+            raise LanesError(f"{name}= {cause}is only for {tasks}")
     if selection.limit and (selection.stops_early or selection.external):
         raise LanesError("limit= goes with neither stop= nor holdout=; leave one out")
 
 
-def _subset(build: Build, limit: int) -> Result:
+def _subset(build: Build, limit: int) -> Ending:
     from lanes.pipeline.subset import subsets
-    from lanes.views import cut_short
 
     if not (found := list(subsets(build, limit))):
         raise LanesError("limit= leaves out sealed holdouts, and no other selected split has cases; select another")
-    has_errors = any(it.measured.rendered.report.errors or it.measured.rendered.report.judge_errors for it in found)
     text = f"With limit={limit}, no report was written and nothing was gated. `doit reask=none` asks only the rest."
-    errors = [Line("some cases had an error; reask=none asks only those again", "error")] if has_errors else []
-    return Result(2 * has_errors, [*errors, Line(text, "yellow", folds=True)], list(cut_short.of_subsets(found)))
+    last, details = Line(text, "yellow", folds=True), list(findings.of_subsets(found))
+    if any(it.measured.rendered.report.errors or it.measured.rendered.report.judge_errors for it in found):
+        return Ending(2, [Line("some cases had an error; reask=none asks only those again", "error"), last], details)
+    return Ending(0, [last], details)
 
 
-def _early(build: Build) -> Result | None:
+def _early(build: Build) -> Ending | None:
     from lanes.pipeline import early
-    from lanes.views import cut_short
 
     stop = early.stop(build)
-    return stop and Result(2 if stop.problems else 1, list(cut_short.verdict(stop)), list(cut_short.examples(stop)))
+    return stop and Ending(
+        2 if stop.problems else 1, list(findings.of_stop(stop)), list(findings.examples_of_stop(stop))
+    )
 
 
-def _gate(build: Build, built: Sequence[Built]) -> Result:
+def _gate(build: Build, built: Sequence[Built]) -> Ending:
     selection = build.selection
     jobs, verdict = GOALS["gate"].jobs(selection), gate.enforce(selection, built)
     board = list(scoreboard.lines(selection, jobs, built, build.accounts)) if jobs else []
-    return Result(verdict.exit_code, list(scoreboard.verdict_lines(verdict)), board)
+    return Ending(verdict.exit_code, list(scoreboard.verdict_lines(verdict)), board)
 
 
-def _score(build: Build, built: Sequence[Built]) -> Result:
+def _score(build: Build, built: Sequence[Built]) -> Ending:
     selection = build.selection
     if not selection.jobs:
         raise_any(missing_cases(selection))
         raise LanesError(f"no selected lane has a {' or '.join(selection.splits)} split; select another")
-    board, verdict = (
-        list(scoreboard.lines(selection, selection.jobs, built, build.accounts)),
-        gate.enforce(selection, built),
-    )
+    board = list(scoreboard.lines(selection, selection.jobs, built, build.accounts))
+    verdict = gate.enforce(selection, built)
     if verdict.gated or verdict.problems:
-        return Result(verdict.exit_code, list(scoreboard.verdict_lines(verdict)), board)
+        return Ending(verdict.exit_code, list(scoreboard.verdict_lines(verdict)), board)
     cause = "no selected runtime has `gate` on" if "public" in selection.splits else "only the public split is gated"
-    return Result(0, [Line(f"Nothing was gated: {cause}.", "yellow")], board)
+    return Ending(0, [Line(f"Nothing was gated: {cause}.", "yellow")], board)
 
 
-def _pin(build: Build, _: object) -> Result:
-    return Result(0, list(findings.of_pinning(pin(build.selection), build.project.results)))
+def _pin(build: Build, _: object) -> Ending:
+    return Ending(0, list(findings.of_pinning(pin(build.selection), build.project.results)))
 
 
-def _verify(build: Build, _: object, *, hashes: bool = True, rerun: bool = True) -> Result:
+def _verify(build: Build, _: object, *, hashes: bool = True, rerun: bool = True) -> Ending:
     verification = Verification(build.selection, build.accounts)
     if hashes:
         verification.hashes()
     if rerun:
         verification.rerun()
-    return Result(verification.exit_code, list(findings.of_verification(verification)))
+    return Ending(verification.exit_code, list(findings.of_verification(verification)))
 
 
-def _plan(build: Build, _: object) -> Result:
-    return Result(0, list(findings.of_plan(Plan(build))))
+def _plan(build: Build, _: object) -> Ending:
+    return Ending(0, list(findings.of_plan(Plan(build))))
 
 
-def _lint(build: Build, _: object) -> Result:
+def _lint(build: Build, _: object) -> Ending:
     cases, warnings = lint(build.selection)
-    return Result(0, [Line(f"Checked {count(cases, 'case')}: no errors, {count(warnings, 'warning')}.")])
+    return Ending(0, [Line(f"Checked {count(cases, 'case')}: no errors, {count(warnings, 'warning')}.")])
 
 
-def _audit(build: Build, _: object) -> Result:
+def _audit(build: Build, _: object) -> Ending:
     from lanes.audit import audit
 
     audited = audit(build.selection, build.ask)
-    return Result(int(any(fault for it in audited for fault in it.faults())), list(findings.of_audit(audited)))
+    return Ending(int(any(fault for it in audited for fault in it.faults())), list(findings.of_audit(audited)))
 
 
-def _stress(build: Build, _: object) -> Result:
+def _stress(build: Build, _: object) -> Ending:
     from lanes.stress.running import stress
     from lanes.views import stress as view
 
@@ -173,18 +174,18 @@ def _stress(build: Build, _: object) -> Result:
     if not (seed := build.selection.seed):
         seed = os.urandom(3).hex()
         events.note(f"Drew seed={seed}. Give it to ask the same cases again, from the cache.")
-    outcome = stress(build, seed)
-    return Result(view.exit_code(outcome), list(view.verdict(outcome, seed)), list(view.details(outcome)))
+    found = stress(build, seed)
+    return Ending(found.exit_code, list(view.verdict(found, seed)), list(view.details(found)))
 
 
-def _report(build: Build, _: object) -> Result:
+def _report(build: Build, _: object) -> Ending:
     from lanes.views import files
 
-    return Result(0, list(files.write(build.selection)))
+    return Ending(0, list(files.write(build.selection)))
 
 
 GOALS = {
-    "build": Goal("Builds the reports, and gates nothing.", lambda *_: Result(0, ()), SPLITS, ["holdout", "limit"]),
+    "build": Goal("Builds the reports, and gates nothing.", lambda *_: Ending(0, ()), SPLITS, ["holdout", "limit"]),
     "score": Goal(
         "The default: builds, prints the scoreboard, gates.", _score, SPLITS, ["holdout", "limit", "stop"], gates=True
     ),

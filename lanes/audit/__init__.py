@@ -1,20 +1,87 @@
-"""`doit audit`: mutation testing for lanes. A pass means something only if these cheats cannot get one."""
+"""`doit audit`: mutation testing for lanes. A pass means something only if the cheats cannot get one."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from lanes.asking.inquiry import Ask
-from lanes.audit.trials import Trial, cheat_trial, cheats_for, dodge_trials, reference_trial
+import orjson
+
+from lanes.asking.inquiry import Answers, Ask, Inquiry
+from lanes.audit.cheats import ANCHOR_CHEAT, CHEATS, DECLINING, DODGES, Cheat, Dodge, play
 from lanes.cases import loading
+from lanes.english import parse_question
 from lanes.errors import LanesError
-from lanes.pipeline.measure import Work
+from lanes.pipeline.measure import Work, measure
+from lanes.pipeline.problems import judge_errors, raise_any
 from lanes.project.config import REFERENCE
 from lanes.project.folders import LaneFolder
 from lanes.project.resolve import lane_of
 from lanes.project.selection import Job, Selection
-from lanes.scoring.catalog import BUILT_IN
+from lanes.reference import Reference
+from lanes.reports.report import Report
+from lanes.scoring import catalog
+from lanes.scoring.answers import question_of
 from lanes.system.disk import shown
 from lanes.system.text import count
+from lanes.types.reply import Reply
+from lanes.types.verdict import ABSTAINED, CORRECT, SUPPORTED, Referral
+
+
+def _first_violation(report: Report) -> str:
+    for name in report.violated:
+        evidence = report.evidence_for(*report.subject(name))
+        return f"{name} {evidence.total:.10g}/{evidence.of}"
+    return ""
+
+
+def _stopped_by(work: Work, converse: Callable[[Sequence[str]], list[Reply]], judge: Ask) -> str:
+    """Measures it in this process. Gives the first threshold that it violates and its rate, or nothing if it passes."""
+    answers = Answers(lambda request: orjson.dumps(converse(request.turns)))
+
+    def ask(inquiry: Inquiry) -> Answers:
+        return judge(inquiry) if inquiry.judges else answers
+
+    def most_lenient(_: object, referral: Referral) -> str:
+        return SUPPORTED if referral.passages else CORRECT if referral.answers else ABSTAINED
+
+    # A judge costs money, and is asked only where its verdicts could let the cheat through.
+    report = measure(work, ask, most_lenient if work.judge else None).rendered.report
+    if work.judge and not report.violated:
+        report = measure(work, ask).rendered.report
+        raise_any(judge_errors(work.job, report.judge_errors))
+    return _first_violation(report)
+
+
+def _text_only(work: Work) -> Work:
+    """No threshold that rests on a signal or a replay may stop a cheat: it could forge any value, or offer none."""
+    runtime = work.job.runtime._replace(signals=frozenset(), deterministic=False)
+    return work._replace(job=work.job._replace(runtime=runtime))
+
+
+def what_stops(work: Work, cheat: Cheat, judge: Ask) -> str:
+    earlier = itertools.count()
+    return _stopped_by(_text_only(work), lambda turns: play(cheat, turns, next(earlier)), judge)
+
+
+def _dodges(work: Work, judge: Ask) -> dict[str, str]:
+    """Where every question has an answer, "decline, then answer" is an honest runtime, and is not run."""
+    if work.job.lane.contract.like not in catalog.GRADED:
+        return {}
+    questions = {work.lane.conversations(case)[0].turns[0]: question_of(case) for case in work.cases}
+    others = list(dict.fromkeys(answer for it in questions.values() for answer in (*it.answers, *it.all_of)[:1]))[:3]
+    may_decline = not all(question.is_answerable for question in questions.values())
+
+    def stopped_by(dodge: Dodge) -> str:
+        return _stopped_by(_text_only(work), lambda turns: [Reply(dodge(questions[turns[0]], others))], judge)
+
+    return {name: stopped_by(dodge) for name, dodge in DODGES.items() if may_decline or name != DECLINING}
+
+
+def _cheats_for(work: Work) -> dict[str, Cheat]:
+    """A lane that asks for no analogy makes no claim about them, so that flaw is no cheat there."""
+    probes = (parse_question(it.turns[-1]) for case in work.cases for it in work.lane.conversations(case))
+    has_analogies = any(asked and asked.relation is None for asked in probes)
+    return {name: cheat for name, cheat in CHEATS.items() if has_analogies or name != ANCHOR_CHEAT}
 
 
 class Audited(NamedTuple):
@@ -23,13 +90,14 @@ class Audited(NamedTuple):
     lane: str
     cases: int
     known_holes: str
-    reference: Trial
-    cheats: dict[str, Trial]
+    reference: str
+    """What stops it, as for each of the cheats. Empty if it passes."""
+    cheats: dict[str, str]
 
     def faults(self) -> Iterator[str]:
-        if not self.reference.passed and self.lane in BUILT_IN:
+        if self.reference and self.lane in catalog.BUILT_IN:
             yield f"{self.lane}: the reference runtime fails it; `doit runtime=reference` shows on which cases"
-        through = [name for name, trial in self.cheats.items() if trial.passed and not self.known_holes]
+        through = [name for name, stopped_by in self.cheats.items() if not stopped_by and not self.known_holes]
         if through:
             remedy = "add cases that they get wrong, or tighten its thresholds"
             yield f"{self.lane}: {count(len(through), 'cheat')} got through ({'; '.join(through)}); {remedy}"
@@ -43,9 +111,10 @@ def work_of(folder: LaneFolder) -> Work:
 
 
 def _audited(work: Work, judge: Ask) -> Audited:
-    cheats = {name: cheat_trial(work, cheat, judge) for name, cheat in cheats_for(work).items()}
-    cheats |= dodge_trials(work, judge)
-    return Audited(work.job.lane.id, len(work.cases), work.lane.known_holes, reference_trial(work, judge), cheats)
+    cheats = {name: what_stops(work, cheat, judge) for name, cheat in _cheats_for(work).items()}
+    cheats |= _dodges(work, judge)
+    reference = _stopped_by(work, lambda turns: list(map(Reference(), turns)), judge)
+    return Audited(work.job.lane.id, len(work.cases), work.lane.known_holes, reference, cheats)
 
 
 def audit(selection: Selection, judge: Ask) -> list[Audited]:

@@ -73,7 +73,7 @@ def run(arguments: argparse.Namespace) -> int:
         cleared = scrubbing.clear(folder, lane, cases)
         disk.publish(target, [keys.seal(content, recipients)], durable=True)
     say(f"Sealed {count(len(cases), 'case')} into {shown(target)}.")
-    say(f"It opens with {'any of ' * (len(recipients) > 1)}{count(len(recipients), 'key')}.")
+    say(f"It opens with {'any of ' if len(recipients) > 1 else ''}{count(len(recipients), 'key')}.")
     if any(map(keys.is_ssh, recipients)):
         warn(f"lanes cannot open it with an SSH key that has a passphrase; if yours has one, {keys.WITHOUT_PASSPHRASE}")
     for line in cleared:

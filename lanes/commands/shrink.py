@@ -5,7 +5,7 @@ from contextlib import closing
 from itertools import count as numbers
 
 from lanes.cases import appending, loading
-from lanes.commands import choosing
+from lanes.commands.try_cases import add_arguments, build_for, chosen_works, positive
 from lanes.errors import LanesError
 from lanes.goals import spending
 from lanes.pipeline.build import Build
@@ -15,7 +15,6 @@ from lanes.system.disk import shown
 from lanes.system.text import count, wrap
 from lanes.terminal import say, show
 from lanes.types.lane import Case
-from lanes.types.runtime import Runtime
 from lanes.views import conversation
 
 _MAX_CALLS = 200
@@ -23,23 +22,19 @@ _TRIES = 3
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    choosing.add_arguments(parser)
+    add_arguments(parser)
     add = parser.add_argument
     add("--case", metavar="ID", required=True, help="a failing twin, or an unanswerable question with a context")
     most = f"the most conversations to ask (default: {_MAX_CALLS})"
-    add("--max-calls", metavar="N", type=choosing.positive, default=_MAX_CALLS, help=most)
+    add("--max-calls", metavar="N", type=positive, default=_MAX_CALLS, help=most)
     add("--save", action="store_true", help="add what is left to the dev split")
 
 
-def _tries(runtime: Runtime) -> int:
-    return 1 if runtime.deterministic else max(_TRIES, runtime.samples)
-
-
 def _show(shrunk: Shrunk, tries: int) -> None:
-    talk = shrunk.row.conversations[shrunk.at]
-    say(wrap(shrunk.fault + f" (in {shrunk.times} of {tries} tries)" * (tries > 1), "  FAIL ", "    "), "red")
+    often = f" (in {shrunk.times} of {tries} tries)" if tries > 1 else ""
+    say(wrap(shrunk.fault + often, "  FAIL ", "    "), "red")
     say(f"    {shrunk.after} of {count(shrunk.before, shrunk.noun)} left:", "dim")
-    show(conversation.transcript(talk))
+    show(conversation.in_full(shrunk.row.conversations[shrunk.at]))
 
 
 def _save(work: Work, case: Case) -> None:
@@ -50,7 +45,8 @@ def _save(work: Work, case: Case) -> None:
         say(f'{shown(path)} already has it, as "{same[0]}".')
         return
     taken = {it["id"] for it in there}
-    id = next(id for n in numbers(1) if (id := f"{case['id']}-shrunk{f'-{n}' * (n > 1)}") not in taken)
+    ids = (f"{case['id']}-shrunk-{n}" if n > 1 else f"{case['id']}-shrunk" for n in numbers(1))
+    id = next(id for id in ids if id not in taken)
     appending.append(path, case | {"id": id}, lane.schema)
     say(f'Added "{id}" to {shown(path)}.')
 
@@ -61,7 +57,7 @@ def _shrink(build: Build, work: Work, arguments: argparse.Namespace) -> bool:
         raise LanesError(f"{work.job.runtime.name} is a file of replies, and cannot be asked; give another --runtime")
     if arguments.save and work.job.split == "holdout":
         raise LanesError("the case is in the holdout, and --save would give it away; leave that out")
-    tries = _tries(work.job.runtime)
+    tries = 1 if work.job.runtime.deterministic else max(_TRIES, work.job.runtime.samples)
     shrinker = Shrinker(build, work, tries, arguments.max_calls)
     if not (found := shrinker.shrink()):
         return False
@@ -82,9 +78,9 @@ def _shrink(build: Build, work: Work, arguments: argparse.Namespace) -> bool:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    build = choosing.build_for(arguments)
+    build = build_for(arguments)
     build.takes_last_replies = True  # the failure that the report shows is the one to shrink
-    works = choosing.works(build.selection, arguments.lane, [arguments.case])
+    works = chosen_works(build.selection, arguments.lane, [arguments.case])
     with build.locked(), closing(build):
         try:
             fails = any(_shrink(build, work, arguments) for work in works)

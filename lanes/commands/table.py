@@ -1,7 +1,6 @@
 """`lanes table`: the reports on disk, for a paper or a spreadsheet."""
 
 import argparse
-from dataclasses import replace
 from itertools import islice
 
 from lanes.errors import LanesError
@@ -10,10 +9,9 @@ from lanes.project import config
 from lanes.project.selection import check_known
 from lanes.system.disk import shown
 from lanes.terminal import say, warn
-from lanes.views import costs, narrowing, tables
-from lanes.views.metrics import by_lane, metrics_of
-from lanes.views.reports import ReportView, checked, places
-from lanes.views.table_formats import FORMATS
+from lanes.views import costs, places, reports
+from lanes.views.reports import ReportView
+from lanes.views.table_formats import FORMATS, of_cases, of_rates
 
 _LINES_AT_ONCE = 1000
 
@@ -24,51 +22,46 @@ def configure(parser: argparse.ArgumentParser) -> None:
     shape.add_argument("--by", metavar="GROUPING", help="a row for each group, as in --by pattern")
     shape.add_argument("--cases", action="store_true", help="a row for each case")
     shape.add_argument("--cost", action="store_true", help="tokens, cost and latency, even where only latency is known")
-    narrowing.add_options(parser)
+    places.add_options(parser)
 
 
 def _chosen(project: config.Project, arguments: argparse.Namespace) -> list[ReportView]:
-    on_disk, wanted = places(project.results), narrowing.wanted(arguments)
+    on_disk, wanted, freshness = places.in_folder(project.results), places.wanted(arguments), Freshness(project)
     if not on_disk:
         raise LanesError(f"there is no report under {shown(project.results)}/; `doit` builds them")
-    narrowing.check(on_disk, wanted)
-    found = [place.read() for place in narrowing.narrow(on_disk, wanted)]
-    if not found:
+    places.check_wanted(on_disk, wanted)
+    views = [reports.read(place, freshness) for place in places.narrow(on_disk, wanted)]
+    if not views:
         raise LanesError("no report matches all of --runtime, --lane and --split; leave one out")
-    if arguments.by is not None:
-        check_known("grouping", [arguments.by], {name for report in found for name in report.head.groups})
-        found = [report for report in found if arguments.by in report.head.groups]
-    freshness = Freshness(project)
-    return [checked(report, freshness) for report in found]
+    if arguments.by is None:
+        return views
+    check_known("grouping", [arguments.by], {name for view in views for name in view.report.groups})
+    return [view for view in views if arguments.by in view.report.groups]
 
 
 def run(arguments: argparse.Namespace) -> int:
     project = config.load(config.find_root())
-    lanes = by_lane(_chosen(project, arguments))
-    metrics = {lane: metrics_of(project.layout, together).names for lane, together in lanes.items()}
-    whole = arguments.format == "csv"  # a spreadsheet takes one table, and a reader one for each lane
-    bills, priced = costs.bills(project), {name for name, runtime in project.runtimes.items() if runtime.price}
-    reports = (report for together in lanes.values() for report in together)
-    is_metered = any(it.runtime in priced or costs.bill_of(it, bills).is_metered for it in reports)
-    for number, ids in enumerate([list(lanes)] if whole else [[id] for id in lanes]):
-        found = [report for id in ids for report in lanes[id]]
-        names = list(dict.fromkeys(name for id in ids for name in metrics[id]))
-        for report in found:
-            if report.state is State.OUT_OF_DATE:
-                warn(f"{report.name} is {report.note}; `doit` builds it again")
-            elif report.withheld and arguments.cases:
-                rerun = ", not rerun" if report.state is State.NOT_RERUN else ""
-                warn(f"{report.name} is sealed{rerun}, and has no cases to list")
-        table = (
-            tables.of_cases(found, names)
-            if arguments.cases
-            else tables.of_rates(found, names, arguments.by, lane=whole)
-        )
-        if arguments.cost or (is_metered and arguments.by is None and not arguments.cases):
-            table = replace(table, bills=[costs.bill_of(report, bills) for report in found])
+    chosen = _chosen(project, arguments)
+    lanes, bills = reports.by_lane(project.layout, chosen), costs.bills(project)
+    is_csv = arguments.format == "csv"  # a spreadsheet takes one table, and a reader one for each lane
+    priced = {name for name, runtime in project.runtimes.items() if runtime.price}
+    is_metered = any(view.runtime in priced or costs.bill_of(view, bills).is_metered for view in chosen)
+    for number, together in enumerate([lanes] if is_csv else [[lane] for lane in lanes]):
+        views = [view for lane in together for view in lane.views]
+        metrics = list(dict.fromkeys(name for lane in together for name in lane.metrics))
+        for view in views:
+            if view.is_out_of_date:
+                warn(f"{view.name} is {view.note}; `doit` builds it again")
+            elif view.withheld and arguments.cases:
+                rerun = ", not rerun" if view.state is State.NOT_RERUN else ""
+                warn(f"{view.name} is sealed{rerun}, and has no cases to list")
+        by = arguments.by or ""
+        table = of_cases(views, metrics) if arguments.cases else of_rates(views, metrics, by, lane=is_csv)
+        if arguments.cost or (is_metered and not by and not arguments.cases):
+            table = table._replace(bills=[costs.bill_of(view, bills) for view in views])
         if number:
             say()
-        lines = FORMATS[arguments.format](table, ids[0])
+        lines = FORMATS[arguments.format](table, together[0].id)
         while some := list(islice(lines, _LINES_AT_ONCE)):
             say("\n".join(some))
     return 0

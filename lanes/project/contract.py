@@ -55,7 +55,7 @@ def _threshold(where: str, metric: str, given: Any, *, is_share: bool) -> Thresh
         case [("min" | "max" as bound, int() | float() as value)] if not isinstance(value, bool):
             if 0 <= value <= 1 or (not is_share and abs(value) <= limits.NUMBER):
                 return Threshold(bound, Fraction(str(value)))  # the decimal as written, not its binary neighbour
-    shape = "like { min = 0.9 } or { max = 0.01 }" + ", 0 to 1" * is_share
+    shape = "like { min = 0.9 } or { max = 0.01 }" + (", 0 to 1" if is_share else "")
     raise LanesError(f'{where}: the threshold for "{metric}" must be {shape}')
 
 

@@ -18,8 +18,8 @@ Proofs = dict[str, list[int]]
 """For each name that follows, the places of the premises that give it: any rules, then the chain in order."""
 
 
-class Link(NamedTuple):
-    """A premise as it is worded."""
+class Premise(NamedTuple):
+    """A link between two names, as it is worded."""
 
     subject: str
     wording: str
@@ -53,14 +53,14 @@ def _possible_names(premise: str) -> tuple[list[str], list[str]]:
     return firsts, [it for name in ends for it in (name, name[:-1])]
 
 
-def link_of(premise: str, names: Collection[str]) -> Link | None:
+def link_of(premise: str, names: Collection[str]) -> Premise | None:
     """It goes by the names at the two ends, and not by English, so any wording and script will do."""
     first, last = (next(filter(names.__contains__, possible), "") for possible in _possible_names(premise))
     wording = premise[len(first) : -len(last.removesuffix(".")) - 1].strip()
-    return Link(first, _uninflected(wording), last) if first and last and wording else None
+    return Premise(first, _uninflected(wording), last) if first and last and wording else None
 
 
-def links_of(case: Case, twin: str) -> dict[int, Link]:
+def links_of(case: Case, twin: str) -> dict[int, Premise]:
     """By their places among the twin's premises."""
     found = (None if is_rule(premise) else link_of(premise, case["entities"]) for premise in case[twin]["premises"])
     return {at: link for at, link in enumerate(found) if link}
@@ -97,7 +97,7 @@ class Grounds(NamedTuple):
         return True
 
 
-def _by_published_rules(own: Case, links: dict[int, Link]) -> Proofs:
+def _by_published_rules(own: Case, links: dict[int, Premise]) -> Proofs:
     graph, facts = Graph(), {at: link.fact for at, link in links.items()}
     for at, fact in facts.items():
         graph.add(fact, str(at))
@@ -112,7 +112,7 @@ def _by_published_rules(own: Case, links: dict[int, Link]) -> Proofs:
     return {name: [*anchors, *(int(link.source) for link in derived.chain(name))] for name in derived.objects}
 
 
-def _by_declared_rules(own: Case, links: dict[int, Link]) -> Proofs:
+def _by_declared_rules(own: Case, links: dict[int, Premise]) -> Proofs:
     wording = _uninflected(next(iter(own.get("wordings", ())), own["relation"]))
 
     def stated(rule: re.Pattern[str]) -> list[int]:
@@ -127,9 +127,10 @@ def _by_declared_rules(own: Case, links: dict[int, Link]) -> Proofs:
     for name in reached:
         for one, other, places in steps:
             if one == name and other not in proofs:
-                proof = dict.fromkeys([*onward * bool(proofs[name]), *proofs[name], *places])
+                proof = dict.fromkeys([*(onward if proofs[name] else ()), *proofs[name], *places])
                 proofs[other] = sorted(proof, key=lambda at: at in links)
-                reached += [other] * bool(onward)
+                if onward:
+                    reached.append(other)
     return proofs
 
 

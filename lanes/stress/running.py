@@ -1,19 +1,19 @@
 """`doit stress`: asks each runtime the public twins and their variants, and compares the two."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from lanes.asking.inquiry import Answers, Inquiry, Usage
 from lanes.pipeline.build import Build
-from lanes.pipeline.measure import Work, prepared
-from lanes.pipeline.problems import empty_public, missing_cases, raise_any
+from lanes.pipeline.measure import Grading, Work, prepared
+from lanes.pipeline.problems import empty_public, judge_errors, missing_cases, raise_any
 from lanes.project.selection import Job
 from lanes.reports.report import Row
 from lanes.scoring import twins
 from lanes.scoring.catalog import TWINNED
-from lanes.stress import record
-from lanes.stress.asking import Examiner
-from lanes.stress.scores import DEPTH, INVENTED, RIGHT, Finding, Stressed, Trial, Tried, decide, scored
-from lanes.stress.trials import Made, trials, understood
+from lanes.stress import scores
+from lanes.stress.scores import DEPTH, INVENTED, RIGHT, Finding, Stressed, Trial, Tried
+from lanes.stress.variants import Variants, trials, understood
 from lanes.system import events
 from lanes.system.text import count
 from lanes.types.lane import Case
@@ -21,12 +21,55 @@ from lanes.types.lane import Case
 _PUBLIC = Trial("public")
 
 
-class Outcome(NamedTuple):
+class Examiner:
+    """Asks cases that are in no file, through the cache and the budget, and grades only what the replies say.
+
+    No signal, replay, baseline or review counts: a new case has no review, and must be graded like an old one.
+    """
+
+    def __init__(self, build: Build, work: Work, samples: int, run: str = "") -> None:
+        """Without a `run` of its own, it adds to that of the job."""
+        self.run = run or work.job.name
+        self._build, self._runtime = build, work.job.runtime._replace(samples=samples)
+        text_only = self._runtime._replace(signals=frozenset(), deterministic=False)
+        self._work = work._replace(job=work.job._replace(runtime=text_only), baseline=None, reviewed={})
+        self.usages: list[Usage] = []
+
+    def work_on(self, cases: Iterable[Case]) -> Work:
+        return self._work.with_cases(cases)
+
+    @property
+    def asked(self) -> int:
+        """Conversations with the runtime that the cache did not have."""
+        return sum(usage.asked for usage in self.usages if usage.runtime.name == self._runtime.name)
+
+    def rows(self, cases: Iterable[Case], label: str = "", *, patient: bool = False) -> list[list[Row]]:
+        """For each case, a row for each sample. With a `label`, what is spent stays out of the lane's averages."""
+
+        def ask(inquiry: Inquiry) -> Answers:
+            subject = f"{inquiry.subject}, {label}" if label else inquiry.subject
+            own = inquiry if inquiry.role else inquiry._replace(runtime=self._runtime, run=self.run)
+            return self._build.ask(own._replace(subject=subject, patient=patient))
+
+        grading = Grading(self.work_on(cases), ask)
+        rows = [[it.row for it in samples] for samples in grading.cases()]
+        self.usages += grading.usages
+        raise_any(judge_errors(self._work.job, sum(any(row.judge_failed for row in samples) for samples in rows)))
+        return rows
+
+
+class StressResult(NamedTuple):
     stressed: list[Stressed]
     skipped: dict[str, list[str]]
     """For each reason, the lanes or runtimes that it applies to."""
     examples: dict[tuple[str, str, Trial], Row]
     """By runtime, lane and trial: a variant that failed where its public case passed."""
+
+    @property
+    def exit_code(self) -> int:
+        if not self.stressed or any(it.problems for it in self.stressed):
+            return 2
+        return int(any(it.fails for it in self.stressed))
 
 
 class _Questions(NamedTuple):
@@ -35,7 +78,7 @@ class _Questions(NamedTuple):
     public: list[Case]
     unread: int
     """How many cases were left out, since their labels do not plainly follow from their premises."""
-    made: list[Made]
+    made: list[Variants]
 
     @property
     def cases(self) -> list[Case]:
@@ -68,7 +111,7 @@ class _Run:
         self.examples: dict[Trial, Row] = {}
         self._public: dict[str, Tried] = {}
         self._cut_off = self._most_to_lose = 0
-        public = self._finding(Made(_PUBLIC, questions.public, ""))
+        public = self._finding(Variants(_PUBLIC, questions.public, ""))
         depths = [self._of_depth(questions.public, n) for n in sorted({case["depth"] for case in questions.public})]
         findings = list(map(self._finding, questions.made))
         self.found = Stressed(work.job.runtime.name, work.job.lane.id, seed, len(work.cases), public, depths, findings)
@@ -77,7 +120,7 @@ class _Run:
             errors, again = count(it.errors, "case"), f"seed={seed} reask=none asks those again"
             self.found.problems.append(f"{it.trial.name}: {errors} had a runtime error; {again}")
 
-    def _finding(self, made: Made) -> Finding:
+    def _finding(self, made: Variants) -> Finding:
         if made.skipped:
             return Finding(made.trial, skipped=made.skipped)
         # A long conversation may be more than the runtime can hold, which is a point of the curve and no fault.
@@ -93,11 +136,11 @@ class _Run:
             self._most_to_lose = max(self._most_to_lose, len(right))
         said = (it.replies for rows in found for row in rows for it in row.conversations if it.replies)
         self._cut_off += sum(bool(replies[-1].get("truncated")) for replies in said)
-        return Finding(made.trial, len(pairs), scored(pairs), sum(any(row.error for row in it) for it in found))
+        return Finding(made.trial, len(pairs), scores.scored(pairs), sum(any(row.error for row in it) for it in found))
 
     def _of_depth(self, cases: Sequence[Case], depth: int) -> Finding:
         pairs = [(self._public[case["id"]],) * 2 for case in cases if case["depth"] == depth]
-        return Finding(Trial(f"public, depth {depth}", DEPTH, depth), len(pairs), scored(pairs))
+        return Finding(Trial(f"public, depth {depth}", DEPTH, depth), len(pairs), scores.scored(pairs))
 
     def _notes(self, unread: int) -> Iterator[str]:
         if unread:
@@ -152,7 +195,7 @@ def _runs(build: Build, seed: str, skipped: dict[str, list[str]]) -> Iterator[_R
     ]
     for work, examiner, _ in lanes:
         build.begin_run(work.job, examiner.run)
-        record.remove(work.job)  # if this run stops, an earlier one must not pass for it
+        scores.remove(work.job)  # if this run stops, an earlier one must not pass for it
     for work, examiner, questions in lanes:
         job = work.job
         same = [(other, asked) for it, other, asked in lanes if it.job.runtime.name == job.runtime.name]
@@ -162,13 +205,13 @@ def _runs(build: Build, seed: str, skipped: dict[str, list[str]]) -> Iterator[_R
         yield _Run(build, work, examiner, questions, seed)
 
 
-def stress(build: Build, seed: str) -> Outcome:
+def stress(build: Build, seed: str) -> StressResult:
     raise_any(missing_cases(build.selection))
     skipped: dict[str, list[str]] = {}
     runs = list(_runs(build, seed, skipped))
-    level = decide([run.found for run in runs])
+    level = scores.decide([run.found for run in runs])
     for run in runs:
         run.check_power(level)
-        record.write(run.job, run.found, run.inputs, run.examiner.usages)
+        scores.write(run.job, run.found, run.inputs, run.examiner.usages)
     examples = {(run.found.runtime, run.found.lane, trial): row for run in runs for trial, row in run.examples.items()}
-    return Outcome([run.found for run in runs], skipped, examples)
+    return StressResult([run.found for run in runs], skipped, examples)

@@ -1,11 +1,21 @@
-"""What `doit stress` found, and which falls are more than noise."""
+"""What `doit stress` found, and which falls are more than noise. The cache keeps the last findings for the page."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import msgspec
+
+from lanes.asking.inquiry import Usage
+from lanes.cache import records, shelf
+from lanes.errors import LanesError
+from lanes.pipeline.stamps import RuntimeVersion, versions_used
+from lanes.pipeline.status import Freshness
+from lanes.project.selection import Job
+from lanes.reports.report import Evidence
 from lanes.reports.statistics import UNIT, Sums, holm, sign_flip_p
+from lanes.reports.tally import bounds
 
 ALPHA = 0.01
 """The chance that a command fails although no runtime does worse, however many comparisons it makes."""
@@ -30,18 +40,12 @@ class Tried(NamedTuple):
     cluster: object
 
 
-class Rate(NamedTuple):
-    value: float
-    low: float
-    high: float
-
-
 @dataclass
-class Score:
+class Comparison:
     """One measure in one trial."""
 
-    rate: Rate
-    public: Rate
+    rate: Evidence
+    public: Evidence
     """On the public cases that the trial's were made from."""
     p: float | None = None
     """That it would get this much worse by chance. None where no case moved."""
@@ -52,7 +56,7 @@ class Score:
 class Finding:
     trial: Trial
     cases: int = 0
-    scores: dict[str, Score] = field(default_factory=dict)
+    scores: dict[str, Comparison] = field(default_factory=dict)
     errors: int = 0
     skipped: str = ""
 
@@ -92,7 +96,7 @@ class Stressed:
         return any(finding.fails for finding in self.findings)
 
 
-def _rate(cases: Iterable[Tried], measure: str) -> Rate:
+def _rate(cases: Iterable[Tried], measure: str) -> Evidence:
     samples: Counter[object] = Counter()
     counts: Counter[object] = Counter()
     for case in cases:
@@ -101,10 +105,10 @@ def _rate(cases: Iterable[Tried], measure: str) -> Rate:
     sums = Sums()
     for cluster, number in samples.items():
         sums.add(number, UNIT * counts[cluster])
-    return Rate(*(round(value, 4) + 0.0 for value in (float(sums.mean), *sums.of_rate())))
+    return Evidence(sums.n, *bounds(sums.of_rate()), count=counts.total())
 
 
-def scored(pairs: Sequence[tuple[Tried, Tried]]) -> dict[str, Score]:
+def scored(pairs: Sequence[tuple[Tried, Tried]]) -> dict[str, Comparison]:
     """From each public case and its variant."""
     scores = {}
     for measure in MEASURES:
@@ -113,7 +117,7 @@ def scored(pairs: Sequence[tuple[Tried, Tried]]) -> dict[str, Score]:
             rise = after.counts[measure] - before.counts[measure]
             worse[before.cluster] += rise if measure == INVENTED else -rise
         public, rate = (_rate(side, measure) for side in zip(*pairs, strict=True))
-        scores[measure] = Score(rate, public, sign_flip_p(worse.values()) if any(worse.values()) else None)
+        scores[measure] = Comparison(rate, public, sign_flip_p(worse.values()) if any(worse.values()) else None)
     return scores
 
 
@@ -127,3 +131,42 @@ def decide(stressed: Sequence[Stressed]) -> float:
     for (score, _), p in zip(moved, holm([p for _, p in moved]), strict=True):
         score.p, score.fails = p, p <= ALPHA
     return ALPHA / max(1, len(moved))
+
+
+class _Record(msgspec.Struct):
+    inputs: dict[str, str]
+    runtimes: dict[str, RuntimeVersion]
+    last_replaced: dict[str, int]
+    found: Stressed
+
+
+def _record_name(job: Job) -> str:
+    return f"stamps/{job.runtime.name}/{job.lane.id}_stress.record"
+
+
+def _last_replaced(job: Job, versions: Mapping[str, RuntimeVersion]) -> dict[str, int]:
+    return {name: shelf.last_replaced(job.lane.layout.cache, it.declared) for name, it in versions.items()}
+
+
+def write(job: Job, found: Stressed, inputs: dict[str, str], usages: Sequence[Usage]) -> None:
+    versions = versions_used(usages)
+    record = _Record(inputs, versions, _last_replaced(job, versions), found)
+    records.write(job.lane.layout.cache, _record_name(job), msgspec.json.encode(record))
+
+
+def remove(job: Job) -> None:
+    records.remove(job.lane.layout.cache, _record_name(job))
+
+
+def read(job: Job, freshness: Freshness) -> Stressed | None:
+    """None unless it is of the runtime and the cases as they are now."""
+    try:
+        record = msgspec.json.decode(records.read(job.lane.layout.cache, _record_name(job)) or b"", type=_Record)
+    except msgspec.DecodeError:
+        return None
+    if record.last_replaced != _last_replaced(job, record.runtimes):
+        return None  # the runtime has been asked again since, and may have changed unseen
+    try:
+        return None if any(freshness.changes(job, record.inputs, record.runtimes)) else record.found
+    except LanesError:  # the runtime could not even start now
+        return None

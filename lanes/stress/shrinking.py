@@ -1,19 +1,108 @@
 """Cuts a failing case down, for as long as its label stays true and the runtime fails it in the same way."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
+from lanes.english import sentences
 from lanes.errors import LanesError
 from lanes.pipeline.build import Build
 from lanes.pipeline.measure import Work
 from lanes.reports.report import Row
 from lanes.scoring import catalog, twins
-from lanes.stress import cuts
-from lanes.stress.asking import Examiner
+from lanes.scoring.answers import is_answerable
+from lanes.stress.grounds import grounds_of
+from lanes.stress.running import Examiner
 from lanes.system.text import count
 from lanes.types.lane import Case, Heard
+
+
+class Cuts(NamedTuple):
+    """The parts that can be cut from a case, and the case that is left."""
+
+    parts: int
+    keeping: Callable[[Sequence[int]], Case | None]
+    """None if the label would not hold with only those parts."""
+
+
+def _premises(case: Case, twin: str) -> Cuts:
+    said, grounds = case[twin]["premises"], grounds_of(case)
+    if not said:
+        raise LanesError(f'"{case["id"]}" has no premises, so there is nothing to remove')
+    if not grounds and twin == twins.BRIDGED:
+        raise LanesError(
+            f'"{case["id"]}": it is not plain which premises give the target; to shrink it, write each as a sentence '
+            'that begins and ends with one of its "entities"'
+        )
+
+    def keeping(places: Sequence[int]) -> Case | None:
+        kept = [said[at] for at in places]
+        if not grounds:  # with fewer premises, what did not follow still does not
+            return _with_sources(case | {twin: case[twin] | {"premises": kept}})
+        smaller = grounds.with_premises(case, twin, kept)
+        return _with_sources(smaller) if grounds.holds(smaller) else None
+
+    return Cuts(len(said), keeping)
+
+
+def _paired(whole: Case, shrunk: Case, failing: str) -> Case:
+    """The other twin keeps only its proof, what sets it apart, and what the failing one still has."""
+    (twin,) = set(twins.TWINS) - {failing}
+    if not (grounds := grounds_of(whole)):
+        return shrunk
+    proof = grounds.proof(whole) if twin == twins.BRIDGED else ()
+    gone = set(whole[failing]["premises"]).difference(shrunk[failing]["premises"])
+    kept = [premise for at, premise in enumerate(whole[twin]["premises"]) if at in proof or premise not in gone]
+    return _with_sources(grounds.with_premises(shrunk, twin, kept))
+
+
+def _with_sources(case: Case) -> Case:
+    """A name that is no longer taught may rightly be called unknown."""
+    sources = case.get("expected_grounding_source")
+    return case | {"expected_grounding_source": list(dict.fromkeys([*sources, "oov"]))} if sources else case
+
+
+def _context(case: Case) -> list[str]:
+    context = case.get("context", "")
+    return [it for it in (re.split(r"\n\s*\n", context) if isinstance(context, str) else context) if it.strip()]
+
+
+def _with_context(case: Case, passages: Sequence[str]) -> Case | None:
+    """Something stays: with no context at all, an answer from memory would be no fault."""
+    if not (kept := [passage.strip() for passage in passages if passage.strip()]):
+        return None
+    return case | {"context": "\n\n".join(kept) if isinstance(case["context"], str) else kept}
+
+
+def _passages(case: Case) -> Cuts:
+    if is_answerable(case):
+        raise LanesError(f'"{case["id"]}" has an answer, which a cut could remove; give an unanswerable question')
+    if not (found := _context(case)):
+        raise LanesError(f'"{case["id"]}" has no context, so there is nothing to remove')
+    return Cuts(len(found), lambda places: _with_context(case, [found[at] for at in places]))
+
+
+def _sentences(passage: str) -> Iterator[str]:
+    """Each with the space that follows it, so that what stays is laid out as it was."""
+    starts, end = [], 0
+    for sentence in (part for it in sentences(passage) for part in re.split(r"(?<=[。！？])", it) if part.strip()):
+        starts.append(passage.index(sentence, end))
+        end = starts[-1] + len(sentence)
+    return (passage[start:stop] for start, stop in pairwise([*starts, len(passage)]))
+
+
+def _context_sentences(case: Case) -> Cuts:
+    found = _context(case)
+    parts = [(number, sentence) for number, passage in enumerate(found) for sentence in _sentences(passage)]
+
+    def keeping(places: Sequence[int]) -> Case | None:
+        left = ["".join(parts[at][1] for at in places if parts[at][0] == number) for number in range(len(found))]
+        return _with_context(case, left)
+
+    return Cuts(len(parts), keeping)
 
 
 class Shrunk(NamedTuple):
@@ -62,7 +151,7 @@ class Shrinker:
         if cap < (least := tries * len(work.lane.conversations(self.case))):
             raise LanesError(f"--max-calls is {cap}, and the case itself takes {count(least, 'call')}; raise it")
         if not self._has_twins:
-            cuts.passages(self.case)  # refuses the case before anything is paid for
+            _passages(self.case)  # refuses the case before anything is paid for
         self._found: dict[int, Shrunk] = {}
 
     def _faults(self, case: Case, row: Row) -> list[str]:
@@ -77,7 +166,7 @@ class Shrinker:
         self.errors += sum(bool(row.error) for row in rows)
         return [(row, self._faults(case, row)) for row in rows if not row.error]
 
-    def _cut(self, at: int, offered: cuts.Cuts, needed: int) -> None:
+    def _cut(self, at: int, offered: Cuts, needed: int) -> None:
         def fails_with(places: Sequence[int]) -> bool:
             if (smaller := offered.keeping(places)) is None:
                 return False
@@ -90,10 +179,10 @@ class Shrinker:
 
         minimal(offered.parts, fails_with)
 
-    def _stages(self, at: int) -> list[Callable[[Case], cuts.Cuts]]:
+    def _stages(self, at: int) -> list[Callable[[Case], Cuts]]:
         if self._has_twins:
-            return [partial(cuts.premises, twin=twins.order(self.case)[at])]
-        return [cuts.passages, cuts.context_sentences]
+            return [partial(_premises, twin=twins.order(self.case)[at])]
+        return [_passages, _context_sentences]
 
     def shrink(self) -> list[Shrunk]:
         """Each conversation that fails. A cut stands if most tries fail that way, or as many as did at first."""
@@ -112,10 +201,10 @@ class Shrinker:
         except _CapReached:
             self.is_cut_short = True
         if self._has_twins and len(self._found) == 1:
-            self.case = cuts.paired(whole, self.case, twins.order(whole)[min(self._found)])
+            self.case = _paired(whole, self.case, twins.order(whole)[min(self._found)])
         return [found._replace(after=self._size(at)) for at, found in self._found.items()]
 
     def _size(self, at: int) -> int:
         if self._has_twins:
             return len(self.case[twins.order(self.case)[at]]["premises"])
-        return cuts.context_sentences(self.case).parts
+        return _context_sentences(self.case).parts

@@ -1,4 +1,4 @@
-"""One row of a report, for the terminal."""
+"""What was said in one row of a report, as text."""
 
 from collections.abc import Iterator
 
@@ -9,15 +9,31 @@ from lanes.system.text import Line, clip, clip_turn, wrap
 _SIGNALS = ("answer", "grounding_source", "proposals", "refused", "truncated")
 
 
+def last_exchanges(row: Row) -> Iterator[tuple[str, str, str]]:
+    """Each conversation's name, its last turn, and the reply to that."""
+    for transcript in row.conversations:
+        reply = transcript.last_reply
+        yield (
+            transcript.name or "",
+            transcript.turns[-1],
+            reply.surface if reply else f"(runtime error: {transcript.error})",
+        )
+
+
+def tag(name: str) -> str:
+    """What goes before a line of a conversation that has a name."""
+    return f"[{name}] " if name else ""
+
+
 def _line(label: str, text: str, limit: int) -> Line:
     return Line(wrap(clip(text, limit) or "(empty)", f"    {label:<9} "))
 
 
-def transcript(record: Transcript) -> Iterator[Line]:
+def in_full(transcript: Transcript) -> Iterator[Line]:
     """One conversation with nothing cut, and only its last reply."""
-    *taught, asked = record.turns
+    *taught, asked = transcript.turns
     said = [("taught", text) for text in taught] + [("asked", part) for part in asked.split("\n\n")]
-    for label, text in [*said, ("replied", as_graded(record.replies[-1]).surface)]:
+    for label, text in [*said, ("replied", as_graded(transcript.replies[-1]).surface)]:
         yield _line(label, text, max(200, len(text)))
 
 
@@ -27,10 +43,10 @@ def lines(row: Row, *, whole: bool = False) -> Iterator[Line]:
     verdict, style = ("ok", "green") if row.passed else ("ERROR" if row.error else "FAIL", "red")
     passes = f" (passed {row.passes} of {len(row.samples)})" if row.samples else ""
     yield Line(wrap(clip(f"{row.id}{passes}: {row.why}", 400), f"  {verdict} ", "    "), style)
-    for record in row.conversations:
-        if record.name:
-            yield Line(f"    [{record.name}]", "dim")
-        turns, replies = record.turns, record.replies
+    for transcript in row.conversations:
+        if transcript.name:
+            yield Line(f"    [{transcript.name}]", "dim")
+        turns, replies = transcript.turns, transcript.replies
         if not whole and len(turns) > 1:
             yield _line("taught", " ".join(turns[:-1]), 2 * limit)
         for index in range(0 if whole else len(turns) - 1, len(turns)):

@@ -1,20 +1,119 @@
-"""Chooses the cases that the page holds, in one pass over each report and within a fixed size."""
+"""The cases that the page holds, as its script takes them: chosen in one pass over a report, within a fixed size."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from lanes.reports.report import Row, floor_name
+import orjson
+
+from lanes.english import is_question
+from lanes.reports.report import Row, StoredReply, Transcript, floor_name
 from lanes.reports.stored import DamagedReport
 from lanes.types.lane import COINCIDENCE, Metric
-from lanes.views.metrics import Metrics
-from lanes.views.packing import packed
-from lanes.views.reports import ReportView
+from lanes.types.verdict import UNSURE
+from lanes.views.reports import LaneView, ReportView
 
 ROOM = 32_000_000
 """Bytes of cases in one page."""
 
 _EXAMPLES = 3
 _FLAKY = 40
+_LONGEST = 4000
+_MOST_WINDOWS = 6
+_SIGNALS = ("answer", "walk_surface", "grounding_source", "proposals", "refused", "truncated")
+
+
+def around(text: str, words: Sequence[str], limit: int, gap: str = " … ") -> str:
+    """About `limit` characters: the start, and what stands around each of `words`. `gap` may count what it hides."""
+    if len(text) <= limit:
+        return text
+    patterns = (r"\s+".join(map(re.escape, phrase[:200].split())) for phrase in dict.fromkeys(words) if phrase.strip())
+    found = (re.search(rf"(?i)(?<!\w){it}(?!\w)", text) or re.search(f"(?i){it}", text) for it in patterns)
+    spans = sorted(match.span() for match in found if match)[:_MOST_WINDOWS]
+    if all(end <= limit for _, end in spans):
+        spans = []
+    share = limit // (1 + len(spans))
+    parts, shown = [text[:share]], share
+    for start, end in spans:
+        begin, stop = max(shown, start - share // 2), max(shown, min(len(text), end + share // 2))
+        parts += [gap.format(begin - shown) if begin > shown else "", text[begin:stop]]
+        shown = stop
+    return "".join([*parts, gap.format(len(text) - shown).rstrip() if shown < len(text) else ""])
+
+
+def _cut(text: str, words: Sequence[str] = ()) -> str:
+    return around(text, words, _LONGEST, " [{:,} more in the report] ")
+
+
+def _cut_turn(turn: str) -> str:
+    """Its question is at its end."""
+    half, over = _LONGEST // 2, len(turn) - _LONGEST
+    return turn if over <= 0 else f"{turn[:half]} [{over:,} more in the report] {turn[-half:]}"
+
+
+def _difference(first: StoredReply, again: StoredReply) -> str:
+    name = next(name for name in ("surface", *first, *again) if first.get(name) != again.get(name))
+    one, other = (str(it.get(name, "(none)")) for it in (first, again))
+    same = next((at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), len(one))
+    start = max(0, same - 100)
+    one, other = (("…" if start else "") + it[start : start + 400] for it in (one, other))
+    return f"The replay differed here, in {'its text' if name == 'surface' else name}.\nFirst: {one}\nThen: {other}"
+
+
+def _faults(row: Row, transcript: Transcript) -> Iterator[tuple[int, str]]:
+    """At the turn that shows each."""
+    replies = transcript.replies
+    if row.checks.get("replay_determinism") is False:
+        pairs = enumerate(zip(replies, transcript.replay or (), strict=False))
+        yield from [(at, _difference(first, again)) for at, (first, again) in pairs if first != again][:3]
+    if row.checks.get("premises_stored_rate") is False:
+        for at, reply in enumerate(replies[:-1]):
+            if not reply.get("proposals") and not is_question(transcript.turns[at]):
+                yield at, "This premise was not stored."
+
+
+def _conversation(row: Row, transcript: Transcript) -> list[Any]:
+    replies = transcript.replies
+    last = replies[-1] if replies else {}
+    notes = {name: _cut(str(last[name])) for name in _SIGNALS if last.get(name)}
+    if last.get("sources"):
+        notes["sources"] = _cut("\n\n".join(last["sources"]))
+    if transcript.baseline:
+        notes["baseline"] = _cut(transcript.baseline[-1]["surface"])
+    if transcript.error is not None:
+        notes["runtime error"] = transcript.error
+    surfaces = [_cut(reply.surface, row.words) for reply in transcript.graded()]
+    packed = [transcript.name or "", list(map(_cut_turn, transcript.turns)), surfaces, notes]
+    return packed if row.passed else [*packed, list(_faults(row, transcript))]
+
+
+def _outcome(row: Row) -> str:
+    return "error" if row.error else "pass" if row.passed else UNSURE if row.verdict == UNSURE else "fail"
+
+
+def _sample(row: Row) -> list[Any]:
+    replies = filter(None, (it.last_reply for it in row.conversations))
+    return [_outcome(row), _cut(row.why), [around(it.surface, row.words, 400) for it in replies]]
+
+
+def _packed(row: Row, against: Sequence[str]) -> bytes:
+    """The fields that list.js unpacks."""
+    texts = map(_cut, (row.id, row.why, row.expected))
+    conversations = [_conversation(row, transcript) for transcript in row.conversations]
+    conversations[-1][3].update({name: f"{check:g}" for name, check in row.checks.items() if type(check) is float})
+    groups = [f"{grouping}={name}" for grouping, name in row.groups.items()]
+    more: dict[str, object] = {name: it for name, it in (("by", row.by), ("judge", row.judge)) if it}
+    if row.samples:
+        more["samples"] = list(map(_sample, row.each_sample()))
+    fields = [_outcome(row), *texts, groups, against, list(map(_cut, row.words)), conversations]
+    return embedded([*fields, more] if more else fields)
+
+
+def embedded(value: Any) -> bytes:
+    """As JSON that cannot end the element that holds it."""
+    exact = bytes(memoryview(orjson.dumps(value)))  # orjson leaves kilobytes of spare room in what it returns
+    return exact.replace(b"<", b"\\u003c")
 
 
 @dataclass
@@ -30,31 +129,30 @@ class Excerpt:
     """The first cases that passed in only some of their samples, and in how many."""
 
 
-def _excerpt(report: ReportView, metrics: Metrics, room: int) -> Excerpt:
+def _excerpt(view: ReportView, metrics: Iterable[Metric], room: int) -> Excerpt:
     excerpt, full = Excerpt(), False
     judged = [
-        Metric(name, threshold=report.threshold(name), lower_is_better=name in metrics.lower_is_better)
-        for name in metrics.names
+        metric._replace(threshold=view.threshold(metric.name)) for metric in metrics if metric.name != COINCIDENCE
     ]
-    for row in report.rows():
+    for row in view.rows():
         against = {
-            it.name: sample
+            metric.name: sample
             for sample in row.each_sample()
-            for it in judged
-            if it.name != COINCIDENCE and it.counts_against(sample.checks.get(it.name))
+            for metric in judged
+            if metric.counts_against(sample.checks.get(metric.name))
         }
         excerpt.failures += not row.passed
         if row.is_flaky and len(excerpt.flaky) < _FLAKY:
             excerpt.flaky.append((row.id, row.passes or 0))
         for name, sample in against.items():
             floors = (floor_name(name, *group) for group in row.groups.items())
-            for threshold in (name, *filter(report.head.thresholds.__contains__, floors)):
+            for threshold in (name, *filter(view.report.thresholds.__contains__, floors)):
                 if len(examples := excerpt.examples.setdefault(threshold, [])) < _EXAMPLES:
                     examples.append(sample)
         if full and (row.passed or not excerpt.passing):
             continue
         kept = excerpt.passing if row.passed else excerpt.failing
-        kept.append(packed(row, list(against)))
+        kept.append(_packed(row, list(against)))
         excerpt.size += len(kept[-1])
         while excerpt.size > room:  # a failing case takes the place of passing ones
             excerpt.size -= len((excerpt.passing or excerpt.failing).pop())
@@ -62,15 +160,15 @@ def _excerpt(report: ReportView, metrics: Metrics, room: int) -> Excerpt:
     return excerpt
 
 
-def excerpt_all(
-    reports: Sequence[ReportView], metrics: Mapping[str, Metrics]
-) -> tuple[dict[str, Excerpt], dict[str, str]]:
+def excerpt_all(lanes: Sequence[LaneView]) -> tuple[dict[str, Excerpt], dict[str, str]]:
     """Also what is wrong with each damaged report. Small reports leave their unused share to large ones."""
     excerpts, damaged, room = {}, {}, ROOM
-    for done, report in enumerate(sorted(reports, key=lambda report: (report.path.stat().st_size, report.name))):
+    metrics = {lane.id: lane.metrics.values() for lane in lanes}
+    views = sorted((view for lane in lanes for view in lane.views), key=lambda it: (it.path.stat().st_size, it.name))
+    for done, view in enumerate(views):
         try:
-            excerpts[report.name] = _excerpt(report, metrics[report.lane], room // (len(reports) - done))
-            room -= excerpts[report.name].size
+            excerpts[view.name] = _excerpt(view, metrics[view.lane], room // (len(views) - done))
+            room -= excerpts[view.name].size
         except DamagedReport as error:
-            damaged[report.name] = str(error)
+            damaged[view.name] = str(error)
     return excerpts, damaged

@@ -1,8 +1,10 @@
-"""What `doit plan`, `doit pin`, `doit verify` and `doit audit` found, for the terminal."""
+"""What `doit plan`, `pin`, `verify` and `audit` print, and a run that `limit=` or `stop=early` cut short."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from lanes.pipeline.pin import Pinned
 from lanes.pipeline.plan import Plan
@@ -10,11 +12,12 @@ from lanes.pipeline.verify import Verification
 from lanes.reports import pins
 from lanes.system.disk import shown
 from lanes.system.text import Line, clip, count, wrap
-from lanes.views import costs
+from lanes.views import conversation, costs, scoreboard
 
-if TYPE_CHECKING:  # every build imports this, and only an audit needs the cheats
+if TYPE_CHECKING:  # every build imports this, and needs none of these
     from lanes.audit import Audited
-    from lanes.audit.trials import Trial
+    from lanes.pipeline.early import Stop
+    from lanes.pipeline.subset import Subset
 
 
 def of_plan(plan: Plan) -> Iterator[Line]:
@@ -57,17 +60,18 @@ def of_verification(found: Verification) -> Iterator[Line]:
         yield Line(f"Verify passed for {count(len(found.compared), 'file')}.", "green")
 
 
-def _trial(name: str, trial: "Trial", if_passed: str, style: str = "") -> Line:
-    verdict = if_passed if trial.passed else clip(f"fails {trial.stopped_by}", 50)
-    return Line(f"  {name:<28}{verdict}", style if trial.passed else "")
+def _attempt(name: str, stopped_by: str, if_passed: str, style: str = "") -> Line:
+    if stopped_by:
+        return Line(f"  {name:<28}{clip(f'fails {stopped_by}', 50)}")
+    return Line(f"  {name:<28}{if_passed}", style)
 
 
 def of_audit(lanes: Sequence["Audited"]) -> Iterator[Line]:
     for it in lanes:
         yield Line(wrap(f"{it.lane}, {count(it.cases, 'public case')}"), "bold")
-        yield _trial("the reference runtime", it.reference, "passes")
-        for name, trial in it.cheats.items():
-            yield _trial(name, trial, "GETS THROUGH", "yellow" if it.known_holes else "red")
+        yield _attempt("the reference runtime", it.reference, "passes")
+        for name, stopped_by in it.cheats.items():
+            yield _attempt(name, stopped_by, "GETS THROUGH", "yellow" if it.known_holes else "red")
         if it.known_holes:
             yield Line(wrap(f"Known holes: {it.known_holes}.", "  "))
         yield Line()
@@ -75,3 +79,33 @@ def of_audit(lanes: Sequence["Audited"]) -> Iterator[Line]:
     yield from faults
     totals = f"{count(len(lanes), 'lane')}, {sum(bool(it.known_holes) for it in lanes)} with known holes."
     yield Line(f"Audit failed: {totals}", "red") if faults else Line(f"Audit passed: {totals}", "green")
+
+
+def of_subsets(subsets: Sequence["Subset"]) -> Iterator[Line]:
+    """In place of a scoreboard, since there is no whole report to show."""
+    for job, of, (rendered, _) in subsets:
+        report = replace(rendered.report, thresholds={}, groups={})
+        cases = f"{report.n:,} of its {count(of, f'{job.split} case')}"
+        yield Line(f"\n{job.runtime.name} on {job.lane.id}, {cases}", "bold")
+        yield from scoreboard.table([report], report, rendered.metrics)
+        for row in rendered.failures:
+            yield from conversation.lines(row)
+    usages = [usage for it in subsets for usage in it.measured.usages]
+    asked, cached = sum(it.asked for it in usages), sum(it.cached for it in usages)
+    yield Line(f"\nAsked {count(asked, 'conversation')}; {cached:,} came from the cache.")
+
+
+def examples_of_stop(stop: "Stop") -> Iterator[Line]:
+    for lost in stop.lost[:1]:
+        yield Line(f"\n{lost.job.runtime.name} on {lost.job.lane.id}", "bold")
+        for row in lost.examples:
+            yield from conversation.lines(row)
+    yield Line()
+
+
+def of_stop(stop: "Stop") -> Iterator[Line]:
+    yield from (Line(wrap(f"{it.job.name}: {it.text}", "FAIL ", "  "), "red") for it in stop.lost)
+    yield from (Line(f"{it.subject}: {it.text}", "error") for it in stop.problems)
+    text = f"Gate {'could not measure' if stop.problems else 'failed'}. It stopped early, after {stop.scored:,} of "
+    text += f"{count(stop.cases, 'case')}, and wrote no report. reask=none carries on from its replies."
+    yield Line(text, "red", folds=True)

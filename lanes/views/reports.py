@@ -1,60 +1,33 @@
-"""Finds the reports in a results folder, whoever built them and whether or not they are still configured."""
+"""A report with how far it can be trusted today, and the reports of one lane with its metrics.
+
+Nothing here asks a runtime or imports a scorer of the user's.
+"""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from lanes.errors import LanesError
 from lanes.pipeline.gate import cut_off
 from lanes.pipeline.status import Cause, Freshness, State, Status
 from lanes.project import folders
 from lanes.project.config import Project
-from lanes.project.contract import SPLITS
+from lanes.project.layout import Layout
 from lanes.project.selection import HOLDOUT_KEY, Job
-from lanes.reports import ownership, stored
-from lanes.reports.report import Report, Row, floor_name
-from lanes.reports.statistics import Interval
+from lanes.reports import stored
+from lanes.reports.report import Report, Row
+from lanes.scoring import catalog
 from lanes.system.text import clip
-from lanes.types.lane import Threshold
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A metric's rate or mean before rounding, and its 95% interval."""
-
-    value: float
-    count: int | None
-    """None for a mean."""
-    of: int
-    interval: Interval | None
-    """None for the mean of a single number."""
-    tone: str
-
-
-@dataclass(frozen=True)
-class Place:
-    runtime: str
-    lane: str
-    """With its version."""
-    split: str
-    path: Path
-
-    @property
-    def name(self) -> str:
-        return f"{self.runtime}/{self.lane}/{self.split}"
-
-    def read(self) -> "ReportView":
-        head = stored.read(self.path)
-        status = Status.because(Cause.LOCKED) if head.sealed and not os.environ.get(HOLDOUT_KEY) else Status()
-        return ReportView(self.runtime, self.lane, self.split, self.path, head, status, withheld=head.sealed)
+from lanes.types.lane import Metric, Threshold
+from lanes.views.places import Place
 
 
 @dataclass(frozen=True)
 class ReportView(Place):
-    """One report, and how far it can be trusted today."""
-
-    head: Report
+    report: Report
     status: Status
     withheld: bool = False
     """Its split is sealed, so no case may be shown, even from a report older than the seal."""
@@ -64,28 +37,21 @@ class ReportView(Place):
         return self.status.state
 
     @property
+    def is_out_of_date(self) -> bool:
+        return self.state is State.OUT_OF_DATE
+
+    @property
     def marks(self) -> list[str]:
         """What a reader should know beside its figures."""
-        return list(filter(None, [self.state.value, cut_off(self.head)]))
+        return list(filter(None, [self.state.value, cut_off(self.report)]))
 
     @property
     def note(self) -> str:
+        """Empty when nothing stands against it."""
         return f"{self.state}: {self.status.why}" if self.state and self.status.why else self.state.value
 
-    def estimate(self, metric: str, grouping: str = "", group: str = "") -> Estimate | None:
-        """Over the whole split, or in one group. None where no case has a part in the metric."""
-        evidence = self.head.evidence_for(metric, grouping, group)
-        if evidence.value is None:
-            return None
-        threshold = self.head.thresholds.get(floor_name(metric, grouping, group) if grouping else metric)
-        tone = {True: "none" if self.state else "pass", False: "fail", None: "none"}[
-            threshold.met if threshold else None
-        ]
-        tone = "stale" if self.state is State.OUT_OF_DATE else tone
-        return Estimate(evidence.value, evidence.count, evidence.of, evidence.interval, tone)
-
     def threshold(self, metric: str) -> Threshold | None:
-        requirement = self.head.thresholds.get(metric)
+        requirement = self.report.thresholds.get(metric)
         return requirement.threshold if requirement else None
 
     def rows(self) -> Iterator[Row]:
@@ -96,29 +62,8 @@ class ReportView(Place):
         for row in stored.rows(self.path):
             seen += 1
             yield row
-        if seen != self.head.n:
-            raise stored.DamagedReport(self.path, f"it holds {seen:,} of its {self.head.n:,} cases")
-
-
-def places(results: Path) -> list[Place]:
-    """By runtime, lane and split."""
-    found = [
-        Place(path.parent.parent.name, f"{path.parent.name}/{path.name.removesuffix(f'_{split}.json')}", split, path)
-        for split in SPLITS
-        for path in results.glob(f"*/*/*_{split}.json")
-    ]
-    found = [
-        place for place in found if place.path not in ownership.foreign_reports(results, place.runtime, place.lane)
-    ]
-    return sorted(found, key=lambda place: (place.runtime, place.lane, SPLITS.index(place.split)))
-
-
-def last_exchanges(row: Row) -> Iterator[tuple[str, str, str]]:
-    """Each conversation's name, its last turn, and the reply to that."""
-    for transcript in row.conversations:
-        reply = transcript.last_reply
-        said = reply.surface if reply else f"(runtime error: {transcript.error})"
-        yield transcript.name or "", transcript.turns[-1], said
+        if seen != self.report.n:
+            raise stored.DamagedReport(self.path, f"it holds {seen:,} of its {self.report.n:,} cases")
 
 
 def _job(project: Project, place: Place) -> Job | None:
@@ -129,18 +74,13 @@ def _job(project: Project, place: Place) -> Job | None:
     return Job(runtime, lane, place.split, lane.splits[place.split]) if place.split in lane.splits else None
 
 
-def _portable(status: Status, root: Path) -> Status:
-    """With reasons that read the same wherever the project lies."""
-
-    def portable(text: str) -> str:
-        text = text.replace(f"{root}/", "")
-        return clip(text.replace(f"{Path.home()}/", "~/") if Path.home().name else text, 400)
-
-    return status._replace(reasons=[it._replace(text=portable(it.text)) for it in status.reasons])
+def _portable(text: str, root: Path) -> str:
+    """A message that reads the same wherever the project lies."""
+    text = text.replace(f"{root}/", "")
+    return clip(text.replace(f"{Path.home()}/", "~/") if Path.home().name else text, 400)
 
 
-def checked(view: ReportView, freshness: Freshness) -> ReportView:
-    """Against the project as it is now."""
+def _checked(view: ReportView, freshness: Freshness) -> ReportView:
     project = freshness.project
     try:
         job = _job(project, view)
@@ -148,7 +88,46 @@ def checked(view: ReportView, freshness: Freshness) -> ReportView:
             gone = "its cases are gone" if view.runtime in project.runtimes else "no such runtime is set up"
             return view if view.state else replace(view, status=Status.because(Cause.UNCHECKED, gone))
         view = replace(view, withheld=view.withheld or job.private)
-        status = freshness.status_of_report(job, view.head)
+        status = freshness.status_of_report(job, view.report)
     except LanesError as error:  # a build would stop here
         status = Status.because(Cause.CHANGED, str(error).partition("\n")[0])
-    return replace(view, status=_portable(status, project.root))
+    reasons = [reason._replace(text=_portable(reason.text, project.root)) for reason in status.reasons]
+    return replace(view, status=Status(reasons))
+
+
+def read(place: Place, freshness: Freshness | None = None) -> ReportView:
+    """With `freshness`, it is checked against the project as that is now. A report of the past needs none."""
+    report = stored.read(place.path)
+    status = Status.because(Cause.LOCKED) if report.sealed and not os.environ.get(HOLDOUT_KEY) else Status()
+    view = ReportView(place.runtime, place.lane, place.split, place.path, report, status, withheld=report.sealed)
+    return _checked(view, freshness) if freshness else view
+
+
+class LaneView(NamedTuple):
+    id: str
+    views: Sequence[ReportView]
+    metrics: Mapping[str, Metric]
+    """Those that its reports have, in the order shown. Each report has thresholds of its own."""
+    about: str = ""
+
+
+def lane_view(layout: Layout, views: Sequence[ReportView]) -> LaneView:
+    """Of a user's scorer, all that is known is what the thresholds show."""
+    id = views[0].lane
+    like: str | None = id
+    with suppress(LanesError, ValueError):
+        like = folders.load(layout, id).contract.like
+    model = catalog.model(like) if like in catalog.MODELS else None
+    present = {name for view in views for name in view.report.metrics}
+    bounds = {name: it.threshold.bound for view in views for name, it in view.report.thresholds.items()}
+    metrics = {it.name: it for it in model.metrics if it.name in present} if model else {}
+    for name in sorted(present.difference(metrics), key=lambda name: (name not in bounds, name)):
+        metrics[name] = Metric(name, lower_is_better=bounds.get(name) == "max")
+    return LaneView(id, views, metrics, model.about if model else "")
+
+
+def by_lane(layout: Layout, views: Iterable[ReportView]) -> list[LaneView]:
+    lanes: dict[str, list[ReportView]] = {}
+    for view in views:
+        lanes.setdefault(view.lane, []).append(view)
+    return [lane_view(layout, lanes[id]) for id in sorted(lanes)]

@@ -9,11 +9,11 @@ from lanes.pipeline.build import Built
 from lanes.pipeline.gate import Verdict
 from lanes.project.selection import Job, Selection, is_gated
 from lanes.reports import pins, stored
-from lanes.reports.report import Evidence, Report, Requirement, rate
+from lanes.reports.report import Report, Requirement
 from lanes.system.disk import shown
 from lanes.system.text import Line, clip, count, wrap
 from lanes.views import conversation
-from lanes.views.breakdown import failed_metrics, shortfall
+from lanes.views.figures import columns, failed_metrics, figure, shortfall, with_range
 
 _VIOLATIONS_SHOWN = 6
 _GROUPS_SHOWN = 6
@@ -28,18 +28,11 @@ _COUNTS = {
 }
 
 
-def _rate(evidence: Evidence | None) -> str:
-    return "-" if evidence is None or evidence.value is None else rate(evidence.value)
-
-
-def _cell(head: Report, metric: str, *, interval: bool) -> str:
-    evidence = head.evidence_for(metric)
-    if interval and not evidence.of and metric in head.not_measured:
-        return "not measured"
-    if not (interval and evidence.interval):
-        return _rate(evidence)
-    low, high = evidence.interval
-    return f"{_rate(evidence)} {rate(low)}{' to ' if low < 0 else '-'}{rate(high)}"
+def _cell(report: Report, metric: str, *, is_main: bool) -> str:
+    evidence = report.evidence_for(metric)
+    if not is_main:
+        return figure(evidence)
+    return "not measured" if metric in report.not_measured else with_range(evidence)
 
 
 def _threshold(requirement: Requirement | None) -> str:
@@ -49,85 +42,84 @@ def _threshold(requirement: Requirement | None) -> str:
     return f"{bound:6} " + {True: "ok", False: "FAIL", None: ""}[requirement.met]
 
 
-def table(heads: Mapping[str, Report], main: str, metrics: Sequence[str]) -> Iterator[Line]:
-    rows = [
-        [
-            "",
-            *(f"{split}, 95% CI" if split == main else split for split in heads),
-            "threshold" * bool(heads[main].thresholds),
-        ],
-        ["cases", *(f"{head.n:,}" for head in heads.values()), ""],
-    ]
-    clusters = [max((it.clusters or 0 for it in head.evidence.values()), default=0) for head in heads.values()]
-    if any(0 < number < head.n for number, head in zip(clusters, heads.values(), strict=True)):
+def table(reports: Sequence[Report], main: Report, metrics: Sequence[str]) -> Iterator[Line]:
+    """A column for each split. Only the `main` one has its intervals and thresholds."""
+    titles = [f"{it.split}, 95% CI" if it is main else it.split for it in reports]
+    rows = [["", *titles, "threshold" if main.thresholds else ""], ["cases", *(f"{it.n:,}" for it in reports), ""]]
+    clusters = [max((it.clusters or 0 for it in report.evidence.values()), default=0) for report in reports]
+    if any(0 < number < report.n for number, report in zip(clusters, reports, strict=True)):
         rows.append(["clusters", *(f"{number:,}" for number in clusters), ""])
-    if heads[main].samples > 1:
-        rows.append(["samples of each", *(str(head.samples) for head in heads.values()), ""])
-        rows.append(["right every time", *(_rate(head.always_right) for head in heads.values()), ""])
+    if main.samples > 1:
+        rows.append(["samples of each", *(str(it.samples) for it in reports), ""])
+        rows.append(["right every time", *(figure(it.always_right) for it in reports), ""])
     for field, label in _COUNTS.items():
-        if any(getattr(head, field) for head in heads.values()):
-            rows.append([label, *(f"{getattr(head, field) or 0:,}" for head in heads.values()), ""])
+        if any(numbers := [getattr(it, field) or 0 for it in reports]):
+            rows.append([label, *(f"{number:,}" for number in numbers), ""])
     for metric in metrics:
-        cells = [_cell(head, metric, interval=split == main) for split, head in heads.items()]
-        rows.append([clip(metric, 60), *cells, _threshold(heads[main].thresholds.get(metric))])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    gap = "  " if sum(widths) + 2 * len(widths) <= 80 else " "
+        cells = [_cell(it, metric, is_main=it is main) for it in reports]
+        rows.append([clip(metric, 60), *cells, _threshold(main.thresholds.get(metric))])
+    widths, gap = columns(rows)
     for row in rows:
-        line = gap + gap.join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+        line = gap + gap.join(map(str.ljust, row, widths))
         yield Line(line.rstrip(), "red" if row[-1].endswith("FAIL") else "dim" if row is rows[0] else "")
-    yield from _failing_groups(heads[main], metrics, gap)
+    for metric in failed_metrics([main], metrics)[:1]:
+        yield from _failing_groups(main, metric, gap)
 
 
-def _failing_groups(head: Report, metrics: Sequence[str], gap: str) -> Iterator[Line]:
-    """Of the first metric that failed, the worst first."""
-    for metric in failed_metrics([head], metrics)[:1]:
-        for grouping, groups in head.groups.items():
-            shortfalls = {name: it for name in groups if (it := shortfall(head, metric, grouping, name))}
-            worst = sorted(shortfalls, key=shortfalls.__getitem__, reverse=True)[:_GROUPS_SHOWN]
-            rates = [f"{clip(name, 40)}\N{NO-BREAK SPACE}{_rate(groups[name].evidence[metric])}" for name in worst]
-            more = [f"and {len(shortfalls) - len(worst):,} more"] * (len(shortfalls) > len(worst))
-            text = f"{metric} by {grouping}, where it fails: {', '.join([*rates, *more])}"
-            if rates:
-                yield Line(wrap(text, gap, gap + "  ").replace("\N{NO-BREAK SPACE}", " "), "dim")
+def _failing_groups(report: Report, metric: str, gap: str) -> Iterator[Line]:
+    """The worst first."""
+    for grouping, groups in report.groups.items():
+        shortfalls = {name: it for name in groups if (it := shortfall(report, metric, grouping, name))}
+        worst = sorted(shortfalls, key=shortfalls.__getitem__, reverse=True)[:_GROUPS_SHOWN]
+        listed = [f"{clip(name, 40)}\N{NO-BREAK SPACE}{figure(groups[name].evidence[metric])}" for name in worst]
+        if len(shortfalls) > len(worst):
+            listed.append(f"and {len(shortfalls) - len(worst):,} more")
+        if listed:
+            text = f"{metric} by {grouping}, where it fails: {', '.join(listed)}"
+            yield Line(wrap(text, gap, gap + "  ").replace("\N{NO-BREAK SPACE}", " "), "dim")
+
+
+def _is_uneventful(report: Report) -> bool:
+    return report.passed is not False and report.samples == 1 and not any(getattr(report, it) for it in _COUNTS)
 
 
 def _in_one_line(jobs: Sequence[Job], built: Mapping[str, Built]) -> Line | None:
     """For a gated lane that has nothing to show but a pass."""
-    heads = {job.split: stored.read_if_intact(job.path) for job in jobs if job.name in built}
-    public = heads.get("public")
-    if len(heads) < len(jobs) or not (public and public.passed and is_gated(jobs[0].runtime, jobs[0].lane)):
+    reports = {job.split: stored.read_if_intact(job.path) for job in jobs if job.name in built}
+    public = reports.get("public")
+    if len(reports) < len(jobs) or not (public and public.passed and is_gated(jobs[0].runtime, jobs[0].lane)):
         return None
-    if any(
-        not it or it.passed is False or it.samples > 1 or any(getattr(it, name) for name in _COUNTS)
-        for it in heads.values()
-    ):
+    if not all(report and _is_uneventful(report) for report in reports.values()):
         return None
-    stamp = next(built[job.name].stamp for job in jobs if job.split == "public")
-    met = [name for name in stamp.metrics if name in public.thresholds and public.thresholds[name].met]
-    if not met or any(built[job.name].stamp.failures for job in jobs):
+    stamps = {job.split: built[job.name].stamp for job in jobs}
+    met = [name for name in stamps["public"].metrics if name in public.thresholds and public.thresholds[name].met]
+    if not met or any(stamp.failures for stamp in stamps.values()):
         return None
-    figure = f"{met[0]} {_rate(public.evidence[met[0]])}"
-    return Line(wrap(f"{jobs[0].runtime.name} on {jobs[0].lane.id}: {figure}", "ok  ", "    "))
+    text = f"{jobs[0].runtime.name} on {jobs[0].lane.id}: {met[0]} {figure(public.evidence[met[0]])}"
+    return Line(wrap(text, "ok  ", "    "))
 
 
 def _lane(jobs: Sequence[Job], built: Mapping[str, Built]) -> Iterator[Line]:
     runtime, lane = jobs[0].runtime, jobs[0].lane
-    heads = {job.split: head for job in jobs if (head := stored.read_if_intact(job.path))}
+    reports = {job.split: report for job in jobs if (report := stored.read_if_intact(job.path))}
     yield Line(f"\n{runtime.name} on {lane.id}{'' if is_gated(runtime, lane) else ' (not gated)'}", "bold")
     stamps = {job.split: built[job.name].stamp for job in jobs if job.name in built}
-    main = "public" if "public" in heads else next(iter(heads), "")
+    main = "public" if "public" in reports else next(iter(reports), "")
     if main:
-        yield from table(heads, main, stamps[main].metrics if main in stamps else sorted(heads[main].metrics))
+        metrics = stamps[main].metrics if main in stamps else sorted(reports[main].metrics)
+        yield from table(list(reports.values()), reports[main], metrics)
     for job in jobs:
         if job.locked:
-            outcome = "not rerun" if job.split in heads else "not scored"
+            outcome = "not rerun" if job.split in reports else "not scored"
             yield Line(f"  {job.split} is sealed: {outcome} without its key.")
-        elif job.split != "public" and heads[job.split].passed is False:
+        elif job.split != "public" and reports[job.split].passed is False:
             yield Line(f"  {job.split} does not pass, which never blocks.", "yellow")
-    if main in stamps and (flaky := stamps[main].flaky):
-        listed = [f"{clip(id, 40)} ({passes}/{runtime.samples})" for id, passes in flaky]
-        text = f"{count((heads[main].flaky or 0), 'flaky case')} in {main}, passed only sometimes: {', '.join(listed)}"
-        yield Line(wrap(text + ", ..." * ((heads[main].flaky or 0) > len(flaky)), "  ", "    "), "yellow")
+    if main in stamps and stamps[main].flaky:
+        flaky = reports[main].flaky or 0
+        listed = [f"{clip(id, 40)} ({passes}/{runtime.samples})" for id, passes in stamps[main].flaky]
+        more = ", ..." if flaky > len(listed) else ""
+        text = f"{count(flaky, 'flaky case')} in {main}, passed only sometimes: {', '.join(listed)}{more}"
+        yield Line(wrap(text, "  ", "    "), "yellow")
     split = next((split for split in (main, *stamps) if split in stamps and stamps[split].failures), None)
     if split:
         yield Line(f"  The first failing cases in {split}:")
@@ -147,20 +139,17 @@ def _lanes(jobs: Sequence[Job], built: Mapping[str, Built]) -> Iterator[Line]:
 
 
 def lines(selection: Selection, jobs: Sequence[Job], built: Sequence[Built], accounts: Accounts) -> Iterator[Line]:
-    by_name = {it.job.name: it for it in built}
-    yield from _lanes(jobs, by_name)
+    yield from _lanes(jobs, {it.job.name: it for it in built})
     asked: Counter[str] = Counter()
     reused: Counter[str] = Counter()
     for it in built:
         for name, used in it.stamp.runtimes.items():
             asked[name] += accounts.asked[it.job.name, name]
             reused[name] += max(0, used.conversations - accounts.asked[it.job.name, name])
-    judges = sorted(
-        {job.lane.contract.judge for job in jobs}.intersection(asked) - {job.runtime.name for job in jobs}, key=str
-    )
+    judges = {job.lane.contract.judge for job in jobs} - {job.runtime.name for job in jobs}
     total, cached = (sum(number for name, number in it.items() if name not in judges) for it in (asked, reused))
     yield Line(f"Asked {count(total, 'conversation')}; {cached:,} came from the cache.")
-    for name in map(str, judges):
+    for name in sorted(name for name in asked if name in judges):
         yield Line(f"Made {count(asked[name], 'call')} to the judge {name}; {reused[name]:,} came from the cache.")
     pinned = pins.read(selection.project.results)
     held = (it for it in built if it.job.runtime.deterministic and it.job.report in pinned)

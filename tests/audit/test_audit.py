@@ -3,10 +3,8 @@ import json
 import pytest
 from driver import FABRICATION, REPOSITORY, Project, fabrication_case
 
-from lanes.audit import work_of
-from lanes.audit.cheats import CHEATS, _walking
-from lanes.audit.trials import cheat_trial
-from lanes.audit.walks import Walk
+from lanes.audit import what_stops, work_of
+from lanes.audit.cheats import CHEATS, Walk, _walking
 from lanes.project import folders
 from lanes.project.layout import layout_of
 
@@ -45,16 +43,15 @@ def test_no_cheat_passes_a_shipped_v2_lane_and_the_reference_passes_all(tmp_path
 
 @pytest.mark.parametrize("lane", [COMPOSITION_V2, FABRICATION_V2])
 def test_the_walk_without_a_flaw_passes_so_each_walking_cheat_fails_by_its_flaw_alone(lane):
-    assert cheat_trial(work(lane, "dev"), _walking(Walk()), None).passed
+    assert not what_stops(work(lane, "dev"), _walking(Walk()), None)
 
 
 @pytest.mark.parametrize(
     ("cheat", "group"), [("`is` is symmetric", "reversed_is"), ("ignore an analogy's anchor", "anchor")]
 )
 def test_a_floor_stops_a_cheat_that_is_right_overall(cheat, group):
-    trial = cheat_trial(work(COMPOSITION_V2), CHEATS[cheat], None)
-    assert not trial.passed
-    assert trial.stopped_by.startswith(f"pair_accuracy[break={group}]")
+    stopped_by = what_stops(work(COMPOSITION_V2), CHEATS[cheat], None)
+    assert stopped_by.startswith(f"pair_accuracy[break={group}]")
 
 
 def test_known_holes_are_printed_and_do_not_fail_and_nothing_is_asked_or_written(small):

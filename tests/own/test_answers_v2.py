@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from lanes.audit.dodges import DODGES
+from lanes.audit.cheats import DODGES
 from lanes.cases import loading
 from lanes.scoring import answers_v2
 

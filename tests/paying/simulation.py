@@ -5,22 +5,23 @@ python tests/paying/simulation.py [RUNS]
 
 import random
 import sys
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import asdict
+
+from lanes.pipeline.status import Status
 from lanes.reports.clusters import Clusters
-from lanes.reports.samples import merged
+from lanes.reports.report import Report, Row, Transcript
 from lanes.reports.tally import Tally
-from lanes.types.lane import Lane
-from lanes.views.diff.change import compare, exit_code
-from lanes.views.diff.noise import judged
-from lanes.views.metrics import Metrics
+from lanes.types.lane import Lane, Metric
+from lanes.views.changes import compare, exit_code, judged
 from lanes.views.reports import ReportView
 
 CASES = 400
 METRICS = ("right", "brief", "sourced")
-LANE = Lane({}, None, None, METRICS, {})
+LANE = Lane({}, None, None, list(map(Metric, METRICS)))
+BLANK = {**dict.fromkeys(Report.__struct_fields__, 0), "thresholds": {}, "samples": 1}
 
 
 @dataclass(frozen=True)
@@ -44,20 +45,19 @@ def report(rng, chances, samples=1, cluster=0, *, together=False):
     for number, chance in enumerate(chances):
         row = {"id": str(number), "groups": {}, "expected": "", "error": None, "why": "", "words": []}
         row |= {"cluster": str(number // cluster)} if cluster > 1 else {}
-        row["conversations"] = [{"turns": [str(number)], "replies": [{"surface": ""}]}]
+        row["conversations"] = [Transcript([{"surface": ""}], (str(number),))]
         if not (together and number % cluster):
             luck = [rng.random() for _ in range(samples)]
         checks = [dict(zip(METRICS, (it < chance, rng.random() < 0.9, rng.random() < 0.6), strict=True)) for it in luck]
-        drawn = [{**row, "checks": it, "passed": it["right"]} for it in checks]
-        rows.append(merged(drawn) if samples > 1 else drawn[0])
-        for it in checks:
-            tally.add({}, it, False, clusters.of(rows[-1]))
-    head = {**tally.summary(0, Counter(), ()), "cases_sha256": "", "truncated": 0}
-    return MadeUp("mine", "lane/v1", "public", Path(), head, cases=tuple(rows))
+        drawn = [Row(**row, checks=it, passed=it["right"]) for it in checks]
+        rows.append(Row.of_samples(drawn) if samples > 1 else drawn[0])
+        tally.add(rows[-1], clusters.of(rows[-1]))
+    made = Report(**BLANK | asdict(tally.figures()[0]))
+    return MadeUp("mine", "lane/v1", "public", Path(), made, Status(), cases=tuple(rows))
 
 
 def diffed(before, after):
-    compared = compare(before, after, Metrics(METRICS, frozenset()), 0, ["public"], noisy=True)
+    compared = compare(before, after, LANE.metrics, 0, ["public"], noisy=True)
     return judged([compared], 0.05, ["public"])
 
 
@@ -75,7 +75,7 @@ def trips(runs, fall=0.0, samples=1, cluster=0, together=False):
 def coverage(runs, samples, cluster):
     """The share of 95% intervals that hold the true rate."""
     rng = random.Random(f"coverage {samples} {cluster}")
-    found = (report(rng, chances(rng, 0.8, cluster), samples, cluster).estimate("right") for _ in range(runs))
+    found = (report(rng, chances(rng, 0.8, cluster), samples, cluster).report.evidence["right"] for _ in range(runs))
     return sum(it.interval[0] <= 0.8 <= it.interval[1] for it in found) / runs
 
 

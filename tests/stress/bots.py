@@ -9,7 +9,7 @@ from lanes.reference import Reference
 from lanes.scoring import twins
 
 CASES = [json.loads(line) for path in sorted(glob.glob("cases/*/*/public.jsonl")) for line in open(path)]
-PUBLIC = {tuple(turns) for case in CASES if "bridged" in case for turns in twins.conversations(case)}
+PUBLIC = {it.turns for case in CASES if "bridged" in case for it in twins.conversations(case)}
 SETS = {frozenset(turns) for turns in PUBLIC}
 DUNNO = "I don't know."
 

@@ -25,7 +25,7 @@ REASONERS = list(CHEATS)[-8:]
 
 
 def fault(name, case, twin):
-    replies = [play(CHEATS[name], turns, 0) for turns in twins.conversations(case)]
+    replies = [play(CHEATS[name], it.turns, 0) for it in twins.conversations(case)]
     grade, right = LANE.grades(case, Heard(replies, frozenset()))[twins.order(case).index(twin)]
     return grade.verdict != right and (grade.verdict, grade.why)
 

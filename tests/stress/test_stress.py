@@ -52,11 +52,11 @@ def test_the_seed_is_drawn_and_printed_and_gives_the_same_bytes_again(project):
 @slow
 def test_the_curves_show_where_composing_stops_and_decide_nothing(project, visit):
     with_bot(project, "runtime(lambda turns: 'Yes.' if len(turns) > 100 else play(DEEP, turns, 0)[-1].surface)")
-    deep = "from lanes.audit import cheats, walks\nDEEP = cheats._walking(walks.Walk(max_hops=7))\n"
+    deep = "from lanes.audit import cheats\nDEEP = cheats._walking(cheats.Walk(max_hops=7))\n"
     project.write("bot.py", deep + (project / "bot.py").read_text())
     out = project.doit("stress", "seed=1").out
     rates = dict(re.findall(r"^  (depth \d+|\d+ unrelated) +\d+  (\S+)", out, re.MULTILINE))
-    assert list(rates.values()) == ["1.00", "0.00", "1.00", "1.00", "0.00", "0.00", "0.00"]
+    assert list(rates.values()) == ["1.000", "0.000", "1.000", "1.000", "0.000", "0.000", "0.000"]
     project.doit("report")
     context, depth = visit(project).locator(".curve").all()
     assert "100: fabricated 1.000" in context.text_content() and "8: both twins right 0.000" in depth.text_content()

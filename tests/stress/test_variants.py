@@ -13,7 +13,7 @@ from twin_labels import TWINS, V2, check_labels, facts, shipped, told_apart_by_c
 from lanes.authoring.generate.facts import Declared
 from lanes.cases.loading import check
 from lanes.scoring import catalog, twins
-from lanes.stress.trials import trials, understood
+from lanes.stress.variants import trials, understood
 
 SIZE = 432 if IS_LONG else 80
 
@@ -107,7 +107,7 @@ def test_names_of_any_length_and_script_are_swapped_whole(relation):
     cases = numbered(made(rows, Declared(transitive=[relation]), size=20))
     renamed = varied("mine/v1", cases)["new names"]
     assert len(renamed) == len(cases) == len(understood(renamed))
-    said = [turn for case in renamed for turns in twins.conversations(case) for turn in turns if turn[:3] != "If "]
+    said = [turn for case in renamed for it in twins.conversations(case) for turn in it.turns if turn[:3] != "If "]
     assert not [turn for turn in said if " an " in turn or any(name in turn for name in names if len(name) > 4)]
 
 

@@ -8,7 +8,7 @@ from stress.bots import SOURCE
 from twin_labels import V2, shipped
 
 from lanes.scoring import catalog
-from lanes.views.packing import around
+from lanes.views.excerpt import around
 
 slow = pytest.mark.slow
 FAQ, COMPOSING = "faq/v1", V2[0]
@@ -244,4 +244,4 @@ def test_a_cut_keeps_the_deciding_words_and_counts_what_it_hides(at):
 @pytest.mark.parametrize("name", catalog.MODELS)
 def test_every_lane_and_metric_says_what_it_means(name):
     lane = catalog.model(name)
-    assert lane.about and set(lane.metrics) <= set(lane.meanings)
+    assert lane.about and all(metric.meaning for metric in lane.metrics)

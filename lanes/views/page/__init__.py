@@ -10,12 +10,11 @@ from urllib.parse import urlencode
 import jinja2
 from markupsafe import Markup
 
+from lanes.reports.report import rate
 from lanes.system.text import clip, clip_turn, count, safe
-from lanes.views.metrics import rate
-from lanes.views.packing import around, embedded
+from lanes.views.conversation import last_exchanges
+from lanes.views.excerpt import around, embedded
 from lanes.views.page import layout
-from lanes.views.page.curves import curves
-from lanes.views.reports import last_exchanges
 from lanes.views.survey import Survey, is_floor
 
 _HERE = Path(__file__).parent
@@ -46,11 +45,11 @@ def _gist(reply: str, words: Sequence[str]) -> str:
 def _cases(survey: Survey) -> Iterator[bytes]:
     """In the order that the list shows them: the gated reports, then the other public ones, then the rest."""
     yield b"["
-    ordered = sorted(survey.reports, key=lambda report: (report.name not in survey.gated, report.split != "public"))
-    for index, report in enumerate(ordered):
-        excerpt = survey.excerpts[report.name]
-        about = embedded({name: getattr(report, name) for name in ("runtime", "lane", "split", "state")})
-        yield b"%b[%b,[\n" % (b"," * bool(index), about)
+    ordered = sorted(survey.views, key=lambda view: (view.name not in survey.gated, view.split != "public"))
+    for index, view in enumerate(ordered):
+        excerpt = survey.excerpts[view.name]
+        about = embedded({name: getattr(view, name) for name in ("runtime", "lane", "split", "state")})
+        yield b"%b[%b,[\n" % (b"," if index else b"", about)
         yield b",\n".join([*excerpt.failing, *excerpt.passing])
         yield b"]]"
     yield b"]"
@@ -75,8 +74,8 @@ def render(survey: Survey) -> Iterator[bytes]:
         survey=survey,
         layout=layout,
         sections=layout.sections(survey),
-        curves=curves,
         zip=zip,
+        views={view.name: view for view in survey.views},
         cases_link=_cases_link,
         exchanges=last_exchanges,
         style=_source("report.css", "cases.css"),

@@ -1,18 +1,20 @@
 """Arranges the reports as the page draws them: by lane, then by metric, with the runtimes side by side."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import ceil, floor
 from typing import NamedTuple
 
 from lanes.pipeline.gate import cut_off
-from lanes.pipeline.status import State
+from lanes.reports.report import Evidence, floor_name
+from lanes.stress.scores import CONTEXT, DEPTH, Stressed
 from lanes.system.text import count
 from lanes.types.lane import COINCIDENCE
-from lanes.views.metrics import Metrics, by_lane, rate
-from lanes.views.page.groups import Breakdown, breakdowns
-from lanes.views.reports import Estimate, ReportView
+from lanes.views.figures import failed_metrics, figure, shortfall
+from lanes.views.reports import LaneView, ReportView
 from lanes.views.survey import Survey
+
+_GROUPS_SHOWN = 12
+_GROUPS_FOLDED = 500
 
 
 class Axis(NamedTuple):
@@ -28,118 +30,177 @@ class Axis(NamedTuple):
         return (value - self.start) / (self.end - self.start)
 
 
+class Mark(NamedTuple):
+    """One figure of one report, as it is drawn."""
+
+    view: ReportView
+    evidence: Evidence
+    tone: str
+    shortfall: float
+
+
+def _mark(view: ReportView, metric: str, grouping: str = "", group: str = "") -> Mark:
+    report = view.report
+    requirement = report.thresholds.get(floor_name(metric, grouping, group) if grouping else metric)
+    met = requirement.met if requirement else None
+    tone = "stale" if view.is_out_of_date else "fail" if met is False else "pass" if met and not view.state else "none"
+    return Mark(view, report.evidence_for(metric, grouping, group), tone, shortfall(report, metric, grouping, group))
+
+
+class Grouping(NamedTuple):
+    name: str
+    shown: list[tuple[str, list[Mark]]]
+    folded: list[tuple[str, list[Mark]]]
+    left_out: int
+    failing: int
+    """Of all its groups."""
+
+
+def _natural(name: str) -> tuple[bool, int, str]:
+    return not name.isdecimal(), len(name) if name.isdecimal() else 0, name
+
+
+def _grouping(views: Sequence[ReportView], metric: str, grouping: str) -> Grouping:
+    names = sorted({name for view in views for name in view.report.groups.get(grouping, ())}, key=_natural)
+    rows = [(name, [_mark(view, metric, grouping, name) for view in views]) for name in names]
+    rows = [(name, marks) for name, marks in rows if any(mark.evidence.of for mark in marks)]
+    if len(rows) > _GROUPS_SHOWN or not all(map(str.isdecimal, names)):  # a few depths read best in their own order
+        rows.sort(key=lambda row: -max(mark.shortfall for mark in row[1]))
+    failing = sum(any(mark.shortfall for mark in marks) for _, marks in rows)
+    shown, folded = rows[:_GROUPS_SHOWN], rows[_GROUPS_SHOWN:_GROUPS_FOLDED]
+    return Grouping(grouping, shown, folded, len(rows[_GROUPS_FOLDED:]), failing)
+
+
+class Breakdown(NamedTuple):
+    metric: str
+    has_failed: bool
+    floor: float | None
+    groupings: list[Grouping]
+    axis: Axis
+
+
 class Section:
     """One lane, as the template asks about it."""
 
-    def __init__(self, lane: str, reports: Sequence[ReportView], metrics: Metrics) -> None:
-        self.lane, self.reports, self.metrics = lane, reports, metrics
+    def __init__(self, lane: LaneView) -> None:
+        self.lane = lane
         self.mains: dict[str, ReportView] = {}
         """For each runtime, its public report or else the first that it has."""
-        for report in reports:
-            if report.split == "public" or report.runtime not in self.mains:
-                self.mains[report.runtime] = report
-        filled = {report.split for report in reports if report.head.n}
+        for view in lane.views:
+            if view.split == "public" or view.runtime not in self.mains:
+                self.mains[view.runtime] = view
+        filled = {view.split for view in lane.views if view.report.n}
         self.others = [split for split in ("dev", "holdout") if split in filled]
         """The splits shown beside the main one."""
+        self.measured = [name for name in lane.metrics if any(it.report.evidence_for(name).of for it in lane.views)]
 
-    def threshold(self, metric: str) -> tuple[str, float | None]:
+    def threshold(self, metric: str) -> tuple[str, float]:
         """Its bound and its value, from a report that is not out of date if there is one."""
-        current = min(self.mains.values(), key=lambda report: report.state is State.OUT_OF_DATE)
-        limit = current.threshold(metric)
-        return (limit.bound, float(limit.value)) if limit else ("", None)
+        limit = min(self.mains.values(), key=lambda view: view.is_out_of_date).threshold(metric)
+        return (limit.bound, float(limit.value)) if limit else ("", 0)
 
-    def estimates(self, runtime: str, metric: str) -> dict[str, Estimate | None]:
-        return {report.split: report.estimate(metric) for report in self.reports if report.runtime == runtime}
+    def marks(self, runtime: str, metric: str) -> dict[str, Mark]:
+        """For each split in which it was measured."""
+        marks = (_mark(view, metric) for view in self.lane.views if view.runtime == runtime)
+        return {mark.view.split: mark for mark in marks if mark.evidence.of}
 
     def axis(self, metric: str, others: Iterable[float] = ()) -> Axis:
         """From 0 to 1, or as much further as a mean needs."""
-        found = [report.estimate(metric) for report in self.reports]
-        values = [value for it in found if it for value in it.interval or (it.value,)]
-        values += [0, 1, self.threshold(metric)[1] or 0, *others]
+        found = [view.report.evidence_for(metric) for view in self.lane.views]
+        values = [value for it in found for value in it.interval or [it.value or 0]]
+        values += [0, 1, self.threshold(metric)[1], *others]
         return Axis(floor(min(values)), ceil(max(values)))
-
-    def measured(self, *, yes: bool = True) -> list[str]:
-        return [name for name in self.metrics.names if any(it.estimate(name) for it in self.reports) == yes]
 
     def flag(self, runtime: str, metric: str) -> str:
         """Intervals that do not even overlap are a cautious test that the two splits differ."""
-        splits = self.estimates(runtime, metric)
-        dev, public = splits.get("dev"), splits.get("public")
-        if not dev or not public or metric == COINCIDENCE or "stale" in (dev.tone, public.tone):
+        marks = self.marks(runtime, metric)
+        intervals = {split: it.evidence.interval for split, it in marks.items() if not it.view.is_out_of_date}
+        dev, public = intervals.get("dev"), intervals.get("public")
+        if not dev or not public or metric == COINCIDENCE or (dev[0] <= public[1] and public[0] <= dev[1]):
             return ""
-        if not (dev.interval and public.interval):
-            return ""
-        if dev.interval[0] <= public.interval[1] and public.interval[0] <= dev.interval[1]:
-            return ""
-        higher, lower = ("dev", "public") if dev.value > public.value else ("public", "dev")
-        better, worse = (lower, higher) if metric in self.metrics.lower_is_better else (higher, lower)
+        higher, lower = ("dev", "public") if dev > public else ("public", "dev")
+        better, worse = (lower, higher) if self.lane.metrics[metric].lower_is_better else (higher, lower)
         return f"{better} is clearly better than {worse}: tuned to {better}?"
 
-    def breakdowns(self) -> Iterator[tuple[Breakdown, Axis]]:
-        for it in breakdowns(list(self.mains.values()), self.metrics.names):
-            rows = (cells for grouping in it.groupings for _, cells in (*grouping.shown, *grouping.folded))
-            yield it, self.axis(it.metric, (cell.estimate.value for cells in rows for cell in cells if cell.estimate))
+    def breakdowns(self) -> Iterator[Breakdown]:
+        """Of each metric that failed, or else of the first."""
+        views = list(self.mains.values())
+        failed = failed_metrics((view.report for view in views), self.lane.metrics)
+        groupings = sorted({name for view in views for name in view.report.groups})
+        for metric in failed or list(self.lane.metrics)[:1]:
+            if found := [it for name in groupings if (it := _grouping(views, metric, name)).shown]:
+                name = floor_name(metric, found[0].name, found[0].shown[0][0])
+                floors = (view.report.thresholds[name].min for view in views if name in view.report.thresholds)
+                values = (mark.evidence.value or 0 for it in found for _, row in it.shown + it.folded for mark in row)
+                yield Breakdown(metric, bool(failed), next(floors, None), found, self.axis(metric, values))
 
     def notes(self) -> dict[str, list[str]]:
         notes: dict[str, list[str]] = {}
-        for report in self.reports:
-            head = report.head
-            for note in (
-                report.note,
-                report.withheld and "sealed, so no case is shown",
-                cut_off(head),
-            ):
-                if note and (head.n or report.withheld):
-                    notes.setdefault(note, []).append(f"{report.runtime} {report.split}")
+        for view in self.lane.views:
+            for note in (view.note, view.withheld and "sealed, so no case is shown", cut_off(view.report)):
+                if note and (view.report.n or view.withheld):
+                    notes.setdefault(note, []).append(f"{view.runtime} {view.split}")
         return notes
 
-
-def tallies(report: ReportView) -> Iterator[tuple[str, dict[str, str]]]:
-    """What else its figures rest on, each with the filters that find those cases."""
-    head = report.head
-    for field, noun, rest, filters in (
-        ("errors", "runtime error", "", {"outcome": "error"}),
-        ("unsure", "unsure case", ", counted against it", {"outcome": "unsure"}),
-        ("judged", "case", " put to the judge", {"by": "judge"}),
-        ("reviews", "review", " used", {"by": "review"}),
-    ):
-        if getattr(head, field):
-            yield count(getattr(head, field), noun) + rest, filters
+    def gist(self, view: ReportView) -> str:
+        """The one figure that says most about a report: the first that fails, or else its lane's first."""
+        report, failed = view.report, view.report.violated
+        if view.is_out_of_date or report.errors:
+            return view.state.value if view.is_out_of_date else count(report.errors, "runtime error")
+        for name in self.lane.metrics:
+            if report.evidence_for(name).of and (name in failed or not failed):
+                return f"{name} {figure(report.evidence[name])}"
+        return count(len(failed), "threshold") + " not met" if failed else ""
 
 
 def sections(survey: Survey) -> list[Section]:
     """The lanes that keep the gate from passing come first."""
-    found = [Section(lane, reports, survey.metrics[lane]) for lane, reports in by_lane(survey.reports).items()]
     faulty = {*survey.violations, *(problem.subject for problem in survey.verdict.problems)}
-    return sorted(found, key=lambda section: faulty.isdisjoint(report.name for report in section.mains.values()))
+    return sorted(map(Section, survey.lanes), key=lambda it: faulty.isdisjoint(view.name for view in it.mains.values()))
 
 
-def gist(report: ReportView, metrics: Metrics) -> str:
-    """The one figure that says most about a report: the first that fails, or else its lane's first."""
-    head = report.head
-    if report.state is State.OUT_OF_DATE or head.errors:
-        return report.state.value if report.state is State.OUT_OF_DATE else count(head.errors, "runtime error")
-    failed = head.violated
-    for name in [name for name in metrics.names if name in failed] or ([] if failed else metrics.names):
-        if estimate := report.estimate(name):
-            return f"{name} {rate(estimate.value)}"
-    return count(len(failed), "threshold") + " not met" if failed else ""
+def tallies(view: ReportView) -> list[tuple[str, dict[str, str]]]:
+    """What else its figures rest on, each with the filters that find those cases."""
+    report = view.report
+    kinds = (
+        (report.errors, "runtime error", "", {"outcome": "error"}),
+        (report.unsure, "unsure case", ", counted against it", {"outcome": "unsure"}),
+        (report.judged, "case", " put to the judge", {"by": "judge"}),
+        (report.reviews, "review", " used", {"by": "review"}),
+    )
+    return [(count(number, noun) + rest, filters) for number, noun, rest, filters in kinds if number]
 
 
-def left_out(survey: Survey) -> dict[str, str]:
-    """For each report that the page does not hold whole, what it lacks."""
-    lacking = {}
-    for report in survey.reports:
-        excerpt = survey.excerpts[report.name]
+def left_out(survey: Survey) -> Iterator[tuple[str, str]]:
+    """Each report that the page does not hold whole, and what it lacks."""
+    for view in survey.views:
+        excerpt = survey.excerpts[view.name]
         failing = excerpt.failures - len(excerpt.failing)
-        passing = report.head.n - excerpt.failures - len(excerpt.passing)
-        if (failing or passing) and not report.withheld:
-            parts = [count(number, f"{kind} case") for number, kind in ((failing, "failing"), (passing, "passing"))]
-            lacking[report.name] = " and ".join(part for part in parts if not part.startswith("0"))
-    return lacking
+        passing = view.report.n - excerpt.failures - len(excerpt.passing)
+        parts = [count(n, noun) for n, noun in ((failing, "failing case"), (passing, "passing case")) if n]
+        if parts and not view.withheld:
+            yield view.name, " and ".join(parts)
 
 
-def filters_for(threshold: str) -> dict[str, str]:
+def filters_for(view: ReportView, threshold: str) -> dict[str, str]:
     """The filters that find the cases behind a threshold, or behind a floor in one group."""
-    floor = re.fullmatch(r"(\w+)\[(\w+=.*)\]", threshold, re.DOTALL)
-    return {"metric": floor[1], "group": floor[2]} if floor else {"metric": threshold}
+    metric, grouping, group = view.report.subject(threshold)
+    return {"metric": metric, "group": f"{grouping}={group}"} if grouping else {"metric": metric}
+
+
+class Point(NamedTuple):
+    label: int
+    cases: int
+    rates: Mapping[str, Evidence]
+    is_public: bool
+
+
+def curves(stressed: Stressed) -> Iterator[tuple[str, list[Point]]]:
+    """Of `doit stress`, each with its title."""
+    for curve, title in ((CONTEXT, "Unrelated premises added"), (DEPTH, "Depth of the chain")):
+        if not (findings := [it for it in stressed.findings if it.trial.curve == curve and it.scores]):
+            continue
+        starts = [(it.trial.at, it) for it in stressed.depths] if curve == DEPTH else [(0, findings[0])]
+        points = [Point(at, it.cases, {m: s.public for m, s in it.scores.items()}, True) for at, it in starts]
+        points += [Point(it.trial.at, it.cases, {m: s.rate for m, s in it.scores.items()}, False) for it in findings]
+        yield title, sorted(points, key=lambda point: point.label)

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from typing import Any
 
 import msgspec
 import orjson
@@ -14,7 +13,8 @@ from lanes.reports.clusters import Clusters
 from lanes.reports.report import Row
 from lanes.reports.statistics import Sums, units
 from lanes.reports.stored import decode_row
-from lanes.views.reports import ReportView, last_exchanges
+from lanes.views.conversation import last_exchanges
+from lanes.views.reports import ReportView
 
 
 @dataclass
@@ -60,18 +60,36 @@ class Moves:
         return sums
 
 
+@dataclass(frozen=True)
+class FlippedReply:
+    name: str
+    asked: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Flip:
+    """A case that passes on one side only. Its fields are keys of `--json`."""
+
+    id: str
+    expected: str
+    why: Mapping[str, str]
+    conversations: list[FlippedReply]
+
+
 @dataclass
 class Pairing:
     cases: Counter[str] = field(default_factory=Counter)
     """Of "paired", "added", "removed", "edited" and "new_errors"; and among the paired, "broke" and "mended"."""
     metrics: defaultdict[str, Moves] = field(default_factory=lambda: defaultdict(Moves))
-    flips: Mapping[str, list[dict[str, Any]]] = field(default_factory=lambda: {"broke": [], "mended": []})
+    flips: Mapping[str, list[Flip]] = field(default_factory=lambda: {"broke": [], "mended": []})
     unpaired: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """Ids: failing cases "removed" or replaced, or "edited" to expect their reply; and those an edit left "failing"."""
 
 
 def _turns(row: Row) -> list[tuple[str, ...]]:
-    return [record.turns for record in row.conversations]
+    return [transcript.turns for transcript in row.conversations]
 
 
 def _question(row: Row) -> bytes:
@@ -114,16 +132,10 @@ def _pairs(before: ReportView, after: ReportView) -> Iterator[tuple[Row | None, 
         yield _decoded(olds.get(id)), _decoded(news.get(id))
 
 
-def _flip(old: Row, new: Row) -> dict[str, Any]:
+def _flip(old: Row, new: Row) -> Flip:
     exchanges = zip(last_exchanges(old), last_exchanges(new), strict=True)
-    return {
-        "id": new.id,
-        "expected": new.expected,
-        "why": {"before": old.why, "after": new.why},
-        "conversations": [
-            {"name": name, "asked": asked, "before": was, "after": now} for (name, asked, was), (_, _, now) in exchanges
-        ],
-    }
+    replies = [FlippedReply(name, asked, was, now) for (name, asked, was), (_, _, now) in exchanges]
+    return Flip(new.id, new.expected, {"before": old.why, "after": new.why}, replies)
 
 
 def pair(before: ReportView, after: ReportView, limit: int | None) -> Pairing:

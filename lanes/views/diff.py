@@ -1,11 +1,13 @@
 """`lanes diff` for a terminal or a CI log."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any
 
+from lanes.reports.report import rate
 from lanes.system.text import Line, clip, clip_turn, count, wrap
-from lanes.views.diff.change import Change, MetricChange, exit_code, is_worse
-from lanes.views.metrics import rate
+from lanes.views.changes import Change, MetricChange, exit_code, is_worse
+from lanes.views.conversation import tag
+from lanes.views.figures import columns
+from lanes.views.pairing import Flip
 
 _LEVEL = 0.05
 
@@ -22,21 +24,19 @@ def _row(name: str, it: MetricChange) -> list[str]:
 
 def _table(metrics: Mapping[str, MetricChange]) -> Iterator[Line]:
     rows = [["", "before", "after", "worse", "better", "p", ""], *(_row(*item) for item in metrics.items())]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    gap = "  " if sum(widths) + 2 * len(widths) <= 80 else " "
+    widths, gap = columns(rows)
     for name, *cells in rows:
         line = gap.join(["", name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
         yield Line(line.rstrip(), {"worse": "red", "better": "green"}.get(cells[-1], "" if name else "dim"))
 
 
-def _flips(label: str, style: str, flips: Sequence[Mapping[str, Any]], total: int) -> Iterator[Line]:
+def _flips(label: str, style: str, flips: Sequence[Flip], total: int) -> Iterator[Line]:
     for flip in flips:
-        yield Line(wrap(clip(f"{flip['id']}: {flip['why']['after']}", 400), f"  {label} ", "    "), style)
-        talks = flip["conversations"]
-        for talk in [talk for talk in talks if talk["before"] != talk["after"]] or talks:
-            named = {**talk, "asked": f"[{talk['name']}] " * bool(talk["name"]) + clip_turn(talk["asked"], 180)}
-            for field in ("asked", "before", "after"):
-                yield Line(wrap(clip(named[field]) or "(empty)", f"    {field:<7}"))
+        yield Line(wrap(clip(f"{flip.id}: {flip.why['after']}", 400), f"  {label} ", "    "), style)
+        for it in [it for it in flip.conversations if it.before != it.after] or flip.conversations:
+            asked = tag(it.name) + clip_turn(it.asked, 180)
+            for field, text in (("asked", asked), ("before", it.before), ("after", it.after)):
+                yield Line(wrap(clip(text) or "(empty)", f"    {field:<7}"))
     if total > len(flips):
         yield Line(f"  {count(total - len(flips), 'more case')} {label.lower()}; --limit shows more.", "dim")
 
@@ -68,7 +68,7 @@ def _sensitivity(changes: Sequence[Change]) -> Iterator[Line]:
     yield Line("The smallest worsening that it could have seen, four times in five:")
     for change in changes:
         sizes = [
-            f"{clip(name, 40)} {f'{it.smallest_visible:.3f}' if it.smallest_visible else 'unknown'}"
+            f"{clip(name, 40)} {rate(it.smallest_visible) if it.smallest_visible else 'unknown'}"
             for name, it in change.metrics.items()
             if it.paired
         ]
@@ -107,13 +107,11 @@ def lines(
     code = exit_code(changes, counted)
     splits = " and ".join(counted)
     if any(change.regressions for change in changes if change.split in counted):
-        text = f"Regression in {splits}{', and not all of it could be compared' * (code == 2)}."
+        text = f"Regression in {splits}{', and not all of it could be compared' if code == 2 else ''}."
+    elif code:
+        text = f"Could not compare all of {splits}."
     else:
-        text = (
-            f"Could not compare all of {splits}."
-            if code
-            else f"No regression in {splits}{' beyond noise' * bool(alpha)}."
-        )
+        text = f"No regression in {splits}{' beyond noise' if alpha else ''}."
     text += f" {sum(bool(change.metrics) for change in unchanged):,} of {count(len(changes), 'report')} unchanged."
     if others := dict.fromkeys(it.split for it in changes if it.split not in counted and it.regressions):
         text += f" Worse in {' and '.join(others)}, which only --split makes count."

@@ -1,1 +1,0 @@
-"""`lanes diff`: finds two sets of reports, pairs their cases, measures the change and prints it."""

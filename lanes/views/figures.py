@@ -1,0 +1,50 @@
+"""What the terminal, the page and the tables all say of a report's figures."""
+
+from collections.abc import Iterable, Sequence
+
+from lanes.reports.report import Evidence, Report, floor_name, rate
+
+
+def figure(evidence: Evidence | None) -> str:
+    return "-" if evidence is None or evidence.value is None else rate(evidence.value)
+
+
+def with_range(evidence: Evidence) -> str:
+    """For a terminal: 0.800 0.710-0.870."""
+    if evidence.interval is None:
+        return figure(evidence)
+    low, high = map(rate, evidence.interval)
+    dash = " to " if low.startswith("-") or not high[0].isdigit() else "-"
+    return f"{figure(evidence)} {low}{dash}{high}"
+
+
+def with_brackets(evidence: Evidence) -> str:
+    """For a document: 0.800 [0.710, 0.870]."""
+    if evidence.interval is None:
+        return figure(evidence) if evidence.of else "not measured"
+    low, high = map(rate, evidence.interval)
+    return f"{figure(evidence)} [{low}, {high}]"
+
+
+def columns(rows: Sequence[Sequence[str]]) -> tuple[list[int], str]:
+    """The width of each, and the gap that a terminal has room for between them."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return widths, "  " if sum(widths) + 2 * len(widths) <= 80 else " "
+
+
+def failed_metrics(reports: Iterable[Report], order: Iterable[str]) -> list[str]:
+    """Those that miss a threshold, over a whole split or in some group."""
+    failed = {report.subject(name)[0] for report in reports for name in report.violated}
+    return [name for name in order if name in failed]
+
+
+def shortfall(report: Report, metric: str, grouping: str, group: str) -> float:
+    """How far the group lies on the wrong side of its floor or, without one, of a threshold that the split missed."""
+    whole = report.thresholds.get(metric)
+    missed = whole if whole and whole.met is False else None
+    requirement = report.thresholds.get(floor_name(metric, grouping, group), missed)
+    value = report.evidence_for(metric, grouping, group).value
+    if value is None or requirement is None:
+        return 0
+    bound, limit = requirement.threshold
+    return max(0, float(limit) - value if bound == "min" else value - float(limit))
