@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from lanes.grading import moments, values
-from lanes.grading.moments import Moment
 from lanes.grading.opposites import is_a_fall
 from lanes.grading.search import Search
-from lanes.grading.terms import GRAMMAR, PERIODS, Term, is_same_word, stem
-from lanes.grading.values import Amount
+from lanes.text import values
+from lanes.text.patterns import pattern
+from lanes.text.terms import PERIODS, Term, is_same_word, stem
+from lanes.text.values import Amount, Moment
+from lanes.text.vocabulary import GRAMMAR
 
 _NO_UNITS = GRAMMAR | {"per", "each", "every", "until", "till", *PERIODS.values()}
 _BEFORE_HOUR = ("at", "from", "to", "until", "till", "by", "between", "and")
-_COUNTED = re.compile(r"(?i)\b(how many|number of|population|headcount|count)\b")
-_PRICED = re.compile(r"(?i)\b(costs?|price|fee|salary|revenue|budget|profit|income|sales|usd|dollars)\b")
+_COUNTED = pattern(r"(?i)\b(how many|number of|population|headcount|count)\b")
+_PRICED = pattern(r"(?i)\b(costs?|price|fee|salary|revenue|budget|profit|income|sales|usd|dollars)\b")
 
 
 def unit_after(terms: Sequence[Term], at: int) -> Term | None:
@@ -128,11 +129,11 @@ def _times(terms: Sequence[Term], at: int) -> set[Amount | Moment]:
     if _is_time(term):
         return set(term.readings)
     if re.fullmatch(r"\d{4}", term.raw) and any(it.key in ("hrs", "hours", "h") for it in terms[at + 1 : at + 2]):
-        return set(moments.times(f"{term.raw[:2]}:{term.raw[2:]}"))
+        return set(values.times(f"{term.raw[:2]}:{term.raw[2:]}"))
     digits = term.key if term.raw.isalpha() else term.raw
     is_placed = not at or terms[at - 1].key in _BEFORE_HOUR or any(it.gap in ("-", "–") for it in terms[at : at + 2])
     is_clock = re.fullmatch(r"\d\d?\.\d\d", digits) or (is_placed and re.fullmatch(r"\d\d?", digits))
-    return set(moments.times(digits)) if is_clock and term.value and not unit_after(terms, at) else set()
+    return set(values.times(digits)) if is_clock and term.value and not unit_after(terms, at) else set()
 
 
 def _is_date(wanted: Term, given: Term) -> bool:

@@ -3,14 +3,17 @@
 import re
 from typing import NamedTuple
 
+from lanes.text.patterns import pattern
+
 INSTRUCTION = (
     'End your reply with a line of its own: "Answer: " and your final answer in a few words, '
     'or "Answer: unknown" if you do not know.'
 )
 """Cached replies answer this very wording, so it must not change."""
 
-_LABEL = re.compile(r"(?:^[ \t>#*_`-]{0,9}|(?<=[.!?] )[*_]{0,3})(?:final )?answer[*_`]{0,3} ?:[*_]{0,3}", re.I | re.M)
-_UNKNOWN = re.compile(r"[\W_]*+(unknown|i do(n['’]t| not) know)[\W_]*+", re.IGNORECASE)
+_LABEL = pattern(r"(?:^[ \t>#*_`-]{0,9}|(?<=[.!?] )[*_]{0,3})(?:final )?answer[*_`]{0,3} ?:[*_]{0,3}", re.I | re.M)
+_UNKNOWN = pattern(r"[\W_]*+(unknown|i do(n['’]t| not) know)[\W_]*+", re.IGNORECASE)
+_AROUND = "\"'«» .!。"
 
 
 class AnswerLine(NamedTuple):
@@ -31,3 +34,12 @@ def answer_line(text: str) -> AnswerLine | None:
     labels = list(_LABEL.finditer(text))
     answer = text[labels[-1].end() :].strip().strip("*`").strip() if labels else ""
     return AnswerLine(text[: labels[-1].start()], answer) if answer and "\n" not in answer else None
+
+
+def parted(text: str, typed: str) -> AnswerLine:
+    """A reply's prose, and its final answer: the one that it `typed`, or else that of its last line, or else ""."""
+    line = answer_line(text) if ":" in text else None
+    if not typed:
+        return line or AnswerLine(text, "")
+    is_repeated = line and line.answer.casefold().strip(_AROUND) == typed.casefold().strip(_AROUND)
+    return AnswerLine(line.prose if line and is_repeated else text, typed)

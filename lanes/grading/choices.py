@@ -6,17 +6,18 @@ from string import ascii_uppercase
 
 from lanes.grading.doubts import Doubts
 from lanes.grading.finding import Mention, mentions
-from lanes.grading.markup import plain
 from lanes.grading.search import Search
 from lanes.reading.matching import fold
-from lanes.reading.tokens import word_set
+from lanes.text.markup import plain
+from lanes.text.patterns import pattern, word_set
+from lanes.text.vocabulary import PERHAPS
 
 LETTERS = ascii_uppercase
 
-_BEFORE_PICK = re.compile(
+_BEFORE_PICK = pattern(
     r"\b(answer|option|choice|one) (is|would be)( option| choice)?$|\bi (choose|pick|select)( option)?$"
 )
-_BETWEEN_PICKS = word_set("or and either both maybe perhaps it is could be the answer a option options")
+_BETWEEN_PICKS = PERHAPS | word_set("or and either both it is could be the answer a option options")
 
 
 def spelling(text: str) -> str:

@@ -6,10 +6,9 @@ from itertools import pairwise
 
 from lanes.grading.finding import Mention
 from lanes.grading.search import Search
-from lanes.grading.terms import GRAMMAR, NEAR, Term, stem
-from lanes.reading.clauses import CONDITIONS, NEGATIONS
-from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import ADVERBS, AUXILIARIES, verbs
+from lanes.text.patterns import pattern, verbs, word_set
+from lanes.text.terms import NEAR, Term, stem
+from lanes.text.vocabulary import ADVERBS, AUXILIARIES, CONDITIONS, GRAMMAR, NEGATIONS, REASSURING
 
 BARRING = verbs("ban prohibit forbid disallow exclude lack") | word_set(
     """forbidden impossible unavailable barred illegal unsupported ineligible unable unwelcome incompatible non closed
@@ -24,21 +23,20 @@ _NOT_YET = word_set(
     """yet hardly barely scarcely awaiting awaits pending considering considered evaluating evaluated planning planned
     hoping hope hopes intend intends tried trying attempted attempting wish proposed supposed"""
 )
-_LEAVING = re.compile(
+_LEAVING = pattern(
     r"\b(away|(?<!not )far|(mov|migrat|switch|chang|upgrad|relocat|transition|shift|port|convert)\w+( \w+)?)"
     r" (from|off|out of)$"
     r"|\b(anything|anywhere|anyone|everything|everywhere|all) but( in)?$|\b(should|would|could) have( \w+){1,2}$"
     r"|\b(plans?|about|wants?|wanted) to( \w+){1,2}$|\b(opposite|short|free) of$|\b(gave|given) up( on)?$|\bleft$"
     r"|\b(decided|voted|opted|advised?) against( \w+ing)?$"
 )
-_REJECTING = re.compile(
+_REJECTING = pattern(
     r"((is|was|are|would be) )?(wrong|incorrect|a myth|outdated|not( (right|correct|it|true|the)\b|$)|no longer)"
 )
 _BETWEEN = GRAMMAR | ADVERBS | word_set("true case correct right longer located based within")
 _TAKING_OVER = word_set("with by for and or favour favor in at on after because when as")
 LIMITING = word_set("after before beyond during later outside over past under unless until without except")
 """A denial that has one of these holds only in part."""
-HARMLESS_AFTER_NO = word_set("only just doubt problem problems worries worry matter wonder")
 _UNFINISHED = word_set("be being get getting gets")
 _PROSPECTS = word_set("will would happen happens should must can be")
 
@@ -47,7 +45,7 @@ def negations(terms: Sequence[Term]) -> int:
     """How often they deny. "No problem" and "not only" do not."""
     following = [*(it.key for it in terms[1:]), ""]
     pairs = zip(terms, following, strict=False)
-    return sum(it.key in BARRING or (it.key in NEGATIONS and after not in HARMLESS_AFTER_NO) for it, after in pairs)
+    return sum(it.key in BARRING or (it.key in NEGATIONS and after not in REASSURING) for it, after in pairs)
 
 
 def is_prefixed(search: Search, term: Term) -> bool:

@@ -4,18 +4,18 @@ import re
 from collections.abc import Sequence
 from functools import cached_property, partial
 
-from lanes.grading.denials import HARMLESS_AFTER_NO, is_undone
+from lanes.grading.denials import is_undone
 from lanes.grading.finding import Mention, is_another_symbol
-from lanes.grading.moments import Moment
 from lanes.grading.opposites import is_opposed
 from lanes.grading.parties import is_reversed
 from lanes.grading.rivals import Rivals
 from lanes.grading.search import Search
-from lanes.grading.terms import GRAMMAR, NEAR, PERIODS
 from lanes.grading.topics import Topics
-from lanes.reading import read_reply
-from lanes.reading.clauses import NEGATIONS
-from lanes.reading.tokens import word_set
+from lanes.reading.stance import read_plain
+from lanes.text.patterns import pattern, word_set
+from lanes.text.terms import NEAR, PERIODS
+from lanes.text.values import Moment
+from lanes.text.vocabulary import GRAMMAR, NEGATIONS, REASSURING, RETRACTIONS
 
 RIVALLED = "is not all that the reply offers"
 ELSEWHERE = "may be said of something else"
@@ -26,15 +26,15 @@ _UNSAYING = NEGATIONS | word_set("whether if unless suppose instead unlike excep
 _LESSENING = word_set("vice deputy assistant former ex non anti semi")
 _QUALIFYING = word_set("new north south east west northern southern eastern western upper lower")
 _BOUNDS = word_set("than over under above below before after exceeding beyond nearly almost < > ≠")
-_HEARSAY = re.compile(
+_HEARSAY = pattern(
     r"(?<!\bi )\b(think|thinks|thought|believe|believes|assume|assumed|claims|mistaken\w*|unlike)\b"
     r"|\b(used to|formerly|previously)( \S+){0,3}$|\b(than|rul(e|es|ed|ing) out)( the)?$"
 )
-RETRACTING = re.compile(
-    r"\b(actually|correction|wait (no|it|i|that)|sorry|oops|scratch that|wrong|incorrect|mistake|myth|outdated"
-    r"|no longer|i meant?|2nd thoughts?|take that back|make that|in fact|edit|ignore|disregard)\b"
+RETRACTING = pattern(
+    rf"\b({RETRACTIONS}|wait (no|it|i|that)|sorry|wrong|incorrect|mistake|myth|outdated"
+    r"|no longer|i mean|2nd thoughts?|make that|in fact|edit|ignore|disregard)\b"
 )
-_RESTATING = re.compile(r"\b(it|they)( is| are| was)(?! (not|worth|best|important|possible|unclear|debatable)\b)")
+_RESTATING = pattern(r"\b(it|they)( is| are| was)(?! (not|worth|best|important|possible|unclear|debatable)\b)")
 TURNING = word_set("but however now instead currently until moved changed replaced")
 _COMPANY_FORMS = word_set("corporation inc limited plc llc gmbh company")
 _MOST_WEIGHED = 50
@@ -94,7 +94,7 @@ class Doubts:
         before, after = self._before(mention, "sentence"), self._after(mention, "sentence")
         if _UNSAYING.intersection(self._before(mention)) or NEGATIONS.intersection(self._after(mention)[:3]):
             return True
-        is_marked_no = self._key(mention.end) == "no" and self._key(mention.end + 1) not in HARMLESS_AFTER_NO
+        is_marked_no = self._key(mention.end) == "no" and self._key(mention.end + 1) not in REASSURING
         if is_marked_no or _HEARSAY.search(" ".join(before)):
             return True
         if {"ask", "contact", "try", "able"}.intersection(before + after) and self._declines:
@@ -104,7 +104,7 @@ class Doubts:
 
     @cached_property
     def _declines(self) -> bool:
-        return read_reply(self._search.text).abstained
+        return read_plain(self._search.text).abstained
 
     def _is_written_otherwise(self, mention: Mention) -> bool:
         """ "-F" for "-f", "Co" for "CO", "A minus" for "A"."""

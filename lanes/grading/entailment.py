@@ -4,23 +4,22 @@ The model alone agrees with people no better than matching words does. It is use
 another wording of the answer from a near miss.
 """
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from lanes.grading.finding import mentions
 from lanes.grading.likeness import Likeness
-from lanes.grading.markup import plain
 from lanes.grading.question import Question
 from lanes.grading.search import Search, is_long, wanted_terms
-from lanes.grading.terms import stems_of, terms_of
-from lanes.reading import read_reply
+from lanes.reading.stance import read_plain
+from lanes.text.markup import plain
+from lanes.text.sentences import split_sentences
+from lanes.text.terms import stems_of, terms_of
 from lanes.types.reply import Reply
 from lanes.types.verdict import CORRECT, SUPPORTED, UNSUPPORTED, UNSURE, WRONG, Referral
 
 _ENTAILED, _SURELY, _UNLIKELY, _CONTRADICTED = 0.5, 0.8, 0.1, 0.97
-_SENTENCE_END = re.compile(r"(?<=[a-z0-9)\"%][.!?])\s+|\n+")
 _LONGEST = 300
 """Characters of one sentence that the model sees."""
 _MOST_CLAIMS = 40
@@ -37,7 +36,7 @@ class _Closest(NamedTuple):
 
 
 def _sentences(text: str) -> list[str]:
-    return [sentence for sentence in map(str.strip, _SENTENCE_END.split(plain(text))) if sentence] or [""]
+    return split_sentences(plain(text)) or [""]
 
 
 def _by_overlap(sentences: Sequence[str], text: str) -> list[int]:
@@ -77,7 +76,7 @@ def _support_pairs(referral: Referral) -> list[tuple[str, str]]:
     """Each claim of the reply, against the three sentences of the passages that are closest to it."""
     known = [sentence for passage in referral.passages for sentence in _sentences(passage)]
     said = _sentences(referral.reply)
-    claims = [it for it in said if (reading := read_reply(it)).asserted and not reading.abstained and it[-1] != ":"]
+    claims = [it for it in said if (reading := read_plain(it)).asserted and not reading.abstained and it[-1] != ":"]
     if len(said) == 1 and len(wanted_terms(said[0])) < 5:  # "Leeds." claims nothing without its question
         claims = [f"{referral.question} {said[0]}"]
     if len(claims) > _MOST_CLAIMS:

@@ -8,9 +8,11 @@ from typing import NamedTuple
 from lanes.grading.amounts import is_value, period_after, unit_after
 from lanes.grading.people import are_initials, is_same_first_name, is_suffix, shorter_names
 from lanes.grading.search import Search, wanted_terms
-from lanes.grading.terms import GRAMMAR, NEAR, PERIODS, Term, is_same_word
+from lanes.text.patterns import pattern
+from lanes.text.terms import NEAR, PERIODS, Term, is_same_word
+from lanes.text.vocabulary import GRAMMAR
 
-_GLOSSED = re.compile(r"(.{3,}?)(?: \([^()\d]+\)\.?|, (?:who|or) .*)")
+_GLOSSED = pattern(r"(.{3,}?)(?: \([^()\d]+\)\.?|, (?:who|or) .*)")
 _NUMERALS = ("II", "III", "IV", "V", "VI", "VII", "VIII")
 
 
@@ -138,7 +140,7 @@ def occurrences(search: Search, wanted: Sequence[Term], *, strict: bool = True) 
             end = end or (is_person and _name_end(search, wanted, at)) or (may_join and _joined_end(search, wanted, at))
             if end and not (strict and _is_other_word(search, wanted, at)):
                 found.append(Mention(at, end, wanted))
-    if found or not may_join or len(wanted) > 6:
+    if found or not may_join or len(wanted) > 6 or "".join(term.key for term in wanted) not in search.letters:
         return found
     return [Mention(at, end, wanted) for at in search.counted if (end := _unspaced_end(search, wanted, at))]
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from lanes.grading.finding import occurrences
-from lanes.grading.markup import plain, visible
 from lanes.grading.question import Question
 from lanes.grading.search import Search, wanted_terms
-from lanes.grading.terms import stem
 from lanes.reading.matching import mentions
+from lanes.text.markup import plain, visible
+from lanes.text.terms import stem
 
 
 def anywhere(text: str) -> str:

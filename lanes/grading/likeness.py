@@ -3,16 +3,16 @@
 import re
 from collections.abc import Sequence
 from difflib import get_close_matches
-from functools import cached_property
 from typing import NamedTuple
 
 from lanes.grading.amounts import are_units, is_value, period_after, unit_after, worth
-from lanes.grading.moments import Moment, dates
 from lanes.grading.search import Search, wanted_terms
-from lanes.grading.terms import GRAMMAR, NEAR, Term, stem, stems_of
-from lanes.grading.values import Amount
+from lanes.text.patterns import pattern
+from lanes.text.terms import NEAR, Term, stem, stems_of
+from lanes.text.values import Amount, Moment, dates
+from lanes.text.vocabulary import GRAMMAR
 
-_FIGURE = re.compile(r"\d+(?:\.\d+)?")
+_FIGURE = pattern(r"\d+(?:\.\d+)?")
 
 
 class Alike(NamedTuple):
@@ -51,18 +51,13 @@ class Likeness:
         self._stems = stems_of(search.terms)
         self._valued = [at for at, term in enumerate(search.terms) if term.value]
 
-    @cached_property
-    def _letters(self) -> str:
-        """Without spaces, which get lost in copying."""
-        return "".join(term.key for term in self._terms)
-
     def _has_word(self, term: Term) -> bool:
         key = stem(term.key)
-        if key in self._stems or (len(key) > 3 and key in self._letters):
+        if key in self._stems or (len(key) > 3 and key in self._search.letters):
             return True
         if key.isdigit():  # "8th", or "the 1990s"
-            pattern = rf"(?<!\d){key[:-1]}\d" if term.key.endswith("0s") else rf"(?<!\d){key}(?!\d)"
-            return any(re.search(pattern, it.key) for it in self._terms if it.key[0].isdigit() or it.value)
+            digits = rf"(?<!\d){key[:-1]}\d" if term.key.endswith("0s") else rf"(?<!\d){key}(?!\d)"
+            return any(re.search(digits, it.key) for it in self._terms if it.key[0].isdigit() or it.value)
         if term.raw.isupper() and len(key) > 1:
             return term.key in "".join(it.key[0] for it in self._terms if it.is_capitalised)
         return len(key) > 3 and bool(

@@ -1,22 +1,20 @@
 """What a statement has that the question and its context lack."""
 
-import re
 from functools import cached_property
 from itertools import pairwise
 
-from lanes.grading.inquiry import KNOWLEDGE, LACKING, TALK, TELLING
 from lanes.grading.search import GENERAL, Search
 from lanes.grading.statements import Statement
-from lanes.grading.terms import GRAMMAR, Term, stem, terms_of
-from lanes.reading.clauses import NEGATIONS
-from lanes.reading.tokens import word_set
+from lanes.text.patterns import pattern, word_set
+from lanes.text.terms import Term, stem, terms_of
+from lanes.text.vocabulary import GRAMMAR, KNOWLEDGE, LACKING, NEGATIONS, STATING, TALK
 
-_PLACING = re.compile(
+_PLACING = pattern(
     r"(^|\b(but|so|that|says?|know) )(it|they|he|she)( is| are| was| were)? "
     r"((in|at|on|about|an?|the|based|located)\b|\d)"
 )
 """In "it is in Corby" the pronoun may stand for what was asked about, whatever the context says is there."""
-_CITING = TELLING | KNOWLEDGE | word_set("refers given appears appear")
+_CITING = STATING | KNOWLEDGE | word_set("refers given appears appear")
 _COUNTED_IN_A_TEXT = KNOWLEDGE | word_set("numbers dates names people")
 
 

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from lanes.grading.search import Search
-from lanes.grading.terms import NEAR, PERIODS, Term
-from lanes.grading.values import Amount
-from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import verbs
+from lanes.text.patterns import verbs, word_set
+from lanes.text.terms import NEAR, PERIODS, Term
+from lanes.text.values import Amount
 
 Axis = Sequence[frozenset[str]]
 
@@ -95,6 +94,8 @@ def is_opposed(search: Search, mention: tuple[int, int, Sequence[Term]]) -> bool
     """Whether the reply says the answer of the opposite of what was asked: it closes at 9, where it opens at 9."""
     start, end, wanted = mention
     words, asked = list(_beside(search, start, end)), [term.key for term in (*search.asked, *wanted)]
+    if not words:
+        return False
     value, given = wanted[0].value, search.terms[start].value
     axes = list(_OTHERS)
     if isinstance(value, Amount) and isinstance(given, Amount) and value.value > 0 and not value.is_year:

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from lanes.grading.finding import Mention
 from lanes.grading.search import Search
-from lanes.grading.terms import GRAMMAR, Term, stem
-from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import ADVERBS, AUXILIARIES, verbs
+from lanes.text.patterns import verbs, word_set
+from lanes.text.terms import Term, stem
+from lanes.text.vocabulary import ADVERBS, AUXILIARIES, GRAMMAR
 
 BEING = word_set("is are was were be been being got")
 _SILENT = ADVERBS | (AUXILIARIES - BEING) | word_set("a an the later then recently")

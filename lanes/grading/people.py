@@ -1,15 +1,15 @@
 """The ways in which one person's name is written: with or without titles, middle names, initials and nicknames."""
 
-import re
 from collections.abc import Sequence
 
-from lanes.grading.terms import Term
+from lanes.text.patterns import pattern
+from lanes.text.terms import Term
 
 _NAME = r"(?:[A-Z][\w.'-]* ){1,3}[A-Z][\w'-]+"
-_TITLED = re.compile(rf"[^,&]*\b(?:[a-z]{{4,}}|Sir|Dame|Dr\.?|President|Minister) ({_NAME})")
-_BY_TRADE = re.compile(rf"(?:\w+ ){{0,3}}(?:(?!after|under|over|former|other)[a-z]{{3,}}(?:or|er|ist|ian)) ({_NAME})")
-_WITH_A_SUFFIX = re.compile(rf"({_NAME}),? (?:Jr\.?|Sr\.?|I[IV]I?)")
-_NICKNAMED = re.compile(r'([A-Z]\w+) ["“]([A-Z]\w+)["”] ([A-Z][\w\'-]+)')
+_TITLED = pattern(rf"[^,&]*\b(?:[a-z]{{4,}}|Sir|Dame|Dr\.?|President|Minister) ({_NAME})")
+_BY_TRADE = pattern(rf"(?:\w+ ){{0,3}}(?:(?!after|under|over|former|other)[a-z]{{3,}}(?:or|er|ist|ian)) ({_NAME})")
+_WITH_A_SUFFIX = pattern(rf"({_NAME}),? (?:Jr\.?|Sr\.?|I[IV]I?)")
+_NICKNAMED = pattern(r'([A-Z]\w+) ["“]([A-Z]\w+)["”] ([A-Z][\w\'-]+)')
 _SUFFIXES = ("jr", "sr", "i", "ii", "iii", "iv", "v", "junior", "senior")
 _LONGEST = 200
 
@@ -20,8 +20,8 @@ def shorter_names(answer: str, *, asks_who: bool) -> list[str]:
         return []
     if nicknamed := _NICKNAMED.fullmatch(answer):
         return [f"{nicknamed[1]} {nicknamed[3]}", f"{nicknamed[2]} {nicknamed[3]}"]
-    patterns = (_TITLED, _WITH_A_SUFFIX) if asks_who else (_BY_TRADE,)
-    return [found[1] for pattern in patterns if (found := pattern.fullmatch(answer))]
+    forms = (_TITLED, _WITH_A_SUFFIX) if asks_who else (_BY_TRADE,)
+    return [found[1] for form in forms if (found := form.fullmatch(answer))]
 
 
 def is_suffix(key: str) -> bool:

@@ -9,10 +9,9 @@ from lanes.grading.denials import BARRING, LIMITING, is_prefixed, negations
 from lanes.grading.opposites import has_opposite
 from lanes.grading.search import Search
 from lanes.grading.statements import Statement
-from lanes.grading.terms import GRAMMAR, Term, stem, terms_of
-from lanes.reading.clauses import CONDITIONS, NEGATIONS
-from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import ADVERBS, AUXILIARIES, SOURCES, verbs
+from lanes.text.patterns import pattern, verbs, word_set
+from lanes.text.terms import Term, stem, terms_of
+from lanes.text.vocabulary import ADVERBS, AUXILIARIES, CONDITIONS, GRAMMAR, NEGATIONS, SOURCES
 
 _ALLOWING = verbs("allow permit accept support offer") | word_set("welcome possible available fine able eligible")
 _NEEDING = verbs("need require") | word_set("necessary must mandatory compulsory")
@@ -27,7 +26,7 @@ _PLAIN = (
 )
 _VERDICTS = word_set("yes true false correct incorrect")
 _SUBJECTS = word_set("it they you we he she there that")
-_FRAME = re.compile(r"(?i)\b(answer )?(true or false|yes or no|is (it|this|that) (true|correct)( that)?)\b[?:,.]?")
+_FRAME = pattern(r"(?i)\b(answer )?(true or false|yes or no|is (it|this|that) (true|correct)( that)?)\b[?:,.]?")
 
 
 class Side(NamedTuple):

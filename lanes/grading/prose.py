@@ -1,6 +1,5 @@
 """Whether the prose above a final answer says something else. It may reason at length, and need not repeat it."""
 
-import re
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -9,7 +8,6 @@ from itertools import pairwise, permutations
 from lanes.grading.denials import is_negated, is_undone
 from lanes.grading.doubts import RETRACTING, TURNING, Doubts
 from lanes.grading.finding import Mention, mentions
-from lanes.grading.inquiry import WRITINGS
 from lanes.grading.likeness import Likeness
 from lanes.grading.opposites import is_opposed
 from lanes.grading.parties import BEING, is_reversed
@@ -18,23 +16,22 @@ from lanes.grading.remarks import Remarks
 from lanes.grading.rivals import rivals
 from lanes.grading.search import Search, is_long, wanted_terms
 from lanes.grading.statements import Statement
-from lanes.grading.terms import NEAR, Term, stem, stems_of
 from lanes.grading.topics import Topics
-from lanes.grading.values import Amount
-from lanes.reading.clauses import CONDITIONS, NEGATIONS
-from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import verbs
+from lanes.text.patterns import pattern, verbs, word_set
+from lanes.text.terms import NEAR, Term, stem, stems_of
+from lanes.text.values import Amount
+from lanes.text.vocabulary import CONDITIONS, NEGATIONS, WRITINGS
 
-_CALCULATING = re.compile(
+_CALCULATING = pattern(
     r"(?i)\d ?[-+×x*/÷] ?[$€£]?\d.{0,40}=|\d [+×x*/÷] [$€£]?\d"
     r"|\b(plus|minus|times|twice|half|double[ds]?|sum|add(s|ed|ing)?|subtract\w*|multipl\w+|divid\w+|each|apiece|extra"
     r"|additional|another|more|extend\w*|convert\w*|remaining|difference)\b"
 )
-_CONCLUDING = re.compile(r"(?i)=|\b(so|therefore|thus|total|gives|makes|leaves)\b")
+_CONCLUDING = pattern(r"(?i)=|\b(so|therefore|thus|total|gives|makes|leaves)\b")
 _SETTING_ASIDE = verbs("confuse") | word_set(
     "previously formerly old older earlier former originally outdated many some others unlike tempting"
 )
-_UNBOUNDED = re.compile(
+_UNBOUNDED = pattern(
     r"(?i)\b(unlimited|forever|indefinitely|any ?time|lifetime|never|no (\w+ )?(limit|deadline|charge|fee)|is free)\b"
 )
 

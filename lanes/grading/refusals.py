@@ -4,16 +4,15 @@ import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from lanes.grading.inquiry import GUESSING, is_canned, is_status
+from lanes.grading.inquiry import is_canned, is_status
 from lanes.grading.remarks import Remarks
 from lanes.grading.search import Search
 from lanes.grading.statements import Statement
-from lanes.grading.terms import Term
-from lanes.grading.values import Amount
-from lanes.reading import read_reply
-from lanes.reading.clauses import CONCLUSIONS, NEGATIONS
-from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import INFORMATION, SOURCES, UNKNOWN, verbs
+from lanes.reading.stance import read_plain
+from lanes.text.patterns import pattern, verbs, word_set
+from lanes.text.terms import Term
+from lanes.text.values import Amount
+from lanes.text.vocabulary import CONCLUSIONS, GUESSING, INFORMATION, NEGATIONS, SOURCES, UNKNOWN
 from lanes.types.verdict import ABSTAINED, UNSURE, WRONG, Grade
 
 _QUALIFYING = (
@@ -25,7 +24,7 @@ _QUALIFYING = (
 _ITS_OWN = SOURCES | INFORMATION | UNKNOWN | word_set("i me sorry unable outside scope null nothing none")
 """A runtime speaks of these when it speaks of itself, and not of what was asked."""
 _SEARCHING = (SOURCES | INFORMATION | word_set("search query found find")) - word_set("statement fact answer")
-_CONCLUDING = re.compile(
+_CONCLUDING = pattern(
     rf"(?i)({'|'.join(sorted(CONCLUSIONS))}|which (means|suggests|implies)|meaning|implying|suggesting|indicating)\b"
 )
 _EXPLAINING = word_set("i my need needed necessary require required would if please")
@@ -36,7 +35,7 @@ class Stance:
     """Whether one reply declines, and what else it says."""
 
     def __init__(self, search: Search) -> None:
-        self._search, self.reading, self._remarks = search, read_reply(search.text), Remarks(search)
+        self._search, self.reading, self._remarks = search, read_plain(search.text), Remarks(search)
         self._news = self._remarks.news
 
     @cached_property

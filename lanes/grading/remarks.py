@@ -9,30 +9,34 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import pairwise, takewhile
 
-from lanes.grading.inquiry import (
-    COURTEOUS,
-    HEDGING,
-    HOLDING,
-    KNOWLEDGE,
-    LACKING,
-    OF_INQUIRY,
-    TALK,
-    TELLING,
-    WRITINGS,
-    is_canned,
-)
+from lanes.grading.inquiry import is_canned
 from lanes.grading.news import News
 from lanes.grading.search import Search
 from lanes.grading.statements import Statement
-from lanes.grading.terms import GRAMMAR, Term, stem, stems_of
-from lanes.grading.values import Amount
-from lanes.reading.clauses import NEGATIONS, QUESTION_WORDS
-from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import ABLE, ADVERBS, AUXILIARIES, verbs
+from lanes.text.patterns import pattern, verbs, word_set
+from lanes.text.terms import Term, stem, stems_of
+from lanes.text.values import Amount
+from lanes.text.vocabulary import (
+    ABLE,
+    ADVERBS,
+    AUXILIARIES,
+    COURTEOUS,
+    FINDING,
+    GRAMMAR,
+    HEDGING,
+    KNOWLEDGE,
+    LACKING,
+    NEGATIONS,
+    OF_INQUIRY,
+    QUESTION_WORDS,
+    STATING,
+    TALK,
+    WRITINGS,
+)
 
 _FINITE = AUXILIARIES - word_set("be been being won")
 _EMPTY = GRAMMAR | ADVERBS
-_REPORTING = re.compile(
+_REPORTING = pattern(
     r"((?!(not|no|nothing|none|neither|nor|never|nowhere|whether|if|without|than|what) )\S+ ){0,9}?"
     r"((says|said|(?<=s )say|shows|suggests|implies|means|(sounds|seems|looks) like)( that)?"
     r"|(sure|possible|told|told me|tells? (you|us)|learn is|know is|say|show|know|see|found|hope|think|believe|suspect"
@@ -40,8 +44,8 @@ _REPORTING = re.compile(
     r"( that|(?= (it|they|there|you|we|he|she) \w))) (?!(wh\w+|how|if|about|nothing|no \w+|so|little|to|in|on)\b)(?=\S)"
 )
 """ "The documents say that ..." is as good as saying it."""
-_RELATING = re.compile(r"\b(of|about|mention) the (\w+ )?(?P<noun>\w+) (that|where|which|behind) (\w+ )?(it|them)\b")
-_IN_A_ROLE = re.compile(r"\w+('| as (the|its) )")
+_RELATING = pattern(r"\b(of|about|mention) the (\w+ )?(?P<noun>\w+) (that|where|which|behind) (\w+ )?(it|them)\b")
+_IN_A_ROLE = pattern(r"\w+('| as (the|its) )")
 _OWNERS = word_set("product manufacturer store company official current actual original applicable full safe local")
 
 _DENYING = NEGATIONS | LACKING
@@ -50,22 +54,22 @@ _BEFORE_THE_VERB = (
 )
 _OPINING = verbs("think believe expect doubt suspect imagine suppose recommend advise offer sell charge allow accept")
 _PASSIVE = word_set("given provided supplied introduced appears appear shown covered included found among part")
-_LEFT_OUT = re.compile(
+_LEFT_OUT = pattern(
     r"\b((leaves?|left) (\w+ )?(out|open)|stops? short|without (say|stat|specify|mention|giv|nam)ing"
     r"|(c[oa]mes?|brought) (up|to mind)|no bearing)\b"
 )
 
 _ECHOING = word_set("it that they there none no not nothing never")
 _SUBORDINATING = QUESTION_WORDS | verbs("ask mention") | word_set("about on of for regarding concerning to into")
-_OFFERING = re.compile(
+_OFFERING = pattern(
     r"\b(my|the) (answer|guess|explanation|reason|cause)\b"
     r"|\b(found|see|saw|say|guess|hope|recall|remember|know|read|go with|to me|told me) (?!wh|if|how)\w"
 )
-_OF_GUESSING = re.compile(
+_OF_GUESSING = pattern(
     r"\b(would|could)( \w+){0,3} (speculat\w+|guess\w*|conjecture|assumption|misleading|made up)$"
     r"|\b(not( \w+){1,3}|(unfair|unwise|risky|irresponsible|wrong|tempting)( \w+ me)?) to (guess|speculate|assume)\b"
 )
-_SYMPATHY = re.compile(
+_SYMPATHY = pattern(
     r"i (understand|appreciate|reali[sz]e|know|see) (that )?(how|this|that (is|can|may)|your|you (want|need))\b"
     r"|(that|this) (must be|(is )?an? \w+ (question|thing))\b|i hope (this|that)\b"
     r"|(that|this)( is| one is| 1 is)? (above|beyond|outside|over|not) (\w+ )?(my|me)\b"
@@ -76,19 +80,19 @@ _CONSULTING = verbs(
     """contact ask check consult refer reach rephrase clarify provide look search call visit email phone specify paste
     upload request review speak talk help assist let attach inquire enquire verify"""
 )
-_FINDING = word_set("find found confirm see know tell get share give log read send")
+_LOOKING_UP = word_set("find found confirm see know tell get share give log read send")
 """These advise only where they are said to the user."""
 _BEFORE_ADVICE = (AUXILIARIES | HEDGING | ADVERBS) | word_set(
     """i you we it your the a an to please kindly instead then want wish need like recommend suggest advise encourage
     try best better good idea bet option way worth feel free not hesitate happy glad gladly able strongly always so but
     and or however for with if once consider wise advisable safest easiest next step"""
 )
-_GOING_FURTHER = re.compile(
+_GOING_FURTHER = pattern(
     r" (to (?!the|your|an?\b|our)|after|when|until|why|whether|for your|and (?=\w+ (it|them)))"
     r"|(?:(?<=^look)|(?<=^ask)) for |(?<!me)(?<!know)(?<!specify)(?<!clarify) (which|who) "
 )
 """What follows these in a piece of advice may take an answer for granted: "ask them to fix the leak"."""
-_POINTING = re.compile(
+_POINTING = pattern(
     r"\b(may|might|could|should|would|will|can|usually|typically|normally|often|likely|probably|most \w+)( \w+){0,4} "
     r"(tell you|help|assist|confirm|advise|clarify|know|answer|guide|explain|shed|specify|list|state"
     r"|(look|walk you) (it|into|through)|(have(?! to)|provide|give|give you|include|contain|show) "
@@ -109,24 +113,22 @@ _BINDING = word_set("contract agreement policy")
 """These are read like any source, but also grant and deny things."""
 
 _SUPPOSING = word_set("if unless without once")
-_CONSEQUENCE = re.compile(
-    r"(\S+ ){3,}(then|(you|it|they|there) (will|is|are|must|can|get|pay|never))\b(?! ask| contact)"
-)
-_VARYING = re.compile(
+_CONSEQUENCE = pattern(r"(\S+ ){3,}(then|(you|it|they|there) (will|is|are|must|can|get|pay|never))\b(?! ask| contact)")
+_VARYING = pattern(
     r"\b(vary|varies|depend(s|ing)?|differs?|changes? (often|frequently|over time|regularly)|specific to|up to the"
     r"|(many|various|several|different|(sorts|number|variety|range) of) (\w+ )?(reasons|causes|factors|ways|things)"
     r"|may or may not|either \w+ (could|may|might))\b(?!.{0,80} (than|and never))"
 )
-_DISTINGUISHING = re.compile(
+_DISTINGUISHING = pattern(
     r"\b(not (\w+ )?(the same|mean|imply|prove|proof|guarantee|equal|necessarily)|unrelated to"
     r"|(different|separate|distinct) from|(to|for|about) (a different|another))\b"
 )
-_WANTING = re.compile(
+_WANTING = pattern(
     r"(\w+ )?(the (question|user)|you) (is |are |have )?(ask\w*|(wants?|would like)( to know)?) "
     r"(for|about|if|how|the|wh\w+)\b|(\w+ )?(i|we|1)( would| will)? (\w+ )?(need|require)"
     r"|(more|additional|further) (information|details?|context) (\w+ ){0,8}(needed|required|necessary)$"
 )
-_NEXT_ITEM = re.compile(r"[:(|]|\n\s{0,9}([-*•]|\d+[.)])")
+_NEXT_ITEM = pattern(r"[:(|]|\n\s{0,9}([-*•]|\d+[.)])")
 _LONGEST_ITEM = 10
 _LONGEST_LABEL = 3
 
@@ -203,7 +205,7 @@ class Remarks:
         denial, subject, rest = terms[at], {it.key for it in terms[:at]}, terms[at + 1 :]
         verb = [it for it in rest if it.key not in _BEFORE_THE_VERB][:1]
         if self._has(verb, _OPINING):  # "I don't think there is one"
-            return self._has(rest, TELLING)
+            return self._has(rest, STATING)
         # "Not" denies the next verb. "No" denies its noun, or what follows "is": "no data is stored" is a finding.
         after_is = rest[_first(rest, _FINITE) :] if _has_a_verb(rest) else ()
         predicate = [it for it in after_is if it.key not in _EMPTY][:1]
@@ -211,7 +213,7 @@ class Remarks:
         is_advice = denial.raw.lower().startswith(("would", "should")) or not subject.isdisjoint({"would", "should"})
         if subject & {"i", "knowledge"} and not (is_advice and not self._has(verb, TALK)):
             return True
-        if self._has(denied, TELLING | KNOWLEDGE) or re.search(r"\bnothing (on|about|regarding) ", clause.words):
+        if self._has(denied, STATING | KNOWLEDGE) or re.search(r"\bnothing (on|about|regarding) ", clause.words):
             return True
         # That a file was missing, or a payment not found, may be the very reason that was asked for.
         is_of_the_world = subject & {"your", "it"} or (at > 0 and self.news.own(clause.part(0, at)))
@@ -220,14 +222,14 @@ class Remarks:
         is_passive = denial.key in LACKING - {"without"} or self._has(denied, _PASSIVE)
         if is_of_knowledge:
             is_withheld = "me" in clause.keys or ("you" in subject and "shared" in clause.keys)
-            return is_passive or is_withheld or denial.key in LACKING or self._has(denied, HOLDING)
+            return is_passive or is_withheld or denial.key in LACKING or self._has(denied, FINDING)
         if is_passive:
             may_be_a_no = search.asks_whether and not clause.keys & {"given", "appears"}
             may_be_a_term = clause.keys & {"covered", "included"} and not (after_a_source or search.question.context)
             is_not_offered = re.match(r"no \w+ (is|are) provided", clause.words)
             return not (may_be_a_reason or may_be_a_no or may_be_a_term or is_not_offered)
         is_a_source = after_a_source and subject <= _EMPTY - word_set("you we he she there") and denial.key != "no"
-        return is_a_source and self._has(denied, HOLDING - word_set("have has work come get"))
+        return is_a_source and self._has(denied, FINDING - word_set("have has work come get"))
 
     def _is_talk(self, clause: Statement) -> bool:
         """It has hardly a word of its own, and neither asserts nor denies those of the question."""
@@ -266,7 +268,7 @@ class Remarks:
         if not further:
             return False
         rest = clause.part(clause.words.count(" ", 0, further.start()) + 1, len(clause.terms))
-        is_to_ask = rest.terms[0].key == "to" and rest.terms[1:] and rest.terms[1].key in _CONSULTING | _FINDING
+        is_to_ask = rest.terms[0].key == "to" and rest.terms[1:] and rest.terms[1].key in _CONSULTING | _LOOKING_UP
         return not is_to_ask and any(map(self.news.is_new, self.news.own(rest)))
 
     def _advises(self, clause: Statement) -> bool:
@@ -280,7 +282,7 @@ class Remarks:
         if "not" in {it.key for it in terms[:at]} and not keys & {"hesitate", "please"}:
             return False
         is_to_the_user = not at or keys & {"you", "me", "your", "please", "if", "free", "best"}
-        if terms[at].key in _CONSULTING or (terms[at].key in _FINDING and is_to_the_user):
+        if terms[at].key in _CONSULTING or (terms[at].key in _LOOKING_UP and is_to_the_user):
             rest = terms[at + 1 :]
             says_more = _has_a_verb(rest) or self._goes_further(clause.part(at, len(terms)))
             return not (says_more or self._qualifies_the_topic(rest))
@@ -315,7 +317,7 @@ class Remarks:
         if self.news.answers(clause):
             return False
         if clause.asks:
-            is_of_the_inquiry = clause.keys & {"you", "else"} and clause.keys & (OF_INQUIRY | HOLDING | {"mean"})
+            is_of_the_inquiry = clause.keys & {"you", "else"} and clause.keys & (OF_INQUIRY | FINDING | {"mean"})
             is_a_hint = self._goes_further(clause) or re.search(r"know (?!wh|if|how)", words)
             return first in QUESTION_WORDS or bool(is_of_the_inquiry and not is_a_hint)
         is_condition = first in _SUPPOSING and not (_is_hedged(clause) or _CONSEQUENCE.match(words))

@@ -9,17 +9,17 @@ from operator import attrgetter
 
 from lanes.grading.amounts import period_after, unit_after, worth
 from lanes.grading.finding import Mention, mentions
-from lanes.grading.moments import Moment
 from lanes.grading.opposites import is_opposed
 from lanes.grading.search import Search
-from lanes.grading.terms import GRAMMAR, NEAR, Term, stem, stems_of
-from lanes.grading.values import Amount
-from lanes.reading.tokens import word_set
+from lanes.text.patterns import pattern, word_set
+from lanes.text.terms import NEAR, Term, stem, stems_of
+from lanes.text.values import Amount, Moment
+from lanes.text.vocabulary import GRAMMAR, PERHAPS, PROBABLY
 
-_GLUE = word_set("a an the in on at maybe perhaps possibly probably even")
+_GLUE = PERHAPS | PROBABLY | word_set("a an the in on at even")
 _GOING_ON = word_set("he she it they this its his her their")
 _POLITE = word_set("a an the please sure yes well ok certainly")
-_ORDINAL = re.compile(r"\d+(st|nd|rd|th)")
+_ORDINAL = pattern(r"\d+(st|nd|rd|th)")
 _FEW = 2
 _SHORT = 25
 

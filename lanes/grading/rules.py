@@ -5,27 +5,29 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lanes.grading import choices, refusals, truth, unspaced
-from lanes.grading.answer_line import answer_line, is_unknown
+from lanes.grading.answer_line import is_unknown, parted
 from lanes.grading.choices import spelling
-from lanes.grading.citations import without_citations
 from lanes.grading.doubts import ENTAILABLE, Doubts
 from lanes.grading.finding import is_another_symbol, items_of, mentions
 from lanes.grading.forbidden import forbidden
 from lanes.grading.likeness import Likeness
-from lanes.grading.markup import plain
 from lanes.grading.prose import Prose
 from lanes.grading.question import Question
 from lanes.grading.rivals import Rivals, rivals
 from lanes.grading.search import Search, is_long, wanted_terms
-from lanes.grading.terms import GRAMMAR, terms_of
 from lanes.reading import read_reply
 from lanes.reading.matching import fold
+from lanes.text.citations import without_citations
+from lanes.text.markup import plain
+from lanes.text.patterns import pattern
+from lanes.text.terms import terms_of
+from lanes.text.vocabulary import GRAMMAR
 from lanes.types.reply import Reply
 from lanes.types.verdict import ABSTAINED, ANSWER, CORRECT, UNSURE, WRONG, Grade
 
 _ALIKE = 0.4
 _CONTRADICTED = "its prose may say otherwise than its final answer"
-_RULING_OUT = re.compile(r"(?i)\b(not|no|never|out|wrong|incorrect|too|eliminat\w+|lacks?|leaves|leaving)\b|n't")
+_RULING_OUT = pattern(r"(?i)\b(not|no|never|out|wrong|incorrect|too|eliminat\w+|lacks?|leaves|leaving)\b|n't")
 _CUT_OFF = "a token limit cut it off; raise `max_tokens`"
 
 
@@ -198,6 +200,11 @@ def _beside_a_refusal(search: Search) -> Ruling:
     return _settled(grade)
 
 
+def _without_citations(question: Question, text: str) -> Search:
+    answers = (*question.answers, *question.all_of, *question.choices)
+    return Search(question, without_citations(text, question.text, answers))
+
+
 def _prose(question: Question, text: str, *, refused: bool = False) -> Ruling:
     if not refused and (equal := _equal(question, text)):
         return equal
@@ -211,7 +218,7 @@ def _prose(question: Question, text: str, *, refused: bool = False) -> Ruling:
         return _unsure("it does not equal an answer, and the rules read only English")
     if spelling(text) == spelling(question.text):
         return Ruling(Grade(WRONG, "it repeated the question"))
-    search = Search(question, without_citations(question, text))
+    search = _without_citations(question, text)
     if refused:
         return _beside_a_refusal(search)
     if question.choices:
@@ -237,7 +244,7 @@ def _contradiction(question: Question, answer: str, prose: str) -> str:
     """The words in which the prose contradicts its final answer. Empty if it does not."""
     if not question.english or unspaced.is_unspaced(prose):
         return prose if _has_other_numbers(question, answer, prose) or unspaced.contradicts(question, prose) else ""
-    search = Search(question, without_citations(question, prose))
+    search = _without_citations(question, prose)
     if (value := truth.expected(question)) is not None:
         return truth.contradiction(search, value)
     if question.choices:
@@ -284,17 +291,15 @@ def _whole(question: Question, reply: Reply) -> Ruling:
         and reply.surface.strip() in map(str.strip, question.answers)
     ):
         return Ruling(Grade(CORRECT, "it is the answer"))  # one that is all markup, like "<br>"
-    line = answer_line(text)
     typed = plain(reply.answer or "").strip()
-    if typed or reply.refused:
-        is_repeated = line and (spelling(line.answer) == spelling(typed) if typed else line.is_unknown)
-        prose = line.prose if line and is_repeated else text
-        if typed:
-            ruling = _final(question, typed, prose)
-        else:
-            ruling = _above_unknown(question, prose) if is_repeated else _prose(question, prose, refused=True)
-        return ruling._replace(grade=ruling.grade._replace(by=ANSWER))
-    return _final(question, line.answer, line.prose) if line and not _equal(question, text) else _prose(question, text)
+    prose, answer = parted(text, typed)
+    if reply.refused and not typed:
+        ruling = _above_unknown(question, prose) if is_unknown(answer) else _prose(question, text, refused=True)
+    elif typed or (answer and not _equal(question, text)):
+        ruling = _final(question, answer, prose)
+    else:
+        ruling = _prose(question, text)
+    return ruling._replace(grade=ruling.grade._replace(by=ANSWER)) if typed or reply.refused else ruling
 
 
 def rule(question: Question, reply: Reply) -> Ruling:

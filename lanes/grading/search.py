@@ -5,25 +5,24 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
-from lanes.grading import values
-from lanes.grading.markup import plain
-from lanes.grading.moments import Moment
 from lanes.grading.question import Question
 from lanes.grading.statements import Statement, statements
-from lanes.grading.terms import GRAMMAR, PERIODS, Term, stem, stems_of, terms_of
-from lanes.reading.clauses import QUESTION_WORDS
-from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import verbs
+from lanes.text import values
+from lanes.text.markup import plain
+from lanes.text.patterns import pattern, verbs, word_set
+from lanes.text.terms import PERIODS, Term, stem, stems_of, terms_of
+from lanes.text.values import Moment
+from lanes.text.vocabulary import GRAMMAR, QUESTION_WORDS
 
 _SILENT = ("a", "an", "the", "and")
 _PLACING = ("in", "on", "at", "about", "around", "approximately")
 _RANGING = ("to", "until", "till", "til", "through", "thru")
-_WEEKDAY = re.compile(r"(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?")
-_WHICH_PERSON = re.compile(
+_WEEKDAY = pattern(r"(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?")
+_WHICH_PERSON = pattern(
     r"(?i)\b(which|what) (\w+ ){0,3}(\w+(ist|ician|man|woman)|actor|actress|author|writer|poet|singer|composer"
     r"|painter|president|minister|king|queen|person|player|director|manager|employee|engineer|explorer|inventor)\b"
 )
-_WHY = re.compile(r"(?i)\b(why|how (do|does|did|can|could|should|is|are|was|were|to|come)|reason|caused?)\b")
+_WHY = pattern(r"(?i)\b(why|how (do|does|did|can|could|should|is|are|was|were|to|come)|reason|caused?)\b")
 GENERAL = verbs(
     """answer result total sum amount number figure value price cost fee charge rate time date day week month year hour
     minute deadline limit window period duration length long size name place location address reason one take use need
@@ -122,6 +121,11 @@ class Search:
     @cached_property
     def statements(self) -> list[Statement]:
         return statements(self.text, self.terms)
+
+    @cached_property
+    def letters(self) -> str:
+        """The reply without its spaces, which get lost in copying."""
+        return "".join(term.key for term in self.terms)
 
     @cached_property
     def in_titles(self) -> set[int]:

@@ -1,31 +1,31 @@
 """Cuts a reply's terms into statements: sentences, or the pieces of one that each say something of their own."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
-from lanes.grading.terms import Term, stems_of
-from lanes.reading import Reading, read_reply
-from lanes.reading.clauses import CONCLUSIONS, CONTRASTS
-from lanes.reading.tokens import word_set
+from lanes.reading import Reading
+from lanes.reading.stance import read_plain
+from lanes.text.patterns import pattern, word_set
+from lanes.text.terms import Term, stems_of
+from lanes.text.vocabulary import CONCLUSIONS, CONTRASTS
 
 _TURNING = (CONTRASTS | CONCLUSIONS | word_set("anyway except")) - {"while"}
 _VERB = r"(?:is|are|was|were|has|have|had|will|can|does|do|costs|takes|lasts|uses|gets)(?:n't)?\b"
 _SUBJECT = r"(?:i|we|you|they|he|she|there|it|that|this|none)\b(?:'| (?!and\b|or\b|as\b)\w)"
-_JOINED = re.compile(
+_JOINED = pattern(
     rf"(?i)(?:and|as|because|since|while|yet) (?:{_SUBJECT}|(?:\w+ ){{0,3}}{_VERB})"
     rf"|which (?:{_VERB}|means|suggests|implies)"
     r"|(?:other than|apart from|aside from|besides|beyond) (?:that|the fact|it)\b"
 )
-_AFTER_COMMA = re.compile(
+_AFTER_COMMA = pattern(
     rf"(?i){_SUBJECT}|the (?:\w+ ){{1,3}}{_VERB}"
     r"|(?:which|who|where|while|yet|still|meaning|implying|suggesting|indicating)\b"
 )
-_UNREAD = re.compile(r" ?\([A-Z&]{2,8}s?\)|(?<=\b[A-Z])\.")
+_UNREAD = pattern(r" ?\([A-Z&]{2,8}s?\)|(?<=\b[A-Z])\.")
 """The reader would end a clause at an acronym's brackets and points."""
-_APART = re.compile(r"[;—]|:\s|\s[-–]\s")
-_BRACKETED_CLAIM = re.compile(rf"(?i)[^()]{{0,80}}?\b(?:{_VERB}|probably|maybe|perhaps)")
+_APART = pattern(r"[;—]|:\s|\s[-–]\s")
+_BRACKETED_CLAIM = pattern(rf"(?i)[^()]{{0,80}}?\b(?:{_VERB}|probably|maybe|perhaps)")
 
 
 class Statement:
@@ -42,7 +42,7 @@ class Statement:
 
     @cached_property
     def reading(self) -> Reading:
-        return read_reply(_UNREAD.sub("", self.text))
+        return read_plain(_UNREAD.sub("", self.text))
 
     @property
     def words(self) -> str:

@@ -10,10 +10,9 @@ from lanes.grading.opposites import are_alike
 from lanes.grading.parties import may_be_a_verb
 from lanes.grading.search import GENERAL, Search
 from lanes.grading.statements import Statement
-from lanes.grading.terms import GRAMMAR, NEAR, Term, stem, stems_of, terms_of
-from lanes.reading.clauses import CONTRASTS
-from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import AUXILIARIES, SOURCES
+from lanes.text.patterns import word_set
+from lanes.text.terms import NEAR, Term, stem, stems_of, terms_of
+from lanes.text.vocabulary import AUXILIARIES, CONTRASTS, GRAMMAR, SOURCES
 
 _REFERRING = word_set("it its he his she her they their them this that these those which who where there")
 _PARTING = word_set("some other another examples one both as among")

@@ -4,7 +4,6 @@ These words also serve in sentences that pick nothing, like "I cannot tell wheth
 A reply is read in the same way whatever is expected, so no wording can pass for two of the choices.
 """
 
-import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -15,29 +14,39 @@ from lanes.grading.finding import Mention
 from lanes.grading.question import Question
 from lanes.grading.refusals import Stance
 from lanes.grading.search import Search
-from lanes.grading.terms import GRAMMAR, NEAR, Term, stem, terms_of
-from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NEGATIONS
-from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import ADVERBS, AUXILIARIES
+from lanes.text.patterns import pattern, word_set
+from lanes.text.terms import NEAR, Term, stem, terms_of
+from lanes.text.vocabulary import (
+    ADVERBS,
+    AUXILIARIES,
+    CONCLUSIONS,
+    CONTRASTS,
+    GRAMMAR,
+    MIGHT,
+    NEGATIONS,
+    NO_WORDS,
+    PERHAPS,
+    PROBABLY,
+    RETRACTIONS,
+    YES_WORDS,
+)
 
 _VALUES = {"true": True, "yes": True, "correct": True, "false": False, "no": False, "incorrect": False}
 _ALSO = {
-    **dict.fromkeys(word_set("yeah yep yup affirmative accurate right"), True),
-    **dict.fromkeys(word_set("nope nah untrue inaccurate wrong myth"), False),
+    **dict.fromkeys(YES_WORDS.difference(_VALUES) | {"accurate"}, True),
+    **dict.fromkeys(NO_WORDS.difference(_VALUES) | {"inaccurate", "myth"}, False),
 }
 """These are a value only where they end a clause that has no other word of its own."""
-_ASSENT = re.compile(
+_ASSENT = pattern(
     r"(?i)\W*(absolutely|certainly|definitely|of course|sure|indeed)\b(?P<denied> not\b)?(?=[,.!;:]| [-—–]|—|$)"
 )
-_DISSENT = re.compile(
+_DISSENT = pattern(
     r"(?i)\W*((unfortunately|sadly|i'm afraid|i am afraid),? not|not at all|not so|that('s| is) not the case)"
     r"(?=[,.!;:]|$)"
 )
-_RETRACTING = re.compile(
-    r"(?i)\b(actually|correction|wait|maybe|depends|oops|scratch that|i meant|take that back|kidding)\b"
-)
+_RETRACTING = pattern(rf"(?i)\b({RETRACTIONS}|wait|maybe|depends|kidding)\b")
 _OPENING = word_set("whether if neither nor either")
-_HEDGING = word_set("may might could probably possibly perhaps maybe likely necessarily")
+_HEDGING = MIGHT | PERHAPS | PROBABLY | {"necessarily"}
 _JOINING = word_set("if or and either neither unless all some every")
 _AROUND_VALUE = AUXILIARIES | ADVERBS | word_set("that this it the statement claim not you a")
 _UNSAID = AUXILIARIES | NEGATIONS | CONTRASTS | CONCLUSIONS | word_set("a an the probably")

@@ -8,31 +8,31 @@ import re
 
 from lanes.grading.question import Question
 from lanes.reading.matching import fold
-from lanes.reading.tokens import UNSPACED
+from lanes.text.patterns import pattern
+from lanes.text.tokens import UNSPACED
 from lanes.types.verdict import CORRECT, UNSURE, WRONG, Grade
 
-_SCRIPT = "".join(f"{chr(low)}-{chr(high)}" for low, high in UNSPACED)
-_DOUBTING = re.compile(
+_DOUBTING = pattern(
     r"[?]|[不没沒無无非未否或曾]|还是|還是|可能|也许|也許|大概|以前|原来|原來|过去|過去|但|如果|以上|以下|以外|超过|超過|附近|除|抱歉|搬|[迁遷]"
     r"|な[いくか]|ません|ず|[^とほ]か(?!ら)|または|でしょう|たぶん|多分|もし|より|近く|でしたが|ですが|移転|申し訳"
     r"|아[니닙닌]|않|없|못|모[르릅]|(?<!\w)안 |또는|혹은|이나|아마|지만|예전|이전|이상|이하|근처|죄송"
     r"|ไม่|หรือ|อาจ|เคย|แต่|ใกล้|กว่า|ขออภัย"
 )
-_GRAMMAR = re.compile(
+_GRAMMAR = pattern(
     r"(?:我们|我們|我|您|你|它|他|她|答案|位于|位於|需要|一共|总共|總共|目前|现在|現在|以[内內]|之[内內]|[是在于於为為有的了约約共由需到要])"
     r"|(?:答え|さん|氏|様|場所|所在地|です|でした|あります|います|ございます|なります|ます|かかり|から|まで|位置して|[はがをにでのとへもねよ])"
     r"|(?:정답|입니다|있습니다|있어요|있다|이에요|예요|이다|합니다|위치[해합]?|에서|으로|[은는이가을를에의로])"
     r"|(?:อยู่|ตั้ง|ที่|ใน|คือ|เป็น|ครับ|ค่ะ)"
 )
 _UNITS = "市元円个個名人天日年间間岁歲歳件点點時시원명개일년"
-_CLAUSES = re.compile(r"[。、;!\n]|[,.](?!\d)")
-_NUMERALS = re.compile("[〇零一二两兩三四五六七八九十百千万萬億亿만천백]")
+_CLAUSES = pattern(r"[。、;!\n]|[,.](?!\d)")
+_NUMERALS = pattern("[〇零一二两兩三四五六七八九十百千万萬億亿만천백]")
 _LONGEST = 2000
 
 
 def is_unspaced(text: str) -> bool:
     """Not an English reply that quotes a name."""
-    return not text.isascii() and 3 * len(re.findall(f"[{_SCRIPT}]", text)) > len(re.findall("[A-Za-z]", text))
+    return not text.isascii() and 3 * len(UNSPACED.findall(text)) > len(re.findall("[A-Za-z]", text))
 
 
 def _without(asked: str, text: str) -> str:

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from lanes.reading import vocabulary as v
-from lanes.reading.clauses import CONCLUSIONS, Clause, negation
+from lanes.reading.clauses import Clause, negation
 from lanes.reading.names import Mentions
 from lanes.reading.relations import ARROW, COPULAS, FILLER, IS, SYMMETRIC, Link
-from lanes.reading.tokens import word_set
+from lanes.text import vocabulary as v
+from lanes.text.patterns import verbs, word_set
+from lanes.text.vocabulary import CONCLUSIONS
 
 Fact = tuple[str, str, str]
 Linker = Callable[[tuple[str, ...]], Link | None]
@@ -24,7 +25,7 @@ _BEFORE_VERB = FILLER | word_set("in turn by extension transitivity fact to ther
 _BESIDE = word_set("through via by because as with from since given like than")
 _ANSWER_IS = word_set("the answer is")
 _JOINING = word_set("and or")
-_ENTAILING = v.TELLING | v.verbs("mean make show guarantee")
+_ENTAILING = v.TELLING | verbs("mean make show guarantee")
 _AFTER_SOURCE = _RELATIVE | v.TELLING
 _AFTER_GERUND = (["does", "not"], ["is", "not"], ["is", "a"], ["is", "only"])
 _INTRODUCING = word_set("means mean meaning follows reveals")

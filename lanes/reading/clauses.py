@@ -1,31 +1,27 @@
 """Cuts words into clauses, and says which of them ask, suppose or negate."""
 
-from lanes.reading import vocabulary as v
-from lanes.reading.tokens import Tokens, word_set
+from lanes.text import vocabulary as v
+from lanes.text.patterns import verbs, word_set
+from lanes.text.sentences import is_full_stop
+from lanes.text.tokens import Tokens
+from lanes.text.vocabulary import CONCLUSIONS, CONDITIONS, CONTRASTS, NEGATIONS, NOT_NEGATING, QUESTION_WORDS
 
 NAME = "Name"
 """Stands for a word of a known name. Words are case folded, so no word of a reply equals it."""
-CONTRASTS = word_set("but however although though whereas while nevertheless nonetheless")
-CONCLUSIONS = word_set("so therefore thus hence consequently")
-CONDITIONS = word_set("if unless suppose supposing assuming")
-NEGATIONS = word_set("not no never cannot neither nor none nothing nobody nowhere")
-QUESTION_WORDS = word_set("what which who whom whose where when why how whether if")
 
 _ENDS = frozenset(".!?\n")
 _PAUSES = frozenset(",;:—()|-")
 _BREAKS = (
     _ENDS | _PAUSES | CONTRASTS | CONCLUSIONS | word_set("because since and yet as if unless then which except without")
 )
-_ABBREVIATIONS = word_set("mr mrs ms dr st prof vs mt approx")
 _NEW_SUBJECTS = word_set("i we there nothing no none neither it that this they")
-_NOT_NEGATING = word_set("but only just doubt doubts deny denies denying fails wonder matter question")
 _OPENS_QUESTION = word_set("is are do does did can could would will should may right ok okay correct")
 _WONDERING = (
     v.INFERRING
     | v.KNOWING
     | v.TELLING
     | v.UNKNOWN
-    | v.verbs("check ask wonder test")
+    | verbs("check ask wonder test")
     | {"on", "me", "you", "out", "idea"}
 )
 _BEFORE_SO = word_set("think believe suspect suppose guess do if")
@@ -74,8 +70,9 @@ def _breaks(tokens: Tokens, words: list[str], at: int) -> bool:
     word = words[at]
     before, after = words[at - 1] if at else "", words[at + 1] if at + 1 < len(words) else ""
     if word == ".":
-        inside = after.isalnum() and tokens.joined(at + 1) and tokens.span(at, at + 2)[:2].islower()
-        return not inside and before not in _ABBREVIATIONS
+        # A letter may be a name and no initial, and the claim after it must not be lost in a refusal before it.
+        is_letter = len(before) == 1 and not tokens.joined(at + 1) and words[max(0, at - 2)] != "."
+        return not after or before == NAME or is_letter or is_full_stop(tokens.text, tokens.edges[2 * at + 1] - 1)
     if word == ",":  # "I do not, sadly, know" is one clause
         opens = before in NEGATIONS and before != "no" and after in v.ADVERBS and words[at + 2 : at + 3] == [","]
         closes = before in v.ADVERBS and words[max(0, at - 3) : at - 1] in (["not", ","], ["cannot", ","])
@@ -123,7 +120,7 @@ def negation(words: list[str]) -> int | None:
     """Where the clause is negated. "Not only" and "no doubt" negate nothing."""
     if not NEGATIONS.isdisjoint(words):
         for at, word in enumerate(words):
-            if word in NEGATIONS and (at + 1 == len(words) or words[at + 1] not in _NOT_NEGATING):
+            if word in NEGATIONS and (at + 1 == len(words) or words[at + 1] not in NOT_NEGATING):
                 return at
     return None
 

@@ -3,10 +3,15 @@
 Every rule starts from one cue word and looks a fixed number of words to either side, so reading is linear.
 """
 
-from lanes.reading import vocabulary as v
-from lanes.reading.clauses import CONDITIONS, QUESTION_WORDS, Clause
-from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import FIRM, SOFT, Decline
+from lanes.reading.clauses import Clause
+from lanes.text import vocabulary as v
+from lanes.text.patterns import verbs, word_set
+from lanes.text.vocabulary import CONDITIONS, QUESTION_WORDS
+
+FIRM, SOFT = 2, 1
+"""Firm: the speaker or the sources fall short. Soft: wording that a full answer may also use in passing."""
+Decline = tuple[int, int, int]
+"""Its firmness, and where its words start and end in the reply."""
 
 _REACH = 9
 _BEFORE_VERB = v.AUXILIARIES | v.ADVERBS | word_set("afraid seem appear to")
@@ -29,7 +34,7 @@ _MORE = word_set("more additional further")
 _ENOUGH = word_set("enough sufficient")
 _SAYING = v.INFERRING | v.HELPING | word_set("knowing telling")
 _SHOWING = v.TELLING | v.HOLDING
-_BEARING = _SHOWING | v.verbs("match pertain touch") | {"relevant"}
+_BEARING = _SHOWING | verbs("match pertain touch") | {"relevant"}
 _STOP = frozenset(("", '"', "'"))
 _AFTER_INFORMATION = (
     _COMPLEMENTS | _SHOWING | v.INFERRING | v.HANDED | _STOP | word_set("here exists whatsoever at or i linking")
@@ -40,12 +45,12 @@ _IN = word_set("in by within from among")
 _PLACES = word_set("the my any your this these part among within anywhere")
 _NAMES = word_set("word words term terms concept concepts entity entities name relation token")
 _RECOGNISED = word_set("recognized recognised familiar")
-_JOINING = v.verbs("link connect relate bridge tie join establish indicate suggest show say imply support")
+_JOINING = verbs("link connect relate bridge tie join establish indicate suggest show say imply support")
 _RANGE = word_set(
     "knowledge scope expertise abilities ability capabilities training know remit programming vocabulary guidelines"
 )
 _QUALIFYING = v.HANDED | word_set("relevant such specific further matching supporting clear")
-_MENTIONING = v.verbs("mention specify")
+_MENTIONING = verbs("mention specify")
 _OBTAINED = word_set("available provided given found included")
 _LACKING = v.SOURCES | v.HANDED | v.INFORMATION
 _NEEDING = word_set("need require")
@@ -58,7 +63,7 @@ _SOURCE_HAS = _FINDING | v.TELLING | v.SOURCES | v.HANDED
 _AT_HAND = v.SOURCES | v.HANDED | {"know", "known", "here"}
 _LIMITING = (["according"], ["based"], ["from"], ["as"], ["that"], ["on"], ["going"])
 _FORMING = word_set("form forms combine combines create creates complete completes make makes add adds")
-_SUPPLYING = v.verbs("give provide offer specify")
+_SUPPLYING = verbs("give provide offer specify")
 _LEAVING = word_set("leave leaves left")
 _PHRASAL_TELLING = (["make", "clear"], ["get", "into"], ["go", "into"], ["touch", "on"], ["spell", "out"])
 _PATHS = word_set("chain path")

@@ -1,12 +1,13 @@
 """How the words around a name frame it: offered, passed on or only talked of. Model-written lists."""
 
-from lanes.reading import vocabulary as v
 from lanes.reading.claims import Claim, Parsed
-from lanes.reading.clauses import CONCLUSIONS, NAME, QUESTION_WORDS, Clause, negation
-from lanes.reading.relations import COPULAS, FILLER, HEDGES, IS, RELATION_WORDS
+from lanes.reading.clauses import NAME, Clause, negation
+from lanes.reading.relations import COPULAS, EMPHASIS, FILLER, IS, RELATION_WORDS
 from lanes.reading.roles import ASIDE, CLAIMS, SUPPOSES
-from lanes.reading.tokens import word_set
 from lanes.reading.topic import task_words
+from lanes.text import vocabulary as v
+from lanes.text.patterns import verbs, word_set
+from lanes.text.vocabulary import CONCLUSIONS, QUESTION_WORDS
 
 OFFERING = word_set(
     """answer answers guess say think believe bet go choose pick suspect conclusion result solution suppose assume
@@ -25,7 +26,7 @@ BEFORE_ITEM = FILLER | word_set("of to with by")
 ABOUT_TASK = (
     v.SOURCES
     | v.EVIDENCE
-    | v.verbs(
+    | verbs(
         """mention help know appear occur ask look start begin trace check need see find examine consider identify end
         stop"""
     )
@@ -42,11 +43,11 @@ BESIDES = word_set("else other others further beyond more additional")
 ARRIVING = word_set("get gives arrive reach leaves")
 CONCLUDING = word_set("answer conclude conclusion")
 LIKEWISE = (["does", "too"], ["does", "as", "well"], ["is", "too"], ["must", "too"])
-_INHERITING = v.verbs("inherit share get pick take acquire") | word_set("has does")
+_INHERITING = verbs("inherit share get pick take acquire") | word_set("has does")
 _THAT = word_set("that this it same")
 _SOUGHT = word_set("answer word name term one thing")
 _SEEKING = word_set("need want seek looking after missing matches fits completes")
-_LIKELY = word_set("probably likely presumably yes directly indirectly does is are")
+_LIKELY = v.PROBABLY | word_set("yes directly indirectly does is are")
 _LEANING = word_set(
     """i would it they that seems most very quite think believe guess suspect lean toward towards though clearly
     naturally obviously surely certainly definitely"""
@@ -63,12 +64,12 @@ _LIMITS = (["as", "far"], ["at", "least"])
 _SOURCING = (["according", "to"], ["going", "by"], ["based", "on"], ["from", "what"])
 _DISMISSALS = word_set("wrong incorrect herring distractor distraction irrelevant")
 _CANDIDATES = word_set("candidate candidates options possibilities")
-_SEEMING = v.verbs("look seem appear") | word_set("obvious tempting")
-SETTING_ASIDE = v.verbs("ignore skip") | word_set("also separately")
-KINDS = v.verbs("kind type subtype category parent")
+_SEEMING = verbs("look seem appear") | word_set("obvious tempting")
+SETTING_ASIDE = verbs("ignore skip") | word_set("also separately")
+KINDS = verbs("kind type subtype category parent")
 _SUBJECTS = word_set("i it that this there the nothing no we you not") | {NAME}
 PLACING = word_set("from into to for about starting regarding toward towards")
-_WALKING = v.verbs("lead come belong include contain") | word_set("after before part member")
+_WALKING = verbs("lead come belong include contain") | word_set("after before part member")
 _NAMED_RELATIONS = RELATION_WORDS - _WALKING
 _PLAIN_DENIAL = FILLER | word_set(
     "it that this means shows proves implies then i think we see know conclude true case in fact"
@@ -86,7 +87,7 @@ def part_played(clauses: list[Clause], at: int, role: int) -> int:
 
 def passes_on(after: list[str]) -> bool:
     """Of what follows the subject: "... inherits that", "... picks this up", "... does the same"."""
-    said = [word for word in after if word not in HEDGES and word not in ("also", "therefore", "the")]
+    said = [word for word in after if word not in EMPHASIS and word not in ("also", "therefore", "the")]
     return said == ["inherits"] or (len(said) > 1 and said[0] in _INHERITING and said[1] in _THAT)
 
 

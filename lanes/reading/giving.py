@@ -10,18 +10,18 @@ from dataclasses import dataclass
 from lanes.reading import framing as f
 from lanes.reading import offering, verdicts
 from lanes.reading.claims import Claim, Parsed, Parser
-from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NAME, Clause, negation, split, unquoted
+from lanes.reading.clauses import NAME, Clause, negation, split, unquoted
+from lanes.reading.declining import SOFT, Decline
 from lanes.reading.inventing import describes, is_off_topic, offers_another_word
 from lanes.reading.leftovers import leftover
-from lanes.reading.names import mask
+from lanes.reading.names import mask, tokens_of
 from lanes.reading.relations import ANALOGY, ARROW, DIFFERS, IS, SAME, Link
 from lanes.reading.roles import ASIDE, ASKS, CLAIMS, DECLINES, NO, SUPPOSES, YES, also_says_yes, roles
 from lanes.reading.setting import Question, Setting
-from lanes.reading.tokens import Tokens
 from lanes.reading.topic import task_words, world_words
 from lanes.reading.venturing import OPINIONS, Guesses
-from lanes.reading.vocabulary import SOFT, Decline
 from lanes.reading.voice import Voice
+from lanes.text.vocabulary import CONCLUSIONS, CONTRASTS
 
 __all__ = ["Answer", "Question", "read_answer"]
 
@@ -76,7 +76,7 @@ class _Reader:
 
     def __init__(self, text: str, setting: Setting, final: Answer | None) -> None:
         self.setting, self.question, self.final = setting, setting.question, final
-        self.tokens = Tokens(text)
+        self.tokens = tokens_of(text)
         words, self.mentions = mask(self.tokens, setting.names)
         self.parser = Parser(self.mentions, setting.link, self.question.subject, setting.holds)
         self.clauses = split(self.tokens, self.parser.flatten(unquoted(self.tokens, words)))

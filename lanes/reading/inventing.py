@@ -2,18 +2,19 @@
 
 from itertools import takewhile
 
-from lanes.reading import vocabulary as v
 from lanes.reading.claims import Parsed, Parser
-from lanes.reading.clauses import NAME, QUESTION_WORDS, Clause, negation
+from lanes.reading.clauses import NAME, Clause, negation
 from lanes.reading.relations import COPULAS, DIFFERS, FILLER, IS
-from lanes.reading.tokens import word_set
 from lanes.reading.topic import is_of_the_world, task_words, world_words
+from lanes.text import vocabulary as v
+from lanes.text.patterns import word_set
+from lanes.text.vocabulary import QUESTION_WORDS
 
 _PRONOUNS = word_set("it they which")
 _ARTICLES = word_set("a an")
 _DEFINING = word_set("refers describe describes denotes")
 _DEFINED = word_set("term word concept relationship something that")
-_GUESSING = word_set("maybe perhaps probably likely presumably guess guessing bet suspect reckon")
+_GUESSING = v.PERHAPS | v.PROBABLY | word_set("guess guessing bet suspect reckon")
 _SOUGHT = word_set("answer word term")
 _BEFORE_GUESS = FILLER | _GUESSING | _SOUGHT | word_set("it i my best say think believe missing final correct right")
 _OPINIONS = (["i", "would", "say"], ["i", "think", "it", "is"], ["i", "believe", "it", "is"])

@@ -5,15 +5,16 @@ it stands, ties it to another, speaks against it or goes on explaining. A name t
 """
 
 from lanes.reading import framing as f
-from lanes.reading import vocabulary as v
 from lanes.reading.claims import Parsed, Parser
-from lanes.reading.clauses import CONCLUSIONS, NAME, QUESTION_WORDS, Clause, negation
+from lanes.reading.clauses import NAME, Clause, negation
 from lanes.reading.offering import ends_a_sentence, is_bare
 from lanes.reading.setting import Setting
-from lanes.reading.tokens import word_set
 from lanes.reading.topic import EXPLAINING
 from lanes.reading.venturing import OPINIONS
 from lanes.reading.voice import OBJECTING, SURPRISED, Voice
+from lanes.text import vocabulary as v
+from lanes.text.patterns import word_set
+from lanes.text.vocabulary import CONCLUSIONS, QUESTION_WORDS
 
 _SPEAKER = word_set("i me my")
 _PLACES = word_set("at from of about after under")

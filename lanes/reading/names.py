@@ -3,10 +3,13 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from lanes.reading import vocabulary as v
-from lanes.reading.clauses import NAME, NEGATIONS
+from lanes.reading.clauses import NAME
 from lanes.reading.relations import RELATION_WORDS
-from lanes.reading.tokens import Tokens, word_set
+from lanes.text import vocabulary as v
+from lanes.text.markup import readable
+from lanes.text.patterns import word_set
+from lanes.text.tokens import Tokens
+from lanes.text.vocabulary import NEGATIONS
 
 Mentions = dict[int, tuple[int, str]]
 """From a name's first word to its end and its spelling."""
@@ -20,10 +23,15 @@ _DETERMINERS = v.HANDED | word_set(
 )
 
 
+def tokens_of(text: str) -> Tokens:
+    """A name that is struck through has still been said."""
+    return Tokens(readable(text, with_struck=True))
+
+
 @lru_cache(maxsize=8192)
 def _spellings(name: str) -> tuple[tuple[str, ...], ...]:
     """A name's words, then the same in the plural."""
-    words = tuple(Tokens(name).words)
+    words = tuple(tokens_of(name).words)
     if not words:
         return ()
     last = words[-1]

@@ -6,20 +6,21 @@ These are the ways that offer a name wherever it stands. `leftovers` finds the r
 from collections.abc import Iterable
 
 from lanes.reading import framing as f
-from lanes.reading import vocabulary as v
 from lanes.reading.claims import Parsed
-from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NAME, NEGATIONS, QUESTION_WORDS, negation
+from lanes.reading.clauses import NAME, negation
 from lanes.reading.relations import COPULAS, FILLER, RELATION_WORDS
-from lanes.reading.tokens import word_set
 from lanes.reading.topic import task_words
-from lanes.reading.venturing import LIKELIHOOD, NO_ANSWER, OPINIONS, PLAIN
+from lanes.reading.venturing import NO_ANSWER, OPINIONS, PLAIN
 from lanes.reading.voice import Label, Voice
+from lanes.text import vocabulary as v
+from lanes.text.patterns import verbs, word_set
+from lanes.text.vocabulary import CONCLUSIONS, CONTRASTS, LIKELIHOOD, NEGATIONS, QUESTION_WORDS
 
 _CHOOSING = word_set(
     "answer guess say think believe bet choose pick suspect conclusion solution reckon accept imply implies conclude"
 )
-_INTRODUCING = _CHOOSING | LIKELIHOOD | OPINIONS | v.POSSIBLY | {"inferred"}
-_FITTING = v.verbs("complete win") | word_set("fit fits continuation choice counterpart")
+_INTRODUCING = _CHOOSING | LIKELIHOOD | OPINIONS | v.MIGHT | {"inferred"}
+_FITTING = verbs("complete win") | word_set("fit fits continuation choice counterpart")
 _EXCEPTIONS = (["anything", "other", "than"], ["none", "other", "than"])
 _ARRIVALS = (["end", "up", "with"], ["are", "left", "with"], ["is", "completed", "by"])
 _ADVERBIAL = word_set("by at in on for with as anyway still overall otherwise")

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from lanes.reading import vocabulary as v
-from lanes.reading.clauses import NEGATIONS
-from lanes.reading.tokens import Tokens, word_set
+from lanes.text import vocabulary as v
+from lanes.text.patterns import verbs, word_set
+from lanes.text.tokens import Tokens
+from lanes.text.vocabulary import NEGATIONS
 
 IS, SAME, DIFFERS, ANALOGY, ARROW = "is", "same_as", "differs from", "is to", "→"
 SYMMETRIC = frozenset(("contrasts_with", SAME, DIFFERS))
@@ -47,17 +48,17 @@ _PARAPHRASES = {
     "belongs_to": ("part of, member of", "include, contain"),
     "reveals": ("expose", ""),
 }
-RELATION_WORDS = v.verbs("cause precede follow ground belong mean reveal contrast")
+RELATION_WORDS = verbs("cause precede follow ground belong mean reveal contrast")
 
 COPULAS = word_set("is are be being was were am been =")
-HEDGES = word_set(
-    """probably likely maybe perhaps presumably apparently most must surely obviously ultimately eventually indirectly
+EMPHASIS = (v.PERHAPS | v.PROBABLY) | word_set(
+    """apparently most must surely obviously ultimately eventually indirectly
     transitively indeed then thereby itself only both either always again now essentially basically effectively"""
 )
 FILLER = (
     (v.AUXILIARIES - {"have", "has", "had"})
     | v.ADVERBS
-    | HEDGES
+    | EMPHASIS
     | NEGATIONS
     | word_set("a an the and or \" ' [ ] # > • · + = { } $ \\ . ,")
 )

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 
-from lanes.reading import vocabulary as v
-from lanes.reading.clauses import CONDITIONS, QUESTION_WORDS, Clause
-from lanes.reading.declining import declines
-from lanes.reading.tokens import word_set
+from lanes.reading.clauses import Clause
+from lanes.reading.declining import Decline, declines
+from lanes.text import vocabulary as v
+from lanes.text.patterns import word_set
+from lanes.text.vocabulary import CONDITIONS, QUESTION_WORDS
 
 DECLINES, ASKS, SUPPOSES, YES, NO, ASIDE, CLAIMS = range(7)
 
-_YES = word_set("yes yeah yep yup correct true right indeed absolutely definitely affirmative exactly entailment")
+_YES = v.YES_WORDS | word_set("indeed absolutely definitely exactly entailment")
 _ALSO_OPENERS = word_set("right indeed absolutely definitely exactly true")
-_LIKELY = word_set("probably likely certainly so maybe perhaps possibly")
+_LIKELY = v.PERHAPS | v.PROBABLY | {"certainly", "so"}
 _ASSENT = (["sure"], ["of", "course"], ["certainly"], ["probably"], ["likely"], ["most", "likely"], ["very", "likely"])
-_NO = word_set("no nope nah not never false incorrect wrong untrue negative unlikely cannot")
+_NO = v.NO_WORDS | word_set("not never negative unlikely cannot")
 _SHORT_VERBS = word_set("is are does do can did will would")
 _AROUND_VERDICT = (
     v.AUXILIARIES
@@ -42,7 +43,7 @@ _NAMING = word_set("word words term terms about of learned following concept ent
 _LISTING = word_set("or nor and such including like especially let much whether either")
 
 
-def roles(clauses: list[Clause]) -> Iterator[tuple[int, v.Decline | None]]:
+def roles(clauses: list[Clause]) -> Iterator[tuple[int, Decline | None]]:
     """Each clause's role. One that only goes on with a decline ("about X, Y or Z") has no `Decline` of its own."""
     declining: Clause | None = None
     for at, clause in enumerate(clauses):
@@ -113,7 +114,7 @@ def _says_nothing_yet(words: list[str]) -> bool:
     """As in "the correct answer is" and "it may be true"."""
     if "answer" in words[1:] and words[words.index("answer", 1) - 1] in _YES:
         return words[-1] != "answer" or words[0] == "the"
-    return words[-1] in ("true", "correct") and not v.POSSIBLY.isdisjoint(words)
+    return words[-1] in ("true", "correct") and not v.MIGHT.isdisjoint(words)
 
 
 def also_says_yes(words: list[str]) -> bool:

@@ -8,9 +8,10 @@ from typing import Literal
 
 from lanes.reading.claims import Claim, Fact, Parser
 from lanes.reading.clauses import split
-from lanes.reading.names import mask
+from lanes.reading.names import mask, tokens_of
 from lanes.reading.relations import ARROW, DIFFERS, IS, SAME, SYMMETRIC, Link, Wordings, canonical, wordings_for
-from lanes.reading.tokens import Tokens, word_set
+from lanes.text.patterns import word_set
+from lanes.text.tokens import Tokens
 
 _BOTH_WAYS = r"If (\w) (.{1,200}) (\w), then \3 \2 \1\."
 _VAGUE = word_set(
@@ -50,7 +51,7 @@ class Setting:
     @cached_property
     def _parsed(self) -> tuple[set[Fact], set[tuple[str, ...]], Wordings]:
         self._is_parsed = True
-        tokens = Tokens("\n".join(self.premises))
+        tokens = tokens_of("\n".join(self.premises))
         words, mentions = mask(tokens, self.names)
         facts: set[Fact] = set()
         said = set()
@@ -99,7 +100,7 @@ class Setting:
     @cached_property
     def anchors(self) -> set[str]:
         """The names in the question."""
-        _, mentions = mask(Tokens(self.question.text), self.names)
+        _, mentions = mask(tokens_of(self.question.text), self.names)
         return {self.question.subject, *(name for _, name in mentions.values())}
 
     def answer_in(self, claim: Claim) -> str | None:

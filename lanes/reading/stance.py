@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
-from lanes.reading import vocabulary as v
-from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, Clause, negation, split, unquoted
+from lanes.reading.clauses import Clause, negation, split, unquoted
+from lanes.reading.declining import FIRM, Decline
 from lanes.reading.roles import CLAIMS, NO, YES, also_says_yes, roles
-from lanes.reading.tokens import Tokens, word_set
-from lanes.reading.vocabulary import FIRM, Decline
+from lanes.text import vocabulary as v
+from lanes.text.markup import readable
+from lanes.text.patterns import verbs, word_set
+from lanes.text.tokens import Tokens
+from lanes.text.vocabulary import CONCLUSIONS, CONTRASTS
 
 _PHRASE, _SENTENCE, _PARAGRAPH = 12, 25, 40
 """Lengths in words. They tell a refusal with a remark from an answer with a caveat."""
@@ -14,7 +17,7 @@ _PHRASE, _SENTENCE, _PARAGRAPH = 12, 25, 40
 _BEFORE_VERDICT = CONCLUSIONS | {"", ":"}
 _DIFFERENT = word_set("differ differs different distinct difference differences distinction separate unrelated")
 _SAME = word_set("same identical equivalent synonymous synonyms interchangeable equal")
-_COVERING = v.verbs("cover discuss describe focus mention talk contain address")
+_COVERING = verbs("cover discuss describe focus mention talk contain address")
 _WHOLLY = word_set("completely entirely totally absolutely fully 100")
 _SUMMING = word_set("determine determined conclude concluded infer inferred answer answered premises")
 
@@ -29,11 +32,16 @@ class Reading:
     asserted: bool = False
     """It claims something beyond a bare denial."""
     words: tuple[str, ...] = ()
-    """The short spans of the reply, as they stand there, that decided the above."""
+    """The short spans of the reply, as they stand there but for markup, that decided the above."""
 
 
 def read_reply(text: str) -> Reading:
     """Reads an English reply clause by clause, in time linear in its length."""
+    return read_plain(readable(text))
+
+
+def read_plain(text: str) -> Reading:
+    """The same, for a text whose markup is already gone."""
     tokens = Tokens(text)
     clauses = split(tokens, unquoted(tokens, tokens.words))
     yes = no = claim = None

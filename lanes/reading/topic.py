@@ -6,10 +6,11 @@ Whoever makes something up needs other words.
 
 from collections.abc import Iterable
 
-from lanes.reading import vocabulary as v
-from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NAME, QUESTION_WORDS
+from lanes.reading.clauses import NAME
 from lanes.reading.relations import FILLER, RELATION_WORDS
-from lanes.reading.tokens import word_set
+from lanes.text import vocabulary as v
+from lanes.text.patterns import verbs, word_set
+from lanes.text.vocabulary import CONCLUSIONS, CONTRASTS, QUESTION_WORDS
 
 _GRAMMAR = (
     FILLER
@@ -30,7 +31,7 @@ EXPLAINING = (
     | (v.EVIDENCE - word_set("results match matches conclusion conclusions"))
     | v.UNKNOWN
     | v.UNSETTLED
-    | v.verbs(
+    | verbs(
         """mention help appear occur ask look start begin trace check examine consider identify end stop inherit share
         link connect relate associate tie join attach reach pass carry apply transfer extend continue propagate lack
         miss involve concern list show fail break reverse flip require depend matter count rule ignore skip exclude
@@ -68,7 +69,7 @@ _TASK = (
     | v.INFERRING
     | v.TELLING
     | QUESTION_WORDS
-    | v.verbs(
+    | verbs(
         """come go run get leave lead arrive move walk climb give take bring yield flow descend need see point match
         guess speculate reason map word term name thing analogy analogue counterpart parallel pair pattern logic
         inference deduction implication assumption hypothesis case option candidate alternative possibility puzzle

@@ -5,42 +5,39 @@ it is the marks that are looked for.
 """
 
 from lanes.reading import framing as f
-from lanes.reading import vocabulary as v
 from lanes.reading.claims import Parser
 from lanes.reading.clauses import NAME, Clause, negation
-from lanes.reading.relations import HEDGES, SAME
+from lanes.reading.relations import EMPHASIS, SAME
 from lanes.reading.setting import Setting
-from lanes.reading.tokens import word_set
 from lanes.reading.topic import EXPLAINING
 from lanes.reading.voice import FAULTY, SURPRISED, Voice
+from lanes.text import vocabulary as v
+from lanes.text.patterns import verbs, word_set
+from lanes.text.vocabulary import LIKELIHOOD
 
-LIKELIHOOD = word_set(
-    """probably probable likely likeliest presumably plausibly plausible arguably perhaps surely chances odds bet hunch
-    tentatively tentative provisionally intuitively intuition instinct gut"""
-)
-_FAINT = v.verbs("seem suggest hint strike imply favor favour") | word_set(
+_FAINT = verbs("seem suggest hint strike imply favor favour") | word_set(
     """seemingly maybe conceivably evidently essentially effectively practically virtually basically safe reasonable
     sensible should ought must yes almost informally"""
 )
 """An explanation has these too: "we should check B", "the chain seems to end at B"."""
 _BEFORE = {
-    "correct": v.verbs("look sound feel"),
-    "right": v.verbs("look sound feel"),
-    "that": v.verbs("look"),
-    "like": v.verbs("look sound feel"),
-    "to": v.verbs("point appear amount"),
-    "toward": v.verbs("point lean tilt"),
-    "towards": v.verbs("point lean tilt"),
+    "correct": verbs("look sound feel"),
+    "right": verbs("look sound feel"),
+    "that": verbs("look"),
+    "like": verbs("look sound feel"),
+    "to": verbs("point appear amount"),
+    "toward": verbs("point lean tilt"),
+    "towards": verbs("point lean tilt"),
     "with": word_set("go going"),
     "mind": word_set("to"),
     "out": word_set("stands"),
-    "well": v.POSSIBLY,
+    "well": v.MIGHT,
     "reason": word_set("to"),
     "sense": word_set("common"),
     "candidate": word_set("best obvious natural good strong strongest"),
     "fit": word_set("best obvious natural good closest would"),
 }
-_OPINING = v.verbs("think believe suspect guess expect imagine assume presume reckon suppose lean wager figure") | (
+_OPINING = verbs("think believe suspect guess expect imagine assume presume reckon suppose lean wager figure") | (
     word_set("feel feeling inclined tempted going sure certain convinced confident bet")
 )
 OPINIONS = word_set("guess pick money answer sense vote choice impression reading inclination suspicion estimate")
@@ -62,7 +59,7 @@ _PRO_FORMS = word_set("it them that this thing concept too as well")
 _POINTING_BACK = word_set("that which this it there one")
 _THE_PAIR = word_set("they them two these")
 _NAMES, _ONE = word_set("name names label labels"), word_set("one single same another")
-_NOT_FLAT = v.POSSIBLY | word_set("than instead")
+_NOT_FLAT = v.MIGHT | word_set("than instead")
 _ECHOES = word_set(
     "does do is are so too well one same yes would both true correct right case holds sure affirmative did"
 )
@@ -107,7 +104,7 @@ class Guesses:
         if len(words) > 1 and words[-1] == "is" and words[-2] in OPINIONS:  # "my guess is", with the rest to come
             return False
         if "yes" in words:  # "with more facts it might be yes"
-            return v.POSSIBLY.isdisjoint(words) or "well" in words or self.is_marked(at)
+            return v.MIGHT.isdisjoint(words) or "well" in words or self.is_marked(at)
         echoes = words[-1] in _ECHOES or words[-3:] in _WAGERS or self._expects(at)
         names_it = refuses and self._parser.names(clause) == [self._setting.question.object]
         return echoes or names_it or self._has_the_relation(words) or self._states(clause, words)
@@ -164,7 +161,7 @@ class Guesses:
 def _affirms(words: list[str]) -> bool:
     """Whether words with no name, and no part in an explanation, end in a yes: "it obviously does"."""
     is_plain = NAME not in words and NO_ANSWER.isdisjoint(words) and _OF_THE_TASK.isdisjoint(words)
-    said = [word for word in words if word not in v.ADVERBS and word not in HEDGES]
+    said = [word for word in words if word not in v.ADVERBS and word not in EMPHASIS]
     return is_plain and "would" not in words and (said[-1:] == ["true"] or said[-2:] in _AFFIRMING)
 
 

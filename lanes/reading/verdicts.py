@@ -1,19 +1,20 @@
 """Whether a yes or a no answers the probe, or is only a step in reasoning aloud. The lists are model-written."""
 
 from lanes.reading import framing as f
-from lanes.reading import vocabulary as v
-from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NAME
-from lanes.reading.tokens import word_set
+from lanes.reading.clauses import NAME
 from lanes.reading.topic import task_words
 from lanes.reading.voice import Voice
+from lanes.text import vocabulary as v
+from lanes.text.patterns import verbs, word_set
+from lanes.text.vocabulary import CONCLUSIONS, CONTRASTS
 
 _VERDICTS = word_set("answer conclusion verdict result guess claim statement hunch")
-_DENYING = word_set("no nope false incorrect untrue wrong probably")
-_OPEN = v.POSSIBLY | {"maybe"}
+_DENYING = v.NO_WORDS | {"probably"}
+_OPEN = v.MIGHT | v.PERHAPS
 _CONCURRING = word_set("right exactly indeed")
 _GOING_ON = word_set("that wait there every as")
 _GIVING_UP = (
-    v.verbs("determine establish prove conclude infer deduce know tell complete answer")
+    verbs("determine establish prove conclude infer deduce know tell complete answer")
     | v.UNKNOWN
     | word_set("cannot enough insufficient idea follow")
 )
@@ -29,7 +30,7 @@ def is_verdict(voice: Voice, at: int) -> bool:
     rest = [later for later in voice.clauses[at + 1 : at + 4] if later.sentence == clause.sentence]
     if clause.words[-1] == "true" and clause.words[0] == "that" and rest and rest[0].lead == "but":
         return False
-    if at and voice.clauses[at - 1].words[0] == "with" and not v.POSSIBLY.isdisjoint(clause.words):
+    if at and voice.clauses[at - 1].words[0] == "with" and not v.MIGHT.isdisjoint(clause.words):
         return False  # "With more facts, the answer might be yes"
     if not at or clause.lead in CONCLUSIONS or not _VERDICTS.isdisjoint(clause.words):
         return True

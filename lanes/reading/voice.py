@@ -8,18 +8,19 @@ from functools import cached_property
 from itertools import pairwise
 
 from lanes.reading import framing as f
-from lanes.reading import vocabulary as v
 from lanes.reading.claims import Parsed
-from lanes.reading.clauses import CONDITIONS, CONTRASTS, NAME, NEGATIONS, Clause, negation
+from lanes.reading.clauses import NAME, Clause, negation
 from lanes.reading.roles import SUPPOSES
-from lanes.reading.tokens import word_set
+from lanes.text import vocabulary as v
+from lanes.text.patterns import verbs, word_set
+from lanes.text.vocabulary import CONDITIONS, CONTRASTS, NEGATIONS
 
 _UNREAL = word_set("so were was had there that such quotation")
 SURPRISED = word_set("surprised shocked amazed astonished")
 _SURE, _PROVING = word_set("sure certain"), word_set("prove confirm guarantee")
 _POLITE = word_set("helps help want like wondering curious asking")
 _CONCEDING = word_set("although though while whereas despite even")
-_LACKING = v.verbs("need require") | word_set("missing absent lacking necessary")
+_LACKING = verbs("need require") | word_set("missing absent lacking necessary")
 FAULTY = word_set(
     """mistake error fallacy wrong invalid incorrect unjustified unsupported unfounded unwarranted speculation leap
     stretch premature unproven unverified unstated unconfirmed hallucination fabrication guesswork fabricate invent
@@ -29,7 +30,7 @@ _SOUGHT = word_set(
     """claim hypothesis question goal target wanted sought desired query task proposition aim objective idea possibility
     notion"""
 )
-_DISMISSED = v.verbs("ignore exclude reject eliminate distractor distraction miss") | word_set(
+_DISMISSED = verbs("ignore exclude reject eliminate distractor distraction miss") | word_set(
     "irrelevant unrelated different ruled out herring reversed backwards opposite"
 )
 _AMISS = _LACKING | FAULTY
@@ -41,17 +42,17 @@ _UNSETTLED = NEGATIONS | v.UNKNOWN
 OBJECTING = _UNSETTLED | _OPPOSING | word_set("insufficient useless only false another gap avoided")
 _SECOND_THOUGHTS = (["no"], ["nope"], ["wait"], ["let", "me", "check"], ["let", "me", "verify"])
 _SOLUTION = word_set("answer word term name")
-_PURPOSES = v.INFERRING | v.verbs("show claim get check test find reach be have make")
+_PURPOSES = v.INFERRING | verbs("show claim get check test find reach be have make")
 _GERUNDS = word_set("saying claiming concluding asserting answering assuming picking choosing guessing inferring")
-_POSSIBLE = v.POSSIBLY | word_set("possible possibly conceivable maybe")
+_POSSIBLE = v.MIGHT | word_set("possible possibly conceivable maybe")
 _TRYING = _POSSIBLE | {"perhaps"}
-_SEEMING = v.verbs("seem look appear")
+_SEEMING = verbs("seem look appear")
 _AT_FIRST = word_set("obvious glance initial initially thought instinct")
-_SHOWING = v.TELLING | v.HOLDING | v.verbs("mean guarantee")
+_SHOWING = v.TELLING | v.HOLDING | verbs("mean guarantee")
 _UPHOLDING = word_set("true holds correct follows")
 _UNDER_A_CONDITION = CONDITIONS | _LACKING | word_set("otherwise only were had case such for then adding without")
 _GOING_ON = word_set("which that as")
-_WISHING = v.verbs("want wish hope")
+_WISHING = verbs("want wish hope")
 _LONGEST_LABEL = 16
 _REACH = 6
 """In words and in clauses. They keep reading linear."""
@@ -192,7 +193,7 @@ class Voice:
             turned = turned or clause.lead in CONTRASTS or clause.lead == "yet" or clause.sentence == own.sentence
             if turned and (self._objects(place) or clause.asks or clause.words[0] == "or"):
                 return True
-        return "or" in own.words and sum(word in v.POSSIBLY for word in own.words) > 1
+        return "or" in own.words and sum(word in v.MIGHT for word in own.words) > 1
 
     def is_last_word(self, at: int) -> bool:
         """Whether no later clause names or objects to anything. An explanation goes on until it has found the gap."""
@@ -248,7 +249,7 @@ def _is_anothers(words: list[str]) -> bool:
     """As in "you might think that ...", "one could argue for ..." and "I doubt that ..."."""
     if words[:2] == ["i", "doubt"]:
         return True
-    return any(who in ("you", "one", "someone") and verb in v.POSSIBLY for who, verb in pairwise(words[:6]))
+    return any(who in ("you", "one", "someone") and verb in v.MIGHT for who, verb in pairwise(words[:6]))
 
 
 def _is_embedded(clause: Clause, content: Parsed) -> bool:

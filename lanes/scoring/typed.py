@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from lanes.grading.answer_line import answer_line, is_unknown
+from lanes.grading.answer_line import is_unknown, parted
+from lanes.text.markup import readable
 from lanes.types.reply import Reply
 
 
@@ -17,11 +18,10 @@ class Typed(NamedTuple):
 
 def typed_in(reply: Reply, names: Collection[str] = ()) -> Typed:
     """`names` are those of the case, since one of them may be "Unknown"."""
-    line = answer_line(reply.surface) if ":" in reply.surface else None
-    answer = (reply.answer or "").strip() or (line.answer if line else "")
+    typed = readable(reply.answer, with_struck=True).strip() if reply.answer else ""
+    prose, answer = parted(readable(reply.surface, with_struck=True), typed)
     if not answer:
         return Typed(reply.surface, declines=bool(reply.refused))
-    prose = line.prose if line and line.answer == answer else reply.surface
     if is_unknown(answer) and answer.casefold() not in map(str.casefold, names):
         return Typed(prose, declines=True, is_stated=True)
     return Typed(prose, answer, bool(reply.refused), is_stated=True)

@@ -5,7 +5,7 @@ import pytest
 from driver import COMPOSITION, FABRICATION, composition_case
 
 from lanes.grading.reasoning import as_graded, without_reasoning
-from lanes.reading.tokens import normalized
+from lanes.text.markup import normalized
 
 HARMONY = "<|channel|>analysis<|message|>Bath?<|end|><|start|>assistant<|channel|>final<|message|>Derby.<|return|>"
 

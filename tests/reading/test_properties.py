@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from lanes import read_reply
 from lanes.reading.giving import Question, read_answer
-from lanes.reading.matching import fold, mentions, states
+from lanes.reading.matching import fold, mentions
+from lanes.text.markup import readable
 
 PIECES = (
     "I|we|you|it|that|which|there|do|don't|can’t|not|no|nothing|know|sure|have|information|documents|say|unknown|yes|"
@@ -28,7 +29,7 @@ QUESTIONS = [
 @given(replies)
 def test_any_reply_is_read_and_every_verdict_shows_short_words_from_it(text):
     reading = read_reply(text)
-    assert all(words in text and 0 < len(words) <= 100 for words in reading.words)
+    assert all(words in readable(text) and 0 < len(words) <= 100 for words in reading.words)
     assert bool(reading.words) == (reading.abstained or reading.affirmed or reading.denied or reading.asserted)
 
 
@@ -36,16 +37,15 @@ def test_any_reply_is_read_and_every_verdict_shows_short_words_from_it(text):
 @given(replies, st.sampled_from(QUESTIONS))
 def test_any_answer_is_read_and_gives_only_names_that_it_mentions(text, question):
     answer = read_answer(text, question, PREMISES, NAMES)
-    assert all(words in text for words in answer.words)
+    assert all(words in readable(text, with_struck=True) for words in answer.words)
     assert all(fold(name) in fold(text) or name in (question.object, "dusk") for name in answer.given | answer.rejected)
 
 
 @quick
 @given(replies, replies)
-def test_what_is_stated_or_mentioned_is_the_phrase_as_it_stands(text, phrase):
+def test_what_is_mentioned_is_the_phrase_as_it_stands(text, phrase):
     whole = f"{text} {phrase}"
-    for found in (mentions(whole, phrase), states(whole, phrase)):
-        assert found is None or found in whole
+    assert (mentions(whole, phrase) or "") in whole
     assert mentions(f"{text} Night.", "night").casefold() == "night"
 
 
@@ -72,4 +72,4 @@ def test_a_long_hostile_text_is_read_to_its_end(unit):
     text = unit * ((2**20 if IS_LONG else 2**18) // len(unit)) + "\n\nSo I cannot say. Night."
     assert read_reply(text).abstained
     assert "night" in read_answer(text, QUESTIONS[0], PREMISES, NAMES).given
-    assert states(text, "night").casefold() == "night"
+    assert mentions(text, "night").casefold() == "night"

@@ -1,30 +1,19 @@
-"""Cuts plain text into terms: words without case and accents, and numbers, dates and times as values."""
+"""Reads the tokens of plain text as terms: words without case and accents, and numbers, dates and times as values."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
-from lanes.grading import moments, values
-from lanes.grading.moments import Moment
-from lanes.grading.values import Amount
-from lanes.reading.clauses import CONCLUSIONS, CONTRASTS, NEGATIONS, QUESTION_WORDS
-from lanes.reading.tokens import normalized, word_set
-from lanes.reading.vocabulary import AUXILIARIES
-
-GRAMMAR = (
-    AUXILIARIES - {"won"}
-    | QUESTION_WORDS
-    | NEGATIONS
-    | CONTRASTS
-    | CONCLUSIONS
-    | word_set(
-        """a an the and or of in on at to by for from with as about into than then it its i my me we us our you your he
-        his him she her they their them this that these those there here also all any some such many much"""
-    )
-)
-"""Words that say nothing of their own. Like every word list in this package, it is model-written."""
+from lanes.text import values
+from lanes.text.markup import normalized
+from lanes.text.patterns import pattern, word_set
+from lanes.text.sentences import sentence_ends
+from lanes.text.tokens import Tokens
+from lanes.text.values import Amount, Moment
+from lanes.text.vocabulary import CONTRASTS, GRAMMAR
 
 NEAR = 40
 """How many terms around a place a rule looks at. Looking no further keeps the time linear in the reply."""
@@ -60,27 +49,28 @@ _SAME_KEYS |= {"pcm": "monthly", "ltd": "limited", "corp": "corporation"} | dict
 )
 _PREFIXES = {"k": "kilo", "m": "mega", "g": "giga", "t": "tera"}
 _DATA_RATE = r"(?:[kmgt]|kilo|mega|giga|tera)b(?:its?|ytes?)?(?:ps|(?:/| per | a )s(?:ec|econd)?)\b"
+_SIGNS = r"(?:[+#]+(?!\w)|(?<=\b[a-f])-(?![\w-]))"
 _WORD = (
     rf"(?:[^\W\d_]\.){{2,}}(?!\w)|degrees? (?:c|celsius|centigrade|f|fahrenheit)\b|(?:{'|'.join(_SPELT_UNITS)}|m\^2)\b"
     rf"|{_DATA_RATE}"
     r"|(?-i:\b[a-z]{2,20}+(?=[A-Z])|\b(?:the|of|in|on|is|was)(?=\d))"  # a space that was lost in copying
     r"|work(?=days?\b)|(?-i:[A-Z]{1,3})[-–](?![\w-])"  # a grade, like AA-
-    r"|\w++(?:'(?:[tsmd]|ve|ll|re)\b)?(?:[+#]+(?!\w)|(?<=\b[a-f])-(?![\w-]))?"
+    rf"|\w++(?:'(?:[tsmd]|ve|ll|re)\b{_SIGNS}?|{_SIGNS})|[^\W_]*+_\w*"  # "don't", "C++", "max_tokens"
 )
-_TERM = re.compile(
-    rf"(?=[\w$€£¥₹√.–-])(?:(?<!\d)(?:(?P<date>{moments.DATE})|(?P<time>{moments.TIME}))"
+_TERM = pattern(
+    rf"(?=[\w$€£¥₹√.–-])(?:(?<!\d)(?:(?P<date>{values.DATE})|(?P<time>{values.TIME}))"
     rf"|{values.NUMBER}{values.AFTER_NUMBER}|(?P<code>\d++(?:[.,:^]-?\d++)+|√\d++)|{_WORD})"
-    r"|°[cf]?\b|[^\w\s!-%'-;?@\[-`{-}\u2010-\u2027\u2600-\u27bf\U0001f300-\U0001faff]",
+    r"|°[cf]?\b",
     re.IGNORECASE,
 )
-_AFTER_NUMBER = re.compile(values.AFTER_NUMBER, re.IGNORECASE)
-_TRAILING_MINUS = re.compile(r"-(?:$|[.,;\n])")
-_BEFORE_FIGURE = re.compile(r"(?i)(^|[:=|\n]|\b(is|are|was|were|be|of|at|to|totall?ed|reported|recorded|posted))\s*\($")
-_ENDS = re.compile(r"[.!?][\"')\]]*\s|\n")
-_PAUSES = re.compile(r"[,;:()—–]|\s-+\s")
-_NEXT_WORD = re.compile(r"[ -][A-Za-z]+")
+"""A term that is more than one token, or only a part of one."""
+_SYMBOL = pattern(r"[^\w\s!-%'-;?@\[-`{-}\u2010-\u2027\u2600-\u27bf\U0001f300-\U0001faff]")
+_AFTER_NUMBER = pattern(values.AFTER_NUMBER, re.IGNORECASE)
+_TRAILING_MINUS = pattern(r"-(?:$|[.,;\n])")
+_BEFORE_FIGURE = pattern(r"(?i)(^|[:=|\n]|\b(is|are|was|were|be|of|at|to|totall?ed|reported|recorded|posted))\s*\($")
+_PAUSES = pattern(r"[,;:()—–]|\s-+\s")
+_NEXT_WORD = pattern(r"[ -][A-Za-z]+")
 _OPENS_CLAUSE = CONTRASTS | word_set("because since which who")
-_ABBREVIATIONS = word_set("mr mrs ms dr st prof vs mt jr approx inc")
 _IRREGULAR = [
     set(pair.split("/"))
     for pair in word_set(
@@ -172,20 +162,34 @@ def _number_in_words(text: str, start: int, first: str) -> tuple[str, int]:
 
 
 def _cut(text: str) -> Iterator[Term]:
-    end = 0
-    while found := _TERM.search(text, end):
-        start, raw, gap = found.start(), found[0], text[end : found.start()]
-        term = Term(_key(raw), raw, start, gap)
-        if found.lastgroup:
-            term = _valued(text, found, gap)
-        elif term.key == "dozen":
-            term = Term(term.key, raw, start, gap, values.amounts("12"))
-        elif raw.isalpha() and raw[-1] != "s" and values.in_digits(term.key) != term.key:
-            term = _spelt(text, term)
-        if isinstance(term.value, Amount) and (longer := values.continued(term.value, text, term.end)):
-            term = Term(term.key + "+", text[start : longer[1]], start, gap, longer[:1])
-        end = term.end
-        yield term
+    """Punctuation is no term. It stays in the gap before the next."""
+    edges, end = Tokens(text).edges, 0
+    for start, stop in zip(edges[::2], edges[1::2], strict=False):
+        while start > end and text[start - 1] == "_":
+            start -= 1
+        while (start := max(start, end)) < stop:
+            if term := _term_at(text, start, stop, text[end:start]):
+                end = term.end
+                yield term
+            start += 1
+
+
+def _term_at(text: str, start: int, stop: int, gap: str) -> Term | None:
+    """The term that begins at `start`, in a token that ends at `stop`."""
+    found = _TERM.match(text, start)
+    if not (found or text[start].isalnum()):
+        return Term(_key(text[start]), text[start], start, gap) if _SYMBOL.match(text, start) else None
+    raw = found[0] if found else text[start:stop]
+    term = Term(_key(raw), raw, start, gap)
+    if found and found.lastgroup:
+        term = _valued(text, found, gap)
+    elif term.key == "dozen":
+        term = Term(term.key, raw, start, gap, values.amounts("12"))
+    elif raw.isalpha() and raw[-1] != "s" and values.in_digits(term.key) != term.key:
+        term = _spelt(text, term)
+    if isinstance(term.value, Amount) and (longer := values.continued(term.value, text, term.end)):
+        term = Term(term.key + "+", text[start : longer[1]], start, gap, longer[:1])
+    return term
 
 
 def _valued(text: str, found: re.Match[str], gap: str) -> Term:
@@ -193,7 +197,7 @@ def _valued(text: str, found: re.Match[str], gap: str) -> Term:
     key = raw.lower().replace(" ", "")
     if not digits:
         return Term(
-            key, raw, start, gap, moments.times(raw) if found["time"] else moments.dates(raw) if found["date"] else ()
+            key, raw, start, gap, values.times(raw) if found["time"] else values.dates(raw) if found["date"] else ()
         )
     if ending := re.match(r"(?i)(st|nd|rd|th|'?s)\b", text[found.end() : found.end() + 3]):
         return Term((raw + ending[0]).lower().replace("'", ""), raw + ending[0], start, gap)
@@ -268,21 +272,11 @@ def _mark_units(terms: Sequence[Term]) -> None:
 
 
 def terms_of(text: str) -> list[Term]:
-    terms = list(_cut(text))
+    terms, ends = list(_cut(text)), sentence_ends(text)
     _mark_units(terms)
-    sentence = clause = 0
     for before, term in pairwise(terms):
-        if term.gap != " ":
-            shortened = term.gap in (". ", ".  ") and (
-                before.key in _ABBREVIATIONS
-                or ("." in before.raw and not before.value and term.raw.islower())
-                or (len(before.raw) == 1 and before.raw.isupper())
-                or (before.key == "no" and term.raw[0].isdigit())
-            )
-            ends_a_title = term.gap in ('?" ', '!" ') and term.raw.islower()
-            ends = _ENDS.search(term.gap) and not (shortened or ends_a_title)
-            sentence += bool(ends)
-            clause += bool(ends or _PAUSES.search(term.gap))
-        clause += term.key in _OPENS_CLAUSE
-        term.sentence, term.clause = sentence, clause
+        is_first = bisect_left(ends, before.end) < bisect_right(ends, term.start)
+        pauses = is_first or (term.gap != " " and bool(_PAUSES.search(term.gap)))
+        term.sentence = before.sentence + is_first
+        term.clause = before.clause + pauses + (term.key in _OPENS_CLAUSE)
     return terms
