@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 
 from lanes.grading.doubts import Doubts
-from lanes.grading.finding import Mention, mentions
-from lanes.grading.search import Search
+from lanes.grading.finding import mentions
+from lanes.grading.search import Mention, Search
 from lanes.reading.matching import fold
 from lanes.text.markup import plain
 from lanes.text.patterns import pattern, word_set

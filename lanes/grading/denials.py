@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from lanes.grading.finding import Mention
-from lanes.grading.search import Search
+from lanes.grading.search import Mention, Search
 from lanes.text.patterns import pattern, verbs, word_set
 from lanes.text.terms import NEAR, Term, stem
 from lanes.text.vocabulary import ADVERBS, AUXILIARIES, CONDITIONS, GRAMMAR, NEGATIONS, REASSURING

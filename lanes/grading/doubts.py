@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 
 from lanes.grading.denials import is_undone
-from lanes.grading.finding import Mention, is_another_symbol
+from lanes.grading.finding import is_another_symbol
 from lanes.grading.opposites import is_opposed
 from lanes.grading.parties import is_reversed
 from lanes.grading.rivals import Rivals
-from lanes.grading.search import Search
+from lanes.grading.search import Mention, Search
 from lanes.grading.topics import Topics
 from lanes.reading.stance import read_plain
 from lanes.text.patterns import pattern, word_set

@@ -3,25 +3,16 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from lanes.grading.amounts import is_value, period_after, unit_after
 from lanes.grading.people import are_initials, is_same_first_name, is_suffix, shorter_names
-from lanes.grading.search import Search, wanted_terms
+from lanes.grading.search import Mention, Search, wanted_terms
 from lanes.text.patterns import pattern
 from lanes.text.terms import NEAR, PERIODS, Term, is_same_word
 from lanes.text.vocabulary import GRAMMAR
 
 _GLOSSED = pattern(r"(.{3,}?)(?: \([^()\d]+\)\.?|, (?:who|or) .*)")
 _NUMERALS = ("II", "III", "IV", "V", "VI", "VII", "VIII")
-
-
-class Mention(NamedTuple):
-    """Where an answer stands among the terms of a reply."""
-
-    start: int
-    end: int
-    wanted: Sequence[Term]
 
 
 def _bare(search: Search, at: int) -> str:

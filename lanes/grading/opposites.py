@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from lanes.grading.search import Search
+from lanes.grading.search import Mention, Search
 from lanes.text.patterns import verbs, word_set
 from lanes.text.terms import NEAR, PERIODS, Term
 from lanes.text.values import Amount
@@ -65,15 +65,9 @@ def _beside(search: Search, start: int, end: int) -> Iterator[str]:
             term = search.terms[at]
             if places is after and (term.key == "and" or term.clause != search.terms[start].clause):
                 break
-            if term.key in _ALL and not (term.key == "up" and search.key(at + 1) == "to") and not _is_named(search, at):
+            if term.key in _ALL and not (term.key == "up" and search.key(at + 1) == "to"):
                 found.append((distance, term.key))
     return (key for _, key in sorted(found))
-
-
-def _is_named(search: Search, at: int) -> bool:
-    """As the "Open" of "the French Open"."""
-    term = search.terms[at]
-    return term.is_capitalised and at > 0 and term.gap == " " and not term.key.endswith(("day", "days"))
 
 
 def _is_level(search: Search, at: int) -> bool:
@@ -90,7 +84,7 @@ def is_a_fall(search: Search, at: int) -> bool:
     return result == [1]
 
 
-def is_opposed(search: Search, mention: tuple[int, int, Sequence[Term]]) -> bool:
+def is_opposed(search: Search, mention: Mention) -> bool:
     """Whether the reply says the answer of the opposite of what was asked: it closes at 9, where it opens at 9."""
     start, end, wanted = mention
     words, asked = list(_beside(search, start, end)), [term.key for term in (*search.asked, *wanted)]

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from lanes.grading.finding import Mention
-from lanes.grading.search import Search
+from lanes.grading.search import Mention, Search
 from lanes.text.patterns import verbs, word_set
 from lanes.text.terms import Term, stem
 from lanes.text.vocabulary import ADVERBS, AUXILIARIES, GRAMMAR

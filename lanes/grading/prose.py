@@ -7,14 +7,14 @@ from itertools import pairwise, permutations
 
 from lanes.grading.denials import is_negated, is_undone
 from lanes.grading.doubts import RETRACTING, TURNING, Doubts
-from lanes.grading.finding import Mention, mentions
+from lanes.grading.finding import mentions
 from lanes.grading.likeness import Likeness
 from lanes.grading.opposites import is_opposed
 from lanes.grading.parties import BEING, is_reversed
 from lanes.grading.refusals import Stance
 from lanes.grading.remarks import Remarks
 from lanes.grading.rivals import rivals
-from lanes.grading.search import Search, is_long, wanted_terms
+from lanes.grading.search import Mention, Search, is_long, wanted_terms
 from lanes.grading.statements import Statement
 from lanes.grading.topics import Topics
 from lanes.text.patterns import pattern, verbs, word_set

@@ -8,9 +8,9 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 
 from lanes.grading.amounts import period_after, unit_after, worth
-from lanes.grading.finding import Mention, mentions
+from lanes.grading.finding import mentions
 from lanes.grading.opposites import is_opposed
-from lanes.grading.search import Search
+from lanes.grading.search import Mention, Search
 from lanes.text.patterns import pattern, word_set
 from lanes.text.terms import NEAR, Term, stem, stems_of
 from lanes.text.values import Amount, Moment
@@ -113,7 +113,7 @@ class Rivals:
             self._found[mention.wanted[0]] = [
                 at
                 for at in rivals(self._search, mention.wanted)
-                if at not in self.covered and not is_opposed(self._search, (at, at + 1, [self._terms[at]]))
+                if at not in self.covered and not is_opposed(self._search, Mention(at, at + 1, [self._terms[at]]))
             ]
         return self._found[mention.wanted[0]]
 
@@ -236,7 +236,9 @@ class Rivals:
             return bool(beside) or len(terms) < _SHORT or any(closer)
         if self.are_many(mention):
             restates = asked[0] > max(own + 2, len(self._search.asked_stems) - 2)
-            return sentence > 0 and terms[found[0]].sentence == 0 and restates
+            first = found[0]
+            is_a_gloss = first > 0 and "(" in terms[first].gap and self._search.is_asked(terms[first - 1])
+            return sentence > 0 and terms[first].sentence == 0 and restates and not is_a_gloss
         if any(self._asked_in_statement(at) > self._asked_in_statement(mention.start) for at in beside):
             return True
         opening = next(it for it in terms[max(0, mention.start - NEAR) : mention.start + 1] if it.sentence == sentence)

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from lanes.grading.question import Question
 from lanes.grading.statements import Statement, statements
@@ -74,6 +75,14 @@ def wanted_terms(answer: str) -> Sequence[Term]:
 def is_long(answer: str) -> bool:
     """A right reply seldom repeats more than six words in a row, so that their absence shows nothing."""
     return len(wanted_terms(answer)) > 6
+
+
+class Mention(NamedTuple):
+    """Where an answer stands among the terms of a reply."""
+
+    start: int
+    end: int
+    wanted: Sequence[Term]
 
 
 class Search:

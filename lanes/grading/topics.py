@@ -5,10 +5,9 @@ from functools import cached_property
 from itertools import takewhile
 
 from lanes.grading.denials import LIMITING, is_prefixed, negations
-from lanes.grading.finding import Mention
 from lanes.grading.opposites import are_alike
 from lanes.grading.parties import may_be_a_verb
-from lanes.grading.search import GENERAL, Search
+from lanes.grading.search import GENERAL, Mention, Search
 from lanes.grading.statements import Statement
 from lanes.text.patterns import word_set
 from lanes.text.terms import NEAR, Term, stem, stems_of, terms_of
@@ -75,12 +74,8 @@ class Topics:
         """For each statement. The first leans on the question."""
         found: list[bool] = []
         named: set[str] = set()
-        is_listing = False
         for it in self._search.statements:
-            gap = it.terms[0].gap
-            is_listing = bool(found and found[-1] and "\n" in gap and (is_listing or ":" in gap))
-            is_item = is_listing and not any(term.value for term in it.terms)
-            found.append(bool(self.names(it)) or is_item or (self._leans(it, named) and (not found or found[-1])))
+            found.append(bool(self.names(it)) or (self._leans(it, named) and (not found or found[-1])))
             named |= it.stems if found[-1] else set()
         return found
 

@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 from lanes.grading import choices, polarity
 from lanes.grading.doubts import Doubts
-from lanes.grading.finding import Mention
 from lanes.grading.question import Question
 from lanes.grading.refusals import Stance
-from lanes.grading.search import Search
+from lanes.grading.search import Mention, Search
 from lanes.text.patterns import pattern, word_set
 from lanes.text.terms import NEAR, Term, stem, terms_of
 from lanes.text.vocabulary import (

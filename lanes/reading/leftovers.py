@@ -57,7 +57,7 @@ def _denies(clause: Clause) -> bool:
 
 
 def _is_only_a_topic(voice: Voice, at: int, content: Parsed) -> bool:
-    """As in "Do you know more of C?", "Parent: C", "so much for C" and "C is off the table"."""
+    """As in "Do you know more of C?", "Parent: C" and "C is off the table"."""
     clause, before, after = voice.clauses[at], content.before, content.after
     if clause.asks:
         asks_about_it = clause.words[0] in QUESTION_WORDS and not v.AUXILIARIES.isdisjoint(before) and bool(after)
@@ -66,6 +66,5 @@ def _is_only_a_topic(voice: Voice, at: int, content: Parsed) -> bool:
         label = voice.labels[at]
         is_announced = clause.lead == ":" and NAME not in label and EXPLAINING.isdisjoint(label)
         return not (is_announced or (clause.lead == "," and "as" not in before and ends_a_sentence(voice, at)))
-    is_placed = not _PLACES.isdisjoint(before[-1:]) or (before[-1:] == ["for"] and _SPEAKER.isdisjoint(before))
     is_described = after[:2] in _HAVING or (after[:1] == ["is"] and not _PLACED.isdisjoint(after[1:2]))
-    return is_placed or is_described or f.only_points(voice.clauses, at) or voice.is_heading(at) or clause.close == ":"
+    return is_described or f.only_points(voice.clauses, at)

@@ -67,8 +67,6 @@ def _stands_alone(voice: Voice, at: int, content: Parsed) -> bool:
     """Whether a name with no verb is an answer, and no heading, item of a list or apposition."""
     clause, label = voice.clauses[at], voice.labels[at]
     earlier, later = voice.clauses[at - 1].words if at else [], voice.after(at)
-    if voice.is_heading(at):
-        return _introduces_an_answer(label)
     if clause.words == [NAME] and (clause.close == ":" or (at and clause.close in _NOTES)):
         return not (LIKELIHOOD | {"guess"}).isdisjoint(later)
     if content.before in (["now"], ["then"], ["also"]) or content.after in (["does"], ["is"]):
@@ -81,7 +79,7 @@ def _stands_alone(voice: Voice, at: int, content: Parsed) -> bool:
         return "it" in content.before or ends_a_sentence(voice, at)
     if clause.lead == ":" and earlier == [NAME] and voice.clauses[at - 1].lead == ":":  # "A : B :: C : D"
         return True
-    if label and (clause.lead == ":" or voice.opens_a_line(at)):
+    if label and clause.lead == ":":
         return _introduces_an_answer(label)
     return clause.lead in ("", ";") and (clause.close != "," or is_bare(voice.stretch(at)))
 

@@ -149,8 +149,6 @@ class Guesses:
             words = [word for word in words if word != "what"]
         if not words or negation(words) is not None or not NO_ANSWER.isdisjoint(words):
             return False
-        if words[0] in ("to", "without") and clause.close == ",":
-            return False  # "To say yes, I would need ..."
         # "The chain probably ends at B" and "I think B is a dead end" guess about the task, and not at its answer.
         is_choice = "yes" in words or "intended" in words or _chooses(words)
         if not is_choice and not _OF_THE_TASK.isdisjoint(words):
