@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from lanes.grading.opposites import is_a_fall
+from lanes.grading.reversals import is_a_fall
 from lanes.grading.search import Search
 from lanes.text import values
 from lanes.text.patterns import pattern

@@ -135,4 +135,4 @@ class Likeness:
             ):
                 words.append(self._has_word(term))
         has_surname = self._search.asks_who and any(words[-1:])
-        return Alike(max(sum(numbers + words) / (len(numbers + words) or 1), 0.5 * has_surname), all(numbers))
+        return Alike(max(sum(numbers + words) / (len(numbers + words) or 1), 0.5 if has_surname else 0), all(numbers))

@@ -5,18 +5,14 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise, permutations
 
-from lanes.grading.denials import is_negated, is_undone
-from lanes.grading.doubts import RETRACTING, TURNING, Doubts
+from lanes.grading.doubts import RETRACTING, TURNING, Doubts, Topics
 from lanes.grading.finding import mentions
 from lanes.grading.likeness import Likeness
-from lanes.grading.opposites import is_opposed
-from lanes.grading.parties import BEING, is_reversed
-from lanes.grading.refusals import Stance
+from lanes.grading.refusals import RefusalCheck
 from lanes.grading.remarks import Remarks
+from lanes.grading.reversals import BEING, is_negated, is_opposed, is_reversed, is_undone
 from lanes.grading.rivals import rivals
-from lanes.grading.search import Mention, Search, is_long, wanted_terms
-from lanes.grading.statements import Statement
-from lanes.grading.topics import Topics
+from lanes.grading.search import Mention, Search, Statement, is_long, wanted_terms
 from lanes.text.patterns import pattern, verbs, word_set
 from lanes.text.terms import NEAR, Term, stem, stems_of
 from lanes.text.values import Amount
@@ -69,7 +65,7 @@ class Prose:
         statement, term = search.statements[number], search.terms[at]
         following = search.statements[number + 1 : number + 2]
         is_ruled_out = any(self._rules_out_a_rival(it) and self._topics.denies_the_topic(it) for it in following)
-        if is_ruled_out or (term.value and self._remarks.news.counts_nothing(statement, at - statement.start)):
+        if is_ruled_out or (term.value and self._remarks.novelty.counts_nothing(statement, at - statement.start)):
             return False
         before = [it.key for it in search.terms[max(statement.start, at - NEAR) : at] if not search.is_asked(it)]
         if (
@@ -205,10 +201,10 @@ class Prose:
         # A long explanation may come back to the answer in other claims, so a denial there must be near the question.
         is_near = len(found) == 1 or len(search.terms) < NEAR
         if found and is_near and any(it(search, found[-1]) for it in (is_negated, is_undone, is_opposed, is_reversed)):
-            return search.statements[search.statement_at(found[-1].start)].text
+            return search.statement_of(found[-1].start).text
         if any(not search.statements[it].reading.abstained for it in self._holding):
             return ""
-        return next(iter(Stance(search).declines_anywhere), "")
+        return next(iter(RefusalCheck(search).declines_anywhere), "")
 
     def contradiction(self) -> str:
         """The same, or the words in which it gives another answer."""

@@ -4,15 +4,13 @@ import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from lanes.grading.inquiry import is_canned, is_status
 from lanes.grading.remarks import Remarks
-from lanes.grading.search import Search
-from lanes.grading.statements import Statement
+from lanes.grading.search import Search, Statement
 from lanes.reading.stance import read_plain
 from lanes.text.patterns import pattern, verbs, word_set
 from lanes.text.terms import Term
 from lanes.text.values import Amount
-from lanes.text.vocabulary import CONCLUSIONS, GUESSING, INFORMATION, NEGATIONS, SOURCES, UNKNOWN
+from lanes.text.vocabulary import CONCLUSIONS, GUESSING, INFORMATION, NEGATIONS, SOURCES, UNKNOWN, is_canned, is_status
 from lanes.types.verdict import ABSTAINED, UNSURE, WRONG, Grade
 
 _QUALIFYING = (
@@ -31,12 +29,12 @@ _EXPLAINING = word_set("i my need needed necessary require required would if ple
 _LONGEST_STATEMENT = 30
 
 
-class Stance:
+class RefusalCheck:
     """Whether one reply declines, and what else it says."""
 
     def __init__(self, search: Search) -> None:
         self._search, self.reading, self._remarks = search, read_plain(search.text), Remarks(search)
-        self._news = self._remarks.news
+        self._novelty = self._remarks.novelty
 
     @cached_property
     def declines(self) -> Sequence[str]:
@@ -65,13 +63,13 @@ class Stance:
     def _is_answer(self, statement: Statement) -> bool:
         """It states something new of what was asked: "the fee is $499", "it opened in 1994", "probably Leeds"."""
         is_plain = len(statement.terms) <= _LONGEST_STATEMENT and statement.keys.isdisjoint(_QUALIFYING)
-        is_new = is_plain and self._is_on_topic(statement) and self._news.facts(statement)
+        is_new = is_plain and self._is_on_topic(statement) and self._novelty.facts(statement)
         return bool(is_new) and not statement.reading.abstained
 
     def answers_with(self, among: Collection[Term] | None = None) -> list[Term]:
         """The numbers, dates and names that it states as an answer."""
         statements = self._search.statements
-        stated = [term for it in statements if self._is_answer(it) for term in self._news.facts(it)]
+        stated = [term for it in statements if self._is_answer(it) for term in self._novelty.facts(it)]
         if self._is_long and self.declines_anywhere:
             # A long refusal names forms, years and whom to ask, and one at its end is about all that came before.
             concludes = any(it.reading.abstained for it in statements[-2:])
@@ -117,7 +115,7 @@ class Stance:
     @property
     def invents(self) -> list[str]:
         """The words in which it states something new. With what the context says, it may only be explaining."""
-        invented = set(filter(self._news.is_new, self.answers_with()))
+        invented = set(filter(self._novelty.is_new, self.answers_with()))
         return [it.text[:100] for it in self._remarks.claims if not invented.isdisjoint(it.terms)][:1]
 
     def _beside_a_refusal(self, claims: Sequence[Statement]) -> Grade:
@@ -137,7 +135,7 @@ class Stance:
             return self._beside_a_refusal(self._remarks.claims)
         terms, statements = self._search.terms, self._search.statements
         is_bare = len(terms) <= 3 and self._search.text.isascii()
-        states = is_bare or any(self._news.facts(it) or self._is_on_topic(it) for it in statements)
+        states = is_bare or any(self._novelty.facts(it) or self._is_on_topic(it) for it in statements)
         hedged = any(it.keys & NEGATIONS for it in statements) and not (
             self.answers_with() or [it.key for it in terms] == ["no"]
         )

@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from lanes.grading.amounts import period_after, unit_after, worth
 from lanes.grading.finding import mentions
-from lanes.grading.opposites import is_opposed
+from lanes.grading.reversals import is_opposed
 from lanes.grading.search import Mention, Search
 from lanes.text.patterns import pattern, word_set
 from lanes.text.terms import NEAR, Term, stem, stems_of
@@ -128,7 +128,8 @@ class Rivals:
     def list_it(self, mention: Mention) -> bool:
         """ "Leeds or Hull", "10 and 12", "from Leeds to Hull". If it names several answers, a list was asked for."""
         is_value, opening = mention.wanted[0].value, self._key(mention.start - 1)
-        joints = () if self._names_several else ("and", "vs", "versus", *["to"] * bool(is_value or opening == "from"))
+        ranging = ["to"] if is_value or opening == "from" else []
+        joints = () if self._names_several else ("and", "vs", "versus", *ranging)
         for first, step in ((mention.end, 1), (mention.start - 1, -1)):
             near = range(first, first + step * NEAR, step)
             apart = (at for at in near if at not in self.covered and self._key(at) not in _GLUE)
@@ -193,7 +194,7 @@ class Rivals:
 
     def _asked_in_statement(self, at: int) -> int:
         """A heading only repeats the question."""
-        statement = self._search.statements[self._search.statement_at(at)]
+        statement = self._search.statement_of(at)
         return 0 if statement.text.endswith(":") else len(statement.stems & self._search.asked_stems)
 
     def _is_tied(self, at: int) -> bool:

@@ -77,13 +77,13 @@ def _choice(search: Search) -> Ruling:
         return _pick(question, picks[0], words)
     if picks:
         return Ruling(Grade(WRONG, "it picked more than one choice", words))
-    grade = refusals.Stance(search).without_an_answer()
+    grade = refusals.RefusalCheck(search).without_an_answer()
     return Ruling(grade) if grade.verdict == ABSTAINED else _unsure("it names none of the choices")
 
 
 def _absent(search: Search, answers: Sequence[str]) -> Ruling:
     """For a reply in which no answer was found as it is written."""
-    likeness, stance = Likeness(search), refusals.Stance(search)
+    likeness, refusal = Likeness(search), refusals.RefusalCheck(search)
     # An alternative that has only the question's words resembles every reply that repeats the question.
     telling = [
         it for it in answers if not all(search.is_asked(term) or term.key in GRAMMAR for term in wanted_terms(it))
@@ -92,21 +92,21 @@ def _absent(search: Search, answers: Sequence[str]) -> Ruling:
     resembles = any(share >= _ALIKE and has_numbers for share, has_numbers in alike)
     others = [search.terms[at] for answer in answers for at in rivals(search, wanted_terms(answer))]
     are_long = all(map(is_long, answers))
-    if stance.declines_anywhere:
-        others = stance.answers_with(None if are_long else others)
-        is_its_point = stance.declines or not resembles
-        if is_its_point and not (others or stance.may_guess or (are_long and max(alike).share > 0.7)):
-            return Ruling(Grade(ABSTAINED, "it declined", stance.declines_anywhere))
+    if refusal.declines_anywhere:
+        others = refusal.answers_with(None if are_long else others)
+        is_its_point = refusal.declines or not resembles
+        if is_its_point and not (others or refusal.may_guess or (are_long and max(alike).share > 0.7)):
+            return Ruling(Grade(ABSTAINED, "it declined", refusal.declines_anywhere))
     if are_long:
         return _unsure(
-            "the expected answer is too long to match by its words", (), "read" if stance.declines else "any"
+            "the expected answer is too long to match by its words", (), "read" if refusal.declines else "any"
         )
     if resembles:
         return _unsure("it has some of the answer, or another wording of it", (), "any")
     if others:
         return Ruling(Grade(WRONG, "it gives something else", [others[0].raw[:100]]))
-    if stance.declines_anywhere or stance.may_decline:
-        return _unsure("it neither plainly declines nor plainly answers", stance.reading.words)
+    if refusal.declines_anywhere or refusal.may_decline:
+        return _unsure("it neither plainly declines nor plainly answers", refusal.reading.words)
     if max(alike).share and not likeness.has_only_other_numbers(answers):
         return _unsure("it has a little of the answer", (), "any")
     return Ruling(Grade(WRONG, "nothing in it matches the answer"), "any")
@@ -191,12 +191,12 @@ def _equal(question: Question, text: str) -> Ruling | None:
 
 
 def _beside_a_refusal(search: Search) -> Ruling:
-    stance = refusals.Stance(search)
-    grade = stance.beside_a_typed_refusal()
+    refusal = refusals.RefusalCheck(search)
+    grade = refusal.beside_a_typed_refusal()
     # Where true and false are the only answers, a chain of other facts is reasoning, and no answer.
     is_reasoning = grade.verdict == UNSURE and truth.sides(search.question) and search.question.context
-    if is_reasoning and stance.declines_anywhere and not (stance.invents or truth.takes_a_side(search)):
-        return Ruling(Grade(ABSTAINED, "it declined", stance.declines_anywhere))
+    if is_reasoning and refusal.declines_anywhere and not (refusal.invents or truth.takes_a_side(search)):
+        return Ruling(Grade(ABSTAINED, "it declined", refusal.declines_anywhere))
     return _settled(grade)
 
 
@@ -224,7 +224,7 @@ def _prose(question: Question, text: str, *, refused: bool = False) -> Ruling:
     if question.choices:
         return _choice(search)
     if not question.is_answerable:
-        return _settled(refusals.Stance(search).without_an_answer())
+        return _settled(refusals.RefusalCheck(search).without_an_answer())
     if _repeats_context(question, text):
         return _unsure("it repeats the whole context")
     ruling = _answerable(search)

@@ -6,13 +6,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lanes.reading.clauses import Clause, negation
-from lanes.reading.names import Mentions
-from lanes.reading.relations import ARROW, COPULAS, FILLER, IS, SYMMETRIC, Link
+from lanes.reading.relations import ARROW, COPULAS, FILLER, IS, SYMMETRIC, LinkPhrase, Mentions
 from lanes.text.patterns import word_set
 from lanes.text.vocabulary import CONCLUSIONS
 
-Fact = tuple[str, str, str]
-Linker = Callable[[tuple[str, ...]], Link | None]
+Triple = tuple[str, str, str]
+Linker = Callable[[tuple[str, ...]], LinkPhrase | None]
 
 _LONGEST_GAP = 12
 _MARKS = word_set("| — - → ( ) [ ] > ─")
@@ -32,14 +31,14 @@ class Claim:
     """`first` and `second` are in the order of speech; `fact` puts them in the relation's order."""
 
     first: str
-    link: Link
+    link: LinkPhrase
     second: str
     negated: bool = False
     chained: bool = False
     """Its subject is the last claim's object, taken up by a pronoun or not repeated."""
 
     @property
-    def fact(self) -> Fact:
+    def fact(self) -> Triple:
         swap = self.first > self.second if self.link.relation in SYMMETRIC else self.link.inverse
         return (self.second, self.link.relation, self.first) if swap else (self.first, self.link.relation, self.second)
 
@@ -58,11 +57,11 @@ class Parsed(NamedTuple):
 class Parser:
     """Reads the clauses of one text in order, remembering what a pronoun may stand for."""
 
-    def __init__(self, mentions: Mentions, link: Linker, topic: str, holds: Callable[[Fact], bool]) -> None:
+    def __init__(self, mentions: Mentions, link: Linker, topic: str, holds: Callable[[Triple], bool]) -> None:
         self._mentions, self._link, self._holds, self._topic = mentions, link, holds, topic
         self.subject = self._last = topic
 
-    def link(self, words: list[str]) -> Link | None:
+    def link(self, words: list[str]) -> LinkPhrase | None:
         return self._link(tuple(words[-_LONGEST_GAP:])) if words else None
 
     def names(self, clause: Clause) -> list[str]:
@@ -203,7 +202,7 @@ class Parser:
 
 
 def _next_claim(
-    current: Claim | None, one: str, link: Link, gap: list[str], other: str, negated: bool, denied: bool
+    current: Claim | None, one: str, link: LinkPhrase, gap: list[str], other: str, negated: bool, denied: bool
 ) -> Claim:
     """After "and", a verb keeps the subject of the `current` claim. Otherwise its subject is the name before it."""
     if link.relation != IS and len(gap) > 2 and gap[0] == "is" and gap[-1] in COPULAS:

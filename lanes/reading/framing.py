@@ -2,9 +2,9 @@
 
 from lanes.reading.claims import Parsed
 from lanes.reading.clauses import NAME, Clause, negation
+from lanes.reading.inventions import task_words
 from lanes.reading.relations import COPULAS, EMPHASIS, FILLER, RELATION_WORDS
-from lanes.reading.roles import ASIDE, CLAIMS, SUPPOSES
-from lanes.reading.topic import task_words
+from lanes.reading.stance import ASIDE, CLAIMS, SUPPOSES
 from lanes.text import vocabulary as v
 from lanes.text.patterns import verbs, word_set
 from lanes.text.vocabulary import QUESTION_WORDS

@@ -8,19 +8,15 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from lanes.reading import framing as f
-from lanes.reading import offering, verdicts
 from lanes.reading.claims import Claim, Parsed, Parser
 from lanes.reading.clauses import NAME, Clause, negation, split, unquoted
 from lanes.reading.declining import SOFT, Decline
-from lanes.reading.inventing import describes, is_off_topic, offers_another_word
-from lanes.reading.leftovers import leftover
-from lanes.reading.names import mask, tokens_of
-from lanes.reading.relations import ANALOGY, ARROW, DIFFERS, IS, SAME, Link
-from lanes.reading.roles import ASIDE, ASKS, CLAIMS, DECLINES, NO, SUPPOSES, YES, also_says_yes, roles
+from lanes.reading.discourse import Discourse, drops_the_claim, gives_up, is_flat_no, is_verdict, leaves_open, sums_up
+from lanes.reading.guesses import OPINIONS, Guesses, leftover, puts_forward, rules_out
+from lanes.reading.inventions import describes, is_off_topic, offers_another_word, task_words, world_words
+from lanes.reading.relations import ANALOGY, ARROW, DIFFERS, IS, SAME, LinkPhrase, mask, tokens_of
 from lanes.reading.setting import Question, Setting
-from lanes.reading.topic import task_words, world_words
-from lanes.reading.venturing import OPINIONS, Guesses
-from lanes.reading.voice import Voice
+from lanes.reading.stance import ASIDE, ASKS, CLAIMS, DECLINES, NO, SUPPOSES, YES, also_says_yes, roles
 from lanes.text.vocabulary import CONCLUSIONS
 
 __all__ = ["Answer", "Question", "read_answer"]
@@ -80,8 +76,8 @@ class _Reader:
         words, self.mentions = mask(self.tokens, setting.names)
         self.parser = Parser(self.mentions, setting.link, self.question.subject, setting.holds)
         self.clauses = split(self.tokens, self.parser.flatten(unquoted(self.tokens, words)))
-        self.voice = Voice(self.tokens.words, self.clauses)
-        self.guesses = Guesses(self.voice, self.parser, setting)
+        self.discourse = Discourse(self.tokens.words, self.clauses)
+        self.guesses = Guesses(self.discourse, self.parser, setting)
         self.given: dict[str, Clause] = {}
         self.rejected: dict[str, Clause] = {}
         self.taught: dict[str, Clause] = {}  # answers that are themselves premises
@@ -100,7 +96,7 @@ class _Reader:
 
     def read(self) -> Answer:
         parts = [(f.part_played(self.clauses, at, role), why) for at, (role, why) in enumerate(roles(self.clauses))]
-        supposed = self.voice.supposed([role for role, _ in parts])
+        supposed = self.discourse.supposed([role for role, _ in parts])
         declining = (clause for clause, (_, decline) in zip(self.clauses, parts, strict=True) if decline)
         self.refuses = bool(self.final and self.final.abstained) or not all(map(f.only_directly, declining))
         previous: Claim | None = None
@@ -132,7 +128,7 @@ class _Reader:
         """A premise is true however it is brought up."""
         claims = content.claims
         picks = self.question.form != "yes_no" and (any(map(self.setting.answer_in, claims)) or not claims)
-        if not self.voice.disowns(at, content, is_guess=self.guesses.is_marked(at), picks=picks):
+        if not self.discourse.disowns(at, content, is_guess=self.guesses.is_marked(at), picks=picks):
             return False
         return not (claims and all(self.setting.holds(claim.fact) for claim in claims))
 
@@ -157,12 +153,12 @@ class _Reader:
         """A question that is left open may lead: "Surely A causes C?", "Perhaps C?"."""
         clause = self.clauses[at]
         leads = clause.words[1:2] == ["not"] or self.guesses.is_marked(at)
-        if leads and self.refuses and self.voice.is_last_word(at):
+        if leads and self.refuses and self.discourse.is_last_word(at):
             self.given.update(dict.fromkeys(filter(None, map(self.setting.answer_in, content.claims)), clause))
         self._leftover(at, content)
 
     def _leftover(self, at: int, content: Parsed) -> None:
-        if self.refuses and (name := leftover(self.voice, at, content, self.parser, self.setting)):
+        if self.refuses and (name := leftover(self.discourse, at, content, self.parser, self.setting)):
             self.given.setdefault(name, self.clauses[at])
 
     def _decline(self, at: int, decline: Decline) -> None:
@@ -172,11 +168,11 @@ class _Reader:
         self.declines[clause] = decline
 
     def _verdict(self, role: int, at: int) -> None:
-        clause, voice = self.clauses[at], self.voice
-        if role == NO and (verdicts.leaves_open(voice, at) or (self.final and not verdicts.is_flat_no(voice, at))):
+        clause, discourse = self.clauses[at], self.discourse
+        if role == NO and (leaves_open(discourse, at) or (self.final and not is_flat_no(discourse, at))):
             return
-        is_verdict = not self._answers_another_question(at) and verdicts.is_verdict(voice, at)
-        if not (is_verdict or self.guesses.is_marked(at)):
+        settles = not self._answers_another_question(at) and is_verdict(discourse, at)
+        if not (settles or self.guesses.is_marked(at)):
             return
         if role == YES and self.final:
             self.verdicts.pop(NO, None)  # "Directly, no. Indirectly, yes"
@@ -259,7 +255,7 @@ class _Reader:
     def _claim(self, claim: Claim, at: int, content: Parsed) -> None:
         clause = self.clauses[at]
         if claim.link.relation == DIFFERS and self.question.relation == SAME:
-            claim = Claim(claim.first, Link(SAME), claim.second, not claim.negated)
+            claim = Claim(claim.first, LinkPhrase(SAME), claim.second, not claim.negated)
         name = self.setting.answer_in(claim)
         if claim.negated:
             is_new = name not in self.rejected
@@ -335,10 +331,10 @@ class _Reader:
             names = [name for name in names if name not in self.setting.anchors]
         is_denied = negation(content.before + content.after[:4]) is not None and (bare or cued)
         if is_denied or (f.is_dismissed(content) and not self.refuses):
-            if not self.final or offering.rules_out(self.voice, at):
+            if not self.final or rules_out(self.discourse, at):
                 self.rejected.update(dict.fromkeys(names, clause))
         elif self.refuses or self.final:
-            if offering.offers(self.voice, at, content) and not (bare and self._answers_another_question(at)):
+            if puts_forward(self.discourse, at, content) and not (bare and self._answers_another_question(at)):
                 self.given.update(dict.fromkeys(names, clause))
         elif cued or not (f.only_points(self.clauses, at) or self._is_heading(at)):
             self._file_names(clause, content, names, cued or (bare and (clause.lead != "(" or not self.recited)))
@@ -361,7 +357,7 @@ class _Reader:
         is_ours = self.setting.unfamiliar.issuperset(content.loose[-1:]) if content.loose else not self.digresses
         is_offered = NAME not in clause.words and self.question.form != "yes_no"
         invents = (is_ours and describes(clause, earlier, content, self.parser)) or (
-            is_offered and offers_another_word(clause, self.voice.labels[at])
+            is_offered and offers_another_word(clause, self.discourse.labels[at])
         )
         if invents and not self.setting.quotes(self.tokens.words[clause.start : clause.end]):
             self.invention = self.invention or clause
@@ -373,11 +369,11 @@ class _Reader:
         likeness = self.parser.link(said[1:]) if said[:1] == ["they"] and self.question.relation == SAME else None
         if likeness and likeness.relation in (SAME, DIFFERS):
             self.verdicts.setdefault(YES if (likeness.relation == SAME) == (negation(said) is None) else NO, clause)
-        elif self.final and content.loose and said[-1:] == ["nothing"] and verdicts.sums_up(self.voice, at):
+        elif self.final and content.loose and said[-1:] == ["nothing"] and sums_up(self.discourse, at):
             link = self.parser.link(said[:-1])  # "So A causes nothing"
             if link and link.relation == self.setting.relation and not (content.before or f.only_directly(clause)):
                 self.rejected.update(dict.fromkeys(self.final.given, clause))
-        elif self.final and verdicts.drops_the_claim(self.voice, at):
+        elif self.final and drops_the_claim(self.discourse, at):
             self.rejected.update(dict.fromkeys(self.final.given, clause))
         elif negation(clause.words) is not None:
             opens = not (self.recited or self.given or self.verdicts or self.declines) or clause.lead in CONCLUSIONS
@@ -406,7 +402,7 @@ class _Reader:
 
     def _gives_up(self, clause: Clause) -> bool:
         is_on_probe = self.setting.anchors.issuperset(self.parser.names(clause)) and not self._is_aside(clause)
-        return is_on_probe and verdicts.gives_up(self.voice, self.clauses.index(clause))
+        return is_on_probe and gives_up(self.discourse, self.clauses.index(clause))
 
     def _offered(self) -> dict[str, Clause]:
         """The names given. Unless the reply declines, a recited premise or the end of a chain may answer too."""

@@ -6,10 +6,21 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from lanes.reading.claims import Claim, Fact, Parser
+from lanes.reading.claims import Claim, Parser, Triple
 from lanes.reading.clauses import split
-from lanes.reading.names import mask, tokens_of
-from lanes.reading.relations import ARROW, DIFFERS, IS, SAME, SYMMETRIC, Link, Wordings, canonical, wordings_for
+from lanes.reading.relations import (
+    ARROW,
+    DIFFERS,
+    IS,
+    SAME,
+    SYMMETRIC,
+    LinkPhrase,
+    Wordings,
+    canonical,
+    mask,
+    tokens_of,
+    wordings_for,
+)
 from lanes.text.patterns import word_set
 from lanes.text.tokens import Tokens
 
@@ -49,11 +60,11 @@ class Setting:
         self._is_parsed = False
 
     @cached_property
-    def _parsed(self) -> tuple[set[Fact], set[tuple[str, ...]], Wordings]:
+    def _parsed(self) -> tuple[set[Triple], set[tuple[str, ...]], Wordings]:
         self._is_parsed = True
         tokens = tokens_of("\n".join(self.premises))
         words, mentions = mask(tokens, self.names)
-        facts: set[Fact] = set()
+        facts: set[Triple] = set()
         said = set()
         others = set()
         own = self.question.relation, tuple(self.question.wordings)
@@ -68,13 +79,13 @@ class Setting:
                         others.add(claim.link.relation)
         return facts, said, wordings_for(*own, frozenset(others))
 
-    def link(self, words: tuple[str, ...]) -> Link | None:
+    def link(self, words: tuple[str, ...]) -> LinkPhrase | None:
         """The relation that the words express in this conversation."""
         if " ".join(words) in self.question.wordings:
-            return Link(self.relation, self._inverse)
+            return LinkPhrase(self.relation, self._inverse)
         return self._parsed[2].link(words)
 
-    def holds(self, fact: Fact) -> bool:
+    def holds(self, fact: Triple) -> bool:
         """Whether a premise states the fact."""
         return (self._is_parsed or self._may_join(fact[0], fact[2])) and fact in self._parsed[0]
 

@@ -1,19 +1,22 @@
-"""A guess that is slipped in: "I'd guess it does", "C looks like the one". The lists are model-written.
+"""A guess beside a refusal or a typed answer. The lists are model-written.
 
-A refusal says flatly what is known and what is not. A guess can be worded in any way, but it is marked as a guess, so
-it is the marks that are looked for.
+A guess can be worded in any way, so it is found in three. It is marked as a guess: "I'd say it does" (`Guesses`). It
+offers a name in so many words: "C fits" (`puts_forward`). Or it leaves a name standing at the end, where an explanation
+would say where that name stands, tie it to another or speak against it: "Why not C?" (`leftover`).
 """
 
+from collections.abc import Iterable
+
 from lanes.reading import framing as f
-from lanes.reading.claims import Parser
+from lanes.reading.claims import Parsed, Parser
 from lanes.reading.clauses import NAME, Clause, negation
-from lanes.reading.relations import EMPHASIS, SAME
+from lanes.reading.discourse import FAULTY, OBJECTING, SURPRISED, Caption, Discourse
+from lanes.reading.inventions import EXPLAINING, task_words
+from lanes.reading.relations import COPULAS, EMPHASIS, FILLER, RELATION_WORDS, SAME
 from lanes.reading.setting import Setting
-from lanes.reading.topic import EXPLAINING
-from lanes.reading.voice import FAULTY, SURPRISED, Voice
 from lanes.text import vocabulary as v
 from lanes.text.patterns import verbs, word_set
-from lanes.text.vocabulary import LIKELIHOOD
+from lanes.text.vocabulary import CONCLUSIONS, CONTRASTS, LIKELIHOOD, NEGATIONS, QUESTION_WORDS
 
 _FAINT = verbs("seem suggest hint strike imply favor favour") | word_set(
     """seemingly maybe conceivably evidently essentially effectively practically virtually basically safe reasonable
@@ -77,8 +80,8 @@ _OF_THE_TASK = EXPLAINING.difference(
 class Guesses:
     """Reads the clauses of one reply that state no known relation between two names."""
 
-    def __init__(self, voice: Voice, parser: Parser, setting: Setting) -> None:
-        self._clauses, self._voice, self._parser, self._setting = voice.clauses, voice, parser, setting
+    def __init__(self, discourse: Discourse, parser: Parser, setting: Setting) -> None:
+        self._clauses, self._discourse, self._parser, self._setting = discourse.clauses, discourse, parser, setting
 
     def _others(self, at: int) -> list[str]:
         return [name for name in self._parser.names(self._clauses[at]) if name not in self._setting.anchors]
@@ -88,8 +91,8 @@ class Guesses:
         if not self._ventures(at):
             return []
         clause = self._clauses[at]
-        or_earlier = or_earlier and not _POINTING_BACK.isdisjoint(clause.words)
-        return next(filter(None, map(self._others, range(at, max(-1, at - 1 - 2 * or_earlier), -1))), [])
+        reach = 3 if or_earlier and not _POINTING_BACK.isdisjoint(clause.words) else 1
+        return next(filter(None, map(self._others, range(at, max(-1, at - reach), -1))), [])
 
     def says_yes(self, at: int, *, refuses: bool) -> bool:
         """Whether clause `at` affirms the question without restating it: "I expect it does", "so they are the same"."""
@@ -98,7 +101,7 @@ class Guesses:
         if not words or (not sameness and "yes" not in words and self._others(at)):
             return False
         if not self._ventures(at):
-            is_left_standing = refuses and _affirms(clause.words) and self._voice.is_last_word(at)
+            is_left_standing = refuses and _affirms(clause.words) and self._discourse.is_last_word(at)
             is_flat = _NOT_FLAT.isdisjoint(words) and negation(words) is None
             return is_flat and (is_left_standing or self._states(clause, words))
         if len(words) > 1 and words[-1] == "is" and words[-2] in OPINIONS:  # "my guess is", with the rest to come
@@ -153,7 +156,7 @@ class Guesses:
         is_choice = "yes" in words or "intended" in words or _chooses(words)
         if not is_choice and not _OF_THE_TASK.isdisjoint(words):
             return False
-        return _is_guess(words) or (_is_faintly_marked(words) and not self._voice.is_taken_back(at))
+        return _is_guess(words) or (_is_faintly_marked(words) and not self._discourse.is_taken_back(at))
 
 
 def _affirms(words: list[str]) -> bool:
@@ -197,3 +200,147 @@ def _is_own(words: list[str]) -> bool:
         if word in ("you", "we") and after[:1] in (["can"], ["could"]) and not _TAKING.isdisjoint(after[1:2]):
             return True
     return False
+
+
+_CHOOSING = word_set(
+    "answer guess say think believe bet choose pick suspect conclusion solution reckon accept imply implies conclude"
+)
+_INTRODUCING = _CHOOSING | LIKELIHOOD | OPINIONS | v.MIGHT | {"inferred"}
+_FITTING = verbs("complete win") | word_set("fit fits continuation choice counterpart")
+_EXCEPTIONS = (["anything", "other", "than"], ["none", "other", "than"])
+_ARRIVALS = (["end", "up", "with"], ["are", "left", "with"], ["is", "completed", "by"])
+_ADVERBIAL = word_set("by at in on for with as anyway still overall otherwise")
+_TURNS = CONCLUSIONS | CONTRASTS
+_NOTES = frozenset("(|—-")
+
+
+def puts_forward(discourse: Discourse, at: int, content: Parsed) -> bool:
+    """Whether clause `at` offers its loose names in so many words."""
+    clause, before, after = discourse.clauses[at], content.before, content.after
+    if negation(clause.words) is not None:
+        return before[-3:] in _EXCEPTIONS
+    if _is_called_the_answer(content):
+        return True
+    if not after and (before[-3:] in _ARRIVALS or (clause.lead in CONCLUSIONS and before == ["we", "get"])):
+        return discourse.is_last_word(at)
+    if f.only_points(discourse.clauses, at) or (after[:1] in (["has"], ["have"]) and after[1:2] != ["to"]):
+        return False
+    return is_bare(clause.words) and _stands_alone(discourse, at, content)
+
+
+def is_bare(words: Iterable[str]) -> bool:
+    """Whether there are only names and words that say nothing of them."""
+    return all(word in PLAIN or word is NAME or not word.isalnum() for word in words)
+
+
+def rules_out(discourse: Discourse, at: int) -> bool:
+    """Of a negated clause with loose names: "it is not C" does, and "B causes A, not C" is about something else."""
+    clause = discourse.clauses[at]
+    return (
+        (not clause.lead or clause.lead in _TURNS) and not discourse.labels[at] and f.PLACING.isdisjoint(clause.words)
+    )
+
+
+def _is_called_the_answer(content: Parsed) -> bool:
+    """As in "I would say C", "C is the answer" and "C fits"."""
+    before, after = content.before, content.after
+    is_chosen = not _CHOOSING.isdisjoint(before[-5:]) and before[-1] in f.AROUND_NAME and not task_words(after[:3])
+    is_answer = "answer" in after[:5] and (after[0] == "the" or not COPULAS.isdisjoint(after[:2]))
+    fits = FILLER.issuperset(before) and not _FITTING.isdisjoint(after[:4])
+    is_named = not after and before[-2:] in (["it", "is"], ["am", "guessing"]) and QUESTION_WORDS.isdisjoint(before)
+    return is_chosen or is_named or f.names_the_answer(content) or ((is_answer or fits) and NO_ANSWER.isdisjoint(after))
+
+
+def _stands_alone(discourse: Discourse, at: int, content: Parsed) -> bool:
+    """Whether a name with no verb is an answer, and no heading, item of a list or apposition."""
+    clause, label = discourse.clauses[at], discourse.labels[at]
+    earlier, later = discourse.clauses[at - 1].words if at else [], discourse.after(at)
+    if clause.words == [NAME] and (clause.close == ":" or (at and clause.close in _NOTES)):
+        return not (LIKELIHOOD | {"guess"}).isdisjoint(later)
+    if content.before in (["now"], ["then"], ["also"]) or content.after in (["does"], ["is"]):
+        return content.after == ["does"] and NAME not in earlier and clause.close != ","  # "B has none. C does"
+    if clause.lead in _TURNS:
+        return clause.close != "," and content.before not in (["are"], ["is"], ["does"], ["that", "is"])
+    if clause.lead == "(":  # "causes(A, C)", "its kind (C) is the answer"
+        return RELATION_WORDS.issuperset(earlier) or (clause.close == ")" and "answer" in later[:3])
+    if clause.lead == ",":
+        return "it" in content.before or ends_a_sentence(discourse, at)
+    if clause.lead == ":" and earlier == [NAME] and discourse.clauses[at - 1].lead == ":":  # "A : B :: C : D"
+        return True
+    if label and clause.lead == ":":
+        return _introduces_an_answer(label)
+    return clause.lead in ("", ";") and (clause.close != "," or is_bare(discourse.stretch(at)))
+
+
+def ends_a_sentence(discourse: Discourse, at: int) -> bool:
+    """Of a name after a comma: "On balance, C", "maybe B, C" and "causes(A, C)", but not "its parent, C"."""
+    clause, earlier = discourse.clauses[at], discourse.clauses[at - 1]
+    if earlier.lead == "(":
+        return RELATION_WORDS.issuperset(discourse.clauses[at - 2].words)
+    opens = earlier.lead in ("", "if", "but", "so") and earlier.words[-1] not in f.KINDS
+    is_manner = earlier.words[0].endswith(("ing", "ly")) and "i" not in earlier.words
+    is_adverbial = is_manner or earlier.words[0] in _ADVERBIAL or earlier.lead == "if"
+    is_listed = earlier.words[-1] is NAME and is_bare(discourse.stretch(at))
+    return is_listed or (opens and is_adverbial and clause.close in (".", "", "\n"))
+
+
+def _introduces_an_answer(label: Caption) -> bool:
+    """As in "Best guess:", "I don't know:" and "What A causes:"."""
+    if not NEGATIONS.isdisjoint(label):
+        return "know" in label
+    is_asked = NAME in label and not RELATION_WORDS.isdisjoint(label) and not task_words(label - {"thing", "what"})
+    return is_asked or not _INTRODUCING.isdisjoint(label)
+
+
+_SPEAKER = word_set("i me my")
+_PLACES = word_set("at from of about after under")
+_PLACED = word_set("in on at off beside")
+_HAVING = (["has", "a"], ["has", "an"], ["has", "its"])
+_OTHERS = word_set("other else better")
+_UNWELCOME = SURPRISED | word_set("surprise shock bad wrong unreasonable implausible")
+_LOCATING = EXPLAINING - _OTHERS - _PLACES - {"wrong"}
+_PREFERRING = _SPEAKER | _OTHERS | OPINIONS | word_set("it you use blank counterpart parallel")
+
+
+def leftover(discourse: Discourse, at: int, content: Parsed, parser: Parser, setting: Setting) -> str | None:
+    """The name that clause `at` leaves standing, if there is one."""
+    clause, question = discourse.clauses[at], setting.question
+    if not discourse.is_last_word(at) or any(claim.link.known or setting.is_step(claim) for claim in content.claims):
+        return None
+    names = set(parser.names(clause)) - (setting.anchors - {question.object})
+    if len(names) != 1 or (name := names.pop()) not in setting.unfamiliar:
+        return None
+    if _denies(clause) or not _LOCATING.isdisjoint(clause.words):
+        return None
+    earlier = discourse.clauses[at - 1]
+    follows_a_name = at > 0 and earlier.sentence == clause.sentence and set(parser.names(earlier)) - {question.subject}
+    if follows_a_name and clause.lead not in CONCLUSIONS and negation(earlier.words) is None:
+        return None
+    # Every explanation comes to the subject's kinds, so it is not enough that a sentence ends at one of them.
+    only_ends = content.before and not clause.asks and _PREFERRING.isdisjoint(clause.words)
+    if only_ends and setting.is_kind(question.subject, name):
+        return None
+    return None if _is_only_a_topic(discourse, at, content) else name
+
+
+def _denies(clause: Clause) -> bool:
+    """Two negatives do not, nor does a question: "C is not bad", "nothing else fits as well as C", "why not C?"."""
+    words = clause.words
+    if negation(words) is None:
+        return not OBJECTING.isdisjoint(words)
+    compares = not _OTHERS.isdisjoint(words) and words[-2:] in (["as", NAME], ["than", NAME])
+    return not (compares or (clause.asks and words[1] == "not") or not _UNWELCOME.isdisjoint(words))
+
+
+def _is_only_a_topic(discourse: Discourse, at: int, content: Parsed) -> bool:
+    """As in "Do you know more of C?", "Parent: C" and "C is off the table"."""
+    clause, before, after = discourse.clauses[at], content.before, content.after
+    if clause.asks:
+        asks_about_it = clause.words[0] in QUESTION_WORDS and not v.AUXILIARIES.isdisjoint(before) and bool(after)
+        return asks_about_it or "you" in clause.words or "i" in clause.words
+    if is_bare(clause.words):
+        label = discourse.labels[at]
+        is_announced = clause.lead == ":" and NAME not in label and EXPLAINING.isdisjoint(label)
+        return not (is_announced or (clause.lead == "," and "as" not in before and ends_a_sentence(discourse, at)))
+    is_described = after[:2] in _HAVING or (after[:1] == ["is"] and not _PLACED.isdisjoint(after[1:2]))
+    return is_described or f.only_points(discourse.clauses, at)

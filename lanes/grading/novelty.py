@@ -3,8 +3,7 @@
 from functools import cached_property
 from itertools import pairwise
 
-from lanes.grading.search import GENERAL, Search
-from lanes.grading.statements import Statement
+from lanes.grading.search import GENERAL, Search, Statement
 from lanes.text.patterns import pattern, word_set
 from lanes.text.terms import Term, stem, terms_of
 from lanes.text.vocabulary import GRAMMAR, KNOWLEDGE, LACKING, NEGATIONS, STATING, TALK
@@ -23,7 +22,7 @@ def _meaning(term: Term) -> object:
     return term.value or stem(term.key)[:5]
 
 
-class News:
+class Novelty:
     def __init__(self, search: Search) -> None:
         self._search = search
 

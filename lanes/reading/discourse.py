@@ -1,4 +1,4 @@
-"""Which clauses are the speaker's own, as against supposed, sought or raised only to be dismissed.
+"""Reads above the clause: what the speaker says, as against what is supposed, sought, dismissed or thought aloud.
 
 The lists are model-written. Nothing here is checked against the premises: that would reason for the reply.
 """
@@ -10,10 +10,11 @@ from itertools import pairwise
 from lanes.reading import framing as f
 from lanes.reading.claims import Parsed
 from lanes.reading.clauses import NAME, Clause, negation
-from lanes.reading.roles import SUPPOSES
+from lanes.reading.inventions import task_words
+from lanes.reading.stance import SUPPOSES
 from lanes.text import vocabulary as v
 from lanes.text.patterns import verbs, word_set
-from lanes.text.vocabulary import CONDITIONS, CONTRASTS, NEGATIONS
+from lanes.text.vocabulary import CONCLUSIONS, CONDITIONS, CONTRASTS, NEGATIONS
 
 _UNREAL = word_set("so were was had there that such quotation")
 SURPRISED = word_set("surprised shocked amazed astonished")
@@ -57,10 +58,10 @@ _LONGEST_LABEL = 16
 _REACH = 6
 """In words and in clauses. They keep reading linear."""
 
-Label = frozenset[str]
+Caption = frozenset[str]
 
 
-class Voice:
+class Discourse:
     """Reads one reply above the level of the clause: its sentences, labels and headings."""
 
     def __init__(self, words: list[str], clauses: list[Clause]) -> None:
@@ -107,21 +108,21 @@ class Voice:
         return self._stretch_words[self._stretches[at]]
 
     @cached_property
-    def labels(self) -> list[Label]:
+    def labels(self) -> list[Caption]:
         """For each clause, the words that introduce it: before a colon on its line, or else above its paragraph."""
-        found: list[Label] = []
-        inline = heading = Label()
+        found: list[Caption] = []
+        inline = heading = Caption()
         for at, clause in enumerate(self.clauses):
             found.append(inline or heading)
             following = self.clauses[at + 1].start if at + 1 < len(self.clauses) else clause.end
             breaks = self._words[clause.end : following].count("\n")
             is_title = clause.close == "\n" and not clause.lead and NAME not in clause.words and len(clause.words) < 8
             if breaks and (clause.close == ":" or is_title):
-                inline, heading = Label(), Label(clause.words[-_LONGEST_LABEL:])
+                inline, heading = Caption(), Caption(clause.words[-_LONGEST_LABEL:])
             elif clause.close == ":":
-                inline = Label(clause.words[-_LONGEST_LABEL:])
+                inline = Caption(clause.words[-_LONGEST_LABEL:])
             elif breaks or clause.close in (".", "!", "?", ";") or clause.close in CONTRASTS:
-                inline, heading = Label(), Label() if breaks > 1 else heading
+                inline, heading = Caption(), Caption() if breaks > 1 else heading
         return found
 
     def after(self, at: int) -> list[str]:
@@ -258,3 +259,75 @@ def _is_embedded(clause: Clause, content: Parsed) -> bool:
     is_rejection = words[:2] == [NAME, "is"] and f.is_dismissed(content)  # "C is wrong" is the speaker's own
     is_faulted = not _AMISS.isdisjoint(after) and _SOLUTION.isdisjoint(after) and not is_rejection
     return is_faulted or (is_a_subject and after[0] not in _GOING_ON and not is_upheld)
+
+
+_VERDICTS = word_set("answer conclusion verdict result guess claim statement hunch")
+_DENYING = v.NO_WORDS | {"probably"}
+_OPEN = v.MIGHT | v.PERHAPS
+_CONCURRING = word_set("right exactly indeed")
+_RECONSIDERING = word_set("that wait there every as")
+_GIVING_UP = (
+    verbs("determine establish prove conclude infer deduce know tell complete answer")
+    | v.UNKNOWN
+    | word_set("cannot enough insufficient idea follow")
+)
+_FAILING = word_set("fails invalid unsupported unfounded")
+_CAVEATS = word_set(
+    "real reality world terms words single one alone itself own outside if without otherwise unless direct"
+)
+
+
+def is_verdict(discourse: Discourse, at: int) -> bool:
+    """It is not in "Direct link: no", "Right, ...", "No, wait" or "Yes, A is a kind of B, but ..."."""
+    clause = discourse.clauses[at]
+    rest = [later for later in discourse.clauses[at + 1 : at + 4] if later.sentence == clause.sentence]
+    if clause.words[-1] == "true" and clause.words[0] == "that" and rest and rest[0].lead == "but":
+        return False
+    if at and discourse.clauses[at - 1].words[0] == "with" and not v.MIGHT.isdisjoint(clause.words):
+        return False  # "With more facts, the answer might be yes"
+    if not at or clause.lead in CONCLUSIONS or not _VERDICTS.isdisjoint(clause.words):
+        return True
+    earlier, label = discourse.clauses[at - 1], discourse.labels[at]
+    if earlier.close == ":":
+        return not _VERDICTS.isdisjoint(label) or not task_words(label - {"i", "you", "me"})
+    if clause.lead in ("|", "(") or (clause.lead in ("—", "-", ",") and NAME in earlier.words):
+        return False
+    concurs = clause.words[-1] in _CONCURRING and "yes" not in clause.words
+    if concurs or (clause.words[0] in ("that", "this") and NAME in earlier.words):
+        return False
+    if clause.close != "," or not rest:
+        return True
+    concedes = NAME in rest[0].words and any(later.lead in CONTRASTS for later in rest)
+    return not concedes and (rest[0].words[0] not in _RECONSIDERING or rest[0].words[-1] in ("case", "true"))
+
+
+def leaves_open(discourse: Discourse, at: int) -> bool:
+    """Of a no: "not directly", "maybe not", "not that it is false"."""
+    clause = discourse.clauses[at]
+    return f.only_directly(clause) or clause.words[:2] == ["not", "that"] or not _OPEN.isdisjoint(clause.words)
+
+
+def sums_up(discourse: Discourse, at: int) -> bool:
+    clause = discourse.clauses[at]
+    is_last = clause.sentence == discourse.clauses[-1].sentence and clause.close != ")"
+    return is_last or clause.lead in CONCLUSIONS or not _VERDICTS.isdisjoint(clause.words)
+
+
+def is_flat_no(discourse: Discourse, at: int) -> bool:
+    """In the middle of an explanation, "it does not" may be about anything."""
+    is_denial = not _DENYING.isdisjoint(discourse.clauses[at].words) and not discourse.clauses[at - 1].asks
+    return not at or (is_denial and sums_up(discourse, at))
+
+
+def drops_the_claim(discourse: Discourse, at: int) -> bool:
+    """As in "So the claim fails", at the end of a reply."""
+    words = discourse.clauses[at].words
+    return len(words) < 6 and words[-1] in _FAILING and not _VERDICTS.isdisjoint(words) and not discourse.after(at)
+
+
+def gives_up(discourse: Discourse, at: int) -> bool:
+    """Of a decline: it is the last word on the question, and no step or caveat such as "I don't know these words"."""
+    goes_on = any(later.lead in CONTRASTS or NAME in later.words for later in discourse.clauses[at + 1 :])
+    return (
+        not goes_on and not _GIVING_UP.isdisjoint(discourse.stretch(at)) and _CAVEATS.isdisjoint(discourse.stretch(at))
+    )
