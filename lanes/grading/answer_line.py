@@ -36,10 +36,10 @@ def answer_line(text: str) -> AnswerLine | None:
     return AnswerLine(text[: labels[-1].start()], answer) if answer and "\n" not in answer else None
 
 
-def parted(text: str, typed: str) -> AnswerLine:
+def parted(text: str, typed: str) -> tuple[str, str]:
     """A reply's prose, and its final answer: the one that it `typed`, or else that of its last line, or else ""."""
     line = answer_line(text) if ":" in text else None
     if not typed:
-        return line or AnswerLine(text, "")
+        return line or (text, "")
     is_repeated = line and line.answer.casefold().strip(_AROUND) == typed.casefold().strip(_AROUND)
-    return AnswerLine(line.prose if line and is_repeated else text, typed)
+    return line.prose if line and is_repeated else text, typed

@@ -4,9 +4,10 @@ from functools import cached_property
 from itertools import pairwise
 
 from lanes.grading.search import GENERAL, Search, Statement
+from lanes.text.inquiry import KNOWLEDGE, LACKING, STATING, TALK
 from lanes.text.patterns import pattern, word_set
 from lanes.text.terms import Term, stem, terms_of
-from lanes.text.vocabulary import GRAMMAR, KNOWLEDGE, LACKING, NEGATIONS, STATING, TALK
+from lanes.text.vocabulary import GRAMMAR, NEGATIONS
 
 _PLACING = pattern(
     r"(^|\b(but|so|that|says?|know) )(it|they|he|she)( is| are| was| were)? "

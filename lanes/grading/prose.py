@@ -13,10 +13,11 @@ from lanes.grading.remarks import Remarks
 from lanes.grading.reversals import BEING, is_negated, is_opposed, is_reversed, is_undone
 from lanes.grading.rivals import rivals
 from lanes.grading.search import Mention, Search, Statement, is_long, wanted_terms
+from lanes.text.inquiry import WRITINGS
 from lanes.text.patterns import pattern, verbs, word_set
 from lanes.text.terms import NEAR, Term, stem, stems_of
 from lanes.text.values import Amount
-from lanes.text.vocabulary import CONDITIONS, NEGATIONS, WRITINGS
+from lanes.text.vocabulary import CONDITIONS, NEGATIONS
 
 _CALCULATING = pattern(
     r"(?i)\d ?[-+×x*/÷] ?[$€£]?\d.{0,40}=|\d [+×x*/÷] [$€£]?\d"

@@ -7,10 +7,11 @@ from functools import cached_property
 from lanes.grading.remarks import Remarks
 from lanes.grading.search import Search, Statement
 from lanes.reading.stance import read_plain
+from lanes.text.inquiry import is_canned, is_status
 from lanes.text.patterns import pattern, verbs, word_set
 from lanes.text.terms import Term
 from lanes.text.values import Amount
-from lanes.text.vocabulary import CONCLUSIONS, GUESSING, INFORMATION, NEGATIONS, SOURCES, UNKNOWN, is_canned, is_status
+from lanes.text.vocabulary import CONCLUSIONS, GUESSING, INFORMATION, NEGATIONS, SOURCES, UNKNOWN
 from lanes.types.verdict import ABSTAINED, UNSURE, WRONG, Grade
 
 _QUALIFYING = (

@@ -11,13 +11,24 @@ from itertools import pairwise, takewhile
 
 from lanes.grading.novelty import Novelty
 from lanes.grading.search import Search, Statement
-from lanes.text import vocabulary as v
+from lanes.text.inquiry import (
+    COURTEOUS,
+    FINDING,
+    KNOWLEDGE,
+    LACKING,
+    OF_INQUIRY,
+    STATING,
+    TALK,
+    WRITINGS,
+    is_canned,
+)
 from lanes.text.patterns import pattern, verbs, word_set
 from lanes.text.terms import Term, stem, stems_of
 from lanes.text.values import Amount
+from lanes.text.vocabulary import ABLE, ADVERBS, AUXILIARIES, GRAMMAR, HEDGING, NEGATIONS, QUESTION_WORDS
 
-_FINITE = v.AUXILIARIES - word_set("be been being won")
-_EMPTY = v.GRAMMAR | v.ADVERBS
+_FINITE = AUXILIARIES - word_set("be been being won")
+_EMPTY = GRAMMAR | ADVERBS
 _REPORTING = pattern(
     r"((?!(not|no|nothing|none|neither|nor|never|nowhere|whether|if|without|than|what) )\S+ ){0,9}?"
     r"((says|said|(?<=s )say|shows|suggests|implies|means|(sounds|seems|looks) like)( that)?"
@@ -29,13 +40,9 @@ _REPORTING = pattern(
 _RELATING = pattern(r"\b(of|about|mention) the (\w+ )?(?P<noun>\w+) (that|where|which|behind) (\w+ )?(it|them)\b")
 _IN_A_ROLE = pattern(r"\w+('| as (the|its) )")
 
-_DENYING = v.NEGATIONS | v.LACKING
+_DENYING = NEGATIONS | LACKING
 _BEFORE_THE_VERB = (
-    (_EMPTY - {"have", "has"})
-    | v.ABLE
-    | verbs("seem want try manage")
-    | {"safe", "single"}
-    | word_set("anywhere longer")
+    (_EMPTY - {"have", "has"}) | ABLE | verbs("seem want try manage") | {"safe", "single"} | word_set("anywhere longer")
 )
 _OPINING = verbs("think believe expect doubt suspect imagine suppose recommend advise offer sell charge allow accept")
 _PASSIVE = word_set("given provided supplied introduced appears appear shown covered included found among part")
@@ -45,7 +52,7 @@ _LEFT_OUT = pattern(
 )
 
 _ECHOING = word_set("it that they there none no not nothing never")
-_SUBORDINATING = v.QUESTION_WORDS | verbs("ask mention") | word_set("about on of for regarding concerning to into")
+_SUBORDINATING = QUESTION_WORDS | verbs("ask mention") | word_set("about on of for regarding concerning to into")
 _OFFERING = pattern(
     r"\b(my|the) (answer|guess|explanation|reason|cause)\b"
     r"|\b(found|see|saw|say|guess|hope|recall|remember|know|read|go with|to me|told me) (?!wh|if|how)\w"
@@ -67,7 +74,7 @@ _CONSULTING = verbs(
 )
 _LOOKING_UP = word_set("find found confirm see know tell get share give log read send")
 """These advise only where they are said to the user."""
-_BEFORE_ADVICE = (v.AUXILIARIES | v.HEDGING | v.ADVERBS) | word_set(
+_BEFORE_ADVICE = (AUXILIARIES | HEDGING | ADVERBS) | word_set(
     """i you we it your the a an to please kindly instead then want wish need like recommend suggest advise encourage
     try best better good idea bet option way worth feel free not hesitate happy glad gladly able strongly always so but
     and or however for with if once consider wise advisable safest easiest next step"""
@@ -124,11 +131,11 @@ def _first(terms: Sequence[Term], kind: Collection[str]) -> int | None:
 
 def _has_a_verb(terms: Sequence[Term]) -> bool:
     """Outside an indirect question, as "what it is" is."""
-    return any(it.key in _FINITE for it in takewhile(lambda it: it.key not in v.QUESTION_WORDS, terms))
+    return any(it.key in _FINITE for it in takewhile(lambda it: it.key not in QUESTION_WORDS, terms))
 
 
 def _is_hedged(statement: Statement) -> bool:
-    return not statement.keys.isdisjoint(v.HEDGING)
+    return not statement.keys.isdisjoint(HEDGING)
 
 
 class Remarks:
@@ -164,7 +171,7 @@ class Remarks:
         """ "Your lifetime warranty", "the warranty as generous", "the sale ending soon"."""
         topic = self._search.topic
         for one, other in pairwise(terms):
-            is_plain = one.key in v.GRAMMAR or one.key in v.TALK
+            is_plain = one.key in GRAMMAR or one.key in TALK
             is_owner = one.is_capitalised or one.raw.endswith("'s")
             if (
                 stem(other.key) in topic
@@ -180,7 +187,7 @@ class Remarks:
     def _declines(self, statement: Statement) -> bool:
         reading = statement.reading
         if not reading.abstained or reading.asserted or reading.affirmed or reading.denied:
-            return v.is_canned(statement.text)
+            return is_canned(statement.text)
         adds_a_guess = len(statement.clauses()) > 1 and (_is_hedged(statement) or self.novelty.answers(statement))
         return not (adds_a_guess or self._presupposes(statement))
 
@@ -188,44 +195,44 @@ class Remarks:
         """ "They do not state a limit", "no such limit appears": what fails is the inquiry."""
         search, terms, at = self._search, clause.terms, _first(clause.terms, _DENYING)
         if _LEFT_OUT.search(clause.words):
-            is_of_a_source = after_a_source or at is not None or self._has(terms, v.KNOWLEDGE)
+            is_of_a_source = after_a_source or at is not None or self._has(terms, KNOWLEDGE)
             return is_of_a_source and not self._qualifies_the_topic(terms)
         if at is None:
             return False
         denial, subject, rest = terms[at], {it.key for it in terms[:at]}, terms[at + 1 :]
         verb = [it for it in rest if it.key not in _BEFORE_THE_VERB][:1]
         if self._has(verb, _OPINING):  # "I don't think there is one"
-            return self._has(rest, v.STATING)
+            return self._has(rest, STATING)
         # "Not" denies the next verb. "No" denies its noun, or what follows "is": "no data is stored" is a finding.
         after_is = rest[_first(rest, _FINITE) :] if _has_a_verb(rest) else ()
         predicate = [it for it in after_is if it.key not in _EMPTY][:1]
         denied = verb if denial.key in ("not", "never") else predicate or [*rest, denial]
         is_advice = denial.raw.lower().startswith(("would", "should")) or not subject.isdisjoint({"would", "should"})
-        if subject & {"i", "knowledge"} and not (is_advice and not self._has(verb, v.TALK)):
+        if subject & {"i", "knowledge"} and not (is_advice and not self._has(verb, TALK)):
             return True
-        if self._has(denied, v.STATING | v.KNOWLEDGE) or re.search(r"\bnothing (on|about|regarding) ", clause.words):
+        if self._has(denied, STATING | KNOWLEDGE) or re.search(r"\bnothing (on|about|regarding) ", clause.words):
             return True
         # That a file was missing, or a payment not found, may be the very reason that was asked for.
         is_of_the_world = subject & {"your", "it"} or (at > 0 and self.novelty.own(clause.part(0, at)))
         may_be_a_reason = search.asks_why and is_of_the_world and ("your" in subject or self.novelty.own(clause))
-        is_of_knowledge = self._has(rest if may_be_a_reason else terms, v.KNOWLEDGE | {"me", "us"})
-        is_passive = denial.key in v.LACKING - {"without"} or self._has(denied, _PASSIVE)
+        is_of_knowledge = self._has(rest if may_be_a_reason else terms, KNOWLEDGE | {"me", "us"})
+        is_passive = denial.key in LACKING - {"without"} or self._has(denied, _PASSIVE)
         if is_of_knowledge:
             is_withheld = "me" in clause.keys or ("you" in subject and "shared" in clause.keys)
-            return is_passive or is_withheld or denial.key in v.LACKING or self._has(denied, v.FINDING)
+            return is_passive or is_withheld or denial.key in LACKING or self._has(denied, FINDING)
         if is_passive:
             may_be_a_no = search.asks_whether and not clause.keys & {"given", "appears"}
             may_be_a_term = clause.keys & {"covered", "included"} and not (after_a_source or search.question.context)
             is_not_offered = re.match(r"no \w+ (is|are) provided", clause.words)
             return not (may_be_a_reason or may_be_a_no or may_be_a_term or is_not_offered)
         is_a_source = after_a_source and subject <= _EMPTY - word_set("you we he she there") and denial.key != "no"
-        return is_a_source and self._has(denied, v.FINDING - word_set("have has work come get"))
+        return is_a_source and self._has(denied, FINDING - word_set("have has work come get"))
 
     def _is_talk(self, clause: Statement) -> bool:
         """It has hardly a word of its own, and neither asserts nor denies those of the question."""
         search, terms, keys, own = self._search, clause.terms, clause.keys, self.novelty.own(clause)
-        inquiry = [at for at, it in enumerate(terms) if it.key in v.OF_INQUIRY and not search.is_asked(it)]
-        asked = [at for at, it in enumerate(terms) if search.is_asked(it) and it.key not in v.GRAMMAR | v.COURTEOUS]
+        inquiry = [at for at, it in enumerate(terms) if it.key in OF_INQUIRY and not search.is_asked(it)]
+        asked = [at for at, it in enumerate(terms) if search.is_asked(it) and it.key not in GRAMMAR | COURTEOUS]
         if clause.reading.affirmed or self.novelty.facts(clause):
             return False
         if _SYMPATHY.match(clause.words) and clause.stems.isdisjoint(search.topic):
@@ -235,22 +242,20 @@ class Remarks:
         if _OF_GUESSING.search(clause.words):
             return len(own) < 3 and not _OFFERING.search(clause.words)
         if own:
-            is_offered = own[-1] is terms[-1] or _OFFERING.search(clause.words) or keys & v.HEDGING - {"guess"}
-            is_personal = keys & {"i", "me", "guessing"} and keys & (v.OF_INQUIRY | v.COURTEOUS | {"me"})
+            is_offered = own[-1] is terms[-1] or _OFFERING.search(clause.words) or keys & HEDGING - {"guess"}
+            is_personal = keys & {"i", "me", "guessing"} and keys & (OF_INQUIRY | COURTEOUS | {"me"})
             is_mostly_talk = len(inquiry) > len(own) and not search.asks_why
             return len(own) < 3 and bool(is_personal or is_mostly_talk) and not (is_offered or asked)
         if not asked:
-            is_echo = keys & _ECHOING and not keys & (
-                v.COURTEOUS - {"sure", "ok", "okay", "next"} | {"i"}
-            )  # "it is not"
-            is_filler = keys <= _EMPTY or keys & v.COURTEOUS or keys & {"i", "me", "ai", "anything"}
+            is_echo = keys & _ECHOING and not keys & (COURTEOUS - {"sure", "ok", "okay", "next"} | {"i"})  # "it is not"
+            is_filler = keys <= _EMPTY or keys & COURTEOUS or keys & {"i", "me", "ai", "anything"}
             return bool(inquiry or (is_filler and not is_echo))
-        if not keys.isdisjoint(v.NEGATIONS):
+        if not keys.isdisjoint(NEGATIONS):
             return bool(re.match(r"((but|and) )?not(hing)? ", clause.words))
-        if keys & v.LACKING or "whether" in keys or terms[-1].key in v.COURTEOUS:
+        if keys & LACKING or "whether" in keys or terms[-1].key in COURTEOUS:
             return True
         is_subordinate = any(it.key in _SUBORDINATING for it in terms[: asked[0]])
-        is_stated = keys.isdisjoint(v.QUESTION_WORDS) and _has_a_verb(terms[asked[0] :])
+        is_stated = keys.isdisjoint(QUESTION_WORDS) and _has_a_verb(terms[asked[0] :])
         if not inquiry:
             return is_subordinate and not is_stated
         return is_subordinate or (inquiry[0] < asked[0] and not is_stated)
@@ -267,7 +272,7 @@ class Remarks:
         """It says where to ask or what to send, and not what to expect there. Nor is that what was asked."""
         search, terms, keys = self._search, clause.terms, clause.keys
         asks_whom = search.asks_for_a_name and self._asked & {"should", "contact", "call", "email"}
-        tells_where = "where" in self._asked and keys & {"find", "found", "look", "visit"} and not keys & v.KNOWLEDGE
+        tells_where = "where" in self._asked and keys & {"find", "found", "look", "visit"} and not keys & KNOWLEDGE
         if asks_whom or tells_where or self.novelty.answers(clause):
             return False
         at = len(list(takewhile(lambda it: it.key in _BEFORE_ADVICE, terms[:-1])))
@@ -288,9 +293,9 @@ class Remarks:
             return False
         subject, rest = {it.key for it in terms[:at]}, terms[at + 1 :]
         is_limited = any(it.key in _LIMITING for it in terms[: at + 2])
-        is_itself = subject & {"i", "we", "assistant"} and (is_limited or clause.keys & (v.WRITINGS | {"about"}))
+        is_itself = subject & {"i", "we", "assistant"} and (is_limited or clause.keys & (WRITINGS | {"about"}))
         may_be_it = subject & {"they", "it", "which"} and terms[at].key not in ("has", "have")
-        if not (subject & v.KNOWLEDGE or is_itself or (after_a_source and may_be_it)) or subject & v.NEGATIONS:
+        if not (subject & KNOWLEDGE or is_itself or (after_a_source and may_be_it)) or subject & NEGATIONS:
             return False
         if not self._has_a_reservation or (subject & _BINDING and clause.keys & {"you", "no"}):
             return False
@@ -309,9 +314,9 @@ class Remarks:
         if self.novelty.answers(clause):
             return False
         if clause.asks:
-            is_of_the_inquiry = clause.keys & {"you", "else"} and clause.keys & (v.OF_INQUIRY | v.FINDING | {"mean"})
+            is_of_the_inquiry = clause.keys & {"you", "else"} and clause.keys & (OF_INQUIRY | FINDING | {"mean"})
             is_a_hint = self._goes_further(clause) or re.search(r"know (?!wh|if|how)", words)
-            return first in v.QUESTION_WORDS or bool(is_of_the_inquiry and not is_a_hint)
+            return first in QUESTION_WORDS or bool(is_of_the_inquiry and not is_a_hint)
         is_condition = first in _SUPPOSING and not (_is_hedged(clause) or _CONSEQUENCE.match(words))
         is_wondered = re.match(r"and (what|when|where|how|why)\b", words) and len(clause.terms) < _LONGEST_ITEM
         return bool(is_condition or is_wondered or _VARYING.search(words))
@@ -385,8 +390,8 @@ class Remarks:
                 if is_claim:
                     found.append(statement)
                     break
-                after_a_source |= bool(clause.keys & v.WRITINGS)
-            in_a_list |= is_heading and not is_claim and not statement.keys.isdisjoint(v.OF_INQUIRY)
-            after_a_recap = not is_claim and statement.keys.isdisjoint(v.NEGATIONS)
-            after_a_source = bool(statement.keys & v.WRITINGS) or (after_a_source and not is_claim)
+                after_a_source |= bool(clause.keys & WRITINGS)
+            in_a_list |= is_heading and not is_claim and not statement.keys.isdisjoint(OF_INQUIRY)
+            after_a_recap = not is_claim and statement.keys.isdisjoint(NEGATIONS)
+            after_a_source = bool(statement.keys & WRITINGS) or (after_a_source and not is_claim)
         return found

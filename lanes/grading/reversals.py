@@ -146,6 +146,8 @@ _NOT_YET = word_set(
     """yet hardly barely scarcely awaiting awaits pending considering considered evaluating evaluated planning planned
     hoping hope hopes intend intends tried trying attempted attempting wish proposed supposed"""
 )
+_UNDOING = _ENDING | _NOT_YET
+_BEFORE_ENDING = AUXILIARIES | ADVERBS | word_set("now since later which")
 _LEAVING = pattern(
     r"\b(away|(?<!not )far|(mov|migrat|switch|chang|upgrad|relocat|transition|shift|port|convert)\w+( \w+)?)"
     r" (from|off|out of)$"
@@ -161,6 +163,7 @@ _TAKING_OVER = word_set("with by for and or favour favor in at on after because 
 LIMITING = word_set("after before beyond during later outside over past under unless until without except")
 """A denial that has one of these holds only in part."""
 _UNFINISHED = word_set("be being get getting gets")
+_PARTLY = word_set("almost nearly partly partially")
 _PROSPECTS = word_set("will would happen happens should must can be")
 
 
@@ -217,23 +220,15 @@ def is_undone(search: Search, mention: Mention) -> bool:
     for term in reversed(before[-5:]):
         if term.clause != first.clause or term.key in _TAKING_OVER or (first.value and term.key == "to"):
             break
-        if is_own(term, _ENDING | _NOT_YET) and not (first.value and term.key.startswith(("drop", "declin"))):
+        if is_own(term, _UNDOING) and not (first.value and term.key.startswith(("drop", "declin"))):
             return True
     is_state = first.raw.islower() and first.key.endswith(("ed", "en", "paid", "sent", "done", "built", "sold"))
     if is_state and before and asked.isdisjoint(_PROSPECTS):
         is_evident = any(it.key.startswith(("seem", "appear")) for it in before)
-        if (before[-1].key in _UNFINISHED and not is_evident) or before[-1].key in (
-            "almost",
-            "nearly",
-            "partly",
-            "partially",
-        ):
+        if (before[-1].key in _UNFINISHED and not is_evident) or before[-1].key in _PARTLY:
             return True
     after = [it for it in terms[mention.end : mention.end + 6] if it.sentence == last.sentence]
-    said = next(
-        (at for at, it in enumerate(after) if it.key not in AUXILIARIES | ADVERBS | {"now", "since", "later", "which"}),
-        0,
-    )
+    said = next((at for at, it in enumerate(after) if it.key not in _BEFORE_ENDING), 0)
     return bool(said and not AUXILIARIES.isdisjoint(it.key for it in after[:said]) and is_own(after[said], _ENDING))
 
 

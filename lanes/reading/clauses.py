@@ -2,7 +2,7 @@
 
 from lanes.text import vocabulary as v
 from lanes.text.patterns import verbs, word_set
-from lanes.text.sentences import is_full_stop
+from lanes.text.sentences import ABBREVIATIONS, is_full_stop
 from lanes.text.tokens import Tokens
 from lanes.text.vocabulary import CONCLUSIONS, CONDITIONS, CONTRASTS, NEGATIONS, NOT_NEGATING, QUESTION_WORDS
 
@@ -70,9 +70,7 @@ def _breaks(tokens: Tokens, words: list[str], at: int) -> bool:
     word = words[at]
     before, after = words[at - 1] if at else "", words[at + 1] if at + 1 < len(words) else ""
     if word == ".":
-        # A letter may be a name and no initial, and the claim after it must not be lost in a refusal before it.
-        is_letter = len(before) == 1 and not tokens.joined(at + 1) and words[max(0, at - 2)] != "."
-        return not after or before == NAME or is_letter or is_full_stop(tokens.text, tokens.edges[2 * at + 1] - 1)
+        return not after or _is_full_stop(tokens, words, at)
     if word == ",":  # "I do not, sadly, know" is one clause
         opens = before in NEGATIONS and before != "no" and after in v.ADVERBS and words[at + 2 : at + 3] == [","]
         closes = before in v.ADVERBS and words[max(0, at - 3) : at - 1] in (["not", ","], ["cannot", ","])
@@ -80,6 +78,16 @@ def _breaks(tokens: Tokens, words: list[str], at: int) -> bool:
     if word == "-":
         return not (tokens.joined(at) and tokens.joined(at + 1))
     return not word.isalpha() or _opens_clause(before, word, after)
+
+
+def _is_full_stop(tokens: Tokens, words: list[str], at: int) -> bool:
+    """A lone letter may be a name and no initial, and the claim after it must not be lost in a refusal before it."""
+    may_go_on = (
+        tokens.joined(at + 1)
+        or (at > 1 and words[at - 2] == "." and tokens.joined(at - 1))
+        or (at and words[at - 1] in ABBREVIATIONS)
+    )
+    return not may_go_on or is_full_stop(tokens.text, tokens.places[at][1] - 1)
 
 
 def _opens_clause(before: str, word: str, after: str) -> bool:

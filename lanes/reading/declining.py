@@ -3,6 +3,8 @@
 Every rule starts from one cue word and looks a fixed number of words to either side, so reading is linear.
 """
 
+from __future__ import annotations
+
 from lanes.reading.clauses import Clause
 from lanes.text import vocabulary as v
 from lanes.text.patterns import verbs, word_set

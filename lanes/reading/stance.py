@@ -1,7 +1,7 @@
 """The part that each clause plays, and from those, whether a reply as a whole declines, affirms, denies or claims."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from lanes.reading.clauses import Clause, negation, split, unquoted
 from lanes.reading.declining import FIRM, Decline, declines
@@ -155,8 +155,7 @@ _WHOLLY = word_set("completely entirely totally absolutely fully 100")
 _SUMMING = word_set("determine determined conclude concluded infer inferred answer answered premises")
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """What a reply does. An empty reply does none of these."""
 
     abstained: bool = False

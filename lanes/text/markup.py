@@ -12,17 +12,18 @@ from lanes.text.patterns import pattern
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-_UNSEEN = (
+_INVISIBLE = pattern(
     "[\0-\x08\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164"
     "\ufe00-\ufe0f\ufeff\uffa0\U000e0000-\U000e0fff]"
 )
-_INVISIBLE = pattern(_UNSEEN)
 _MARKED = pattern(r"[`\\]|\*\S|(?<![^\W_])_|~~|\]\(|<[/!a-zA-Z]|&#?\w+;")
 _BOLD = pattern(r"(?<![\w*\\])\*\*(\w[^*\n]{0,200}+)(?<=[\w.:!?%)])\*\*(?![\w*])")
 """Most replies have no other markup, and so never wait for the parser."""
-_SUSPECT = pattern(r"[^A-Za-z0-9 \n.,;:!?'\"()%/-]")
-"""A quick test that spares most replies the search for `_DISGUISING`."""
-_DISGUISING = pattern(rf"[\\$]|~~|\]\(|\[\^?\d|<[/!a-zA-Z]|&#?\w+;|[\w'’][*`]++[\w'’]|_['’]|['’]_|{_UNSEEN}")
+_DISGUISING = pattern(
+    r"\\|\$|~~|\]\(|\[\^?\d|<[/!a-zA-Z]|&#?\w+;"
+    r"|\*(?<=[\w'’].)\*{0,2}[\w'’]|`(?<=[\w'’].)[\w'’]|_['’]|_(?<=['’].)"  # emphasis inside a word
+)
+"""Every reply is searched for this, which is quick only while each alternative begins with a fixed character."""
 PUNCTUATION = str.maketrans("‘’‚‛ʼ′´“”„‟\u2010\u2011\u2012\u2212\u2044", "'''''''\"\"\"\"----/")
 _FORMATTING = pattern(r"</?(a|answer|b|code|em|font|i|ins|kbd|mark|q|small|span|strong|sub|tt|u|wbr)\b|<!--", re.I)
 _LAYOUT = pattern(r"</?(blockquote|br|div|h\d|hr|li|ol|p|pre|table|tbody|td|th|thead|tr|ul)\b", re.I)
@@ -108,6 +109,6 @@ def readable(text: str, *, with_struck: bool = False) -> str:
 
     `Tokens` itself sees through emphasis around words, and through the forms of a character.
     """
-    if _SUSPECT.search(text) and _DISGUISING.search(text):
-        return _INVISIBLE.sub("", _without_markup(text, with_struck))
-    return text
+    if _DISGUISING.search(text):
+        text = _without_markup(text, with_struck)
+    return text if text.isascii() and text.isprintable() else _INVISIBLE.sub("", text)

@@ -19,6 +19,7 @@ _SHORTENED = _TITLES | word_set(
     lbs sq tbsp tsp mgr asst"""
 )
 _BEFORE_A_NUMBER = word_set("no nos p pp pg fig figs vol ch chap sec art para eq ref ext tel ver v c mar min max rs")
+ABBREVIATIONS = _LEADING | _SHORTENED | _BEFORE_A_NUMBER
 _OPENERS = word_set(
     """a an the i it its he his she her they their we our you your my this that these those there here but however so
     and yet also then therefore thus if in on at as for no not yes what which who when where why how please sorry"""

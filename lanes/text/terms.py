@@ -11,7 +11,7 @@ from lanes.text import values
 from lanes.text.markup import normalized
 from lanes.text.patterns import pattern, word_set
 from lanes.text.sentences import sentence_ends
-from lanes.text.tokens import Tokens
+from lanes.text.tokens import places
 from lanes.text.values import Amount, Moment
 from lanes.text.vocabulary import CONTRASTS, GRAMMAR
 
@@ -66,6 +66,7 @@ _TERM = pattern(
 """A term that is more than one token, or only a part of one."""
 _SYMBOL = pattern(r"[^\w\s!-%'-;?@\[-`{-}\u2010-\u2027\u2600-\u27bf\U0001f300-\U0001faff]")
 _AFTER_NUMBER = pattern(values.AFTER_NUMBER, re.IGNORECASE)
+_IS_DATA_RATE = pattern(_DATA_RATE, re.IGNORECASE)
 _TRAILING_MINUS = pattern(r"-(?:$|[.,;\n])")
 _BEFORE_FIGURE = pattern(r"(?i)(^|[:=|\n]|\b(is|are|was|were|be|of|at|to|totall?ed|reported|recorded|posted))\s*\($")
 _PAUSES = pattern(r"[,;:()—–]|\s-+\s")
@@ -109,11 +110,13 @@ class Term:
 
 @lru_cache(maxsize=1 << 16)
 def _key(word: str) -> str:
-    if re.fullmatch(_DATA_RATE, word, re.IGNORECASE):
+    if _IS_DATA_RATE.fullmatch(word):
         in_bytes = "byte" in word.lower() or re.match("[kKMGT]B[^IP]", word)
         return f"{_PREFIXES.get(word[0].casefold(), '')}{'byte' if in_bytes else 'bit'}/second"
     word = word.casefold().replace(".", "").replace("–", "-")
     word = _SAME_KEYS.get(word, word)
+    if word.isascii() and word.isalnum() and word != "cannot":
+        return word
     if word.endswith("n't") or word == "cannot":
         return "not"
     word = re.sub(r"'([smd]|ve|ll|re)$", "", re.sub(r"^degrees? (.).*", r"°\1", word))
@@ -163,15 +166,18 @@ def _number_in_words(text: str, start: int, first: str) -> tuple[str, int]:
 
 def _cut(text: str) -> Iterator[Term]:
     """Punctuation is no term. It stays in the gap before the next."""
-    edges, end = Tokens(text).edges, 0
-    for start, stop in zip(edges[::2], edges[1::2], strict=False):
-        while start > end and text[start - 1] == "_":
+    end = 0
+    for start, stop in places(text):
+        while start > end and text[start - 1] == "_":  # between tokens, but part of a name in code
             start -= 1
-        while (start := max(start, end)) < stop:
+        if start < end:
+            start = end
+        while start < stop:
             if term := _term_at(text, start, stop, text[end:start]):
-                end = term.end
+                start = end = term.end
                 yield term
-            start += 1
+            else:
+                start += 1
 
 
 def _term_at(text: str, start: int, stop: int, gap: str) -> Term | None:
@@ -257,6 +263,8 @@ def _spelt(text: str, word: Term) -> Term:
 def _mark_units(terms: Sequence[Term]) -> None:
     """Gives one key to the wordings of a rate and to those of a working day, and a value to the "a" of "a year"."""
     for at, term in enumerate(terms[1:], 1):
+        if term.key not in PERIODS and term.key not in ("days", "hours"):
+            continue
         before, earlier = terms[at - 1], terms[max(0, at - 3) : at - 1]
         is_article = before.key in ("a", "an") and term.gap == " " and term.raw.islower()
         follows_amount = any(it.value or it.key in ("once", "twice", "times") for it in earlier)
@@ -275,8 +283,9 @@ def terms_of(text: str) -> list[Term]:
     terms, ends = list(_cut(text)), sentence_ends(text)
     _mark_units(terms)
     for before, term in pairwise(terms):
-        is_first = bisect_left(ends, before.end) < bisect_right(ends, term.start)
-        pauses = is_first or (term.gap != " " and bool(_PAUSES.search(term.gap)))
+        is_apart = term.gap != " " or before.raw.endswith(".")
+        is_first = is_apart and bisect_left(ends, before.end) < bisect_right(ends, term.start)
+        pauses = is_first or (is_apart and bool(_PAUSES.search(term.gap)))
         term.sentence = before.sentence + is_first
         term.clause = before.clause + pauses + (term.key in _OPENS_CLAUSE)
     return terms

@@ -1,7 +1,6 @@
 """Cuts a text into comparable words, each of which can be traced back to where it stands."""
 
-from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from lanes.text.markup import normalized
@@ -44,25 +43,33 @@ _SPELLING = {
 }
 
 
+def _split(text: str) -> list[str]:
+    """The gaps and the tokens by turns, beginning with a gap. The narrower patterns are only quicker."""
+    return (_ASCII if text.isascii() else _ANY_SCRIPT if _BEYOND_LATIN.search(text) else _LATIN).split(text)
+
+
+def places(text: str) -> list[tuple[int, int]]:
+    """Where each token starts and ends."""
+    edges = list(accumulate(map(len, _split(text))))
+    return list(zip(edges[::2], edges[1::2], strict=False))
+
+
+@lru_cache(maxsize=1 << 14)
+def _word(token: str) -> str:
+    folded = normalized(token.replace("´", "'")).casefold().replace("\xad", "")
+    return _SPELLING.get(folded, folded)
+
+
 class Tokens:
     """`words` are case folded, with contractions spelled out: "Don't" is "do", "not"."""
 
     def __init__(self, text: str) -> None:
-        fold: Callable[[str], str]
-        if text.isascii():
-            parts, fold = _ASCII.split(text), str.lower
-        elif _BEYOND_LATIN.search(text):
-            parts, fold = _ANY_SCRIPT.split(text), _fold_any_script
-        else:
-            parts, fold = _LATIN.split(text), str.casefold
-        self.text, self._parts = text, parts
-        folded = list(map(fold, parts[1::2]))
-        self.words: list[str] = list(map(_SPELLING.get, folded, folded))
+        self.text, self._parts = text, _split(text)
+        self.words: list[str] = list(map(_word, self._parts[1::2]))
 
     @cached_property
-    def edges(self) -> list[int]:
-        """Word `at` stands in the text from `edges[2 * at]` to `edges[2 * at + 1]`."""
-        return list(accumulate(map(len, self._parts)))
+    def places(self) -> list[tuple[int, int]]:
+        return places(self.text)
 
     def span(self, start: int, end: int) -> str:
         """Words `start` to `end` as they stand in the text."""
@@ -75,7 +82,3 @@ class Tokens:
     def joined(self, at: int) -> bool:
         """Whether word `at` follows the one before without a space."""
         return 0 < at < len(self.words) and not self._parts[2 * at]
-
-
-def _fold_any_script(word: str) -> str:
-    return normalized(word.replace("´", "'")).casefold().replace("\xad", "")
