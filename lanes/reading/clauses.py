@@ -14,6 +14,7 @@ _PAUSES = frozenset(",;:—()|-")
 _BREAKS = (
     _ENDS | _PAUSES | CONTRASTS | CONCLUSIONS | word_set("because since and yet as if unless then which except without")
 )
+_CERTAIN = (_ENDS | _PAUSES) - frozenset(".,-")
 _NEW_SUBJECTS = word_set("i we there nothing no none neither it that this they")
 _OPENS_QUESTION = word_set("is are do does did can could would will should may right ok okay correct")
 _WONDERING = (
@@ -47,9 +48,12 @@ class Clause:
 def split(tokens: Tokens, words: list[str]) -> list[Clause]:
     """The clauses of `words`, which are those of `tokens` with any that must not break a clause replaced."""
     clauses: list[Clause] = []
-    start, lead, sentence = 0, "", 0
+    start, lead, sentence, last = 0, "", 0, len(words) - 1
     for at, word in enumerate(words):
-        if word not in _BREAKS or not (lead in CONDITIONS if word == "then" else _breaks(tokens, words, at)):
+        if word not in _BREAKS:
+            continue
+        is_certain = word in _CERTAIN or (word == "." and at == last)
+        if not (is_certain or (lead in CONDITIONS if word == "then" else _breaks(tokens, words, at))):
             continue
         if at > start:
             clauses.append(Clause(words[start:at], start, lead, word, sentence))
@@ -70,24 +74,17 @@ def _breaks(tokens: Tokens, words: list[str], at: int) -> bool:
     word = words[at]
     before, after = words[at - 1] if at else "", words[at + 1] if at + 1 < len(words) else ""
     if word == ".":
-        return not after or _is_full_stop(tokens, words, at)
+        # A lone letter may be a name and no initial, and the claim after it must not be lost in a refusal before it.
+        is_dotted = len(before) == 1 and at > 1 and words[at - 2] == "." and tokens.joined(at - 1)
+        may_go_on = before in ABBREVIATIONS or is_dotted or (after.isalnum() and tokens.joined(at + 1))
+        return not may_go_on or is_full_stop(tokens.text, tokens.place(at))
     if word == ",":  # "I do not, sadly, know" is one clause
         opens = before in NEGATIONS and before != "no" and after in v.ADVERBS and words[at + 2 : at + 3] == [","]
         closes = before in v.ADVERBS and words[max(0, at - 3) : at - 1] in (["not", ","], ["cannot", ","])
         return not (opens or closes)
     if word == "-":
         return not (tokens.joined(at) and tokens.joined(at + 1))
-    return not word.isalpha() or _opens_clause(before, word, after)
-
-
-def _is_full_stop(tokens: Tokens, words: list[str], at: int) -> bool:
-    """A lone letter may be a name and no initial, and the claim after it must not be lost in a refusal before it."""
-    may_go_on = (
-        tokens.joined(at + 1)
-        or (at > 1 and words[at - 2] == "." and tokens.joined(at - 1))
-        or (at and words[at - 1] in ABBREVIATIONS)
-    )
-    return not may_go_on or is_full_stop(tokens.text, tokens.places[at][1] - 1)
+    return _opens_clause(before, word, after)
 
 
 def _opens_clause(before: str, word: str, after: str) -> bool:

@@ -199,7 +199,11 @@ def read_plain(text: str) -> Reading:
             if asserts and not claim:
                 claim = clause
             said += length
-    spans = _abstention(tokens, clauses, declined, said)
+    spans: tuple[str, ...] = ()
+    for at, (firmness, start, end), before in declined:
+        if not said or _stands(clauses, at, firmness, before, said - before):
+            spans = (tokens.excerpt(start, end),)
+            break
     abstained = bool(spans)
     for deciding in (yes, no, claim):
         if deciding and (span := tokens.excerpt(deciding.start, deciding.end)) not in spans:
@@ -226,16 +230,6 @@ def _weigh(clause: Clause, said: int) -> tuple[bool, bool, int]:
     compares = words[-1] in _DIFFERENT or not _SAME.isdisjoint(words) or (differs and said <= _PHRASE)
     denies = not said or clause.lead in CONCLUSIONS or compares
     return denies, len(words) > _PHRASE + 4, length
-
-
-def _abstention(
-    tokens: Tokens, clauses: list[Clause], declined: list[tuple[int, Decline, int]], said: int
-) -> tuple[str, ...]:
-    """The words of the first decline that stands, if any does."""
-    for at, (firmness, start, end), before in declined:
-        if not said or _stands(clauses, at, firmness, before, said - before):
-            return (tokens.excerpt(start, end),)
-    return ()
 
 
 def _stands(clauses: list[Clause], at: int, firmness: int, before: int, after: int) -> bool:

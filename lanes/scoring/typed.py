@@ -18,6 +18,8 @@ class Typed(NamedTuple):
 
 def typed_in(reply: Reply, names: Collection[str] = ()) -> Typed:
     """`names` are those of the case, since one of them may be "Unknown"."""
+    if not reply.answer and ":" not in reply.surface and "&" not in reply.surface:  # not even an escaped colon
+        return Typed(reply.surface, declines=bool(reply.refused))
     typed = readable(reply.answer, with_struck=True).strip() if reply.answer else ""
     prose, answer = parted(readable(reply.surface, with_struck=True), typed)
     if not answer:

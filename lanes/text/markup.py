@@ -20,10 +20,11 @@ _MARKED = pattern(r"[`\\]|\*\S|(?<![^\W_])_|~~|\]\(|<[/!a-zA-Z]|&#?\w+;")
 _BOLD = pattern(r"(?<![\w*\\])\*\*(\w[^*\n]{0,200}+)(?<=[\w.:!?%)])\*\*(?![\w*])")
 """Most replies have no other markup, and so never wait for the parser."""
 _DISGUISING = pattern(
-    r"\\|\$|~~|\]\(|\[\^?\d|<[/!a-zA-Z]|&#?\w+;"
+    r"\\|\$[^$\n]{0,200}[^$\s\\]\$|~~|\]\(|\[\^?\d|<[/!a-zA-Z]|&#?\w+;"
     r"|\*(?<=[\w'’].)\*{0,2}[\w'’]|`(?<=[\w'’].)[\w'’]|_['’]|_(?<=['’].)"  # emphasis inside a word
 )
 """Every reply is searched for this, which is quick only while each alternative begins with a fixed character."""
+_WIDE = pattern("[Ａ-ｚ]")
 PUNCTUATION = str.maketrans("‘’‚‛ʼ′´“”„‟\u2010\u2011\u2012\u2212\u2044", "'''''''\"\"\"\"----/")
 _FORMATTING = pattern(r"</?(a|answer|b|code|em|font|i|ins|kbd|mark|q|small|span|strong|sub|tt|u|wbr)\b|<!--", re.I)
 _LAYOUT = pattern(r"</?(blockquote|br|div|h\d|hr|li|ol|p|pre|table|tbody|td|th|thead|tr|ul)\b", re.I)
@@ -111,4 +112,6 @@ def readable(text: str, *, with_struck: bool = False) -> str:
     """
     if _DISGUISING.search(text):
         text = _without_markup(text, with_struck)
-    return text if text.isascii() and text.isprintable() else _INVISIBLE.sub("", text)
+    if text.isascii() and text.isprintable():
+        return text
+    return visible(text) if _WIDE.search(text) else _INVISIBLE.sub("", text)

@@ -38,27 +38,28 @@ def is_full_stop(text: str, at: int) -> bool:
         return not text.startswith((",", ";"), at + 1)
     before = _WORD_BEFORE.search(text, max(0, at - _REACH), at)
     word, key = (before[0], before[0].lower()) if before else ("", "")
-    following, point = after.groups()
-    is_initial = len(word) == 1 and word.isupper()
-    is_shortened = is_initial or "." in word or key in _SHORTENED
-    if after.start(1) == at + 1:  # inside a number, a name or an address, unless a space was lost
-        return following.istitle() and following.isalpha() and not (is_shortened or key in _LEADING)
     if key in _LEADING:
         return False
+    following, is_dotted = after[1], len(after[1]) == 1 and bool(after[2])
+    is_initial = len(word) == 1 and word.isupper()
+    is_shortened = is_initial or "." in word or key in _SHORTENED
     if following[0].isdigit() and key in _BEFORE_A_NUMBER:
         return key == "no" and _is_an_answer(text, at - len(word))
+    if after.start(1) == at + 1:  # inside a number, a name or an address, unless a space was lost
+        is_ordinary = len(word) > 1 and not (is_shortened or word.isupper() or is_dotted)
+        return not following[0].islower() and (is_ordinary or (not word and following.isalpha()))
     if not is_shortened or not following[0].isupper():
         return not is_shortened
-    if following.lower() in _OPENERS and not (point and len(following) == 1):
+    if following.lower() in _OPENERS and not is_dotted:
         return True
     is_in_a_name = word.isupper() or (word.istitle() and key in _TITLES)
     return not (is_in_a_name or following.isupper() or following.endswith("day"))  # "Inc. CEO", "5 p.m. Monday"
 
 
 def _is_an_answer(text: str, start: int) -> bool:
-    """The "no" of "No. 30 days is the limit" and "it is no. 30 days is", as against "room no. 30"."""
-    lead = text[max(0, start - 4) : start]
-    return not lead.strip()[-1:].isalpha() or (lead == " is " and text[start] == "n")
+    """The "no" of "No. 30 days is the limit" and "it is no. 30 days is", as against "it is No. 30"."""
+    lead = text[max(0, start - _REACH) : start + 1]
+    return not lead[:-1].rstrip(" ")[-1:].isalpha() or lead.endswith((" is n", " say n", "nswer is N", " say N"))
 
 
 def sentence_ends(text: str) -> list[int]:

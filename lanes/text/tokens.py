@@ -56,7 +56,7 @@ def places(text: str) -> list[tuple[int, int]]:
 
 @lru_cache(maxsize=1 << 14)
 def _word(token: str) -> str:
-    folded = normalized(token.replace("´", "'")).casefold().replace("\xad", "")
+    folded = token.lower() if token.isascii() else normalized(token.replace("´", "'")).casefold().replace("\xad", "")
     return _SPELLING.get(folded, folded)
 
 
@@ -68,8 +68,12 @@ class Tokens:
         self.words: list[str] = list(map(_word, self._parts[1::2]))
 
     @cached_property
-    def places(self) -> list[tuple[int, int]]:
-        return places(self.text)
+    def _edges(self) -> list[int]:
+        return list(accumulate(map(len, self._parts)))
+
+    def place(self, at: int) -> int:
+        """Where word `at` starts in the text."""
+        return self._edges[2 * at]
 
     def span(self, start: int, end: int) -> str:
         """Words `start` to `end` as they stand in the text."""
