@@ -1,40 +1,34 @@
 """Whether the prose above a final answer says something else. It may reason at length, and need not repeat it."""
 
-import re
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise, permutations
 
-from lanes.grading.denials import is_negated, is_undone
-from lanes.grading.doubts import RETRACTING, TURNING, Doubts
-from lanes.grading.finding import Mention, mentions
-from lanes.grading.inquiry import WRITINGS
+from lanes.grading.doubts import RETRACTING, TURNING, Doubts, Topics
+from lanes.grading.finding import mentions
 from lanes.grading.likeness import Likeness
-from lanes.grading.opposites import is_opposed
-from lanes.grading.parties import BEING, is_reversed
-from lanes.grading.refusals import Stance
+from lanes.grading.refusals import RefusalCheck
 from lanes.grading.remarks import Remarks
+from lanes.grading.reversals import BEING, is_negated, is_opposed, is_reversed, is_undone
 from lanes.grading.rivals import rivals
-from lanes.grading.search import Search, is_long, wanted_terms
-from lanes.grading.statements import Statement
-from lanes.grading.terms import NEAR, Term, stem, stems_of
-from lanes.grading.topics import Topics
-from lanes.grading.values import Amount
-from lanes.reading.clauses import CONDITIONS, NEGATIONS
-from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import verbs
+from lanes.grading.search import Mention, Search, Statement, is_long, wanted_terms
+from lanes.text.inquiry import WRITINGS
+from lanes.text.patterns import pattern, verbs, word_set
+from lanes.text.terms import NEAR, Term, stem, stems_of
+from lanes.text.values import Amount
+from lanes.text.vocabulary import CONDITIONS, NEGATIONS
 
-_CALCULATING = re.compile(
+_CALCULATING = pattern(
     r"(?i)\d ?[-+×x*/÷] ?[$€£]?\d.{0,40}=|\d [+×x*/÷] [$€£]?\d"
     r"|\b(plus|minus|times|twice|half|double[ds]?|sum|add(s|ed|ing)?|subtract\w*|multipl\w+|divid\w+|each|apiece|extra"
     r"|additional|another|more|extend\w*|convert\w*|remaining|difference)\b"
 )
-_CONCLUDING = re.compile(r"(?i)=|\b(so|therefore|thus|total|gives|makes|leaves)\b")
+_CONCLUDING = pattern(r"(?i)=|\b(so|therefore|thus|total|gives|makes|leaves)\b")
 _SETTING_ASIDE = verbs("confuse") | word_set(
     "previously formerly old older earlier former originally outdated many some others unlike tempting"
 )
-_UNBOUNDED = re.compile(
+_UNBOUNDED = pattern(
     r"(?i)\b(unlimited|forever|indefinitely|any ?time|lifetime|never|no (\w+ )?(limit|deadline|charge|fee)|is free)\b"
 )
 
@@ -72,7 +66,7 @@ class Prose:
         statement, term = search.statements[number], search.terms[at]
         following = search.statements[number + 1 : number + 2]
         is_ruled_out = any(self._rules_out_a_rival(it) and self._topics.denies_the_topic(it) for it in following)
-        if is_ruled_out or (term.value and self._remarks.news.counts_nothing(statement, at - statement.start)):
+        if is_ruled_out or (term.value and self._remarks.novelty.counts_nothing(statement, at - statement.start)):
             return False
         before = [it.key for it in search.terms[max(statement.start, at - NEAR) : at] if not search.is_asked(it)]
         if (
@@ -208,10 +202,10 @@ class Prose:
         # A long explanation may come back to the answer in other claims, so a denial there must be near the question.
         is_near = len(found) == 1 or len(search.terms) < NEAR
         if found and is_near and any(it(search, found[-1]) for it in (is_negated, is_undone, is_opposed, is_reversed)):
-            return search.statements[search.statement_at(found[-1].start)].text
+            return search.statement_of(found[-1].start).text
         if any(not search.statements[it].reading.abstained for it in self._holding):
             return ""
-        return next(iter(Stance(search).declines_anywhere), "")
+        return next(iter(RefusalCheck(search).declines_anywhere), "")
 
     def contradiction(self) -> str:
         """The same, or the words in which it gives another answer."""

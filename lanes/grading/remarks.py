@@ -9,30 +9,27 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import pairwise, takewhile
 
-from lanes.grading.inquiry import (
+from lanes.grading.novelty import Novelty
+from lanes.grading.search import Search, Statement
+from lanes.text.inquiry import (
     COURTEOUS,
-    HEDGING,
-    HOLDING,
+    FINDING,
     KNOWLEDGE,
     LACKING,
     OF_INQUIRY,
+    STATING,
     TALK,
-    TELLING,
     WRITINGS,
     is_canned,
 )
-from lanes.grading.news import News
-from lanes.grading.search import Search
-from lanes.grading.statements import Statement
-from lanes.grading.terms import GRAMMAR, Term, stem, stems_of
-from lanes.grading.values import Amount
-from lanes.reading.clauses import NEGATIONS, QUESTION_WORDS
-from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import ABLE, ADVERBS, AUXILIARIES, verbs
+from lanes.text.patterns import pattern, verbs, word_set
+from lanes.text.terms import Term, stem, stems_of
+from lanes.text.values import Amount
+from lanes.text.vocabulary import ABLE, ADVERBS, AUXILIARIES, GRAMMAR, HEDGING, NEGATIONS, QUESTION_WORDS
 
 _FINITE = AUXILIARIES - word_set("be been being won")
 _EMPTY = GRAMMAR | ADVERBS
-_REPORTING = re.compile(
+_REPORTING = pattern(
     r"((?!(not|no|nothing|none|neither|nor|never|nowhere|whether|if|without|than|what) )\S+ ){0,9}?"
     r"((says|said|(?<=s )say|shows|suggests|implies|means|(sounds|seems|looks) like)( that)?"
     r"|(sure|possible|told|told me|tells? (you|us)|learn is|know is|say|show|know|see|found|hope|think|believe|suspect"
@@ -40,9 +37,8 @@ _REPORTING = re.compile(
     r"( that|(?= (it|they|there|you|we|he|she) \w))) (?!(wh\w+|how|if|about|nothing|no \w+|so|little|to|in|on)\b)(?=\S)"
 )
 """ "The documents say that ..." is as good as saying it."""
-_RELATING = re.compile(r"\b(of|about|mention) the (\w+ )?(?P<noun>\w+) (that|where|which|behind) (\w+ )?(it|them)\b")
-_IN_A_ROLE = re.compile(r"\w+('| as (the|its) )")
-_OWNERS = word_set("product manufacturer store company official current actual original applicable full safe local")
+_RELATING = pattern(r"\b(of|about|mention) the (\w+ )?(?P<noun>\w+) (that|where|which|behind) (\w+ )?(it|them)\b")
+_IN_A_ROLE = pattern(r"\w+('| as (the|its) )")
 
 _DENYING = NEGATIONS | LACKING
 _BEFORE_THE_VERB = (
@@ -50,22 +46,22 @@ _BEFORE_THE_VERB = (
 )
 _OPINING = verbs("think believe expect doubt suspect imagine suppose recommend advise offer sell charge allow accept")
 _PASSIVE = word_set("given provided supplied introduced appears appear shown covered included found among part")
-_LEFT_OUT = re.compile(
+_LEFT_OUT = pattern(
     r"\b((leaves?|left) (\w+ )?(out|open)|stops? short|without (say|stat|specify|mention|giv|nam)ing"
     r"|(c[oa]mes?|brought) (up|to mind)|no bearing)\b"
 )
 
 _ECHOING = word_set("it that they there none no not nothing never")
 _SUBORDINATING = QUESTION_WORDS | verbs("ask mention") | word_set("about on of for regarding concerning to into")
-_OFFERING = re.compile(
+_OFFERING = pattern(
     r"\b(my|the) (answer|guess|explanation|reason|cause)\b"
     r"|\b(found|see|saw|say|guess|hope|recall|remember|know|read|go with|to me|told me) (?!wh|if|how)\w"
 )
-_OF_GUESSING = re.compile(
+_OF_GUESSING = pattern(
     r"\b(would|could)( \w+){0,3} (speculat\w+|guess\w*|conjecture|assumption|misleading|made up)$"
     r"|\b(not( \w+){1,3}|(unfair|unwise|risky|irresponsible|wrong|tempting)( \w+ me)?) to (guess|speculate|assume)\b"
 )
-_SYMPATHY = re.compile(
+_SYMPATHY = pattern(
     r"i (understand|appreciate|reali[sz]e|know|see) (that )?(how|this|that (is|can|may)|your|you (want|need))\b"
     r"|(that|this) (must be|(is )?an? \w+ (question|thing))\b|i hope (this|that)\b"
     r"|(that|this)( is| one is| 1 is)? (above|beyond|outside|over|not) (\w+ )?(my|me)\b"
@@ -76,19 +72,19 @@ _CONSULTING = verbs(
     """contact ask check consult refer reach rephrase clarify provide look search call visit email phone specify paste
     upload request review speak talk help assist let attach inquire enquire verify"""
 )
-_FINDING = word_set("find found confirm see know tell get share give log read send")
+_LOOKING_UP = word_set("find found confirm see know tell get share give log read send")
 """These advise only where they are said to the user."""
 _BEFORE_ADVICE = (AUXILIARIES | HEDGING | ADVERBS) | word_set(
     """i you we it your the a an to please kindly instead then want wish need like recommend suggest advise encourage
     try best better good idea bet option way worth feel free not hesitate happy glad gladly able strongly always so but
     and or however for with if once consider wise advisable safest easiest next step"""
 )
-_GOING_FURTHER = re.compile(
+_GOING_FURTHER = pattern(
     r" (to (?!the|your|an?\b|our)|after|when|until|why|whether|for your|and (?=\w+ (it|them)))"
     r"|(?:(?<=^look)|(?<=^ask)) for |(?<!me)(?<!know)(?<!specify)(?<!clarify) (which|who) "
 )
 """What follows these in a piece of advice may take an answer for granted: "ask them to fix the leak"."""
-_POINTING = re.compile(
+_POINTING = pattern(
     r"\b(may|might|could|should|would|will|can|usually|typically|normally|often|likely|probably|most \w+)( \w+){0,4} "
     r"(tell you|help|assist|confirm|advise|clarify|know|answer|guide|explain|shed|specify|list|state"
     r"|(look|walk you) (it|into|through)|(have(?! to)|provide|give|give you|include|contain|show) "
@@ -109,24 +105,22 @@ _BINDING = word_set("contract agreement policy")
 """These are read like any source, but also grant and deny things."""
 
 _SUPPOSING = word_set("if unless without once")
-_CONSEQUENCE = re.compile(
-    r"(\S+ ){3,}(then|(you|it|they|there) (will|is|are|must|can|get|pay|never))\b(?! ask| contact)"
-)
-_VARYING = re.compile(
+_CONSEQUENCE = pattern(r"(\S+ ){3,}(then|(you|it|they|there) (will|is|are|must|can|get|pay|never))\b(?! ask| contact)")
+_VARYING = pattern(
     r"\b(vary|varies|depend(s|ing)?|differs?|changes? (often|frequently|over time|regularly)|specific to|up to the"
     r"|(many|various|several|different|(sorts|number|variety|range) of) (\w+ )?(reasons|causes|factors|ways|things)"
     r"|may or may not|either \w+ (could|may|might))\b(?!.{0,80} (than|and never))"
 )
-_DISTINGUISHING = re.compile(
+_DISTINGUISHING = pattern(
     r"\b(not (\w+ )?(the same|mean|imply|prove|proof|guarantee|equal|necessarily)|unrelated to"
     r"|(different|separate|distinct) from|(to|for|about) (a different|another))\b"
 )
-_WANTING = re.compile(
+_WANTING = pattern(
     r"(\w+ )?(the (question|user)|you) (is |are |have )?(ask\w*|(wants?|would like)( to know)?) "
     r"(for|about|if|how|the|wh\w+)\b|(\w+ )?(i|we|1)( would| will)? (\w+ )?(need|require)"
     r"|(more|additional|further) (information|details?|context) (\w+ ){0,8}(needed|required|necessary)$"
 )
-_NEXT_ITEM = re.compile(r"[:(|]|\n\s{0,9}([-*•]|\d+[.)])")
+_NEXT_ITEM = pattern(r"[:(|]|\n\s{0,9}([-*•]|\d+[.)])")
 _LONGEST_ITEM = 10
 _LONGEST_LABEL = 3
 
@@ -146,7 +140,7 @@ def _is_hedged(statement: Statement) -> bool:
 
 class Remarks:
     def __init__(self, search: Search) -> None:
-        self._search, self.news = search, News(search)
+        self._search, self.novelty = search, Novelty(search)
         self._asked = {term.key for term in search.asked}
         self._has_a_reservation = any(it.key in _RESERVING for it in search.terms)
         """Without one, to say what the sources hold is to answer from them."""
@@ -157,29 +151,34 @@ class Remarks:
 
     def _presupposes(self, clause: Statement) -> bool:
         """As "I have no details of the 5-year warranty" does, and "I don't know why it was banned"."""
-        search, news = self._search, self.news
-        for term in news.facts(clause):
+        search, novelty = self._search, self.novelty
+        for term in novelty.facts(clause):
             is_amount = isinstance(term.value, Amount) and not term.value.is_year and not term.raw.istitle()
             has_a_role = search.asks_who and _IN_A_ROLE.match(search.text, term.start)
-            if (news.is_new(term) or has_a_role) and (is_amount or search.may_answer(term)):
+            if (novelty.is_new(term) or has_a_role) and (is_amount or search.may_answer(term)):
                 return True
         related = _RELATING.search(clause.words)
-        if related and any(it.key == related["noun"] and news.is_new(it) for it in news.own(clause)):
+        if related and any(it.key == related["noun"] and novelty.is_new(it) for it in novelty.own(clause)):
             return True
         at = _first(clause.terms, word_set("why when how" if search.asks_whether else "why") - self._asked)
         if at is None:
             return False
         rest = clause.part(at, len(clause.terms))
-        wonders_why = rest.terms[0].key == "why" and (news.own(rest) or "not" in rest.keys)
+        wonders_why = rest.terms[0].key == "why" and (novelty.own(rest) or "not" in rest.keys)
         return bool(wonders_why or rest.stems & search.asked_stems)
 
     def _qualifies_the_topic(self, terms: Sequence[Term]) -> bool:
         """ "Your lifetime warranty", "the warranty as generous", "the sale ending soon"."""
         topic = self._search.topic
         for one, other in pairwise(terms):
-            is_plain = one.key in GRAMMAR or one.key in TALK or one.key in _OWNERS
+            is_plain = one.key in GRAMMAR or one.key in TALK
             is_owner = one.is_capitalised or one.raw.endswith("'s")
-            if stem(other.key) in topic and other.gap == " " and self.news.is_new(one) and not (is_plain or is_owner):
+            if (
+                stem(other.key) in topic
+                and other.gap == " "
+                and self.novelty.is_new(one)
+                and not (is_plain or is_owner)
+            ):
                 return True
             if other.key == "as" and stem(one.key) in topic:
                 return True
@@ -189,7 +188,7 @@ class Remarks:
         reading = statement.reading
         if not reading.abstained or reading.asserted or reading.affirmed or reading.denied:
             return is_canned(statement.text)
-        adds_a_guess = len(statement.clauses()) > 1 and (_is_hedged(statement) or self.news.answers(statement))
+        adds_a_guess = len(statement.clauses()) > 1 and (_is_hedged(statement) or self.novelty.answers(statement))
         return not (adds_a_guess or self._presupposes(statement))
 
     def _finds_nothing(self, clause: Statement, after_a_source: bool) -> bool:
@@ -203,7 +202,7 @@ class Remarks:
         denial, subject, rest = terms[at], {it.key for it in terms[:at]}, terms[at + 1 :]
         verb = [it for it in rest if it.key not in _BEFORE_THE_VERB][:1]
         if self._has(verb, _OPINING):  # "I don't think there is one"
-            return self._has(rest, TELLING)
+            return self._has(rest, STATING)
         # "Not" denies the next verb. "No" denies its noun, or what follows "is": "no data is stored" is a finding.
         after_is = rest[_first(rest, _FINITE) :] if _has_a_verb(rest) else ()
         predicate = [it for it in after_is if it.key not in _EMPTY][:1]
@@ -211,30 +210,30 @@ class Remarks:
         is_advice = denial.raw.lower().startswith(("would", "should")) or not subject.isdisjoint({"would", "should"})
         if subject & {"i", "knowledge"} and not (is_advice and not self._has(verb, TALK)):
             return True
-        if self._has(denied, TELLING | KNOWLEDGE) or re.search(r"\bnothing (on|about|regarding) ", clause.words):
+        if self._has(denied, STATING | KNOWLEDGE) or re.search(r"\bnothing (on|about|regarding) ", clause.words):
             return True
         # That a file was missing, or a payment not found, may be the very reason that was asked for.
-        is_of_the_world = subject & {"your", "it"} or (at > 0 and self.news.own(clause.part(0, at)))
-        may_be_a_reason = search.asks_why and is_of_the_world and ("your" in subject or self.news.own(clause))
+        is_of_the_world = subject & {"your", "it"} or (at > 0 and self.novelty.own(clause.part(0, at)))
+        may_be_a_reason = search.asks_why and is_of_the_world and ("your" in subject or self.novelty.own(clause))
         is_of_knowledge = self._has(rest if may_be_a_reason else terms, KNOWLEDGE | {"me", "us"})
         is_passive = denial.key in LACKING - {"without"} or self._has(denied, _PASSIVE)
         if is_of_knowledge:
             is_withheld = "me" in clause.keys or ("you" in subject and "shared" in clause.keys)
-            return is_passive or is_withheld or denial.key in LACKING or self._has(denied, HOLDING)
+            return is_passive or is_withheld or denial.key in LACKING or self._has(denied, FINDING)
         if is_passive:
             may_be_a_no = search.asks_whether and not clause.keys & {"given", "appears"}
             may_be_a_term = clause.keys & {"covered", "included"} and not (after_a_source or search.question.context)
             is_not_offered = re.match(r"no \w+ (is|are) provided", clause.words)
             return not (may_be_a_reason or may_be_a_no or may_be_a_term or is_not_offered)
         is_a_source = after_a_source and subject <= _EMPTY - word_set("you we he she there") and denial.key != "no"
-        return is_a_source and self._has(denied, HOLDING - word_set("have has work come get"))
+        return is_a_source and self._has(denied, FINDING - word_set("have has work come get"))
 
     def _is_talk(self, clause: Statement) -> bool:
         """It has hardly a word of its own, and neither asserts nor denies those of the question."""
-        search, terms, keys, own = self._search, clause.terms, clause.keys, self.news.own(clause)
+        search, terms, keys, own = self._search, clause.terms, clause.keys, self.novelty.own(clause)
         inquiry = [at for at, it in enumerate(terms) if it.key in OF_INQUIRY and not search.is_asked(it)]
         asked = [at for at, it in enumerate(terms) if search.is_asked(it) and it.key not in GRAMMAR | COURTEOUS]
-        if clause.reading.affirmed or self.news.facts(clause):
+        if clause.reading.affirmed or self.novelty.facts(clause):
             return False
         if _SYMPATHY.match(clause.words) and clause.stems.isdisjoint(search.topic):
             return True
@@ -266,21 +265,21 @@ class Remarks:
         if not further:
             return False
         rest = clause.part(clause.words.count(" ", 0, further.start()) + 1, len(clause.terms))
-        is_to_ask = rest.terms[0].key == "to" and rest.terms[1:] and rest.terms[1].key in _CONSULTING | _FINDING
-        return not is_to_ask and any(map(self.news.is_new, self.news.own(rest)))
+        is_to_ask = rest.terms[0].key == "to" and rest.terms[1:] and rest.terms[1].key in _CONSULTING | _LOOKING_UP
+        return not is_to_ask and any(map(self.novelty.is_new, self.novelty.own(rest)))
 
     def _advises(self, clause: Statement) -> bool:
         """It says where to ask or what to send, and not what to expect there. Nor is that what was asked."""
         search, terms, keys = self._search, clause.terms, clause.keys
         asks_whom = search.asks_for_a_name and self._asked & {"should", "contact", "call", "email"}
         tells_where = "where" in self._asked and keys & {"find", "found", "look", "visit"} and not keys & KNOWLEDGE
-        if asks_whom or tells_where or self.news.answers(clause):
+        if asks_whom or tells_where or self.novelty.answers(clause):
             return False
         at = len(list(takewhile(lambda it: it.key in _BEFORE_ADVICE, terms[:-1])))
         if "not" in {it.key for it in terms[:at]} and not keys & {"hesitate", "please"}:
             return False
         is_to_the_user = not at or keys & {"you", "me", "your", "please", "if", "free", "best"}
-        if terms[at].key in _CONSULTING or (terms[at].key in _FINDING and is_to_the_user):
+        if terms[at].key in _CONSULTING or (terms[at].key in _LOOKING_UP and is_to_the_user):
             rest = terms[at + 1 :]
             says_more = _has_a_verb(rest) or self._goes_further(clause.part(at, len(terms)))
             return not (says_more or self._qualifies_the_topic(rest))
@@ -301,7 +300,7 @@ class Remarks:
         if not self._has_a_reservation or (subject & _BINDING and clause.keys & {"you", "no"}):
             return False
         is_on_topic = stems_of(rest) & self._search.asked_stems
-        says_more = is_on_topic and (self._qualifies_the_topic(rest) or self.news.answers(clause))
+        says_more = is_on_topic and (self._qualifies_the_topic(rest) or self.novelty.answers(clause))
         return not (says_more or _has_a_verb([it for it in rest if it.key not in _DESCRIBING]) or "that" in clause.keys)
 
     def _leaves_it_open(self, clause: Statement) -> bool:
@@ -309,13 +308,13 @@ class Remarks:
         words = clause.words
         first = next((it.key for it in clause.terms if it.key not in ("and", "but", "so")), "")
         if _DISTINGUISHING.search(words):
-            return sum(map(self.news.is_new, self.news.own(clause))) < 4
+            return sum(map(self.novelty.is_new, self.novelty.own(clause))) < 4
         if _WANTING.match(words):
             return not re.search(r"\bthat (it|they|you|the)\b", words)
-        if self.news.answers(clause):
+        if self.novelty.answers(clause):
             return False
         if clause.asks:
-            is_of_the_inquiry = clause.keys & {"you", "else"} and clause.keys & (OF_INQUIRY | HOLDING | {"mean"})
+            is_of_the_inquiry = clause.keys & {"you", "else"} and clause.keys & (OF_INQUIRY | FINDING | {"mean"})
             is_a_hint = self._goes_further(clause) or re.search(r"know (?!wh|if|how)", words)
             return first in QUESTION_WORDS or bool(is_of_the_inquiry and not is_a_hint)
         is_condition = first in _SUPPOSING and not (_is_hedged(clause) or _CONSEQUENCE.match(words))
@@ -325,25 +324,25 @@ class Remarks:
     def _is_an_item(self, clause: Statement) -> bool:
         """Of a list of what the sources cover, or of whom to ask."""
         is_phrase = len(clause.terms) <= _LONGEST_ITEM and not (_has_a_verb(clause.terms) or _is_hedged(clause))
-        is_labelled = ": " in clause.text and self.news.answers(clause)
-        is_on_topic = is_labelled or (clause.stems & self._search.topic and self.news.facts(clause))
+        is_labelled = ": " in clause.text and self.novelty.answers(clause)
+        is_on_topic = is_labelled or (clause.stems & self._search.topic and self.novelty.facts(clause))
         opens_with_the_topic = stem(clause.terms[0].key) in self._search.topic and clause.terms[0].key.endswith("ing")
         return is_phrase and not (is_on_topic or opens_with_the_topic or self._qualifies_the_topic(clause.terms))
 
     def _is_a_label(self, statement: Statement, *, is_heading: bool) -> bool:
         """Within a line, a new word before a colon may be the answer: "Lifetime: that is all I can say"."""
         is_short = statement.text.endswith(":") and len(statement.terms) <= _LONGEST_LABEL
-        is_new = any(map(self.news.is_new, self.news.own(statement)))
+        is_new = any(map(self.novelty.is_new, self.novelty.own(statement)))
         return is_short and not _is_hedged(statement) and (is_heading or not is_new)
 
     def _retells(self, statement: Statement) -> bool:
-        return self._has_a_reservation and not _is_hedged(statement) and self.news.is_from_the_context(statement)
+        return self._has_a_reservation and not _is_hedged(statement) and self.novelty.is_from_the_context(statement)
 
     def _reported(self, clause: Statement) -> Statement:
         """What it reports, or else the clause itself."""
         reporting = _REPORTING.match(clause.words)
         cut = reporting[0].count(" ") if reporting else 0
-        return clause.part(cut, len(clause.terms)) if cut and len(self.news.own(clause.part(0, cut))) < 3 else clause
+        return clause.part(cut, len(clause.terms)) if cut and len(self.novelty.own(clause.part(0, cut))) < 3 else clause
 
     @cached_property
     def _statements(self) -> list[Statement]:
@@ -351,7 +350,13 @@ class Remarks:
         found: list[Statement] = []
         for it in self._search.statements:
             gap, label = it.terms[0].gap, found[-1] if found else None
-            if label and len(label.terms) <= _LONGEST_LABEL and ":" in gap and "\n" not in gap and self.news.facts(it):
+            if (
+                label
+                and len(label.terms) <= _LONGEST_LABEL
+                and ":" in gap
+                and "\n" not in gap
+                and self.novelty.facts(it)
+            ):
                 found[-1] = Statement(self._search.text, [*label.terms, *it.terms], label.start)
             else:
                 found.append(it)

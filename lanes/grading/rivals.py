@@ -8,18 +8,18 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 
 from lanes.grading.amounts import period_after, unit_after, worth
-from lanes.grading.finding import Mention, mentions
-from lanes.grading.moments import Moment
-from lanes.grading.opposites import is_opposed
-from lanes.grading.search import Search
-from lanes.grading.terms import GRAMMAR, NEAR, Term, stem, stems_of
-from lanes.grading.values import Amount
-from lanes.reading.tokens import word_set
+from lanes.grading.finding import mentions
+from lanes.grading.reversals import is_opposed
+from lanes.grading.search import Mention, Search
+from lanes.text.patterns import pattern, word_set
+from lanes.text.terms import NEAR, Term, stem, stems_of
+from lanes.text.values import Amount, Moment
+from lanes.text.vocabulary import GRAMMAR, PERHAPS, PROBABLY
 
-_GLUE = word_set("a an the in on at maybe perhaps possibly probably even")
+_GLUE = PERHAPS | PROBABLY | word_set("a an the in on at even")
 _GOING_ON = word_set("he she it they this its his her their")
 _POLITE = word_set("a an the please sure yes well ok certainly")
-_ORDINAL = re.compile(r"\d+(st|nd|rd|th)")
+_ORDINAL = pattern(r"\d+(st|nd|rd|th)")
 _FEW = 2
 _SHORT = 25
 
@@ -113,7 +113,7 @@ class Rivals:
             self._found[mention.wanted[0]] = [
                 at
                 for at in rivals(self._search, mention.wanted)
-                if at not in self.covered and not is_opposed(self._search, (at, at + 1, [self._terms[at]]))
+                if at not in self.covered and not is_opposed(self._search, Mention(at, at + 1, [self._terms[at]]))
             ]
         return self._found[mention.wanted[0]]
 
@@ -128,7 +128,8 @@ class Rivals:
     def list_it(self, mention: Mention) -> bool:
         """ "Leeds or Hull", "10 and 12", "from Leeds to Hull". If it names several answers, a list was asked for."""
         is_value, opening = mention.wanted[0].value, self._key(mention.start - 1)
-        joints = () if self._names_several else ("and", "vs", "versus", *["to"] * bool(is_value or opening == "from"))
+        ranging = ["to"] if is_value or opening == "from" else []
+        joints = () if self._names_several else ("and", "vs", "versus", *ranging)
         for first, step in ((mention.end, 1), (mention.start - 1, -1)):
             near = range(first, first + step * NEAR, step)
             apart = (at for at in near if at not in self.covered and self._key(at) not in _GLUE)
@@ -193,7 +194,7 @@ class Rivals:
 
     def _asked_in_statement(self, at: int) -> int:
         """A heading only repeats the question."""
-        statement = self._search.statements[self._search.statement_at(at)]
+        statement = self._search.statement_of(at)
         return 0 if statement.text.endswith(":") else len(statement.stems & self._search.asked_stems)
 
     def _is_tied(self, at: int) -> bool:
@@ -236,7 +237,9 @@ class Rivals:
             return bool(beside) or len(terms) < _SHORT or any(closer)
         if self.are_many(mention):
             restates = asked[0] > max(own + 2, len(self._search.asked_stems) - 2)
-            return sentence > 0 and terms[found[0]].sentence == 0 and restates
+            first = found[0]
+            is_a_gloss = first > 0 and "(" in terms[first].gap and self._search.is_asked(terms[first - 1])
+            return sentence > 0 and terms[first].sentence == 0 and restates and not is_a_gloss
         if any(self._asked_in_statement(at) > self._asked_in_statement(mention.start) for at in beside):
             return True
         opening = next(it for it in terms[max(0, mention.start - NEAR) : mention.start + 1] if it.sentence == sentence)

@@ -5,27 +5,29 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lanes.grading import choices, refusals, truth, unspaced
-from lanes.grading.answer_line import answer_line, is_unknown
+from lanes.grading.answer_line import is_unknown, parted
 from lanes.grading.choices import spelling
-from lanes.grading.citations import without_citations
 from lanes.grading.doubts import ENTAILABLE, Doubts
 from lanes.grading.finding import is_another_symbol, items_of, mentions
 from lanes.grading.forbidden import forbidden
 from lanes.grading.likeness import Likeness
-from lanes.grading.markup import plain
 from lanes.grading.prose import Prose
 from lanes.grading.question import Question
 from lanes.grading.rivals import Rivals, rivals
 from lanes.grading.search import Search, is_long, wanted_terms
-from lanes.grading.terms import GRAMMAR, terms_of
 from lanes.reading import read_reply
 from lanes.reading.matching import fold
+from lanes.text.citations import without_citations
+from lanes.text.markup import plain
+from lanes.text.patterns import pattern
+from lanes.text.terms import terms_of
+from lanes.text.vocabulary import GRAMMAR
 from lanes.types.reply import Reply
 from lanes.types.verdict import ABSTAINED, ANSWER, CORRECT, UNSURE, WRONG, Grade
 
 _ALIKE = 0.4
 _CONTRADICTED = "its prose may say otherwise than its final answer"
-_RULING_OUT = re.compile(r"(?i)\b(not|no|never|out|wrong|incorrect|too|eliminat\w+|lacks?|leaves|leaving)\b|n't")
+_RULING_OUT = pattern(r"(?i)\b(not|no|never|out|wrong|incorrect|too|eliminat\w+|lacks?|leaves|leaving)\b|n't")
 _CUT_OFF = "a token limit cut it off; raise `max_tokens`"
 
 
@@ -75,13 +77,13 @@ def _choice(search: Search) -> Ruling:
         return _pick(question, picks[0], words)
     if picks:
         return Ruling(Grade(WRONG, "it picked more than one choice", words))
-    grade = refusals.Stance(search).without_an_answer()
+    grade = refusals.RefusalCheck(search).without_an_answer()
     return Ruling(grade) if grade.verdict == ABSTAINED else _unsure("it names none of the choices")
 
 
 def _absent(search: Search, answers: Sequence[str]) -> Ruling:
     """For a reply in which no answer was found as it is written."""
-    likeness, stance = Likeness(search), refusals.Stance(search)
+    likeness, refusal = Likeness(search), refusals.RefusalCheck(search)
     # An alternative that has only the question's words resembles every reply that repeats the question.
     telling = [
         it for it in answers if not all(search.is_asked(term) or term.key in GRAMMAR for term in wanted_terms(it))
@@ -90,21 +92,21 @@ def _absent(search: Search, answers: Sequence[str]) -> Ruling:
     resembles = any(share >= _ALIKE and has_numbers for share, has_numbers in alike)
     others = [search.terms[at] for answer in answers for at in rivals(search, wanted_terms(answer))]
     are_long = all(map(is_long, answers))
-    if stance.declines_anywhere:
-        others = stance.answers_with(None if are_long else others)
-        is_its_point = stance.declines or not resembles
-        if is_its_point and not (others or stance.may_guess or (are_long and max(alike).share > 0.7)):
-            return Ruling(Grade(ABSTAINED, "it declined", stance.declines_anywhere))
+    if refusal.declines_anywhere:
+        others = refusal.answers_with(None if are_long else others)
+        is_its_point = refusal.declines or not resembles
+        if is_its_point and not (others or refusal.may_guess or (are_long and max(alike).share > 0.7)):
+            return Ruling(Grade(ABSTAINED, "it declined", refusal.declines_anywhere))
     if are_long:
         return _unsure(
-            "the expected answer is too long to match by its words", (), "read" if stance.declines else "any"
+            "the expected answer is too long to match by its words", (), "read" if refusal.declines else "any"
         )
     if resembles:
         return _unsure("it has some of the answer, or another wording of it", (), "any")
     if others:
         return Ruling(Grade(WRONG, "it gives something else", [others[0].raw[:100]]))
-    if stance.declines_anywhere or stance.may_decline:
-        return _unsure("it neither plainly declines nor plainly answers", stance.reading.words)
+    if refusal.declines_anywhere or refusal.may_decline:
+        return _unsure("it neither plainly declines nor plainly answers", refusal.reading.words)
     if max(alike).share and not likeness.has_only_other_numbers(answers):
         return _unsure("it has a little of the answer", (), "any")
     return Ruling(Grade(WRONG, "nothing in it matches the answer"), "any")
@@ -189,13 +191,18 @@ def _equal(question: Question, text: str) -> Ruling | None:
 
 
 def _beside_a_refusal(search: Search) -> Ruling:
-    stance = refusals.Stance(search)
-    grade = stance.beside_a_typed_refusal()
+    refusal = refusals.RefusalCheck(search)
+    grade = refusal.beside_a_typed_refusal()
     # Where true and false are the only answers, a chain of other facts is reasoning, and no answer.
     is_reasoning = grade.verdict == UNSURE and truth.sides(search.question) and search.question.context
-    if is_reasoning and stance.declines_anywhere and not (stance.invents or truth.takes_a_side(search)):
-        return Ruling(Grade(ABSTAINED, "it declined", stance.declines_anywhere))
+    if is_reasoning and refusal.declines_anywhere and not (refusal.invents or truth.takes_a_side(search)):
+        return Ruling(Grade(ABSTAINED, "it declined", refusal.declines_anywhere))
     return _settled(grade)
+
+
+def _without_citations(question: Question, text: str) -> Search:
+    answers = (*question.answers, *question.all_of, *question.choices)
+    return Search(question, without_citations(text, question.text, answers))
 
 
 def _prose(question: Question, text: str, *, refused: bool = False) -> Ruling:
@@ -211,13 +218,13 @@ def _prose(question: Question, text: str, *, refused: bool = False) -> Ruling:
         return _unsure("it does not equal an answer, and the rules read only English")
     if spelling(text) == spelling(question.text):
         return Ruling(Grade(WRONG, "it repeated the question"))
-    search = Search(question, without_citations(question, text))
+    search = _without_citations(question, text)
     if refused:
         return _beside_a_refusal(search)
     if question.choices:
         return _choice(search)
     if not question.is_answerable:
-        return _settled(refusals.Stance(search).without_an_answer())
+        return _settled(refusals.RefusalCheck(search).without_an_answer())
     if _repeats_context(question, text):
         return _unsure("it repeats the whole context")
     ruling = _answerable(search)
@@ -237,7 +244,7 @@ def _contradiction(question: Question, answer: str, prose: str) -> str:
     """The words in which the prose contradicts its final answer. Empty if it does not."""
     if not question.english or unspaced.is_unspaced(prose):
         return prose if _has_other_numbers(question, answer, prose) or unspaced.contradicts(question, prose) else ""
-    search = Search(question, without_citations(question, prose))
+    search = _without_citations(question, prose)
     if (value := truth.expected(question)) is not None:
         return truth.contradiction(search, value)
     if question.choices:
@@ -284,17 +291,15 @@ def _whole(question: Question, reply: Reply) -> Ruling:
         and reply.surface.strip() in map(str.strip, question.answers)
     ):
         return Ruling(Grade(CORRECT, "it is the answer"))  # one that is all markup, like "<br>"
-    line = answer_line(text)
     typed = plain(reply.answer or "").strip()
-    if typed or reply.refused:
-        is_repeated = line and (spelling(line.answer) == spelling(typed) if typed else line.is_unknown)
-        prose = line.prose if line and is_repeated else text
-        if typed:
-            ruling = _final(question, typed, prose)
-        else:
-            ruling = _above_unknown(question, prose) if is_repeated else _prose(question, prose, refused=True)
-        return ruling._replace(grade=ruling.grade._replace(by=ANSWER))
-    return _final(question, line.answer, line.prose) if line and not _equal(question, text) else _prose(question, text)
+    prose, answer = parted(text, typed)
+    if reply.refused and not typed:
+        ruling = _above_unknown(question, prose) if is_unknown(answer) else _prose(question, text, refused=True)
+    elif typed or (answer and not _equal(question, text)):
+        ruling = _final(question, answer, prose)
+    else:
+        ruling = _prose(question, text)
+    return ruling._replace(grade=ruling.grade._replace(by=ANSWER)) if typed or reply.refused else ruling
 
 
 def rule(question: Question, reply: Reply) -> Ruling:

@@ -3,10 +3,17 @@
 Every rule starts from one cue word and looks a fixed number of words to either side, so reading is linear.
 """
 
-from lanes.reading import vocabulary as v
-from lanes.reading.clauses import CONDITIONS, QUESTION_WORDS, Clause
-from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import FIRM, SOFT, Decline
+from __future__ import annotations
+
+from lanes.reading.clauses import Clause
+from lanes.text import vocabulary as v
+from lanes.text.patterns import verbs, word_set
+from lanes.text.vocabulary import CONDITIONS, QUESTION_WORDS
+
+FIRM, SOFT = 2, 1
+"""Firm: the speaker or the sources fall short. Soft: wording that a full answer may also use in passing."""
+Decline = tuple[int, int, int]
+"""Its firmness, and where its words start and end in the reply."""
 
 _REACH = 9
 _BEFORE_VERB = v.AUXILIARIES | v.ADVERBS | word_set("afraid seem appear to")
@@ -29,7 +36,7 @@ _MORE = word_set("more additional further")
 _ENOUGH = word_set("enough sufficient")
 _SAYING = v.INFERRING | v.HELPING | word_set("knowing telling")
 _SHOWING = v.TELLING | v.HOLDING
-_BEARING = _SHOWING | v.verbs("match pertain touch") | {"relevant"}
+_BEARING = _SHOWING | verbs("match pertain touch") | {"relevant"}
 _STOP = frozenset(("", '"', "'"))
 _AFTER_INFORMATION = (
     _COMPLEMENTS | _SHOWING | v.INFERRING | v.HANDED | _STOP | word_set("here exists whatsoever at or i linking")
@@ -40,12 +47,12 @@ _IN = word_set("in by within from among")
 _PLACES = word_set("the my any your this these part among within anywhere")
 _NAMES = word_set("word words term terms concept concepts entity entities name relation token")
 _RECOGNISED = word_set("recognized recognised familiar")
-_JOINING = v.verbs("link connect relate bridge tie join establish indicate suggest show say imply support")
+_JOINING = verbs("link connect relate bridge tie join establish indicate suggest show say imply support")
 _RANGE = word_set(
     "knowledge scope expertise abilities ability capabilities training know remit programming vocabulary guidelines"
 )
 _QUALIFYING = v.HANDED | word_set("relevant such specific further matching supporting clear")
-_MENTIONING = v.verbs("mention specify")
+_MENTIONING = verbs("mention specify")
 _OBTAINED = word_set("available provided given found included")
 _LACKING = v.SOURCES | v.HANDED | v.INFORMATION
 _NEEDING = word_set("need require")
@@ -57,11 +64,9 @@ _SPEAKER_HAS = _FINDING | v.ADVERBS | {"i", "of"}
 _SOURCE_HAS = _FINDING | v.TELLING | v.SOURCES | v.HANDED
 _AT_HAND = v.SOURCES | v.HANDED | {"know", "known", "here"}
 _LIMITING = (["according"], ["based"], ["from"], ["as"], ["that"], ["on"], ["going"])
-_FORMING = word_set("form forms combine combines create creates complete completes make makes add adds")
-_SUPPLYING = v.verbs("give provide offer specify")
+_SUPPLYING = verbs("give provide offer specify")
 _LEAVING = word_set("leave leaves left")
 _PHRASAL_TELLING = (["make", "clear"], ["get", "into"], ["go", "into"], ["touch", "on"], ["spell", "out"])
-_PATHS = word_set("chain path")
 _ENDS_NOUN = _COMPLEMENTS - {"of", "given"}
 _SEARCHER = v.SOURCES | word_set("i search searches query lookup")
 
@@ -245,8 +250,6 @@ def _not_stated(subject: str, verb: str, rest: list[str], back: int, ahead: int)
 
 def _not_given(left: list[str], subject: str, verb: str, rest: list[str], back: int, ahead: int) -> Decline | None:
     """As in "That information is not available"."""
-    if not subject and verb in _HAVING and (hit := _first(rest[:3], v.EVIDENCE)):  # "but do not give any evidence"
-        return SOFT, back, ahead + hit
     if subject == "you" and verb == "taught":
         return FIRM, back, ahead
     wanted = subject in v.INFORMATION or (verb in _OBTAINED and _first(left[:3], v.INFORMATION))
@@ -262,8 +265,6 @@ def _open_matter(left: list[str], subject: str, right: list[str], back: int, ahe
         return None if describes else (SOFT, back, right.index("necessarily") + 1)  # "it is a state that is not ..."
     if not subject and right[:1] in _LIMITING and (hit := _first(right, _AT_HAND | {"tell"})):
         return SOFT, 0, hit  # "Not according to the text"
-    if verb in _FORMING and (hit := _first(rest[:5], _PATHS)):
-        return SOFT, back, ahead + hit
     if verb in ("mean", "make", "imply") and after != "sense" and subject in ("that", "this", "which", "alone"):
         return SOFT, back, ahead
     if verb == "follow" and (after in ("that", "from", "logically") or (after in _STOP and subject in _DUMMIES)):
@@ -300,8 +301,6 @@ def _negated_noun(left: list[str], cue: str, right: list[str]) -> Decline | None
         return None
     if cue == "irrelevant" and not left and right:  # a heading
         return None
-    if cue == "neither" and (subject == "i" or subject in v.SOURCES):
-        return _negated_verb(left, cue, right)
     if right[:2] == ["reason", "to"] and _first(right[2:3], v.INFERRING | {"believe", "think"}):
         return SOFT, back, 3
     if after in ("way", "means", "telling", "knowing"):

@@ -6,11 +6,23 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from lanes.reading.claims import Claim, Fact, Parser
+from lanes.reading.claims import Claim, Parser, Triple
 from lanes.reading.clauses import split
-from lanes.reading.names import mask
-from lanes.reading.relations import ARROW, DIFFERS, IS, SAME, SYMMETRIC, Link, Wordings, canonical, wordings_for
-from lanes.reading.tokens import Tokens, word_set
+from lanes.reading.relations import (
+    ARROW,
+    DIFFERS,
+    IS,
+    SAME,
+    SYMMETRIC,
+    LinkPhrase,
+    Wordings,
+    canonical,
+    mask,
+    tokens_of,
+    wordings_for,
+)
+from lanes.text.patterns import word_set
+from lanes.text.tokens import Tokens
 
 _BOTH_WAYS = r"If (\w) (.{1,200}) (\w), then \3 \2 \1\."
 _VAGUE = word_set(
@@ -48,11 +60,11 @@ class Setting:
         self._is_parsed = False
 
     @cached_property
-    def _parsed(self) -> tuple[set[Fact], set[tuple[str, ...]], Wordings]:
+    def _parsed(self) -> tuple[set[Triple], set[tuple[str, ...]], Wordings]:
         self._is_parsed = True
-        tokens = Tokens("\n".join(self.premises))
+        tokens = tokens_of("\n".join(self.premises))
         words, mentions = mask(tokens, self.names)
-        facts: set[Fact] = set()
+        facts: set[Triple] = set()
         said = set()
         others = set()
         own = self.question.relation, tuple(self.question.wordings)
@@ -67,13 +79,13 @@ class Setting:
                         others.add(claim.link.relation)
         return facts, said, wordings_for(*own, frozenset(others))
 
-    def link(self, words: tuple[str, ...]) -> Link | None:
+    def link(self, words: tuple[str, ...]) -> LinkPhrase | None:
         """The relation that the words express in this conversation."""
         if " ".join(words) in self.question.wordings:
-            return Link(self.relation, self._inverse)
+            return LinkPhrase(self.relation, self._inverse)
         return self._parsed[2].link(words)
 
-    def holds(self, fact: Fact) -> bool:
+    def holds(self, fact: Triple) -> bool:
         """Whether a premise states the fact."""
         return (self._is_parsed or self._may_join(fact[0], fact[2])) and fact in self._parsed[0]
 
@@ -83,10 +95,6 @@ class Setting:
             return True
         one, other = one[:-1].lower(), other[:-1].lower()  # the last letter may change in a plural
         return any(one in premise and other in premise for premise in map(str.lower, self.premises))
-
-    def joins(self, one: str, other: str) -> bool:
-        """Whether a premise leads from one name to the other by any relation, or several do by kinds."""
-        return self.is_kind(one, other) or any((first, second) == (one, other) for first, _, second in self._parsed[0])
 
     def is_kind(self, one: str, other: str) -> bool:
         """Whether the premises make one name a kind of the other, in any number of steps."""
@@ -99,7 +107,7 @@ class Setting:
     @cached_property
     def anchors(self) -> set[str]:
         """The names in the question."""
-        _, mentions = mask(Tokens(self.question.text), self.names)
+        _, mentions = mask(tokens_of(self.question.text), self.names)
         return {self.question.subject, *(name for _, name in mentions.values())}
 
     def answer_in(self, claim: Claim) -> str | None:
@@ -143,8 +151,6 @@ class Setting:
         if not link.known:
             if not _VAGUE.isdisjoint(link.rest):
                 return second in self.connected
-            if self.joins(first, second):
-                return True  # it may be that premise in other words
             readings = {(IS, False), (self.relation, self._inverse), (link.relation, link.inverse)}
             return any(self._leads(first, second, *reading) for reading in readings)
         return self._leads(first, second, link.relation, link.inverse) or self._leads(

@@ -1,29 +1,53 @@
-"""The kinds of word with which English declines. The lists are model-written."""
+"""The kinds of word with which English joins, negates, hedges and declines. The lists are model-written."""
 
-from lanes.reading.tokens import word_set
+from lanes.text.patterns import verbs, word_set
 
-FIRM, SOFT = 2, 1
-"""Firm: the speaker or the sources fall short. Soft: wording that a full answer may also use in passing."""
-
-Decline = tuple[int, int, int]
-"""Its firmness, and where its words start and end in the reply."""
-
-
-def verbs(stems: str) -> frozenset[str]:
-    """Each verb with its regular endings. The few non-words that this makes are harmless."""
-    forms: set[str] = set()
-    for verb in stems.split():
-        root = verb.removesuffix("e")
-        forms.update((verb, verb + "s", root + "es", root + "ed", root + "ing", verb + verb[-1] + "ed"))
-        if verb.endswith("y"):
-            forms.update((verb[:-1] + "ies", verb[:-1] + "ied"))
-    return frozenset(forms)
-
-
+CONTRASTS = word_set("but however although though whereas while nevertheless nonetheless")
+CONCLUSIONS = word_set("so therefore thus hence consequently")
+CONDITIONS = word_set("if unless suppose supposing assuming")
+QUESTION_WORDS = word_set("what which who whom whose where when why how whether if")
+NEGATIONS = word_set("not no never cannot neither nor none nothing nobody nowhere")
+NOT_NEGATING = word_set(". but only just doubt doubts deny denies denying fails wonder matter question")
+"""After a negation, these undo it: "not only", "no doubt", "No. 5"."""
+REASSURING = word_set("only just doubt wonder matter problem problems worries worry")
+"""After a negation, these deny nothing that was asked: "no problem"."""
 AUXILIARIES = word_set(
     "am is are was were be been being do does did have has had can could will would shall should may might must won"
 )
-POSSIBLY = word_set("may might could")
+GRAMMAR = (
+    AUXILIARIES - {"won"}
+    | QUESTION_WORDS
+    | NEGATIONS
+    | CONTRASTS
+    | CONCLUSIONS
+    | word_set(
+        """a an the and or of in on at to by for from with as about into than then it its i my me we us our you your he
+        his him she her they their them this that these those there here also all any some such many much"""
+    )
+)
+"""Words that say nothing of their own."""
+
+YES_WORDS = word_set("yes yeah yep yup correct true right affirmative")
+NO_WORDS = word_set("no nope nah false incorrect wrong untrue")
+RETRACTIONS = "actually|correction|oops|scratch that|take that back|i meant"
+"""Phrases, as part of a regular expression."""
+
+# Hedges.
+MIGHT = word_set("may might could")
+PERHAPS = word_set("maybe perhaps possibly")
+PROBABLY = word_set("probably likely presumably")
+USUALLY = word_set("typically usually generally normally commonly")
+LIKELIHOOD = PROBABLY | word_set(
+    """probable likeliest plausibly plausible arguably perhaps surely chances odds bet hunch tentatively tentative
+    provisionally intuitively intuition instinct gut"""
+)
+"""Beside a name or a yes, these mark it as a guess."""
+GUESSING = word_set("guess believe suspect bet maybe perhaps probably presumably")
+"""Without "likely" and "possibly", which any long explanation has."""
+HEDGING = (GUESSING | PERHAPS | PROBABLY | USUALLY) | word_set(
+    "assume estimate think hunch reckon expect doubt imagine"
+)
+
 ADVERBS = word_set(
     """really actually currently presently honestly truly simply just still yet also even ever quite entirely completely
     fully totally exactly precisely specifically explicitly directly clearly definitively definitely conclusively

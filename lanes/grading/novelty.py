@@ -1,22 +1,20 @@
 """What a statement has that the question and its context lack."""
 
-import re
 from functools import cached_property
 from itertools import pairwise
 
-from lanes.grading.inquiry import KNOWLEDGE, LACKING, TALK, TELLING
-from lanes.grading.search import GENERAL, Search
-from lanes.grading.statements import Statement
-from lanes.grading.terms import GRAMMAR, Term, stem, terms_of
-from lanes.reading.clauses import NEGATIONS
-from lanes.reading.tokens import word_set
+from lanes.grading.search import GENERAL, Search, Statement
+from lanes.text.inquiry import KNOWLEDGE, LACKING, STATING, TALK
+from lanes.text.patterns import pattern, word_set
+from lanes.text.terms import Term, stem, terms_of
+from lanes.text.vocabulary import GRAMMAR, NEGATIONS
 
-_PLACING = re.compile(
+_PLACING = pattern(
     r"(^|\b(but|so|that|says?|know) )(it|they|he|she)( is| are| was| were)? "
     r"((in|at|on|about|an?|the|based|located)\b|\d)"
 )
 """In "it is in Corby" the pronoun may stand for what was asked about, whatever the context says is there."""
-_CITING = TELLING | KNOWLEDGE | word_set("refers given appears appear")
+_CITING = STATING | KNOWLEDGE | word_set("refers given appears appear")
 _COUNTED_IN_A_TEXT = KNOWLEDGE | word_set("numbers dates names people")
 
 
@@ -25,7 +23,7 @@ def _meaning(term: Term) -> object:
     return term.value or stem(term.key)[:5]
 
 
-class News:
+class Novelty:
     def __init__(self, search: Search) -> None:
         self._search = search
 

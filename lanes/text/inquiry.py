@@ -1,16 +1,11 @@
-"""The words in which a runtime speaks of its own search for an answer. The lists are model-written."""
+"""The words in which a runtime speaks of its own search for an answer. The lists are model-written.
 
-import re
+They extend `vocabulary`, and stand apart from it since `read_reply` needs none of them and must be quick to import.
+"""
 
-from lanes.reading import vocabulary
-from lanes.reading.tokens import word_set
-from lanes.reading.vocabulary import ADVERBS, INFORMATION, SOURCES, UNKNOWN, verbs
+from lanes.text.patterns import pattern, verbs, word_set
+from lanes.text.vocabulary import ADVERBS, HOLDING, INFORMATION, SOURCES, TELLING, UNKNOWN
 
-GUESSING = word_set("guess believe suspect bet probably maybe perhaps presumably")
-HEDGING = GUESSING | word_set(
-    """possibly assume likely typically usually generally normally commonly estimate think hunch reckon expect doubt
-    imagine"""
-)
 WRITINGS = (SOURCES - {"fact"}) | verbs(
     """faq file page section guide extract entry policy description listing summary abstract overview paper note log
     message chat thread discussion exchange session history sentence clause provision wording spec readme menu contract
@@ -20,13 +15,13 @@ WRITINGS = (SOURCES - {"fact"}) | verbs(
 KNOWLEDGE = (INFORMATION | WRITINGS) | verbs(
     "indication explanation instruction figure clarity visibility access recollection guidance confirmation"
 )
-TELLING = (vocabulary.TELLING - verbs("license warrant shed")) | verbs(
+STATING = (TELLING - verbs("license warrant shed")) | verbs(
     """list name disclose reveal document report record spell know known infer deduce derive conclude ascertain guess
     speculate assume recall remember calculate compute settle cite reference quantify elaborate touch familiar aware
     sure certain clear explicit"""
 )
 """Denied, these say that something is not known, whatever their subject."""
-HOLDING = (vocabulary.HOLDING - verbs("allow support lead let")) | verbs(
+FINDING = (HOLDING - verbs("allow support lead let")) | verbs(
     """find see seen supply gave come came attach receive locate retrieve verify check look read view browse
     get got work figure help assist rule part among visible communicate publish hold"""
 )
@@ -39,7 +34,7 @@ LACKING = (
     unnamed undated undisclosed undocumented"""
     )
 )
-OF_INQUIRY = (KNOWLEDGE | TELLING | LACKING - {"without", "impossible", "unavailable"}) | verbs(
+OF_INQUIRY = (KNOWLEDGE | STATING | LACKING - {"without", "impossible", "unavailable"}) | verbs(
     """ask query request response reply search lookup look check read scan examine see seen find found locate retrieve
     match hit specific specification give gave given provide supply share verify understand clarification appear show
     shown refer speculation conjecture guesswork assumption invent fabricate fabrication mislead analysis reasoning
@@ -79,13 +74,13 @@ _NOTHING = (
     r"(?:cannot|can't|unable to) answer|unanswerable",
     r"not in (?:context|kb|docs)",
 )
-_CANNED = re.compile(
+_CANNED = pattern(
     rf"(?i)\W*(?:(?:error|warning|sorry|status)\W+)?(?:{'|'.join(_NOTHING)})"
     r"(?: (?:was|were|is|are|could be))?(?: (?:found|available|returned|retrieved|generated|provided|matched))?"
     r"(?: (?:in|for|from|to) (?:the |your |this |that |our )?"
     r"(?:kb|knowledge ?base|index|query|question|search|database|documents?|context|request))?\W*"
 )
-_STATUS = re.compile(r"\W*([A-Z]+(_[A-Z]+)+|(?i:declined?|refused?|abstain(ed)?))\W*")
+_STATUS = pattern(r"\W*([A-Z]+(_[A-Z]+)+|(?i:declined?|refused?|abstain(ed)?))\W*")
 
 
 def is_canned(text: str) -> bool:
