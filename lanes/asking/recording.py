@@ -12,7 +12,7 @@ import orjson
 
 from lanes.asking.telling import Label
 from lanes.cases import replies
-from lanes.cases.replies import Row
+from lanes.cases.replies import RecordedReply
 from lanes.errors import LanesError
 from lanes.runtimes import protocol
 from lanes.runtimes.child import Result
@@ -36,10 +36,10 @@ def folded(question: str) -> str:
     return " ".join(text.casefold().split()).lstrip("' ")
 
 
-def _differing(rows: Sequence[Row]) -> str:
+def _differing(rows: Sequence[RecordedReply]) -> str:
     """Two rows that disagree, if any do."""
     other = next((row for row in rows if row.reply != rows[0].reply), None)
-    return f"{rows[0].where} and {other.where}" if other and other.where != rows[0].where else "twice" * bool(other)
+    return f"{rows[0].where} and {other.where}" if other else ""
 
 
 class Recording:
@@ -47,8 +47,8 @@ class Recording:
         """Raises LanesError."""
         path = file_of(runtime, root)
         self.name, self.rows = shown(path), replies.read(path, runtime.own["columns"])
-        self._by_id: defaultdict[str, list[Row]] = defaultdict(list)
-        self._by_question: defaultdict[str, list[Row]] = defaultdict(list)
+        self._by_id: defaultdict[str, list[RecordedReply]] = defaultdict(list)
+        self._by_question: defaultdict[str, list[RecordedReply]] = defaultdict(list)
         for row in (row for row in self.rows if row.reply is not None):
             self._by_id[row.id.removeprefix("'")].append(row)
             self._by_question[folded(row.question or row.id)].append(row)  # the key of an object may be either
@@ -56,7 +56,7 @@ class Recording:
             if id and (places := _differing(rows)):
                 raise LanesError(f'{self.name}: the id "{clip(id, 60)}" has different replies ({places}); keep one')
 
-    def find(self, label: Label, turns: Sequence[str]) -> Sequence[Row] | str:
+    def find(self, label: Label, turns: Sequence[str]) -> Sequence[RecordedReply] | str:
         """The rows that hold its reply, or why there are none. An id counts only if the row's question agrees."""
         asked = [folded(text) for text in (one_message(turns), label.question) if text]
         named = label.id and (self._by_id.get(label.full_id) or self._by_id.get(label.id.removeprefix("'")))

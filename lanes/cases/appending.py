@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from lanes import canonical
-from lanes.cases import decoding, delimited, loading
-from lanes.cases.header import Wanted
+from lanes.cases import loading, sheets, tables
+from lanes.cases.files import SHEET_ENDINGS
 from lanes.errors import LanesError
 from lanes.system import disk
 from lanes.types.lane import Case
@@ -27,7 +27,8 @@ def _cell(case: Case, column: str) -> str:
 
 def _sheet_row(text: TextIO, case: Case, schema: Mapping[str, Any]) -> str:
     """Under a header of its own, in an empty file."""
-    delimiter, names = delimited.columns(text, Wanted(list(schema["properties"]), schema["required"]))
+    wanted = sheets.WantedColumns(list(schema["properties"]), schema["required"])
+    delimiter, names = sheets.delimiter_and_names(text, wanted)
     header, rows = [] if names else [list(case)], io.StringIO()
     csv.writer(rows, delimiter=delimiter).writerows([*header, [_cell(case, name) for name in names or case]])
     return rows.getvalue().removesuffix("\r\n")
@@ -35,15 +36,15 @@ def _sheet_row(text: TextIO, case: Case, schema: Mapping[str, Any]) -> str:
 
 def _appended(path: Path, case: Case, schema: Mapping[str, Any]) -> bytes:
     data = disk.read(path) or b""
-    with decoding.decoded(io.BytesIO(data)) as text:
-        encoding, is_sheet = text.encoding, path.suffix.lower() in (".csv", ".tsv")
+    with tables.decoded(io.BytesIO(data)) as text:
+        encoding, is_sheet = text.encoding, path.suffix.lower() in SHEET_ENDINGS
         line = _sheet_row(text, case, schema) if is_sheet else _json(case)
     before = data.decode(encoding)
     newline = "\r\n" if "\r\n" in before else "\n"
     if not is_sheet and before.lstrip().startswith("["):
         before = before.rstrip().removesuffix("]").rstrip().removesuffix(",")
-        before, line = before + "," * (not before.endswith("[")), f"{line}{newline}]"
-    ending = newline * bool(before and not before.endswith("\n"))
+        before, line = before if before.endswith("[") else f"{before},", f"{line}{newline}]"
+    ending = newline if before and not before.endswith("\n") else ""
     return f"{before}{ending}{line}{newline}".encode(encoding, "replace")
 
 

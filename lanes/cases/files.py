@@ -1,32 +1,29 @@
 """Reads the records of a case file, in a stream, with the line that each came from."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, BinaryIO, TextIO
+from typing import Any, BinaryIO
 
-from lanes.cases import decoding, json_records
-from lanes.cases.faults import Fault, Record, Unreadable
+from lanes.cases.faults import Fault, Record
 
-
-def _sheet(text: TextIO, schema: Mapping[str, Any]) -> Iterator[Record]:
-    from lanes.cases import cells, delimited
-    from lanes.cases.header import Wanted
-
-    wanted = Wanted(list(schema["properties"]), schema["required"])
-    ids = (row["id"] for _, row in delimited.records(text, wanted) if isinstance(row, dict))
-    floats = all(map(cells.FLOAT_ID.fullmatch, ids))  # beside "1.1", the id "1.0" is meant as written
-    for line, row in delimited.records(text, wanted):
-        if floats and isinstance(row, dict):
-            row["id"] = row["id"].strip().removesuffix(".0")
-        yield line, row if isinstance(row, Fault) else cells.case_of(row, schema)
+SHEET_ENDINGS = (".csv", ".tsv")
 
 
 def records(stream: BinaryIO, ending: str, schema: Mapping[str, Any]) -> Iterator[Record]:
-    """`ending` is the file's suffix, and `schema` is that of one case."""
+    """`ending` is the file's suffix, and `schema` is that of one case. A file that is no sheet is read as JSON."""
+    from lanes.cases import sheets, tables
+
+    wanted = sheets.WantedColumns(list(schema["properties"]), schema["required"])
     try:
-        with decoding.decoded(stream) as text:
-            if ending in (".csv", ".tsv"):
-                yield from _sheet(text, schema)
-            else:
-                yield from json_records.records(text, ending)
-    except Unreadable as error:
-        yield error.line, Fault(error.text)
+        if ending not in SHEET_ENDINGS:
+            yield from tables.records(stream, ".json" if ending == ".json" else ".jsonl", wanted)
+            return
+        from lanes.cases import cells
+
+        ids = (row["id"] for _, row in tables.records(stream, ending, wanted) if isinstance(row, dict))
+        has_float_ids = all(map(cells.FLOAT_ID.fullmatch, ids))  # beside "1.1", the id "1.0" is meant as written
+        for line, row in tables.records(stream, ending, wanted):
+            if has_float_ids and isinstance(row, dict):
+                row["id"] = row["id"].strip().removesuffix(".0")
+            yield line, row if isinstance(row, Fault) else cells.case_of(row, schema)
+    except Fault as fault:
+        yield fault.line, fault

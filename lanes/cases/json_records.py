@@ -1,37 +1,37 @@
-"""Streams the values of JSON Lines and of a JSON array."""
+"""Streams the values of JSON Lines and of a JSON array, and reads a JSON object that is a whole file."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any, TextIO
 
 from lanes import canonical, limits
-from lanes.cases import decoding
-from lanes.cases.faults import TOO_DEEP, TOO_LONG, Fault, Record, Unreadable, is_too_long
+from lanes.cases.faults import TOO_DEEP, TOO_LONG, Document, Fault, Record, bounded_lines, is_too_long
 
 _SPACE = re.compile(r"[ \t\n]*")
 
 
-def explain(error: BaseException | None, remedy: str) -> Fault:
+def explain(error: BaseException | None, remedy: str = "correct it") -> str:
     if isinstance(error, RecursionError):
-        return TOO_DEEP
+        return TOO_DEEP.text
     if isinstance(error, json.JSONDecodeError):
         if error.doc[error.pos : error.pos + 1] in tuple("“”„‘’'"):
-            return Fault('it is not JSON, which needs straight double quotes (") around text; retype them')
-        return Fault(f"it is not JSON ({error.msg}: column {error.colno}); {remedy}")
+            return 'it is not JSON, which needs straight double quotes (") around text; retype them'
+        return f"it is not JSON ({error.msg}: column {error.colno}); {remedy}"
     if "integer string conversion" in str(error):
-        return Fault("it holds a number of thousands of digits; put it in quotes")
-    return Fault(str(error))
+        return "it holds a number of thousands of digits; put it in quotes"
+    return str(error)
 
 
-def json_lines(text: TextIO) -> Iterator[Record]:
+def _lines(text: TextIO) -> Iterator[Record]:
     import jsonlines
 
     number = 0
 
     def filled() -> Iterator[str]:
         nonlocal number
-        for line in decoding.lines(text):
+        for line in bounded_lines(text):
             number += 1
             if not line.isspace():
                 yield line
@@ -47,7 +47,7 @@ def json_lines(text: TextIO) -> Iterator[Record]:
         except RecursionError:
             value = TOO_DEEP
         except jsonlines.InvalidLineError as error:
-            value = explain(error.__cause__, "write one JSON object on each line")
+            value = Fault(explain(error.__cause__, "write one JSON object on each line"))
         yield number, value
 
 
@@ -86,18 +86,18 @@ class _Window:
         except json.JSONDecodeError as error:
             cut_short = error.msg.startswith("Unterminated") or error.pos - self._at > limits.CASE_BYTES
             if cut_short and len(self._held) - self._at > limits.CASE_BYTES:
-                raise Unreadable(line, TOO_LONG.text) from None
+                raise Fault(TOO_LONG, line) from None
             line += self._held.count("\n", self._at, error.pos)
-            raise Unreadable(line, explain(error, "correct it").text) from None
+            raise Fault(explain(error), line) from None
         except (ValueError, RecursionError) as error:
-            raise Unreadable(line, explain(error, "").text) from None
+            raise Fault(explain(error), line) from None
         if is_too_long(self._held[self._at : end]):
-            raise Unreadable(line, TOO_LONG.text)
+            raise Fault(TOO_LONG, line)
         self.advance(end - self._at)
         return line, value
 
 
-def json_array(text: TextIO) -> Iterator[Record]:
+def _array(text: TextIO) -> Iterator[Record]:
     """Also takes objects that simply follow each other, since JSON Lines is often saved as .json."""
     window = _Window(text)
     if not window.take("["):
@@ -108,14 +108,35 @@ def json_array(text: TextIO) -> Iterator[Record]:
         yield window.record()
         if not window.take(",") and window.peek() != "]":
             problem = "a comma is missing before this; add it" if window.peek() else "the closing ] is missing; add it"
-            raise Unreadable(window.line, problem)
+            raise Fault(problem, window.line)
     if window.peek():
-        raise Unreadable(window.line, "there is more after the closing ]; move it inside, or remove it")
+        raise Fault("there is more after the closing ]; move it inside, or remove it", window.line)
 
 
-def records(text: TextIO, ending: str) -> Iterator[Record]:
+def _document(text: TextIO, decoder: json.JSONDecoder) -> Document | None:
+    """None for any JSON but one object."""
+    start = text.read(limits.CASE_BYTES + 2).lstrip()
+    if not start.startswith("{"):
+        return None
+    with suppress(ValueError, RecursionError):  # it is longer than that, or the whole will show what is wrong
+        if start[decoder.raw_decode(start)[1] :].strip():
+            return None
+    text.seek(0)
+    content = text.read(limits.DOCUMENT_BYTES + 1)
+    if len(content) > limits.DOCUMENT_BYTES:
+        size = limits.DOCUMENT_BYTES // limits.MIB
+        raise Fault(f"it is longer than the limit of {size} MiB for one JSON object; save it as JSON Lines", 1)
+    try:
+        return Document(decoder.decode(content))
+    except (ValueError, RecursionError) as error:
+        raise Fault(explain(error), getattr(error, "lineno", 1)) from None
+
+
+def records(text: TextIO, ending: str, whole: json.JSONDecoder | None) -> Iterable[Record]:
     """By the file's ending, unless it is an array of objects under the wrong name."""
+    if whole and ending == ".json" and (document := _document(text, whole)) is not None:
+        return [(1, document)]
     text.seek(0)
     is_array = ending == ".json" or re.match(r"\s*\[\s*\{", text.read(256))
     text.seek(0)
-    return json_array(text) if is_array else json_lines(text)
+    return _array(text) if is_array else _lines(text)

@@ -17,9 +17,9 @@ from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
 from openpyxl.xml.constants import SHARED_STRINGS
 
-from lanes.cases import header
-from lanes.cases.faults import TOO_LONG, Record, Unclear, Unreadable, is_too_long
-from lanes.cases.header import NumberedCells, Wanted
+from lanes.cases import sheets
+from lanes.cases.faults import TOO_LONG, Fault, Record, Unclear, is_too_long
+from lanes.cases.sheets import NumberedCells, WantedColumns
 
 _NUMBER_FORMAT = re.compile(r"(?P<grouped>#,##)?(?P<whole>0{1,30})(?:\.(?P<places>0{1,10}))?(?P<percent>%)?")
 _AS_TEXT = "format the cell as Text and type it as it should be read"
@@ -40,6 +40,18 @@ class _Book(ExcelReader):
         for element in self._elements(part.PartName[1:], "si") if part else ():
             self.shared_strings.append((Text.from_tree(element) or Text()).content)
             element.clear()
+
+    def merges(self, title: str) -> dict[tuple[int, int], int]:
+        """The top cell of each merge to its last row. A streamed sheet does not list them, so its XML is searched."""
+        part = next(link.target for sheet, link in self.parser.find_sheets() if sheet.name == title)
+        merges = {}
+        with self.archive.open(part) as source:
+            for _, element in iterparse(source):
+                if element.tag.endswith("}mergeCell"):
+                    left, top, _, bottom = (edge or 0 for edge in range_boundaries(element.attrib["ref"]))
+                    merges[top, left - 1] = bottom
+                element.clear()
+        return merges
 
     @property
     def is_uncalculated(self) -> bool:
@@ -64,7 +76,8 @@ def _number(value: float, style: str) -> str:
     places = len(shape["places"] or "")
     rounded = (exact * (100 if shape["percent"] else 1)).quantize(Decimal(10) ** -places, ROUND_HALF_UP)
     digits = len(shape["whole"]) + (places + 1 if places else 0)
-    return f"{'-' * (rounded < 0)}{abs(rounded):0{digits}{',' if shape['grouped'] else ''}f}{shape['percent'] or ''}"
+    sign, comma = "-" if rounded < 0 else "", "," if shape["grouped"] else ""
+    return f"{sign}{abs(rounded):0{digits}{comma}f}{shape['percent'] or ''}"
 
 
 def _shown(cell: Any, written: Any, is_uncalculated: bool) -> str:
@@ -87,30 +100,19 @@ def _shown(cell: Any, written: Any, is_uncalculated: bool) -> str:
     return Unclear(f"is a date or a time ({value}), which each spreadsheet shows in its own way; {_AS_TEXT}")
 
 
-def _merged_down(sheet: Any) -> dict[tuple[int, int], int]:
-    """The top cell of each merge to its last row. A streamed sheet has no public way to list them."""
-    merges = {}
-    with sheet._get_source() as source:
-        for _, element in iterparse(source):
-            if element.tag.endswith("}mergeCell"):
-                left, top, _, bottom = (edge or 0 for edge in range_boundaries(element.attrib["ref"]))
-                merges[top, left - 1] = bottom
-            element.clear()
-    return merges
-
-
-def _rows(values: Any, formulas: Any, is_uncalculated: bool) -> Iterator[NumberedCells]:
-    merges = _merged_down(values)
+def _rows(values: _Book, formulas: _Book, title: str) -> Iterator[NumberedCells]:
+    merges, is_uncalculated = values.merges(title), values.is_uncalculated
     carried: dict[int, tuple[int, str]] = {}
-    for sheet in (values, formulas):
+    both: list[Any] = [values.wb[title], formulas.wb[title]]
+    for sheet in both:
         sheet.reset_dimensions()  # some programs record a size smaller than the sheet
-    for line, pair in enumerate(zip(values.iter_rows(), formulas.iter_rows(), strict=True), 1):
+    for line, pair in enumerate(zip(*(sheet.iter_rows() for sheet in both), strict=True), 1):
         cells = list(map(_shown, *pair, repeat(is_uncalculated)))
         if is_too_long("".join(cells)):
-            raise Unreadable(line, TOO_LONG.text)
+            raise Fault(TOO_LONG, line)
         if merges:
             carried |= {at: (merges[line, at], text) for at, text in enumerate(cells) if (line, at) in merges}
-        if header.is_blank(cells):
+        if sheets.is_blank(cells):
             continue
         for at, (bottom, text) in carried.items():
             if line <= bottom:
@@ -119,34 +121,30 @@ def _rows(values: Any, formulas: Any, is_uncalculated: bool) -> Iterator[Numbere
         yield line, cells
 
 
-def _records(stream: BinaryIO, wanted: Wanted) -> Iterator[Record]:
+def _records(stream: BinaryIO, wanted: WantedColumns) -> Iterator[Record]:
     values, formulas = (_Book(stream, data_only=only) for only in (True, False))
     if not values.wb.worksheets:  # openpyxl finds none in a Strict workbook
         problem = "it has no sheet that lanes can read, as with Strict Open XML"
-        raise Unreadable(1, f'{problem}; save it as "Excel Workbook (.xlsx)" or CSV (UTF-8)')
-    sheets = {}
-    for sheet in values.wb.worksheets:
-        rows = _rows(sheet, formulas.wb[sheet.title], values.is_uncalculated)
-        if sheet.sheet_state == "visible" and (sample := list(islice(rows, header.SAMPLE))):
-            sheets[sheet.title] = sample, rows
+        raise Fault(f'{problem}; save it as "Excel Workbook (.xlsx)" or CSV (UTF-8)', 1)
+    rows = {it.title: _rows(values, formulas, it.title) for it in values.wb.worksheets if it.sheet_state == "visible"}
+    samples = {title: sample for title in rows if (sample := list(islice(rows[title], sheets.SAMPLE)))}
 
     def having(columns: Sequence[str]) -> list[str]:
-        samples = ((title, sample) for title, (sample, _) in sheets.items())
-        return [title for title, rows in samples if any(wanted.found_in(it).issuperset(columns) for _, it in rows)]
+        return [title for title in samples if any(wanted.found_in(it).issuperset(columns) for _, it in samples[title])]
 
     # A sheet of questions may hold what is expected under a name that only the import knows.
     fitting = having(wanted.required) or (having(wanted.required[:1]) if wanted.is_open else [])
-    if len(fitting) > 1 or (not fitting and len(sheets) > 1 and wanted.headerless):
-        titles = " and ".join(f'"{title}"' for title in fitting or sheets)
-        raise Unreadable(1, f"the sheets {titles} could each be meant; save the one you mean as a file of its own")
-    if sheets:
-        sample, rows = sheets[fitting[0]] if fitting else max(sheets.values(), key=lambda s: header.fit(s[0], wanted))
-        yield from header.body(chain(sample, rows), header.find(sample, wanted), wanted, exact=False)
+    if len(fitting) > 1 or (not fitting and len(samples) > 1 and wanted.headerless):
+        titles = " and ".join(f'"{title}"' for title in fitting or samples)
+        raise Fault(f"the sheets {titles} could each be meant; save the one you mean as a file of its own", 1)
+    if samples:
+        title = max(fitting or samples, key=lambda title: sheets.fit(samples[title], wanted))
+        yield from sheets.under_header(chain(samples[title], rows[title]), wanted, exact=False)
 
 
-def records(stream: BinaryIO, wanted: Wanted) -> Iterator[Record]:
+def records(stream: BinaryIO, wanted: WantedColumns) -> Iterator[Record]:
     warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which are not read
     try:
         yield from _records(stream, wanted)
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, LookupError, SyntaxError, TypeError, ValueError):
-        raise Unreadable(1, "it is damaged, locked or not a workbook; save it again as .xlsx or CSV (UTF-8)") from None
+        raise Fault("it is damaged, locked or not a workbook; save it again as .xlsx or CSV (UTF-8)", 1) from None

@@ -8,10 +8,10 @@ from itertools import compress, islice
 from pathlib import Path
 
 from lanes.errors import LanesError, suggest
-from lanes.importing import benchmarks, keys, names
-from lanes.importing.questions import ANSWER, REFUSAL, WEIGHED, Questions, Request
-from lanes.importing.rows import Options
-from lanes.importing.splitting import Dealt
+from lanes.importing import benchmarks, names, values
+from lanes.importing.identity import Splits
+from lanes.importing.questions import ANSWER, REFUSAL, SEARCHED, Questions
+from lanes.importing.table import ImportOptions
 from lanes.project import config, contract, folders, new_lane, toml
 from lanes.project.contract import SPLITS, Contract, threshold_line
 from lanes.project.layout import Layout
@@ -61,7 +61,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"the column, or the JMESPath path, that holds one of {', '.join(names.FIELDS)}; may be repeated",
     )
     add("--ignore", action="append", default=[], metavar="COLUMN", help="a column to leave out; may be repeated")
-    add("--answer-is", choices=keys.WAYS, help="how an answer names one of the choices, if that cannot be told")
+    add(
+        "--answer-is", choices=values.ANSWER_WAYS, help="how an answer names one of the choices, if that cannot be told"
+    )
     add("--no-split", action="store_true", help="take each cell as it is written, with any |, line break or [4]")
     add("--encoding", type=_encoding, metavar="NAME", help="that of files which are not Unicode, like cp1252")
     add("--format", choices=benchmarks.FORMATS, help="the layout of a public benchmark")
@@ -87,22 +89,19 @@ def _mapped(pairs: Sequence[str]) -> dict[str, str]:
     return mapped
 
 
-def _request(arguments: argparse.Namespace) -> Request:
-    options = Options(not arguments.no_split, arguments.answer_is)
-    if arguments.format and (arguments.map or arguments.ignore or options != Options()):
-        raise LanesError(
-            "--format decides how the rows are read; leave out --map, --ignore, --answer-is and --no-split"
-        )
-    mapped = _mapped(arguments.map)
-    return Request(arguments.files, arguments.format, mapped, arguments.ignore, options, arguments.encoding or "")
+def _options(arguments: argparse.Namespace) -> ImportOptions:
+    if arguments.format and (arguments.map or arguments.ignore or arguments.answer_is or arguments.no_split):
+        remedy = "leave out --map, --ignore, --answer-is and --no-split"
+        raise LanesError(f"--format decides how the rows are read; {remedy}")
+    mapped, encoding = _mapped(arguments.map), arguments.encoding or ""
+    return ImportOptions(arguments.format, mapped, arguments.ignore, arguments.no_split, arguments.answer_is, encoding)
 
 
 def _shares(arguments: argparse.Namespace) -> dict[str, float]:
     shares = {split: share for split in ("holdout", "dev") if (share := getattr(arguments, split))}
     if arguments.split in shares:
-        raise LanesError(
-            f"--split {arguments.split} takes the rows that are left; leave it out, or --{arguments.split}"
-        )
+        remedy = f"leave it out, or --{arguments.split}"
+        raise LanesError(f"--split {arguments.split} takes the rows that are left; {remedy}")
     if sum(shares.values()) >= 1:
         raise LanesError(f"--holdout and --dev leave no rows for {arguments.split}; give smaller shares")
     return shares
@@ -122,15 +121,15 @@ def _joined(layout: Layout, id: str, splits: Collection[str]) -> Contract | None
 
 
 def _show(questions: Questions) -> None:
-    for remark in questions.remarks:
-        warn(remark)
+    for note in questions.notes:
+        warn(note)
     problems = questions.warnings()
     for text in islice(problems, _WARNINGS_SHOWN):
         warn(text)
     if more := sum(1 for _ in problems):
         warn(f"and {more:,} more; `doit lint` lists them")
-    if len(questions.cases) > WEIGHED:
-        say(f"Only the first {WEIGHED:,} rows were searched for weak answers; `doit lint` searches them all.")
+    if len(questions.cases) > SEARCHED:
+        say(f"Only the first {SEARCHED:,} rows were searched for weak answers; `doit lint` searches them all.")
     lane, case = catalog.model(questions.like), next(iter(questions.cases))
     asked = lane.conversations(case)[0][0]
     if len(asked) > 2 * _PREVIEW:
@@ -156,27 +155,25 @@ def _advise(questions: Questions, lane: folders.LaneFolder, without: Collection[
 
 
 def run(arguments: argparse.Namespace) -> int:
-    layout, request, shares = config.load(config.find_root()).layout, _request(arguments), _shares(arguments)
+    layout, options, shares = config.load(config.find_root()).layout, _options(arguments), _shares(arguments)
     toml.check_name("lanes import", "lane", arguments.name)
     toml.check_name("lanes import", "version", arguments.version)
     new_lane.refuse_built_in(arguments.name)
     id, splits = f"{arguments.name}/{arguments.version}", [arguments.split, *shares]
-    contract_file, targets = (
-        layout.cases / id / folders.CONTRACT,
-        {it: layout.cases / id / f"{it}.jsonl" for it in splits},
-    )
+    contract_file = layout.cases / id / folders.CONTRACT
     with nullcontext() if arguments.dry_run else disk.locked(layout.root):
         joined = _joined(layout, id, splits)
-        questions = Questions(request, joined.like if joined else None)
-        dealt = Dealt(questions.cases, arguments.split, shares, arguments.seed)
+        questions = Questions(arguments.files, options, joined.like if joined else None)
+        dealt = Splits(questions.cases, arguments.split, shares, arguments.seed)
         kinds = {split: Counter(compress(questions.kinds, dealt.holds(split))) for split in splits}
         needs = {"refusal_recall": REFUSAL, "answer_recall": ANSWER}
         without = [metric for metric, kind in needs.items() if "public" in kinds and not kinds["public"][kind]]
         _show(questions)
         if not (joined or arguments.dry_run):
-            text = contract.render(questions.like, without, "cluster" * questions.has_clusters)
+            text = contract.render(questions.like, without, "cluster" if questions.has_clusters else "")
             disk.publish(contract_file, [text], durable=True)
-        for split, target in targets.items():
+        for split in splits:
+            target = layout.cases / id / f"{split}.jsonl"
             if not arguments.dry_run:
                 disk.publish(target, dealt.json_lines(split), durable=True)
             figures = f"{count(dealt.size(split), 'question')}, {kinds[split][REFUSAL]:,} of them {UNANSWERABLE}"
@@ -194,7 +191,6 @@ def run(arguments: argparse.Namespace) -> int:
     if lane.splits.keys() - set(splits):
         say(f"The lane has other splits; `doit lint lane={arguments.name}` names any question that is in two.")
     there = "" if layout.root == Path.cwd() else f" in {layout.root}"
-    say(
-        f"Next, run `doit lane={arguments.name}`{there}." if "public" in lane.splits else "Next, import a public split."
-    )
+    run_it = f"Next, run `doit lane={arguments.name}`{there}."
+    say(run_it if "public" in lane.splits else "Next, import a public split.")
     return 0

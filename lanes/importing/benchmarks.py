@@ -1,4 +1,4 @@
-"""The layouts of public benchmarks. Each reader gives cases whose id may be blank, and raises Unreadable."""
+"""The layouts of public benchmarks. Each reader gives cases whose id may be blank, and raises Fault."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -6,16 +6,12 @@ from typing import Any, TextIO
 
 from blake3 import blake3
 
-from lanes.cases import decoding
-from lanes.cases.faults import Fault, Record, Unreadable
+from lanes.cases.faults import Fault, Record, bounded_lines
 from lanes.grading.choices import unlettered
-from lanes.importing import keys, values
-from lanes.importing.values import BadCell
+from lanes.importing import values
 from lanes.scoring.answers import UNANSWERABLE
 from lanes.system.text import clip
 from lanes.types.lane import Case
-
-Row = Mapping[str, Any]
 
 UNDECIDED = ("unknown", "uncertain", "maybe")
 _DIRECTIONS = {"n": "north", "s": "south", "e": "east", "w": "west"}
@@ -33,14 +29,14 @@ def _with_choices(answer: str, choices: list[str]) -> Case:
     return expected | ({"refusal_choice": open_} if open_ else {})
 
 
-def is_squad(document: Row) -> bool:
+def is_squad(document: dict[str, Any]) -> bool:
     match document:
         case {"data": [{"paragraphs": list()}, *_]}:
             return True
     return False
 
 
-def squad_rows(document: Row) -> Iterator[Any]:
+def squad_rows(document: dict[str, Any]) -> Iterator[Any]:
     """One for each question, as Hugging Face lays them out."""
     try:
         for article in document["data"]:
@@ -50,21 +46,21 @@ def squad_rows(document: Row) -> Iterator[Any]:
                 )
     except (KeyError, TypeError, AttributeError):
         problem = 'it is not laid out as SQuAD is, with "context" and "qas" in each of the "paragraphs"'
-        raise Unreadable(1, f"{problem}; correct it") from None
+        raise Fault(f"{problem}; correct it", 1) from None
 
 
-def _squad(row: Row) -> Case:
+def _squad(row: dict[str, Any]) -> Case:
     given = values.structured(row["answers"])
     texts = given["text"] if isinstance(given, dict) else [answer["text"] for answer in given]
     answers = list(dict.fromkeys(filter(None, map(values.text, texts))))
     if values.switch(row.get("is_impossible")) is bool(texts):
-        raise BadCell('"is_impossible" and "answers" disagree; correct one')
+        raise Fault('"is_impossible" and "answers" disagree; correct one')
     context, title = values.text(row["context"]), values.text(row.get("title"))
     case = {"question": values.text(row["question"]), "context": context, "answer": answers or [UNANSWERABLE]}
     return case | {"id": values.text(row.get("id")), "group": title, "cluster": title or _tag(context)}
 
 
-def _depth(row: Row) -> str:
+def _depth(row: dict[str, Any]) -> str:
     """PrOntoQA's proofs take two lines for each step. ProofWriter's ids name a theory's sort and depth."""
     if isinstance(proof := values.structured(row.get("explanation")), list):
         return f"depth {len(proof) // 2}"
@@ -72,31 +68,31 @@ def _depth(row: Row) -> str:
     return f"depth {named[2]}, {named[1]}" if named else ""
 
 
-def _proofwriter(row: Row) -> Case:
+def _proofwriter(row: dict[str, Any]) -> Case:
     options = values.structured(row["options"])
     choices, answer = list(unlettered(list(map(values.text, options)))), values.text(row["answer"])
-    at = next((at for way in ("text", "letter") if (at := keys.place(way, answer, choices)) is not None), None)
+    at = next((at for way in ("text", "letter") if (at := values.choice_named(way, answer, choices)) is not None), None)
     if at is None or not isinstance(options, list):
-        raise BadCell(f'the answer "{clip(answer, 40)}" names none of the "options"; correct it')
+        raise Fault(f'the answer "{clip(answer, 40)}" names none of the "options"; correct it')
     context = values.text(row["context"])
     case = {"id": values.text(row.get("id")), "question": values.text(row["question"]), "context": context}
     return case | {"group": _depth(row), "cluster": _tag(context), **_with_choices(choices[at], choices)}
 
 
-def _folio(row: Row) -> Case:
+def _folio(row: dict[str, Any]) -> Case:
     premises, label = values.passages(row["premises"]), values.text(row["label"]).lower()
     context = "\n".join(map(str.strip, premises.split("\n") if isinstance(premises, str) else premises))
     answer = "Uncertain" if label in UNDECIDED else label.capitalize()
     if answer not in (choices := ["True", "False", "Uncertain"]):
-        raise BadCell(f'the label is "{clip(label, 40)}"; write True, False or Uncertain')
+        raise Fault(f'the label is "{clip(label, 40)}"; write True, False or Uncertain')
     if not (conclusion := values.text(row["conclusion"])):
-        raise BadCell('"conclusion" is blank; fill it in')
+        raise Fault('"conclusion" is blank; fill it in')
     question = f"Given these premises, is the following statement true, false or uncertain? {conclusion}"
     case = {"id": values.text(row.get("example_id")), "question": question, "context": context}
     return case | {"group": answer.lower(), "cluster": _tag(context), **_with_choices(answer, choices)}
 
 
-LAYOUTS: Mapping[str, tuple[Callable[[Row], Case], tuple[str, ...]]] = {
+LAYOUTS: Mapping[str, tuple[Callable[[dict[str, Any]], Case], tuple[str, ...]]] = {
     "squad": (_squad, ("question", "context", "answers")),
     "proofwriter": (_proofwriter, ("question", "context", "options", "answer")),
     "folio": (_folio, ("premises", "conclusion", "label")),
@@ -105,16 +101,14 @@ LAYOUTS: Mapping[str, tuple[Callable[[Row], Case], tuple[str, ...]]] = {
 FORMATS = (*LAYOUTS, "babi")
 
 
-def case_of(layout: str, row: Row | Fault) -> Case | Fault:
+def case_of(layout: str, row: dict[str, Any] | Fault) -> Case | Fault:
     read, needed = LAYOUTS[layout]
+    if isinstance(row, Fault):
+        return row
     try:
-        return (
-            row
-            if isinstance(row, Fault)
-            else {name: it for name, it in read(row).items() if it or name in ("id", "question")}
-        )
-    except BadCell as bad:
-        return Fault(str(bad))
+        return {name: it for name, it in read(row).items() if it or name in ("id", "question")}
+    except Fault as fault:
+        return fault
     except (KeyError, TypeError):
         return Fault(f"it is not laid out as {layout} is, with {', '.join(needed)}; correct it")
 
@@ -122,7 +116,7 @@ def case_of(layout: str, row: Row | Fault) -> Case | Fault:
 def _babi_answer(answer: str, has_maybe: bool) -> Case:
     items = [item.strip() for item in answer.split(",")]
     if answer in ("yes", "no", "maybe"):
-        return _with_choices(answer, ["yes", "no", "maybe"][: 2 + has_maybe])
+        return _with_choices(answer, ["yes", "no", "maybe"] if has_maybe else ["yes", "no"])
     if len(items) > 1 and set(items) <= {*_DIRECTIONS, *_DIRECTIONS.values()}:  # a path, whose order matters
         steps = [_DIRECTIONS.get(item, item) for item in items]
         return {"answer": [", then ".join(steps), ", then go ".join(steps)]}
@@ -131,17 +125,15 @@ def _babi_answer(answer: str, has_maybe: bool) -> Case:
 
 def babi(text: TextIO, name: str) -> Iterator[Record]:
     """A question's context is its story so far. The task comes from the file's name."""
-    has_maybe = any("\tmaybe\t" in line for line in decoding.lines(text))
+    has_maybe = any("\tmaybe\t" in line for line in bounded_lines(text))
     task = re.search(r"qa\d+", name)
     group, story, first = task[0] if task else name.partition(".")[0], list[str](), 0
     text.seek(0)
-    for number, line in enumerate(decoding.lines(text), 1):
+    for number, line in enumerate(bounded_lines(text), 1):
         found = re.fullmatch(r"(\d+) +([^\t]*)(?:\t+([^\t]+).*)?", line.strip())
         if line.strip() and (not found or (found[2].strip().endswith("?") and not found[3])):
-            problem = (
-                "it is not a line of bAbI: a number and a sentence or, with tabs between, a question and its answer"
-            )
-            raise Unreadable(number, f"{problem}; check the file, and --format")
+            form = "a number and a sentence or, with tabs between, a question and its answer"
+            raise Fault(f"it is not a line of bAbI: {form}; check the file, and --format", number)
         if found and (found[1] == "1" or not first):
             story, first = [], number
         if found and found[3]:

@@ -1,7 +1,7 @@
 """Decides which column gives each field of a case: by `--map`, or by its name."""
 
 import shlex
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from operator import methodcaller
 from typing import Any, NamedTuple
@@ -9,14 +9,13 @@ from typing import Any, NamedTuple
 import jmespath
 from jmespath.exceptions import JMESPathError
 
-from lanes.cases.header import Wanted, folded
+from lanes.cases.faults import Fault
+from lanes.cases.sheets import WantedColumns, folded
 from lanes.errors import LanesError
 from lanes.importing import names, values
-from lanes.importing.table import Key, Table
-from lanes.importing.values import BadCell
+from lanes.importing.table import ColumnKey, ImportOptions, QuestionTable
 from lanes.system.text import clip
 
-Row = dict[str, Any]
 _HARMLESS = ("id", "group")
 """Where several columns could be one of these, the first will do."""
 _TRUTHS = frozenset({"answer", "all_of", "any_of"})
@@ -24,15 +23,15 @@ _TRUTHS = frozenset({"answer", "all_of", "any_of"})
 
 class Column(NamedTuple):
     name: str
-    get: Callable[[Row], Any]
-    keys: Sequence[Key]
+    get: Callable[[dict[str, Any]], Any]
+    keys: Sequence[ColumnKey]
     """The file's columns that it reads."""
 
 
-class _Folding:
+class _PathRow:
     """A row as a path sees it: names match as a sheet's headers do, and a cell may hold a list or an object."""
 
-    def __init__(self, row: Row) -> None:
+    def __init__(self, row: dict[str, Any]) -> None:
         self._row = row
 
     def get(self, name: str) -> Any:
@@ -56,24 +55,24 @@ def _compiled(path: str) -> Any:
         return None
 
 
-def wanted(mapped: Mapping[str, str]) -> Wanted:
+def wanted(mapped: Mapping[str, str]) -> WantedColumns:
     """What marks a row as the header."""
     spellings = {name: field for name, field in names.SPELLINGS.items() if field not in mapped}
     spellings |= dict.fromkeys((*names.LAST_RESORTS, "__expected1") if "answer" not in mapped else (), "answer")
     for field, path in sorted(mapped.items(), key=lambda pair: pair[0] in ("question", "answer")):
         parsed = _compiled(path)
         spellings |= dict.fromkeys((path, *(_roots(parsed.parsed) if parsed else ())), field)
-    return Wanted(names.FIELDS, ("question", "answer"), spellings, is_open=True)
+    return WantedColumns(names.FIELDS, ("question", "answer"), spellings, is_open=True)
 
 
-def _getter(keys: Sequence[Key]) -> Callable[[Row], Any]:
+def _getter(keys: Sequence[ColumnKey]) -> Callable[[dict[str, Any]], Any]:
     """The rows of JSON may spell one name in several ways."""
 
-    def get(row: Row) -> Any:
+    def get(row: dict[str, Any]) -> Any:
         holders = [(row.get(key[0]) if len(key) > 1 else row, key[-1]) for key in keys]
         found = [it[name] for it, name in holders if isinstance(it, dict) and it.get(name) is not None]
         if len(found) > 1:
-            raise BadCell("is given twice; keep one")
+            raise Fault("is given twice; keep one")
         return found[0] if found else None
 
     return methodcaller("get", keys[0][0]) if len(keys) == len(keys[0]) == 1 else get
@@ -84,27 +83,26 @@ def _is_in_truth(column: Column) -> bool:
 
 
 class Columns:
-    def __init__(self, table: Table, mapped: Mapping[str, str], ignored: Collection[str]) -> None:
+    def __init__(self, table: QuestionTable, options: ImportOptions) -> None:
         """Raises LanesError."""
-        self._table, self.mapped = table, mapped.keys()
-        spelt: dict[str, list[Key]] = {}
+        self._table, self.mapped = table, options.mapped.keys()
+        spelt: dict[str, list[ColumnKey]] = {}
         for key in table.columns:
-            spelt.setdefault(".".join(it if names.ASSERTIONS.fullmatch(it) else folded(it) for it in key), []).append(
-                key
-            )
+            name = ".".join(it if names.ASSERTIONS.fullmatch(it) else folded(it) for it in key)
+            spelt.setdefault(name, []).append(key)
         self._every = [Column(".".join(keys[0]), _getter(keys), keys) for keys in spelt.values()]
-        self.chosen = {field: self._mapped(field, path) for field, path in mapped.items()}
-        self._taken = {key for name in ignored for it in self._ignored(name) for key in it.keys}
+        self.chosen = {field: self._mapped(field, path) for field, path in options.mapped.items()}
+        self._taken = {key for name in options.ignored for it in self._ignored(name) for key in it.keys}
         self._taken |= {key for it in self.chosen.values() if self._named(it.name) for key in it.keys}
         self.assertions = [it for it in self._free() if names.ASSERTIONS.fullmatch(it.name)]
         self.is_promptfoo = bool(self.assertions) or any(key[0] == "vars" for key in table.columns)
         self.has_settings = self.is_promptfoo and not table.is_sheet and ("options",) not in self._taken
         """There, "options" are not choices."""
-        for field in (field for field in names.FIELDS if field not in mapped):
-            if column := self._recognised(field):
+        for field in names.FIELDS:
+            if field not in self.mapped and (column := self._recognised(field)):
                 self.chosen[field] = column
-        if "choices" not in self.chosen and (options := self._options()):
-            self.chosen["choices"] = options
+        if "choices" not in self.chosen and (choices := self._choices()):
+            self.chosen["choices"] = choices
         if not self.assertions and self.mapped.isdisjoint(_TRUTHS) and (keywords := self._keywords()):
             self.chosen[names.KEYWORDS] = keywords
         self._taken |= {key for it in (*self.chosen.values(), *self.assertions) for key in it.keys}
@@ -123,7 +121,7 @@ class Columns:
 
     def _error(self, problem: str, remedy: str) -> LanesError:
         present = clip(", ".join(column.name for column in self._every), 400)
-        return LanesError(f"{self._table.name}: {problem} (it has: {present}); {remedy}")
+        return self._table.error(f"{problem} (it has: {present}); {remedy}")
 
     def _ignored(self, name: str) -> list[Column]:
         found = self._named(name) or [it for it in self._every if folded(it.keys[0][0]) == folded(name)]
@@ -144,23 +142,23 @@ class Columns:
             if not any(folded(root) == folded(key[0]) for key in keys):
                 raise self._error(f'there is no column "{root}"', f"correct {flag}, to a column or a JMESPath path")
 
-        def get(row: Row) -> Any:
+        def get(row: dict[str, Any]) -> Any:
             try:
-                found = parsed.search(_Folding(row))
+                found = parsed.search(_PathRow(row))
             except JMESPathError as error:
-                raise BadCell(f"does not fit {flag} ({clip(str(error), 120)}); correct one") from None
-            return row if isinstance(found, _Folding) else found
+                raise Fault(f"does not fit {flag} ({clip(str(error), 120)}); correct one") from None
+            return row if isinstance(found, _PathRow) else found
 
         def finds(row: Any) -> bool:
             try:
                 return isinstance(row, dict) and get(row) not in (None, [])
-            except BadCell:
+            except Fault:
                 return True  # it will be named with its line
 
         if not any(finds(row) for _, row in self._table):
             first = next((row for _, row in self._table if isinstance(row, dict)), {})
-            held = clip(", ".join(f"{root}: {_Folding(first).get(root)}" for root in roots), 300)
-            raise LanesError(f"{self._table.name}: {flag} finds nothing in any row (the first has {held}); correct it")
+            held = clip(", ".join(f"{root}: {_PathRow(first).get(root)}" for root in roots), 300)
+            raise self._table.error(f"{flag} finds nothing in any row (the first has {held}); correct it")
         return Column(path, get, keys)
 
     def _recognised(self, field: str) -> Column | None:
@@ -185,9 +183,7 @@ class Columns:
         rivals = rivals or [it for it in self._free() if names.bare(it.name) in map(folded, names.LAST_RESORTS)]
         if self.assertions:
             remedy = f'give --map "answer={rivals[0].name}", or --ignore "{rivals[0].name}" for the assertions'
-            raise LanesError(
-                f'{self._table.name}: "{rivals[0].name}" and the assertions could each be the truth; {remedy}'
-            )
+            raise self._table.error(f'"{rivals[0].name}" and the assertions could each be the truth; {remedy}')
         if len(rivals) > 1:
             raise self._undecided("answer", sorted(rivals, key=lambda it: (not _is_in_truth(it), it in own)))
         return rivals[0] if rivals else None
@@ -206,24 +202,23 @@ class Columns:
         every, one = (shlex.quote(f"{field}={column.name}") for field in ("all_of", "any_of"))
         problem = f'a reply may need all that "{column.name}" lists, or any one'
         remedy = f"give --map {every} or --map {one}, or --ignore {shlex.quote(column.name)}"
-        return LanesError(f"{self._table.name}: {problem}; {remedy}")
+        return self._table.error(f"{problem}; {remedy}")
 
     def _undecided(self, field: str, rivals: Sequence[Column]) -> LanesError:
         listed = " and ".join(f'"{it.name}"' for it in rivals)
         flags = " or ".join(f"--map {shlex.quote(f'{field}={it.name}')}" for it in rivals)
-        return LanesError(f"{self._table.name}: {listed} could each be the {field}; give {flags}")
+        return self._table.error(f"{listed} could each be the {field}; give {flags}")
 
-    def _options(self) -> Column | None:
+    def _choices(self) -> Column | None:
         """From a column for each choice, like A, B and C."""
-        marked = {
-            it[1] or it[2]: column for column in self._free() if (it := names.OPTION.fullmatch(names.bare(column.name)))
-        }
+        matches = ((names.OPTION.fullmatch(names.bare(column.name)), column) for column in self._free())
+        marked = {match[1] or match[2]: column for match, column in matches if match}
         marks = "".join(sorted(marked))
         if len(marks) < 2 or not any(order.startswith(marks) for order in ("abcdefghij", "0123456789", "123456789")):
             return None
         parts = [marked[mark] for mark in marks]
 
-        def get(row: Row) -> list[str]:
+        def get(row: dict[str, Any]) -> list[str]:
             found = [values.text(part.get(row)) for part in parts]
             while found and not found[-1]:
                 found.pop()
@@ -237,9 +232,8 @@ class Columns:
 
     def lacking(self, missing: Sequence[str]) -> LanesError:
         near = [it for field in missing for it in get_close_matches(field, self.unused, n=1)]
-        remedy = (
-            "give " + " ".join(f"--map {field}=COLUMN" for field in missing) + ", where COLUMN may be a JMESPath path"
-        )
+        flags = " ".join(f"--map {field}=COLUMN" for field in missing)
+        remedy = f"give {flags}, where COLUMN may be a JMESPath path"
         if near:
             remedy = "rename " + " and ".join(f'"{it}"' for it in near) + f", or {remedy}"
         if "answer" in missing:
@@ -254,4 +248,4 @@ class Columns:
         for name in self.unused:
             if (field := names.field_of(name)) in ("must_not_say", "all_of", "any_of"):
                 remedy = f'move its phrases to "{self.chosen[field].name}", or give --ignore {shlex.quote(name)}'
-                raise LanesError(f'{self._table.name}: the column "{name}" would not be enforced; {remedy}')
+                raise self._table.error(f'the column "{name}" would not be enforced; {remedy}')

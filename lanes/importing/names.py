@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from lanes.cases.fields import forbids
-from lanes.cases.header import folded
+from lanes.cases.sheets import folded
 
 _USUAL = {
     "question": "query prompt input user_input user_query instruction messages problem question_text user_question",

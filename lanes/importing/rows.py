@@ -4,20 +4,17 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from lanes.cases import cells
 from lanes.cases.faults import Fault, Record
-from lanes.cases.header import folded
-from lanes.errors import LanesError
+from lanes.cases.sheets import folded
 from lanes.grading.choices import unlettered
 from lanes.grading.forbidden import anywhere
 from lanes.grading.search import is_long
-from lanes.importing import assertions, benchmarks, keys, names, truths, values
-from lanes.importing.columns import Columns, Row
-from lanes.importing.remarks import Remarks
-from lanes.importing.table import Table
-from lanes.importing.values import BadCell
+from lanes.importing import benchmarks, names, promptfoo, truths, values
+from lanes.importing.columns import Columns
+from lanes.importing.table import ImportOptions, QuestionTable, RowNotes
 from lanes.scoring.answers import UNANSWERABLE
 from lanes.system.text import clip
 from lanes.types.lane import Case
@@ -31,18 +28,13 @@ _EXPECTING = ("answer", "any_of", "all_of", names.KEYWORDS, "any_reply")
 _YES_OR_NO = {"true": "yes", "false": "no"}
 
 
-class Options(NamedTuple):
-    splits: bool = True
-    answer_is: str | None = None
-
-
 def _shown(items: Sequence[str]) -> str:
     return clip(json.dumps(items, ensure_ascii=False), 80)
 
 
-class Rows:
-    def __init__(self, table: Table, columns: Columns, options: Options, remarks: Remarks) -> None:
-        self._table, self._columns, self._options, self._remarks = table, columns, options, remarks
+class RowCases:
+    def __init__(self, table: QuestionTable, columns: Columns, options: ImportOptions, notes: RowNotes) -> None:
+        self._table, self._columns, self._no_split, self._notes = table, columns, options.no_split, notes
         readers: dict[str, Callable[[Any], Any]] = {
             "question": self._question,
             "answer": self._answers,
@@ -58,16 +50,15 @@ class Rows:
             "unanswerable": self._is_unanswerable,
         }
         chosen = columns.chosen
-        self._fields: list[tuple[str, Callable[[Row], Any], Callable[[Any], Any]]] = [
+        self._fields: list[tuple[str, Callable[[dict[str, Any]], Any], Callable[[Any], Any]]] = [
             (field, column.get, readers.get(field, values.text)) for field, column in chosen.items()
         ]
         self._has_other_name = "answer" in chosen and names.bare(chosen["answer"].name) != "answer"
         """The answers are in another tool's column, whose lists need not mean what ours do."""
         self._has_float_ids = "id" in chosen and all(cells.FLOAT_ID.fullmatch(it) for (it,) in self._read("id"))
         self._is_deepeval = {("actual_output",), ("expected_output",)} <= table.columns.keys()
-        self._has_keywords = any(
-            names.lists_keywords(chosen[it].name) for it in chosen.keys() & {"all_of", names.KEYWORDS}
-        )
+        lists = [chosen[field].name for field in ("all_of", names.KEYWORDS) if field in chosen]
+        self._has_keywords = any(map(names.lists_keywords, lists))
         self._is_guessed = "answer" in chosen and "answer" not in columns.mapped
         self._refuse_classes()
         self._require_truth()
@@ -75,9 +66,9 @@ class Rows:
         if not self._way and {"choices", "answer"} <= chosen.keys():
             named = ((it, choices) for answers, choices in self._read("answer", "choices") for it in answers)
             try:
-                self._way = keys.way_of(pair for pair in named if pair[0].upper() != UNANSWERABLE)
-            except keys.Undecided as undecided:
-                raise LanesError(f"{table.name}: {undecided}") from None
+                self._way = values.way_of(pair for pair in named if pair[0].upper() != UNANSWERABLE)
+            except Fault as undecided:
+                raise table.error(undecided.text) from None
 
     def _refuse_classes(self) -> None:
         chosen = self._columns.chosen
@@ -87,7 +78,7 @@ class Rows:
             name = chosen["answer"].name
             problem = f'"{name}" holds only whole numbers, which could be answers or stand for classes'
             remedy = f"""give --map "answer={name}", or name the classes in order, like --map "choices=['no','yes']\""""
-            raise LanesError(f"{self._table.name}: {problem}; {remedy}")
+            raise self._table.error(f"{problem}; {remedy}")
 
     def _require_truth(self) -> None:
         chosen = self._columns.chosen
@@ -99,30 +90,27 @@ class Rows:
                 raise self._columns.lacking(["answer"])
 
     def _read(self, *fields: str) -> Iterator[list[Any]]:
-        """For a look at whole columns: the rows in which these are all filled and readable. It makes no remarks."""
+        """For a look at whole columns: the rows in which these are all filled and readable. It makes no notes."""
         wanted = [next(it for it in self._fields if it[0] == field) for field in fields]
-        remarks, self._remarks = self._remarks, Remarks(self._remarks.places)
+        notes, self._notes = self._notes, RowNotes(self._notes.places)
         try:
             for _, row in self._table:
-                with suppress(BadCell):
+                with suppress(Fault):
                     if isinstance(row, dict) and all(found := [read(get(row)) for _, get, read in wanted]):
                         yield found
         finally:
-            self._remarks = remarks
+            self._notes = notes
 
     def _split(self, cell: str, *, commas_are_text: bool) -> list[str]:
         """A line break separates only in a sheet, where it is how people type a list."""
         is_whole = "|" not in cell and "\n" in cell and not self._table.is_sheet
-        if is_whole or not self._options.splits:
+        if is_whole or self._no_split:
             return [cell]
         return cells.items(cell, commas_are_text=commas_are_text)
 
     def _items(self, value: Any, *, commas_are_text: bool = False) -> list[str]:
-        if (
-            type(value) is str
-            and value.lstrip().startswith("[")
-            and (self._options.splits or values.looks_structured(value))
-        ):
+        opens_list = type(value) is str and value.lstrip().startswith("[")
+        if opens_list and (not self._no_split or values.looks_structured(value)):
             value = values.parsed(value)
         if isinstance(value, list):
             return [values.text(it["text"] if isinstance(it, dict) and "text" in it else it) for it in value]
@@ -144,7 +132,7 @@ class Rows:
         is_inverse = names.bare(self._columns.chosen["unanswerable"].name) in names.ANSWERABLE
         return None if switch is None else switch != is_inverse
 
-    def _question(self, value: Any) -> str | list[values.Message]:
+    def _question(self, value: Any) -> str | list[dict[str, str]]:
         inner = values.structured(value)
         is_chat = isinstance(inner, list) and (inner is value or any(isinstance(it, dict) for it in inner))
         return values.messages(inner) if is_chat else values.text(value)
@@ -159,27 +147,27 @@ class Rows:
         elif isinstance(value, list) and all(isinstance(it, dict) and "label" in it for it in value):
             labels = [it["label"] for it in value]
         texts = self._items(value)
-        return keys.Labelled(texts, map(values.text, labels)) if isinstance(labels, list) else texts
+        return values.LabelledChoices(texts, map(values.text, labels)) if isinstance(labels, list) else texts
 
     def _passages(self, value: Any) -> str | list[str]:
         found = values.passages(value)
-        if isinstance(found, list) or "|" not in found or not self._options.splits:
+        if isinstance(found, list) or "|" not in found or self._no_split:
             return found
         is_table = bool(re.search(r"(?m)^ *\|", found))
         if self._is_deepeval and not is_table:
-            self._remarks.add("the context was split at |, as DeepEval joins passages; to keep it, give --no-split")
+            self._notes.add("the context was split at |, as DeepEval joins passages; to keep it, give --no-split")
             return cells.split(found, "|")
         if self._is_deepeval or not is_table:
-            self._remarks.add('the context has a |, and is kept as one passage; for several, write ["one", "two"]')
+            self._notes.add('the context has a |, and is kept as one passage; for several, write ["one", "two"]')
         return found
 
     def _unwrapped(self, value: dict[str, Any]) -> list[Any] | None:
         """The answers in SQuAD's object, or in TriviaQA's."""
         if isinstance(value.get("text"), list):
             return value["text"] or [UNANSWERABLE]
-        return (
-            [value["value"], *value["aliases"]] if "value" in value and isinstance(value.get("aliases"), list) else None
-        )
+        if "value" in value and isinstance(value.get("aliases"), list):
+            return [value["value"], *value["aliases"]]
+        return None
 
     def _answers(self, value: Any) -> list[str]:
         if type(value) is str:
@@ -188,7 +176,7 @@ class Rows:
                 return [cell]
             return self._answers_in(cell)
         if value == [] and self._has_other_name:
-            self._remarks.add("the list of answers is empty, so a refusal is expected")
+            self._notes.add("the list of answers is empty, so a refusal is expected")
             return [UNANSWERABLE]
         return self._items(self._unwrapped(value) or value if isinstance(value, dict) else value)
 
@@ -197,18 +185,14 @@ class Rows:
             return self._answers(values.parsed(cell))
         if isinstance(inner := values.structured(cell), dict) and (answers := self._unwrapped(inner)):
             return self._items(answers)
-        if cell.startswith("[") and self._options.splits:
-            raise BadCell('could be a list or a text; write a list like ["1", "2"], or give --no-split for a text')
+        if cell.startswith("[") and not self._no_split:
+            raise Fault('could be a list or a text; write a list like ["1", "2"], or give --no-split for a text')
         if worked := _WORKED.fullmatch(cell):
-            self._remarks.add(
-                'the answer is a worked solution, so only its result "{}" is expected', clip(worked[1], 40)
-            )
+            self._notes.add('the answer is a worked solution, so only its result "{}" is expected', clip(worked[1], 40))
             return [worked[1].strip()]
         answers = self._split(cell, commas_are_text=True) if cell else []
         if cell and answers != [cell]:
-            self._remarks.add(
-                "the answer was split into {}; to keep each answer whole, give --no-split", _shown(answers)
-            )
+            self._notes.add("the answer was split into {}; to keep each answer whole, give --no-split", _shown(answers))
         return answers
 
     def _settle_question(self, case: Case) -> None:
@@ -216,21 +200,21 @@ class Rows:
         said = case["question"]
         at = max((at for at, message in enumerate(said) if message["role"] == "user"), default=None)
         if at is None:
-            raise BadCell('"question" has no message from the user; add one')
+            raise Fault('"question" has no message from the user; add one')
         case["question"] = said[at]["content"]
         if history := [*case.get("history", ()), *said[:at]]:
             case["history"] = history
         if said[at + 1 :]:
-            self._remarks.add("what follows the user's last message is left out")
+            self._notes.add("what follows the user's last message is left out")
 
     def _chosen(self, answer: str, choices: Sequence[str]) -> str:
         if not self._way:
-            places = {keys.place(way, answer, choices) for way in ("text", "letter")}
+            places = {values.choice_named(way, answer, choices) for way in ("text", "letter")}
             if len(found := [at for at in places if at is not None]) > 1:
-                raise BadCell(f"the answer \"{answer}\" is one choice's text and another's letter; give --answer-is")
+                raise Fault(f"the answer \"{answer}\" is one choice's text and another's letter; give --answer-is")
             return unlettered(choices)[found[0]] if found else answer  # the lane reads "(b)", or says what is wrong
-        if (at := keys.place(self._way, answer, choices)) is None:
-            raise BadCell(f'the answer "{clip(answer, 60)}" names no choice by --answer-is {self._way}; correct one')
+        if (at := values.choice_named(self._way, answer, choices)) is None:
+            raise Fault(f'the answer "{clip(answer, 60)}" names no choice by --answer-is {self._way}; correct one')
         return unlettered(choices)[at]
 
     def _expects_refusal(self, case: Case) -> bool:
@@ -240,12 +224,12 @@ class Rows:
         given = next(filter(None, map(case.get, _EXPECTING)), None)
         if given is None:
             return folded(case.get("group", "")) in names.NO_ANSWER
-        if given is True or "choices" in case or not self._options.splits:
+        if given is True or "choices" in case or self._no_split:
             return False
         if not all(truths.is_refusal(answer, case["question"]) for answer in given):
             return False
-        remark = 'the answer "{}" is itself a refusal, so any refusal is expected; to keep it, give --no-split'
-        self._remarks.add(remark, clip(given[0], 60))
+        note = 'the answer "{}" is itself a refusal, so any refusal is expected; to keep it, give --no-split'
+        self._notes.add(note, clip(given[0], 60))
         return True
 
     def _settle_keywords(self, case: Case) -> None:
@@ -256,17 +240,17 @@ class Rows:
             case["answer"] = any_of
         elif self._has_keywords and "all_of" in case:
             if self._is_guessed and "answer" in case and all(map(is_long, case["answer"])):
-                self._remarks.add("the answer is a sentence, so the keywords {} stand for it", _shown(case["all_of"]))
+                self._notes.add("the answer is a sentence, so the keywords {} stand for it", _shown(case["all_of"]))
                 del case["answer"]
             if "answer" not in case and len(case["all_of"]) == 1:
                 case["answer"] = case.pop("all_of")
 
     def _drop_citations(self, case: Case) -> None:
-        if "answer" in case and "choices" not in case and self._options.splits:
+        if "answer" in case and "choices" not in case and not self._no_split:
             answers = list(map(truths.without_citations, case["answer"]))
             if answers != case["answer"]:
-                remark = "without its citation marks, the answer is {}; to keep them, give --no-split"
-                self._remarks.add(remark, _shown(answers))
+                note = "without its citation marks, the answer is {}; to keep them, give --no-split"
+                self._notes.add(note, _shown(answers))
                 case["answer"] = answers
 
     def _settle_answer(self, case: Case) -> None:
@@ -275,49 +259,47 @@ class Rows:
             case["answer"] = [UNANSWERABLE]
         elif not answers:
             if not (isinstance(case.get("all_of"), list) or "any_reply" in case):
-                raise BadCell(f'"answer" is blank; fill it in, or write {UNANSWERABLE} to expect a refusal')
+                raise Fault(f'"answer" is blank; fill it in, or write {UNANSWERABLE} to expect a refusal')
         elif "choices" in case:
             case["answer"] = [self._chosen(answer, case["choices"]) for answer in answers]
             if len(set(case["answer"])) > 1 and self._is_guessed and self._has_other_name:
                 flag = f'--map "answer={self._columns.chosen["answer"].name}"'
-                raise BadCell(f"the answer names several choices; if any one of them will do, give {flag}")
+                raise Fault(f"the answer names several choices; if any one of them will do, give {flag}")
             if case["answer"][0].lower() in benchmarks.UNDECIDED and "refusal_choice" not in case:
                 remedy = f"to expect a refusal, write {UNANSWERABLE} or, for a benchmark, give --format"
-                self._remarks.add(f'the choice "{{}}" counts as an answer; {remedy}', case["answer"][0])
+                self._notes.add(f'the choice "{{}}" counts as an answer; {remedy}', case["answer"][0])
         elif len(answers) > 1:
             case["answer"] = list(dict.fromkeys(answers))
         elif answers[0] in _GAPS:
-            self._remarks.add(
-                f'the answer "{{}}" may be how a program wrote a gap; if there is none, write {UNANSWERABLE}',
-                answers[0],
-            )
+            remedy = f"if there is none, write {UNANSWERABLE}"
+            self._notes.add(f'the answer "{{}}" may be how a program wrote a gap; {remedy}', answers[0])
         elif len(answers[0]) < 6 and answers[0].lower() in _YES_OR_NO:
             case["answer"] = [_YES_OR_NO[answers[0].lower()]]
 
-    def _apply_assertions(self, case: Case, given: list[Any], variables: Row) -> None:
-        if forbidden := assertions.forbidden(given, variables):
+    def _apply_assertions(self, case: Case, given: list[Any], variables: dict[str, Any]) -> None:
+        if forbidden := promptfoo.forbidden(given, variables):
             case["must_not_say"] = list(dict.fromkeys([*case.get("must_not_say", ()), *forbidden]))
         if "answer" not in self._columns.mapped:
-            case |= assertions.expected(given, variables, self._remarks)
+            case |= promptfoo.expected(given, variables, self._notes.add)
         elif any(given):
-            self._remarks.add("the answer comes from --map, so of the assertions only those like not-contains are used")
+            self._notes.add("the answer comes from --map, so of the assertions only those like not-contains are used")
 
-    def _case(self, row: Row) -> Case:
+    def _case(self, row: dict[str, Any]) -> Case:
         case: Case = {"id": "", "question": ""}
         field, variables = "", row["vars"] if isinstance(row.get("vars"), dict) else row
         try:
             for field, get, read in self._fields:
-                cell = assertions.filled(get(row), variables) if self._columns.is_promptfoo else get(row)
+                cell = promptfoo.filled(get(row), variables) if self._columns.is_promptfoo else get(row)
                 if (value := read(cell)) or value is False:
                     case[field] = value
             if self._columns.has_settings:
                 field = "options"
-                assertions.check_options(row.get(field))
+                promptfoo.check_options(row.get(field))
             if self._columns.assertions:
                 field = self._columns.assertions[0].name
                 self._apply_assertions(case, [it.get(row) for it in self._columns.assertions], variables)
-        except BadCell as bad:
-            raise BadCell(f'"{field}" {bad}') from None
+        except Fault as fault:
+            raise fault.in_column(field) from None
         if type(case["question"]) is list:
             self._settle_question(case)
         if self._has_float_ids:
@@ -333,8 +315,8 @@ class Rows:
 
     def __iter__(self) -> Iterator[Record]:
         for number, row in self._table:
-            self._remarks.number = number
+            self._notes.number = number
             try:
                 yield number, row if isinstance(row, Fault) else self._case(row)
-            except BadCell as bad:
-                yield number, Fault(str(bad))
+            except Fault as fault:
+                yield number, fault

@@ -1,40 +1,107 @@
 """A file's rows under the names that it gives them, read once and kept for several passes."""
 
 import pickle
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
+from typing import Any, NamedTuple
 
-from lanes.cases import decoding, delimited, json_records, tables
-from lanes.cases.faults import Fault, Record
-from lanes.cases.header import Wanted, folded
+from lanes import canonical
+from lanes.cases import tables
+from lanes.cases.faults import Document, Fault, Places, Record
+from lanes.cases.sheets import WantedColumns, folded
 from lanes.errors import LanesError
-from lanes.importing import benchmarks, documents, names
+from lanes.importing import benchmarks, names, promptfoo
 from lanes.system.disk import shown
 from lanes.system.spool import Spool
+from lanes.system.text import count
 
-Key = tuple[str, ...]
+ColumnKey = tuple[str, ...]
 """A column's name or, inside an object like promptfoo's `vars`, both names."""
 
 _AT_ONCE = 64
 _NO_OBJECT = Fault("it is not an object; give each row a question and an answer, under those names")
 
 
-class Table:
-    def __init__(self, path: Path, wanted: Wanted, after: int, encoding: str) -> None:
+class ImportOptions(NamedTuple):
+    """The flags that say how files are read."""
+
+    layout: str | None
+    mapped: Mapping[str, str]
+    ignored: Collection[str]
+    no_split: bool
+    answer_is: str | None
+    encoding: str
+
+
+class RowNotes:
+    """What an import has to say about rows that it took: each thing once, with its first row and a count."""
+
+    def __init__(self, places: Places) -> None:
+        self.places, self.number = places, 0
+        """The row that is being read."""
+        self._first: dict[str, tuple[int, str]] = {}
+        self._times: Counter[str] = Counter()
+
+    def add(self, note: str, example: object = "") -> None:
+        """`note` has {} for the example, and any remedy after a semicolon."""
+        self._times[note] += 1
+        if note not in self._first:
+            self._first[note] = self.number, str(example)
+
+    def __iter__(self) -> Iterator[str]:
+        for note, (number, example) in self._first.items():
+            said, mark, remedy = note.partition(";")
+            more = f", and likewise in {count(self._times[note] - 1, 'more row')}" if self._times[note] > 1 else ""
+            yield f"{self.places.at(number)}: {said.format(example)}{more}{mark}{remedy}"
+
+
+def _transposed(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """A list for each column, or an object from row numbers, as a data frame saves itself."""
+    columns = list(document.values())
+    if all(isinstance(it, dict) and it.keys() == columns[0].keys() and "".join(it).isdigit() for it in columns):
+        columns = [[column[key] for key in columns[0]] for column in columns]
+    elif len(columns) < 2 or not all(isinstance(it, list) and len(it) == len(columns[0]) for it in columns):
+        return []
+    return [dict(zip(document, cells, strict=True)) for cells in zip(*columns, strict=True)]
+
+
+def _under_columns(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """As a data frame saves itself with orient="split"."""
+    header, table = document.get("columns"), document.get("data")
+    if not (isinstance(header, list) and isinstance(table, list)):
+        return []
+    fits = all(isinstance(it, list) and len(it) == len(header) for it in table)
+    return [dict(zip(map(str, header), it, strict=True)) for it in table] if fits else []
+
+
+class QuestionTable:
+    def __init__(self, path: Path, wanted: WantedColumns, after: int, encoding: str) -> None:
         """`wanted` helps to find the header, or the rows. Their numbers go on from `after`. Raises LanesError."""
-        self.name, self.unit = shown(path), "line"
-        self.is_sheet = self.is_squad = False
-        self.columns: dict[Key, bool] = {}
+        self._ending = ending = path.suffix.lower()
+        self.name, self.unit = shown(path), "row" if ending == ".parquet" else "line"
+        self.is_sheet, self.is_squad = tables.is_sheet(ending), False
+        self.columns: dict[ColumnKey, bool] = {}
         """Whether any row fills each."""
         self.beside: list[str] = []
         """What the file holds outside its rows."""
         self.last = after
         self._wanted, self._spool, self._blocks = wanted, Spool(), list[tuple[int, int]]()
-        ending = path.suffix.lower()
         with tables.opened(path) as stream:
-            self._keep((after + number, row) for number, row in self._records(stream, ending, encoding))
+            records = tables.records(stream, ending, wanted, encoding=encoding, whole=canonical.STRICT)
+            self._keep(self._numbered(records, after))
+
+    def _numbered(self, records: Iterable[Record], after: int) -> Iterator[Record]:
+        """YAML says on which line each row of a document begins, and JSON does not."""
+        for line, value in records:
+            if not isinstance(value, Document):
+                yield after + line, value
+            elif self._ending == ".json":
+                self.unit, self.is_squad = "row", benchmarks.is_squad(value)
+                yield from enumerate(benchmarks.squad_rows(value) if self.is_squad else self._rows_in(value), after + 1)
+            else:
+                yield from ((after + getattr(row, "line", line), row) for row in self._rows_in(value))
 
     def _keep(self, records: Iterator[Record]) -> None:
         filled: set[str] = set()
@@ -63,49 +130,30 @@ class Table:
         for block in self._blocks:
             yield from pickle.loads(self._spool.read(*block))
 
+    def error(self, text: str) -> LanesError:
+        return LanesError(f"{self.name}: {text}")
+
     def _is_row(self, row: dict[str, Any]) -> bool:
-        inner = (
-            key for name, it in row.items() if isinstance(it, dict) and folded(name) in names.WRAPPERS for key in it
-        )
-        return "question" in self._wanted.found_in([*row, *inner]) or "assert" in row
+        """Whether it has a column that is known."""
+        wrapped = (it for name, it in row.items() if isinstance(it, dict) and folded(name) in names.WRAPPERS)
+        return "question" in self._wanted.found_in(chain(row, *wrapped)) or "assert" in row
 
-    def _rows_in(self, document: Any) -> Iterator[Any]:
-        return documents.rows(document, self._is_row, self.beside)
-
-    def _records(self, stream: BinaryIO, ending: str, encoding: str) -> Iterator[Record]:
-        if ending == ".parquet":
-            self.unit = "row"
-            yield from enumerate(self._parquet(stream), 1)
-        elif ending in (".xlsx", ".xlsm"):
-            from lanes.cases import workbook
-
-            self.is_sheet = True
-            yield from workbook.records(stream, self._wanted)
-        else:
-            with decoding.decoded(stream, encoding) as text:
-                yield from self._of_text(text, ending)
-
-    def _of_text(self, text: TextIO, ending: str) -> Iterator[Record]:
-        if ending in (".yaml", ".yml"):
-            from lanes.importing import yaml_file
-
-            for whole in yaml_file.documents(text):
-                yield from ((getattr(row, "line", 1), row) for row in self._rows_in(whole))
-        elif ending == ".json" and (document := documents.one_object(text)):
-            self.unit = "row"
-            self.is_squad = benchmarks.is_squad(document)
-            rows = benchmarks.squad_rows(document) if self.is_squad else self._rows_in(document)
-            yield from enumerate(rows, 1)
-        elif ending in (".json", ".jsonl", ".ndjson"):
-            yield from json_records.records(text, ending)
-        else:
-            self.is_sheet = True
-            yield from delimited.records(text, self._wanted)
-
-    def _parquet(self, stream: BinaryIO) -> Iterator[dict[str, Any]]:
-        try:
-            from lanes.importing import parquet
-        except ImportError:
-            remedy = "install lanes with its `parquet` extra, as in pip install '.[parquet]'"
-            raise LanesError(f"{self.name}: reading Parquet needs pyarrow; {remedy}") from None
-        return parquet.rows(stream, self.name)
+    def _rows_in(self, document: Document) -> Iterable[Any]:
+        """Raises Fault."""
+        if found := _under_columns(document):
+            return found
+        if document and all(name.isdigit() and isinstance(it, dict) for name, it in document.items()):  # orient="index"
+            return document.values()
+        lists = {name: it for name, it in document.items() if isinstance(it, list) and it and isinstance(it[0], dict)}
+        if self._is_row(document) or not lists:
+            question = next((name for name, it in document.items() if self._is_row({name: it})), None)
+            has_messages = question in lists
+            return [document] if has_messages else _transposed(document) or [document]
+        holder, *rivals = [name for name, it in lists.items() if self._is_row(it[0])] or lists
+        if rivals:
+            listed = " and ".join(f'"{name}"' for name in (holder, *rivals))
+            raise Fault(f"the lists {listed} could each be meant; save the one you mean as a file of its own", 1)
+        self.beside += [name for name, it in document.items() if it and name not in (holder, "defaultTest")]
+        if not isinstance(defaults := document.get("defaultTest") or {}, dict):
+            raise Fault('"defaultTest" is not written out, so its assertions would be lost; copy it in here', 1)
+        return (promptfoo.with_defaults(row, defaults) for row in lists[holder])

@@ -49,7 +49,7 @@ def survey(project: Project, runtime: Runtime) -> tuple[list[Problem], list[Omis
             shared.setdefault(where, f"{where} fits both {first[where][1]} and {name}, which ask different things")
     problems, omissions = [], []
     if shared:
-        others = f" (so do {count(len(shared) - 1, 'other row')})" * (len(shared) > 1)
+        others = f" (so do {count(len(shared) - 1, 'other row')})" if len(shared) > 1 else ""
         remedy = "give each its own row, with such a full id, as `lanes export` does"
         problems.append(Problem(recording.name, f"{next(iter(shared.values()))}{others}; {remedy}"))
     if unused := [row.where for row in recording.rows if row.where not in first]:

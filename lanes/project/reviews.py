@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from lanes import canonical
-from lanes.errors import LanesError, suggest
+from lanes.errors import suggest
 from lanes.project.review_keys import Keys, with_fewer_answers
 from lanes.system import disk
-from lanes.system.disk import shown
 from lanes.system.text import clip
 from lanes.types.lane import Case, Heard, Lane, Replies
 from lanes.types.verdict import ABSTAINED, CORRECT, WRONG
@@ -74,7 +73,7 @@ def is_key(text: object) -> bool:
     return isinstance(text, str) and len(text) == 64 and not text.strip("0123456789abcdef")
 
 
-def _fault(line: Any, earlier: Mapping[str, Review]) -> str:
+def _problem(line: Any, earlier: Mapping[str, Review]) -> str:
     remedy = "restore the line from git, or delete it and review that reply again"
     if not isinstance(line, dict) or not is_key(line.get("key")):
         return f'it is not a review with a whole "key"; {remedy}'
@@ -92,20 +91,17 @@ def _fault(line: Any, earlier: Mapping[str, Review]) -> str:
 
 def read(folder: Path) -> dict[str, Review]:
     """By key. Raises LanesError for a damaged line, which may have been the one that failed a case."""
-    from lanes.cases import files
-    from lanes.cases.faults import Fault
-
     path, reviews = folder / FILE, dict[str, Review]()
     if not path.exists() and not path.is_symlink():
         return reviews
-    try:
-        with path.open("rb") as stream:
-            for number, line in files.records(stream, ".jsonl", {}):
-                if fault := line.text if isinstance(line, Fault) else _fault(line, reviews):
-                    raise LanesError(f"{shown(path)}:{number}: {fault}")
-                reviews[line["key"]] = line
-    except OSError as error:
-        raise LanesError(f"{shown(path)}: cannot read it ({error.strerror})") from None
+    from lanes.cases import tables
+    from lanes.cases.faults import Fault
+
+    with tables.opened(path) as stream:
+        for number, line in tables.records(stream, path.suffix, tables.ANY_COLUMNS):
+            if problem := line.text if isinstance(line, Fault) else _problem(line, reviews):
+                raise Fault(problem, number)
+            reviews[line["key"]] = line
     return reviews
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from lanes.cases.tables import read_rows
+from lanes.cases import tables
+from lanes.cases.sheets import WantedColumns
 from lanes.errors import LanesError, suggest
 from lanes.pipeline.review import Item
 from lanes.project.reviews import VERDICTS, is_key
@@ -18,9 +19,13 @@ _GRADERS = {RULES: "The rules", ANSWER: "Typed answers", JUDGE: "The judge"}
 
 
 def _said(item: Item) -> str:
-    typed = [f"[typed answer: {item.reply.answer}]"] * bool(item.reply.answer)
-    marks = ["[typed refusal]"] * bool(item.reply.refused) + ["[cut off]"] * bool(item.reply.truncated)
-    return "\n".join([item.reply.surface, *typed, *marks])
+    reply = item.reply
+    marks = {
+        f"[typed answer: {reply.answer}]": reply.answer,
+        "[typed refusal]": reply.refused,
+        "[cut off]": reply.truncated,
+    }
+    return "\n".join([reply.surface, *(mark for mark, applies in marks.items() if applies)])
 
 
 def _graded(item: Item) -> str:
@@ -29,7 +34,7 @@ def _graded(item: Item) -> str:
 
 def lines(item: Item, number: int, total: int) -> Iterator[Line]:
     """Whole, since the words that decide may be anywhere."""
-    twin = f", {item.twin} twin" * bool(item.twin)
+    twin = f", {item.twin} twin" if item.twin else ""
     yield Line(f"\n{number:,} of {total:,}: {item.job.name}, {clip(item.id, 60)}{twin}", "bold")
     for label, text in (("Asked", "\n".join(item.asked)), ("Expected", item.expected), ("Replied", _said(item))):
         yield from (Line(f"{label}:", "dim"), Line(quoted(text) or "  (nothing)"))
@@ -54,7 +59,7 @@ def sheet(items: Sequence[Item]) -> Iterator[bytes]:
 def verdicts(path: Path) -> dict[str, tuple[str, str]]:
     """By key, each verdict and its note. A row whose verdict is blank, or "unsure", is left for later."""
     found: dict[str, tuple[str, str]] = {}
-    for line, row in read_rows(path, _COLUMNS, required=["key", "verdict"], may_be_blank=_COLUMNS):
+    for line, row in tables.texts(path, WantedColumns(_COLUMNS, ["key", "verdict"]), allow_blanks=True):
         where, verdict = f"{shown(path)}:{line}", row["verdict"].lower().strip(" .!\"'*")
         if verdict in ("", UNSURE):
             continue

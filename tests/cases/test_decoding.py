@@ -5,8 +5,8 @@ import io
 import pytest
 
 from lanes.authoring.generate import facts
-from lanes.cases import decoding, loading, replies
-from lanes.cases.faults import Unreadable
+from lanes.cases import loading, replies, tables
+from lanes.cases.faults import Fault, bounded_lines
 from lanes.errors import LanesError
 from lanes.project import toml
 from lanes.scoring import catalog
@@ -27,7 +27,7 @@ OLDER = [
 
 
 def read(data, encoding=""):
-    with decoding.decoded(io.BytesIO(data), encoding) as text:
+    with tables.decoded(io.BytesIO(data), encoding) as text:
         return text.read()
 
 
@@ -36,7 +36,7 @@ def read(data, encoding=""):
 def test_an_older_encoding_is_read_when_named_and_never_guessed(before, encoding, cell):
     text = f"{HEADER}{before}2,{cell},yes\n"
     assert read(text.encode(encoding), encoding) == text
-    with pytest.raises(Unreadable, match="not UTF-8") as error:
+    with pytest.raises(Fault, match="not UTF-8") as error:
         read(text.encode(encoding))
     assert error.value.line == text.count("\n")
 
@@ -91,15 +91,15 @@ def test_a_tiny_file_is_read(text):
 
 
 def test_a_bad_byte_is_found_however_late_it_comes():
-    with pytest.raises(Unreadable, match="damaged") as error:
+    with pytest.raises(Fault, match="damaged") as error:
         read(f"{HEADER}0,“Why?”,so\n{PLAIN_ROWS}".encode() + b"\xe9\n")
     assert error.value.line == 40_003
 
 
 def test_a_file_that_never_ends_is_refused():
-    refused = pytest.raises(Unreadable, match="longer than the limit")
-    with open("/dev/zero", "rb") as endless, refused, decoding.decoded(endless) as text:
-        next(decoding.lines(text))
+    refused = pytest.raises(Fault, match="longer than the limit")
+    with open("/dev/zero", "rb") as endless, refused, tables.decoded(endless) as text:
+        next(bounded_lines(text))
 
 
 @pytest.mark.parametrize("mark", ["", "\ufeff"])

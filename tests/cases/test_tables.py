@@ -6,7 +6,8 @@ import zipfile
 import openpyxl
 import pytest
 
-from lanes.cases.tables import read_rows
+from lanes.cases import tables
+from lanes.cases.sheets import WantedColumns
 from lanes.errors import LanesError
 from lanes.system import events
 
@@ -17,7 +18,7 @@ QUESTION = ("question", "answer", "group")
 
 def facts(tmp_path, name, text):
     (tmp_path / name).write_text(text, encoding="utf-8")
-    rows = read_rows(tmp_path / name, FACT, required=FACT, aliases={"predicate": "relation"}, headerless=True)
+    rows = tables.texts(tmp_path / name, WantedColumns(FACT, FACT, {"predicate": "relation"}, headerless=True))
     return [tuple(row.values()) for _, row in rows]
 
 
@@ -68,7 +69,7 @@ def workbook(*rows):
 def questions(tmp_path, book=None):
     if book:
         book.save(tmp_path / "q.xlsx")
-    return list(read_rows(tmp_path / "q.xlsx", QUESTION, required=QUESTION[:2]))
+    return list(tables.texts(tmp_path / "q.xlsx", WantedColumns(QUESTION, QUESTION[:2])))
 
 
 def answer(tmp_path, value, style):

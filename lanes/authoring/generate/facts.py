@@ -11,7 +11,8 @@ from typing import NamedTuple
 from lanes.authoring.generate import wording
 from lanes.authoring.generate.names import can_be_asked, likeness, readable
 from lanes.authoring.generate.wording import Wording
-from lanes.cases.tables import read_rows
+from lanes.cases import tables
+from lanes.cases.sheets import WantedColumns
 from lanes.errors import LanesError, suggest
 from lanes.system import events
 from lanes.system.disk import shown
@@ -55,7 +56,7 @@ class Relation:
 
 
 def _read(path: Path, *, headerless: bool) -> Iterator[tuple[int, Triple]]:
-    for line, row in read_rows(path, _COLUMNS, required=_COLUMNS, aliases=_ALIASES, headerless=headerless):
+    for line, row in tables.texts(path, WantedColumns(_COLUMNS, _COLUMNS, _ALIASES, headerless)):
         yield line, (row["subject"], row["relation"], row["object"])
 
 

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lanes.authoring.generate.facts import Triple
-from lanes.cases import decoding, json_records
-from lanes.cases.faults import Fault, Unreadable
+from lanes.cases import tables
 from lanes.errors import LanesError
 from lanes.system.disk import shown
 
@@ -49,7 +48,7 @@ def read(folders: Sequence[Path]) -> Packs:
             lemmas[entry_id] = word.lemma
     facts, links = set(), set()
     for path in sources:
-        for line, row in _objects(path):
+        for line, row in tables.rows(path):
             for link in _links(f"{shown(path)}:{line}", row, lemmas):
                 links.add(link)
                 if link[1] and row.get("review_status", "reviewed") == "reviewed":
@@ -78,21 +77,8 @@ def _walk(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in names if name.endswith(".jsonl"))
 
 
-def _objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    try:
-        with path.open("rb") as stream, decoding.decoded(stream) as text:
-            for line, row in json_records.json_lines(text):
-                if not isinstance(row, dict):
-                    raise Unreadable(line, row.text if isinstance(row, Fault) else "it is not an object; write { }")
-                yield line, row
-    except Unreadable as error:
-        raise LanesError(f"{shown(path)}:{error.line}: {error.text}") from None
-    except OSError as error:
-        raise LanesError(f"{shown(path)}: cannot read it ({error.strerror})") from None
-
-
 def _entries(path: Path) -> Iterator[tuple[Word, str]]:
-    for line, row in _objects(path):
+    for line, row in tables.rows(path):
         domains = row.get("semantic_domains") or []
         domains = [domains] if isinstance(domains, str) else domains
         if not _texts([row.get("lemma")]) or not isinstance(domains, list) or not _texts(domains):

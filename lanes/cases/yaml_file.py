@@ -6,7 +6,7 @@ from typing import Any, TextIO
 import yaml
 
 from lanes import limits
-from lanes.cases.faults import TOO_DEEP, Unreadable
+from lanes.cases.faults import TOO_DEEP, Document, Fault, Record
 from lanes.system.text import clip
 
 _WORDS = {"": None, "~": None, "null": None, "Null": None, "NULL": None}
@@ -16,7 +16,7 @@ _NODE_WEIGHT = 8
 _LIMIT = f"{limits.YAML_BYTES // limits.MIB} MiB"
 
 
-class Lined(dict[str, Any]):
+class _Mapping(dict[str, Any]):
     """A mapping, and the line on which it begins."""
 
     line = 0
@@ -33,14 +33,14 @@ class _Builder:
         while not isinstance(event := next(self._events), end):
             yield event
 
-    def _mapping(self, line: int, depth: int) -> Lined:
-        own, merged = Lined(), {}
+    def _mapping(self, line: int, depth: int) -> _Mapping:
+        own, merged = _Mapping(), {}
         for event in self._until(yaml.MappingEndEvent):
             at, key = event.start_mark.line + 1, getattr(event, "value", None)
             if key is None:
-                raise Unreadable(at, "a key is not a text; put it in quotes")
+                raise Fault("a key is not a text; put it in quotes", at)
             if key in own:
-                raise Unreadable(at, f'"{clip(key, 60)}" is given twice; keep one')
+                raise Fault(f'"{clip(key, 60)}" is given twice; keep one', at)
             value = self.value(next(self._events), depth + 1)
             bases = value if isinstance(value, list) else [value]
             if key == "<<" and all(isinstance(base, dict) for base in bases):
@@ -55,18 +55,16 @@ class _Builder:
         line, before = event.start_mark.line + 1, self._weight
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                raise Unreadable(
-                    line, f"*{clip(str(event.anchor), 60)} names no anchor above it; correct it, or quote it"
-                )
+                raise Fault(f"*{clip(str(event.anchor), 60)} names no anchor above it; correct it, or quote it", line)
             value, weight = self._anchors[event.anchor]
             self._weight += weight
             if self._weight > 8 * limits.YAML_BYTES:
-                raise Unreadable(line, f"its aliases make it many times the limit of {_LIMIT}; write fewer")
+                raise Fault(f"its aliases make it many times the limit of {_LIMIT}; write fewer", line)
             return value
         if event.tag not in _TAGS:
-            raise Unreadable(line, f"the tag {clip(event.tag, 60)} is not read; remove it, or put the text in quotes")
+            raise Fault(f"the tag {clip(event.tag, 60)} is not read; remove it, or put the text in quotes", line)
         if depth > limits.NESTING:
-            raise Unreadable(line, TOO_DEEP.text)
+            raise Fault(TOO_DEEP.text, line)
         self._weight += _NODE_WEIGHT
         if isinstance(event, yaml.ScalarEvent):
             self._weight += len(event.value)
@@ -80,11 +78,11 @@ class _Builder:
         return value
 
 
-def documents(text: TextIO) -> list[Any]:
-    """Raises Unreadable."""
+def records(text: TextIO) -> Iterator[Record]:
+    """The items of each document that is a list, and each other document whole."""
     content = text.read(limits.YAML_BYTES + 1)
     if len(content) > limits.YAML_BYTES:
-        raise Unreadable(1, f"it is longer than the limit of {_LIMIT} for YAML; save it as JSON Lines")
+        raise Fault(f"it is longer than the limit of {_LIMIT} for YAML; save it as JSON Lines", 1)
     events = yaml.parse(content, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     builder = _Builder(events)
     try:
@@ -92,5 +90,9 @@ def documents(text: TextIO) -> list[Any]:
     except yaml.YAMLError as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or clip(str(error), 80)
         remedy = "correct it; a text that holds a colon, or begins with a sign, needs quotes"
-        raise Unreadable(mark.line + 1 if mark else 1, f"it is not YAML ({problem}); {remedy}") from None
-    return [document for document in found if document is not None]
+        raise Fault(f"it is not YAML ({problem}); {remedy}", mark.line + 1 if mark else 1) from None
+    for document in found:
+        if isinstance(document, list):
+            yield from ((getattr(item, "line", 1), item) for item in document)
+        elif document is not None:
+            yield (document.line, Document(document)) if isinstance(document, _Mapping) else (1, document)

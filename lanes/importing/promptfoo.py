@@ -1,14 +1,13 @@
-"""promptfoo's assertions, where they mean an answer, a refusal or something that must not be said."""
+"""promptfoo's tests: their defaults, and the assertions that mean an answer, a refusal or what must not be said."""
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
+from lanes.cases.faults import Fault
 from lanes.grading.forbidden import anywhere
 from lanes.importing import values
-from lanes.importing.remarks import Remarks
-from lanes.importing.values import BadCell
 from lanes.scoring.answers import UNANSWERABLE
 from lanes.system.text import clip
 
@@ -42,6 +41,27 @@ _REWRITING = ("prefix", "suffix", "transform", "postprocess", "transformVars")
 """The options that change what is asked, or the reply before it is checked."""
 
 
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def with_defaults(test: Any, defaults: dict[str, Any]) -> Any:
+    """promptfoo gives every test what `defaultTest` has, though a test may opt out of its assertions."""
+    if not isinstance(test, dict):
+        return test
+    options = test.get("options")
+    opts_out = isinstance(options, dict) and options.get("disableDefaultAsserts") is True
+    for name, value in defaults.items():
+        own = test.get(name)
+        if name == "assert":
+            test[name] = [*([] if opts_out else _as_list(value)), *_as_list(own)]
+        elif isinstance(own, dict) and isinstance(value, dict):
+            test[name] = value | own
+        elif own is None:
+            test[name] = value
+    return test
+
+
 def _of_cell(cell: str) -> Assertion:
     """A cell that names none of promptfoo's types is what the reply must equal."""
     if found := _IN_A_CELL.fullmatch(cell):
@@ -51,48 +71,48 @@ def _of_cell(cell: str) -> Assertion:
 
 def _listed(cells: Iterable[Any]) -> Iterator[Assertion]:
     for cell in cells:
-        for it in cell if isinstance(cell, list) else [cell]:
+        for it in _as_list(cell):
             if isinstance(it, dict) or values.text(it):
                 yield it if isinstance(it, dict) else _of_cell(values.text(it))
 
 
 def filled(value: Any, variables: Mapping[str, Any]) -> Any:
-    """With the variables put in. Raises BadCell for what only promptfoo could work out."""
+    """With the variables put in. Raises Fault for what only promptfoo could work out."""
     if isinstance(value, list):
         return [filled(it, variables) for it in value]
     if isinstance(value, str):
         value = re.sub(r"\{\{ *(\w+) *\}\}", lambda it: values.text(variables.get(it[1])) or it[0], value)
         if re.search(r"^\s*file://|^package:\S+:|\{\{|\{%", value):
-            raise BadCell(f'has a template or a file in place of a text, "{clip(value, 40)}"; write the text itself')
+            raise Fault(f'has a template or a file in place of a text, "{clip(value, 40)}"; write the text itself')
     return value
 
 
 def check_options(options: Any) -> None:
-    """Those of one test. Raises BadCell."""
+    """Those of one test. Raises Fault."""
     for name in _REWRITING if isinstance(options, dict) else ():
         if options.get(name):
-            raise BadCell(f'has "{name}", which lanes cannot honour; remove it, or give --ignore options')
+            raise Fault(f'has "{name}", which lanes cannot honour; remove it, or give --ignore options')
 
 
 def _texts(assertion: Assertion, variables: Mapping[str, Any]) -> list[str]:
     kind = str(assertion.get("type"))
     if kind not in _MEANINGS:
         remedy = "remove it, or use equals, contains, contains-any, contains-all, not-contains or is-refusal"
-        raise BadCell(f'has the assertion "{clip(kind, 40)}", which lanes cannot enforce; {remedy}')
+        raise Fault(f'has the assertion "{clip(kind, 40)}", which lanes cannot enforce; {remedy}')
     if unread := sorted(assertion.keys() - _HARMLESS):
-        raise BadCell(f'has an assertion with "{clip(unread[0], 40)}", which lanes cannot honour; remove it')
+        raise Fault(f'has an assertion with "{clip(unread[0], 40)}", which lanes cannot honour; remove it')
     if kind == "is-refusal":
         return [UNANSWERABLE]
     value, takes_list = filled(assertion.get("value"), variables), kind.endswith(("-any", "-all"))
     if isinstance(value, dict) or (isinstance(value, list) and not takes_list):
-        raise BadCell(f'has "{kind}" with a list or an object, which lanes cannot enforce; give it one text')
+        raise Fault(f'has "{kind}" with a list or an object, which lanes cannot enforce; give it one text')
     if isinstance(value, str) and takes_list:
         items = next(csv.reader([" ".join(value.strip().splitlines())], skipinitialspace=True))
         value = filled([item.strip() for item in items], {})
-    given = value if isinstance(value, list) else [value]
+    given = _as_list(value)
     texts = list(map(values.text, given))
     if not (texts and all(texts)):
-        raise BadCell(f'has "{kind}" with a blank value; fill it in')
+        raise Fault(f'has "{kind}" with a blank value; fill it in')
     if _MEANINGS[kind] != "must_not_say":
         return texts
     spaced = [it if isinstance(it, str) else text for it, text in zip(given, texts, strict=True)]  # " AI " is not "AI"
@@ -100,26 +120,26 @@ def _texts(assertion: Assertion, variables: Mapping[str, Any]) -> list[str]:
 
 
 def forbidden(cells: Iterable[Any], variables: Mapping[str, Any]) -> list[str]:
-    """What must not be said. Raises BadCell."""
+    """What must not be said. Raises Fault."""
     forbidding = (it for it in _listed(cells) if _MEANINGS.get(str(it.get("type"))) == "must_not_say")
     return [text for assertion in forbidding for text in _texts(assertion, variables)]
 
 
-def expected(cells: Iterable[Any], variables: Mapping[str, Any], remarks: Remarks) -> dict[str, Any]:
-    """The field of a case that says what must be said. Raises BadCell."""
+def expected(cells: Iterable[Any], variables: Mapping[str, Any], note: Callable[[str], None]) -> dict[str, Any]:
+    """The field of a case that says what must be said. Raises Fault."""
     found: dict[str, list[list[str]]] = {"answer": [], "all_of": [], "must_not_say": []}
     for assertion in _listed(cells):
         texts, kind = _texts(assertion, variables), assertion["type"]
         found[_MEANINGS[kind]].append(texts)
         if lenience := _LENIENCE.get(kind.partition("-")[0]):
-            remarks.add(f'in lanes, "{kind}" {lenience}')
+            note(f'in lanes, "{kind}" {lenience}')
     items = list(dict.fromkeys(it for texts in found["all_of"] for it in texts))
     if len(found["answer"]) + bool(items) > 1:
-        raise BadCell("has contains-any or is-refusal beside another assertion of what is said; keep one")
+        raise Fault("has contains-any or is-refusal beside another assertion of what is said; keep one")
     if found["answer"]:
         return {"answer": found["answer"][0]}
     if items:
         return {"all_of": items} if len(items) > 1 else {"answer": items}
     if not found["must_not_say"]:
-        raise BadCell("has no assertion; add one, or leave the row out")
+        raise Fault("has no assertion; add one, or leave the row out")
     return {"any_reply": True}

@@ -7,8 +7,7 @@ from typing import Any, BinaryIO
 import pyarrow
 import pyarrow.parquet
 
-from lanes.cases.faults import Unclear
-from lanes.errors import LanesError
+from lanes.cases.faults import Fault, Unclear
 
 
 def _classes(metadata: Mapping[bytes, bytes]) -> dict[str, dict[int, str]]:
@@ -50,8 +49,7 @@ def _cells(column: Any) -> list[Any]:
         return [Unclear(f"holds a {column.type} that Python cannot read; export the column as text")] * len(column)
 
 
-def rows(stream: BinaryIO, name: str) -> Iterator[dict[str, Any]]:
-    """Raises LanesError."""
+def rows(stream: BinaryIO) -> Iterator[dict[str, Any]]:
     try:
         file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
         names, classes = file.schema_arrow.names, _classes(file.schema_arrow.metadata or {})
@@ -62,4 +60,4 @@ def rows(stream: BinaryIO, name: str) -> Iterator[dict[str, Any]]:
                     row[column] = classes[column].get(row[column])
                 yield row
     except (pyarrow.ArrowException, OSError, ValueError):
-        raise LanesError(f"{name}: it is damaged or not Parquet; export or download it again") from None
+        raise Fault("it is damaged or not Parquet; export or download it again") from None
