@@ -4,14 +4,14 @@ import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from lanes.authoring import compositionality_v1, compositionality_v2, fabrication_control_v1, fabrication_control_v2
+from lanes.authoring import compositionality_v2, fabrication_control_v2
 from lanes.types.lane import Case
 
 _GENERATORS: dict[str, tuple[str, Callable[[str], Iterable[Case]]]] = {
-    "compositionality/v1": ("c1", compositionality_v1.cases),
-    "compositionality/v2": ("c2", compositionality_v2.cases),
-    "fabrication_control/v1": ("f1", fabrication_control_v1.cases),
-    "fabrication_control/v2": ("f2", fabrication_control_v2.cases),
+    "compositionality/v1": ("c1", compositionality_v2.v1),
+    "compositionality/v2": ("c2", compositionality_v2.v2),
+    "fabrication_control/v1": ("f1", fabrication_control_v2.v1),
+    "fabrication_control/v2": ("f2", fabrication_control_v2.v2),
 }
 
 

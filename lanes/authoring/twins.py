@@ -1,7 +1,8 @@
 """Builds a pair of twins: a chain, a decoy of the same shape, and one edit that moves from the decoy to the chain."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
 
 from lanes.authoring.dice import Dice
 from lanes.authoring.vocabulary import Vocabulary, sentence
@@ -46,8 +47,19 @@ Slot = tuple[Fact, Fact]
 """One place in the list of premises: what the bridged twin says there, and what the broken one does."""
 
 
-@dataclass(frozen=True)
-class Plan:
+Links = tuple[str, tuple[str, ...]]
+"""The relation that is asked, and that of each link from the subject to the target."""
+
+
+class Cast(NamedTuple):
+    """The names of the chain, those of its decoy, and spare ones."""
+
+    main: list[str]
+    decoy: list[str]
+    spare: list[str]
+
+
+class TwinPlan(NamedTuple):
     form: str
     relation: str
     shape: tuple[str, ...]
@@ -56,15 +68,30 @@ class Plan:
     at: int
     """Which link is broken."""
 
+    def cast(self, names: list[str]) -> Cast:
+        length = len(self.shape) + 1
+        return Cast(names[:length], names[length : 2 * length], names[2 * length :])
 
-def alike(cells: Iterable[list[Plan]], case: Case) -> list[Plan]:
+
+def strata(shapes: Sequence[list[Links]], kinds: Sequence[str], forms: Sequence[str]) -> Iterator[list[TwinPlan]]:
+    """For each kind of break, depth and form, all the ways to build it. `shapes` has those of each depth."""
+    for kind, of_one_depth, form in product(kinds, shapes, forms):
+        if plans := [
+            TwinPlan(form, relation, shape, kind, at)
+            for relation, shape in of_one_depth
+            for at in _breakable(relation, shape, kind)
+        ]:
+            yield plans
+
+
+def alike(every: Iterable[list[TwinPlan]], case: Case) -> list[TwinPlan]:
     """The plans that give a case with this one's break, depth and form."""
     length = case["depth"] - (case["form"] == "analogy")
     wanted = case["break"], length, case["form"]
-    return [plan for plans in cells for plan in plans if (plan.kind, len(plan.shape), plan.form) == wanted]
+    return [plan for plans in every for plan in plans if (plan.kind, len(plan.shape), plan.form) == wanted]
 
 
-def breakable(relation: str, shape: tuple[str, ...], kind: str) -> list[int]:
+def _breakable(relation: str, shape: tuple[str, ...], kind: str) -> list[int]:
     """The links at which this kind of break leaves no bridge, even on the most generous reading."""
     links = range(len(shape))
     if kind == "reversed":
@@ -81,11 +108,11 @@ def both(*facts: Fact) -> list[Slot]:
     return [(fact, fact) for fact in facts]
 
 
-def chains(plan: Plan, main: list[str], decoy: list[str], other: str) -> list[Slot]:
+def chains(plan: TwinPlan, cast: Cast, other: str) -> list[Slot]:
     """The chain and its decoy. The bridged twin has the edit in the decoy, and the broken twin in the chain."""
     slots: list[Slot] = []
     for at, relation in enumerate(plan.shape):
-        link, mirror = Fact(relation, *main[at : at + 2]), Fact(relation, *decoy[at : at + 2])
+        link, mirror = Fact(relation, *cast.main[at : at + 2]), Fact(relation, *cast.decoy[at : at + 2])
         if at != plan.at or plan.kind == "anchor":
             slots += both(link, mirror)
         elif plan.kind == "missing":
@@ -103,22 +130,21 @@ def _edited(link: Fact, kind: str, other: str) -> Fact:
     return link._replace(relation=IS if kind == "replaced_by_is" else other)
 
 
-def distractors(dice: Dice, plan: Plan, main: list[str], decoy: list[str], spare: list[str], other: str) -> list[Slot]:
+def distractors(dice: Dice, plan: TwinPlan, cast: Cast, other: str) -> list[Slot]:
     """Two facts under another relation, one on the subject and one on the bridge."""
+    main, decoy, spare = cast
     inner = 1 + dice.below(len(plan.shape) - 1)
     if plan.kind == "elsewhere":  # the decoy's names end up on the chain, where these would clash with it
         return both(Fact(other, main[0], spare[0]), Fact(other, main[inner], spare[1]))
     return both(Fact(other, main[0], decoy[inner]), Fact(other, decoy[0], main[inner]))
 
 
-def premises(
-    dice: Dice, plan: Plan, main: list[str], decoy: list[str], spare: list[str], *, keep_target: bool
-) -> list[Slot]:
+def premises(dice: Dice, plan: TwinPlan, cast: Cast, *, keep_target: bool) -> list[Slot]:
     """The chains and distractors. `keep_target` names the target in both twins even if only the missing link did."""
     other, aside = dice.pick(UNRELATED[plan.relation]), dice.pick(UNRELATED[plan.relation])
-    slots = chains(plan, main, decoy, other) + distractors(dice, plan, main, decoy, spare, aside)
+    slots = chains(plan, cast, other) + distractors(dice, plan, cast, aside)
     if keep_target and plan.kind == "missing" and 0 < plan.at == len(plan.shape) - 1:
-        slots += both(Fact(aside, main[-2], decoy[-1]), Fact(aside, decoy[-2], main[-1]))
+        slots += both(Fact(aside, cast.main[-2], cast.decoy[-1]), Fact(aside, cast.decoy[-2], cast.main[-1]))
     return slots
 
 
@@ -131,12 +157,13 @@ def derivable(facts: list[Fact], relation: str, subject: str) -> list[str]:
         for fact in facts:
             if fact.subject == name and fact.relation in (IS, relation):
                 step = (fact.object, crossed or fact.relation == relation)
-                reached += [step] * (step not in reached)
+                if step not in reached:
+                    reached.append(step)
     return sorted(name for name, crossed in reached if crossed and name != subject)
 
 
 def written(
-    dice: Dice, words: Vocabulary, plan: Plan, main: list[str], slots: list[Slot], anchor: Slot | None = None
+    dice: Dice, words: Vocabulary, plan: TwinPlan, main: list[str], slots: list[Slot], anchor: Slot | None = None
 ) -> Case:
     """The fields that both lanes share. `anchor` is the first pair of an analogy."""
     slots = dice.shuffled(slots)
@@ -168,7 +195,7 @@ def written(
     return case
 
 
-def _probe_style(plan: Plan) -> str:
+def _probe_style(plan: TwinPlan) -> str:
     """Where several answers are true, the wording must single out the target."""
     if plan.form == "analogy":
         return plan.form

@@ -9,11 +9,10 @@ from pathlib import Path
 
 from lanes import canonical
 from lanes.authoring.dice import Dice
-from lanes.authoring.generate import packs, splits
+from lanes.authoring.generate.cases import LEAST_SIZE, USUAL_SIZE, CaseKind, dealt
 from lanes.authoring.generate.facts import Declared, Facts, rows_of
 from lanes.authoring.generate.from_facts import FromFacts
-from lanes.authoring.generate.from_packs import FromPacks
-from lanes.authoring.generate.splits import LEAST_SIZE, USUAL_SIZE, Kind
+from lanes.authoring.generate.from_packs import FromPacks, read_packs
 from lanes.english.relations import IS
 from lanes.errors import LanesError, suggest
 from lanes.project import config, new_lane
@@ -54,10 +53,10 @@ def run(arguments: argparse.Namespace) -> int:
     gc.disable()  # a million facts make no garbage, and looking for it would double the time
     kinds = _kinds(arguments, like, declared, dice)
     gc.enable()
-    dealt = splits.dealt(shown(arguments.facts) if arguments.facts else "--packs", kinds, arguments.size, dice)
-    new_lane.write(folder, f"{like}/v2", {split: _lines(cases) for split, cases in dealt.items()})
-    say(f"Wrote {shown(folder)}: {', '.join(f'{len(cases)} {split}' for split, cases in dealt.items())} cases.")
-    _describe(dealt["public"], usual=arguments.size is None)
+    splits = dealt(shown(arguments.facts) if arguments.facts else "--packs", kinds, arguments.size, dice)
+    new_lane.write(folder, f"{like}/v2", {split: _lines(cases) for split, cases in splits.items()})
+    say(f"Wrote {shown(folder)}: {', '.join(f'{len(cases)} {split}' for split, cases in splits.items())} cases.")
+    _describe(splits["public"], usual=arguments.size is None)
     say(f"Next, read dev.jsonl there, then run `doit lane={arguments.name}`.")
     return 0
 
@@ -76,13 +75,13 @@ def _wordings(flags: list[str]) -> dict[str, str]:
     return wordings
 
 
-def _kinds(arguments: argparse.Namespace, like: str, declared: Declared, dice: Dice) -> list[Kind]:
+def _kinds(arguments: argparse.Namespace, like: str, declared: Declared, dice: Dice) -> list[CaseKind]:
     premises = not arguments.no_premises
     if arguments.facts:
         if not len(facts := Facts(rows_of(arguments.facts), declared)):
             raise LanesError(f"{shown(arguments.facts)}: it has no facts; add rows of subject, relation and object")
     else:
-        mounted = packs.read(arguments.packs)
+        mounted = read_packs(arguments.packs)
         say(f"Read {count(len(mounted.words), 'word')}, and {count(len(mounted.links), 'link')} between words.")
         for path in mounted.sources:
             say(f"  {shown(path)}")

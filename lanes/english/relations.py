@@ -6,7 +6,7 @@ IS = "is"
 SAME_AS = "same_as"
 
 
-class Relation(NamedTuple):
+class KnownRelation(NamedTuple):
     name: str
     wordings: tuple[str, ...]
     """What stands between subject and object in a statement. The first is the usual one."""
@@ -17,26 +17,26 @@ class Relation(NamedTuple):
 RELATIONS = {
     relation.name: relation
     for relation in (
-        Relation(IS, ("is a kind of", "is a type of", "is a sort of", "is a form of", "counts as", "is")),
-        Relation(
+        KnownRelation(IS, ("is a kind of", "is a type of", "is a sort of", "is a form of", "counts as", "is")),
+        KnownRelation(
             SAME_AS,
             ("is the same as", "is another name for", "is the same thing as", "is identical to", "is equivalent to",
              "is interchangeable with", "is a synonym of", "means the same as", "equals"),
         ),
-        Relation("causes", ("causes", "brings about", "gives rise to"), ("is caused by", "results from")),
-        Relation("precedes", ("precedes", "comes before"), ("is preceded by",)),
-        Relation("follows", ("follows", "comes after"), ("is followed by",)),
-        Relation("grounds", ("grounds", "underpins"), ("is grounded in", "is grounded by")),
-        Relation("belongs_to", ("belongs to",)),
-        Relation("means", ("means", "signifies"), ("is meant by",)),
-        Relation("reveals", ("reveals", "discloses"), ("is revealed by",)),
-        Relation("contrasts_with", ("contrasts with", "stands in contrast to")),
-        Relation("avoids", ("avoids",), ("is avoided by",)),
-        Relation("explains", ("explains",), ("is explained by",)),
-        Relation("leads_to", ("leads to",)),
-        Relation("outweighs", ("outweighs",), ("is outweighed by",)),
-        Relation("produces", ("produces",), ("is produced by",)),
-        Relation("requires", ("requires",), ("is required by",)),
+        KnownRelation("causes", ("causes", "brings about", "gives rise to"), ("is caused by", "results from")),
+        KnownRelation("precedes", ("precedes", "comes before"), ("is preceded by",)),
+        KnownRelation("follows", ("follows", "comes after"), ("is followed by",)),
+        KnownRelation("grounds", ("grounds", "underpins"), ("is grounded in", "is grounded by")),
+        KnownRelation("belongs_to", ("belongs to",)),
+        KnownRelation("means", ("means", "signifies"), ("is meant by",)),
+        KnownRelation("reveals", ("reveals", "discloses"), ("is revealed by",)),
+        KnownRelation("contrasts_with", ("contrasts with", "stands in contrast to")),
+        KnownRelation("avoids", ("avoids",), ("is avoided by",)),
+        KnownRelation("explains", ("explains",), ("is explained by",)),
+        KnownRelation("leads_to", ("leads to",)),
+        KnownRelation("outweighs", ("outweighs",), ("is outweighed by",)),
+        KnownRelation("produces", ("produces",), ("is produced by",)),
+        KnownRelation("requires", ("requires",), ("is required by",)),
     )
 }  # fmt: skip
 

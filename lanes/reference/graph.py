@@ -16,7 +16,7 @@ NOT_GENERALISED = frozenset({"means", "contrasts_with", SAME_AS})
 """R(A, B) and is(B, C) do not give R(A, C) for these."""
 
 
-class Link(NamedTuple):
+class SourcedFact(NamedTuple):
     fact: Fact
     source: str
 
@@ -26,13 +26,13 @@ class Graph:
 
     def __init__(self, beneath: "Graph | None" = None) -> None:
         self._beneath = beneath
-        self._links: dict[str, dict[Fact, Link]] = {}
+        self._links: dict[str, dict[Fact, SourcedFact]] = {}
 
     def add(self, fact: Fact, source: str) -> None:
         for name in (fact.subject, fact.object):
-            self._links.setdefault(name, {}).setdefault(fact, Link(fact, source))
+            self._links.setdefault(name, {}).setdefault(fact, SourcedFact(fact, source))
 
-    def around(self, name: str) -> Iterator[tuple[Link, str]]:
+    def around(self, name: str) -> Iterator[tuple[SourcedFact, str]]:
         """Each link that touches the name, with the name at its other end."""
         for fact, link in self._links.get(name, {}).items():
             yield link, fact.object if fact.subject == name else fact.subject
@@ -51,11 +51,11 @@ _Place = tuple[str, bool]
 class Derivation:
     """All that a subject stands in one relation to."""
 
-    objects: dict[str, Link | None]
+    objects: dict[str, SourcedFact | None]
     """Nearest first. The link is there for an object that only an inverse gives."""
-    steps: dict[_Place, tuple[_Place, Link]]
+    steps: dict[_Place, tuple[_Place, SourcedFact]]
 
-    def chain(self, name: str) -> list[Link]:
+    def chain(self, name: str) -> list[SourcedFact]:
         """A shortest chain of facts from the subject to one of its objects."""
         if inverse := self.objects[name]:
             return [inverse]
@@ -74,7 +74,7 @@ class Derivation:
 def derive(graph: Graph, relation: str, subject: str) -> Derivation:
     """Breadth first, visiting each place once, so neither depth nor a cycle matters."""
     start = (subject, False)
-    steps: dict[_Place, tuple[_Place, Link]] = {}
+    steps: dict[_Place, tuple[_Place, SourcedFact]] = {}
     queue = deque([start])
     while queue:
         name, crossed = place = queue.popleft()
@@ -84,7 +84,7 @@ def derive(graph: Graph, relation: str, subject: str) -> Derivation:
                 if reached != start and reached not in steps:
                     steps[reached] = (place, link)
                     queue.append(reached)
-    objects: dict[str, Link | None] = {name: None for name, crossed in steps if crossed}
+    objects: dict[str, SourcedFact | None] = {name: None for name, crossed in steps if crossed}
     for link, other in graph.around(subject):
         if link.fact.object == subject and INVERSES.get(link.fact.relation) == relation:
             objects.setdefault(other, link)

@@ -13,7 +13,7 @@ DATA = Path(__file__).parent / "data"
 PACKS = ("cognition", "kinship")
 
 
-class Entry(NamedTuple):
+class LexiconEntry(NamedTuple):
     pack: str
     group: str
     """Words of one group are siblings: close in meaning, and distinct."""
@@ -22,7 +22,7 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Packs:
-    lexicon: dict[str, Entry]
+    lexicon: dict[str, LexiconEntry]
     groups: dict[str, list[str]]
     graph: Graph
 
@@ -33,7 +33,7 @@ def mounted() -> Packs:
     packs = Packs({}, {}, Graph())
     for pack in PACKS:
         for row in _rows(f"packs/{pack}/lexicon.jsonl"):
-            entry = packs.lexicon[row["lemma"]] = Entry(pack, row["semantic_domains"][0], row["countable"])
+            entry = packs.lexicon[row["lemma"]] = LexiconEntry(pack, row["semantic_domains"][0], row["countable"])
             packs.groups.setdefault(entry.group, []).append(row["lemma"])
     for row in _rows("teaching_chains.jsonl"):
         chain = row["chain"]  # name, relation, name, relation, name, ...

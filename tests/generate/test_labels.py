@@ -8,7 +8,8 @@ import pytest
 
 from lanes import Reply
 from lanes.authoring.dice import Dice
-from lanes.authoring.generate import reach, splits
+from lanes.authoring.generate import fairness
+from lanes.authoring.generate.cases import dealt
 from lanes.authoring.generate.facts import Declared, Facts
 from lanes.authoring.generate.from_facts import FromFacts
 from lanes.authoring.generate.wording import guessed
@@ -38,7 +39,7 @@ def follows(rows, transitive=(), symmetric=()):
 def made(rows, declared, like="fabrication", premises=True, size=24):
     dice = Dice("0")
     kinds = getattr(FromFacts(Facts(rows, declared), dice, premises=premises), like)()
-    return [case for split in splits.dealt("facts", kinds, size, dice).values() for case in split]
+    return [case for split in dealt("facts", kinds, size, dice).values() for case in split]
 
 
 def random_rows(seed):
@@ -53,7 +54,7 @@ def random_rows(seed):
 @pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 20))])
 def test_every_label_is_what_clingo_derives(like, premises, seed, monkeypatch):
     if seed % 2:  # so that searches give up, as they do among a million facts
-        monkeypatch.setattr(reach, "_BUDGET", 30)
+        monkeypatch.setattr(fairness, "_BUDGET", 30)
     rows = random_rows(seed)
     known, stated = follows(rows, DECLARED.transitive, DECLARED.symmetric), follows(rows, (), DECLARED.symmetric)
     names = {name for row in rows for name in row}

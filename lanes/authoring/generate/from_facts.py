@@ -13,13 +13,10 @@ from typing import NamedTuple
 from lanes.authoring.dice import Dice
 from lanes.authoring.fabrication_control_v2 import CROSS_PACK, PHANTOM, SIBLING
 from lanes.authoring.generate import cases
-from lanes.authoring.generate.cases import SAME, Probe
-from lanes.authoring.generate.chains import Chain, Chains
-from lanes.authoring.generate.facts import Edge, Facts, Relation
+from lanes.authoring.generate.cases import SAME, CaseKind, Probe
+from lanes.authoring.generate.facts import Chain, Chains, Edge, Facts, Relation
 from lanes.authoring.generate.fairness import Fairness
-from lanes.authoring.generate.names import Known, likeness
-from lanes.authoring.generate.splits import Kind
-from lanes.authoring.generate.wording import sentence
+from lanes.authoring.generate.wording import NameIndex, likeness, sentence
 from lanes.errors import LanesError
 from lanes.system.text import clip
 from lanes.types.lane import Case
@@ -53,14 +50,14 @@ class FromFacts:
     def __init__(self, facts: Facts, dice: Dice, *, premises: bool) -> None:
         self._facts, self._dice, self._premises = facts, dice, premises
         self._chains, self._fair = Chains(facts, dice), Fairness(facts)
-        self._known = Known([*facts.likenesses, *(likeness(each.name) for each in facts.relations)])
+        self._known = NameIndex([*facts.likenesses, *(likeness(each.name) for each in facts.relations)])
         self._transitive = [at for at, each in enumerate(facts.relations) if each.transitive]
         self._unrelated = cache(self._fair.unrelated)
         self._asked: set[tuple[str, ...]] = set()
 
-    def fabrication(self) -> list[Kind]:
-        def kind(name: str, needs: str, *breaks: Callable[[_Scene], _Break | None]) -> Kind:
-            return Kind(name, needs, partial(self._case, cases.grouped(name), _DEPTHS, breaks))
+    def fabrication(self) -> list[CaseKind]:
+        def kind(name: str, needs: str, *breaks: Callable[[_Scene], _Break | None]) -> CaseKind:
+            return CaseKind(name, needs, partial(self._case, cases.of_class(name), _DEPTHS, breaks))
 
         return [
             kind(PHANTOM, "a fact that joins two names", self._phantom),
@@ -68,7 +65,7 @@ class FromFacts:
             kind(SIBLING, "two names of one kind; add more facts under one relation", self._sibling, self._collapsed),
         ]
 
-    def compositionality(self) -> list[Kind]:
+    def compositionality(self) -> list[CaseKind]:
         if not self._transitive:
             names = clip(", ".join(each.name for each in self._facts.relations))
             raise LanesError(f"chains need a relation that is transitive; name it with --transitive (of: {names})")
@@ -76,7 +73,7 @@ class FromFacts:
         needs += "" if self._premises else ", and whose two ends no single fact joins"
         breaks = (self._missing, self._missing, self._reversed, self._other_relation, self._collapsed)
         pattern = "transitive_chain"
-        return [Kind(pattern, needs, partial(self._case, {"pattern": pattern}, _DEPTHS[1:], breaks))]
+        return [CaseKind(pattern, needs, partial(self._case, {"pattern": pattern}, _DEPTHS[1:], breaks))]
 
     def _case(
         self, fields: Case, depths: tuple[int, ...], breaks: tuple[Callable[[_Scene], _Break | None], ...]
@@ -218,8 +215,9 @@ def _rules(relation: Relation, names: set[str]) -> list[str]:
     """What the flags declare, in words, with letters that are no one's name."""
     x, y, z = [letter for letter in "XYZUVWPQRSTKLMNBCDEFGH" if letter not in names][:3]
     say = relation.wording.statement
-    transitive = [f"If {say(x, y)} and {say(y, z)}, then {say(x, z)}."]
-    return transitive * relation.transitive + [f"If {say(x, y)}, then {say(y, x)}."] * relation.symmetric
+    transitive = [f"If {say(x, y)} and {say(y, z)}, then {say(x, z)}."] if relation.transitive else []
+    symmetric = [f"If {say(x, y)}, then {say(y, x)}."] if relation.symmetric else []
+    return transitive + symmetric
 
 
 def _keys(probe: Probe) -> list[tuple[str, ...]]:
