@@ -3,11 +3,13 @@
 import argparse
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from lanes.errors import LanesError
+from lanes.cases import tables
+from lanes.cases.sheets import WantedColumns
+from lanes.errors import LanesError, suggest
 from lanes.pipeline.review import Item, agreement, items_of, queue
 from lanes.project import config, reviews
 from lanes.project.contract import SPLITS
@@ -15,11 +17,14 @@ from lanes.project.resolve import lane_of
 from lanes.project.selection import Job, Selection, select
 from lanes.system import disk
 from lanes.system.disk import shown
-from lanes.system.text import count
+from lanes.system.text import Line, clip, count, quoted
 from lanes.terminal import say, show, warn
-from lanes.types.verdict import ABSTAINED
-from lanes.views import reviewing
+from lanes.types.verdict import ABSTAINED, ANSWER, JUDGE, RULES, UNSURE
+from lanes.views.table_formats import csv_line
 
+_COLUMNS = ("report", "id", "twin", "question", "expected", "reply", "verdict", "note", "graded", "why", "key")
+_LONGEST_CELL = 30_000  # Excel holds 32,767 characters in one
+_GRADERS = {RULES: "The rules", ANSWER: "Typed answers", JUDGE: "The judge"}
 _KEYS = {word[:length]: word for word in (*reviews.VERDICTS, "skip", "quit") for length in (1, len(word))}
 
 
@@ -34,6 +39,76 @@ def configure(parser: argparse.ArgumentParser) -> None:
     sheet = parser.add_mutually_exclusive_group()
     sheet.add_argument("--export", type=Path, metavar="FILE.csv", help="write a sheet with a `verdict` column to fill")
     sheet.add_argument("--from", type=Path, metavar="FILE.csv", dest="sheet", help="take the verdicts from that sheet")
+
+
+def _said(item: Item) -> str:
+    reply = item.reply
+    marks = {
+        f"[typed answer: {reply.answer}]": reply.answer,
+        "[typed refusal]": reply.refused,
+        "[cut off]": reply.truncated,
+    }
+    return "\n".join([reply.surface, *(mark for mark, applies in marks.items() if applies)])
+
+
+def _graded(item: Item) -> str:
+    return item.grade.verdict if item.grade.verdict == UNSURE else f"{item.grade.verdict}, by {item.grade.by}"
+
+
+def _lines(item: Item, number: int, total: int) -> Iterator[Line]:
+    """Whole, since the words that decide may be anywhere."""
+    twin = f", {item.twin} twin" if item.twin else ""
+    yield Line(f"\n{number:,} of {total:,}: {item.job.name}, {clip(item.id, 60)}{twin}", "bold")
+    for label, text in (("Asked", "\n".join(item.asked)), ("Expected", item.expected), ("Replied", _said(item))):
+        yield from (Line(f"{label}:", "dim"), Line(quoted(text) or "  (nothing)"))
+    yield Line(f"Graded {_graded(item)}: {clip(item.grade.why)}.", "dim")
+
+
+def _cell(text: str) -> str:
+    half = _LONGEST_CELL // 2
+    text = text.replace("\r\n", "\n")
+    return text if len(text) <= _LONGEST_CELL else f"{text[:half]}\n[the report has the middle]\n{text[-half:]}"
+
+
+def _sheet(items: Sequence[Item]) -> Iterator[bytes]:
+    yield f"{','.join(_COLUMNS)}\r\n".encode("utf-8-sig")  # without the mark, Excel misreads all but ASCII
+    for item in items:
+        review = item.review or {}
+        asked = [item.job.name, item.id, item.twin, "\n".join(item.asked), item.expected, _said(item)]
+        graded = [review.get("verdict", ""), str(review.get("note", "")), _graded(item), item.grade.why, item.key]
+        yield f"{csv_line(list(map(_cell, [*asked, *graded])))}\r\n".encode()
+
+
+def read_verdicts(path: Path) -> dict[str, tuple[str, str]]:
+    """By key, each verdict and its note. A row whose verdict is blank, or "unsure", is left for later."""
+    found: dict[str, tuple[str, str]] = {}
+    for line, row in tables.texts(path, WantedColumns(_COLUMNS, ["key", "verdict"]), allow_blanks=True):
+        where, verdict = f"{shown(path)}:{line}", row["verdict"].lower().strip(" .!\"'*")
+        if verdict in ("", UNSURE):
+            continue
+        if verdict not in reviews.VERDICTS:
+            remedy = (
+                suggest(verdict, reviews.VERDICTS)
+                if "correct" not in verdict
+                else f"use one of: {', '.join(reviews.VERDICTS)}"
+            )
+            raise LanesError(f'{where}: "verdict" is "{clip(row["verdict"], 40)}"; {remedy}')
+        if not reviews.is_key(row["key"]):
+            raise LanesError(f'{where}: "key" has been changed; copy it from a new `lanes review --export`')
+        if found.setdefault(row["key"], (verdict, row["note"]))[0] != verdict:
+            raise LanesError(f"{where}: an earlier row gives the same reply another verdict; keep one")
+    return found
+
+
+def _agreement_lines(agreement: Mapping[str, tuple[int, int]]) -> Iterator[Line]:
+    if UNSURE in agreement:
+        yield Line(f"Reviews settle {count(agreement[UNSURE][1], 'unsure reply', 'unsure replies')}.")
+    for by, name in _GRADERS.items():
+        agreed, of = agreement.get(by, (0, 0))
+        if of:
+            yield Line(f"{name} agreed with {agreed:,} of {count(of, 'review')} ({agreed / of:.0%}).")
+        elif by == RULES:
+            yield Line("No reply that the rules decided has a review yet, so their agreement is not known.")
 
 
 def _jobs(selection: Selection, lane: str) -> list[Job]:
@@ -66,7 +141,7 @@ def _answer(item: Item) -> str:
 
 def _walk(waiting: Sequence[Item]) -> Iterator[Item]:
     for number, item in enumerate(waiting, 1):
-        show(reviewing.lines(item, number, len(waiting)))
+        show(_lines(item, number, len(waiting)))
         if (answer := _answer(item)) == "quit":
             break
         if answer != "skip":
@@ -80,13 +155,13 @@ def _export(path: Path, waiting: Sequence[Item], lane: str) -> None:
         raise LanesError(f"--export {path}: the sheet is CSV; end its name with .csv")
     if os.path.lexists(path):
         raise LanesError(f"{shown(path)} is already there, and may hold verdicts; move it away, or choose another name")
-    disk.publish(path, reviewing.sheet(waiting))
+    disk.publish(path, _sheet(waiting))
     say(f"Wrote {count(len(waiting), 'reply', 'replies')} to {shown(path)}.")
     say(f"Fill in `verdict` with {', '.join(reviews.VERDICTS)}, then run `lanes review {lane} --from {shown(path)}`.")
 
 
 def _take(path: Path, items: dict[str, Item]) -> list[Item]:
-    verdicts = reviewing.verdicts(path)
+    verdicts = read_verdicts(path)
     known = {key: item for item in items.values() for key in item.keys} | items
     taken = [known[key].reviewed(*verdict) for key, verdict in verdicts.items() if key in known]
     if not verdicts:
@@ -117,5 +192,5 @@ def run(arguments: argparse.Namespace) -> int:
         files = sorted({shown(item.job.lane.path / reviews.FILE) for item in done})
         saved = f"Saved {count(len(done), 'review')} in {' and '.join(files)}. Commit that, and run `doit reask=none`."
         say(saved if done else "No review was saved." if waiting or arguments.sheet else "Nothing is left to review.")
-    show(reviewing.of_agreement(agreement(list(items.values()))))
+    show(_agreement_lines(agreement(list(items.values()))))
     return 0

@@ -4,13 +4,14 @@ import io
 
 import pytest
 
+from lanes.asking.recording import read_replies
 from lanes.authoring.generate import facts
-from lanes.cases import loading, replies, tables
+from lanes.cases import loading, tables
 from lanes.cases.faults import Fault, bounded_lines
+from lanes.commands.review import read_verdicts
 from lanes.errors import LanesError
 from lanes.project import toml
 from lanes.scoring import catalog
-from lanes.views import reviewing
 
 HEADER = "id,question,answer\n"
 PLAIN_ROWS = "1,What does dusk precede?,night\n" * 40_000
@@ -45,8 +46,8 @@ def test_an_older_encoding_is_read_when_named_and_never_guessed(before, encoding
     ("header", "reader"),
     [
         ("id,question,answer", lambda path: loading.load(path, SCHEMA)),
-        ("id,question,reply", lambda path: replies.read(path, {})),
-        ("key,note,verdict", reviewing.verdicts),
+        ("id,question,reply", lambda path: read_replies(path, {})),
+        ("key,note,verdict", read_verdicts),
         ("subject,relation,object", lambda path: list(facts.rows_of(path))),
     ],
     ids=["cases", "replies", "reviews", "facts"],

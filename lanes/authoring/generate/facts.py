@@ -14,7 +14,6 @@ from lanes.authoring.generate.wording import Wording, can_be_asked, likeness, re
 from lanes.cases import tables
 from lanes.cases.sheets import WantedColumns
 from lanes.errors import LanesError, suggest
-from lanes.system import events
 from lanes.system.disk import shown
 from lanes.system.text import clip
 
@@ -27,6 +26,7 @@ _ALIASES = {
     **dict.fromkeys(("predicate", "property", "p", "r"), "relation"),
     **dict.fromkeys(("tail", "o"), "object"),
 }
+_WANTED = WantedColumns(_COLUMNS, _COLUMNS, _ALIASES, headerless=True)
 _TRIES = 4
 _PARAPHRASES = dict.fromkeys(("is located in", "is situated in", "is in", "lies in"), ("is part of", "belongs to"))
 
@@ -56,22 +56,16 @@ class Relation:
     """What a reply may say for it, where the reader would otherwise hear another relation."""
 
 
-def _read(path: Path, *, headerless: bool) -> Iterator[tuple[int, Triple]]:
-    for line, row in tables.texts(path, WantedColumns(_COLUMNS, _COLUMNS, _ALIASES, headerless)):
-        yield line, (row["subject"], row["relation"], row["object"])
-
-
 def _names_its_columns(path: Path) -> bool:
     try:
-        with events.heard_by(events.Listener()):
-            return any(_read(path, headerless=False))
+        return any(tables.rows(path, replace(_WANTED, headerless=False)))
     except LanesError:
         return False
 
 
 def rows_of(path: Path) -> Iterator[Triple]:
     """Without a known header, a first row that shares nothing with the others may be a header in other words."""
-    rows = _read(path, headerless=True)
+    rows = ((line, (row["subject"], row["relation"], row["object"])) for line, row in tables.texts(path, _WANTED))
     for line, first in islice(rows, 1):
         yield first
         words, is_alone, relations, others = set(map(str.casefold, first)), True, set(), 0
