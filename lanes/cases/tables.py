@@ -131,15 +131,15 @@ def rows(
 ) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each row's line, and its values by column. Raises LanesError at the first that cannot be read.
 
-    A Document that `whole` has read keeps its keys as they are.
+    With `whole`, a Document keeps its keys as they are.
     """
     ending = path.suffix.lower()
     has_header = is_sheet(ending)
     with opened(path) as stream:
         for line, row in records(stream, ending, wanted, whole=whole):
+            if isinstance(row, Fault):
+                raise Fault(row.text, line)
             try:
-                if isinstance(row, Fault):
-                    raise row
                 yield line, row if has_header or (whole and isinstance(row, Document)) else named(row, wanted)
             except Fault as fault:
                 raise Fault(fault.text, line) from None

@@ -16,6 +16,7 @@ from lanes.system.text import count
 from lanes.types.lane import Case
 
 _ASKED = ("context", "history", "choices")
+_PLACE_BITS = 32
 
 
 def _digest(text: str) -> int:
@@ -42,30 +43,26 @@ def identified(records: Iterable[Record], notes: RowNotes, *, keeps_copies: bool
     """An id comes from what is asked, so that it outlasts new rows and corrected answers."""
     first: dict[int, int] = {}
     numbers, contents = array("I"), array("Q")
-    later: dict[int, list[int]] = {}
-    """By their whole content, the rows that ask what an earlier one asks."""
+    repeats: dict[int, tuple[int, int]] = {}
+    """By their whole content, the rows that ask what an earlier one asks: the first of them, and how many came."""
     for number, case in records:
         if not isinstance(case, Fault):
-            key, content, notes.number, suffix = _asked(case), _whole(case), number, ""
+            key, content, notes.number, copies = _asked(case), _whole(case), number, 0
             at = first.setdefault(key, len(numbers))
             if at == len(numbers):
                 numbers.append(number)
                 contents.append(content)
             else:
-                seen = later.setdefault(content, [numbers[at], 1] if content == contents[at] else [number, 0])
-                seen[1] += 1
-                if seen[1] > 1 and not keeps_copies:
+                original, copies = repeats.get(content, (numbers[at], 1) if content == contents[at] else (number, 0))
+                repeats[content], key = (original, copies + 1), content
+                if copies and not keeps_copies:
                     note = "it is a copy of {} and was left out; a copy would count as more evidence"
-                    notes.add(note, notes.places.other(seen[0]))
+                    notes.add(note, notes.places.other(original))
                     continue
-                remedy = "; keep one, with | between its answers" if seen[1] == 1 else ""
+                remedy = "" if copies else "; keep one, with | between its answers"
                 notes.add("the question is also on {}" + remedy, notes.places.other(numbers[at]))
-                key, suffix = content, f"-{seen[1]}" if seen[1] > 1 else ""
-            case["id"] = case["id"] or f"q{key:014x}{suffix}"
+            case["id"] = case["id"] or (f"q{key:014x}-{copies + 1}" if copies else f"q{key:014x}")
         yield number, case
-
-
-_PLACE_BITS = 32
 
 
 def _ranked(cases: Cases, seed: str) -> list[int]:

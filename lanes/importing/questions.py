@@ -86,7 +86,7 @@ class Questions:
         options = self._options
         layout = options.layout or ("squad" if table.is_squad and not (options.mapped or options.ignored) else None)
         if not table.columns:
-            return table
+            return ((number, row) for number, row in table if isinstance(row, Fault))
         if layout:
             self._layout, present = layout, [key[0] for key in table.columns]
             if lacking := [name for name in benchmarks.LAYOUTS[layout][1] if name not in present]:

@@ -4,8 +4,10 @@ import datetime
 import zipfile
 
 import openpyxl
+import openpyxl.chart
 import pytest
 
+from lanes.asking.recording import read_replies
 from lanes.cases import tables
 from lanes.cases.sheets import WantedColumns
 from lanes.errors import LanesError
@@ -31,6 +33,7 @@ def facts(tmp_path, name, text):
         ("a.csv", "My facts\n,Object,Subject,Predicate\n0,Brazil,São Paulo,is in\n1,11,Apollo,number\n"),
         ("a.jsonl", '{"Subject":"São Paulo","predicate":"is in","object":"Brazil"}\n["Apollo","number",11.0]'),
         ("a.json", '[["São Paulo","is in","Brazil"], {"subject":"Apollo","relation":"number","object":11}]'),
+        ("a.yaml", "- {Subject: São Paulo, predicate: is in, object: Brazil}\n- [Apollo, number, 11]\n"),
     ],
 )
 def test_facts_read_alike_with_or_without_a_header(tmp_path, name, text):
@@ -130,8 +133,34 @@ def test_titles_merged_cells_unused_dates_and_other_sheets_change_nothing(tmp_pa
     assert 'not used: "added"' in listener.warnings[0]
 
 
+def test_a_sheet_gets_its_own_merges_and_no_other_sheets(tmp_path):
+    book = workbook(QUESTION, ["A?", "a", "g"], ["B?", "b"], ["C?", "c", "h"], ["D?", "d"])
+    ours, hidden = book.active, book.copy_worksheet(book.active)
+    ours.merge_cells("C4:C5")
+    hidden.merge_cells("C2:C3")
+    hidden.sheet_state = "hidden"
+    book.create_chartsheet("Chart").add_chart(openpyxl.chart.BarChart())
+    book.move_sheet(ours, 2)
+    book.active = 2
+    assert [row["group"] for _, row in questions(tmp_path, book)] == ["g", "", "h", "h"]
+
+
 def test_two_sheets_of_questions_are_refused(tmp_path):
     book = workbook(QUESTION, ["A?", "a"])
     book.copy_worksheet(book.active).title = "Old"
     with pytest.raises(LanesError, match='"Sheet" and "Old" could each be meant'):
         questions(tmp_path, book)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("r.csv", 'ID,Reply,sources,error\n1.0,Leeds,"[""a"", ""7""]",\n2.0,,,outage\n'),
+        ("r.jsonl", '{"id": 1, "reply": "Leeds", "sources": ["a", 7], "error": []}\n{"id": 2, "error": {"code": 5}}'),
+        ("r.json", '{"1": null, "1": {"Reply": "Leeds", "sources": ["a", 7]}, "2": NaN}'),
+    ],
+)
+def test_recorded_replies_read_alike_in_every_layout(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    found = {row.id: row.reply for row in read_replies(tmp_path / name, {})}
+    assert found == {"1": {"surface": "Leeds", "sources": ["a", "7"]}, "2": None}

@@ -226,6 +226,12 @@ def test_the_whole_column_tells_how_it_names_a_choice(project, importing, answer
     assert [case["answer"][0] for case in imported(project)] == list(expected)
 
 
+@pytest.mark.parametrize(("file", "content"), [("q.json", "{}"), ("q.jsonl", "{}\n"), ("q.yaml", "- vars: {}\n")])
+def test_a_file_of_empty_objects_is_refused(project, importing, file, content):
+    code, out = importing(content, file=file)
+    assert code == 2 and "has no questions" in out and not (project / "cases" / FAQ).exists()
+
+
 def test_a_path_that_finds_nothing_is_no_file_of_refusals(importing):
     code, out = importing(
         lines({"question": WHERE, "gold": [{"text": "a"}]}), "--map", "answer=gold[].txt", file="q.jsonl"
