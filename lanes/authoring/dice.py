@@ -1,4 +1,4 @@
-"""Seeded choices that are the same in every Python version, which promises that of `random()` alone."""
+"""Seeded choices."""
 
 import random
 from collections.abc import Iterable, Sequence
@@ -8,6 +8,8 @@ T = TypeVar("T")
 
 
 class Dice:
+    """Its choices are the same in every Python version, which promises that of `random()` alone."""
+
     def __init__(self, seed: str) -> None:
         self._random = random.Random(seed).random
 
