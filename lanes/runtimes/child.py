@@ -61,8 +61,6 @@ class Child:
         self._first_in_flight: dict[str, float] = {}
         """For the latency of a program that does not tell it."""
         self._keeps_time = False
-        self._shares_time = False
-        """Its conversations wait for each other, so each outcome starts the clocks of the others again."""
         self._sent = 0
         self._held: list[bytes] = []
         self._pace = (self.born, 0)
@@ -120,8 +118,6 @@ class Child:
         if len(self._inbox) > limits.MESSAGE_BYTES:
             self.broken = _TOO_LONG
         self.answered += len(results)
-        if results and self._shares_time:
-            self._began.clear()
         return results
 
     def drain(self) -> None:
@@ -174,7 +170,6 @@ class Child:
             events.warn(f'runtime "{self._runtime.name}": {message["warning"]}')
         if "ready" in message:
             self.ready, self._keeps_time = True, message.get("keeps_time", False)
-            self._shares_time = message.get("shares_time", False)
             self.begin_work()
         self._on_trace(message.get("trace", ()))
 

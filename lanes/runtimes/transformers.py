@@ -68,8 +68,7 @@ def _launch(runtime: Runtime, root: Path) -> Launch:
     folder = _folder(runtime, str(root))
     exact = {"model": folder, "revision": None} if folder else {"revision": _commit(runtime)}
     pinned = runtime._replace(own={**runtime.own, **exact})
-    # One batch is being decoded, and another stands ready to take the rows that come free.
-    launch = worker(pinned, root, "lanes.runtimes.worker.model", in_flight=2 * runtime.own["batch_size"])
+    launch = worker(pinned, root, "lanes.runtimes.worker.transformers", in_flight=runtime.own["batch_size"])
     environment = {"HF_HUB_DISABLE_PROGRESS_BARS": "1"}
     if runtime.workers > 1 and "OMP_NUM_THREADS" not in os.environ:  # or each worker would take every core
         environment["OMP_NUM_THREADS"] = str(max(1, (os.cpu_count() or 1) // runtime.workers))

@@ -15,27 +15,8 @@ import time
 from lanes.runtimes.worker.engine import Batching
 
 def start(settings):
-    return Batching(lambda batch: time.sleep(0.1) or [[str(len(batch))] for _ in batch])
+    return Batching(lambda batch: time.sleep(600 if ["hang"] in batch else 0.1) or [[str(len(batch))] for _ in batch])
 """
-
-
-ROWS = """
-import time
-from lanes.runtimes.worker.engine import Stepping
-
-def start(settings):
-    rows = {}
-
-    def step(arrived):
-        rows.update({id: [turns[0], int(turns[0])] for id, turns in arrived})
-        time.sleep(600 if any(text == "-1" for text, _ in rows.values()) else 0.02)
-        for row in rows.values():
-            row[1] -= 1
-        return [(id, [str(len(arrived))]) for id in list(rows) if not rows[id][1] and rows.pop(id)]
-
-    return Stepping(lambda: 4 - len(rows), step)
-"""
-"""A conversation is the number of steps that it takes, or -1 to hang. Its reply counts its last step's arrivals."""
 
 
 def send(project, monkeypatch, engine, texts, in_flight, runtime=MINE):
@@ -55,7 +36,6 @@ def send(project, monkeypatch, engine, texts, in_flight, runtime=MINE):
 
 def test_every_batch_but_the_last_is_full(project, monkeypatch):
     assert send(project, monkeypatch, ENGINE, ["a"] * 67, 16) == [("a", "16")] * 64 + [("a", "3")] * 3
-    assert send(project, monkeypatch, ROWS, ["1"] * 19, 8) == [("1", "4")] * 16 + [("1", "3")] * 3
 
 
 def test_a_runtime_with_batches_gets_conversations_by_length_and_backwards_in_the_other_order(project, monkeypatch):
@@ -64,12 +44,6 @@ def test_a_runtime_with_batches_gets_conversations_by_length_and_backwards_in_th
     assert [text for text, _ in send(project, monkeypatch, ENGINE, texts[::-1], 2, runtime)] == sorted(texts)[::-1]
 
 
-def test_a_long_conversation_holds_up_no_other_and_is_not_timed_out_while_they_finish(project, monkeypatch):
-    results = send(project, monkeypatch, ROWS, ["150"] + ["5"] * 87, 8, MINE._replace(timeout=2))
-    assert [text for text, _ in results] == ["5"] * 87 + ["150"]
-    assert "timeout" not in {reply for _, reply in results}
-
-
-def test_an_engine_that_stops_between_steps_is_timed_out(project, monkeypatch):
-    results = send(project, monkeypatch, ROWS, ["1"] * 4 + ["-1", "2"], 8, MINE._replace(timeout=1))
-    assert results == [("1", "4")] * 4 + [("-1", "timeout"), ("2", "0")]
+def test_a_batch_that_hangs_is_timed_out_and_the_others_in_it_are_asked_again(project, monkeypatch):
+    results = send(project, monkeypatch, ENGINE, ["a", "a", "hang", "b"], 2, MINE._replace(timeout=1))
+    assert results == [("a", "2"), ("a", "2"), ("hang", "timeout"), ("b", "1")]

@@ -10,9 +10,11 @@ from runtimes.tiny_models import END, IMAGE, SIZES, START, WORDS, ask, save, tok
 
 pytestmark = [pytest.mark.slow, pytest.mark.models]
 
-ROLLING = "gemma gemma2 gemma3_text gpt2 gpt_neo gpt_neox granite llama mistral olmo olmo2 opt phi phi3 qwen2 qwen3"
-ROLLING = [*ROLLING.split(), "smollm3", "stablelm", "t5", "mt5"]
-OTHERS = ["bart", "bloom", "falcon_mamba", "lfm2", "mamba", "mpt", "recurrent_gemma", "rwkv", "trocr"]
+ARCHITECTURES = [
+    *("bart", "bloom", "falcon_mamba", "gemma", "gemma2", "gemma3_text", "gpt2", "gpt_neo", "gpt_neox", "granite"),
+    *("lfm2", "llama", "mamba", "mistral", "mpt", "mt5", "olmo", "olmo2", "opt", "phi", "phi3", "qwen2", "qwen3"),
+    *("recurrent_gemma", "rwkv", "smollm3", "stablelm", "t5", "trocr"),
+]
 
 
 @pytest.fixture(autouse=True)
@@ -65,19 +67,13 @@ def assert_batches_change_nothing(folder, model, limit=12, ends=(END, 11, 12, 13
     assert said(ask(folder, prompts()[::-1], max_tokens=limit, batch_size=3)) == expected[::-1]
 
 
-@pytest.mark.parametrize("kind", ROLLING + OTHERS)
+@pytest.mark.parametrize("kind", ARCHITECTURES)
 def test_a_reply_in_a_batch_is_the_one_that_transformers_gives_alone(tmp_path, kind):
     assert_batches_change_nothing(tmp_path, save(tmp_path, kind))
 
 
-def test_every_architecture_with_a_rolling_batch_is_compared():
-    from lanes.runtimes.worker import passes
-
-    assert sorted(ROLLING) == sorted(passes.CAUSAL + passes.SEQ2SEQ)
-
-
 @pytest.mark.parametrize("kind", ["llama", "t5"])
-def test_long_replies_outgrow_the_room_that_was_kept_for_them(tmp_path, kind):
+def test_a_batch_changes_no_long_reply(tmp_path, kind):
     assert_batches_change_nothing(tmp_path, save(tmp_path, kind), limit=90, ends=[END])
 
 

@@ -57,13 +57,9 @@ def save(folder, kind="llama", **changes):
 
 def ask(model, conversations, **changes):
     """Each conversation's replies, or its error."""
-    from lanes.runtimes.worker.model import start
+    from lanes.runtimes.worker.transformers import start
 
     settings = {"model": str(model), "revision": None, "device": "cpu", "max_tokens": 12, "batch_size": 4}
     engine = start({**chat.DEFAULTS, "system_prompt": "", **settings, **changes})
-    unasked, outcomes = list(enumerate(conversations)), {}
-    while len(outcomes) < len(conversations):
-        wanted = engine.wanted()
-        outcomes.update(engine.step(unasked[:wanted]))
-        del unasked[:wanted]
-    return [outcomes[at] for at in range(len(conversations))]
+    size = changes.get("batch_size", settings["batch_size"])
+    return [it for first in range(0, len(conversations), size) for it in engine.converse(conversations[first:][:size])]

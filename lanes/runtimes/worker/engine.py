@@ -1,4 +1,4 @@
-"""What a worker runs: one of four ways to turn conversations into replies."""
+"""What a worker runs: one of three ways to turn conversations into replies."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, NamedTuple
@@ -37,24 +37,12 @@ class Awaiting(NamedTuple):
 
 
 class Batching(NamedTuple):
-    """Is given all the conversations in flight at once. A `Failed` in the result fails that conversation alone."""
+    """Is given all the conversations in flight at once. An error in the result fails that conversation alone."""
 
-    converse: Callable[[list[Turns]], Sequence["Replies | Failed"]]
-
-
-Outcome = tuple[str, Replies | Exception]
-"""A conversation's id, and what came of it."""
+    converse: Callable[[list[Turns]], Sequence[Replies | Exception]]
 
 
-class Stepping(NamedTuple):
-    """Takes conversations and finishes others as it goes. `timeout` limits the time from one outcome to the next."""
-
-    wanted: Callable[[], int]
-    """How many more conversations the next step can take. At least one while it has none."""
-    step: Callable[[list[tuple[str, Turns]]], list[Outcome]]
-
-
-Engine = Blocking | Awaiting | Batching | Stepping
+Engine = Blocking | Awaiting | Batching
 
 
 class Failed(Exception):

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from lanes.runtimes.worker.channel import Channel
-from lanes.runtimes.worker.engine import Awaiting, Batching, Blocking, Engine, Failed, Replies, Stepping, Turns
+from lanes.runtimes.worker.engine import Awaiting, Batching, Blocking, Engine, Failed, Turns
 from lanes.runtimes.worker.metering import Tab, hold_to
 from lanes.versions.digests import FileDigests
 from lanes.versions.observer import Observer
@@ -55,43 +55,17 @@ def _batches(channel: Channel, size: int) -> Iterator[list[Any]]:
         del waiting[:size]
 
 
-def _report(channel: Channel, id: str, result: Replies | Exception) -> None:
-    if isinstance(result, Exception):
-        channel.fail(id, result)
-    else:
-        channel.answer(id, result)
-
-
 def _serve_batches(channel: Channel, engine: Batching, size: int) -> None:
     for batch in _batches(channel, size):
-        results: list[Any]
         try:
-            results = list(engine.converse([message["turns"] for message in batch]))
+            results = engine.converse([message["turns"] for message in batch])
         except Exception as error:
             results = [error] * len(batch)
         for message, result in zip(batch, results, strict=True):
-            _report(channel, message["id"], result)
-
-
-def _serve_steps(channel: Channel, engine: Stepping) -> None:
-    waiting: list[Any] = []
-    unanswered, patience = 0, _LINGER_SECONDS
-    while unanswered or (waiting := waiting or channel.receive()):
-        wanted = engine.wanted()
-        # Lingering keeps batches full, and the same in every run. After it was in vain, the build has no more.
-        while len(waiting) < wanted:
-            more = channel.receive() if channel.has_more(patience) else []
-            waiting += more
-            patience = _LINGER_SECONDS if more else 0
-            if not more:
-                break
-        arrived, waiting = waiting[:wanted], waiting[wanted:]
-        outcomes = engine.step([(message["id"], message["turns"]) for message in arrived])
-        unanswered += len(arrived) - len(outcomes)
-        for id, result in outcomes:
-            _report(channel, id, result)
-        if not unanswered:
-            patience = _LINGER_SECONDS
+            if isinstance(result, Exception):
+                channel.fail(message["id"], result)
+            else:
+                channel.answer(message["id"], result)
 
 
 async def _serve_awaiting(channel: Channel, engine: Awaiting, in_flight: int, timeout: float) -> None:
@@ -142,14 +116,11 @@ def main() -> None:
         channel.send({"fatal": channel.explain(error)})
         os._exit(1)
     channel.send_variables()
-    ready = {"ready": True, "keeps_time": isinstance(engine, Awaiting)}
-    channel.send(ready | {"shares_time": True} if isinstance(engine, Stepping) else ready)
+    channel.send({"ready": True, "keeps_time": isinstance(engine, Awaiting)})
     if isinstance(engine, Blocking):
         _serve_blocking(channel, engine, hello["in_flight"])
     elif isinstance(engine, Batching):
         _serve_batches(channel, engine, hello["in_flight"])
-    elif isinstance(engine, Stepping):
-        _serve_steps(channel, engine)
     else:
         import asyncio
 
