@@ -4,10 +4,9 @@ import threading
 from collections import Counter, defaultdict
 
 from lanes.asking.inquiry import Inquiry
-from lanes.runtimes.meter import Meter, allowance_for
-from lanes.system.allowance import Allowance
+from lanes.runtimes.meter import Meter, Spending, budget_of
+from lanes.runtimes.worker.metering import Budget
 from lanes.types.runtime import Runtime
-from lanes.types.spending import Spending
 
 
 class Accounts:
@@ -16,15 +15,15 @@ class Accounts:
         """By an inquiry's subject, and its runtime's name."""
         self.asked: Counter[tuple[str, str]] = Counter()
         """The same, in conversations, whether or not they were answered."""
-        self._allowances: dict[str, Allowance | None] = {}
+        self._budgets: dict[str, Budget | None] = {}
         self._lock = threading.Lock()
 
     def meter(self, runtime: Runtime) -> Meter:
         with self._lock:
             payer = runtime.payer or runtime.name
-            if payer not in self._allowances:
-                self._allowances[payer] = allowance_for(runtime)
-            return Meter(runtime, self._allowances[payer])
+            if payer not in self._budgets:
+                self._budgets[payer] = budget_of(runtime)
+            return Meter(runtime, self._budgets[payer])
 
     def book(self, inquiry: Inquiry, meter: Meter, asked: int) -> None:
         """Takes over what the meter has counted."""

@@ -1,26 +1,30 @@
 """Sends shards to the workers of a Dask cluster, and believes only those that run our version of the runtime."""
 
 import os
+import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from lanes.asking import shard
 from lanes.asking.guard import Guard
-from lanes.asking.shard import Answered, Refusal
 from lanes.errors import LanesError
+from lanes.project.config import layout_near
 from lanes.runtimes.child import Result
-from lanes.runtimes.meter import Meter
+from lanes.runtimes.declared import declared, differing
+from lanes.runtimes.meter import Meter, Spending
+from lanes.runtimes.pool import Pool
 from lanes.runtimes.protocol import RuntimeStopped
 from lanes.system import events
 from lanes.system.masking import mask
 from lanes.system.text import clip
-from lanes.types.runtime import Request
+from lanes.types.runtime import Request, Runtime
+from lanes.versions.digests import FileDigests
 from lanes.versions.manifest import Manifest
+from lanes.versions.observer import Observer, summarise
 
 _SHARD_SECONDS = 1.0
 """Long enough to dwarf Dask's few milliseconds for a task, short enough that a dead worker costs little."""
@@ -29,6 +33,84 @@ _PATIENCE_SECONDS = 30
 _TICK_SECONDS = 0.2
 _SET_BY_DASK = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MALLOC_TRIM_THRESHOLD_")
 """Its nanny sets these in each worker. They stay so, unless they turn out to be inputs of the runtime."""
+_IDLE_SECONDS = 60
+"""A build that was killed cannot release its processes, so they are released when it has been silent this long."""
+
+_files = FileDigests()
+
+
+class _ShardAnswered(NamedTuple):
+    results: list[Result]
+    events: list[Sequence[str]]
+    """All that the runtime has read on this worker, for the build to compare with its own checkout."""
+    spent: Spending
+
+
+class _ShardRefused(NamedTuple):
+    reason: str
+    inputs: Sequence[str] = ()
+    """Those that differ."""
+
+
+def _differs(names: Sequence[str]) -> _ShardRefused:
+    return _ShardRefused(f"its runtime version hash differs ({summarise(names)})", names)
+
+
+class _Lease:
+    """The runtime's processes on this worker, kept between the shards of one build."""
+
+    def __init__(self, runtime: Runtime, environment: Mapping[str, str | None]) -> None:
+        self.environment, layout = environment, layout_near()
+        self.observer = Observer(str(layout.root), _files, layout.outputs)
+        changed = {**self.observer.environment, **environment}
+        self.observer.environment = {name: value for name, value in changed.items() if value is not None}
+        self.events: list[Sequence[str]] = []
+        self.pool = Pool(runtime, self.observer, self.events.extend, environment=environment)
+        self.lock = threading.Lock()
+        self.timer: threading.Timer | None = None
+
+
+_leases: dict[str, _Lease] = {}
+
+
+def _release(build: str) -> None:
+    lease = _leases.pop(build, None)
+    if lease:
+        with lease.lock:
+            if lease.timer:
+                lease.timer.cancel()
+            lease.pool.close()
+
+
+def _answer(
+    build: str,
+    runtime: Runtime,
+    expected: Mapping[str, str],
+    environment: Mapping[str, str | None],
+    seed: int,
+    requests: list[Request],
+) -> _ShardAnswered | _ShardRefused:
+    """Runs on a Dask worker: one shard, through the runtime in that machine's own checkout."""
+    if build in _leases and _leases[build].environment != environment:
+        _release(build)
+    lease = _leases[build] = _leases.get(build) or _Lease(runtime, environment)
+    with lease.lock:
+        if lease.timer:
+            lease.timer.cancel()
+        try:
+            if changed := differing(expected, declared(runtime, lease.observer)):
+                return _differs(changed)
+            spent = lease.pool.meter.spent = Spending()
+            results = [result for some in lease.pool.send(iter(requests), seed, patient=True) for result in some]
+            changed = differing(expected, declared(runtime, lease.observer))
+            changed += Manifest(lease.events).changed(lease.observer)
+            return _differs(changed) if changed else _ShardAnswered(results, list(lease.events), spent)
+        except LanesError as error:
+            return _ShardRefused(str(error))
+        finally:
+            lease.timer = threading.Timer(_IDLE_SECONDS, _release, [build])
+            lease.timer.daemon = True
+            lease.timer.start()
 
 
 class _Sent(NamedTuple):
@@ -93,7 +175,7 @@ class Cluster:
                 if some := [again.popleft() for _ in range(min(size, len(again)))]:
                     # As a partial, the arguments are not searched for Dask's keys and nested tasks.
                     version = self._guard.runtime, self._guard.declared, self._environment
-                    task = partial(shard.answer, self._build, *version, seed, some)
+                    task = partial(_answer, self._build, *version, seed, some)
                     future = self._client.submit(task, key=f"lanes-{os.urandom(8).hex()}", workers=[worker])
                     sent[worker] = _Sent(future, some, time.monotonic(), self._environment)
             yield self._collect(sent, again)
@@ -106,7 +188,7 @@ class Cluster:
         for worker in [worker for worker, it in sent.items() if it.future.done()]:
             done = sent.pop(worker)
             outcome = self._outcome(done.future)
-            if isinstance(outcome, Answered):
+            if isinstance(outcome, _ShardAnswered):
                 self._guard.manifest.apply(outcome.events)
                 results += outcome.results
                 self.meter.spent += outcome.spent
@@ -121,22 +203,22 @@ class Cluster:
                 events.warn(f"refused the worker at {worker}: {mask(outcome.reason)}")
         return results
 
-    def _outcome(self, future: Any) -> Answered | Refusal | None:
+    def _outcome(self, future: Any) -> _ShardAnswered | _ShardRefused | None:
         """None when the shard was lost with its worker."""
         try:
-            outcome: Answered | Refusal = future.result(timeout=10)
+            outcome: _ShardAnswered | _ShardRefused = future.result(timeout=10)
         except (TimeoutError, self._dask.CancelledError, self._dask.KilledWorker):
             future.cancel()
             return None
         except Exception as error:
-            return Refusal(f"{type(error).__name__}: {error}; install this version of lanes there")
-        if isinstance(outcome, Answered) and (changed := Manifest(outcome.events).changed(self._guard.observer)):
-            return shard.differs(changed)
+            return _ShardRefused(f"{type(error).__name__}: {error}; install this version of lanes there")
+        if isinstance(outcome, _ShardAnswered) and (changed := Manifest(outcome.events).changed(self._guard.observer)):
+            return _differs(changed)
         return outcome
 
     def close(self) -> None:
         client, self._client = self._client, None
         if client:
             with suppress(Exception):  # the workers release their processes by themselves in the end
-                client.run(shard.release, self._build, on_error="ignore")
+                client.run(_release, self._build, on_error="ignore")
             client.close()

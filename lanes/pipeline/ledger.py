@@ -1,19 +1,21 @@
 """What each report's replies took, kept in the cache for `doit plan` and the views. Losing it loses only estimates."""
 
 import json
+from collections import Counter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lanes.asking.accounts import Accounts
 from lanes.cache import records
 from lanes.project.config import NLI
+from lanes.runtimes.meter import Spending
 from lanes.types.runtime import Runtime
-from lanes.types.spending import Spending
+from lanes.versions.places import is_built_in
 
 _RECORD = "spending.record"
 
 
-class Entry(NamedTuple):
+class LedgerEntry(NamedTuple):
     """One runtime's part in one job."""
 
     version: str
@@ -36,21 +38,28 @@ class Entry(NamedTuple):
 
 Key = tuple[str, str]
 """A job's name, and the name of its runtime, baseline or judge."""
-Ledger = dict[Key, Entry]
+Ledger = dict[Key, LedgerEntry]
 
 
 def is_free(runtime: Runtime) -> bool:
     """What is built in, or read from a file, has nothing to account for."""
-    return runtime.kind in (NLI, "recorded") or runtime.own.get("target", "").startswith("lanes.")
+    return runtime.kind in (NLI, "recorded") or is_built_in(runtime.own.get("target", ""))
+
+
+def _spending(stored: dict[str, Any]) -> Spending:
+    latencies = Counter({int(step): times for step, times in stored.pop("latencies").items()})
+    return Spending(**stored, latencies=latencies)
 
 
 def read(cache: Path) -> Ledger:
-    rows = json.loads(records.read(cache, _RECORD) or b"[]")
-    return {(job, name): Entry(version, Spending(a), Spending(b), cached) for job, name, version, a, b, cached in rows}
+    return {
+        (job, name): LedgerEntry(version, _spending(earlier), _spending(last), cached)
+        for job, name, version, earlier, last, cached in json.loads(records.read(cache, _RECORD) or b"[]")
+    }
 
 
 def _write(cache: Path, ledger: Ledger) -> None:
-    rows = [[*key, it.version, it.earlier.fields(), it.last.fields(), it.cached] for key, it in sorted(ledger.items())]
+    rows = [[*key, it.version, vars(it.earlier), vars(it.last), it.cached] for key, it in sorted(ledger.items())]
     if (data := json.dumps(rows).encode()) != (records.read(cache, _RECORD) or b"[]"):
         records.write(cache, _RECORD, data)
 
@@ -63,17 +72,15 @@ class Books:
         self.built: Ledger = {}
         self._others: Ledger = {}
 
-    def _earlier(self, key: Key, version: str) -> Entry:
-        entry = self._before.get(key)
-        return entry if entry and entry.version == version else Entry(version, Spending(), Spending(), None)
-
     def enter(self, key: Key, version: str, needed: int | None) -> None:
         """`needed` is how many conversations its report took, or None if this command stopped short of one."""
-        before, spent = self._earlier(key, version), self._accounts.spent.get(key, Spending())
+        before, spent = self._before.get(key), self._accounts.spent.get(key, Spending())
+        if not before or before.version != version:
+            before = LedgerEntry(version, Spending(), Spending(), None)
         if needed is None:
             self._others[key] = before._replace(earlier=before.earlier + spent)
         else:
-            self.built[key] = Entry(version, before.known, spent, max(0, needed - self._accounts.asked[key]))
+            self.built[key] = LedgerEntry(version, before.known, spent, max(0, needed - self._accounts.asked[key]))
 
     def save(self) -> None:
         jobs = {job for job, _ in self.built}

@@ -17,7 +17,8 @@ from lanes.runtimes.meter import Meter
 from lanes.runtimes.protocol import Failure, RuntimeStopped
 from lanes.runtimes.settings import Launch
 from lanes.system import events
-from lanes.system.masking import Secrets, shortened
+from lanes.system.credentials import shortened
+from lanes.system.masking import Secrets
 from lanes.system.process import Process
 from lanes.types.runtime import Request, Runtime
 
@@ -38,12 +39,11 @@ class Child:
     ) -> None:
         self._runtime, self.launch, self._on_trace, self._meter = runtime, launch, on_trace, meter
         self._secrets = secrets
-        files = [meter.allowance.file] if meter.allowance and launch.has_tab else []
+        files = [meter.budget.file] if meter.budget and launch.meters_itself else []
         changed = {**os.environ, "PYTHONHASHSEED": str(seed), **launch.environment}
+        environment = {name: value for name, value in changed.items() if value is not None}
         try:
-            self.process = Process(
-                launch.argv, root, {name: val for name, val in changed.items() if val is not None}, files
-            )
+            self.process = Process(launch.argv, root, environment, files)
         except OSError as error:
             raise RuntimeStopped(f"cannot start {launch.argv[0]} ({error.strerror})") from None
         self.born = time.monotonic()
@@ -82,7 +82,7 @@ class Child:
 
     def give(self, requests: Sequence[Request]) -> None:
         for request in requests:
-            if not (self.launch.has_tab or self._meter.admits_one()):
+            if not (self.launch.meters_itself or self._meter.admits_conversation()):
                 break
             self._sent += 1  # the id is a counter, so a runtime learns nothing about a case from it
             self.owed[str(self._sent)] = request
@@ -96,7 +96,7 @@ class Child:
             self._held.clear()
             now = time.monotonic()
             self._began = {id: self._began.get(id, now) for id in islice(self.owed, self.launch.in_flight)}
-            if not self.launch.has_tab and (self.answered or self.launch.hello):  # or it may still be starting
+            if not self.launch.meters_itself and (self.answered or self.launch.hello):  # or it may still be starting
                 self._first_in_flight = {id: self._first_in_flight.get(id, now) for id in self._began}
         if self.outbox:
             self.process.write(self.outbox)
@@ -147,14 +147,16 @@ class Child:
         if request is None:
             self._fault(line, 'whose "id" is not that of an open request; copy the id from the request')
             return None
-        has_tab = self.launch.has_tab
-        if has_tab and "over_budget" in message:
+        if "over_budget" in message and self.launch.meters_itself:
             self._meter.reached = self._meter.reached or message["over_budget"]
-            self._meter.note(message, None, False, has_tab=True)
+            self._meter.note_calls(message, is_answered=False)
             return None
         outcome = protocol.outcome(message, len(request.turns), self._secrets.mask_reply)
-        began = None if has_tab else self._first_in_flight.get(str(message["id"]))
-        self._meter.note(message, began and time.monotonic() - began, type(outcome) is bytes, has_tab=has_tab)
+        if self.launch.meters_itself:
+            self._meter.note_calls(message, type(outcome) is bytes)
+        else:
+            began = self._first_in_flight.get(str(message["id"]))
+            self._meter.note_conversation(message, began and time.monotonic() - began, type(outcome) is bytes)
         return request, outcome
 
     def _fault(self, line: bytes, problem: str) -> None:
@@ -165,7 +167,7 @@ class Child:
         self._secrets.learn_variables(message.get("variables", {}))
         if "fatal" in message:
             self.fatal = self.fatal or message["fatal"]
-            self._meter.note(message, None, False, has_tab=True)
+            self._meter.note_calls(message, is_answered=False)
         if "warning" in message:
             events.warn(f'runtime "{self._runtime.name}": {message["warning"]}')
         if "ready" in message:
@@ -197,7 +199,8 @@ class Child:
             )
         elif began := [at for id, at in self._began.items() if id in self.owed]:
             slack = startup if self.launch.hello is None and not self.answered else 0
-            if now - began[0] > timeout + slack + _GRACE_SECONDS * self._keeps_time:
+            grace = _GRACE_SECONDS if self._keeps_time else 0
+            if now - began[0] > timeout + slack + grace:
                 self.broken = Failure("timeout", f"no reply within {timeout:g} s; raise `timeout` if it needs longer")
 
     def lost(self) -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl
 
 from lanes.errors import LanesError
-from lanes.runtimes import served, wiring
+from lanes.runtimes import wiring
 from lanes.runtimes.protocol import RuntimeStopped
 from lanes.runtimes.settings import TEXT, Kind, Launch, Shape
 from lanes.runtimes.worker import placeholders
@@ -24,9 +24,9 @@ def _check_url(runtime: Runtime) -> None:
     address = url.partition("?")[0]
     if "text" in placeholders.used(address):
         raise LanesError(f'{where}: in `url`, {{text}} may stand only in the query, like "...?q={{text}}"')
-    if not placeholders.variables(address) and not served.is_address(url):
+    if not placeholders.variables(address) and not wiring.is_address(url):
         raise LanesError(f"{where}: `url` must be {_ADDRESS}")
-    if served.holds_a_secret(url):
+    if wiring.holds_a_secret(url):
         raise LanesError(
             f"{where}: `url` holds a password or a key; put it in a variable, and write {{env:NAME}} there"
         )
@@ -36,19 +36,22 @@ def _check(runtime: Runtime) -> None:
     _check_url(runtime)
     wiring.check_template(runtime, "body", placeholders.OF_A_CALL)
     wiring.check_asks(runtime, "body", runtime.own["body"], runtime.own["url"])
-    served.check_headers(runtime, ["conversation"])
+    wiring.check_headers(runtime, ["conversation"])
     wiring.check_reply(runtime)
 
 
 def _ingredients(runtime: Runtime, observer: Observer) -> Mapping[str, str]:
     address, _, query = runtime.own["url"].partition("?")
-    return served.ingredients(observer, address, dict(parse_qsl(query)), runtime.own["body"], runtime.own["headers"])
+    return wiring.server_ingredients(
+        observer, address, dict(parse_qsl(query)), runtime.own["body"], runtime.own["headers"]
+    )
 
 
 def _launch(runtime: Runtime, root: Path) -> Launch:
     own = runtime.own
-    launch = served.launch(runtime, root, "lanes.runtimes.worker.service", own, own["url"], own["body"])
-    if not served.is_address(placeholders.filled_url(own["url"], {"text": "", "conversation": "0"})):
+    settings = {**own, "reply": wiring.paths_of(own["reply"])}
+    launch = wiring.server_launch(runtime, root, settings, own["url"], own["body"])
+    if not wiring.is_address(placeholders.filled_url(own["url"], {"text": "", "conversation": "0"})):
         raise RuntimeStopped(f"with its variables filled in, `url` must be {_ADDRESS}")
     return launch
 
@@ -61,7 +64,7 @@ KIND = Kind(
             lambda value: isinstance(value, (dict, list)) or value in ("{text}", "{messages}"),
             'a table like { message = "{text}" }, not JSON in quotes',
         ),
-        "headers": served.HEADERS,
+        "headers": wiring.HEADERS,
         "reply": wiring.REPLY,
     },
     defaults={"method": "POST", "body": {}, "headers": {}, "reply": ""},

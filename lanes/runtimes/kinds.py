@@ -1,24 +1,31 @@
 """The kinds of runtime. Each is a module of that name with a `KIND`, imported only when it is configured."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib import import_module
+from pathlib import Path
+from typing import Any
 
-from lanes.runtimes.settings import Kind
+from lanes.runtimes import worker
+from lanes.runtimes.settings import Kind, Launch
+from lanes.system.process import own_program
+from lanes.types.reply import FIELDS
 from lanes.types.runtime import Reask, Runtime
 from lanes.versions import unseen
+from lanes.versions.places import is_built_in
 
 KINDS = ("python", "command", "http", "openai", "transformers", "recorded", "core")
 
 
 def kind_of(name: str) -> Kind:
-    kind: Kind = import_module(f"lanes.runtimes.{name}").KIND
+    kind: Kind = import_module(f"{__package__}.{name}").KIND
     return kind
 
 
 def unseen_causes(runtime: Runtime, traced: Iterable[str], *, undated: bool) -> list[str]:
     """Why its version hash may miss a change. Replies that are `undated` come from a release that traced less."""
-    earlier = undated and runtime.kind == "python" and not runtime.own["target"].startswith("lanes.")
-    return list(filter(None, [kind_of(runtime.kind).unseen, *unseen.causes(traced), unseen.EARLIER * earlier]))
+    earlier = undated and runtime.kind == "python" and not is_built_in(runtime.own["target"])
+    causes = [kind_of(runtime.kind).unseen, *unseen.causes(traced), unseen.EARLIER if earlier else ""]
+    return list(filter(None, causes))
 
 
 def is_reasked(runtime: Runtime, causes: Iterable[str], reask: Reask, *, is_measured: bool = True) -> bool:
@@ -32,3 +39,17 @@ def is_reasked(runtime: Runtime, causes: Iterable[str], reask: Reask, *, is_meas
 def calls_a_server(runtime: Runtime, traced: Iterable[str]) -> bool:
     """Then each reply may cost money."""
     return not {unseen.SERVER, unseen.NETWORK}.isdisjoint(unseen_causes(runtime, traced, undated=False))
+
+
+def in_a_worker(runtime: Runtime, root: Path, settings: Mapping[str, Any], in_flight: int = 0) -> Launch:
+    """Its engine is the module under worker/ that has the kind's name, whose `start(settings)` returns an `Engine`."""
+    in_flight = in_flight or runtime.concurrency
+    hello = {
+        "engine": f"{worker.__name__}.{runtime.kind}",
+        "settings": settings,
+        "root": str(root),
+        "in_flight": in_flight,
+        "timeout": runtime.timeout,
+    }
+    # It is given the fields of a reply, since importing `Reply` would take names like `tokenize` from the project.
+    return Launch(own_program(f"{worker.__name__}.main", " ".join(FIELDS)), in_flight, hello)

@@ -3,89 +3,138 @@
 import os
 import tempfile
 import weakref
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from math import log
 from typing import Any
 
 from lanes.errors import LanesError
-from lanes.runtimes.worker.usage import tokens_in
-from lanes.system.allowance import Allowance
-from lanes.types.runtime import Runtime
-from lanes.types.spending import Spending
+from lanes.runtimes.worker.metering import Budget, tokens_in
+from lanes.types.runtime import Price, Runtime
 
-_UNKNOWN = "unknown"
-_LONG_CALL = (100_000, 10_000)
-"""In tokens."""
+_LATENCY_STEP = 1.02
+"""Latencies are counted in classes of this width, so that a million take no more room than a hundred."""
+_LONG_CALL_TOKENS = (100_000, 10_000)
 _TRIES = 3
+_UNKNOWN = "unknown"
+
+
+@dataclass
+class Spending:
+    """What asking took. None of it may enter a report, since it differs from run to run."""
+
+    answered: float = 0
+    metered: float = 0
+    """The answered conversations whose tokens are known."""
+    calls: float = 0
+    input: float = 0
+    output: float = 0
+    unpriced: float = 0
+    """The calls that failed without giving their tokens, and may have been billed."""
+    latencies: Counter[int] = field(default_factory=Counter)
+
+    def __add__(self, other: "Spending") -> "Spending":
+        return Spending(**{name: own + getattr(other, name) for name, own in vars(self).items()})
+
+    def note(self, microseconds: float | None, tokens: Sequence[int], is_answered: bool) -> None:
+        if tokens:
+            self.input += tokens[0]
+            self.output += tokens[1]
+            self.metered += is_answered
+        if is_answered:
+            self.answered += 1
+            if microseconds is not None:
+                self.latencies[round(log(microseconds or 1, _LATENCY_STEP))] += 1
+
+    def like(self, conversations: int) -> "Spending":
+        """What so many would take, at this average. Their tokens are unknown if nothing is known to go by."""
+        calls = self.calls / self.answered * conversations if self.answered else 0
+        if not self.metered:
+            return Spending(conversations, 0, calls)
+        share = conversations / self.metered
+        return Spending(conversations, conversations, calls, self.input * share, self.output * share)
+
+    @property
+    def tokens(self) -> tuple[int, int] | None:
+        """None unless those of every reply are known. Calls that all failed, and gave none, may still be billed."""
+        is_known = self.metered == self.answered and (self.metered or self.input or not self.calls)
+        return (round(self.input), round(self.output)) if is_known else None
+
+    def cost(self, price: Price | None) -> float | None:
+        if not (self.calls or self.answered):
+            return 0.0
+        return price.of(self.input, self.output) if price and self.tokens else None
+
+    def latency(self, share: float) -> float | None:
+        """In seconds, to within 1%: that share of the answered conversations took no longer."""
+        wanted, seen = share * self.latencies.total(), 0
+        for step, times in sorted(self.latencies.items()):
+            if (seen := seen + times) >= wanted:
+                return _LATENCY_STEP**step / 1e6
+        return None
 
 
 class BudgetReached(LanesError):
     """It quotes no case, so it may leave a holdout's vault."""
 
 
-def _assumed_cost(runtime: Runtime) -> float:
-    """Of a failed call, until one has been priced. A small budget still lets a run get past a first case that hangs."""
-    if runtime.price is None or runtime.max_cost is None:
-        return 0
-    return min(runtime.price.of(*_LONG_CALL), runtime.max_cost / _TRIES)
-
-
-def allowance_for(runtime: Runtime) -> Allowance | None:
+def budget_of(runtime: Runtime) -> Budget | None:
     if not runtime.has_budget:
         return None
+    price = runtime.price or Price(0, 0)
+    # Until a call has been priced, a small budget still lets a run get past a first case that hangs.
+    assumed = min(price.of(*_LONG_CALL_TOKENS), (runtime.max_cost or 0) / _TRIES)
     try:
         with tempfile.TemporaryFile() as file:
-            allowance = Allowance(os.dup(file.fileno()), runtime.max_calls, runtime.max_cost, _assumed_cost(runtime))
+            budget = Budget(os.dup(file.fileno()), runtime.max_calls, runtime.max_cost, price, assumed)
     except OSError as error:
         raise LanesError(f"cannot write to the temporary folder ({error.strerror}); set TMPDIR") from None
-    weakref.finalize(allowance, os.close, allowance.file)
-    return allowance
+    weakref.finalize(budget, os.close, budget.file)
+    return budget
 
 
 class Meter:
-    def __init__(self, runtime: Runtime, allowance: Allowance | None = None) -> None:
-        self.runtime, self.allowance, self.spent = runtime, allowance, Spending()
+    """A worker may meter its own calls. For any other program, each conversation counts as one."""
+
+    def __init__(self, runtime: Runtime, budget: Budget | None = None) -> None:
+        self.runtime, self.budget, self.spent = runtime, budget, Spending()
         self.reached = ""
         """The setting that has held back a conversation. No more are handed out."""
 
-    def for_worker(self) -> dict[str, Any]:
-        """The part of a worker's first line that has it meter itself, and draw on any allowance."""
-        it = self.allowance
-        return {
-            "budget": it
-            and {"allowance": [it.file, it.max_calls, it.max_cost, it.assumed], "price": self.runtime.price}
-        }
+    def note_calls(self, message: Mapping[str, Any], is_answered: bool) -> None:
+        """From a worker that has drawn on the budget itself."""
+        microseconds, calls, unpriced, *tokens = message.get("spent") or (None, 0, 0)
+        self.spent.calls += calls
+        self.spent.unpriced += unpriced
+        self._note(microseconds, tokens, is_answered)
 
-    def admits_one(self) -> bool:
-        """For a program that does not meter itself, so that each conversation counts as a call."""
-        if self.allowance and not self.reached:
-            self.reached = self.allowance.take(1)
+    def admits_conversation(self) -> bool:
+        if self.budget and not self.reached:
+            self.reached = self.budget.take(1)
         self.spent.calls += not self.reached
         return not self.reached
 
-    def note(self, message: Mapping[str, Any], seconds: float | None, is_answered: bool, *, has_tab: bool) -> None:
-        if has_tab:
-            microseconds, calls, unpriced, *tokens = message.get("spent") or (None, 0, 0)
-            self.spent.unpriced += unpriced
-        else:
-            turns = message.get("turns")
-            known = [it for turn in turns if (it := tokens_in([turn]))] if isinstance(turns, list) else []
-            whole = tokens_in([message])
-            microseconds, calls = seconds and int(seconds * 1e6), 0
-            tokens = whole or list(map(sum, zip(*known, strict=True)))
-            if tokens and self.allowance and self.runtime.price:
-                self.allowance.pay(self.runtime.price.of(*tokens))
-            if not (tokens or is_answered):
-                self.write_off(1, has_tab=False)
-        self.spent.note(microseconds, calls, tokens, is_answered)
+    def note_conversation(self, message: Mapping[str, Any], seconds: float | None, is_answered: bool) -> None:
+        turns = message.get("turns")
+        by_turn = [it for turn in turns if (it := tokens_in([turn]))] if isinstance(turns, list) else []
+        tokens = tokens_in([message]) or list(map(sum, zip(*by_turn, strict=True)))
+        if tokens and self.budget:
+            self.budget.pay(tokens)
+        if not (tokens or is_answered):
+            self.write_off(1)
+        self._note(seconds and seconds * 1e6, tokens, is_answered)
+
+    def _note(self, microseconds: float | None, tokens: Sequence[int], is_answered: bool) -> None:
+        self.spent.note(microseconds, tokens, is_answered)
         if is_answered and not tokens and self.runtime.max_cost is not None:
             self.reached = _UNKNOWN
 
-    def write_off(self, calls: int, *, has_tab: bool) -> None:
-        """For calls that told no tokens, and may have been billed. A tab that was killed has not counted them."""
+    def write_off(self, calls: int) -> None:
+        """For calls that gave no tokens, and may have been billed."""
         self.spent.unpriced += calls
-        self.spent.calls += calls if has_tab else 0
-        if self.allowance:
-            self.allowance.pay_unpriced(calls)
+        if self.budget:
+            self.budget.pay_unpriced(calls)
 
     def check(self) -> None:
         """Raises BudgetReached."""

@@ -3,8 +3,8 @@
 from importlib.util import find_spec
 from pathlib import Path
 
+from lanes.runtimes.kinds import in_a_worker
 from lanes.runtimes.protocol import RuntimeStopped
-from lanes.runtimes.python import worker
 from lanes.runtimes.settings import Kind, Launch
 from lanes.types.runtime import Runtime
 
@@ -21,7 +21,7 @@ RUNTIME = Runtime("nli", "nli", _MODEL, signals=frozenset(), timeout=600)
 def _launch(runtime: Runtime, root: Path) -> Launch:
     if not (find_spec("torch") and find_spec("transformers")):
         raise RuntimeStopped("this judge needs lanes' `judge` extra; install it, as in pip install '.[judge]'")
-    launch = worker(runtime, root, "lanes.runtimes.worker.entailment", in_flight=_IN_FLIGHT)
+    launch = in_a_worker(runtime, root, runtime.own, _IN_FLIGHT)
     return launch._replace(environment={"HF_HUB_DISABLE_PROGRESS_BARS": "1", "OMP_WAIT_POLICY": "PASSIVE"})
 
 

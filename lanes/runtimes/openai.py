@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from lanes.errors import LanesError
-from lanes.runtimes import chat, served, wiring
+from lanes.runtimes import chat, wiring
 from lanes.runtimes.settings import TABLE, TEXT, TEXTS, Kind, Launch, Shape
 from lanes.system.credentials import is_dummy
 from lanes.types.runtime import Runtime
@@ -21,10 +21,10 @@ _USE_A_VARIABLE = "put the key in an environment variable, and name that in `api
 
 def _check_url(where: str, base_url: str) -> None:
     """No message quotes the address, which may hold a key."""
-    if not served.is_address(base_url):
+    if not wiring.is_address(base_url):
         raise LanesError(f'{where}: `base_url` must be an address like "http://127.0.0.1:8080/v1"')
     url = urlsplit(base_url)
-    if "@" in url.netloc or served.keys_in(url.query):
+    if "@" in url.netloc or wiring.keys_in(url.query):
         raise LanesError(f"{where}: `base_url` holds a password or a key; {_USE_A_VARIABLE}")
     if url.path.rstrip("/").endswith("/chat/completions"):
         raise LanesError(f"{where}: leave /chat/completions out of `base_url`; lanes adds it")
@@ -49,7 +49,7 @@ def _check(runtime: Runtime) -> None:
                 f'{where}: `unset` names "{name}"; it takes "temperature" or "max_tokens", if not in `parameters`'
             )
     wiring.check_json(runtime, "parameters")
-    served.check_headers(runtime)
+    wiring.check_headers(runtime)
     if own["api_key_env"] and "authorization" in map(str.lower, own["headers"]):
         raise LanesError(f"{where}: `api_key_env` and `headers` both set Authorization; keep one")
 
@@ -60,7 +60,7 @@ def _launch(runtime: Runtime, root: Path) -> Launch:
     standard = {"temperature": 0, "max_tokens": own["max_tokens"]}
     body = {name: value for name, value in standard.items() if name not in own["unset"]}
     settings = {**own, "body": {**body, **own["parameters"], "model": own["model"]}, "headers": own["headers"] | bearer}
-    return served.launch(runtime, root, "lanes.runtimes.worker.server", settings)
+    return wiring.server_launch(runtime, root, settings)
 
 
 KIND = Kind(
@@ -68,13 +68,13 @@ KIND = Kind(
         "base_url": Shape(TEXT.accepts, 'the server\'s address, like "http://127.0.0.1:8080/v1"'),
         **chat.SHAPES,
         "api_key_env": Shape(TEXT.accepts, "the name of an environment variable"),
-        "headers": served.HEADERS,
+        "headers": wiring.HEADERS,
         "parameters": TABLE,
         "unset": TEXTS,
     },
     defaults={**chat.DEFAULTS, "api_key_env": "", "headers": {}, "max_tokens": 1024, "parameters": {}, "unset": []},
     launch=_launch,
-    ingredients=lambda runtime, observer: served.ingredients(observer, runtime.own["headers"]),
+    ingredients=lambda runtime, observer: wiring.server_ingredients(observer, runtime.own["headers"]),
     inert=frozenset({"api_key_env"}),
     signals=frozenset(),
     unseen=unseen.SERVER,

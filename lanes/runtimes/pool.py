@@ -66,7 +66,6 @@ class Pool:
         self._runtime, self._observer, self._on_trace, self._echo = runtime, observer, on_trace, echo
         self._root, self._environment = Path(observer.root), environment
         self.meter = meter or Meter(runtime)
-        self._launch: Launch | None = None
         self._children: list[Child] = []
         self._seed = -1
         self._again: deque[Request] = deque()
@@ -107,18 +106,16 @@ class Pool:
     def _secrets(self) -> Secrets:
         return Secrets.in_project(self._root, self._observer.outputs.cases, self._runtime.own)
 
-    def _start(self) -> Child:
-        if self._launch is None:
-            launch = kind_of(self._runtime.kind).launch(self._runtime, self._root)
-            if launch.hello and launch.hello.get("traced"):
-                known = {"digests": self._observer.files.dump().decode(), "outputs": self._observer.outputs}
-                launch = launch._replace(hello={**launch.hello, **known})
-            if launch.hello and launch.has_tab:
-                launch = launch._replace(hello={**launch.hello, **self.meter.for_worker()})
-            self._launch = launch._replace(environment={**launch.environment, **self._environment})
-        child = Child(self._runtime, self._launch, self._root, self._seed, self._on_trace, self.meter, self._secrets)
-        self._children.append(child)
-        return child
+    @cached_property
+    def _launch(self) -> Launch:
+        launch = kind_of(self._runtime.kind).launch(self._runtime, self._root)
+        more: dict[str, object] = {}
+        if launch.is_traced:
+            more |= {"digests": self._observer.files.dump().decode(), "outputs": self._observer.outputs}
+        if launch.meters_itself and self.meter.budget:
+            more["budget"] = self.meter.budget.arguments
+        hello = launch.hello and {**launch.hello, **more}
+        return launch._replace(hello=hello, environment={**launch.environment, **self._environment})
 
     def _hand_out(self, requests: Iterator[Request]) -> bool:
         """Fill each child's window. False when nothing is left to wait for."""
@@ -131,7 +128,11 @@ class Pool:
                     self._again.extend(islice(requests, 1))
                 if not self._again and not self._suspects:
                     break
-                self._start()
+                self._children.append(
+                    Child(
+                        self._runtime, self._launch, self._root, self._seed, self._on_trace, self.meter, self._secrets
+                    )
+                )
             child = self._children[index]
             if self._suspects:
                 if not child.owed:
@@ -205,7 +206,9 @@ class Pool:
 
     def _replace(self, child: Child, failure: Failure) -> list[Result]:
         """Blame a conversation only when it was the one in flight. Several are asked again, one at a time."""
-        self.meter.write_off(len(child.lost()), has_tab=child.launch.has_tab)
+        self.meter.write_off(len(child.lost()))
+        if child.launch.meters_itself:  # its own count of these calls is lost with it
+            self.meter.spent.calls += len(child.lost())
         suspects = [child.owed.pop(id) for id in child.suspects()]
         blamed = [self._noted(child, (suspects.pop(), failure), broke_it=True)] if len(suspects) == 1 else []
         self._suspects.extend(suspects)

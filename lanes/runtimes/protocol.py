@@ -8,13 +8,15 @@ import orjson
 from lanes import canonical, limits
 from lanes.errors import LanesError
 from lanes.grading.reasoning import UNFINISHED, may_hold_reasoning, without_reasoning
-from lanes.runtimes.worker.engine import sendable
-from lanes.system.masking import shortened
+from lanes.runtimes.worker.engine import LOOSE_FIELDS
+from lanes.system.credentials import names_a_secret, shortened
 from lanes.types.reply import FIELDS
 
-ERROR_WORDS = ("exception", "timeout", "protocol", "incomplete")
+_ERROR_WORDS = ("exception", "timeout", "protocol", "incomplete")
 
-_DESCRIPTIONS = {str: "text", int: "a count, 0 or more", bool: "true or false"}
+_LARGEST_NUMBER = 1 << 53
+"""Readers of JSON round any that is larger."""
+_DESCRIPTIONS: Mapping[type, str] = {str: "text", int: "a count, 0 or more", bool: "true or false"}
 
 
 class Failure(NamedTuple):
@@ -39,24 +41,44 @@ def parse(line: bytes) -> dict[str, Any]:
     return message
 
 
+def _masked(value: Any, mask: Callable[[str], str], name: str = "", depth: int = 0) -> Any:
+    """Of any JSON value. Each text or number is masked after its name, which may be all that gives a secret away."""
+    if depth > limits.NESTING:
+        raise ValueError(f"a reply is nested deeper than the limit of {limits.NESTING} levels")
+    if isinstance(value, list):
+        return [_masked(item, mask, name, depth + 1) for item in value]
+    if isinstance(value, dict):
+        return {mask(key): _masked(item, mask, key, depth + 1) for key, item in value.items()}
+    if value is None or isinstance(value, bool):
+        return value
+    label = f"{name}=" if names_a_secret(name) and mask(name) == name else ""
+    text = mask(str(value))
+    text = mask(label + text).removeprefix(label) if label else text
+    is_too_large = isinstance(value, int) and abs(value) >= _LARGEST_NUMBER
+    return value if text == str(value) and not is_too_large else text
+
+
 def _reply(given: Any, mask: Callable[[str], str]) -> dict[str, Any]:
     if type(given) is str:
         given = {"surface": given}
     elif type(given) is not dict or given.get("surface") is None:
         raise ValueError('a reply must be text, or have a "surface"')
-    elif "answer" in given or "sources" in given:
-        given = sendable(dict(given))
-    reply = {}
+    reply: dict[str, Any] = {}
     for name, value in given.items():
+        if name in LOOSE_FIELDS:
+            value = LOOSE_FIELDS[name].convert(value)
         if value is None or name not in FIELDS:
             continue
         wanted = FIELDS[name]
-        if type(value) is not wanted or (wanted is int and not 0 <= value < 1 << 53):
+        if type(value) is not wanted or (wanted is int and not 0 <= value < _LARGEST_NUMBER):
             raise ValueError(f'"{name}" is {shortened(repr(value), 60)}; it must be {_DESCRIPTIONS[wanted]}')
-        if wanted is str and len(value) > limits.REPLY_CHARACTERS:
+        if wanted is not str:
+            reply[name] = _masked(value, mask) if wanted is list else value
+            continue
+        if len(value) > limits.REPLY_CHARACTERS:
             raise ValueError(f'"{name}" is longer than the limit of {limits.REPLY_CHARACTERS:,} characters')
-        reply[name] = mask(value) if wanted is str else list(map(mask, value)) if wanted is list else value
-        if reply[name] != value and name in ("surface", "answer"):
+        reply[name] = masked = mask(value)
+        if masked != value and name in ("surface", "answer"):
             reply["has_secret"] = True
     return reply
 
@@ -65,7 +87,7 @@ def outcome(message: Mapping[str, Any], turns: int, mask: Callable[[str], str] =
     """The replies of one conversation as canonical JSON, or why there are none."""
     if message.get("error") is not None:
         word = message.get("kind")
-        return Failure(word if word in ERROR_WORDS else "exception", str(message["error"]))
+        return Failure(word if word in _ERROR_WORDS else "exception", str(message["error"]))
     given = message.get("turns")
     if type(given) is not list or len(given) != turns:
         return Failure("protocol", f'"turns" must be a list with one reply for each turn, {turns} here')

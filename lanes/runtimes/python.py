@@ -6,31 +6,15 @@ import sys
 from pathlib import Path
 
 from lanes.runtimes import wiring
+from lanes.runtimes.kinds import in_a_worker
 from lanes.runtimes.settings import TABLE, TEXT, Kind, Launch, Shape
 from lanes.runtimes.worker import placeholders
-from lanes.system.process import own_program
-from lanes.types.reply import FIELDS
 from lanes.types.runtime import Runtime
 from lanes.versions import digests
 from lanes.versions.observer import Observer
 
 
-def worker(runtime: Runtime, root: Path, engine: str, *, traced: bool = False, in_flight: int = 0) -> Launch:
-    """Start `lanes.runtimes.worker`. `engine` names a module whose `start(settings)` returns an `Engine`."""
-    in_flight = in_flight or runtime.concurrency
-    hello = {
-        "engine": engine,
-        "settings": runtime.own,
-        "root": str(root),
-        "traced": traced,
-        "in_flight": in_flight,
-        "timeout": runtime.timeout,
-    }
-    # It is told the fields of a reply, since importing `Reply` would take names like `tokenize` from the project.
-    return Launch(own_program("lanes.runtimes.worker.main", " ".join(FIELDS)), in_flight, hello)
-
-
-def interpreter(_runtime: Runtime, observer: Observer) -> dict[str, str]:
+def _interpreter(_runtime: Runtime, observer: Observer) -> dict[str, str]:
     """The standard library counts by the interpreter's version."""
     paths = [os.path.join(observer.root, path) for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
     return {
@@ -40,10 +24,8 @@ def interpreter(_runtime: Runtime, observer: Observer) -> dict[str, str]:
 
 
 def _launch(runtime: Runtime, root: Path) -> Launch:
-    settings = {name: value for name, value in runtime.own.items() if value != ""}
-    return worker(runtime._replace(own=settings), root, "lanes.runtimes.worker.target", traced=True)._replace(
-        has_tab=True
-    )
+    settings = {**runtime.own, "reply": wiring.paths_of(runtime.own.get("reply", ""))}
+    return in_a_worker(runtime, root, settings)._replace(meters_itself=True, is_traced=True)
 
 
 def _check(runtime: Runtime) -> None:
@@ -68,7 +50,7 @@ KIND = Kind(
     },
     defaults={"options": {}, "input": "", "reply": ""},
     launch=_launch,
-    ingredients=interpreter,
+    ingredients=_interpreter,
     hears=lambda runtime: wiring.hearing(runtime.own.get("input")),
     check=_check,
 )

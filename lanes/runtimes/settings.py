@@ -47,8 +47,10 @@ class Launch(NamedTuple):
     """Variables to set or, with None, to remove."""
     may_be_down: bool = False
     """It reports another machine's failures, so a message of failure does not show that the runtime works."""
-    has_tab: bool = False
+    meters_itself: bool = False
     """It counts its own calls and tokens, and asks the budget before each call."""
+    is_traced: bool = False
+    """It reports the files and variables that the runtime reads."""
 
 
 class Kind(NamedTuple):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lanes.errors import LanesError
 from lanes.runtimes import chat
-from lanes.runtimes.python import worker
+from lanes.runtimes.kinds import in_a_worker
 from lanes.runtimes.settings import TEXT, Kind, Launch, whole_number
 from lanes.system.masking import mask
 from lanes.system.text import clip
@@ -67,8 +67,7 @@ def _ingredients(runtime: Runtime, observer: Observer) -> dict[str, str]:
 def _launch(runtime: Runtime, root: Path) -> Launch:
     folder = _folder(runtime, str(root))
     exact = {"model": folder, "revision": None} if folder else {"revision": _commit(runtime)}
-    pinned = runtime._replace(own={**runtime.own, **exact})
-    launch = worker(pinned, root, "lanes.runtimes.worker.transformers", in_flight=runtime.own["batch_size"])
+    launch = in_a_worker(runtime, root, {**runtime.own, **exact}, runtime.own["batch_size"])
     environment = {"HF_HUB_DISABLE_PROGRESS_BARS": "1"}
     if runtime.workers > 1 and "OMP_NUM_THREADS" not in os.environ:  # or each worker would take every core
         environment["OMP_NUM_THREADS"] = str(max(1, (os.cpu_count() or 1) // runtime.workers))

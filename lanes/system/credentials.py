@@ -5,11 +5,13 @@ Patterns are compiled on first use, since every worker imports this. Each is bou
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 SHORTEST = 4
 """Masking "1" or "on" everywhere would garble any text, and hide nothing."""
 
+_SECRET_ENDINGS = ("KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIAL", "CREDENTIALS")
 _STAGES = ("prod", "production", "staging", "dev", "test", "old", "new")
 _PASSWORD = r"(password|passwd|passphrase|(^|_)pass|(^|_)pw|(?<!^old)pwd)$"
 _CREDENTIAL = (
@@ -61,6 +63,18 @@ class Found(NamedTuple):
     """What the text calls it. "password" or "key" where only its place tells."""
 
 
+@lru_cache(maxsize=1024)
+def is_secret(name: str) -> bool:
+    """Whether a variable is kept out of cache keys. Changing this would cost users their replies."""
+    return any(word.endswith(_SECRET_ENDINGS) for word in name.upper().replace("-", "_").split("_"))
+
+
+def is_secret_field(name: str) -> bool:
+    """The same, for the name of a setting, a header or a parameter."""
+    return is_secret(name) or name.lower().replace("_", "-").rpartition("-")[2] in ("authorization", "auth", "cookie")
+
+
+@lru_cache(maxsize=1024)
 def _spelled_out(name: str) -> str:
     """apiKey2, X-API-Key and API_KEY_PROD all end in "api_key"."""
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
@@ -149,3 +163,11 @@ def inside(text: str) -> list[Found]:
     keys = (it for place in _KEYS_IN_PLACE for it in re.finditer(place, text))
     found += [Found(*it.span(1), "key") for it in keys if not is_dummy(it[1])]
     return sorted([*found, *_named(text)], key=lambda it: (it.start, -it.end))
+
+
+def shortened(text: str, limit: int) -> str:
+    """On one line. It is cut between words, since masking comes later and would miss half of a secret."""
+    words = " ".join(text[: limit * 8].split())
+    if len(words) <= limit and len(text) <= limit * 8:
+        return words
+    return words[: max(words.rfind(mark, 0, limit) for mark in ' "<') + 1] + "..."

@@ -9,39 +9,25 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 
 from lanes.system import credentials
-from lanes.system.credentials import is_dummy, may_be_a_key, names_a_password, names_a_secret, names_a_setting
+from lanes.system.credentials import (
+    is_dummy,
+    is_secret_field,
+    may_be_a_key,
+    names_a_password,
+    names_a_secret,
+    names_a_setting,
+)
 
 MASKED = "[masked]"
 
-_SECRET_ENDINGS = ("KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIAL", "CREDENTIALS")
 _VARIABLE = r"\{env:(\w+)\}"
 _STANDS_IN = r"(\w+ )?(\[[\w-]+\]?|\{[\w:]+\}?)"
 """A mask or a placeholder, where a secret would be."""
 _BETWEEN_SECRETS = r"""[\s,;:"']|\\n"""
 _SETTING_IN_A_FILE = r"""(?m)^[ \t]*(?:export )?(\w+) ?= ?(?:"(.*)"|'(.*)'|(\S*))"""
-
-
-@lru_cache(maxsize=1024)
-def is_secret(name: str) -> bool:
-    """Whether a variable is kept out of cache keys. Changing this would cost users their replies."""
-    return any(word.endswith(_SECRET_ENDINGS) for word in name.upper().replace("-", "_").split("_"))
-
-
-def is_secret_field(name: str) -> bool:
-    """The same, for the name of a setting, a header or a parameter."""
-    return is_secret(name) or name.lower().replace("_", "-").rpartition("-")[2] in ("authorization", "auth", "cookie")
-
-
-def shortened(text: str, limit: int) -> str:
-    """On one line. It is cut between words, since masking comes later and would miss half of a secret."""
-    words = " ".join(text[: limit * 8].split())
-    if len(words) <= limit and len(text) <= limit * 8:
-        return words
-    return words[: max(words.rfind(mark, 0, limit) for mark in ' "<') + 1] + "..."
 
 
 def _spellings(secret: str) -> set[str]:

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import lanes
 from lanes.system import shutdown
 
 _STDERR_KEPT = 16 * 1024
@@ -16,7 +17,7 @@ _STDERR_KEPT = 16 * 1024
 def own_program(module: str, *arguments: str) -> list[str]:
     """Calls a module's `main` in this copy of lanes, whatever the folder or the environment would import as that."""
     start = f"import sys; sys.path.insert(0, sys.argv.pop()); import lanes; del sys.path[0]; from {module} import main"
-    return [sys.executable, "-P", "-c", f"{start}; main()", *arguments, str(Path(__file__).parents[2])]
+    return [sys.executable, "-P", "-c", f"{start}; main()", *arguments, str(Path(lanes.__file__).parents[1])]
 
 
 class Process:

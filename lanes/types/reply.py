@@ -2,7 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, get_args
+from typing import Any, TypedDict, get_args, get_origin
+
+
+class NamedSource(TypedDict):
+    """A source that a citation can name."""
+
+    id: str
+    text: str
+
+
+class Step(TypedDict):
+    """One call of a tool. What it took and gave may be any JSON value."""
+
+    name: str
+    arguments: Any
+    result: Any
 
 
 @dataclass(frozen=True)
@@ -25,14 +40,37 @@ class Reply:
     """A token limit cut the reply off. It is counted, and passes no lane."""
     answer: str | None = None
     """The final answer alone, which is graded unless the prose takes it back."""
-    sources: Sequence[str] | None = None
+    sources: Sequence[str | NamedSource] | None = None
     """The passages that it answered from."""
     usage: Mapping[str, int] | None = field(default=None, compare=False)
     """Its `input_tokens` and `output_tokens`. They are counted and not stored, so a scorer never sees them."""
     has_secret: bool | None = None
     """lanes sets it when it has masked a secret in `surface` or `answer`."""
+    citations: Sequence[str] | None = None
+    """The ids of the sources that it cites."""
+    steps: Sequence[Step] | None = None
+    """The tools that it called, in order."""
+
+    @property
+    def passages(self) -> list[str]:
+        """The text of each source."""
+        return [source if isinstance(source, str) else source["text"] for source in self.sources or ()]
 
 
-FIELDS: dict[str, Any] = {it.name: (get_args(it.type) or [it.type])[0] for it in fields(Reply) if it.compare}
-"""The type that each stored field has when it is given."""
-FIELDS["sources"] = list
+def _stored_type(annotation: Any) -> type:
+    given = (get_args(annotation) or [annotation])[0]
+    return list if get_origin(given) is Sequence else given
+
+
+FIELDS: Mapping[str, Any] = {it.name: _stored_type(it.type) for it in fields(Reply) if it.compare}
+"""The type of each field that is stored. It decides what a worker sends, and what the build accepts and caches."""
+
+
+def from_stored(stored: Mapping[str, Any]) -> Reply:
+    """For a reply as the cache or a report holds it, whose fields were checked when it arrived.
+
+    It passes over `__init__`, which takes four times as long to set every field. The class holds the defaults.
+    """
+    reply = object.__new__(Reply)
+    vars(reply).update(stored)
+    return reply

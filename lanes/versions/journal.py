@@ -35,7 +35,7 @@ class Journal:
         self._target = target.partition(":")[0].partition(".")[0]
         self._is_users = cache(self._is_users_package)
         self._events: list[Event] = []
-        self._told: set[Event] = set()
+        self._announced: set[Event] = set()
         self._seen: dict[str, str] = {}
         self._read: set[str] = set()
         self._written: set[str] = set()
@@ -121,19 +121,19 @@ class Journal:
         for name in self.names(kind, path):
             self.record(name + ending, value)
 
-    def tell(self, what: str, path: str, kind: str = "file") -> None:
-        news = [event for name in self.names(kind, path) if (event := (what, name, "")) not in self._told]
+    def announce(self, what: str, path: str, kind: str = "file") -> None:
+        news = [event for name in self.names(kind, path) if (event := (what, name, "")) not in self._announced]
         if news:
-            self._told.update(news)
+            self._announced.update(news)
             self._events += news
             self._send()
 
     def _on_creation(self, path: str) -> None:
         """A folder that holds only what lanes wrote counts as absent, so it appears along with the path."""
         folder = os.path.dirname(path)
-        self.tell(REWRITES, folder, "list")
+        self.announce(REWRITES, folder, "list")
         if self._observe.outputs.holds(folder):
-            self.tell(OWNS, folder)
+            self.announce(OWNS, folder)
             self._on_creation(folder)
 
     def on_look(self, path: object, kind: str = "file") -> None:
@@ -147,7 +147,7 @@ class Journal:
             leads_out = self._has_links and not self._is_own(real := os.path.realpath(path))
             return self._on_read(real) if leads_out else None
         if path in self._written:
-            self.tell(REWRITES, path)
+            self.announce(REWRITES, path)
         self.note("file", path)
         (self._read if os.path.lexists(path) else self._missed).add(path)
 
@@ -159,18 +159,18 @@ class Journal:
         if missing:
             self._on_creation(path)
         if path in self._read:
-            self.tell(REWRITES, path)
+            self.announce(REWRITES, path)
         elif appends:  # a log, unless it is read later
             self._logs.add(path)
-            self.tell(OWNS, path)
+            self.announce(OWNS, path)
         elif path not in self._logs and (path in self._looked_at or _is_under(path, self._missed)):
-            self.tell(FILLS, path)
+            self.announce(FILLS, path)
             self.filled.append(path)
         elif replaces:
             self._own.add(path)
-            self.tell(OWNS, path)
+            self.announce(OWNS, path)
         elif first:
-            self.tell(OWNS, path)
+            self.announce(OWNS, path)
 
     def on_open(self, path: str, flags: int) -> None:
         access = flags & os.O_ACCMODE
@@ -186,7 +186,7 @@ class Journal:
         path = absolute(folder)
         if path and not self._is_own(path) and not os.path.isfile(path):
             self._written.add(path)
-            self.tell(OWNS, path)
+            self.announce(OWNS, path)
             if not os.path.lexists(path):
                 self._on_creation(path)
 

@@ -1,16 +1,13 @@
 """The traced part of a runtime's version, as the build collects it from cached manifests and live workers."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from lanes.versions import globs, unseen
+from lanes.versions import unseen
 from lanes.versions.digests import ABSENT
 from lanes.versions.journal import FILLS, OWNS, REWRITES, SAW
 from lanes.versions.observer import Observer
-from lanes.versions.places import within
-
-_PUBLIC_API = re.compile(r"package:lanes$|\w+:<lanes>/(?!reference|english)")
+from lanes.versions.places import OWN_CODE, glob_folder, within
 
 
 class Manifest:
@@ -62,7 +59,7 @@ class Manifest:
     def _may_find_its_own(self, name: str) -> bool:
         """Whether this is a search of a folder in which the runtime has made files."""
         kind, _, place = name.partition(":")
-        top = os.path.normpath(f"/project/{globs.folder_of(place)}")
+        top = os.path.normpath(f"/project/{glob_folder(place)}")
         made = (os.path.normpath(f"/project/{it[5:]}") for it in self._writable if it.startswith("list:"))
         return kind == "glob" and any(within(folder, top) for folder in made)
 
@@ -81,5 +78,5 @@ class Manifest:
 
 
 def upgraded(inputs: Mapping[str, str]) -> dict[str, str]:
-    """A manifest of the first release names whatever it imported of lanes itself, and an upgrade changes all that."""
-    return {name: value for name, value in inputs.items() if not _PUBLIC_API.match(name)}
+    """For a user's runtime. Earlier releases noted what it imported of lanes itself, and an upgrade changes that."""
+    return {name: value for name, value in inputs.items() if name != "package:lanes" and f":{OWN_CODE}" not in name}

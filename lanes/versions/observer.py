@@ -10,11 +10,21 @@ from collections.abc import Callable, Iterable, Mapping
 from fnmatch import fnmatchcase
 from functools import cache
 
-from lanes.versions import digests, globs, variables
+from lanes.versions import digests, variables
 from lanes.versions.digests import ABSENT, FileDigests
 from lanes.versions.installed import Installed
 from lanes.versions.outputs import Outputs
-from lanes.versions.places import PACKAGE, SITE, is_litter, site_folders, within
+from lanes.versions.places import (
+    OWN_CODE,
+    PACKAGE,
+    SITE,
+    glob_folder,
+    glob_matches,
+    glob_shown,
+    is_litter,
+    site_folders,
+    within,
+)
 
 FUNCTION = "form:function"
 """Notes in a manifest that the target is no factory, so that a build from the cache knows without importing it."""
@@ -38,7 +48,7 @@ def describe(name: str) -> str:
         "env-names": "the set of environment variables",
         "setting": "setting {}",
     }
-    place = globs.shown(place) if kind == "glob" else place
+    place = glob_shown(place) if kind == "glob" else place
     return words.get(kind, name).replace("{}", place.removeprefix("./"))
 
 
@@ -111,7 +121,7 @@ class Observer:
                 return known[1]
             settled = digests.is_settled(status)
             with os.scandir(folder) as entries:
-                names = sorted(entry.name + "/" * entry.is_dir() for entry in entries)
+                names = sorted(f"{entry.name}/" if entry.is_dir() else entry.name for entry in entries)
         except (OSError, ValueError):
             return []
         if settled:
@@ -126,8 +136,8 @@ class Observer:
         return [name for name in names if not self.outputs.holds(os.path.normpath(os.path.join(folder, name)))]
 
     def _file(self, place: str) -> str:
-        if place.startswith("<lanes>/"):
-            return self.own_code(place.removeprefix("<lanes>/"))
+        if place.startswith(OWN_CODE):
+            return self.own_code(place.removeprefix(OWN_CODE))
         value = ABSENT if self.is_ours(place) else self.files.of(self.path(place))
         # SQLite keeps an empty log for as long as a reader has the database open.
         return ABSENT if place.endswith("-wal") and value == digests.of_bytes(b"") else value
@@ -145,8 +155,8 @@ class Observer:
         return digests.of_value(self._users(folder, self._names(folder)))
 
     def _glob(self, place: str) -> str:
-        folder = self.path(globs.folder_of(place))
-        return digests.of_value(self._users(folder, globs.matches(folder, place)))
+        folder = self.path(glob_folder(place))
+        return digests.of_value(self._users(folder, glob_matches(folder, place)))
 
     def _module(self, place: str) -> str:
         """What an import would find in one folder. A new file that shadows a module, or supplies it, changes this."""

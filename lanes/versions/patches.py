@@ -11,6 +11,9 @@ from typing import Any
 
 from lanes.versions.places import STANDARD_LIBRARY, site_folders
 
+_BETWEEN = ("os", "collections.abc", "_collections_abc", "posixpath")
+"""The modules that stand between a variable and the code that reads it."""
+
 
 def compile_from_source(
     on_compile: Callable[[str, bytes, CodeType], None] = lambda *_: None,
@@ -36,14 +39,14 @@ def compile_from_source(
     SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
 
 
-def before_calls(function: str, tell: Callable[[object], None]) -> None:
-    """Tell the path of each call of a function of `os`."""
+def before_calls(function: str, hear: Callable[[object], None]) -> None:
+    """`hear` gets the path of each call of a function of `os`."""
     usual = getattr(os, function)
 
     @wraps(usual)
     def traced(path: object, *arguments: Any, **options: Any) -> Any:
         if options.get("dir_fd") is None:
-            tell(path)
+            hear(path)
         return usual(path, *arguments, **options)
 
     for abilities in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks, os.supports_effective_ids):
@@ -52,31 +55,26 @@ def before_calls(function: str, tell: Callable[[object], None]) -> None:
     setattr(os, function, traced)
 
 
-def before_variable_reads(tell: Callable[[str | None, FrameType, bool], None]) -> None:
-    """Tell each variable that is read, or None for a pass through them all; who reads it; and whether that is part of
-    such a pass."""
+def before_variable_reads(hear: Callable[[str | None, FrameType, bool], None]) -> None:
+    """`hear` gets each variable that is read, or None for a pass through them all; who reads it; and whether that is
+    part of such a pass."""
     environ: Any = type(os.environ)
     get, iterate = environ.__getitem__, environ.__iter__
     listed: dict[object, object] = {}
 
     def caller() -> FrameType:
         frame = sys._getframe(2)
-        while frame.f_back and frame.f_globals.get("__name__") in (
-            "os",
-            "collections.abc",
-            "_collections_abc",
-            "posixpath",
-        ):
+        while frame.f_back and frame.f_globals.get("__name__") in _BETWEEN:
             frame = frame.f_back
         return frame
 
     def traced_get(mapping: object, key: Any) -> Any:
         if isinstance(key, (str, bytes)):
-            tell(os.fsdecode(key), caller(), listed.get(key) is key)  # a pass hands back the very key that it was given
+            hear(os.fsdecode(key), caller(), listed.get(key) is key)  # a pass hands back the very key that it was given
         return get(mapping, key)
 
     def traced_iterate(mapping: object) -> Any:
-        tell(None, caller(), True)
+        hear(None, caller(), True)
         keys = list(iterate(mapping))
         listed.update(zip(keys, keys, strict=True))
         return iter(keys)
@@ -103,14 +101,14 @@ def before_statements(on_write: Callable[[str], None], on_attach: Callable[[str 
 
     @wraps(usual)
     def connect(database: Any, *arguments: Any, **options: Any) -> Any:
-        connection, untold = usual(database, *arguments, **options), database_files(database)
+        connection, unwritten = usual(database, *arguments, **options), database_files(database)
 
         def authorise(action: int, subject: str | None, *_: object) -> int:
             if action == native.SQLITE_ATTACH:
                 on_attach(subject)
-                untold.extend(database_files(subject or ""))
-            while action in writing and untold:
-                on_write(untold.pop())
+                unwritten.extend(database_files(subject or ""))
+            while action in writing and unwritten:
+                on_write(unwritten.pop())
             return int(native.SQLITE_OK)
 
         connection.set_authorizer(authorise)

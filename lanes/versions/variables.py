@@ -6,7 +6,7 @@ and SORT_KEY are settings, so the name alone does not always tell. The word list
 
 import re
 
-from lanes.system.masking import is_secret
+from lanes.system.credentials import is_secret
 from lanes.versions import digests
 
 _OF_THE_SHELL = frozenset({"_", "OLDPWD", "PWD", "SHLVL", "PYTHONHASHSEED"})

@@ -1,15 +1,15 @@
 """Calls, tokens, cost and latency as people read them. What is not known is never shown as 0."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from lanes.asking.accounts import Accounts
 from lanes.pipeline import ledger
 from lanes.pipeline.estimate import CHARACTERS_A_TOKEN, Estimate
 from lanes.project.config import Project
+from lanes.runtimes.meter import Spending
 from lanes.system.text import Line, count
 from lanes.types.runtime import Runtime
-from lanes.types.spending import Spending
 
 if TYPE_CHECKING:  # every build imports this, and none reads reports so
     from lanes.views.reports import ReportView
@@ -21,19 +21,17 @@ def money(amount: float | None) -> str:
     """In the currency of `price`, which lanes is not told."""
     if amount is None:
         return UNKNOWN
-    return f"{amount:,.2f}" if amount >= 1 or not amount else f"{amount:.4f}" if amount >= 0.001 else f"{amount:.2g}"
+    if amount >= 1 or not amount:
+        return f"{amount:,.2f}"
+    return f"{amount:.4f}" if amount >= 0.001 else f"{amount:.2g}"
 
 
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return UNKNOWN
-    return (
-        f"{seconds:,.1f} s"
-        if seconds >= 1
-        else f"{seconds * 1000:.0f} ms"
-        if seconds >= 0.01
-        else f"{seconds * 1000:.2g} ms"
-    )
+    if seconds >= 1:
+        return f"{seconds:,.1f} s"
+    return f"{seconds * 1000:.0f} ms" if seconds >= 0.01 else f"{seconds * 1000:.2g} ms"
 
 
 def _total(amounts: Iterable[float | None]) -> float | None:
@@ -68,7 +66,7 @@ NO_BILL = Bill(*[None] * len(Bill._fields))
 
 def bills(project: Project) -> dict[str, Bill]:
     """By the name of a report."""
-    parts: dict[str, dict[str, ledger.Entry]] = {}
+    parts: dict[str, dict[str, ledger.LedgerEntry]] = {}
     for (job, name), entry in ledger.read(project.cache).items():
         if name in project.runtimes and entry.cached is not None:
             parts.setdefault(job, {})[name] = entry
@@ -98,71 +96,49 @@ def _tokens_and_cost(spending: Spending, runtime: Runtime) -> str:
     return "{:,} tokens in and {:,} out, cost {}".format(*spending.tokens, cost)
 
 
-def _unpriced(spending: Spending, runtime: Runtime) -> str:
-    sentence = f"{count(round(spending.unpriced), 'call')} failed without `usage`, and may have been billed"
-    if runtime.max_cost is None:
-        return f"{sentence}."
-    return f"{sentence}; `max_cost` counts each as {'the dearest call' if spending.input else 'a very long call'}."
-
-
 def of_command(project: Project, accounts: Accounts, entries: ledger.Ledger) -> Iterator[Line]:
-    costs, is_whole = [], True
     for name in dict.fromkeys(name for _, name in (*accounts.spent, *entries)):
         runtime, sentences = project.runtime(name), []
         spent = sum((it for (_, of), it in accounts.spent.items() if of == name), Spending())
         saved = sum((it.saved for (_, of), it in entries.items() if of == name), Spending())
         if spent.calls and not ledger.is_free(runtime):
-            costs.append(spent.cost(runtime.price))
-            latency = (
-                f"latency {duration(spent.latency(0.5))} (median), {duration(spent.latency(0.95))} (95th percentile)"
-            )
-            sentences.append(f"{count(round(spent.calls), 'call')}, {_tokens_and_cost(spent, runtime)}; {latency}.")
+            latency = f"{duration(spent.latency(0.5))} (median), {duration(spent.latency(0.95))} (95th percentile)"
+            calls = count(round(spent.calls), "call")
+            sentences.append(f"{calls}, {_tokens_and_cost(spent, runtime)}; latency {latency}.")
             if spent.unpriced and runtime.price:
-                is_whole = False
-                sentences.append(_unpriced(spent, runtime))
+                failed = count(round(spent.unpriced), "call")
+                sentences.append(f"{failed} failed without `usage`, and may have been billed.")
         if saved.answered and (saved.tokens or runtime.price):
             amount = f"about {_tokens_and_cost(saved, runtime)}" if saved.tokens else f"an {UNKNOWN} amount"
             sentences.append(f"The cache saved {amount}.")
         if sentences:
             yield Line(f"{name}: {' '.join(sentences)}", folds=True)
-    if len(costs) > 1 and any(costs):
-        known = money(sum(filter(None, costs)))
-        is_known = is_whole and None not in costs
-        yield Line(f"Cost in all: {known}." if is_known else f"Cost in all: {UNKNOWN}, and at least {known}.")
 
 
-def _range(least: str, most: str | None) -> str:
-    return f"at least {least}" if most is None else f"about {least}" if least == most else f"{least} to {most}"
+def _estimated_cost(it: Estimate) -> str:
+    if it.cost is None:
+        return f"{UNKNOWN}, as it has {'given no `usage`' if it.runtime.price else 'no `price`'}"
+    least, most = map(money, it.cost)
+    if most == UNKNOWN:
+        return f"at least {least}"
+    return f"about {least}" if least == most else f"{least} to {most}"
 
 
-def _basis(it: Estimate) -> str:
-    grounds = []
-    if it.basis:
-        earlier = ", under other settings" * it.is_of_another_version
-        grounds.append(f"the average of {count(sum(it.basis.values()), 'conversation')} already asked{earlier}")
-    if it.guessed and it.runtime.price:
+def _of_estimate(it: Estimate) -> Iterator[str]:
+    if calls := round(it.measured.calls) + it.guessed_calls:
+        may_be_a_factory = it.guessed_calls and it.runtime.kind == "python"
+        yield f"{'at least' if may_be_a_factory else 'about'} {calls:,} calls, cost {_estimated_cost(it)}."
+    if more := round(it.judging.answered):
+        yield f"As a judge, up to {count(more, 'more call')}, cost {money(it.judging.cost(it.runtime.price))}."
+    grounds = [f"the average of {count(it.basis, 'conversation')} already asked"] if it.basis else []
+    if it.guessed_calls and it.runtime.price:
         replies = f"replies of 0 to {it.longest_reply:,} tokens" if it.longest_reply else "nothing for the replies"
         guess = f"a guess from the cases' text alone: {CHARACTERS_A_TOKEN} characters a token, and {replies}"
         grounds.append(f"{guess}. `doit limit=20` measures it")
-    return f"That rests on {', and on '.join(grounds)}." if grounds else ""
-
-
-def _of_estimate(it: Estimate) -> Sequence[str]:
-    runtime, (least, most), cost = it.runtime, it.calls, it.cost
-    amount = UNKNOWN + (", as it has given no `usage`" if runtime.price else ", as it has no `price`")
-    if cost:
-        amount = _range(money(cost[0]), None if cost[1] is None else money(cost[1]))
-    sentences = [f"{_range(f'{least:,}', f'{most:,}')} calls, cost {amount}."] * bool(most)
-    if it.unheard:
-        more = money(it.if_all_heard.cost(runtime.price))
-        sentences.append(f"As a judge, up to {count(it.unheard, 'more call')}, cost {more}.")
-    sentences.append(_basis(it))
-    for setting, needed in (("max_calls", least), ("max_cost", cost[0] if cost else 0)):
-        if (limit := getattr(runtime, setting)) is not None and needed > limit:
-            sentences.append(f"It is more than its {setting} = {limit:.12g} allows one command.")
-    return sentences
+    if grounds:
+        yield f"That rests on {', and on '.join(grounds)}."
 
 
 def of_estimates(estimates: Mapping[str, Estimate]) -> Iterator[Line]:
     for name, estimate in estimates.items():
-        yield Line(f"{name}: {' '.join(filter(None, _of_estimate(estimate)))}", folds=True)
+        yield Line(f"{name}: {' '.join(_of_estimate(estimate))}", folds=True)

@@ -10,8 +10,8 @@ from driver import MINE
 from paying.questions import PRICE, USAGE, answer_sums, ask_sums
 from runtimes.chat_server import completion
 
-from lanes.runtimes.worker.usage import tokens_in
-from lanes.types.spending import Spending
+from lanes.runtimes.meter import Spending
+from lanes.runtimes.worker.metering import tokens_in
 
 
 def table(project, *flags):
@@ -83,7 +83,7 @@ def test_a_judges_cost_is_included(project, server):
     server.respond = lambda exchange: exchange.send(completion(said[exchange.body["model"]]) | {"usage": USAGE})
     assert "grader: As a judge, up to 3 more calls, cost unknown" in project.doit("plan").text
     text = project.doit().text
-    assert "grader: 3 calls, 300 tokens in and 60 out, cost 0.6000" in text and "Cost in all: 1.20." in text
+    assert "grader: 3 calls, 300 tokens in and 60 out, cost 0.6000" in text
     assert float(table(project)[0]["cost"]) == 1.2
 
 
@@ -163,7 +163,7 @@ def test_each_providers_own_shape_is_read_and_no_cached_token_counts_twice(respo
 def test_latency_is_true_to_one_percent():
     spending = Spending()
     for milliseconds in range(1, 201):
-        spending.note(1000 * milliseconds, 1, (), True)
+        spending.note(1000 * milliseconds, (), True)
     assert (spending.latency(0.5), spending.latency(0.95)) == pytest.approx((0.1, 0.19), rel=0.01)
 
 

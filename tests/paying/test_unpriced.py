@@ -7,7 +7,7 @@ from driver import MINE
 from paying.questions import PRICE, USAGE, ask_sums
 from runtimes.chat_server import completion
 
-from lanes.runtimes.meter import allowance_for
+from lanes.runtimes.meter import budget_of
 from lanes.types.runtime import Price, Runtime
 
 slow = pytest.mark.slow
@@ -16,22 +16,22 @@ BUDGET = PRICE + "max_cost = 0.7\ntimeout = 1\n"
 """The fourth call reaches it."""
 
 
-def allowance(price, max_cost):
-    return allowance_for(Runtime("mine", "openai", {}, price=Price(price, price), max_cost=max_cost))
+def budget_with(price, max_cost):
+    return budget_of(Runtime("mine", "openai", {}, price=Price(price, price), max_cost=max_cost))
 
 
 def test_it_counts_as_the_dearest_call_even_if_that_comes_later():
-    budget = allowance(1, 10)
-    budget.pay(1)
+    budget = budget_with(1, 10)
+    budget.pay((1_000_000, 0))
     budget.pay_unpriced(2)
     assert not budget.take(1)
-    budget.pay(3)
+    budget.pay((1_000_000, 2_000_000))
     assert budget.take(1) == "max_cost"
 
 
 @pytest.mark.parametrize(("price", "calls"), [(1000, 3), (10, 5)])
 def test_the_budget_ends_though_no_call_is_ever_priced(price, calls):
-    budget = allowance(price, 5)
+    budget = budget_with(price, 5)
     for _ in range(calls):
         assert not budget.take(1)
         budget.pay_unpriced(1)

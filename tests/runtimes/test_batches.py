@@ -3,6 +3,7 @@
 import json
 
 from lanes.runtimes import python
+from lanes.runtimes.kinds import in_a_worker
 from lanes.runtimes.pool import Pool
 from lanes.types.runtime import Request, Runtime
 from lanes.versions.digests import FileDigests
@@ -23,9 +24,9 @@ def send(project, monkeypatch, engine, texts, in_flight, runtime=MINE):
     """Each text with its reply, or the word for its error, in the order in which they came back."""
     project.write("counting.py", engine)
     monkeypatch.setenv("PYTHONPATH", str(project.root))
-    monkeypatch.setattr(
-        python, "KIND", python.Kind({}, {}, lambda *at: python.worker(*at, "counting", in_flight=in_flight), None)
-    )
+    launch = in_a_worker(runtime, project.root, {}, in_flight)
+    launch = launch._replace(hello={**launch.hello, "engine": "counting"})
+    monkeypatch.setattr(python, "KIND", python.KIND._replace(launch=lambda *_: launch))
     pool = Pool(runtime, Observer(str(project.root), FileDigests()), lambda events: None)
     try:
         results = [it for some in pool.send((Request((text,)) for text in texts), 1) for it in some]

@@ -7,7 +7,7 @@ from runtimes.chat_server import completion
 from runtimes.plugging import OWNER, faq, replies
 
 from lanes.runtimes.worker.engine import Failed, Fatal
-from lanes.runtimes.worker.web import Advice, Passing, Web
+from lanes.runtimes.worker.web import Advice, TransientFault, Web
 
 
 def error(message, **fields):
@@ -30,7 +30,7 @@ def fault(server):
                 async with client:
                     await web.send(client, "POST", server.url, json={"messages": [{"content": "a"}]})
 
-        with pytest.raises((Passing, Failed, Fatal)) as caught:
+        with pytest.raises((TransientFault, Failed, Fatal)) as caught:
             asyncio.run(send())
         return caught.value
 
@@ -51,7 +51,7 @@ def fault(server):
 )
 def test_a_passing_limit_is_waited_out_for_as_long_as_the_body_asks(fault, body, seconds):
     met = fault(429, body)
-    assert type(met) is Passing and met.wait == seconds
+    assert type(met) is TransientFault and met.wait == seconds
 
 
 @pytest.mark.parametrize(

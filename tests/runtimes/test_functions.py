@@ -10,8 +10,9 @@ from runtimes.plugging import DEPOT, HISTORY, OWNER, faq, needs, replies, table
 
 from lanes.errors import LanesError
 from lanes.project import config
-from lanes.runtimes.worker.calls import paths_of, reply_in
+from lanes.runtimes.wiring import paths_of
 from lanes.runtimes.worker.engine import Failed
+from lanes.runtimes.worker.exchange import reply_in
 
 slow = pytest.mark.slow
 

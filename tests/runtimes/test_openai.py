@@ -13,10 +13,10 @@ from lanes.errors import LanesError
 from lanes.grading.answer_line import INSTRUCTION
 from lanes.project import config
 from lanes.runtimes.chat import SYSTEM_PROMPT
-from lanes.runtimes.worker.completion import answer, remedy
 from lanes.runtimes.worker.dialogue import Dialogue
 from lanes.runtimes.worker.engine import Failed
 from lanes.runtimes.worker.faults import error_of, retry_after
+from lanes.runtimes.worker.openai import completion_in, remedy
 
 pytestmark = pytest.mark.slow
 
@@ -216,7 +216,7 @@ def test_a_useless_retry_after_is_no_wait(value):
 
 
 def surface_of(response):
-    text, truncated, _ = answer(response)
+    text, truncated, _ = completion_in(response)
     dialogue = Dialogue(["Is it?"], {"system_prompt": "", "turn_by_turn": False})
     dialogue.hear(text, truncated=truncated)
     return dialogue.replies[0]["surface"]

@@ -5,8 +5,9 @@ from runtimes.chat_server import completion
 from runtimes.plugging import DEPOT, HISTORY, OWNER, faq, files_that_hold, replies, table
 
 from lanes.runtimes.chat import SYSTEM_PROMPT
-from lanes.runtimes.worker.completion import answer, unread
 from lanes.runtimes.worker.engine import Failed
+from lanes.runtimes.worker.faults import check_completion_prompt
+from lanes.runtimes.worker.openai import completion_in
 
 slow = pytest.mark.slow
 
@@ -17,18 +18,18 @@ def ask(project, prompts):
 
 @pytest.mark.parametrize("ending", ["stop", "STOP", "eos", "eos_token", "stop_sequence", "end_turn", None])
 def test_a_reply_that_finished_is_whole(ending):
-    assert answer(completion("No.", ending)) == ("No.", False, False)
+    assert completion_in(completion("No.", ending)) == ("No.", False, False)
 
 
 @pytest.mark.parametrize("ending", ["length", "repetition", "model_length", "MAX_TOKENS"])
 def test_a_reply_that_reached_a_limit_is_truncated(ending):
-    assert answer(completion("No", ending)).truncated
+    assert completion_in(completion("No", ending)).truncated
 
 
 @pytest.mark.parametrize("ending", ["insufficient_system_resource", "content_filter: RECITATION", "error", "new", 7])
 def test_any_other_ending_is_no_reply(ending):
     with pytest.raises(Failed, match="so it is not whole"):
-        answer(completion("I don't know", ending))
+        completion_in(completion("I don't know", ending))
 
 
 def broken_off(code):
@@ -98,7 +99,7 @@ def test_what_every_request_would_meet_stops_the_run_at_the_first(project, serve
     [(9000, 6000, True), (3500, 4096, True), (3000, 4096, False), (3500, 4200, False), (9, 1, False)],
 )
 def test_too_few_tokens_show_that_a_prompt_may_have_been_cut(words, tokens, warns):
-    assert bool(unread({"usage": {"prompt_tokens": tokens}}, [{"content": "word " * words}])) is warns
+    assert bool(check_completion_prompt({"usage": {"prompt_tokens": tokens}}, [{"content": "word " * words}])) is warns
 
 
 @slow
@@ -150,4 +151,4 @@ def test_a_call_to_a_tool_is_no_reply_whatever_its_ending():
     content = completion("I don't know.", "stop")
     content["choices"][0]["message"]["tool_calls"] = [{"id": "1"}]
     with pytest.raises(Failed, match="calls a tool"):
-        answer(content)
+        completion_in(content)

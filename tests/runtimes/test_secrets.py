@@ -9,7 +9,8 @@ from runtimes.chat_server import completion
 from runtimes.plugging import DEPOT, FAQ, OWNER, faq, files_that_hold, replies, table
 
 from lanes.project import config
-from lanes.system.masking import Secrets, mask, shortened
+from lanes.system.credentials import shortened
+from lanes.system.masking import Secrets, mask
 
 slow = pytest.mark.slow
 

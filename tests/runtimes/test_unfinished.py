@@ -7,9 +7,10 @@ import pytest
 from runtimes.chat_server import completion
 from runtimes.plugging import OWNER, faq, replies, table
 
-from lanes.runtimes.worker.calls import paths_of, reply_in
-from lanes.runtimes.worker.completion import answer
+from lanes.runtimes.wiring import paths_of
 from lanes.runtimes.worker.engine import Failed
+from lanes.runtimes.worker.exchange import reply_in
+from lanes.runtimes.worker.openai import completion_in
 
 Reason = Enum("Reason", ["STOP", "MAX_TOKENS", "SAFETY"])
 OUTPUT = "output[0].content[0].text"
@@ -82,7 +83,7 @@ def test_each_providers_mark_is_read(value, path, expected):
 )
 def test_a_gateway_may_leave_the_mark_in_a_chat_completion(around, in_choice, expected):
     choice = completion("No", None)["choices"][0] | in_choice
-    assert outcome(lambda: answer({"choices": [choice], **around}).truncated) == expected
+    assert outcome(lambda: completion_in({"choices": [choice], **around}).truncated) == expected
 
 
 @pytest.mark.slow

@@ -1,8 +1,11 @@
-"""One conversation with something that keeps no state of its own, or keeps it under an id."""
+"""One conversation with a model, a function or a service, which keeps no state of its own or keeps it under an id."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from lanes.runtimes.worker.engine import Message, Turns
+from lanes.runtimes.worker import returned
+from lanes.runtimes.worker.engine import Message, Turns, field
+from lanes.runtimes.worker.metering import meter
 
 
 def one_message(turns: Sequence[str]) -> str:
@@ -41,3 +44,40 @@ class Exchange:
         self._history = [*self.messages(), {"role": "assistant", "content": surface}]
         del self._unsaid[0]
         self.replies.append(reply)
+
+
+def reply_in(value: object, paths: Mapping[str, str]) -> object:
+    """Also charges the tokens that the value tells of."""
+    if not paths:
+        meter().charge(value)
+        return returned.usual(value)
+    from lanes.runtimes.worker import paths as following
+
+    return following.reply_in(value, paths)
+
+
+def _new_id() -> str:
+    from uuid import uuid4
+
+    return str(uuid4())
+
+
+class Calls(Exchange):
+    """With `sessions`, the other side remembers the conversation by its id, so each turn is a call."""
+
+    def __init__(self, turns: Turns, *, sessions: bool) -> None:
+        super().__init__(turns, turn_by_turn=sessions)
+        self._id = _new_id() if sessions else ""
+
+    def values(self) -> dict[str, Any]:
+        """For the placeholders of the next call."""
+        messages = self.messages()
+        return {
+            "text": messages[-1]["content"],
+            "messages": messages,
+            "history": messages[:-1],
+            "conversation": self._id,
+        }
+
+    def hear(self, reply: object) -> None:
+        self.add(reply, reply if isinstance(reply, str) else str(field(reply, "surface")))

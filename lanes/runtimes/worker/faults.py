@@ -1,19 +1,23 @@
 """Reads a server's complaint: what it says, how long to wait, and whether every other request would meet it too.
 
-The word lists are model-written.
+It also notices a prompt that a server has cut without complaining. The word lists are model-written.
 """
 
 import json
 import math
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import Any
 
+from lanes.runtimes.worker.engine import Failed, Message, field
+
 KEY, ACCOUNT, QUOTA, ADDRESS = "key", "account", "quota", "address"
 
+_SMALLEST_CONTEXT = 512
+_MORE_CONTEXT = "Give it a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH)"
 _READ = 4000
 """How many characters of a complaint are searched."""
 _BY_STATUS = {401: KEY, 402: ACCOUNT, 403: KEY, 404: ADDRESS, 405: ADDRESS}
@@ -152,3 +156,34 @@ def wait_asked(status: int, headers: Mapping[str, str], error: Mapping[str, str]
     if in_headers or status not in (429, 503):
         return in_headers
     return retry_after(error["retry_after"]) or _wait_in_words(error)
+
+
+def _words(texts: Sequence[str]) -> int:
+    return sum(len(text.split()) for text in texts)
+
+
+def _fills_context(tokens: int) -> bool:
+    """A prompt that was cut fills a context, or half of one, to within a few tokens."""
+    return tokens >= _SMALLEST_CONTEXT and abs(tokens - 2 ** round(math.log2(tokens))) <= 4
+
+
+def _too_few(tokens: int, words: int) -> str:
+    return f"the server counted only {tokens:,} tokens in a prompt of {words:,} words"
+
+
+def check_prompt_was_read(tokens: object, texts: Sequence[str]) -> None:
+    """The count of its tokens is the only sign that Ollama has cut a prompt. A word is at least a token."""
+    if type(tokens) is int and _fills_context(tokens) and tokens < (words := _words(texts)):
+        raise Failed("incomplete", f"{_too_few(tokens, words)}, so it dropped a part. {_MORE_CONTEXT}")
+
+
+def check_completion_prompt(content: Any, messages: Sequence[Message]) -> str:
+    """Raises Failed if the prompt was plainly cut, and gives a warning if it may have been."""
+    tokens, texts = field(field(content, "usage"), "prompt_tokens"), [it["content"] for it in messages]
+    check_prompt_was_read(tokens, texts)
+    if type(tokens) is not int or tokens < 1:
+        return ""
+    words = _words(texts)
+    if words < _SMALLEST_CONTEXT or tokens >= words * (1.25 if _fills_context(tokens) else 0.9):
+        return ""
+    return f"{_too_few(tokens, words)}, so it may have dropped the start. {_MORE_CONTEXT}, then run `doit reask=all`"

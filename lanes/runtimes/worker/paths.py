@@ -9,10 +9,9 @@ from jmespath.exceptions import JMESPathError
 from jmespath.visitor import TreeInterpreter
 
 from lanes.runtimes.worker import returned
-from lanes.runtimes.worker.metering import tab
-from lanes.runtimes.worker.returned import ABSENT, misshapen
-
-_WANTED = {"answer": "a text or a number", "sources": "a list of texts"}
+from lanes.runtimes.worker.engine import ABSENT, LOOSE_FIELDS, as_text, field
+from lanes.runtimes.worker.metering import meter
+from lanes.runtimes.worker.returned import misshapen
 
 
 def _listed(value: Any) -> Any:
@@ -37,7 +36,7 @@ class _Search(TreeInterpreter):
     def visit_field(self, node: Mapping[str, Any], value: Any) -> Any:
         self.passed.append(value)
         self.read.add((id(value), node["value"]))
-        found = returned.field(value, node["value"], ABSENT)
+        found = field(value, node["value"], ABSENT)
         self._missed |= found is ABSENT and value is not None
         return None if found is ABSENT else _listed(found)
 
@@ -47,24 +46,16 @@ def _surface(found: Any) -> dict[str, Any] | None:
         return returned.of_message(found)
     if isinstance(found, list) and found and all(isinstance(part, str) for part in found):
         return {"surface": "\n".join(found)}
-    if isinstance(found, int) or (isinstance(found, float) and isfinite(found)):
-        return {"surface": ("yes" if found else "no") if isinstance(found, bool) else str(found)}
-    text = returned.text_of(found)
+    is_number = isinstance(found, int) or (isinstance(found, float) and isfinite(found))
+    text = as_text(found) if is_number else returned.text_of(found)
     return None if text is None else {"surface": text}
-
-
-def _fits(name: str, found: object) -> bool:
-    """The build checks the other fields. These two it would drop in silence."""
-    if name == "sources":
-        return all(isinstance(source, str) for source in (found if isinstance(found, list) else [found]))
-    return name != "answer" or isinstance(found, (str, int, float))
 
 
 def reply_in(value: object, paths: Mapping[str, str]) -> dict[str, Any]:
     """Raises Failed, with the shape of the value, where a path finds nothing."""
     reply, searches = {}, {name: _Search(path, value) for name, path in paths.items()}
     holders = [value, *searches["surface"].passed, searches["surface"].found]
-    tab().charge(*([{"usage": searches["usage"].found}] if "usage" in paths else holders))
+    meter().charge(*([{"usage": searches["usage"].found}] if "usage" in paths else holders))
     read = {it for search in searches.values() for it in search.read}
     returned.check_is_answer(holders, read)
     for name, path in paths.items():
@@ -72,8 +63,9 @@ def reply_in(value: object, paths: Mapping[str, str]) -> dict[str, Any]:
             search = searches[name]
             if search.is_missing:
                 raise misshapen(f'`reply`: "{path}" finds nothing; correct it, or add || `null` if it may lack', value)
-            if search.found is not None and not _fits(name, search.found):
-                raise misshapen(f'`reply`: "{path}" must find {_WANTED[name]}', value)
+            loose = LOOSE_FIELDS.get(name)  # the build checks the other fields, and would drop these in silence
+            if loose and search.found is not None and loose.convert(search.found) is None:
+                raise misshapen(f'`reply`: "{path}" must find {loose.description}', value)
             reply[name] = search.found
     search = searches["surface"]
     if "truncated" not in paths:

@@ -5,8 +5,6 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from lanes.runtimes.worker.engine import Message
-
 OF_A_CALL = ("text", "messages", "history", "conversation")
 LISTS = ("messages", "history")
 """Each of these stands alone, as a whole value."""
@@ -34,11 +32,6 @@ def used(*templates: Any) -> set[str]:
 
 def variables(*templates: Any) -> list[str]:
     return sorted(name.removeprefix(ENV) for name in used(*templates) if name.startswith(ENV))
-
-
-def of_a_call(messages: list[Message], conversation: str) -> dict[str, Any]:
-    *history, last = messages
-    return {"text": last["content"], "messages": messages, "history": history, "conversation": conversation}
 
 
 def _value(name: str, values: Mapping[str, Any]) -> Any:

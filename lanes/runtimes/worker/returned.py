@@ -1,14 +1,37 @@
-"""The reply in what a function or a service returned, where it has a usual shape."""
+"""The reply in what a function or a service returned, and whether its provider says that it is whole."""
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
-from lanes.runtimes.worker import endings
-from lanes.runtimes.worker.engine import Failed
-from lanes.system.masking import shortened
+from lanes.runtimes.worker.engine import ABSENT, Failed, field
+from lanes.system.credentials import shortened
 
-ABSENT: Any = object()
+_REASONS = (
+    "finish_reason",
+    "finishReason",
+    "stop_reason",
+    "stopReason",
+    "done_reason",
+    "stop_type",
+    "completionReason",
+)
+"""What providers call it. vLLM has two, and only the first is a reason."""
+_LIMITS = ("stopped_limit", "truncated")
+_DONE = ("done", "stop", "finished", "is_finished")
+_MARKS = (*_REASONS, *_LIMITS, *_DONE, "native_finish_reason", "status")
+"""The fields that may tell."""
+
+_FINISHED = ("stop", "stop_sequence", "end_turn", "eos", "eos_token", "complete", "word", "finish", "stop_criteria_met")
+_CUT_OFF = (
+    *("length", "limit", "max_tokens", "max_output_tokens", "token_limit", "error_limit"),
+    *("model_length", "model_context_window_exceeded", "repetition"),
+)
+_UNDER_WAY = (
+    *("incomplete", "partial", "in_progress", "queued", "in_queue", "pending", "starting", "processing", "running"),
+    *("requires_action", "cancelling", "cancelled", "canceled", "aborted", "interrupted", "expired", "timed_out"),
+)
+
 
 _SHOWN_DEEP, _SHOWN_WIDE, _SHOWN_LONG = 6, 20, 700
 _SIMPLE = {str: "text", bool: "true or false", int: "number", float: "number", type(None): "null"}
@@ -20,13 +43,6 @@ _OTHER_SPEAKERS = ("human", "user", "tool", "system")
 CALLS_A_TOOL = "the message calls a tool, and is not yet an answer"
 
 
-def field(value: Any, name: str, default: Any = None) -> Any:
-    """A key of a mapping, or an attribute of any other object that is no JSON value."""
-    if isinstance(value, Mapping):
-        return value.get(name, default)
-    return default if value is None or isinstance(value, (str, int, float, list)) else getattr(value, name, default)
-
-
 def _shape(value: Any, depth: int) -> str:
     if simple := next((word for kind, word in _SIMPLE.items() if isinstance(value, kind)), None):
         return simple
@@ -34,16 +50,53 @@ def _shape(value: Any, depth: int) -> str:
         return "..."
     fields = value._asdict() if hasattr(value, "_fields") else getattr(value, "__dict__", {})
     if isinstance(value, (list, tuple)) and not fields:
-        return f"[{_shape(value[0], depth - 1)}{', ...' * (len(value) > 1)}]" if value else "[]"
+        return f"[{_shape(value[0], depth - 1)}{', ...' if len(value) > 1 else ''}]" if value else "[]"
     fields = value if isinstance(value, Mapping) else {name: it for name, it in fields.items() if name[0] != "_"}
     inner = ", ".join(f"{name}: {_shape(it, depth - 1)}" for name, it in islice(fields.items(), _SHOWN_WIDE))
-    return f"{{{inner}}}" if isinstance(value, Mapping) else type(value).__name__ + f"({inner})" * bool(inner)
+    if isinstance(value, Mapping):
+        return f"{{{inner}}}"
+    return f"{type(value).__name__}({inner})" if inner else type(value).__name__
 
 
 def misshapen(problem: str, value: object) -> Failed:
     """It shows names and types. The values may be long, or private."""
     shape = _shape(value, _SHOWN_DEEP)
-    return Failed("protocol", f"{problem}\nit returned: {shape[:_SHOWN_LONG]}{'...' * (len(shape) > _SHOWN_LONG)}")
+    shown = f"{shape[:_SHOWN_LONG]}..." if len(shape) > _SHOWN_LONG else shape
+    return Failed("protocol", f"{problem}\nit returned: {shown}")
+
+
+def _word(value: object) -> str:
+    """A provider's library may give an enum."""
+    return str(getattr(value, "name", value)).lower()
+
+
+def _reason(marks: Mapping[str, object]) -> str:
+    """Small servers give none. OpenRouter passes on the model's own beside the one that it made of it."""
+    native = _word(marks.get("native_finish_reason"))
+    return native if native in _CUT_OFF else _word(next(filter(None, map(marks.get, _REASONS)), "stop"))
+
+
+def _reached_a_limit(places: Sequence[Mapping[str, object]], remedy: str) -> bool:
+    """Whether a limit ended it, by the marks of each object around the text.
+
+    Raises Failed if anything else did, or nothing has yet: a filter, a tool call, an outage, or a reason not known.
+    """
+    reasons = list(map(_reason, places))
+    for reason in reasons:
+        if reason not in (*_FINISHED, *_CUT_OFF):
+            raise Failed(
+                "incomplete", f'the reply ended with finish_reason "{reason[:80]}", so it is not whole{remedy}'
+            )
+    if any(reason in _CUT_OFF for reason in reasons) or any(it.get(name) is True for it in places for name in _LIMITS):
+        return True
+    signs = [f'"status" is "{status}"' for it in places if (status := _word(it.get("status"))) in _UNDER_WAY]
+    for name in _DONE:
+        said = [it[name] for it in places if isinstance(it.get(name), bool)]
+        if said and not said[-1]:  # of a stream's chunks, only the last is done
+            signs.append(f'"{name}" is false')
+    if signs:
+        raise Failed("incomplete", f"the reply's {signs[0]}, so it is not whole{remedy}")
+    return False
 
 
 def _first_choices(holders: Sequence[object]) -> Iterator[object]:
@@ -55,7 +108,7 @@ def _first_choices(holders: Sequence[object]) -> Iterator[object]:
 
 
 def _marks(place: object, read: Container[tuple[int, str]]) -> dict[str, object]:
-    marks = {name: field(place, name) for name in endings.MARKS if name != "status" or (id(place), name) not in read}
+    marks = {name: field(place, name) for name in _MARKS if name != "status" or (id(place), name) not in read}
     if reason := field(field(place, "incomplete_details"), "reason"):  # OpenAI's Responses API
         marks["finish_reason"] = reason
     return marks
@@ -66,8 +119,8 @@ def is_cut_off(holders: Sequence[object], read: Container[tuple[int, str]] = (),
     places = [*holders, *_first_choices(holders), *(field(holder, "response_metadata") for holder in holders)]
     marks = [_marks(place, read) for place in places if place is not None]
     beside = (field(holder, name) for holder in holders for name in _BESIDE_A_TEXT)
-    marks += [{name: field(place, name) for name in endings.REASONS} for place in beside if place is not None]
-    return endings.is_cut_off(marks, remedy)
+    marks += [{name: field(place, name) for name in _REASONS} for place in beside if place is not None]
+    return _reached_a_limit(marks, remedy)
 
 
 def check_is_answer(holders: Iterable[object], read: Container[tuple[int, str]] = ()) -> None:
@@ -79,7 +132,7 @@ def check_is_answer(holders: Iterable[object], read: Container[tuple[int, str]] 
         said = {name: field(holder, name) for name in _TELLING if (id(holder), name) not in read}
         for name in ("error", "errors", "status"):
             value = said.get(name)
-            if endings.word(value) in ("error", "failed") if name == "status" else value and not callable(value):
+            if _word(value) in ("error", "failed") if name == "status" else value and not callable(value):
                 remedy = "if that is no fault, read it in a path of `reply`"
                 raise Failed("exception", f'its "{name}" is {shortened(str(value), 300)}\n{remedy}')
         if said.get("tool_calls") or said.get("invalid_tool_calls"):
@@ -116,7 +169,7 @@ def of_reply(reply: object) -> object:
     """One in lanes' own shape. It is copied, since a runtime may hand back the same dictionary, changed."""
     if not isinstance(reply, dict):
         return reply
-    if "truncated" in reply or reply.keys().isdisjoint(endings.REASONS):
+    if "truncated" in reply or reply.keys().isdisjoint(_REASONS):
         return reply.copy()
     return {**reply, "truncated": is_cut_off([reply], remedy="; if it is, set `truncated` to false") or None}
 

@@ -11,7 +11,7 @@ import transformers
 
 from lanes.runtimes.worker.chat_format import ChatFormat
 from lanes.runtimes.worker.dialogue import Dialogue
-from lanes.runtimes.worker.engine import Batching, Engine, Failed, Fatal, Replies, Turns
+from lanes.runtimes.worker.engine import Batching, Engine, Failed, Fatal, RawReplies, Turns
 
 _IGNORE_PADDING = ("bloom", "mpt", "mamba", "mamba2", "falcon_mamba")
 """They take no `position_ids`, and still give the same reply after padding."""
@@ -161,7 +161,7 @@ class _LocalModel:
                     errors[call.dialogue] = error
         return errors
 
-    def converse(self, batch: list[Turns]) -> list[Replies | Exception]:
+    def converse(self, batch: list[Turns]) -> list[RawReplies | Exception]:
         dialogues = [Dialogue(turns, self._settings) for turns in batch]
         errors: dict[Dialogue, Exception] = {}
         while unfinished := [it for it in dialogues if not it.finished and it not in errors]:

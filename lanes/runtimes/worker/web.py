@@ -17,8 +17,8 @@ import lanes
 from lanes import limits
 from lanes.runtimes.worker import faults
 from lanes.runtimes.worker.engine import Failed, Fatal
-from lanes.runtimes.worker.metering import tab
-from lanes.system.masking import shortened
+from lanes.runtimes.worker.metering import meter
+from lanes.system.credentials import shortened
 
 _ATTEMPTS = 5
 """For a fault. A rate limit, or a model that is loading, is waited out for as long as `timeout` allows."""
@@ -48,7 +48,7 @@ class Response(NamedTuple):
     body: bytes
 
 
-class Passing(Exception):
+class TransientFault(Exception):
     """A fault that may be gone at the next attempt."""
 
     def __init__(self, message: str, state: str = "faulty", wait: float = 0) -> None:
@@ -114,18 +114,18 @@ class Web:
                         raise Failed("protocol", f"the response is longer than the limit of {size} MiB")
                 return Response(response.status_code, response.headers, bytes(body))
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-            tab().waive()
+            meter().waive()
             reason = _shown(str(error)) or "no answer"
             if _is_untrusted(error):
                 remedy = "add its authority to this system's trust store, or name that certificate in SSL_CERT_FILE"
                 raise Fatal(f"the certificate of {self._place} is not trusted; {remedy}\n{reason}") from None
             if "WRONG_VERSION_NUMBER" in reason or "RECORD_LAYER" in reason:
                 raise Fatal(f"{self._place} does not speak TLS; begin `{self._advice.url}` with http://") from None
-            raise Passing(f"cannot connect to {self._place} ({reason})", "absent") from None
+            raise TransientFault(f"cannot connect to {self._place} ({reason})", "absent") from None
         except httpx.RequestError as error:
-            raise Passing(f"the connection broke ({_shown(str(error)) or type(error).__name__})") from None
+            raise TransientFault(f"the connection broke ({_shown(str(error)) or type(error).__name__})") from None
         except httpx.InvalidURL as error:
-            tab().waive()
+            meter().waive()
             raise Failed("exception", f"`{self._advice.url}` is no address ({_shown(str(error))})") from None
 
     def _remedy(self, status: int, error: Mapping[str, str]) -> str | None:
@@ -148,7 +148,7 @@ class Web:
 
     def _fault(self, status: int, error: Mapping[str, str], response: Response) -> Exception:
         if not faults.may_be_billed(status):
-            tab().waive()
+            meter().waive()
         said = _shown(error["message"]) or "(nothing more)"
         answered = f"the server answered {response.status}"
         if status != response.status:
@@ -168,7 +168,7 @@ class Web:
                 f"run again then, or raise `timeout`\n{said}"
             )
         state = "busy" if status == 429 else "loading" if faults.is_loading(status, error) else "faulty"
-        return Passing(f"{answered}: {said}", state, wait)
+        return TransientFault(f"{answered}: {said}", state, wait)
 
     async def send(
         self, client: httpx.AsyncClient, method: str, url: str, *, reads_errors: bool = False, **request: Any
@@ -179,7 +179,7 @@ class Web:
             raise self._fault(response.status, faults.error_of(response.body), response)
         content = faults.decoded(response.body)
         if not reads_errors and (error := faults.inside(content)):
-            tab().charge(content)
+            meter().charge(content)
             raise self._fault(faults.status_of(error) or response.status, error, response)
         self._answered = True
         if response.status == 202:
@@ -196,8 +196,8 @@ class Web:
             attempts += 1
             try:
                 return await attempt()
-            except Passing as fault:
-                tab().write_off()
+            except TransientFault as fault:
+                meter().write_off()
                 failures += fault.state not in ("busy", "loading")
                 longest = _LOADING_WAIT_SECONDS if fault.state == "loading" else _LONGEST_WAIT_SECONDS
                 wait = max(fault.wait, min(backoff, longest) * random.uniform(0.5, 1))

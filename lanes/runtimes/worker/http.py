@@ -6,10 +6,10 @@ from typing import Any
 
 import httpx
 
-from lanes.runtimes.worker import completion, placeholders, returned
-from lanes.runtimes.worker.calls import Calls, paths_of, reply_in
-from lanes.runtimes.worker.engine import Awaiting, Engine, Failed, Replies, Turns
-from lanes.runtimes.worker.metering import tab
+from lanes.runtimes.worker import faults, placeholders
+from lanes.runtimes.worker.engine import Awaiting, Engine, Failed, RawReplies, Turns, field
+from lanes.runtimes.worker.exchange import Calls, reply_in
+from lanes.runtimes.worker.metering import meter
 from lanes.runtimes.worker.web import Advice, Response, Web
 
 _ADVICE = Advice("url", "check the key, and that `headers` sends it as the service wants", "check `url` and `method`")
@@ -17,7 +17,7 @@ _ADVICE = Advice("url", "check the key, and that `headers` sends it as the servi
 
 class _Service:
     def __init__(self, settings: Mapping[str, Any]) -> None:
-        self._settings, self._paths = settings, paths_of(settings["reply"])
+        self._settings, self._paths = settings, settings["reply"]
         self._sessions = "conversation" in placeholders.used(settings["url"], settings["body"], settings["headers"])
         self._reads_errors = any(re.search(r"(?<![\w.'])error(?!\w)", path) for path in self._paths.values())
         url = placeholders.filled_url(settings["url"], {"text": "", "conversation": ""})
@@ -49,16 +49,16 @@ class _Service:
         if content is None or (is_plain and isinstance(content, (int, float))):  # the text 1.50 is JSON too
             content = self._plain(response)
         reply = reply_in(content, self._paths)
-        completion.check_prompt_was_read(returned.field(content, "prompt_eval_count"), [values["text"]])
+        faults.check_prompt_was_read(field(content, "prompt_eval_count"), [values["text"]])
         return reply
 
-    async def converse(self, turns: Turns) -> Replies:
-        async def attempt() -> Replies:
+    async def converse(self, turns: Turns) -> RawReplies:
+        async def attempt() -> RawReplies:
             """Always from the start, since a service may have stored a turn before any fault, even a 429."""
             calls = Calls(turns, sessions=self._sessions)
             client.cookies.clear()
             while not calls.finished:
-                tab().call(calls.calls_left)
+                meter().call(calls.calls_left)
                 calls.hear(await self._call(client, calls.values()))
             return calls.replies
 

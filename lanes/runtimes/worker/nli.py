@@ -6,7 +6,7 @@ from typing import Any
 import torch
 import transformers
 
-from lanes.runtimes.worker.engine import Batching, Engine, Fatal, Replies, Turns
+from lanes.runtimes.worker.engine import Batching, Engine, Fatal, RawReplies, Turns
 
 _TOKENS = 256
 _TOGETHER = 12
@@ -23,10 +23,10 @@ def start(settings: Mapping[str, Any]) -> Engine:
         raise Fatal(f'cannot load "{name}"; it is downloaded once from the Hugging Face Hub\n{error}') from None
     labels = [model.eval().config.label2id[label] for label in ("entailment", "contradiction")]
 
-    def converse(pairs: list[Turns]) -> list[Replies]:
+    def converse(pairs: list[Turns]) -> list[RawReplies]:
         encoded = [tokenizer(*pair, truncation=True, max_length=_TOKENS) for pair in pairs]
         order = sorted(range(len(pairs)), key=lambda at: len(encoded[at]["input_ids"]))
-        replies: dict[int, Replies] = {}
+        replies: dict[int, RawReplies] = {}
         for first in range(0, len(order), _TOGETHER):
             some = order[first : first + _TOGETHER]
             with torch.inference_mode():

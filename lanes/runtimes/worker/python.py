@@ -3,20 +3,22 @@
 A signature does not tell a factory from a function once a decorator or a default is involved, so a call decides.
 """
 
-from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Mapping
+import threading
+from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Generator, Mapping
 from functools import reduce
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeVar
 
 from lanes.errors import suggest
-from lanes.runtimes.worker import awaiting, placeholders, returned
-from lanes.runtimes.worker.calls import Calls, paths_of, reply_in
-from lanes.runtimes.worker.engine import Awaiting, Blocking, Engine, Fatal, Replies, Turns, notices
-from lanes.runtimes.worker.metering import OverBudget, tab
+from lanes.runtimes.worker import placeholders, returned
+from lanes.runtimes.worker.engine import Awaiting, Blocking, Engine, Fatal, RawReplies, Turns, notices
+from lanes.runtimes.worker.exchange import Calls, reply_in
+from lanes.runtimes.worker.metering import OverBudget, meter
 from lanes.versions.journal import SAW
 from lanes.versions.observer import FUNCTION
 
 _VARARGS_FLAG = 0x4  # inspect.CO_VARARGS, without importing inspect
+_COROUTINE_FLAG = 0x80
 _FORMS = (
     "It must take the text and return the reply, have `invoke` or `ainvoke`, or return a fresh conversation when it is "
     "called with `options` alone"
@@ -24,9 +26,48 @@ _FORMS = (
 _CALLED_AS_FACTORY = 'It was called with no text, to begin a conversation. If it takes the text, set input = "{text}".'
 _INVOKED_WITH_TEXT = 'It was invoked with the text. If it takes a dictionary, set input = { question = "{text}" }.'
 
+T = TypeVar("T")
+
 
 class _Misfit(Exception):
     """The target is not of the form that was tried."""
+
+
+def _is_async(function: object) -> bool:
+    return bool(getattr(getattr(function, "__code__", None), "co_flags", 0) & _COROUTINE_FLAG)
+
+
+async def _settled(value: Any) -> Any:
+    return await value if isinstance(value, Awaitable) else value
+
+
+class _LateLoop:
+    """A lasting loop on its own thread, for a target that shows itself to be async only once it is called."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._loop: Any = None
+
+    async def settled(self, value: Any) -> Any:
+        """Blocks the calling thread instead of yielding, so that `_finish` can run its callers."""
+        if not hasattr(value, "__await__"):
+            return value
+        import asyncio
+
+        with self._lock:
+            if self._loop is None:
+                self._loop = asyncio.new_event_loop()
+                threading.Thread(target=self._loop.run_forever, daemon=True).start()
+        return asyncio.run_coroutine_threadsafe(_settled(value), self._loop).result()
+
+
+def _finish(work: Coroutine[Any, Any, T]) -> T:
+    """Runs a coroutine that never yields. No loop runs on this thread, so the user's code may start its own."""
+    try:
+        work.send(None)
+    except StopIteration as done:
+        return done.value  # type: ignore[no-any-return]
+    raise RuntimeError("it yielded")
 
 
 def _find(target: str) -> Any:
@@ -81,11 +122,11 @@ class _Target:
     def __init__(self, found: Any, settings: Mapping[str, Any], settled: Callable[[Any], Awaitable[Any]]) -> None:
         self._found, self._name, self._settled = found, settings["target"], settled
         self._given, self._input = settings["options"], settings.get("input")
-        self._paths = paths_of(settings.get("reply", ""))
+        self._paths = settings["reply"]
         self._nested = any(isinstance(value, (list, dict)) for value in self._given.values())
         self._sessions = "conversation" in placeholders.used(self._input)
         self._is_function = self._is_async_only = False
-        self._form: Callable[[Turns], Awaitable[Replies]] | None = None
+        self._form: Callable[[Turns], Awaitable[RawReplies]] | None = None
         self._forms = [self._as_factory] if isinstance(found, type) else [self._as_factory, self._as_function]
         if self._input or _wraps_a_function(found, self._given):
             self._forms.reverse()
@@ -104,7 +145,7 @@ class _Target:
 
         return deepcopy(self._given)
 
-    async def _as_factory(self, turns: Turns) -> Replies:
+    async def _as_factory(self, turns: Turns) -> RawReplies:
         try:
             made = await self._settled(self._found(**self._options()))
         except Exception as error:
@@ -122,9 +163,9 @@ class _Target:
         if self._input or not callable(made):
             self._note_function()
             return await self._put(turns, made, {})
-        replies, meter = [], tab()
+        replies, calls = [], meter()
         for said, turn in enumerate(turns):
-            meter.call(len(turns) - said)
+            calls.call(len(turns) - said)
             replies.append(self._of_turn(await self._settled(made(turn))))
         return replies
 
@@ -134,10 +175,10 @@ class _Target:
         if self._paths or returned.is_message(value):
             return reply_in(value, self._paths)
         if type(value) is not dict or "usage" in value:
-            tab().charge(value)
+            meter().charge(value)
         return returned.of_reply(value)
 
-    async def _as_function(self, turns: Turns) -> Replies:
+    async def _as_function(self, turns: Turns) -> RawReplies:
         return await self._put(turns, self._found, self._options())
 
     async def _invoke(self, runnable: Any, given: object, options: Mapping[str, Any]) -> Any:
@@ -166,10 +207,10 @@ class _Target:
             return _joined(await self._settled(_gathered(value)))
         return _joined(list(value)) if isinstance(value, Generator) else value
 
-    async def _put(self, turns: Turns, function: Any, options: Mapping[str, Any]) -> Replies:
+    async def _put(self, turns: Turns, function: Any, options: Mapping[str, Any]) -> RawReplies:
         calls = Calls(turns, sessions=self._sessions)
         while not calls.finished:
-            tab().call(calls.calls_left)
+            meter().call(calls.calls_left)
             value = await self._call(function, placeholders.filled(self._input or "{text}", calls.values()), options)
             if not self._form:
                 if (callable(value) or _has_invoke(value)) and not (isinstance(value, str) or self._paths):
@@ -179,7 +220,7 @@ class _Target:
             calls.hear(reply_in(value, self._paths))
         return calls.replies
 
-    async def converse(self, turns: Turns) -> Replies:
+    async def converse(self, turns: Turns) -> RawReplies:
         misfits, errors = [], []
         for form in [self._form] if self._form else self._forms:
             try:
@@ -203,7 +244,7 @@ def start(settings: Mapping[str, Any]) -> Engine:
     found = _find(settings["target"])
     if not (callable(found) or _has_invoke(found)):
         raise Fatal(f"{settings['target']} cannot be asked, being of the type {type(found).__name__}. {_FORMS}")
-    if awaiting.is_async(found) or (isinstance(found, type) and awaiting.is_async(found.__call__)):
-        return Awaiting(_Target(found, settings, awaiting.settled).converse)
-    converse = _Target(found, settings, awaiting.Loop().settled).converse
-    return Blocking(lambda turns: awaiting.finish(converse(turns)))
+    if _is_async(found) or (isinstance(found, type) and _is_async(found.__call__)):
+        return Awaiting(_Target(found, settings, _settled).converse)
+    converse = _Target(found, settings, _LateLoop().settled).converse
+    return Blocking(lambda turns: _finish(converse(turns)))
