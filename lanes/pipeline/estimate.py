@@ -3,7 +3,7 @@
 from itertools import accumulate
 
 from lanes.asking.store import Backlog
-from lanes.pipeline import ledger
+from lanes.pipeline.ledger import Ledger
 from lanes.runtimes.meter import Spending
 from lanes.runtimes.worker import placeholders
 from lanes.types.runtime import Runtime
@@ -31,7 +31,7 @@ def _longest_reply(runtime: Runtime) -> int | None:
 class Estimate:
     """What the conversations that one runtime has yet to be asked may take, without retries."""
 
-    def __init__(self, runtime: Runtime, version: str, known: ledger.Ledger) -> None:
+    def __init__(self, runtime: Runtime, version: str, known: Ledger) -> None:
         self.runtime, self._version, self._known = runtime, version, known
         self.longest_reply = _longest_reply(runtime)
         self.measured = Spending()

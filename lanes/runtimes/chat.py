@@ -10,7 +10,7 @@ SYSTEM_PROMPT = (
     "If the conversation does not give the answer, say that you do not know."
 )
 
-SHAPES: Mapping[str, Shape] = {
+CHAT_SHAPES: Mapping[str, Shape] = {
     "model": TEXT,
     "system_prompt": Shape(lambda value: value == "" or TEXT.accepts(value), 'text in quotes, or "" for none'),
     "turn_by_turn": SWITCH,
@@ -18,7 +18,7 @@ SHAPES: Mapping[str, Shape] = {
     AS_MESSAGES: SWITCH,
     "max_tokens": whole_number(1, 1_000_000),
 }
-DEFAULTS: Mapping[str, Any] = {
+CHAT_DEFAULTS: Mapping[str, Any] = {
     "system_prompt": SYSTEM_PROMPT,
     "turn_by_turn": False,
     "answer_line": False,

@@ -18,7 +18,7 @@ PROTOCOL = 1
 _HASHED_WHEN_UNSET = ("options", "system_prompt", "turn_by_turn", "max_tokens", "parameters", "unset", "device")
 """Released caches have these in their keys. Any other setting counts only once it differs from its default, so a new
 one costs users no replies. So the values in `Kind.defaults` stay as they are, and a better default is put among a
-runtime's own settings, as `chat.implied` does."""
+runtime's own settings, as `implied` does for the chat kinds."""
 
 
 def declared(runtime: Runtime, observer: Observer) -> dict[str, str]:

@@ -15,6 +15,7 @@ from lanes.types.runtime import Price, Runtime
 
 _LATENCY_STEP = 1.02
 """Latencies are counted in classes of this width, so that a million take no more room than a hundred."""
+_STEPS_PER_LOG = 1 / log(_LATENCY_STEP)
 _LONG_CALL_TOKENS = (100_000, 10_000)
 _TRIES = 3
 _UNKNOWN = "unknown"
@@ -36,16 +37,6 @@ class Spending:
 
     def __add__(self, other: "Spending") -> "Spending":
         return Spending(**{name: own + getattr(other, name) for name, own in vars(self).items()})
-
-    def note(self, microseconds: float | None, tokens: Sequence[int], is_answered: bool) -> None:
-        if tokens:
-            self.input += tokens[0]
-            self.output += tokens[1]
-            self.metered += is_answered
-        if is_answered:
-            self.answered += 1
-            if microseconds is not None:
-                self.latencies[round(log(microseconds or 1, _LATENCY_STEP))] += 1
 
     def like(self, conversations: int) -> "Spending":
         """What so many would take, at this average. Their tokens are unknown if nothing is known to go by."""
@@ -126,9 +117,17 @@ class Meter:
         self._note(seconds and seconds * 1e6, tokens, is_answered)
 
     def _note(self, microseconds: float | None, tokens: Sequence[int], is_answered: bool) -> None:
-        self.spent.note(microseconds, tokens, is_answered)
-        if is_answered and not tokens and self.runtime.max_cost is not None:
+        spent = self.spent
+        if tokens:
+            spent.input += tokens[0]
+            spent.output += tokens[1]
+            spent.metered += is_answered
+        elif is_answered and self.runtime.max_cost is not None:
             self.reached = _UNKNOWN
+        if is_answered:
+            spent.answered += 1
+            if microseconds is not None:
+                spent.latencies[round(log(microseconds or 1) * _STEPS_PER_LOG)] += 1
 
     def write_off(self, calls: int) -> None:
         """For calls that gave no tokens, and may have been billed."""

@@ -6,7 +6,8 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from lanes.errors import LanesError
-from lanes.runtimes import chat, wiring
+from lanes.runtimes import wiring
+from lanes.runtimes.chat import CHAT_DEFAULTS, CHAT_SHAPES
 from lanes.runtimes.settings import TABLE, TEXT, TEXTS, Kind, Launch, Shape
 from lanes.system.credentials import is_dummy
 from lanes.types.runtime import Runtime
@@ -66,13 +67,13 @@ def _launch(runtime: Runtime, root: Path) -> Launch:
 KIND = Kind(
     shapes={
         "base_url": Shape(TEXT.accepts, 'the server\'s address, like "http://127.0.0.1:8080/v1"'),
-        **chat.SHAPES,
+        **CHAT_SHAPES,
         "api_key_env": Shape(TEXT.accepts, "the name of an environment variable"),
         "headers": wiring.HEADERS,
         "parameters": TABLE,
         "unset": TEXTS,
     },
-    defaults={**chat.DEFAULTS, "api_key_env": "", "headers": {}, "max_tokens": 1024, "parameters": {}, "unset": []},
+    defaults={**CHAT_DEFAULTS, "api_key_env": "", "headers": {}, "max_tokens": 1024, "parameters": {}, "unset": []},
     launch=_launch,
     ingredients=lambda runtime, observer: wiring.server_ingredients(observer, runtime.own["headers"]),
     inert=frozenset({"api_key_env"}),

@@ -162,7 +162,12 @@ class Pool:
             arrived = child.receive() if child.process.stdout in ready else []
             if arrived:
                 self._startup = min(self._startup, 1 + 3 * (time.monotonic() - child.born))
-                results += [self._noted(child, result) for result in arrived]
+            for request, outcome in arrived:
+                if isinstance(outcome, Failure):
+                    outcome = self._explained(child, outcome)
+                else:
+                    self._has_answered = True
+                results.append((request, outcome))
             if child.fatal is not None:
                 continue
             if not child.broken:
@@ -173,19 +178,15 @@ class Pool:
                 events.note(quoted(self._secrets.mask(printed)), "dim")
         return results
 
-    def _noted(self, child: Child, result: Result, *, broke_it: bool = False) -> Result:
-        """Note whether the result shows that the runtime works, and add to a failure what the child printed."""
-        request, outcome = result
-        if not isinstance(outcome, Failure):
-            self._has_answered = True
-            return result
-        failure = Failure(outcome.word, self._with_stderr(child, outcome.details))
+    def _explained(self, child: Child, failure: Failure, *, broke_it: bool = False) -> Failure:
+        """With what the child printed. It also notes whether the failure shows that the runtime works."""
+        failure = Failure(failure.word, self._with_stderr(child, failure.details))
         if broke_it or (child.launch.may_be_down and failure.word != "incomplete"):
             self._breakages += 1
             self._last_failure = failure.details
         else:
             self._has_answered = True
-        return request, failure
+        return failure
 
     def _with_stderr(self, child: Child, details: str) -> str:
         printed = self._secrets.mask(child.process.take_stderr()).strip().splitlines()[-15:]
@@ -210,7 +211,9 @@ class Pool:
         if child.launch.meters_itself:  # its own count of these calls is lost with it
             self.meter.spent.calls += len(child.lost())
         suspects = [child.owed.pop(id) for id in child.suspects()]
-        blamed = [self._noted(child, (suspects.pop(), failure), broke_it=True)] if len(suspects) == 1 else []
+        blamed: list[Result] = (
+            [(suspects.pop(), self._explained(child, failure, broke_it=True))] if len(suspects) == 1 else []
+        )
         self._suspects.extend(suspects)
         self._again.extendleft(reversed(child.owed.values()))
         self._children.remove(child)

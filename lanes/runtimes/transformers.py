@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from lanes.errors import LanesError
-from lanes.runtimes import chat
+from lanes.runtimes.chat import CHAT_DEFAULTS, CHAT_SHAPES
 from lanes.runtimes.kinds import in_a_worker
 from lanes.runtimes.settings import TEXT, Kind, Launch, whole_number
 from lanes.system.masking import mask
@@ -81,12 +81,12 @@ def _check(runtime: Runtime) -> None:
 
 KIND = Kind(
     shapes={
-        **chat.SHAPES,
+        **CHAT_SHAPES,
         "revision": TEXT,
         "device": TEXT,
         "batch_size": whole_number(1, 1024),
     },
-    defaults={**chat.DEFAULTS, "revision": "main", "max_tokens": 256, "device": "cpu", "batch_size": 8},
+    defaults={**CHAT_DEFAULTS, "revision": "main", "max_tokens": 256, "device": "cpu", "batch_size": 8},
     launch=_launch,
     ingredients=_ingredients,
     inert=frozenset({"batch_size", "revision"}),  # the commit stands for the revision

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 SHORTEST = 4
 """Masking "1" or "on" everywhere would garble any text, and hide nothing."""
+_SHORTEST_RANDOM = 12
 
 _SECRET_ENDINGS = ("KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIAL", "CREDENTIALS")
 _STAGES = ("prod", "production", "staging", "dev", "test", "old", "new")
@@ -113,8 +114,15 @@ def is_dummy(value: str) -> bool:
 
 def random_parts(text: str) -> list[str]:
     """Those that no person would have made up."""
-    runs = (it[0] for it in re.finditer(f"{_UUID}|[A-Za-z0-9]{{12,}}", text))
+    runs = (it[0] for it in re.finditer(f"{_UUID}|[A-Za-z0-9]{{{_SHORTEST_RANDOM},}}", text))
     return [run for run in runs if len(run) >= 32 or re.search(r"\d[A-Za-z-]", run)]
+
+
+def may_hold_random_parts(text: str) -> bool:
+    """Beside other text. It is a quick test, which spares nearly every reply the search for secrets."""
+    if len(text) <= _SHORTEST_RANDOM or max(map(len, text.split()), default=0) < _SHORTEST_RANDOM:
+        return False
+    return not text.isalnum() and bool(re.search(r"\d[A-Za-z-]|[A-Za-z0-9]{32}", text))
 
 
 def may_be_a_key(value: str) -> bool:

@@ -66,6 +66,8 @@ class _Known:
         if not self._names:
             return text
         self._search = self._search or re.compile("|".join(map(_pattern, sorted(self._secrets, key=len, reverse=True))))
+        if not self._search.search(text):
+            return text
 
         def replaced(found: re.Match[str]) -> str:
             secret = self._secrets[found[0]]
@@ -197,8 +199,7 @@ class Secrets:
 
     def mask_reply(self, text: str) -> str:
         text = self._in_replies.hidden(text, self._in_a_reply)
-        has_nothing_random = not re.search(r"\d[A-Za-z-]|[A-Za-z0-9]{32}", text)  # as nearly every reply
-        return text if has_nothing_random or text.isalnum() else _hidden_by_place(text, self._by_place_in_a_reply)
+        return _hidden_by_place(text, self._by_place_in_a_reply) if credentials.may_hold_random_parts(text) else text
 
 
 def _holds(path: Path, spellings: list[bytes]) -> bool:

@@ -69,7 +69,7 @@ FIELDS: Mapping[str, Any] = {it.name: _stored_type(it.type) for it in fields(Rep
 def from_stored(stored: Mapping[str, Any]) -> Reply:
     """For a reply as the cache or a report holds it, whose fields were checked when it arrived.
 
-    It passes over `__init__`, which takes four times as long to set every field. The class holds the defaults.
+    It passes over `__init__`, which takes six times as long to set every field. The class holds the defaults.
     """
     reply = object.__new__(Reply)
     vars(reply).update(stored)

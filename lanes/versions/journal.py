@@ -1,11 +1,12 @@
 """Turns a worker's reads and writes into events, which tell a runtime's inputs from what it makes itself."""
 
 import os
+from collections import deque
 from collections.abc import Callable
 from functools import cache
 
 from lanes.versions.observer import Observer
-from lanes.versions.places import PACKAGE, SITE, STANDARD_LIBRARY, absolute, places, site_folders, within
+from lanes.versions.places import PACKAGE, SITE, STANDARD_LIBRARY, absolute, places_of, site_folders, within
 
 SAW = "saw"
 """(SAW, name, value): an input, and what was there."""
@@ -34,7 +35,8 @@ class Journal:
         self._send, self._observe, self._root = send, observer, observer.root
         self._target = target.partition(":")[0].partition(".")[0]
         self._is_users = cache(self._is_users_package)
-        self._events: list[Event] = []
+        self.events: deque[Event] = deque()
+        """Those that the build has yet to get."""
         self._announced: set[Event] = set()
         self._seen: dict[str, str] = {}
         self._read: set[str] = set()
@@ -47,15 +49,10 @@ class Journal:
         self.filled: list[str] = []
         """Files to note once they are complete."""
 
-    def take(self) -> list[Event]:
-        news = self._events[:]
-        del self._events[: len(news)]
-        return news
-
     def record(self, name: str, value: str | None = None) -> None:
         value = self._observe(name) if value is None else value
         if self._seen.get(name) != value:  # a second value tells the build that the input changed mid-run
-            self._events.append((SAW, name, value))
+            self.events.append((SAW, name, value))
             self._seen[name] = value
 
     def record_once(self, name: str) -> str:
@@ -99,7 +96,7 @@ class Journal:
             return []
         if self._observe.outputs.is_file(path) and os.path.exists(path):
             return []
-        return [f"{kind}:{place}" for place in places(path, self._root, self._observe.sites)]
+        return [f"{kind}:{place}" for place in places_of(path, self._root, self._observe.sites)]
 
     def _is_own(self, path: str) -> bool:
         return _is_under(path, self._own)
@@ -125,7 +122,7 @@ class Journal:
         news = [event for name in self.names(kind, path) if (event := (what, name, "")) not in self._announced]
         if news:
             self._announced.update(news)
-            self._events += news
+            self.events += news
             self._send()
 
     def _on_creation(self, path: str) -> None:

@@ -11,8 +11,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 
 from lanes.versions import digests, variables
-from lanes.versions.digests import ABSENT, FileDigests
-from lanes.versions.installed import Installed
+from lanes.versions.digests import ABSENT, FileDigests, Installed
 from lanes.versions.outputs import Outputs
 from lanes.versions.places import (
     OWN_CODE,

@@ -50,7 +50,7 @@ def absolute(path: object) -> str | None:
     return os.path.abspath(text)
 
 
-def places(path: str, root: str, sites: list[str]) -> list[str]:
+def places_of(path: str, root: str, sites: list[str]) -> list[str]:
     """Empty for a path that does not count by its content."""
     elsewhere = ("/proc", "/sys", "/dev", STANDARD_LIBRARY, *sites)
     if any(within(path, folder) and not within(root, folder) for folder in elsewhere) or "__pycache__" in path:

@@ -11,23 +11,11 @@ from itertools import filterfalse, islice
 from types import CodeType, FrameType
 from typing import Any
 
-from lanes.versions import digests, patches, unseen, variables
-from lanes.versions.installed import ANY_GROUP
+from lanes.versions import digests, patches, places, unseen, variables
+from lanes.versions.digests import ANY_GROUP
 from lanes.versions.journal import REWRITES, Event, Journal
 from lanes.versions.observer import Observer
-from lanes.versions.places import (
-    GLOB,
-    GLOB_HIDDEN,
-    OWN_CODE,
-    PACKAGE,
-    PATHLIB,
-    absolute,
-    glob_ending,
-    is_built_in,
-    is_litter,
-    split_glob,
-    within,
-)
+from lanes.versions.places import OWN_CODE, PACKAGE, absolute, is_built_in, is_litter, within
 
 _TIMES = frozenset({"getmtime", "getctime", "st_mtime", "st_ctime", "st_mtime_ns"})
 _CHILD_EVENTS = ("subprocess.Popen", "os.system", "os.posix_spawn", "os.exec", "os.fork", "os.forkpty")
@@ -112,9 +100,10 @@ class Tracer:
 
     def take(self, *, settled: bool) -> list[Event]:
         """The events since the last call. `settled` says that the files it was filling are complete."""
-        while settled and self._journal.filled:
-            self._unless_paused(self._journal.note, "file", self._journal.filled.pop())
-        return self._journal.take()
+        filled, events = self._journal.filled, self._journal.events
+        while settled and filled:
+            self._unless_paused(self._journal.note, "file", filled.pop())
+        return [events.popleft() for _ in range(len(events))] if events else []
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -136,8 +125,8 @@ class Tracer:
             "os.listdir": self._on_listing,
             "os.scandir": self._on_listing,
             "glob.glob/2": self._on_glob,
-            "pathlib.Path.glob": partial(self._on_search, PATHLIB),
-            "pathlib.Path.rglob": lambda folder, pattern: self._on_search(PATHLIB, folder, f"**/{pattern}"),
+            "pathlib.Path.glob": partial(self._on_search, places.PATHLIB),
+            "pathlib.Path.rglob": lambda folder, pattern: self._on_search(places.PATHLIB, folder, f"**/{pattern}"),
             "os.mkdir": journal.on_mkdir,
             "tempfile.mkdtemp": journal.on_temporary,
             "tempfile.mkstemp": journal.on_temporary,
@@ -257,13 +246,13 @@ class Tracer:
     def _on_glob(self, pattern: Any, recursive: bool, folder: Any, _descriptor: object) -> None:
         _, iglob = next(_callers())
         pattern = os.fsdecode(pattern) if recursive else re.sub(r"\*\*+", "*", os.fsdecode(pattern))
-        self._on_search(GLOB_HIDDEN if iglob.f_locals.get("include_hidden") else GLOB, folder, pattern)
+        self._on_search(places.GLOB_HIDDEN if iglob.f_locals.get("include_hidden") else places.GLOB, folder, pattern)
 
     def _on_search(self, how: str, folder: Any, pattern: Any) -> None:
-        start, rest = split_glob(os.fsdecode(pattern))
+        start, rest = places.split_glob(os.fsdecode(pattern))
         path = absolute(os.path.join(os.fsdecode(folder or "."), start))
         if rest:
-            self._journal.note("glob", path, ending=glob_ending(how, rest))
+            self._journal.note("glob", path, ending=places.glob_ending(how, rest))
         else:
             self._journal.on_look(path)
 

@@ -21,7 +21,7 @@ import torch
 import transformers
 from speed import ENVIRONMENT, HERE, PEERS, REPOSITORY, run
 
-from lanes.runtimes import chat
+from lanes.runtimes.chat import CHAT_DEFAULTS
 from lanes.runtimes.worker.chat_format import ChatFormat
 from lanes.runtimes.worker.dialogue import Dialogue
 
@@ -57,7 +57,7 @@ def our_replies(folder, chat_format):
     for report in sorted(folder.glob("results/mine/*/*_public.json")):
         for case in json.loads(report.read_text())["cases"]:
             for conversation in case["conversations"]:
-                prompt = chat_format.prompt(Dialogue(conversation["turns"], chat.DEFAULTS).messages())
+                prompt = chat_format.prompt(Dialogue(conversation["turns"], CHAT_DEFAULTS).messages())
                 replies[prompt] = conversation["replies"][-1]["surface"] if conversation.get("replies") else None
     return replies
 
@@ -98,7 +98,7 @@ def main():
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     parser.add_argument("--environments", type=Path)
     options = parser.parse_args()
-    ENVIRONMENT["OMP_NUM_THREADS"] = str(options.threads)
+    ENVIRONMENT.update(OMP_NUM_THREADS=str(options.threads), PYTHONPATH=str(REPOSITORY))
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     versions = f"torch {torch.__version__}, transformers {transformers.__version__}"

@@ -10,8 +10,9 @@ from driver import MINE
 from paying.questions import PRICE, USAGE, answer_sums, ask_sums
 from runtimes.chat_server import completion
 
-from lanes.runtimes.meter import Spending
+from lanes.runtimes.meter import Meter
 from lanes.runtimes.worker.metering import tokens_in
+from lanes.types.runtime import Runtime
 
 
 def table(project, *flags):
@@ -161,10 +162,10 @@ def test_each_providers_own_shape_is_read_and_no_cached_token_counts_twice(respo
 
 
 def test_latency_is_true_to_one_percent():
-    spending = Spending()
+    meter = Meter(Runtime("mine", "python", {}))
     for milliseconds in range(1, 201):
-        spending.note(1000 * milliseconds, (), True)
-    assert (spending.latency(0.5), spending.latency(0.95)) == pytest.approx((0.1, 0.19), rel=0.01)
+        meter.note_calls({"spent": [1000 * milliseconds, 1, 0]}, is_answered=True)
+    assert (meter.spent.latency(0.5), meter.spent.latency(0.95)) == pytest.approx((0.1, 0.19), rel=0.01)
 
 
 @pytest.mark.slow

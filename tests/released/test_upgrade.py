@@ -36,3 +36,14 @@ def test_an_upgrade_asks_a_python_runtime_nothing(small, tmp_path, flags):
     with (source / "lanes/english/words.py").open("a") as file:
         file.write("# a later release\n")
     assert "Asked 10 conversations; 5 came from the cache." in install_and_build("reask=none").out
+
+
+def test_a_change_to_every_module_of_lanes_asks_only_the_reference_again(small, tmp_path):
+    package = shutil.copytree(REPOSITORY / "lanes", tmp_path / "fork/lanes")
+    small.env = {"PYTHONPATH": str(package.parent)}
+    small.bot(BODY, top="from lanes import Reply, read_reply\nfrom lanes.reference import Reference")
+    small.doit("runtime=mine,reference")
+    for module in package.rglob("*.py"):
+        module.write_text(f"{module.read_text()}\n# a later release\n")
+    again = small.doit("runtime=mine,reference")
+    assert again.calls == [] and "Asked 10 conversations; 5 came from the cache." in again.out

@@ -1,6 +1,6 @@
 """Models with a few thousand random weights, saved as real ones are, and the engine asked in this process."""
 
-from lanes.runtimes import chat
+from lanes.runtimes.chat import CHAT_DEFAULTS
 
 PAD, END, START, IMAGE = 0, 1, 2, 3
 WORDS = [f"w{number}" for number in range(40)]
@@ -60,6 +60,6 @@ def ask(model, conversations, **changes):
     from lanes.runtimes.worker.transformers import start
 
     settings = {"model": str(model), "revision": None, "device": "cpu", "max_tokens": 12, "batch_size": 4}
-    engine = start({**chat.DEFAULTS, "system_prompt": "", **settings, **changes})
+    engine = start({**CHAT_DEFAULTS, "system_prompt": "", **settings, **changes})
     size = changes.get("batch_size", settings["batch_size"])
     return [it for first in range(0, len(conversations), size) for it in engine.converse(conversations[first:][:size])]

@@ -10,7 +10,7 @@ from lanes.runtimes.worker.exchange import Exchange
 
 
 class Dialogue(Exchange):
-    """Changing the wording here changes replies: raise `lanes.runtimes.declared.PROTOCOL` with it."""
+    """Changing the wording here changes replies: raise the version's `PROTOCOL` with it."""
 
     def __init__(self, turns: Turns, settings: Mapping[str, Any]) -> None:
         self._typed = settings.get("answer_line")

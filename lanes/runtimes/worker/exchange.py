@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lanes.runtimes.worker import returned
-from lanes.runtimes.worker.engine import Message, Turns, field
+from lanes.runtimes.worker.engine import Message, Turns
 from lanes.runtimes.worker.metering import meter
+from lanes.runtimes.worker.returned import field
 
 
 def one_message(turns: Sequence[str]) -> str:
-    """Changing the joining changes replies: raise `lanes.runtimes.declared.PROTOCOL` with it."""
+    """Changing the joining changes replies: raise the version's `PROTOCOL` with it."""
     return turns[0] if len(turns) == 1 else "\n".join(turns[:-1]) + "\n\n" + turns[-1]
 
 
@@ -47,7 +48,7 @@ class Exchange:
 
 
 def reply_in(value: object, paths: Mapping[str, str]) -> object:
-    """Also charges the tokens that the value tells of."""
+    """Also charges the tokens that the value reports."""
     if not paths:
         meter().charge(value)
         return returned.usual(value)

@@ -12,7 +12,8 @@ from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from lanes.runtimes.worker.engine import Failed, Message, field
+from lanes.runtimes.worker.engine import Failed, Message
+from lanes.runtimes.worker.returned import field
 
 KEY, ACCOUNT, QUOTA, ADDRESS = "key", "account", "quota", "address"
 

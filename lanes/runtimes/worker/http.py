@@ -7,9 +7,10 @@ from typing import Any
 import httpx
 
 from lanes.runtimes.worker import faults, placeholders
-from lanes.runtimes.worker.engine import Awaiting, Engine, Failed, RawReplies, Turns, field
+from lanes.runtimes.worker.engine import Awaiting, Engine, Failed, RawReplies, Turns
 from lanes.runtimes.worker.exchange import Calls, reply_in
 from lanes.runtimes.worker.metering import meter
+from lanes.runtimes.worker.returned import field
 from lanes.runtimes.worker.web import Advice, Response, Web
 
 _ADVICE = Advice("url", "check the key, and that `headers` sends it as the service wants", "check `url` and `method`")

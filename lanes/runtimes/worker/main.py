@@ -12,19 +12,9 @@ from importlib import import_module
 from typing import Any
 
 from lanes import limits
-from lanes.runtimes.worker.engine import (
-    LOOSE_FIELDS,
-    Awaiting,
-    Batching,
-    Blocking,
-    Engine,
-    Failed,
-    Fatal,
-    RawReplies,
-    Turns,
-    notices,
-)
+from lanes.runtimes.worker.engine import Awaiting, Batching, Blocking, Engine, Failed, Fatal, RawReplies, Turns, notices
 from lanes.runtimes.worker.metering import Budget, CallMeter, OverBudget
+from lanes.runtimes.worker.returned import LOOSE_FIELDS
 from lanes.versions import tracer
 from lanes.versions.digests import FileDigests
 from lanes.versions.observer import Observer
@@ -40,7 +30,9 @@ def _fields_of(reply: object, names: KeysView[str]) -> dict[str, Any]:
     """The build checks them. This only gets them into JSON."""
     if isinstance(reply, str):
         fields: dict[str, Any] = {"surface": reply}
-    elif isinstance(reply, (dict, Mapping)):  # the first is the quicker test
+    elif type(reply) is dict and names >= reply.keys():
+        fields = reply
+    elif isinstance(reply, Mapping):
         fields = {name: value for name, value in reply.items() if name in names}
     elif hasattr(reply, "surface"):
         fields = {name: value for name in names if (value := getattr(reply, name, None)) is not None}

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from time import perf_counter
 from typing import NamedTuple
 
-from lanes.runtimes.worker.engine import field
+from lanes.runtimes.worker.returned import field
 
 TokenCounts = tuple[int, int]
 """In, and out."""

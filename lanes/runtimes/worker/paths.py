@@ -9,9 +9,8 @@ from jmespath.exceptions import JMESPathError
 from jmespath.visitor import TreeInterpreter
 
 from lanes.runtimes.worker import returned
-from lanes.runtimes.worker.engine import ABSENT, LOOSE_FIELDS, as_text, field
 from lanes.runtimes.worker.metering import meter
-from lanes.runtimes.worker.returned import misshapen
+from lanes.runtimes.worker.returned import ABSENT, LOOSE_FIELDS, as_text, field, misshapen
 
 
 def _listed(value: Any) -> Any:

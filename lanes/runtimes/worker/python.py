@@ -147,7 +147,9 @@ class _Target:
 
     async def _as_factory(self, turns: Turns) -> RawReplies:
         try:
-            made = await self._settled(self._found(**self._options()))
+            made = self._found(**self._options())
+            if hasattr(made, "__await__"):
+                made = await self._settled(made)
         except Exception as error:
             if self._form != self._as_factory:
                 is_runnable = _has_invoke(self._found) and not isinstance(self._found, type)
@@ -166,16 +168,20 @@ class _Target:
         replies, calls = [], meter()
         for said, turn in enumerate(turns):
             calls.call(len(turns) - said)
-            replies.append(self._of_turn(await self._settled(made(turn))))
+            value = made(turn)
+            replies.append(self._of_turn(await self._settled(value) if hasattr(value, "__await__") else value))
         return replies
 
     def _of_turn(self, value: object) -> object:
-        if type(value) is str and not self._paths:
-            return value
-        if self._paths or returned.is_message(value):
+        if self._paths:
             return reply_in(value, self._paths)
-        if type(value) is not dict or "usage" in value:
-            meter().charge(value)
+        if type(value) is str:
+            return value
+        if type(value) is dict and "content" not in value and "usage" not in value:  # the usual reply
+            return returned.of_reply(value)
+        if returned.is_message(value):
+            return reply_in(value, {})
+        meter().charge(value)
         return returned.of_reply(value)
 
     async def _as_function(self, turns: Turns) -> RawReplies:

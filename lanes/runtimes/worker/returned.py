@@ -1,26 +1,24 @@
 """The reply in what a function or a service returned, and whether its provider says that it is whole."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+import json
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
-from lanes.runtimes.worker.engine import ABSENT, Failed, field
+from lanes.runtimes.worker.engine import Failed
 from lanes.system.credentials import shortened
 
+ABSENT: Any = object()
+
 _REASONS = (
-    "finish_reason",
-    "finishReason",
-    "stop_reason",
-    "stopReason",
-    "done_reason",
-    "stop_type",
-    "completionReason",
+    *("finish_reason", "finishReason", "stop_reason", "stopReason"),
+    *("done_reason", "stop_type", "completionReason"),
 )
 """What providers call it. vLLM has two, and only the first is a reason."""
 _LIMITS = ("stopped_limit", "truncated")
 _DONE = ("done", "stop", "finished", "is_finished")
 _MARKS = (*_REASONS, *_LIMITS, *_DONE, "native_finish_reason", "status")
-"""The fields that may tell."""
+"""The fields that may say how a reply ended."""
 
 _FINISHED = ("stop", "stop_sequence", "end_turn", "eos", "eos_token", "complete", "word", "finish", "stop_criteria_met")
 _CUT_OFF = (
@@ -32,15 +30,72 @@ _UNDER_WAY = (
     *("requires_action", "cancelling", "cancelled", "canceled", "aborted", "interrupted", "expired", "timed_out"),
 )
 
-
 _SHOWN_DEEP, _SHOWN_WIDE, _SHOWN_LONG = 6, 20, 700
 _SIMPLE = {str: "text", bool: "true or false", int: "number", float: "number", type(None): "null"}
 _OWN_ENDINGS = "; if it is, add a path for `truncated` to `reply`, and that decides"
-_TELLING = ("error", "errors", "status", "tool_calls", "invalid_tool_calls", "role", "type")
+_ABOUT_A_MESSAGE = ("error", "errors", "status", "tool_calls", "invalid_tool_calls", "role", "type")
 _BESIDE_A_TEXT = ("details", "generation_info", "metadata", "meta")
 """These may hold a reason for its end. A `status` there may be that of a document."""
 _OTHER_SPEAKERS = ("human", "user", "tool", "system")
 CALLS_A_TOOL = "the message calls a tool, and is not yet an answer"
+
+
+def field(value: Any, name: str, default: Any = None) -> Any:
+    """A key of a mapping, or an attribute of any other object that is no JSON value."""
+    if isinstance(value, (dict, Mapping)):  # the first is the quicker test
+        return value.get(name, default)
+    return default if value is None or isinstance(value, (str, int, float, list)) else getattr(value, name, default)
+
+
+def as_text(value: object) -> str | None:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(value) if isinstance(value, (str, int, float)) else None
+
+
+def _id(value: object) -> str | None:
+    return str(value) if isinstance(value, (str, int)) and not isinstance(value, bool) else None
+
+
+def _source(value: object) -> object:
+    if isinstance(value, str):
+        return value
+    id, text = _id(field(value, "id")), field(value, "text")
+    return {"id": id, "text": text} if id is not None and isinstance(text, str) else None
+
+
+def _step(value: object) -> object:
+    step = {name: field(value, name) for name in ("name", "arguments", "result")}
+    if not isinstance(step["name"], str) or field(value, "arguments", field(value, "result", ABSENT)) is ABSENT:
+        return None
+    try:
+        return json.loads(json.dumps(step, default=str), parse_constant=str)  # what JSON lacks becomes text
+    except (TypeError, ValueError, RecursionError):
+        return None
+
+
+def _list_of(convert: Callable[[object], object]) -> Callable[[object], object]:
+    def converted(value: object) -> object:
+        items = [convert(item) for item in (value if isinstance(value, (list, tuple)) else [value])]
+        return None if None in items else items
+
+    return converted
+
+
+class LooseField(NamedTuple):
+    """A runtime may use its name for an object of its own, so a value of another shape is left out."""
+
+    convert: Callable[[object], Any]
+    """To its stored form, or to None."""
+    description: str
+
+
+LOOSE_FIELDS = {
+    "answer": LooseField(as_text, "a text or a number"),
+    "sources": LooseField(_list_of(_source), "a list of texts, or of objects with `id` and `text`"),
+    "citations": LooseField(_list_of(_id), "a list of ids"),
+    "steps": LooseField(_list_of(_step), "a list of objects with `name`, `arguments` and `result`"),
+}
 
 
 def _shape(value: Any, depth: int) -> str:
@@ -129,7 +184,7 @@ def check_is_answer(holders: Iterable[object], read: Container[tuple[int, str]] 
     `read` has the id of an object and the name of each field that the user's own paths interpret.
     """
     for holder in holders:
-        said = {name: field(holder, name) for name in _TELLING if (id(holder), name) not in read}
+        said = {name: field(holder, name) for name in _ABOUT_A_MESSAGE if (id(holder), name) not in read}
         for name in ("error", "errors", "status"):
             value = said.get(name)
             if _word(value) in ("error", "failed") if name == "status" else value and not callable(value):
