@@ -43,10 +43,10 @@ class Estimate:
         self.judging = Spending()
         """For a judge: the replies that are still to come, if it were asked about them all."""
 
-    def add(self, job: str, backlog: Backlog, unheard: int) -> None:
+    def add(self, job: str, backlog: Backlog, to_judge: int) -> None:
         entry = self._known.get((job, self.runtime.name))
         history = entry.known if entry and entry.version == self._version else Spending()
-        self.judging += history.like(unheard)
+        self.judging += history.like(to_judge)
         if history.answered:
             self.basis += round(history.answered)
             self.measured += history.like(backlog.missing)

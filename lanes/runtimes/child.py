@@ -59,7 +59,7 @@ class Child:
         self._inbox = bytearray()
         self._began: dict[str, float] = {}
         self._first_in_flight: dict[str, float] = {}
-        """For the latency of a program that does not tell it."""
+        """For the latency of a program that does not report it."""
         self._keeps_time = False
         self._sent = 0
         self._held: list[bytes] = []

@@ -52,9 +52,9 @@ def reply_in(value: object, paths: Mapping[str, str]) -> object:
     if not paths:
         meter().charge(value)
         return returned.usual(value)
-    from lanes.runtimes.worker import paths as following
+    from lanes.runtimes.worker.paths import reply_by_paths  # only then is jmespath needed
 
-    return following.reply_in(value, paths)
+    return reply_by_paths(value, paths)
 
 
 def _new_id() -> str:

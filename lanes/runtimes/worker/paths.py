@@ -50,7 +50,7 @@ def _surface(found: Any) -> dict[str, Any] | None:
     return None if text is None else {"surface": text}
 
 
-def reply_in(value: object, paths: Mapping[str, str]) -> dict[str, Any]:
+def reply_by_paths(value: object, paths: Mapping[str, str]) -> dict[str, Any]:
     """Raises Failed, with the shape of the value, where a path finds nothing."""
     reply, searches = {}, {name: _Search(path, value) for name, path in paths.items()}
     holders = [value, *searches["surface"].passed, searches["surface"].found]
