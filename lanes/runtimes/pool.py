@@ -66,7 +66,6 @@ class Pool:
         self._runtime, self._observer, self._on_trace, self._echo = runtime, observer, on_trace, echo
         self._root, self._environment = Path(observer.root), environment
         self.meter = meter or Meter(runtime)
-        self._launch: Launch | None = None
         self._children: list[Child] = []
         self._seed = -1
         self._again: deque[Request] = deque()
@@ -107,18 +106,16 @@ class Pool:
     def _secrets(self) -> Secrets:
         return Secrets.in_project(self._root, self._observer.outputs.cases, self._runtime.own)
 
-    def _start(self) -> Child:
-        if self._launch is None:
-            launch = kind_of(self._runtime.kind).launch(self._runtime, self._root)
-            if launch.hello and launch.hello.get("traced"):
-                known = {"digests": self._observer.files.dump().decode(), "outputs": self._observer.outputs}
-                launch = launch._replace(hello={**launch.hello, **known})
-            if launch.hello and launch.has_tab:
-                launch = launch._replace(hello={**launch.hello, **self.meter.for_worker()})
-            self._launch = launch._replace(environment={**launch.environment, **self._environment})
-        child = Child(self._runtime, self._launch, self._root, self._seed, self._on_trace, self.meter, self._secrets)
-        self._children.append(child)
-        return child
+    @cached_property
+    def _launch(self) -> Launch:
+        launch = kind_of(self._runtime.kind).launch(self._runtime, self._root)
+        more: dict[str, object] = {}
+        if launch.is_traced:
+            more |= {"digests": self._observer.files.dump().decode(), "outputs": self._observer.outputs}
+        if launch.meters_itself and self.meter.budget:
+            more["budget"] = self.meter.budget.arguments
+        hello = launch.hello and {**launch.hello, **more}
+        return launch._replace(hello=hello, environment={**launch.environment, **self._environment})
 
     def _hand_out(self, requests: Iterator[Request]) -> bool:
         """Fill each child's window. False when nothing is left to wait for."""
@@ -131,7 +128,11 @@ class Pool:
                     self._again.extend(islice(requests, 1))
                 if not self._again and not self._suspects:
                     break
-                self._start()
+                self._children.append(
+                    Child(
+                        self._runtime, self._launch, self._root, self._seed, self._on_trace, self.meter, self._secrets
+                    )
+                )
             child = self._children[index]
             if self._suspects:
                 if not child.owed:
@@ -161,7 +162,12 @@ class Pool:
             arrived = child.receive() if child.process.stdout in ready else []
             if arrived:
                 self._startup = min(self._startup, 1 + 3 * (time.monotonic() - child.born))
-                results += [self._noted(child, result) for result in arrived]
+            for request, outcome in arrived:
+                if isinstance(outcome, Failure):
+                    outcome = self._explained(child, outcome)
+                else:
+                    self._has_answered = True
+                results.append((request, outcome))
             if child.fatal is not None:
                 continue
             if not child.broken:
@@ -172,19 +178,15 @@ class Pool:
                 events.note(quoted(self._secrets.mask(printed)), "dim")
         return results
 
-    def _noted(self, child: Child, result: Result, *, broke_it: bool = False) -> Result:
-        """Note whether the result shows that the runtime works, and add to a failure what the child printed."""
-        request, outcome = result
-        if not isinstance(outcome, Failure):
-            self._has_answered = True
-            return result
-        failure = Failure(outcome.word, self._with_stderr(child, outcome.details))
+    def _explained(self, child: Child, failure: Failure, *, broke_it: bool = False) -> Failure:
+        """With what the child printed. It also notes whether the failure shows that the runtime works."""
+        failure = Failure(failure.word, self._with_stderr(child, failure.details))
         if broke_it or (child.launch.may_be_down and failure.word != "incomplete"):
             self._breakages += 1
             self._last_failure = failure.details
         else:
             self._has_answered = True
-        return request, failure
+        return failure
 
     def _with_stderr(self, child: Child, details: str) -> str:
         printed = self._secrets.mask(child.process.take_stderr()).strip().splitlines()[-15:]
@@ -205,9 +207,13 @@ class Pool:
 
     def _replace(self, child: Child, failure: Failure) -> list[Result]:
         """Blame a conversation only when it was the one in flight. Several are asked again, one at a time."""
-        self.meter.write_off(len(child.lost()), has_tab=child.launch.has_tab)
+        self.meter.write_off(len(child.lost()))
+        if child.launch.meters_itself:  # its own count of these calls is lost with it
+            self.meter.spent.calls += len(child.lost())
         suspects = [child.owed.pop(id) for id in child.suspects()]
-        blamed = [self._noted(child, (suspects.pop(), failure), broke_it=True)] if len(suspects) == 1 else []
+        blamed: list[Result] = (
+            [(suspects.pop(), self._explained(child, failure, broke_it=True))] if len(suspects) == 1 else []
+        )
         self._suspects.extend(suspects)
         self._again.extendleft(reversed(child.owed.values()))
         self._children.remove(child)

@@ -5,8 +5,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from lanes.errors import LanesError
-from lanes.runtimes import chat
-from lanes.runtimes.python import worker
+from lanes.runtimes.chat import CHAT_DEFAULTS, CHAT_SHAPES
+from lanes.runtimes.kinds import in_a_worker
 from lanes.runtimes.settings import TEXT, Kind, Launch, whole_number
 from lanes.system.masking import mask
 from lanes.system.text import clip
@@ -67,9 +67,7 @@ def _ingredients(runtime: Runtime, observer: Observer) -> dict[str, str]:
 def _launch(runtime: Runtime, root: Path) -> Launch:
     folder = _folder(runtime, str(root))
     exact = {"model": folder, "revision": None} if folder else {"revision": _commit(runtime)}
-    pinned = runtime._replace(own={**runtime.own, **exact})
-    # One batch is being decoded, and another stands ready to take the rows that come free.
-    launch = worker(pinned, root, "lanes.runtimes.worker.model", in_flight=2 * runtime.own["batch_size"])
+    launch = in_a_worker(runtime, root, {**runtime.own, **exact}, runtime.own["batch_size"])
     environment = {"HF_HUB_DISABLE_PROGRESS_BARS": "1"}
     if runtime.workers > 1 and "OMP_NUM_THREADS" not in os.environ:  # or each worker would take every core
         environment["OMP_NUM_THREADS"] = str(max(1, (os.cpu_count() or 1) // runtime.workers))
@@ -83,12 +81,12 @@ def _check(runtime: Runtime) -> None:
 
 KIND = Kind(
     shapes={
-        **chat.SHAPES,
+        **CHAT_SHAPES,
         "revision": TEXT,
         "device": TEXT,
         "batch_size": whole_number(1, 1024),
     },
-    defaults={**chat.DEFAULTS, "revision": "main", "max_tokens": 256, "device": "cpu", "batch_size": 8},
+    defaults={**CHAT_DEFAULTS, "revision": "main", "max_tokens": 256, "device": "cpu", "batch_size": 8},
     launch=_launch,
     ingredients=_ingredients,
     inert=frozenset({"batch_size", "revision"}),  # the commit stands for the revision

@@ -9,39 +9,25 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 
 from lanes.system import credentials
-from lanes.system.credentials import is_dummy, may_be_a_key, names_a_password, names_a_secret, names_a_setting
+from lanes.system.credentials import (
+    is_dummy,
+    is_secret_field,
+    may_be_a_key,
+    names_a_password,
+    names_a_secret,
+    names_a_setting,
+)
 
 MASKED = "[masked]"
 
-_SECRET_ENDINGS = ("KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIAL", "CREDENTIALS")
 _VARIABLE = r"\{env:(\w+)\}"
 _STANDS_IN = r"(\w+ )?(\[[\w-]+\]?|\{[\w:]+\}?)"
 """A mask or a placeholder, where a secret would be."""
 _BETWEEN_SECRETS = r"""[\s,;:"']|\\n"""
 _SETTING_IN_A_FILE = r"""(?m)^[ \t]*(?:export )?(\w+) ?= ?(?:"(.*)"|'(.*)'|(\S*))"""
-
-
-@lru_cache(maxsize=1024)
-def is_secret(name: str) -> bool:
-    """Whether a variable is kept out of cache keys. Changing this would cost users their replies."""
-    return any(word.endswith(_SECRET_ENDINGS) for word in name.upper().replace("-", "_").split("_"))
-
-
-def is_secret_field(name: str) -> bool:
-    """The same, for the name of a setting, a header or a parameter."""
-    return is_secret(name) or name.lower().replace("_", "-").rpartition("-")[2] in ("authorization", "auth", "cookie")
-
-
-def shortened(text: str, limit: int) -> str:
-    """On one line. It is cut between words, since masking comes later and would miss half of a secret."""
-    words = " ".join(text[: limit * 8].split())
-    if len(words) <= limit and len(text) <= limit * 8:
-        return words
-    return words[: max(words.rfind(mark, 0, limit) for mark in ' "<') + 1] + "..."
 
 
 def _spellings(secret: str) -> set[str]:
@@ -80,6 +66,8 @@ class _Known:
         if not self._names:
             return text
         self._search = self._search or re.compile("|".join(map(_pattern, sorted(self._secrets, key=len, reverse=True))))
+        if not self._search.search(text):
+            return text
 
         def replaced(found: re.Match[str]) -> str:
             secret = self._secrets[found[0]]
@@ -211,8 +199,7 @@ class Secrets:
 
     def mask_reply(self, text: str) -> str:
         text = self._in_replies.hidden(text, self._in_a_reply)
-        has_nothing_random = not re.search(r"\d[A-Za-z-]|[A-Za-z0-9]{32}", text)  # as nearly every reply
-        return text if has_nothing_random or text.isalnum() else _hidden_by_place(text, self._by_place_in_a_reply)
+        return _hidden_by_place(text, self._by_place_in_a_reply) if credentials.may_hold_random_parts(text) else text
 
 
 def _holds(path: Path, spellings: list[bytes]) -> bool:

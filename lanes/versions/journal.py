@@ -1,11 +1,12 @@
 """Turns a worker's reads and writes into events, which tell a runtime's inputs from what it makes itself."""
 
 import os
+from collections import deque
 from collections.abc import Callable
 from functools import cache
 
 from lanes.versions.observer import Observer
-from lanes.versions.places import PACKAGE, SITE, STANDARD_LIBRARY, absolute, places, site_folders, within
+from lanes.versions.places import PACKAGE, SITE, STANDARD_LIBRARY, absolute, places_of, site_folders, within
 
 SAW = "saw"
 """(SAW, name, value): an input, and what was there."""
@@ -34,8 +35,9 @@ class Journal:
         self._send, self._observe, self._root = send, observer, observer.root
         self._target = target.partition(":")[0].partition(".")[0]
         self._is_users = cache(self._is_users_package)
-        self._events: list[Event] = []
-        self._told: set[Event] = set()
+        self.events: deque[Event] = deque()
+        """Those that the build has yet to get."""
+        self._announced: set[Event] = set()
         self._seen: dict[str, str] = {}
         self._read: set[str] = set()
         self._written: set[str] = set()
@@ -47,15 +49,10 @@ class Journal:
         self.filled: list[str] = []
         """Files to note once they are complete."""
 
-    def take(self) -> list[Event]:
-        news = self._events[:]
-        del self._events[: len(news)]
-        return news
-
     def record(self, name: str, value: str | None = None) -> None:
         value = self._observe(name) if value is None else value
         if self._seen.get(name) != value:  # a second value tells the build that the input changed mid-run
-            self._events.append((SAW, name, value))
+            self.events.append((SAW, name, value))
             self._seen[name] = value
 
     def record_once(self, name: str) -> str:
@@ -99,7 +96,7 @@ class Journal:
             return []
         if self._observe.outputs.is_file(path) and os.path.exists(path):
             return []
-        return [f"{kind}:{place}" for place in places(path, self._root, self._observe.sites)]
+        return [f"{kind}:{place}" for place in places_of(path, self._root, self._observe.sites)]
 
     def _is_own(self, path: str) -> bool:
         return _is_under(path, self._own)
@@ -121,19 +118,19 @@ class Journal:
         for name in self.names(kind, path):
             self.record(name + ending, value)
 
-    def tell(self, what: str, path: str, kind: str = "file") -> None:
-        news = [event for name in self.names(kind, path) if (event := (what, name, "")) not in self._told]
+    def announce(self, what: str, path: str, kind: str = "file") -> None:
+        news = [event for name in self.names(kind, path) if (event := (what, name, "")) not in self._announced]
         if news:
-            self._told.update(news)
-            self._events += news
+            self._announced.update(news)
+            self.events += news
             self._send()
 
     def _on_creation(self, path: str) -> None:
         """A folder that holds only what lanes wrote counts as absent, so it appears along with the path."""
         folder = os.path.dirname(path)
-        self.tell(REWRITES, folder, "list")
+        self.announce(REWRITES, folder, "list")
         if self._observe.outputs.holds(folder):
-            self.tell(OWNS, folder)
+            self.announce(OWNS, folder)
             self._on_creation(folder)
 
     def on_look(self, path: object, kind: str = "file") -> None:
@@ -147,7 +144,7 @@ class Journal:
             leads_out = self._has_links and not self._is_own(real := os.path.realpath(path))
             return self._on_read(real) if leads_out else None
         if path in self._written:
-            self.tell(REWRITES, path)
+            self.announce(REWRITES, path)
         self.note("file", path)
         (self._read if os.path.lexists(path) else self._missed).add(path)
 
@@ -159,18 +156,18 @@ class Journal:
         if missing:
             self._on_creation(path)
         if path in self._read:
-            self.tell(REWRITES, path)
+            self.announce(REWRITES, path)
         elif appends:  # a log, unless it is read later
             self._logs.add(path)
-            self.tell(OWNS, path)
+            self.announce(OWNS, path)
         elif path not in self._logs and (path in self._looked_at or _is_under(path, self._missed)):
-            self.tell(FILLS, path)
+            self.announce(FILLS, path)
             self.filled.append(path)
         elif replaces:
             self._own.add(path)
-            self.tell(OWNS, path)
+            self.announce(OWNS, path)
         elif first:
-            self.tell(OWNS, path)
+            self.announce(OWNS, path)
 
     def on_open(self, path: str, flags: int) -> None:
         access = flags & os.O_ACCMODE
@@ -186,7 +183,7 @@ class Journal:
         path = absolute(folder)
         if path and not self._is_own(path) and not os.path.isfile(path):
             self._written.add(path)
-            self.tell(OWNS, path)
+            self.announce(OWNS, path)
             if not os.path.lexists(path):
                 self._on_creation(path)
 

@@ -1,4 +1,4 @@
-"""What a worker runs: one of four ways to turn conversations into replies."""
+"""What a worker runs: one of three ways to turn conversations into replies."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, NamedTuple
@@ -6,55 +6,32 @@ from typing import Any, NamedTuple
 Message = dict[str, str]
 Turns = list[Any]
 """Each is a text. For a runtime that takes messages, a case with a history is one turn that is a list of those."""
-Replies = Sequence[object]
+RawReplies = Sequence[object]
 """One for each turn: a string, a `lanes.Reply` or a mapping."""
 
 notices: list[dict[str, Any]] = []
 """What an engine has to tell the build before its next reply: a "warning", or events of a "trace"."""
 
 
-def sendable(fields: dict[str, Any]) -> dict[str, Any]:
-    """Without an `answer` or `sources` of another type. Runtimes may use those names for objects of their own."""
-    answer, sources = fields.pop("answer", None), fields.pop("sources", None)
-    if isinstance(answer, (str, int, float)):
-        fields["answer"] = ("yes" if answer else "no") if isinstance(answer, bool) else str(answer)
-    sources = [sources] if isinstance(sources, str) else sources
-    if isinstance(sources, (list, tuple)) and all(isinstance(source, str) for source in sources):
-        fields["sources"] = list(sources)
-    return fields
-
-
 class Blocking(NamedTuple):
     """Runs on the main thread, or on one thread for each conversation in flight."""
 
-    converse: Callable[[Turns], Replies]
+    converse: Callable[[Turns], RawReplies]
 
 
 class Awaiting(NamedTuple):
     """Runs on one lasting event loop."""
 
-    converse: Callable[[Turns], Awaitable[Replies]]
+    converse: Callable[[Turns], Awaitable[RawReplies]]
 
 
 class Batching(NamedTuple):
-    """Is given all the conversations in flight at once. A `Failed` in the result fails that conversation alone."""
+    """Is given all the conversations in flight at once. An error in the result fails that conversation alone."""
 
-    converse: Callable[[list[Turns]], Sequence["Replies | Failed"]]
-
-
-Outcome = tuple[str, Replies | Exception]
-"""A conversation's id, and what came of it."""
+    converse: Callable[[list[Turns]], Sequence[RawReplies | Exception]]
 
 
-class Stepping(NamedTuple):
-    """Takes conversations and finishes others as it goes. `timeout` limits the time from one outcome to the next."""
-
-    wanted: Callable[[], int]
-    """How many more conversations the next step can take. At least one while it has none."""
-    step: Callable[[list[tuple[str, Turns]]], list[Outcome]]
-
-
-Engine = Blocking | Awaiting | Batching | Stepping
+Engine = Blocking | Awaiting | Batching
 
 
 class Failed(Exception):
