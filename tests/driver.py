@@ -1,4 +1,4 @@
-"""A scratch project, and the real `doit` and `lanes` commands run in it."""
+"""A scratch project, and the `doit` and `lanes` commands run in it. Runtimes are always real child processes."""
 
 import json
 import os
@@ -13,6 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import in_process
 import pytest
 
 REPOSITORY = Path(__file__).parent.parent
@@ -149,23 +150,37 @@ class Project:
             **options,
         )
 
-    def run(self, *argv, code=0, env=None, timeout=120):
-        """Runs a command and asserts its exit code, unless `code` is None."""
-        before = len(self.calls())
+    def _in_a_process(self, argv, env, timeout):
         with self.start(*argv, env=env) as process:
             try:
                 out = process.communicate(timeout=timeout)[0]
             finally:
                 process.kill()
-        assert code is None or process.returncode == code, f"{argv} exited {process.returncode}:\n{out}"
+        return process.returncode, out
+
+    def _in_this_process(self, argv, env, timeout):
+        variables = environment(**{**self.env, **(env or {})})
+        if not in_process.is_possible(variables):
+            return self._in_a_process(argv, env, timeout)
+        return in_process.run(argv, self.root, variables, timeout)
+
+    def _checked(self, execute, argv, code=0, env=None, timeout=120):
+        """Asserts the exit code, unless `code` is None."""
+        before = len(self.calls())
+        exit_code, out = execute(argv, env, timeout)
+        assert code is None or exit_code == code, f"{argv} exited {exit_code}:\n{out}"
         assert "\nTraceback" not in f"\n{out}", out  # a runtime's own is quoted, and so is indented
-        return Run(process.returncode, out, self.calls()[before:])
+        return Run(exit_code, out, self.calls()[before:])
+
+    def run(self, *argv, **options):
+        """A real command, for a test of what belongs to a process: signals, pipes, limits, start-up."""
+        return self._checked(self._in_a_process, argv, **options)
 
     def doit(self, *arguments, **options):
-        return self.run("doit", *arguments, **options)
+        return self._checked(self._in_this_process, ("doit", *arguments), **options)
 
     def lanes(self, *arguments, **options):
-        return self.run("lanes", *arguments, **options)
+        return self._checked(self._in_this_process, ("lanes", *arguments), **options)
 
     def report_path(self, lane=FABRICATION, split="public", runtime="mine"):
         return self.root / "results" / runtime / f"{lane}_{split}.json"
