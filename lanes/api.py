@@ -21,7 +21,7 @@ from lanes.system.text import safe
 
 
 @dataclass(frozen=True)
-class Report:
+class ReportSummary:
     metrics: Mapping[str, float | None]
     thresholds: Mapping[str, Mapping[str, Any]]
     """Each has "min" or "max", and "met"."""
@@ -32,7 +32,7 @@ class Report:
 class Outcome:
     exit_code: int
     message: str
-    reports: Mapping[str, Report]
+    reports: Mapping[str, ReportSummary]
     """Those that the task brought up to date, by names like "mine/faq/v1/public"."""
     warnings: Sequence[str]
 
@@ -79,28 +79,23 @@ def run(task: str = "score", root: str | os.PathLike[str] = ".", **variables: ob
 
 def _outcome(task: str, variables: Mapping[str, str]) -> Outcome:
     from lanes.goals import GOALS
-    from lanes.pipeline import unfinished
-    from lanes.pipeline.build import Build
+    from lanes.invocation import Invocation
     from lanes.reports import stored
     from lanes.runtimes.meter import BudgetReached
 
     if task not in GOALS:
         raise LanesError(f'there is no task "{task}"; {suggest(task, GOALS)}')
     listener, reports = events.Listener(), {}
+    invocation = Invocation(variables, listener, [task])
     try:
-        build = Build(Path.cwd(), variables)
-        build.takes_last_replies = GOALS[task].takes_last_replies
-        with events.heard_by(listener), build.locked(), closing(build):
+        with invocation.working() as build, closing(build):
+            invocation.prepare()
             result, built = GOALS[task].reach(build)
             for job in (it.job for it in built):
                 head = stored.head(job.path)
-                reports[job.name] = Report(head["metrics"], head["thresholds"], job.path)
-    except LanesError as error:
-        if GOALS[task].gates:
-            unfinished.note_failed_gate(Path.cwd())
-        if isinstance(error, BudgetReached):  # it is no bad input, and a later call can carry on
-            return Outcome(2, str(error), {}, listener.warnings)
-        raise
+                reports[job.name] = ReportSummary(head["metrics"], head["thresholds"], job.path)
+    except BudgetReached as error:  # it is no bad input, and a later call can carry on
+        return Outcome(2, str(error), {}, listener.warnings)
     return Outcome(result.exit_code, safe("\n".join(line.text for line in result.message)), reports, listener.warnings)
 
 

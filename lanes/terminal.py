@@ -28,9 +28,8 @@ def _write(line: Line, stream: TextIO) -> None:
         return
     encoding, interactive = stream.encoding or "utf-8", _is_interactive(stream)
     text = f"{line.style}: {line.text}" if line.style in _FAULTS else line.text
-    text = (
-        safe(wrap(text) if line.folds and interactive else text).encode(encoding, "backslashreplace").decode(encoding)
-    )
+    text = safe(wrap(text) if line.folds and interactive else text)
+    text = text.encode(encoding, "backslashreplace").decode(encoding)
     if line.style and interactive and not os.environ.get("NO_COLOR"):
         text = f"\x1b[{_STYLES[line.style]}m{text}\x1b[0m"
     try:
@@ -81,6 +80,9 @@ class Terminal(Listener):
             show([line])
         if line.style in _FAULTS:
             self._said.add(line)
+
+    def error(self, text: str) -> None:
+        self.say(Line(text, "error"))
 
     def confirms(self, question: str) -> bool:
         if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout)):

@@ -94,6 +94,28 @@ def _imports_restored():
                     del sys.modules[name]
 
 
+@contextmanager
+def _exit_handlers_run():
+    """Those of lanes. A library that the command was first to import keeps its own for the end of this process."""
+    pending, register, unregister = [], atexit.register, atexit.unregister
+
+    def add(handler, *arguments, **options):
+        if str(getattr(handler, "__module__", "")).startswith("lanes."):
+            pending.append(handler)
+        elif handler is not gc.freeze:
+            register(handler, *arguments, **options)
+        return handler
+
+    def remove(handler):
+        pending[:] = [it for it in pending if it != handler]
+        unregister(handler)
+
+    with patch.multiple(atexit, register=add, unregister=remove):
+        yield
+    for handler in reversed(pending):
+        handler()
+
+
 def _forget_memos():
     """One without arguments holds a constant of the installation, such as the table of units, and may stay."""
     modules = [module for name, module in list(sys.modules.items()) if name.startswith("lanes.")]
@@ -129,11 +151,11 @@ def run(argv, folder, environment, timeout):
             _streams_to(output),
             _signals_restored(timeout),
             ExitStack() as undo,
+            _exit_handlers_run(),
         ):
             undo.callback(_forget_memos)
             undo.callback(gc.set_threshold, *gc.get_threshold())
             undo.callback(gc.enable)
-            undo.callback(atexit.unregister, gc.freeze)
             code = contextvars.Context().run(_exit_code, program, arguments)
         output.seek(0)
         return code, output.read()

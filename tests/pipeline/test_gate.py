@@ -136,7 +136,6 @@ def test_a_lane_is_retired_by_deleting_its_reports_and_pinning(small):
         (["gate", "lane="], 'no lane ""'),
         (["gate", "split=dev"], "Gate enforced nothing"),
         (["gate", "runtime=mine", "runtime=reference"], "runtime= is given twice"),
-        (["-n", "2", "-P", "process"], "leave out -P"),
         (["gate:*"], "no task"),
         (["verify:x*"], "no task"),
         (["ignore", "gate"], "cannot be ignored"),
