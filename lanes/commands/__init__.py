@@ -58,9 +58,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     from lanes.terminal import Terminal
 
     shutdown.handle_signals()
-    with events.heard_by(Terminal()):
+    with events.heard_by(terminal := Terminal()):
         try:
             return int(arguments.run(arguments))
         except LanesError as error:
-            events.note(str(error), "error")
+            terminal.error(str(error))
             return 2

@@ -33,20 +33,19 @@ def write(folder: Path, like: str, splits: Mapping[str, bytes]) -> None:
     """The files gather in a hidden folder, which no command takes for a lane, and appear with one rename."""
     cases = folder.parent.parent
     staged = cases / f".{os.urandom(4).hex()}.new"
-    made = [] if cases.exists() else [cases]
+    had_cases = cases.exists()
 
     def discard() -> None:
         shutil.rmtree(staged, ignore_errors=True)
-        for path in made:
+        if not had_cases:
             with suppress(OSError):
-                path.rmdir()
+                cases.rmdir()
 
     shutdown.register(discard)
     try:
-        files = {CONTRACT: contract.render(like)}
-        files |= {f"{split}.jsonl": lines for split, lines in splits.items()}
-        for name, content in files.items():
-            disk.replace(staged / folder.name / name, [content], durable=True)
+        disk.replace(staged / folder.name / CONTRACT, [contract.render(like)], durable=True)
+        for split, lines in splits.items():
+            disk.replace(staged / folder.name / f"{split}.jsonl", [lines], durable=True)
         # A rename replaces no folder that has anything in it.
         if folder.parent.is_dir():
             (staged / folder.name).rename(folder)

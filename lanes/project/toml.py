@@ -42,12 +42,9 @@ def check(where: str, table: Mapping[str, Any], shapes: Mapping[str, Shape]) -> 
         if key not in shapes:
             raise LanesError(f'{where}: there is no setting "{key}"; {suggest(key, shapes)}')
         if not shapes[key].accepts(value):
-            raise LanesError(f"{where}: `{key}` must be {shapes[key].description}, not {_sketch(value)}")
-
-
-def _sketch(value: Any) -> str:
-    """Text is described, not repeated, since a misplaced API key would otherwise reach a log."""
-    return "this text" if isinstance(value, str) else clip(mask(repr(value)), 60)
+            # Text is described, not repeated, since a misplaced API key would otherwise reach a log.
+            given = "this text" if isinstance(value, str) else clip(mask(repr(value)), 60)
+            raise LanesError(f"{where}: `{key}` must be {shapes[key].description}, not {given}")
 
 
 def check_name(where: str, what: str, name: str) -> None:
@@ -57,22 +54,3 @@ def check_name(where: str, what: str, name: str) -> None:
             f'{where}: "{name}" cannot name a {what}; use up to 80 letters, digits, "_", "-" and ".", '
             "beginning with a letter or digit"
         )
-
-
-def is_valid(data: bytes) -> bool:
-    try:
-        tomllib.loads(data.decode("utf-8-sig"))
-    except ValueError:
-        return False
-    return True
-
-
-def check_doit_reads(path: Path) -> None:
-    """doit reads pyproject.toml before lanes is loaded, only as plain UTF-8, and ends in a traceback otherwise."""
-    try:
-        tomllib.loads(path.read_text(encoding="utf-8"))
-    except ValueError:
-        raise LanesError(
-            f"{shown(path)}: it has a byte order mark (BOM) or is UTF-16, and neither doit nor pip can parse that; "
-            'save it as "UTF-8" without a BOM, then run again'
-        ) from None

@@ -12,7 +12,6 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from lanes.project import config, toml
-from lanes.project.layout import layout_of
 from lanes.system import disk
 from lanes.templates import template
 
@@ -81,7 +80,7 @@ def render(folder: Path) -> tuple[bytes, str]:
     """The workflow, and where it installs lanes from: empty if the user must say."""
     settings = toml.read(folder / "pyproject.toml")
     source = _source(folder, settings)
-    layout = layout_of(folder.resolve(), config.settings_in(settings) or {})
+    layout = config.layout_at(folder.resolve())
     cached, results = (
         layout.relative(path) if path.is_relative_to(layout.root) else str(path)
         for path in (layout.cached, layout.results)
