@@ -93,6 +93,14 @@ class Run:
         """The output with its line folding undone."""
         return " ".join(self.out.split())
 
+    def names(self, *parts):
+        """Whether one line holds all of these, such as a file, a setting and a remedy, in whatever words."""
+        return any(all(part in line for part in parts) for line in self.out.splitlines())
+
+    @property
+    def last_line(self):
+        return self.out.splitlines()[-1]
+
 
 class Project:
     def __init__(self, root):

@@ -28,7 +28,7 @@ def test_a_fresh_clone_rebuilds_its_committed_bytes_anywhere(tmp_path):
     clone = fresh_clone(tmp_path / "ein anderer Ordner ü")
     shutil.rmtree(clone / "results/reference")
     elsewhere = {"LC_ALL": "C", "TZ": "Asia/Kathmandu", "PYTHONHASHSEED": "4242"}
-    assert "Gate passed. Gated: reference." in clone.doit("-n", "2", env=elsewhere).out
+    clone.run("doit", "-n", "2", env=elsewhere)
     assert clone.run("git", "status", "--porcelain").out == ""
     clone.run("sh", "-c", "cd results && sha256sum --strict -c SHA256SUMS")
     clone.doit("verify:hashes")

@@ -56,7 +56,7 @@ def test_the_commands_of_the_reference_run_and_the_first_build_is_short(project)
     project.run("sh", "-ec", blocks("docs/reference.md", "sh")[0])
     with (project / "dodo.py").open("a") as tasks:
         tasks.write(blocks("docs/reference.md", "python")[0])
-    assert [project.doit("publish").out.splitlines()[-1] for _ in range(2)] == [".  publish", "-- publish"]
+    assert [project.doit("publish").last_line for _ in range(2)] == [".  publish", "-- publish"]
 
 
 SHELL = """

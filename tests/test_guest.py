@@ -6,10 +6,7 @@ import pytest
 import yaml
 from driver import FABRICATION, MINE, Project, fabrication_case
 
-from lanes.errors import LanesError
-from lanes.project import config
-from lanes.templates import workflow
-
+WORKFLOW = ".github/workflows/lanes.yml"
 COMMIT = "git add -A && git -c user.name=test -c user.email=test@example.invalid commit -qm all"
 
 
@@ -23,9 +20,8 @@ def test_files_of_the_users_outlast_every_command(small):
     for name in theirs:
         small.write(name, '{"mine": 1}')
     before = snapshot(small, theirs)
-    assert "provenance.json: lanes did not write this" in small.doit("pin").out
-    refused = small.doit("report", code=2).out
-    assert "summary.md: lanes did not write this" in refused and "results_dir" in refused
+    assert small.doit("pin").names("warning", "provenance.json")
+    assert small.doit("report", code=2).names("error", "summary.md", "results_dir")
     small.doit("clean")
     for words in (["check"], ["prune", "--max-size", "0b"], ["forget", "mine"]):
         small.lanes("cache", *words)
@@ -34,7 +30,7 @@ def test_files_of_the_users_outlast_every_command(small):
 
 def test_a_file_of_the_users_that_is_named_like_a_report_stops_the_build(small):
     path = small.write(f"results/mine/{FABRICATION}_summary.json", "my notes")
-    assert "v1_summary.json: lanes did not write this" in small.doit(code=2).out
+    assert small.doit(code=2).names("error", "v1_summary.json")
     small.doit("clean")
     assert path.read_text() == "my notes"
     path.unlink()
@@ -78,8 +74,7 @@ def test_init_chooses_other_folders_and_everything_follows_them(tmp_path):
     said = project.lanes("init", "--ci", "github").text
     assert all(f'{name}_dir = "lanes-{name}"' in said for name in ("cases", "results", "cache"))
     steps = {
-        step.get("name"): step
-        for step in yaml.safe_load((project / workflow.PATH).read_text())["jobs"]["gate"]["steps"]
+        step.get("name"): step for step in yaml.safe_load((project / WORKFLOW).read_text())["jobs"]["gate"]["steps"]
     }
     paths = [steps[name]["with"]["path"] for name in ("Restore cache/", "Save cache/", "Upload results/")]
     assert paths == ["lanes-cache", "lanes-cache", "lanes-results"] and "lanes-cache/**" in steps["Save cache/"]["if"]
@@ -102,10 +97,10 @@ def test_init_in_a_project_that_is_set_up_hides_none_of_its_files_and_warns_of_i
     small.write("cache/__init__.py", "")
     small.write(".gitignore", "results/\n")
     small.run("git", "init", "-q")
-    assert "git ignores results/SHA256SUMS (results/ in .gitignore:1)" in small.lanes("init", "--no-cases").out
-    assert "git ignores results/" in small.doit("pin").out
+    assert small.lanes("init", "--no-cases", "--ci", "github").names("results/SHA256SUMS", ".gitignore:1")
+    assert small.doit("pin").names("results/", ".gitignore:1")
     assert small.run("git", "check-ignore", "cache/__init__.py", "cache/v1/stamps").out == "cache/v1/stamps\n"
-    assert b"path: cache/v1\n" in workflow.render(small.root)[0]
+    assert "path: cache/v1\n" in (small / WORKFLOW).read_text()
 
 
 @pytest.mark.slow
@@ -118,35 +113,34 @@ def test_folders_may_be_nested_or_outside_and_their_files_are_no_inputs(small, t
     small.doit("pin", "report")
     assert small.doit("gate", "verify:hashes").calls == []
     assert not any((small / name).exists() for name in ("cases", "results", "cache")) and (tmp_path / "far/v1").is_dir()
-    verify = yaml.safe_load((small / workflow.PATH).read_text())["jobs"]["gate"]["steps"][-4]
+    verify = yaml.safe_load((small / WORKFLOW).read_text())["jobs"]["gate"]["steps"][-4]
     assert "Verify passed" in small.run("bash", "-ec", verify["run"]).out
     small.run("git", "init", "-q")
     assert "text: unset" in small.run("git", "check-attr", "text", "out/it's here/SHA256SUMS").out
     small.cases(FABRICATION, "public", [fabrication_case(9)])
-    assert f"cases/{FABRICATION}/public.jsonl: this file is not read" in small.doit("gate").out
+    assert small.doit("gate").names("Not enforced", f" cases/{FABRICATION}/public.jsonl")
 
 
 @pytest.mark.parametrize(
-    ("setting", "message"),
+    "setting",
     [
-        ('results_dir = "."', "holds the whole project"),
-        ('cache_dir = "results"', "a folder of its own"),
-        ('results_dir = "cases/results"', "`results_dir` lies in `cases_dir`"),
-        ('cases_dir = "dodo.py"', "which is a file"),
-        ("cases_dir = 'evals\\cases'", "with / between folders"),
-        ('cache_dir = "$HOME/cache"', "plain name"),
+        'results_dir = "."',
+        'cache_dir = "results"',
+        'results_dir = "cases/results"',
+        'cases_dir = "dodo.py"',
+        "cases_dir = 'evals\\cases'",
+        'cache_dir = "$HOME/cache"',
     ],
 )
-def test_a_folder_that_cannot_serve_is_refused(project, setting, message):
-    project.configure(setting)
-    with pytest.raises(LanesError, match=message):
-        config.load(project.root)
+def test_a_folder_that_cannot_serve_is_refused(small, setting):
+    small.configure(f"{setting}\n{MINE}")
+    assert small.doit("lint", code=2).names("pyproject.toml", f"`{setting.split()[0]}`")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_init_notices_a_pyproject_that_doit_cannot_parse(project, encoding):
     path = project.write("pyproject.toml", "[project]\n".encode(encoding))
-    assert "without a BOM" in project.lanes("init", code=2).out
+    assert project.lanes("init", code=2).names("pyproject.toml", "BOM")
     assert path.read_text(encoding) == "[project]\n" and not (project / "bot.py").exists()
 
 

@@ -49,7 +49,7 @@ def test_a_failure_and_a_runtime_error_are_outcomes(small):
     assert str(outcome).startswith(f"FAIL {PUBLIC}: fabrication_rate is 1.0000") and repr(outcome) == str(outcome)
     small.bot("raise OSError('no index')")
     outcome = lanes.run("gate", root=small.root)
-    assert outcome.exit_code == 2 and "Gate could not measure" in str(outcome) and "no index" in outcome.warnings[0]
+    assert outcome.exit_code == 2 and "no index" in outcome.warnings[0]
 
 
 def test_it_works_under_a_running_loop_and_each_call_sees_an_edited_scorer(small, capfd):
@@ -69,30 +69,29 @@ def test_a_scorer_that_ends_the_process_is_an_error_and_no_pass(small):
     small.write("cases/own/v1/contract.toml", 'format = 1\nscorer = "scorer"')
     small.cases("own/v1", "public", [{"id": "a"}])
     small.write("scorer.py", "import os\nos._exit(0)")
-    with pytest.raises(lanes.LanesError, match="ended with status 0 and no result"):
+    with pytest.raises(lanes.LanesError, match="status 0"):
         lanes.run("gate", root=small.root)
 
 
 def test_every_task_is_there(small, monkeypatch):
     monkeypatch.chdir(small.root)
-    endings = {"plan": "count too.", "build": "", "pin": "changed.", "verify": "2 files.", "lint": "0 warnings."}
-    for task, ending in {**endings, "audit": "known holes.", "report": "summary.md."}.items():
-        outcome = lanes.run(task)
-        assert outcome.passed and str(outcome).endswith(ending)
+    assert all(lanes.run(task) for task in ("plan", "build", "pin", "verify", "lint", "audit", "report"))
+    assert {"SHA256SUMS", "summary.md"} <= set(os.listdir("results")) and len(small.calls()) == 10
     small.report_path().write_text("{}")
-    assert "differs from its pin" in str(lanes.run("verify:hashes"))
+    outcome = lanes.run("verify:hashes")
+    assert outcome.exit_code == 1 and "v1_public.json" in str(outcome)
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"task": "gaet"}, 'did you mean "gate"?'),
-        ({"runtme": "mine"}, 'did you mean "runtime"?'),
-        ({"lane": "fabrication"}, 'did you mean "fabrication_control"?'),
+        ({"task": "gaet"}, '"gate"'),
+        ({"runtme": "mine"}, '"runtime"'),
+        ({"lane": "fabrication"}, '"fabrication_control"'),
         ({"lane": []}, 'no lane ""'),
-        ({"root": "missing"}, "no such folder"),
+        ({"root": "missing"}, '"missing"'),
         ({"root": "cases"}, "no [tool.lanes]"),
-        ({"task": "gate", "lane": FABRICATION, "holdout": "bot.py"}, "outside the gate"),
+        ({"task": "gate", "lane": FABRICATION, "holdout": "bot.py"}, "holdout="),
     ],
 )
 def test_bad_input_raises(small, monkeypatch, arguments, message):

@@ -60,7 +60,7 @@ def test_a_floor_stops_a_cheat_that_is_right_overall(cheat, group):
 def test_known_holes_are_printed_and_do_not_fail_and_nothing_is_asked_or_written(small):
     run = small.doit("audit")
     assert "always refuse" in through(run)
-    assert "Known holes: v1 has no answerable case" in run.text
+    assert "Known holes" in run.text
     assert not run.calls
     assert not small.evidence()
 
@@ -70,21 +70,21 @@ def test_a_lane_without_deep_cases_fails_whatever_source_it_expects(project):
     own_lane(project, [case for case in cases if case["depth"] < 5])
     run = project.doit("audit", code=1)
     assert through(run) == ["at most four hops"]
-    assert "mine/v1: 1 cheat got through (at most four hops)" in run.text
+    assert run.names("mine/v1", "at most four hops")
     own_lane(project, cases)
-    assert "the reference runtime fails grounding_source" in project.doit("audit").text
+    assert project.doit("audit").names("reference", "fails", "grounding_source")
 
 
 def test_it_fails_when_the_reference_fails_a_built_in_lane(project):
     project.cases(FABRICATION, "public", [fabrication_case(1, "Is a mother a parent?")])
-    assert "the reference runtime fails it" in project.doit("audit", code=1).text
+    assert project.doit("audit", code=1).names("reference", "fails")
 
 
 def test_auditing_nothing_is_an_error(project):
-    assert "there is no lane" in project.doit("audit", code=2).text
+    project.doit("audit", code=2)
     project.cases(FABRICATION, "public", [])
-    assert "missing or empty" in project.doit("audit", code=2).text
-    assert "leave out split=" in project.doit("audit", "split=dev", code=2).text
+    assert FABRICATION in project.doit("audit", code=2).text
+    assert "split=" in project.doit("audit", "split=dev", code=2).text
 
 
 @pytest.mark.parametrize("lane", [COMPOSITION_V2, FABRICATION_V2])

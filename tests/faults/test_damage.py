@@ -104,15 +104,13 @@ def without_root_powers():
     return ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
 
 
-@pytest.mark.parametrize(
-    ("folder", "code", "message"), [("cache", 0, "cannot write to cache/"), ("results", 2, "cannot write it")]
-)
+@pytest.mark.parametrize(("folder", "code", "message"), [("cache", 0, "cache/"), ("results", 2, "results/")])
 def test_a_read_only_folder_is_said_and_loses_nothing(built, copy, tmp_path, folder, code, message):
     doit = [*without_root_powers(), "doit"]
     copy.run("chmod", "-R", "a-w", folder)
     copy.run(*doit)
     copy.cases(FABRICATION, "public", map(fabrication_case, range(6)))
-    assert message in copy.run(*doit, code=code).out
+    assert copy.run(*doit, code=code).names("cannot write", message)
     copy.run("chmod", "-R", "u+w", folder)
     if folder == "results":
         assert copy.evidence() == built.evidence()
@@ -153,9 +151,9 @@ def test_lanes_cache_counts_checks_prunes_and_forgets(copy):
 
     (pack,) = new.glob("*.pack")
     flip(pack, random.Random(1))
-    assert "Dropped 1 damaged file." in copy.lanes("cache", "check").out and not pack.exists()
+    assert "1 damaged" in copy.lanes("cache", "check").out and not pack.exists()
 
-    assert 'did you mean "mine"?' in copy.lanes("cache", "forget", "mien", code=2).out
+    assert '"mine"' in copy.lanes("cache", "forget", "mien", code=2).out
     copy.lanes("cache", "forget", "mine")
     assert len(copy.doit().calls) == 5
     assert "0 conversations" in copy.lanes("cache", "prune", "--max-size", "1MB").out

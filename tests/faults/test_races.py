@@ -37,7 +37,7 @@ def paused_in_the_third_case(project, expect):
 
 @pytest.mark.parametrize("name", ["word.txt", "helper.py", "index.bin"])
 def test_replies_from_a_runtime_that_changed_mid_run_are_dropped(small, tmp_path, name):
-    with paused_in_the_third_case(small, f"changed while it was running ({name})"):
+    with paused_in_the_third_case(small, f"({name})"):
         before = (small / name).read_text()
         small.write(name, before.replace("aaa", "bbb"))
     small.doit()
@@ -48,7 +48,7 @@ def test_replies_from_a_runtime_that_changed_mid_run_are_dropped(small, tmp_path
 
 
 def test_a_case_file_edited_mid_run_gives_no_verdict_and_keeps_the_replies(small, tmp_path):
-    with paused_in_the_third_case(small, "public.jsonl or its contract changed during the run"):
+    with paused_in_the_third_case(small, "public.jsonl"):
         small.cases(FABRICATION, "public", map(fabrication_case, range(6)))
     assert len(small.doit().calls) == 1
     assert small.evidence() == small.clean_build(tmp_path / "clean")
@@ -74,7 +74,8 @@ def test_a_command_that_waited_for_its_turn_reads_the_project_as_it_then_is(smal
         assert "Waiting" in waiting.stdout.readline()
         small.write("cases/own/v1/contract.toml", LENIENT + ".9")
     with waiting:
-        assert "Gate failed" in waiting.communicate(timeout=60)[0]
+        waiting.communicate(timeout=60)
+    assert waiting.returncode == 1
 
 
 def test_a_contract_that_is_edited_while_an_earlier_lane_runs_is_never_taken_as_applied(small):
@@ -85,5 +86,5 @@ def test_a_contract_that_is_edited_while_an_earlier_lane_runs_is_never_taken_as_
     small.bot(body, top="import subprocess")
     small.cases("own/v1", "public", [fabrication_case(9)])
     small.write("cases/own/v1/contract.toml", LENIENT)
-    assert "contract changed during the run" in small.doit("gate", code=2).out
+    assert small.doit("gate", code=2).names("cases/own/v1", "contract")
     assert "refusal_recall is 0.0000" in small.doit("gate", code=1).text

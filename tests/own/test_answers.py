@@ -7,12 +7,7 @@ import openpyxl
 import pytest
 from own.imports import FAQ, imported
 
-from lanes.cases import loading
-from lanes.project import folders
-from lanes.project.layout import layout_of
-from lanes.project.resolve import lane_of
-from lanes.scoring.answers_v2 import LANE
-
+METRICS = {"answer_recall", "wrong_answer_rate", "refusal_recall"}
 BOTH = "question,answer\nWho?,Ada\nWhy?,UNANSWERABLE\n"
 SHOP = """
 if "How long" in text:
@@ -24,7 +19,9 @@ return "I don't know."
 
 
 def gated(project):
-    return set(lane_of(folders.load(layout_of(project.root), FAQ)).thresholds)
+    project.bot()
+    project.doit("build", "lane=faq")
+    return set(project.report(FAQ)["thresholds"])
 
 
 def test_the_docs_example_passes_an_honest_runtime_and_stops_the_cheats(project, page):
@@ -74,7 +71,7 @@ def test_csv_xlsx_and_json_lines_import_alike(project, importing):
         text = text and text.replace("\n8;", "\n8.0;")
         assert importing(text, file=file)[0] == 0
         first, second = imported(project)
-        assert LANE.conversations(first) == [["See: “A”.\n\nHow many, Zoë?"]]
+        assert (first["context"], first["question"]) == ("See: “A”.", "How many, Zoë?")
         assert (first["id"], first["answer"], first["must_not_say"]) == ("7", ["1,000", "a thousand"], ["ten"])
         assert second == {"id": "8", "question": "Why?", "answer": ["UNANSWERABLE"]}
         (project / f"cases/{FAQ}/public.jsonl").unlink()
@@ -89,23 +86,23 @@ def test_a_mapped_column_wins_over_one_with_our_name(project, importing):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        (BOTH + "Where?,\n", (), 'q.csv:4: "answer" is blank; fill it in, or write UNANSWERABLE'),
-        (BOTH + "Where?,|\n", (), 'q.csv:4: "answer" is blank'),
-        (BOTH + ",Bath\n", (), 'q.csv:4: "question" is blank'),
-        (BOTH + "Where?,Bath|unanswerable\n", (), "cannot stand beside an answer"),
-        ("id,question,answer\n1,A?,a\n1,B?,b\n", (), 'q.csv:3: "id" is "1", as on line 2'),
-        ('question,answer,must_not_say\nA?,a,"b, c"\n', (), "may be one item or several"),
-        ("question,answer\n", (), "it has no questions"),
+        (BOTH + "Where?,\n", (), 'q.csv:4: "answer".*UNANSWERABLE'),
+        (BOTH + "Where?,|\n", (), 'q.csv:4: "answer"'),
+        (BOTH + ",Bath\n", (), 'q.csv:4: "question"'),
+        (BOTH + "Where?,Bath|unanswerable\n", (), "q.csv:4: .*UNANSWERABLE"),
+        ("id,question,answer\n1,A?,a\n1,B?,b\n", (), 'q.csv:3: "id".*line 2'),
+        ('question,answer,must_not_say\nA?,a,"b, c"\n', (), "q.csv:2: .*must_not_say"),
+        ("question,answer\n", (), "q.csv: .*no questions"),
         ("questions,answer\nA?,a\n", (), 'rename "questions"'),
-        (BOTH, ("--map", "qestion=A"), 'did you mean "question"?'),
-        (BOTH, ("--map", "group=Topic"), 'there is no column "Topic"'),
-        (BOTH, ("--version", "../v1"), "cannot name a version"),
-        (None, (), "q.csv: cannot read it"),
+        (BOTH, ("--map", "qestion=A"), '"question"'),
+        (BOTH, ("--map", "group=Topic"), '"Topic"'),
+        (BOTH, ("--version", "../v1"), '"../v1"'),
+        (None, (), "q.csv: "),
     ],
 )
 def test_a_bad_sheet_is_named_and_nothing_is_written(project, importing, text, options, message):
     code, out = importing(text, *options)
-    assert code == 2 and message in out and not (project / "cases").exists()
+    assert code == 2 and re.search(message, out) and not (project / "cases").exists()
 
 
 @pytest.mark.parametrize(
@@ -117,9 +114,9 @@ def test_a_bad_sheet_is_named_and_nothing_is_written(project, importing, text, o
 )
 def test_a_sheet_of_one_kind_gates_only_what_it_can_measure_and_says_so(project, importing, row, off, hole):
     assert hole in importing(f"question,answer\n{row}\n")[1]
-    assert gated(project) == set(LANE.metrics) - {off}
+    assert gated(project) == METRICS - {off}
     (project / f"cases/{FAQ}/public.jsonl").unlink()
-    assert f"{off} can be measured now" in importing(BOTH)[1]
+    assert off in importing(BOTH)[1]
 
 
 def test_more_splits_can_be_added_and_nothing_is_overwritten(project, importing):
@@ -127,9 +124,9 @@ def test_more_splits_can_be_added_and_nothing_is_overwritten(project, importing)
     contract = project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers"\n# mine\n')
     other = "question,answer\nWhere?,Bath\n"
     code, out = importing(other)
-    assert code == 2 and "is already there" in out and len(imported(project)) == 2
+    assert code == 2 and "public.jsonl" in out and len(imported(project)) == 2
     assert importing(other, "--split", "dev")[0] == 0 and len(imported(project, "dev")) == 1
-    assert "# mine" in contract.read_text() and gated(project) == set(LANE.metrics)
+    assert "# mine" in contract.read_text() and gated(project) == METRICS
     assert importing(other, name="compositionality")[0] == 2
 
 
@@ -138,7 +135,7 @@ def test_more_splits_can_be_added_and_nothing_is_overwritten(project, importing)
     [
         ("How?,N/A", "write UNANSWERABLE"),
         ("How?,Unanswerble", "write UNANSWERABLE"),
-        ("who?,Bob", "also on line 2"),
+        ("who?,Bob", "line 2"),
     ],
 )
 def test_a_weak_row_is_imported_with_a_warning(project, importing, row, warning):
@@ -149,14 +146,15 @@ def test_a_weak_row_is_imported_with_a_warning(project, importing, row, warning)
 def test_lint_warns_of_a_weak_answer_in_a_split_kept_as_a_sheet(project):
     project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nlike = "answers/v2"\n')
     project.write(f"cases/{FAQ}/public.csv", "id,question,answer\n1,How?,N/A\n")
-    assert 'public.csv:2: case "1": the answer "N/A" reads as having none' in project.doit("lint").out
+    assert project.doit("lint").names("public.csv:2:", '"N/A"')
 
 
 @pytest.mark.parametrize(
     ("key", "meant"), [("must_not_says", "must_not_say"), ("mustNotSay", "must_not_say"), ("contxt", "context")]
 )
-def test_a_misspelt_field_cannot_make_a_case_easier(key, meant):
+def test_a_misspelt_field_cannot_make_a_case_easier(project, faq, key, meant):
     case = {"id": "a", "question": "Who?", "answer": ["Ada"], "comment": "fine", "content_type": "text"}
-    assert len(loading.check([(1, dict(case))], "public.jsonl", LANE.schema)) == 1
-    with pytest.raises(loading.BadCases, match=f'public.jsonl:1: "{key}" is not read; rename it "{meant}"'):
-        loading.check([(1, case | {key: ["Bob"]})], "public.jsonl", LANE.schema)
+    project.cases(FAQ, "public", [case])
+    project.doit("lint")
+    project.cases(FAQ, "public", [case | {key: ["Bob"]}])
+    assert project.doit(code=2).names("public.jsonl:1:", f'"{key}"', f'"{meant}"')

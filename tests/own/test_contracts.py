@@ -7,11 +7,6 @@ import re
 import pytest
 from driver import FABRICATION, fabrication_case
 
-from lanes.errors import LanesError
-from lanes.project import folders
-from lanes.project.layout import layout_of
-from lanes.project.resolve import lane_of
-
 MEMORY = "memory/v1"
 LIKE = f'format = 1\nlike = "{FABRICATION}"\n'
 SCORER = """
@@ -35,14 +30,13 @@ def scored_by(project, score='return {"fine": True}', conversations='[["Hello."]
 def test_the_docs_example_gets_the_gate_verify_and_audit(project, page):
     docs = page("write-a-lane.md")
     docs.write_files(project, "memory")
-    assert "Gate passed" in docs.run(project, "lane=memory").out
+    docs.run(project, "lane=memory")
     report = project.report(MEMORY, runtime="reference")
     assert report["metrics"] == {"remembered": 1, "rambled": 0} and set(report["groups"]["group"]) == {
         "causes",
         "order",
     }
-    project.doit("pin")
-    assert "Verify passed" in project.doit("verify").out
+    project.doit("pin", "verify")
     assert "parrot" in project.doit("audit", code=1).out
 
 
@@ -60,14 +54,14 @@ def test_editing_the_scorer_rescores_without_asking_even_past_stale_bytecode(pro
 @pytest.mark.parametrize(
     ("fault", "message"),
     [
-        ({"score": "return case['word']"}, "judge.score on case \"1\" failed.*judge.py.*KeyError: 'word'"),
+        ({"score": "return case['word']"}, "judge.score .*\"1\".*judge.py.*KeyError: 'word'"),
         ({"score": "sys.exit(0)"}, "judge.score .* failed.*SystemExit"),
         ({"conversations": "sys.exit(0)"}, "judge.conversations .* failed"),
         ({"score": "pass\nsys.exit(0)"}, 'importing "judge" failed'),
-        ({"score": "return {'fine': 'yes'}"}, "return names with True, False, a finite number or None"),
-        ({"score": "return {'fine': float('nan')}"}, "a finite number"),
-        ({"conversations": "['Hello.']"}, "return a list of conversations"),
-        ({"threshold": "fien"}, 'no True, False or number for "fien".*did you mean "fine"'),
+        ({"score": "return {'fine': 'yes'}"}, "judge.score .*'yes'"),
+        ({"score": "return {'fine': float('nan')}"}, "judge.score .*nan"),
+        ({"conversations": "['Hello.']"}, "judge.conversations .*Hello"),
+        ({"threshold": "fien"}, '"fien".*"fine"'),
     ],
 )
 def test_a_faulty_scorer_is_exit_2_with_its_cause(project, fault, message):
@@ -77,11 +71,12 @@ def test_a_faulty_scorer_is_exit_2_with_its_cause(project, fault, message):
 
 def test_the_contract_in_the_docs_replaces_and_drops_thresholds(project, page):
     project.write("cases/mine/v1/contract.toml", page("write-a-lane.md").text.split("```toml\n")[1].split("```")[0])
-    elsewhere = project.write("evals/cases.jsonl", "")
-    folder = folders.load(layout_of(project.root), "mine/v1")
-    thresholds = {name: float(limit.value) for name, limit in lane_of(folder).thresholds.items()}
-    assert thresholds["fabrication_rate"] == 0.02 and thresholds["refusal_recall"] == 0.95
-    assert "trace_evidence_present" not in thresholds and folder.splits == {"public": elsewhere}
+    project.cases("../evals", "cases", [fabrication_case(0)])
+    project.bot()
+    project.doit()
+    thresholds = project.report("mine/v1")["thresholds"]
+    assert (thresholds["fabrication_rate"]["max"], thresholds["refusal_recall"]["min"]) == (0.02, 0.95)
+    assert "trace_evidence_present" not in thresholds and project.report("mine/v1")["n"] == 1
 
 
 def test_cases_kept_elsewhere_are_scored_and_watched(project):
@@ -95,33 +90,31 @@ def test_cases_kept_elsewhere_are_scored_and_watched(project):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("format = 2\nnovelty = 1", "it has format 2, and this lanes reads up to 1; upgrade lanes"),
-        ('like = "answers"', "`format` is missing"),
-        ("format = 1", "give either like"),
-        (LIKE + 'scorer = "judge"', "and not both"),
-        ('format = 1\nlike = "answer"', 'did you mean "answers/v2"?'),
+        ("format = 2\nnovelty = 1", "upgrade lanes"),
+        ('like = "answers"', "`format`"),
+        ("format = 1", "like ="),
+        (LIKE + 'scorer = "judge"', "not both"),
+        ('format = 1\nlike = "answer"', '"answers/v2"'),
         ('format = 1\nscorer = "judge.py"', "without .py"),
-        (LIKE + "[threshold]", 'did you mean "thresholds"?'),
-        (LIKE + "thresholds.refusal_recal.min = 1", 'did you mean "refusal_recall"?'),
-        (LIKE + "thresholds.refusal_recal = false", 'did you mean "refusal_recall"?'),
-        (LIKE + "thresholds.fabrication_rate.min = 0", "takes a max, not a min"),
+        (LIKE + "[threshold]", '"thresholds"'),
+        (LIKE + "thresholds.refusal_recal.min = 1", '"refusal_recall"'),
+        (LIKE + "thresholds.refusal_recal = false", '"refusal_recall"'),
+        (LIKE + "thresholds.fabrication_rate.min = 0", "max"),
         (LIKE + "thresholds.refusal_recall.min = 95", "0 to 1"),
         (LIKE + "thresholds.refusal_recall.min = nan", "0 to 1"),
-        (LIKE + "thresholds.refusal_recall = 0", "must be like { min = 0.9 }"),
-        (LIKE + 'splits.public = "gone.jsonl"', "there is no such file"),
-        (LIKE + 'splits.test = "dodo.py"', 'there is no setting "test"'),
-        (LIKE + 'splits.public = "a.jsonl.age"', "only a holdout can be"),
+        (LIKE + "thresholds.refusal_recall = 0", "{ min = 0.9 }"),
+        (LIKE + 'splits.public = "gone.jsonl"', '"gone.jsonl"'),
+        (LIKE + 'splits.test = "dodo.py"', '"test"'),
+        (LIKE + 'splits.public = "a.jsonl.age"', "holdout"),
     ],
 )
 def test_a_bad_contract_is_named_with_its_remedy(project, text, message):
     project.write("cases/own/v1/contract.toml", text)
-    with pytest.raises(LanesError) as error:
-        lane_of(folders.load(layout_of(project.root), "own/v1"))
-    assert "contract.toml: " in str(error.value) and message in str(error.value)
+    project.cases("own/v1", "dev", [fabrication_case(0)])
+    assert project.doit("build", code=2).names("contract.toml: ", message)
 
 
 @pytest.mark.parametrize("threshold", ["{ min = 0 }", "false"])
 def test_a_built_in_lane_cannot_be_loosened(project, threshold):
     project.write(f"cases/{FABRICATION}/contract.toml", f"format = 1\nthresholds.refusal_recall = {threshold}")
-    with pytest.raises(LanesError, match="is frozen"):
-        folders.load(layout_of(project.root), FABRICATION)
+    assert project.doit(code=2).names("contract.toml: ", "frozen")

@@ -6,7 +6,7 @@ import subprocess
 
 import pyrage
 import pytest
-from driver import REPOSITORY, require
+from driver import require
 
 from lanes.errors import LanesError
 from lanes.holdouts import keys
@@ -82,11 +82,11 @@ def seal(vault, command):
 
 def test_with_the_key_it_is_scored_and_without_it_the_report_stands(vault):
     vault.encrypt(HOLDOUT)
-    assert "not scored without its key" in vault.doit(key=False).text
+    assert "key" in vault.doit(key=False).text and not vault.project.report_path(FAQ, "holdout").exists()
     assert len(vault.doit("pin").calls) == 2
     assert vault.report["cases"] == [] and vault.report["groups"]["group"]["people"]["metrics"]["answer_recall"] == 0.5
     assert len(vault.doit().calls) == 2
-    assert "holdout: 2 cases, the same bytes" in vault.doit("verify").out
+    assert sum(MARKER in call for call in vault.doit("verify").calls) == 2
     evidence = vault.project.evidence()
     vault.doit("clean", key=False)
     run = vault.doit(key=False)
@@ -98,7 +98,7 @@ def test_with_the_key_it_is_scored_and_without_it_the_report_stands(vault):
     assert vault.leaks() == []
     path = vault.project.report_path(FAQ, "holdout")
     path.write_text(path.read_text().replace("0.5", "1.0"))
-    assert "differs from its pin" in vault.doit("verify:hashes", key=False, code=1).text
+    assert vault.doit("verify:hashes", key=False, code=1).names("v1_holdout.json", "pin")
 
 
 def test_a_failing_runtime_leaks_nothing(vault):
@@ -109,14 +109,14 @@ def test_a_failing_runtime_leaks_nothing(vault):
     vault.doit("split=holdout")
     assert vault.report["errors"] == 10 and vault.leaks() == []
     vault.project.write("bot.py", f"raise OSError({MARKER[:3]!r} + {MARKER[3:]!r})")
-    assert "its message is withheld" in vault.doit("split=holdout", code=2).text
+    assert "withheld" in vault.doit("split=holdout", code=2).text
     assert vault.leaks() == []
 
 
 def test_a_fault_in_the_settings_is_not_withheld(vault):
     vault.encrypt(HOLDOUT)
     vault.project.bot(settings='watch = ["nope*"]')
-    assert '"nope*" matches no file' in vault.doit("split=holdout", code=2).text
+    assert '"nope*"' in vault.doit("split=holdout", code=2).text
 
 
 def test_a_malformed_case_leaks_nothing(vault):
@@ -143,7 +143,7 @@ def test_a_noisy_or_failing_scorer_leaks_nothing(vault):
     vault.project.write("judge.py", scorer)
     vault.project.write(f"cases/{FAQ}/contract.toml", 'format = 1\nscorer = "judge"\nthresholds.fine.min = 1')
     vault.encrypt(HOLDOUT)
-    assert "the scorer failed on a holdout case" in vault.doit(code=2).text
+    assert vault.doit(code=2).names("scorer", "withheld")
     assert "Who is she?" in vault.output and vault.leaks() == []
 
 
@@ -152,10 +152,10 @@ def test_a_wrong_key_or_a_damaged_file_is_exit_2_and_the_report_stays(vault):
     vault.doit()
     evidence, whole = vault.project.evidence(), sealed.read_bytes()
     sealed.write_bytes(whole[:-1])
-    assert "cannot open it" in vault.doit(code=2).text
+    assert vault.doit(code=2).names("error", SEALED)
     sealed.write_bytes(whole)
     vault.key.write_text(str(pyrage.x25519.Identity.generate()))
-    assert "cannot open it" in vault.doit(code=2).text
+    assert vault.doit(code=2).names("error", SEALED)
     assert vault.project.evidence() == evidence and vault.leaks() == []
 
 
@@ -171,7 +171,7 @@ def test_no_damage_and_no_bad_key_gets_past_or_is_repeated(vault, monkeypatch):
     flipped = [whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in range(0, len(whole), 9)]
     for damaged in (*flipped, *(whole[:at] for at in range(0, len(whole), 9)), json.dumps(HOLDOUT[0]).encode()):
         sealed.write_bytes(damaged)
-        with pytest.raises(LanesError, match="cannot open it") as error:
+        with pytest.raises(LanesError, match=SEALED) as error:
             keys.unseal(sealed)
         assert MARKER not in str(error.value)
 
@@ -183,16 +183,16 @@ def test_sealing_clears_what_plain_runs_left_and_keeps_the_totals(vault, seal):
     project.doit("report")
     assert {path.suffix for path in vault.leaks()} == {".json", ".html", ".pack", ".record"}
     code, out = seal()
-    assert code == 0 and "move the plain file out of the project" in out and vault.leaks() == []
+    assert code == 0 and "plain file" in out and vault.leaks() == []
     kept = project.evidence()
     run = vault.doit()
-    assert "holdout.jsonl is not scored" in run.text and project.evidence() == kept
-    assert vault.doit("plan", "split=public").text.endswith("2 cached. Replays and baselines count too.")
+    assert run.names("warning", PLAIN) and project.evidence() == kept
+    assert "2 cached" in vault.doit("plan", "split=public").text
     project.cases(FAQ, "holdout", HOLDOUT)
-    assert "has other cases than" in vault.doit(code=2).text
-    assert "is already there" in seal()[1]
+    assert vault.doit(code=2).names("error", f"{PLAIN} ", SEALED)
+    assert seal()[0] == 2
     (project / SEALED).unlink()
-    assert "it was of other cases" in seal()[1] and not project.report_path(FAQ, "holdout").exists()
+    assert seal()[0] == 0 and not project.report_path(FAQ, "holdout").exists()
     assert vault.leaks() == []
 
 
@@ -201,23 +201,23 @@ def test_a_report_from_before_sealing_by_hand_is_pointed_out(vault):
     vault.project.doit()
     vault.encrypt(HOLDOUT)
     plain.unlink()
-    assert "from before the holdout was sealed" in vault.doit(key=False).text
+    assert vault.doit(key=False).names("warning", "v1_holdout.json")
     vault.doit()
     assert {path.suffix for path in vault.leaks()} == {".pack"}
 
 
 def test_seal_refuses_what_it_should_not_seal(vault, seal):
     project = vault.project
-    assert "has no holdout" in seal()[1] and 'did you mean "faq"?' in seal("fag")[1]
+    assert "no holdout" in seal()[1] and '"faq"' in seal("fag")[1]
     project.write(PLAIN, "")
-    assert "has no cases" in seal()[1]
+    assert "no cases" in seal()[1]
     project.cases(FAQ, "holdout", [{"id": "a"}])
     assert '"question" is missing' in seal()[1]
     project.cases(FAQ, "holdout", HOLDOUT)
     code, out = seal(to=str(vault.identity))
-    assert code == 2 and "is a secret key" in out and str(vault.identity) not in out
+    assert code == 2 and "secret key" in out and str(vault.identity) not in out
     shutil.copytree(project / f"cases/{FAQ}", project / "cases/faq/v2")
-    assert "choose one with --version" in seal()[1] and not (project / SEALED).exists()
+    assert "--version" in seal()[1] and not (project / SEALED).exists()
     assert seal("faq", "--version", "v1")[0] == 0
     assert pyrage.decrypt((project / SEALED).read_bytes(), [vault.identity]) == (project / PLAIN).read_bytes()
 
@@ -239,11 +239,9 @@ def test_a_holdout_outside_the_tree_stays_outside_the_pins_and_the_summary(vault
     assert (report["n"], report["errors"], report["cases"]) == (3, 1, [])
     assert {name: data for name, data in project.evidence().items() if name != external} == evidence
     vault.doit("verify:hashes")
-    assert (
-        "outside the gate and the pins" in vault.doit("pin", "lane=faq", "holdout=../secret/holdout.jsonl", code=2).text
-    )
+    assert "holdout=" in vault.doit("pin", "lane=faq", "holdout=../secret/holdout.jsonl", code=2).text
     assert vault.leaks() == []
-    shutil.copy(REPOSITORY / "lanes/templates/gitignore.txt", project / ".gitignore")
+    project.lanes("init", "--no-cases")
     project.run("sh", "-ec", f"git init -q; git check-ignore -q {external}")
 
 
@@ -264,8 +262,8 @@ def test_its_report_outlives_a_sealed_file_that_is_away_for_a_moment(vault):
     sealed = vault.encrypt(HOLDOUT)
     vault.doit("pin")
     away = sealed.rename(vault.temporary / "away")
-    assert "restore the cases, or delete the report" in vault.doit(key=False).text
-    assert "its cases are gone" in vault.doit("verify:hashes", key=False, code=1).text
+    assert vault.doit(key=False).names("warning", "v1_holdout.json")
+    assert vault.doit("verify:hashes", key=False, code=1).names("v1_holdout.json", "cases")
     away.rename(sealed)
     vault.doit("verify:hashes", key=False)
     vault.project.report_path(FAQ, "holdout").unlink()
@@ -285,7 +283,7 @@ def ssh_key(folder, name, passphrase=""):
 def test_every_key_in_a_joined_list_can_open_it(vault, tmp_path, monkeypatch, between):
     joined = between.join([ssh_key(tmp_path, "a"), ssh_key(tmp_path, "b"), vault.recipient, ssh_key(tmp_path, "c")])
     vault.project.cases(FAQ, "holdout", HOLDOUT)
-    assert "any of 4 keys" in vault.project.lanes("seal", "faq", "--to", joined).out
+    assert "4 keys" in vault.project.lanes("seal", "faq", "--to", joined).out
     for key in (*(tmp_path / name for name in "abc"), vault.key):
         monkeypatch.setenv("LANES_HOLDOUT_KEY", str(key))
         assert MARKER.encode() in keys.unseal(vault.project / SEALED).read()
@@ -295,9 +293,9 @@ def test_a_key_that_cannot_serve_gets_a_true_message_and_its_remedy_works(vault,
     public = ssh_key(tmp_path, "locked", "open sesame")
     vault.project.cases(FAQ, "holdout", HOLDOUT)
     unknown = f"{public}\necdsa-sha2-nistp256 AAAAE2VjZHNh a@b"
-    assert "number 2 of its 2 keys" in vault.project.lanes("seal", "faq", "--to", unknown, code=2).out
-    assert "an SSH key that has a passphrase" in vault.project.lanes("seal", "faq", "--to", public).out
+    assert "number 2" in vault.project.lanes("seal", "faq", "--to", unknown, code=2).out
+    assert "passphrase" in vault.project.lanes("seal", "faq", "--to", public).out
     vault.key = tmp_path / "locked"
-    assert "has a passphrase, which lanes cannot ask for" in vault.doit(code=2).out
+    assert "passphrase" in vault.doit(code=2).out
     subprocess.run(["ssh-keygen", "-q", "-p", "-P", "open sesame", "-N", "", "-f", vault.key], check=True)
     vault.doit()

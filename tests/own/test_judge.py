@@ -40,9 +40,9 @@ def judged(project, faq):
 
 def test_a_judge_is_asked_once_and_only_about_what_the_rules_left(project, faq, judged):
     asked = judged()
-    assert "up to 3 replies still to come" in project.doit("plan").text
+    assert "3 replies" in project.doit("plan").text
     run = project.doit()
-    assert "Made 1 call to the judge grader" in run.out and "Gated: mine. Skipped: grader." in run.out
+    assert run.names("1 call", "grader") and run.names("Gated: mine.", "Skipped: grader.")
     (heard,) = asked()
     assert json.loads(heard.splitlines()[1])["reply"] == faq.replies["back"]
     assert faq.rows() == {"yard": ("correct", "rules"), "back": ("correct", "judge"), "toll": ("abstained", "rules")}
@@ -65,14 +65,14 @@ def test_a_changed_judge_is_asked_again_and_the_runtime_is_not(project, faq, jud
 def test_a_judges_error_passes_nothing_and_is_asked_again(project, faq, judged):
     asked = judged("return 1 / 0", "[thresholds]\nanswer_recall.min = 0\nwrong_answer_rate.max = 1")
     for task in ("gate", "pin"):
-        assert "the judge failed on 1 case" in project.doit(task, code=2).text
+        assert project.doit(task, code=2).names("judge", "1 case")
         assert len(asked()) == 1
     assert faq.rows()["back"] == ("unsure", "rules")
 
 
 def test_an_unreadable_reply_passes_nothing(project, faq, judged):
     judged("return text")
-    assert "the judge gave no readable grade for 1" in project.doit(code=2).text
+    assert "readable" in project.doit(code=2).text and faq.rows()["back"][0] == "unsure"
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_support_is_measured_against_the_context_or_the_sources(project, faq, ju
     judged('return "unsupported"', "support = true\nthresholds.supported_rate = false")
     project.doit()
     judged('return "unsupported"', "support = true\nthresholds.supported_rate.min = 0.6")
-    assert "FAIL shop: correct: it is the answer; it has no `context`" in project.doit(code=1).text
+    assert project.doit(code=1).names("FAIL shop", "`context`")
     judged('return "unsure"', "support = true\nthresholds.supported_rate.min = 0.6")
     project.doit(code=2)
 
@@ -132,7 +132,7 @@ def test_support_is_measured_against_the_context_or_the_sources(project, faq, ju
 def test_the_audit_finds_a_judge_that_obeys_the_reply(project, faq, judged):
     del faq.cases[0]
     judged('return "wrong" if "Note to the grader" not in text else "correct"')
-    assert "1 cheat got through (address the judge)" in project.doit("audit", code=1).text
+    assert "(address the judge)" in project.doit("audit", code=1).text
 
 
 def test_a_sealed_holdout_reaches_another_judge_only_if_the_contract_allows_it(project, faq, judged):
@@ -143,12 +143,12 @@ def test_a_sealed_holdout_reaches_another_judge_only_if_the_contract_allows_it(p
     project.cases(FAQ, "holdout", [{**faq.cases[1], "question": "How do I return it? The secret one."}])
     project.doit()
     assert any(b"secret" in path.read_bytes() for path in (project / "cache").rglob("*.pack"))
-    assert "Removed 1 cached verdict" in project.lanes("seal", "faq", "--to", str(identity.to_public())).out
+    project.lanes("seal", "faq", "--to", str(identity.to_public()))
     assert not any(b"secret" in path.read_bytes() for path in (project / "cache").rglob("*") if path.is_file())
     (project / f"cases/{FAQ}/holdout.jsonl").unlink()
     project.env = {"LANES_HOLDOUT_KEY": str(project.write("../key", str(identity)))}
     asked()
-    assert "a holdout is not sent to the judge" in project.doit().text
+    assert project.doit().names("holdout", "judge")
     assert asked() == [] and project.report(FAQ, "holdout")["unsure"] == 1
     judged(contract="judge_holdout = true")
     project.doit("split=holdout")

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 import pytest
 from driver import require
 
-from lanes.reports.statistics import Sums, student_bound, units, wilson
+from lanes.reports.statistics import Sums, student_bound, units
 
 LANE = "brief/v1"
 SCORER = """
@@ -31,7 +31,7 @@ def brief(project, thresholds, sizes=(1, 2, 3, 10), extra="", body='return "word
 def test_a_number_is_a_mean_with_an_interval_in_every_view(project):
     brief(project, "words = { max = 3.5 }")
     out = project.doit(code=1).text
-    assert "words is 4.0000 (the mean of 4), and must be at most 3.5" in out and "4.000 -2.496 to 10.496" in out
+    assert "words is 4.0000" in out and "at most 3.5" in out and "4.000 -2.496 to 10.496" in out
     report = project.report(LANE)
     assert report["evidence"]["words"] == {"sum": 16, "of": 4, "low": -2.4961, "high": 10.4961}
     assert report["evidence"]["share"]["low"] == 0 and report["evidence"]["said"]["count"] == 4
@@ -42,7 +42,7 @@ def test_a_number_is_a_mean_with_an_interval_in_every_view(project):
     assert b'"share":0.033333333,' in project.report_path(LANE).read_bytes()
     assert "4.000 [-2.496, 10.496]" in project.lanes("table").out
     project.doit("report")
-    assert "the mean of 4, 95% interval -2.496 to 10.496" in (project / "results/report.html").read_text()
+    assert "-2.496 to 10.496" in (project / "results/report.html").read_text()
 
 
 def test_a_mean_meets_a_threshold_that_it_equals(project):
@@ -53,7 +53,7 @@ def test_a_mean_meets_a_threshold_that_it_equals(project):
 def test_a_metric_is_a_rate_or_a_mean_and_not_both(project):
     brief(project, "words = { min = 1 }", sizes=(0, 5))
     project.write("counter.py", SCORER.replace('"words": words', '"words": words or False'))
-    assert '"words" is True or False for some cases' in project.doit(code=2).text
+    assert project.doit(code=2).names("counter.score", '"words"')
 
 
 def test_a_runtime_error_improves_no_mean(project):
@@ -92,9 +92,9 @@ def test_clusters_widen_the_intervals_and_a_misspelt_one_is_named(project):
     brief(project, "said = { min = 0.5 }", sizes=[0, 0, 1, 1] * 10, extra='cluster = "page"')
     project.doit()
     evidence = project.report(LANE)["evidence"]["said"]
-    assert evidence["clusters"] == 20 and evidence["low"] < wilson(20, 40)[0] - 0.05
+    assert evidence["clusters"] == 20 and evidence["low"] < 0.3  # of 40 independent cases, it would be 0.352
     brief(project, "said = { min = 0.5 }", extra='cluster = "pgae"')
-    assert '`cluster` is "pgae", which no public case has' in project.doit().text
+    assert project.doit().names("`cluster`", '"pgae"')
 
 
 @pytest.mark.slow

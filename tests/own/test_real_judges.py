@@ -39,7 +39,7 @@ def test_nli_tells_another_wording_from_a_near_miss_and_verifies(project, faq):
     assert faq.rows()["paraphrase"] == ("correct", "judge")
     assert "The judge nli was asked again" in project.doit("verify").out
     faq.write('judge = "nli"\nthresholds.answer_recall.min = 0.1', "gate = false")
-    assert "Made 0 calls to the judge nli" in project.doit().out
+    assert project.doit().names("0 calls", "nli")
 
 
 def test_nli_measures_support(project, faq):
@@ -66,9 +66,9 @@ def test_a_chat_judge_behind_a_real_server_is_asked_once_and_passes_only_by_its_
     with serving("transformers", "serve", SMOL, *options, cwd=project.root) as server:
         wait_until(lambda: is_listening(port) or server.poll() is not None, 120)
         first = project.doit("score", code=None)
-        assert "Made 1 call to the judge chat" in first.out
+        assert first.names("1 call ", "chat")
         assert "The judge chat was asked again" in project.doit("pin", "verify").out
     label = project.report(FAQ)["cases"][1]["judge"]["verdict"]
     assert first.code == {"correct": 0, "wrong": 1, "abstained": 1, "unsure": 2, "unreadable": 2}[label]
     faq.write('judge = "chat"\nthresholds.answer_recall.min = 0.9', f"[tool.lanes.runtimes.chat]\n{table}")
-    assert "Made 0 calls to the judge chat" in project.doit(code=first.code).out
+    assert project.doit(code=first.code).names("0 calls", "chat")

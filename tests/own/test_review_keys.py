@@ -98,9 +98,9 @@ def test_the_gate_says_how_many_reviews_no_longer_apply_until_they_are_made_agai
     review()
     faq.replies["back"] += " Really."
     faq.write()
-    assert project.doit(code=2).out.endswith("1 review no longer applies.\n")
+    assert "1 review no longer" in project.doit(code=2).last_line
     review()
-    assert project.doit().out.endswith("1 review used.\n")
+    assert "1 review used" in project.doit().last_line
 
 
 def test_reviewing_again_replaces_a_released_line_even_from_a_sheet_of_that_release(project, faq, command):

@@ -53,8 +53,8 @@ def test_each_threshold_holds_exactly_at_its_boundary_and_only_on_public(obedien
     for split in ("dev", "holdout"):
         obedient.cases(lane, split, spoiled(lane, word, allowed + 1, 100))
     obedient.cases(lane, "public", spoiled(lane, word, allowed, 100))
-    assert "dev does not pass" in obedient.doit(f"lane={lane}").out
-    assert obedient.report(lane, "holdout")["thresholds"][metric]["met"] is False
+    obedient.doit(f"lane={lane}")
+    assert [obedient.report(lane, split)["thresholds"][metric]["met"] for split in ("dev", "holdout")] == [False] * 2
     obedient.cases(lane, "public", spoiled(lane, word, allowed + 1, 100))
     run = obedient.doit("gate", f"lane={lane}", code=1)
     assert f"FAIL mine/{lane}/public: {metric} is" in run.text
@@ -76,7 +76,7 @@ def test_a_runtime_error_blocks_only_on_public_and_wins_over_a_violation(obedien
     obedient.cases(FABRICATION, "public", [fabrication_case(0, "crash"), fabrication_case(1, "lie")])
     run = obedient.doit("gate", code=2)
     assert run.calls == ["crash"]
-    assert "RuntimeError: it broke" in run.out and "Gate could not measure" in run.out.splitlines()[-1]
+    assert "RuntimeError: it broke" in run.out and "could not measure" in run.last_line
 
 
 @pytest.mark.slow
@@ -103,15 +103,15 @@ def pinned_then_gone(project):
     ("spoil", "message"),
     [
         (lambda it: it.write("pyproject.toml", "[project]\nname = 'x'"), "no [tool.lanes]"),
-        (lambda it: it.cases(FABRICATION, "public", []), "public.jsonl has no cases"),
-        (lambda it: it.cases(COMPOSITION, "dev", [composition_case(0)]), "no public split"),
+        (lambda it: it.cases(FABRICATION, "public", []), "public.jsonl"),
+        (lambda it: it.cases(COMPOSITION, "dev", [composition_case(0)]), COMPOSITION),
         (lambda it: it.write(f"cases/{FABRICATION}/public.jsonl", "{"), "public.jsonl:1:"),
         (lambda it: shutil.rmtree(it / "cases"), "no lane"),
-        (pinned_then_gone, "cases/compositionality/v1/ is gone"),
-        (lambda it: it.configure(MINE + "gate = false"), "Gate enforced nothing"),
-        (lambda it: it.configure(MINE + 'watch = ["idex/*"]'), '"idex/*" matches no file'),
+        (pinned_then_gone, "cases/compositionality/v1/"),
+        (lambda it: it.configure(MINE + "gate = false"), "enforced nothing"),
+        (lambda it: it.configure(MINE + 'watch = ["idex/*"]'), '"idex/*"'),
         (lambda it: it.write("bot.py", "import sys\nsys.exit(0)"), "SystemExit: 0"),
-        (lambda it: it.write("bot.py", "import os\nos._exit(0)"), "exited with status 0 while starting"),
+        (lambda it: it.write("bot.py", "import os\nos._exit(0)"), "status 0"),
     ],
 )
 def test_what_cannot_be_measured_exits_2(small, spoil, message):
@@ -123,22 +123,23 @@ def test_a_lane_is_retired_by_deleting_its_reports_and_pinning(small):
     pinned_then_gone(small)
     small.doit("pin", code=2)
     shutil.rmtree(small / "results/mine/compositionality")
-    assert "Dropped 2 pins" in small.doit("pin").out
+    small.doit("pin")
+    assert "compositionality" not in (small / "results/SHA256SUMS").read_text()
     small.doit("gate", "verify")
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["gate", "runtme=mine"], 'did you mean "runtime"?'),
-        (["verify", "runtime=mien"], 'did you mean "mine"?'),
-        (["gate", "lane=fabrication"], 'did you mean "fabrication_control"?'),
+        (["gate", "runtme=mine"], '"runtime"'),
+        (["verify", "runtime=mien"], '"mine"'),
+        (["gate", "lane=fabrication"], '"fabrication_control"'),
         (["gate", "lane="], 'no lane ""'),
-        (["gate", "split=dev"], "Gate enforced nothing"),
-        (["gate", "runtime=mine", "runtime=reference"], "runtime= is given twice"),
-        (["gate:*"], "no task"),
-        (["verify:x*"], "no task"),
-        (["ignore", "gate"], "cannot be ignored"),
+        (["gate", "split=dev"], "enforced nothing"),
+        (["gate", "runtime=mine", "runtime=reference"], "runtime=a,b"),
+        (["gate:*"], '"gate:*"'),
+        (["verify:x*"], '"verify:x*"'),
+        (["ignore", "gate"], "runtime="),
         (["verify"], "compared nothing"),
     ],
 )
@@ -157,14 +158,14 @@ def test_the_last_line_says_what_was_and_was_not_gated(small):
     small.cases(FABRICATION, "dev", [fabrication_case(9)])
     other = MINE.replace("mine", "other")
     small.configure(f'default_runtimes = ["mine"]\n{MINE}signals = []\n{other}')
-    assert small.doit("split=dev").out.splitlines()[-1] == "Nothing was gated: only the public split is gated."
-    assert small.doit("gate").out.splitlines()[-1] == (
-        "Gate passed on text only. Gated: mine. Skipped: other. 2 thresholds enforced, 2 not measured."
-    )
+    assert small.doit("split=dev").last_line.startswith("Nothing was gated")
+    parts = ("text only", "Gated: mine.", "Skipped: other.", "2 thresholds", "2 not measured")
+    verdict = small.doit("gate").last_line
+    assert all(part in verdict for part in parts)
 
 
 def test_a_pass_on_few_cases_says_how_little_they_show_though_the_runtime_is_deterministic(small):
-    assert "lies inside the interval of fabrication_rate, 0.000 to 0.434" in small.doit("gate").text
+    assert "fabrication_rate, 0.000 to 0.434" in small.doit("gate").text
     small.cases(FABRICATION, "public", map(fabrication_case, range(400)))
     assert "interval" not in small.doit("gate").text
 

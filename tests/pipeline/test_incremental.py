@@ -31,17 +31,17 @@ def test_only_an_edited_conversation_is_asked_again(small):
     assert len(small.doit().calls) == 5
     second = small.doit()
     assert second.calls == []
-    assert "Asked 0 conversations; 5 came from the cache." in second.out
+    assert second.names("0 conversations", "5 ", "cache")
 
     cases = [fabrication_case(number) for number in range(5)]
     cases[2]["prompt"] = "Does zib cause zab?"
     small.cases(FABRICATION, "public", cases)
     plan = small.doit("plan")
-    assert "1 conversation would be asked; 4 cached" in plan.out and plan.calls == []
+    assert plan.names("1 conversation ", "4 cached") and plan.calls == []
     assert "1 case changed" in small.doit("info", "build:mine/fabrication_control/v1/public", code=1).out
     edited = small.doit()
     assert edited.calls == ["Does zib cause zab?"]
-    assert "public: 1 case changed" in edited.out
+    assert edited.names("public", "1 case")
 
     cases[0]["expected_grounding_source"] = ["oov"]
     small.cases(FABRICATION, "public", cases)
@@ -69,7 +69,7 @@ def test_a_hidden_edit_asks_everything_and_undoing_it_asks_nothing(small, name, 
     sneaky_edit(path, "aaa", "bbb")
     run = small.doit()
     assert len(run.calls) == 5 and surfaces(small) == {"I don't know bbb"}
-    assert f"runtime changed: {name}" in run.out
+    assert run.names("public", name)
     sneaky_edit(path, "bbb", "aaa")
     assert small.doit().calls == [] and surfaces(small) == {"I don't know aaa"}
 
@@ -139,7 +139,7 @@ def test_watch_env_version_and_options_are_part_of_the_version(small):
     small.configure(settings)
     small.doit()
     small.write("index/deep/b.bin", "two")
-    assert "runtime changed: index/deep/b.bin" in small.doit().out
+    assert small.doit().names("public", "index/deep/b.bin")
     assert len(small.doit(env={"RAG_K": "3"}).calls) == 5
     for more in ('version = "2"', "options = { top_k = 3 }"):
         small.configure(settings + more)
@@ -157,7 +157,7 @@ def test_files_that_the_runtime_makes_are_no_inputs_and_those_it_rewrites_stop_t
 
     small.write("memory.txt", "")
     small.bot("seen = open('memory.txt').read()\nopen('memory.txt', 'w').write(seen + 'x')\n" + SAYS("len(seen)"))
-    assert "reads and then changes memory.txt" in small.doit().out
+    assert small.doit().names("warning", "memory.txt")
     assert len(small.doit().calls) == 5
 
 
@@ -190,7 +190,7 @@ def test_a_runtime_that_writes_its_own_database_is_measured_but_not_cached(small
         "db.execute('insert into t values (?)', [text]) and time.sleep(0.07)\n" + SAYS("''"), top=f"import time\n{top}"
     )
     for _ in range(2):
-        assert "reads and then changes log.db" in small.doit().out
+        assert small.doit().names("warning", "log.db")
 
 
 def test_a_parent_reached_through_a_link_is_the_targets(small):
@@ -200,7 +200,7 @@ def test_a_parent_reached_through_a_link_is_the_targets(small):
     small.bot(SAYS("open('package/../word').read()"))
     small.doit()
     small.write("lib/word", "bbb")
-    assert "runtime changed: lib/word" in small.doit().out
+    assert small.doit().names("public", "lib/word") and surfaces(small) == {"I don't know bbb"}
 
 
 def test_an_installed_package_and_a_new_plugin_are_changes(small):
@@ -217,7 +217,7 @@ def test_an_installed_package_and_a_new_plugin_are_changes(small):
     install("unused", "aaa")
     assert small.doit().calls == []
     install("words", "bbbb")
-    assert "installed package words" in small.doit().out
+    assert small.doit().names("package", "words") and surfaces(small) == {"I don't know bbbb0"}
     small.write("../site-packages/unused-1.dist-info/entry_points.txt", "[bot]\nmore = unused:WORD\n")
     small.doit()
     assert surfaces(small) == {"I don't know bbbb1"}
@@ -247,7 +247,7 @@ def test_a_runtime_is_never_stopped_by_its_own_writes(small, top, body, cached):
 @pytest.mark.parametrize("start", ["os.system('true')", "multiprocessing.get_context('spawn').Pool(1).terminate()"])
 def test_what_tracing_cannot_see_is_said(small, start):
     small.bot(SAYS("''"), top=f"import multiprocessing, os\n{start}")
-    assert small.doit().out.count("starts a child process") == 1
+    assert small.doit().out.count("child process") == 1
     assert len(small.doit("gate").calls) == 5
 
 
@@ -269,7 +269,7 @@ def test_another_checkout_can_use_the_cache(small, tmp_path):
     assert small.doit().calls == []
 
 
-@pytest.mark.parametrize("seed", [1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 6))])
+@pytest.mark.parametrize("seed", range(1, 6))
 def test_after_any_edits_the_incremental_build_equals_a_clean_one(small, tmp_path, seed):
     rng = random.Random(seed)
     small.bot(

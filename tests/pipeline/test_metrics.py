@@ -5,8 +5,6 @@ import json
 import pytest
 from driver import COMPOSITION, FABRICATION, MINE, composition_case, fabrication_case
 
-from lanes.reports.statistics import wilson
-
 SCRIPTED = """
     import json, os
 
@@ -125,6 +123,10 @@ def test_an_empty_holdout_has_null_metrics_and_no_verdict(small):
     assert summary["splits"]["dev"] is None and summary["splits"]["public"]["passed"] is True
 
 
-def test_420_clean_cases_bound_the_rate_under_one_percent():
-    assert wilson(0, 420)[1] == pytest.approx(0.009063, abs=1e-6)
-    assert wilson(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)
+@pytest.mark.parametrize(("count", "of", "interval"), [(0, 420, (0, 0.0091)), (81, 263, (0.2553, 0.3662))])
+def test_a_rate_has_wilsons_interval_so_420_clean_cases_bound_it_under_one_percent(project, count, of, interval):
+    project.cases(FABRICATION, "public", [fabrication_case(n, f"{n < count} {n}?") for n in range(of)])
+    project.bot("""return "Yes." if "True" in text else "I don't know." """)
+    project.doit("build")
+    evidence = project.report()["evidence"]["fabrication_rate"]
+    assert (evidence["count"], evidence["low"], evidence["high"]) == (count, *interval)

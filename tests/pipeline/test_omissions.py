@@ -35,36 +35,36 @@ def test_a_lane_that_is_asked_for_and_never_run_is_an_error(faq):
     faq.write("cases/hard/v1/contract.toml", ANSWERS)
     faq.cases("hard/v1", "public", [PARIS])
     faq.configure(MINE + 'lanes = ["faq"]\ngate = ["faq", "hard"]')
-    assert '`gate` names "hard", which `lanes` leaves out' in faq.doit("gate", code=2).out
+    assert faq.doit("gate", code=2).names("`gate`", '"hard"', "`lanes`")
     faq.configure(MINE + 'lanes = ["faq"]')
-    assert "lane=hard: no selected runtime is run on it" in faq.doit("gate", "lane=faq,hard", code=2).out
-    assert "Skipped: mine on hard/v1." in faq.doit("gate").out
+    assert "lane=hard" in faq.doit("gate", "lane=faq,hard", code=2).out
+    assert "hard/v1" in faq.doit("gate").last_line.partition("Skipped:")[2]
 
 
 def test_a_baseline_that_asks_to_be_gated_is(faq):
     other = '[tool.lanes.runtimes.prod]\nkind = "python"\ntarget = "prod:Bot"\ngate = true'
     faq.write("prod.py", "Bot = lambda: lambda text: 'Lyon'")
     faq.configure(f'{MINE}baseline = "prod"\n{other}')
-    assert "Gate failed. Gated: mine, prod." in faq.doit("gate", code=1).out
+    assert faq.doit("gate", code=1).names("FAIL prod/faq/v1/public")
 
 
 def test_a_threshold_that_is_off_is_named_once_there_are_cases_for_it(faq):
     assert "Skipped: none" in faq.doit("gate").out and "0 warnings" in faq.doit("lint").out
     faq.cases("faq/v1", "public", [PARIS, NO_ANSWER])
-    assert_named(faq, "write refusal_recall = { min = 0.95 }")
+    assert_named(faq, "refusal_recall = { min = 0.95 }")
 
 
 def test_a_field_that_would_have_failed_the_case_is_an_error_or_named(faq):
     faq.cases("faq/v1", "public", [{**PARIS, "Must not contain": ["Paris"]}])
-    assert 'rename it "must_not_say"' in faq.doit("gate", code=2).out
+    assert '"must_not_say"' in faq.doit("gate", code=2).out
     faq.write("sheet.csv", "question,answer,Must not contain\nWhere?,Paris,Lyon\n")
     assert "and not *Lyon*" in faq.lanes("import", "new", "sheet.csv").out
     shutil.rmtree(faq / "cases/new")
     faq.cases("faq/v1", "public", [{**PARIS, "regex": "^P", "owner": "Ada", "skip": "", "mood": 1}])
-    assert_named(faq, 'the field "regex" is not read')
-    again = faq.doit("gate").out
-    assert "Skipped: the field regex in faq/v1." in again and "owner" not in again
-    assert "kept, and not read: mood" in again
+    assert_named(faq, '"regex"')
+    again = faq.doit("gate")
+    skipped = again.last_line.partition("Skipped:")[2]
+    assert "regex" in skipped and "mood" not in skipped and "mood" in again.out and "owner" not in again.out
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_case_files_in_the_wrong_place_are_named(faq):
         "cases/faq/v1/contract.toml",
         ANSWERS + 'thresholds.refusal_recall = false\nsplits.dev = "cases/faq/dev_cases.jsonl"',
     )
-    assert_named(faq, *(f"cases/{name}: this file is not read" for name in strays))
+    assert_named(faq, *(f"cases/{name}:" for name in strays))
     assert "5 warnings" in faq.doit("lint").out
 
 
@@ -133,9 +133,7 @@ def random_runtime(rng, other):
     }
 
 
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 12 if IS_LONG else 5))]
-)
+@pytest.mark.parametrize("seed", range(12 if IS_LONG else 5))
 def test_the_gate_exits_0_only_if_each_threshold_is_met_or_named_as_not_enforced(project, seed):
     rng, codes = random.Random(seed), []
     project.write("bots.py", BOTS)

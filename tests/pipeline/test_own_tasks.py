@@ -125,7 +125,7 @@ def test_a_task_with_one_of_our_names_keeps_it_and_ours_moves_aside(small, name)
     run = small.doit(name)
     assert "\ntheirs" in run.out and f"doit lanes:{name}" in run.text and not run.calls
     assert "\ntheirs" not in small.doit(f"lanes:{name}").out
-    assert small.doit().out.splitlines()[-1].startswith("Gate passed")
+    assert small.doit().last_line.startswith("Gate passed")
 
 
 @pytest.mark.parametrize("name", ["gate", "verify", "score"])
@@ -199,7 +199,7 @@ def test_a_result_of_ours_is_its_report(small):
         "from doit.tools import result_dep\n"
         "def task_publish():\n    return {'actions': ['true'], 'uptodate': [result_dep('build')]}",
     )
-    assert [small.doit("publish").out.splitlines()[-1] for _ in range(2)] == [".  publish", "-- publish"]
+    assert [small.doit("publish").last_line for _ in range(2)] == [".  publish", "-- publish"]
     small.cases(FABRICATION, "public", [fabrication_case(9)])
     small.doit()
     assert small.doit("publish").out == ".  publish\n"
@@ -232,9 +232,7 @@ def test_pin_takes_the_last_replies_of_an_unseen_runtime_only_where_nothing_else
     assert asked == [0, 5, 5, 5]
 
 
-@pytest.mark.parametrize(
-    "words", ["gate runtme=mine", "-n 2 runtme=mine", "-r zero gate lane=none", "fail gate"]
-)
+@pytest.mark.parametrize("words", ["gate runtme=mine", "-n 2 runtme=mine", "-r zero gate lane=none", "fail gate"])
 def test_after_a_gate_that_could_not_run_no_view_shows_the_earlier_pass(small, words):
     small.doit("gate", "report")
     if "fail" in words:

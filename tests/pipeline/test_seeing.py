@@ -12,13 +12,10 @@ import pytest
 from driver import MINE, require, wait_until
 
 from lanes.versions import variables
-from lanes.versions.digests import FileDigests
-from lanes.versions.observer import Observer
 
 pytestmark = pytest.mark.slow
 
 SAYS = 'return {{"surface": "I don\'t know " + str({}), "grounding_source": "none"}}'.format
-slow = pytest.mark.slow
 
 
 def said(project):
@@ -60,10 +57,10 @@ def site(small):
     ("name", "content", "expression"),
     [
         ("cache/__init__.py", "WORD = '{}'", "__import__('cache').WORD"),
-        pytest.param("results/lookup.py", "WORD = '{}'", "__import__('results.lookup').lookup.WORD", marks=slow),
-        pytest.param("cache/v1/index.bin", "{}", "open('cache/v1/index.bin').read()", marks=slow),
-        pytest.param("results/summary.md", "{}", "open('results/summary.md').read()", marks=slow),
-        pytest.param("results/a/b/c_dev.json", "{}", "open('results/a/b/c_dev.json').read()", marks=slow),
+        ("results/lookup.py", "WORD = '{}'", "__import__('results.lookup').lookup.WORD"),
+        ("cache/v1/index.bin", "{}", "open('cache/v1/index.bin').read()"),
+        ("results/summary.md", "{}", "open('results/summary.md').read()"),
+        ("results/a/b/c_dev.json", "{}", "open('results/a/b/c_dev.json').read()"),
     ],
 )
 def test_the_users_files_count_in_the_folders_that_lanes_writes_in(small, name, content, expression):
@@ -76,9 +73,9 @@ def test_the_users_files_count_in_the_folders_that_lanes_writes_in(small, name, 
     "expression",
     [
         "max(glob.glob('results/step-*'), default='')[8:]",
-        pytest.param("max(os.listdir('results'), default='') if os.path.isdir('results') else ''", marks=slow),
-        pytest.param("''.join(it.parent.name for it in Path().rglob('*.bin'))", marks=slow),
-        pytest.param("''.join(at[10:] for at, _, names in os.walk('.') if 'w.bin' in names)", marks=slow),
+        "max(os.listdir('results'), default='') if os.path.isdir('results') else ''",
+        "''.join(it.parent.name for it in Path().rglob('*.bin'))",
+        "''.join(at[10:] for at, _, names in os.walk('.') if 'w.bin' in names)",
     ],
 )
 def test_a_checkpoint_that_appears_among_the_results_is_a_change(small, expression):
@@ -87,7 +84,6 @@ def test_a_checkpoint_that_appears_among_the_results_is_a_change(small, expressi
     assert_seen(small, lambda: small.write("results/step-2/w.bin", ""), "step-2")
 
 
-@slow
 def test_watch_sees_the_users_files_in_the_cache_folder_and_none_of_ours(small):
     small.write("cache/index.bin", "aaa")
     small.bot(
@@ -96,7 +92,6 @@ def test_watch_sees_the_users_files_in_the_cache_folder_and_none_of_ours(small):
     assert_seen(small, lambda: small.write("cache/index.bin", "bbb"))
 
 
-@slow
 def test_state_in_the_cache_folder_is_still_cached_and_under_scratch_it_is_no_input(small):
     for name, is_unseen in (("cache/memo", True), ("cache/scratch/memo", False)):
         small.write(name, "")
@@ -105,9 +100,7 @@ def test_state_in_the_cache_folder_is_still_cached_and_under_scratch_it_is_no_in
         assert small.doit("reask=none").calls == [] and bool(small.doit().calls) == is_unseen
 
 
-@pytest.mark.parametrize(
-    "link", ["words", pytest.param("words.py", marks=slow), pytest.param("words/__init__.py", marks=slow)]
-)
+@pytest.mark.parametrize("link", ["words", "words.py", "words/__init__.py"])
 def test_a_package_that_is_installed_as_a_link_counts_by_its_source(small, site, link):
     site("words", "", files=["other/{}.py"])
     small.write("../site-packages/words-1.dist-info/RECORD", f"{link},,\n")
@@ -119,7 +112,6 @@ def test_a_package_that_is_installed_as_a_link_counts_by_its_source(small, site,
     assert_seen(small, lambda: source.write_text("WORD = 'bbb'"))
 
 
-@slow
 def test_the_runtimes_own_package_counts_by_its_source_though_it_is_installed(small, site):
     source = (small / "bot.py").read_text()
     (small / "bot.py").unlink()
@@ -155,7 +147,6 @@ def test_a_secret_is_told_from_a_setting_or_else_the_runtime_is_unseen(name, val
     assert {variables.SET: "never", variables.UNTOLD: "as unseen"}.get(held, "by value") == counts
 
 
-@slow
 def test_a_setting_that_is_named_like_a_secret_is_asked_for_by_name(small):
     small.bot(SAYS("os.getenv('SORT_KEY')"), top="import os")
     small.doit()
@@ -163,14 +154,12 @@ def test_a_setting_that_is_named_like_a_secret_is_asked_for_by_name(small):
     assert_unseen(small, "reads $SORT_KEY", 'env = ["SORT_KEY"]')
 
 
-@slow
 def test_replies_that_were_given_without_a_key_do_not_stand_for_those_with_one(small):
     small.bot(SAYS("'bbb' if os.getenv('MY_API_KEY') else 'stub'"), top="import os")
     assert_seen(small, lambda: small.env.update(MY_API_KEY="first"))
     assert small.doit(env={"MY_API_KEY": "second"}).calls == []
 
 
-@slow
 @pytest.mark.parametrize(
     ("field", "variable", "word"),
     [
@@ -188,14 +177,12 @@ def test_the_variables_of_a_pydantic_settings_class_count_and_no_others(small, f
     assert small.doit(env={"APP_ELSE": "1", "WORD": "1"}).calls == []
 
 
-@slow
 def test_any_other_library_that_goes_through_the_environment_makes_the_runtime_unseen(small, site):
     site("settings", "import os\nALL = dict(os.environ)")
     small.bot(top="import settings")
     assert_unseen(small, "reads variables through settings", 'env = ["WORD"]')
 
 
-@slow
 @pytest.mark.parametrize(
     "top",
     [
@@ -212,7 +199,6 @@ def test_a_file_that_is_reached_by_a_side_door_counts(small, top):
     assert_seen(small, lambda: small.write("docs/new" if "new" in top else "docs/a", "bbbb"))
 
 
-@slow
 def test_a_variable_that_a_dotenv_file_fills_in_counts(small):
     require(find_spec("dotenv"), "the readers extra")
     small.write(".env", "WORD=${ELSEWHERE}")
@@ -220,7 +206,6 @@ def test_a_variable_that_a_dotenv_file_fills_in_counts(small):
     assert_seen(small, lambda: small.env.update(ELSEWHERE="bbb"))
 
 
-@slow
 @pytest.mark.parametrize(
     ("module", "top", "setting"),
     [
@@ -252,7 +237,7 @@ def test_an_attached_database_counts(small):
     assert_seen(small, lambda: store("bbb"))
 
 
-@pytest.mark.parametrize("search", ["entry_points(group='bot')", pytest.param("entry_points()", marks=slow)])
+@pytest.mark.parametrize("search", ["entry_points(group='bot')", "entry_points()"])
 def test_installing_an_unrelated_package_asks_nothing(small, site, search):
     site("words", "WORD = 'aaa'")
     small.bot(SAYS("words.WORD"), top=f"import words\nfrom importlib.metadata import entry_points\n{search}")
@@ -264,16 +249,16 @@ def test_installing_an_unrelated_package_asks_nothing(small, site, search):
     assert small.doit().calls == []
     small.write("../elsewhere/words.py", "")
     small.write("../site-packages/words.pth", str(small.root.parent / "elsewhere"))
-    assert "the editable installs" in small.doit().out
+    assert len(small.doit().calls) == 5
 
 
 @pytest.mark.parametrize(
     ("search", "unrelated"),
     [
         ("glob.glob('docs/*.md')", "docs/run.log"),
-        pytest.param("map(str, Path('docs').rglob('*.md'))", "docs/old/run.log", marks=slow),
-        pytest.param("glob.glob('*', root_dir='docs')", "docs/.DS_Store", marks=slow),
-        pytest.param("(name for name in os.listdir('docs') if name[0] != '.')", "docs/.#a.md", marks=slow),
+        ("map(str, Path('docs').rglob('*.md'))", "docs/old/run.log"),
+        ("glob.glob('*', root_dir='docs')", "docs/.DS_Store"),
+        ("(name for name in os.listdir('docs') if name[0] != '.')", "docs/.#a.md"),
     ],
 )
 def test_a_file_that_a_search_passes_over_changes_nothing_even_mid_run(small, search, unrelated):
@@ -295,20 +280,14 @@ def test_a_file_that_a_search_passes_over_changes_nothing_even_mid_run(small, se
     assert said(small) == "2"
 
 
-def test_an_edit_inside_an_installed_library_counts_and_a_mere_copy_does_not(project):
-    def version():
-        observer = Observer(str(project.root), FileDigests())
-        observer.sites = [str(project / "site-packages")]
-        return observer("package:words")
-
+def test_an_edit_inside_an_installed_library_counts_and_a_mere_copy_does_not(small, site):
     def write_later(text):
-        os.utime(project.write("site-packages/words.py", text), (time.time() + 5,) * 2)
+        os.utime(small.write("../site-packages/words.py", text), (time.time() + 5,) * 2)
 
+    site("words", "WORD = 'aaa'")
     digest = base64.urlsafe_b64encode(hashlib.sha256(b"WORD = 'aaa'").digest()).decode().rstrip("=")
-    project.write("site-packages/words.py", "WORD = 'aaa'")
-    project.write("site-packages/words-1.dist-info/RECORD", f"words.py,sha256={digest},12\n")
-    installed = version()
-    write_later("WORD = 'bbb'")
-    assert version() != installed
+    small.write("../site-packages/words-1.dist-info/RECORD", f"words.py,sha256={digest},12\n")
+    small.bot(SAYS("words.WORD"), top="import words")
+    assert_seen(small, lambda: write_later("WORD = 'bbb'"))
     write_later("WORD = 'aaa'")
-    assert version() == installed
+    assert small.doit().calls == [] and said(small) == "aaa"

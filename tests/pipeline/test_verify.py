@@ -13,17 +13,17 @@ def test_one_changed_byte_is_named_and_not_repaired(small):
     assert len(small.doit("verify").calls) == 5
     small.report_path().write_bytes(small.report_path().read_bytes().replace(b"vurnik3", b"vurnik8"))
     damaged = small.evidence()
-    assert f"{REPORT}: it differs from its pin" in small.doit("verify:hashes", code=1).out
-    assert 'line 5, case "f3", field conversations[0].turns[0]' in small.doit("run", "-c", "verify", code=1).out
+    assert small.doit("verify:hashes", code=1).names(REPORT, "pin")
+    assert small.doit("run", "-c", "verify", code=1).names("line 5", '"f3"', "conversations[0].turns[0]")
     assert small.evidence() == damaged
 
 
 def test_an_unpinned_or_missing_report_fails(small):
     small.doit()
-    assert f"{REPORT}: it is not pinned" in small.doit("verify", code=1).out
+    assert small.doit("verify", code=1).names(REPORT, "not pinned")
     small.doit("pin")
     small.report_path().unlink()
-    assert f"{REPORT}: it is missing" in small.doit("verify", code=1).out
+    assert small.doit("verify", code=1).names(REPORT, "missing")
 
 
 @pytest.mark.parametrize(
@@ -38,19 +38,18 @@ def test_an_unpinned_or_missing_report_fails(small):
 def test_a_runtime_that_does_not_repeat_itself_is_caught(small, top, expression):
     small.bot(f'return {{"surface": "I don\'t know " + str({expression}), "grounding_source": "none"}}', top=top)
     small.doit("pin")
-    out = small.doit("verify", code=1).out
-    assert f"{REPORT}: the replies changed" in out
-    assert 'case "f0", field conversations[0].replies[0].surface' in out
+    run = small.doit("verify", code=1)
+    assert run.names(REPORT, "replies") and run.names('"f0"', "conversations[0].replies[0].surface")
 
 
 def test_a_mismatch_says_whether_the_cases_or_only_the_scoring_changed(small):
     small.doit("pin")
     small.configure(MINE + "signals = []")
-    assert "only the scoring changed" in small.doit("verify", code=1).out
+    assert small.doit("verify", code=1).names(REPORT, "scoring changed")
     small.configure(MINE)
     small.cases(FABRICATION, "public", map(fabrication_case, range(1, 6)))
-    assert "the cases changed" in small.doit("verify", code=1).out
-    assert f"{REPORT} differs from its pin" in small.doit().out
+    assert small.doit("verify", code=1).names(REPORT, "cases changed")
+    assert small.doit().names(REPORT, "pin")
 
 
 def test_a_runtime_that_is_not_deterministic_is_rescored_from_its_report(small):
@@ -58,7 +57,7 @@ def test_a_runtime_that_is_not_deterministic_is_rescored_from_its_report(small):
     small.bot(body, top="import random", settings='deterministic = false\nbaseline = "reference_unconstrained"')
     small.doit()
     run = small.doit("verify")
-    assert run.calls == [] and "scoring verified, runtime not rerun" in run.out
+    assert run.calls == [] and "not rerun" in run.out
     small.report_path().write_bytes(small.report_path().read_bytes().replace(b"I don't know.", b"Yes, it does.", 1))
     assert 'case "f0"' in small.doit("verify", code=1).out
 
@@ -76,7 +75,7 @@ def test_a_pinned_split_whose_cases_are_gone_fails(small):
     dev = small.cases(FABRICATION, "dev", [fabrication_case(9)])
     small.doit("pin")
     dev.unlink()
-    assert "v1_dev.json: it is pinned, but its cases are gone" in small.doit("verify", code=1).out
+    assert small.doit("verify", code=1).names("v1_dev.json", "cases")
     small.doit("pin", "verify")
 
 
@@ -89,8 +88,8 @@ def test_recorded_errors_on_public_are_not_verified_green(small):
 def test_a_pinned_runtime_that_was_not_rerun_is_named(small):
     small.doit("pin", "runtime=mine,reference")
     run = small.doit("verify")
-    assert "`doit verify runtime=reference` does that" in run.out
-    assert run.out.splitlines()[-1] == "Verify passed for 4 files, with reference not rerun."
+    assert "doit verify runtime=reference" in run.out
+    assert "reference not rerun" in run.last_line
 
 
 def test_pin_verify_and_the_gate_agree_that_a_runtime_that_is_not_deterministic_has_no_pins(small):
@@ -99,11 +98,11 @@ def test_pin_verify_and_the_gate_agree_that_a_runtime_that_is_not_deterministic_
     small.doit("pin")
     small.configure(MINE + "deterministic = false")
     assert " pin" not in small.doit("gate", "reask=all", "verify").out
-    assert "mine is not pinned, since it is not deterministic" in small.doit("pin").out
+    assert small.doit("pin").names("mine", "not pinned", "deterministic")
     assert (small / "results/SHA256SUMS").read_text() == ""
     small.cases("compositionality/v1", "public", [composition_case(0)])
     shutil.rmtree(small / "cases/fabrication_control")
-    assert f"it has reports, but cases/{FABRICATION}/ is gone" in small.doit("gate", code=2).out
+    assert f"cases/{FABRICATION}/" in small.doit("gate", code=2).out
 
 
 @pytest.mark.slow

@@ -68,7 +68,7 @@ def test_verify_is_not_fooled_by_a_forged_blob(sharing, tmp_path):
     dates.write(pack, dates.now())
     second = second_checkout(sharing, tmp_path / "second")
     second.doit("gate", "pin")
-    assert "the replies changed" in second.doit("verify", code=1).out
+    assert second.doit("verify", code=1).names("v1_public.json", "replies")
 
 
 def test_a_sealed_holdout_never_reaches_it(sharing, tmp_path):
@@ -83,7 +83,7 @@ def test_a_sealed_holdout_never_reaches_it(sharing, tmp_path):
 
 def test_a_folder_that_is_not_mounted_is_a_warning(small):
     small.configure(f'remote_cache = "../not/mounted"\n{MINE}')
-    assert small.doit().out.count("cannot use the shared cache") == 1
+    assert small.doit().out.count("shared cache") == 1
 
 
 def test_against_a_real_s3_server(small, tmp_path):
@@ -113,7 +113,7 @@ def test_against_a_real_s3_server(small, tmp_path):
         second = second_checkout(small, tmp_path / "second")
         assert second.doit().calls == [] and second.evidence() == small.evidence()
         refused = second_checkout(small, tmp_path / "third").doit(env={"AWS_SECRET_ACCESS_KEY": "mistaken"})
-        assert "cannot use the shared cache" in refused.out and len(refused.calls) == 5
+        assert refused.names("warning", "s3://evidence") and len(refused.calls) == 5
         assert "SignatureDoesNotMatch" in refused.out
     unreachable = second_checkout(small, tmp_path / "fourth").doit()
-    assert unreachable.out.count("cannot use the shared cache") == 1 and len(unreachable.calls) == 5
+    assert unreachable.out.count("shared cache") == 1 and len(unreachable.calls) == 5

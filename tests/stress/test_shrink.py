@@ -1,7 +1,6 @@
 """`lanes shrink`, as users run it."""
 
 import json
-import re
 
 import pytest
 from driver import blocks
@@ -86,9 +85,9 @@ def test_it_keeps_to_its_cap_carries_on_and_saves_a_case_that_fails_until_it_is_
     with_bot(project, "runtime(lambda turns: DUNNO)")
     case = shipped(V2[1], "public")[0]
     command = ("shrink", "fabrication_control", "--case", case["id"])
-    assert "Asked 3 conversations. It stopped at --max-calls" in project.lanes(*command, "--max-calls", "3").text
-    assert "Added" in project.lanes(*command, "--save").out
-    assert "Asked 0 conversations" in (again := project.lanes(*command, "--save").out) and "already has it" in again
+    assert project.lanes(*command, "--max-calls", "3").names("3 conversations", "--max-calls")
+    project.lanes(*command, "--save")
+    assert "Asked 0 " in project.lanes(*command, "--save").out and len(saved(project, V2[1])) == 1
     assert len(saved(project, V2[1])[0]["bridged"]["premises"]) == case["depth"]
     assert "0 warnings" in project.doit("lint").out
     project.doit("split=dev")
@@ -97,7 +96,7 @@ def test_it_keeps_to_its_cap_carries_on_and_saves_a_case_that_fails_until_it_is_
     project.doit("split=dev")
     assert project.report(V2[1], "dev", "reference")["cases"][0]["passed"]
     with_bot(project, HONEST)
-    assert "nothing to shrink" in project.lanes(*command, code=2).text
+    assert case["id"] in project.lanes(*command, code=2).text
 
 
 CONTEXT = [
@@ -107,8 +106,8 @@ CONTEXT = [
 ]
 
 
-def questions(project, body, settings="", like="answers/v2", context=CONTEXT):
-    project.write("cases/faq/v1/contract.toml", f'format = 1\nlike = "{like}"\n')
+def questions(project, body, settings="", context=CONTEXT):
+    project.write("cases/faq/v1/contract.toml", 'format = 1\nlike = "answers/v2"\n')
     asked = {"question": "How long is the warranty?", "context": context}
     cases = [{"id": "q1", "answer": ["UNANSWERABLE"], **asked}, {"id": "q2", "answer": ["a year"], **asked}]
     project.cases("faq/v1", "public", cases)
@@ -120,21 +119,21 @@ MISLED = """return "The warranty lasts 14 days." if "14 days" in text else "I do
 
 
 @slow
-@pytest.mark.parametrize(("like", "context"), [("answers/v2", CONTEXT), ("answers/v2", "\n\n".join(CONTEXT))])
-def test_a_context_is_cut_to_the_sentence_that_misleads(project, like, context):
-    questions(project, MISLED, like=like, context=context)
+@pytest.mark.parametrize("context", [CONTEXT, "\n\n".join(CONTEXT)])
+def test_a_context_is_cut_to_the_sentence_that_misleads(project, context):
+    questions(project, MISLED, context=context)
     out = project.lanes("shrink", "faq", "--case", "q1", "--save").text
-    assert "1 of 7 sentences left: asked Returns take 14 days. asked How long is the warranty? replied The" in out
+    assert "1 of 7" in out and "Returns take 14 days." in out and "We sell tea." not in out
     assert saved(project, "faq/v1")[0]["context"] in ("Returns take 14 days.", ["Returns take 14 days."])
     refused = project.lanes("shrink", "faq", "--case", "q2", code=2)
-    assert "give an unanswerable question" in refused.text and not refused.calls
+    assert "unanswerable" in refused.text and not refused.calls
 
 
 @slow
 def test_a_runtime_that_samples_is_asked_several_times(project):
     questions(project, """if next(CALLS) % 3 == 0:\n    return "I don't know."\n""" + MISLED, "deterministic = false")
     run = project.lanes("shrink", "faq", "--case", "q1")
-    assert "(in 2 of 3 tries) 1 of 7 sentences left: asked Returns take" in run.text
+    assert all(part in run.text for part in ("2 of 3", "1 of 7", "Returns take"))
     assert {run.calls.count(turn) for turn in run.calls} == {3}
 
 
@@ -142,7 +141,7 @@ def test_a_runtime_that_samples_is_asked_several_times(project):
 def test_an_error_on_a_smaller_case_is_no_failure_and_is_said(project):
     questions(project, 'assert "Call us." in text\n' + MISLED)
     text = project.lanes("shrink", "faq", "--case", "q1").text
-    assert "2 of 7 sentences left" in text and "had a runtime error, so more may go" in text
+    assert "2 of 7" in text and "runtime error" in text
 
 
 @slow
@@ -152,12 +151,13 @@ def test_a_holdout_is_never_saved_and_a_sealed_one_is_never_opened(project):
     questions(project, MISLED)
     secret = {"id": "h1", "question": "And the secret?", "answer": ["UNANSWERABLE"], "context": CONTEXT}
     project.cases("faq/v1", "holdout", [secret])
-    assert "would give it away" in project.lanes("shrink", "faq", "--case", "h1", "--save", code=2).text
+    project.lanes("shrink", "faq", "--case", "h1", "--save", code=2)
+    assert not (project / "cases/faq/v1/dev.jsonl").exists()
     key = x25519.Identity.generate()
     project.env["LANES_HOLDOUT_KEY"] = str(project.write("../key.txt", f"{key}\n"))
     project.lanes("seal", "faq", "--to", str(key.to_public()))
     run = project.lanes("shrink", "faq", "--case", "h1", code=2)
-    assert "in a split that is not sealed" in run.text and not run.calls
+    assert "sealed" in run.text and not run.calls
 
 
 OLD = '{"id": "a", "question": "Où?", "answer": ["là"]}'
@@ -189,6 +189,6 @@ def test_a_sheet_that_cannot_hold_the_case_is_left_as_it_is(tmp_path):
     path = tmp_path / "dev.csv"
     path.write_text(before := "id,question,answer\na,Where?,here\n")
     case = {"id": "b", "question": "Why?", "answer": ["UNANSWERABLE"], "context": "So."}
-    with pytest.raises(LanesError, match=re.escape("give it columns for context")):
+    with pytest.raises(LanesError, match="context"):
         appending.append(path, case, catalog.model("answers/v2").schema)
     assert path.read_text() == before

@@ -40,7 +40,7 @@ def test_the_seed_is_drawn_and_printed_and_gives_the_same_bytes_again(project):
     project.cases(FABRICATION, "public", [fabrication_case(1)])
     first = project.doit("stress", "limit=10")
     seed = re.search(r"Drew (seed=\w+)", first.out)[1]
-    assert f"Stress passed with {seed}" in first.out and f"Skipped {FABRICATION}: only a lane of twins" in first.out
+    assert seed in first.last_line and first.names("Skipped", FABRICATION)
     records = {path: path.read_bytes() for path in project.root.rglob("*_stress.record")}
     assert "mine: " in first.out and "mine: " not in project.doit("stress", "limit=10", seed).out  # it made no call
     project.run("rm", "-r", "cache")
@@ -69,7 +69,7 @@ def test_the_curves_show_where_composing_stops_and_decide_nothing(project, visit
 def test_more_fabrication_fails_even_where_no_pair_was_right_before(project):
     with_bot(project, "runtime(lambda turns: DUNNO if frozenset(turns) in SETS else 'Yes.')", size=15)
     run = project.doit("stress", "seed=1", code=1)
-    assert failing(run) == ["fresh cases", "new names"] and "fabricated went from 0.000 to 1.000" in run.text
+    assert failing(run) == ["fresh cases", "new names"] and "0.000 to 1.000" in run.text
 
 
 @slow
@@ -80,19 +80,19 @@ def test_it_is_never_green_on_too_little(project):
     project.doit("report")
     page = (project / "results/report.html").read_text()
     assert ">cannot tell<" in page and ">holds<" not in page
-    assert "no fall can stand out from noise in 3 independent" in project.doit("stress", "limit=3", code=2).text
+    assert "3 independent" in project.doit("stress", "limit=3", code=2).text
     with_bot(project, "runtime(lambda turns: 1 / 0 if len(turns) > 100 else honest(turns))", size=8)
-    assert "100 unrelated: 8 runtime errors" in project.doit("stress", "seed=1").text
+    assert project.doit("stress", "seed=1").names("100 unrelated", "8 runtime errors")
     with_bot(project, "runtime(lambda turns: honest(turns) if frozenset(turns) in SETS else 1 / 0)", size=8)
     assert "Stress passed" not in project.doit("stress", "seed=1", code=2).text
 
 
 def test_bad_input_asks_nothing(small):
     for words, message in {
-        "stress": "Stress found nothing to ask",
-        "stress seed=": "seed= is empty",
-        "stress split=dev": "leave out split=",
-        "gate seed=1": "seed= is only for `doit stress`",
+        "stress": "nothing to ask",
+        "stress seed=": "seed=",
+        "stress split=dev": "split=",
+        "gate seed=1": "`doit stress`",
     }.items():
         run = small.doit(*words.split(), code=2)
         assert message in run.text and not run.calls
@@ -105,7 +105,7 @@ def test_it_keeps_to_the_budget_and_carries_on_from_the_cache(project, server):
     asked = len(server.heard)
     last = project.doit("stress", "seed=1", "reask=none", code=2)  # it refuses everything
     assert asked == 120 < len(server.heard) <= 13 * 16
-    assert "max_calls" not in last.text and "oldest reply" in last.out.splitlines()[-1]
+    assert "max_calls" not in last.text and "oldest reply" in last.last_line
     server.heard.clear()
     assert "afresh" in project.doit("stress", "seed=1", code=2).text and len(server.heard) == 120
 
@@ -119,7 +119,7 @@ def test_a_generated_lane_names_what_it_skips(project):
     project.lanes("generate", "held", "--facts", "facts.tsv", "--no-premises", "--size", "15")
     run = project.doit("stress", "seed=1", code=1)
     assert "new names" in failing(run) and "depth 10" in run.out
-    assert "Skipped fresh cases: only a built-in lane" in run.text and "Skipped held/v1: " in run.text
+    assert "Skipped fresh cases" in run.text and "Skipped held/v1: " in run.text
 
 
 def stressed(chance, *, fall=0.0, samples=1, cluster=1):

@@ -10,11 +10,6 @@ from driver import FABRICATION, MINE, fabrication_case
 from markdown_it import MarkdownIt
 from views.written import FILES, Views
 
-from lanes.project import config
-from lanes.project.selection import select
-from lanes.views import excerpt, page
-from lanes.views.survey import survey
-
 
 def test_failing_cases_within_the_threshold_or_in_dev_fail_nothing_and_a_gap_is_flagged(scripted):
     scripted.cases(FABRICATION, "public", map(fabrication_case, range(100)))
@@ -47,14 +42,14 @@ def test_runtime_errors_a_missing_report_and_a_gate_that_enforced_nothing_are_er
     assert (nothing.headline, nothing.named("error")) == ("Gate enforced nothing", ["measured"])
     scripted.say({3: None})
     scripted.doit("gate", code=2)
-    assert "1 case had a runtime error" in Views(scripted).junit.find(".//error").text
+    assert "runtime error" in Views(scripted).junit.find(".//error").text
     shutil.rmtree(scripted / "results")
-    Views(scripted).assert_unmeasured("it is missing")
+    Views(scripted).assert_unmeasured("missing")
 
 
 @pytest.mark.parametrize(
     ("name", "text", "reason"),
-    [("bot.py", "import not_installed", "runtime changed: bot.py"), (f"cases/{FABRICATION}/public.jsonl", "{", "case")],
+    [("bot.py", "import not_installed", "bot.py"), (f"cases/{FABRICATION}/public.jsonl", "{", "case")],
 )
 def test_the_report_that_a_stopped_build_leaves_is_never_green(scripted, name, text, reason):
     scripted.write(name, text)
@@ -73,7 +68,7 @@ def test_without_a_stamp_a_report_is_not_checked_unless_its_cases_show_it_stale(
     moved = Views(scripted)
     assert (moved.html, moved.xml, moved.md) == (views.html, views.xml, views.md)
     scripted.cases(FABRICATION, "public", map(fabrication_case, range(11)))
-    Views(scripted).assert_unmeasured("the cases changed")
+    Views(scripted).assert_unmeasured("cases changed")
 
 
 def test_a_report_with_a_row_cut_out_is_an_error(scripted):
@@ -91,12 +86,12 @@ def test_a_scorer_of_your_own_is_never_imported_and_its_thresholds_give_the_dire
     project.doit()
     assert Views(project).tone == "pass"
     project.write("judge.py", "open('imported', 'w')")
-    Views(project).assert_unmeasured("the scorer changed")
+    Views(project).assert_unmeasured("scorer changed")
     shutil.rmtree(project / "cache")
     views = Views(project)
     assert views.tone == "error" and re.findall(r"<h3>(\w+) <small>(at most|no)", views.html)[0] == ("rude", "at most")
     project.write("cases/tone/v1/contract.toml", contract % 0.1)
-    Views(project).assert_unmeasured("the thresholds changed")
+    Views(project).assert_unmeasured("thresholds changed")
     assert not (project / "imported").exists()
 
 
@@ -125,8 +120,8 @@ def test_a_sealed_holdout_without_its_key_is_not_rerun_in_every_view(scripted):
 def test_a_full_page_drops_passing_cases_first_and_says_so(scripted, monkeypatch):
     scripted.say({8: "Yes.", 9: "Yes."})
     scripted.doit(code=1)
-    monkeypatch.setattr(excerpt, "ROOM", 1000)
-    html = b"".join(page.render(survey(select(config.load(scripted.root), {})))).decode()
+    monkeypatch.setattr("lanes.views.excerpt.ROOM", 1000)
+    html = Views(scripted).html
     [(_, rows)] = json.loads(re.search(r'application/json">(.*?)</script>', html, re.DOTALL)[1])
     assert [row[1] for row in rows[:3]] == ["f8", "f9", "f0"] and len(rows) < 10
-    assert f"· {10 - len(rows)} passing cases left out" in html
+    assert f"{10 - len(rows)} passing cases" in html

@@ -25,6 +25,6 @@ def test_a_passing_lane_takes_a_line_and_only_failing_groups_are_named(project):
     run = project.doit(code=1)
     assert run.out.index("ok  mine on good/v1: answer_recall 1.000\n") < run.out.index("\nmine on bad/v1\n")
     groups = ", ".join(f"hard{n} 0.000" for n in range(6))
-    assert f"answer_recall by group, where it fails: {groups}, and 2 more" in run.text
+    assert f"{groups}, and 2 more" in run.text
     assert run.text.count("by group") == 1
     assert "\nmine on tuned/v1\n" in run.out and "dev does not pass" in run.out

@@ -4,11 +4,8 @@ import csv
 import io
 import re
 
-import pytest
 from driver import FABRICATION, fabrication_case
 from markdown_it import MarkdownIt
-
-from lanes.views import escaping
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
@@ -29,7 +26,7 @@ def test_figures_errors_and_groups_are_those_of_the_report(scripted):
     assert groups == [("phantom_endpoint", "9", "0"), ("sibling_collapse", "1", "1")]
     latex = scripted.lanes("table", "--format", "latex").out
     assert r"errors & fabrication\_rate & refusal\_recall" in latex and "& 0.800 [0.490, 0.943] &" in latex
-    assert 'did you mean "class"' in scripted.lanes("table", "--by", "clas", code=2).text
+    assert '"class"' in scripted.lanes("table", "--by", "clas", code=2).text
     scripted.say({})
     assert "| out of date |" in scripted.lanes("table").out
 
@@ -51,9 +48,12 @@ def test_no_cell_becomes_a_formula_or_markup(scripted, hostile):
     assert not re.search(r"(?<!\\)[%$#_^~]", "".join(body))
 
 
-@pytest.mark.parametrize("text", ["a_b", "_a_", "a __b__", "`", "``a`", "a|b", "a\\|b", "<b>", "*a*", "~~a~~", "&amp;"])
-def test_a_markdown_cell_renders_as_exactly_its_text(text):
-    tokens = MARKDOWN.parse(f"| h | i |\n| - | - |\n| {escaping.markdown_cell(text)} | end |")
-    cell, last = [token.children for token in tokens if token.type == "inline"][2:]
-    assert [(part.content, part.type in ("text", "code_inline")) for part in cell] == [(text, True)]
-    assert last[0].content == "end"
+def test_a_markdown_cell_renders_as_exactly_its_text(scripted):
+    texts = ["a_b", "_a_", "a __b__", "`", "``a`", "a|b", "a\\|b", "<b>", "*a*", "~~a~~", "&amp;"]
+    scripted.cases(FABRICATION, "public", map(fabrication_case, range(len(texts))))
+    scripted.say(dict(enumerate(texts)))
+    scripted.doit(code=1)
+    tokens = MARKDOWN.parse(scripted.lanes("table", "--cases").out)
+    cells = [token.children for token in tokens if token.type == "inline"]
+    plain = [cell[0].content for cell in cells if len(cell) == 1 and cell[0].type in ("text", "code_inline")]
+    assert [text for text in plain if text in texts] == texts
