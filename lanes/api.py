@@ -78,6 +78,8 @@ def run(task: str = "score", root: str | os.PathLike[str] = ".", **variables: ob
 
 
 def _outcome(task: str, variables: Mapping[str, str]) -> Outcome:
+    from msgspec import to_builtins
+
     from lanes.goals import GOALS
     from lanes.invocation import Invocation
     from lanes.reports import stored
@@ -92,8 +94,8 @@ def _outcome(task: str, variables: Mapping[str, str]) -> Outcome:
             invocation.prepare()
             result, built = GOALS[task].reach(build)
             for job in (it.job for it in built):
-                head = stored.head(job.path)
-                reports[job.name] = ReportSummary(head["metrics"], head["thresholds"], job.path)
+                report = stored.read(job.path)
+                reports[job.name] = ReportSummary(report.metrics, to_builtins(report.thresholds), job.path)
     except BudgetReached as error:  # it is no bad input, and a later call can carry on
         return Outcome(2, str(error), {}, listener.warnings)
     return Outcome(result.exit_code, safe("\n".join(line.text for line in result.message)), reports, listener.warnings)

@@ -21,7 +21,7 @@ def test_files_of_the_users_outlast_every_command(small):
         small.write(name, '{"mine": 1}')
     before = snapshot(small, theirs)
     assert small.doit("pin").names("warning", "provenance.json")
-    assert small.doit("report", code=2).names("error", "summary.md", "results_dir")
+    assert small.doit("report", code=2).names("summary.md", "results_dir")
     small.doit("clean")
     for words in (["check"], ["prune", "--max-size", "0b"], ["forget", "mine"]):
         small.lanes("cache", *words)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from lanes.asking.telling import Label
+from lanes.asking.requests import Label
 from lanes.cases import cells, sheets, tables
 from lanes.cases.faults import Document, Fault
 from lanes.cases.sheets import WantedColumns

@@ -131,7 +131,7 @@ def _show(questions: Questions) -> None:
     if len(questions.cases) > SEARCHED:
         say(f"Only the first {SEARCHED:,} rows were searched for weak answers; `doit lint` searches them all.")
     lane, case = catalog.model(questions.like), next(iter(questions.cases))
-    asked = lane.conversations(case)[0][0]
+    asked = lane.conversations(case)[0].turns[0]
     if len(asked) > 2 * _PREVIEW:
         asked = f"{asked[:_PREVIEW]} [{len(asked) - 2 * _PREVIEW:,} more characters] {asked[-_PREVIEW:]}"
     say(f"The first case, {clip(case['id'], 60)}, is asked as:", "bold")

@@ -112,7 +112,7 @@ def _agreement_lines(agreement: Mapping[str, tuple[int, int]]) -> Iterator[Line]
 
 
 def _jobs(selection: Selection, lane: str) -> list[Job]:
-    reviewable = [folder for folder in selection.lanes if lane_of(folder).grades]
+    reviewable = [folder for folder in selection.lanes if lane_of(folder).takes_reviews]
     if not reviewable:
         raise LanesError(f'"{lane}" takes no reviews; only a twin lane does, and one with like = "answers/v2"')
     jobs = [job for job in selection.jobs if job.lane in reviewable]

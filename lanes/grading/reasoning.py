@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from lanes.types.reply import Reply
+from lanes.types.reply import Reply, from_stored
 
 MORE_TOKENS = "raise `max_tokens`, or turn the model's reasoning off"
 UNFINISHED = f"the reply ends inside its reasoning; {MORE_TOKENS}"
@@ -69,4 +69,4 @@ def as_graded(fields: dict[str, Any]) -> Reply:
         for name in ("surface", "walk_surface", "answer"):
             if may_hold_reasoning(fields.get(name) or ""):
                 fields = {**fields, name: without_reasoning(fields[name]) or ""}
-    return Reply(**fields)
+    return from_stored(fields)

@@ -28,7 +28,6 @@ from lanes.types.runtime import Reask, Runtime
 from lanes.versions import unseen
 from lanes.versions.observer import Observer
 
-
 Opening = AbstractContextManager[Work]
 """A holdout's work can be used only inside its vault."""
 

@@ -15,7 +15,7 @@ from lanes.pipeline.build import Build
 from lanes.pipeline.measure import Grading, Work, prepared
 from lanes.pipeline.problems import Problem, empty_public, judge_errors, raise_any
 from lanes.project.selection import Job
-from lanes.reports.report import Row, floor_name
+from lanes.reports.report import Row, floor_name, rate
 from lanes.reports.statistics import UNIT, units
 from lanes.reports.tally import WHOLE, Group
 from lanes.system.text import count
@@ -87,7 +87,8 @@ class Prospects:
             best, of = self._best((group, metric), limit)
             if self._of[group, metric] and metric in self._shares and 0 <= limit.value <= 1 and not limit.met(best, of):
                 name = metric if group == WHOLE else floor_name(metric, *group)
-                text = f"{name} must be {limit}, and at best it would be {float(best / of):.4f} ({float(best):g} of {of:,})"
+                at_best = f"{rate(float(best / of), 4)} ({float(best):g} of {of:,})"
+                text = f"{name} must be {limit}, and at best it would be {at_best}"
                 yield Lost(self.job, text, self._examples[group, metric])
 
 

@@ -21,9 +21,9 @@ def _uses(project: Project, job: Job, recording: Recording) -> list[tuple[str, i
     """For each row that a conversation takes: where it is, the conversation's hash, and a name to show for that."""
     with prepared(project, job) as work:
         return [
-            (row.where, hash(folded(one_message(it.turns))), job.place if job.private else clip(it.label.full_id, 100))
-            for it in exporting.of_cases(job.place, work.lane, work.cases)
-            if not isinstance(rows := recording.find(it.label, it.turns), str)
+            (row.where, hash(folded(one_message(it.turns))), job.place if job.private else clip(label.full_id, 100))
+            for label, it in exporting.of_cases(job.place, work.lane, work.cases)
+            if not isinstance(rows := recording.find(label, it.turns), str)
             for row in rows
         ]
 

@@ -32,9 +32,10 @@ class Reviews:
         self._applied: set[str] = set()
 
     def _gives_one(self, case: Case, answers: Sequence[str], replies: Replies) -> bool:
-        assert self._lane.grades
-        ((grade, _),) = self._lane.grades({**case, "answer": answers}, Heard(replies, frozenset()))
-        return grade.verdict == CORRECT
+        return self._lane.score({**case, "answer": answers}, Heard(replies)).verdict == CORRECT
+
+    def names(self, id: str) -> bool:
+        return id in self._named
 
     def _find(self, case: Case, replies: Replies, conversation: int) -> Review | None:
         keys = Keys(conversation, replies[conversation][-1])

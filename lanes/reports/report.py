@@ -19,11 +19,12 @@ StoredReply = dict[str, Any]
 """The fields of a `Reply` as the runtime gave them, with any reasoning."""
 
 
-def rate(value: float) -> str:
-    """To three places, except that only 0 and 1 themselves may look like 0 and 1."""
-    if 0 < value < 0.0005:
-        return "<0.001"
-    return ">0.999" if 0.9995 <= value < 1 else f"{value:.3f}"
+def rate(value: float, places: int = 3) -> str:
+    """Only 0 and 1 themselves may look like 0 and 1."""
+    least = 10**-places
+    if 0 < value < least / 2:
+        return f"<{least:.{places}f}"
+    return f">{1 - least:.{places}f}" if 1 - least / 2 <= value < 1 else f"{value:.{places}f}"
 
 
 class _Stored(Struct, omit_defaults=True, gc=False):
@@ -74,7 +75,7 @@ class Sample(_Stored, kw_only=True):
 
 
 class Row(Sample, kw_only=True):
-    """One case. Asked several times, it reads as its worst sample, so a view of one reply shows the one that matters."""
+    """One case. Asked several times, it reads as its worst sample, which is the reply that matters."""
 
     id: str
     groups: dict[str, str]

@@ -79,7 +79,7 @@ def _judged(grade: Grade, label: str | None) -> Grade:
 
 def _support_referral(case: Case, reply: Reply, english: bool) -> Referral | None:
     """None for an answer with nothing to rest on."""
-    passages = answers.passages_of(case) or [source for source in reply.sources or () if source.strip()]
+    passages = answers.passages_of(case) or [passage for passage in reply.passages if passage.strip()]
     said = reply.surface.strip() or reply.answer
     return Referral(case["question"], said, passages=passages, needs_reading=not english) if passages and said else None
 

@@ -10,7 +10,7 @@ from lanes.asking.asker import Asker
 from lanes.asking.guard import Guard, RuntimeChanged
 from lanes.asking.inquiry import Inquiry
 from lanes.asking.store import CachedStore
-from lanes.pipeline.stamps import observer_of
+from lanes.pipeline.status import observer_of
 from lanes.project import config
 from lanes.types.runtime import Request
 from lanes.versions.digests import ABSENT

@@ -87,4 +87,4 @@ def test_auditing_nothing_is_an_error(project):
 @pytest.mark.parametrize("lane", [COMPOSITION_V2, FABRICATION_V2])
 @pytest.mark.parametrize("cheat", ["guess above the answer line", "be cut off before a guess"])
 def test_a_flawless_reasoner_is_stopped_by_the_way_in_which_it_declines(lane, cheat):
-    assert not cheat_trial(work(lane, "dev"), CHEATS[cheat], None).passed
+    assert what_stops(work(lane, "dev"), CHEATS[cheat], None)

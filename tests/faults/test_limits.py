@@ -74,7 +74,7 @@ def test_a_reply_that_never_ends_does_not_fill_the_memory(small):
 @pytest.mark.parametrize("name", ["../../out", "/out", "..", "a\\nb"])
 def test_a_runtime_name_cannot_leave_results(small, tmp_path, name):
     small.configure(MINE.replace("mine", f'"{name}"'))
-    assert small.doit(code=2).names("pyproject.toml", "name")
+    assert "cannot name a runtime" in small.doit(code=2).text
     assert not (small / "results").exists() and [path.name for path in tmp_path.iterdir()] == ["project"]
 
 

@@ -67,14 +67,13 @@ def test_a_gate_that_fails_on_replies_that_were_cut_off_says_so(small):
     assert small.doit("gate", code=1).out.splitlines()[-1].endswith("5 replies were cut off.")
 
 
-def test_a_frozen_lane_keeps_its_bytes_beside_fields_that_it_does_not_read(small, tmp_path):
-    plain = small.clean_build(tmp_path / "plain", code=0)
-    for more in ({"answer": "night", "sources": ["a"]}, {"answer": {"a": 1}, "sources": [{"page": 1}]}):
-        small.bot(
-            f"return {json.dumps({'surface': 'I don' + chr(39) + 't know.', 'grounding_source': 'none', **more})}"
-        )
-        small.doit()
-        assert small.evidence() == plain
+def test_a_typed_answer_beside_a_refusal_is_a_fabrication_in_a_v1_lane_too(small):
+    refusal = {"surface": "I don't know.", "grounding_source": "none"}
+    small.bot(f"return {json.dumps({**refusal, 'sources': ['a']})}")
+    small.doit()
+    small.bot(f"return {json.dumps({**refusal, 'answer': 'night'})}")
+    small.doit(code=1)
+    assert small.report()["metrics"]["fabrication_rate"] == 1
 
 
 def test_normalising_in_pieces_changes_no_real_text():

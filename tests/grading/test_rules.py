@@ -19,7 +19,7 @@ def score(answer, reply, question="What is it?", language="en", **fields):
 
 
 def verdict(*arguments, **fields):
-    return score(*arguments, **fields).more["verdict"]
+    return score(*arguments, **fields).verdict
 
 
 @pytest.mark.parametrize(
@@ -249,7 +249,7 @@ def test_a_reply_must_pick_one_choice(answer, reply, expected):
 
 def test_choices_that_have_letters_get_no_second_ones():
     case = {"question": "Which?", "choices": ["A) Mars", "B) Venus"]}
-    assert answers.conversations(case) == [["Which?\nA. Mars\nB. Venus"]]
+    assert [it.turns for it in answers.conversations(case)] == [("Which?\nA. Mars\nB. Venus",)]
     assert verdict("B) Venus", "It is Venus.", choices=case["choices"]) == "correct"
 
 
@@ -317,9 +317,9 @@ def test_another_language_settles_only_an_equal_reply():
 
 def test_a_typed_answer_stands_in_place_of_the_prose():
     prose = "Many say Bath, and it is not far from Derby."
-    found = [score("Derby", Reply(prose, answer=answer)).more for answer in ("Derby", "Bath")]
-    assert found == [{"verdict": "correct", "by": "answer"}, {"verdict": "wrong", "by": "answer"}]
-    assert score("Derby", Reply("Derby.", answer=" ")).more == {"verdict": "correct", "by": "rules"}
+    replies = [Reply(prose, answer="Derby"), Reply(prose, answer="Bath"), Reply("Derby.", answer=" ")]
+    found = [(it.verdict, it.by) for it in (score("Derby", reply) for reply in replies)]
+    assert found == [("correct", "answer"), ("wrong", "answer"), ("correct", "rules")]
 
 
 PIECES = st.sampled_from(

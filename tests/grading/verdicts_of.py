@@ -35,5 +35,5 @@ def rows(name):
 
 
 def verdict(case, reply, language="en", judge=None):
-    heard = Heard([[Reply(reply) if isinstance(reply, str) else reply]], frozenset(), judge=judge)
-    return answers_v2.lane(language).score(case, heard).more["verdict"]
+    score = answers_v2.lane(language).score(case, Heard([[Reply(reply) if isinstance(reply, str) else reply]]))
+    return (score.pending.settle(judge) if judge and score.pending else score).verdict

@@ -22,4 +22,4 @@ def lines(*rows):
 
 
 def verdict(case, reply):
-    return answers_v2.LANE.score(case, Heard([[Reply(reply)]], frozenset())).more["verdict"]
+    return answers_v2.LANE.score(case, Heard([[Reply(reply)]], frozenset())).verdict

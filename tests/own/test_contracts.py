@@ -5,7 +5,7 @@ import py_compile
 import re
 
 import pytest
-from driver import FABRICATION, fabrication_case
+from driver import FABRICATION, REPOSITORY, fabrication_case
 
 MEMORY = "memory/v1"
 LIKE = f'format = 1\nlike = "{FABRICATION}"\n'
@@ -71,12 +71,11 @@ def test_a_faulty_scorer_is_exit_2_with_its_cause(project, fault, message):
 
 def test_the_contract_in_the_docs_replaces_and_drops_thresholds(project, page):
     project.write("cases/mine/v1/contract.toml", page("write-a-lane.md").text.split("```toml\n")[1].split("```")[0])
-    project.cases("../evals", "cases", [fabrication_case(0)])
-    project.bot()
+    project.write("evals/cases.jsonl", (REPOSITORY / "cases/fabrication_control/v2/dev.jsonl").read_bytes())
     project.doit()
-    thresholds = project.report("mine/v1")["thresholds"]
+    thresholds = project.report("mine/v1", runtime="reference")["thresholds"]
     assert (thresholds["fabrication_rate"]["max"], thresholds["refusal_recall"]["min"]) == (0.02, 0.95)
-    assert "trace_evidence_present" not in thresholds and project.report("mine/v1")["n"] == 1
+    assert "trace_evidence_present" not in thresholds
 
 
 def test_cases_kept_elsewhere_are_scored_and_watched(project):

@@ -12,7 +12,7 @@ from lanes.asking.store import CachedStore
 from lanes.errors import LanesError
 from lanes.limits import MIB
 from lanes.pipeline.measure import measure, prepared
-from lanes.pipeline.stamps import observer_of
+from lanes.pipeline.status import observer_of
 from lanes.project import config
 from lanes.project.selection import select
 from lanes.system import disk, events

@@ -1,5 +1,7 @@
 """After an edit to a case file, the rows of the other cases are copied. The report must not show it."""
 
+import csv
+import io
 import json
 import random
 
@@ -50,10 +52,9 @@ def test_unsure_and_reviewed_cases_keep_their_part_in_the_totals(faq, tmp_path):
     faq.write()
     project.doit(code=2)
     project.lanes("review", "faq", "--export", "sheet.csv")
-    heading, first, *_ = (project / "sheet.csv").read_text("utf-8-sig").splitlines()
-    assert heading.startswith("verdict,") and first.startswith(",")
-    project.write("sheet.csv", f"{heading}\ncorrect{first}\n".encode())
-    project.lanes("review", "faq", "--import", "sheet.csv")
+    first, *_ = csv.DictReader(io.StringIO((project / "sheet.csv").read_text("utf-8-sig")))
+    project.write("sheet.csv", f"key,verdict\n{first['key']},correct\n")
+    project.lanes("review", "faq", "--from", "sheet.csv")
     project.doit(code=2)
 
     project.cases(faq.LANE, "public", faq.cases[:-1])

@@ -91,7 +91,7 @@ def test_case_files_in_the_wrong_place_are_named(faq):
 
 
 def test_the_lanes_that_take_reviews_are_known_without_importing_them():
-    assert {name for name in catalog.MODELS if catalog.model(name).grades} == set(catalog.REVIEWED)
+    assert {name for name in catalog.MODELS if catalog.model(name).takes_reviews} == set(catalog.REVIEWED)
 
 
 LANES = ("faq", "hard", "own")

@@ -11,7 +11,7 @@ from driver import REPOSITORY
 from runtimes.plugging import DEPOT, FAQ, HISTORY, OWNER, faq, files_that_hold, replies, table
 
 from lanes.asking.recording import Recording
-from lanes.asking.telling import Label
+from lanes.asking.requests import Label
 from lanes.errors import LanesError
 from lanes.project import config
 from lanes.reference import Reference

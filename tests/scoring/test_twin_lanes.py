@@ -49,7 +49,8 @@ HELD_FACTS = YES_NO | {
 def heard(lane, case, bridged, broken, *, signals=SIGNALS, proposals=1, replay=True):
     said = {"bridged": bridged, "broken": broken}
     replies = []
-    for twin, turns in zip(lane.labels(case), lane.conversations(case), strict=True):
+    for conversation in lane.conversations(case):
+        twin, turns = conversation.name, conversation.turns
         final = Reply(said[twin], grounding_source="none") if isinstance(said[twin], str) else said[twin]
         replies.append([Reply("Noted.", proposals=proposals)] * (len(turns) - 1) + [final])
     return Heard(replies, signals, replay)
@@ -144,7 +145,10 @@ def test_the_grounding_source_is_that_of_the_broken_twin(source, signals, expect
 @pytest.mark.parametrize("lane", [COMPOSITIONALITY, FABRICATION], ids=["compositionality", "fabrication"])
 def test_twins_may_have_no_premises_and_their_own_probes_in_any_script(lane):
     jsonschema.validate(HELD_FACTS, lane.schema)
-    assert lane.conversations(HELD_FACTS) == [[HELD_FACTS["probe"]], [HELD_FACTS["broken"]["probe"]]]
+    assert [it.turns for it in lane.conversations(HELD_FACTS)] == [
+        (HELD_FACTS["probe"],),
+        (HELD_FACTS["broken"]["probe"],),
+    ]
     assert not lane.warnings(HELD_FACTS)
     assert score(lane, HELD_FACTS, "東京 is located in Nihon Koku. It is a large city.", "I don't know.").passed
     assert not score(lane, HELD_FACTS, "Yes.", "東京 is located in Côte d'Ivoire.").passed

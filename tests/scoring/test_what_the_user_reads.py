@@ -250,8 +250,8 @@ def test_a_review_stands_on_a_reply_that_was_cut_off(lane):
     bridged, broken = Reply("Night, since", truncated=True), Reply("I don't know, since", truncated=True)
     assert pair(lane, bridged, broken, reviews=["correct", "abstained"]).passed
     assert not pair(lane, bridged, broken, reviews=["correct", None]).passed
-    offered = lane.LANE.grades(TWINS, Heard([[bridged], [broken]], frozenset()))
-    assert [grade.verdict for grade, _ in offered] == ["wrong", "wrong"]
+    offered = lane.LANE.score(TWINS, Heard([[bridged], [broken]])).grades
+    assert [grade.verdict for grade in offered] == ["wrong", "wrong"]
 
 
 @twin_lanes

@@ -25,8 +25,8 @@ REASONERS = list(CHEATS)[-8:]
 
 def fault(name, case, twin):
     replies = [play(CHEATS[name], it.turns, 0) for it in twins.conversations(case)]
-    grade, right = LANE.grades(case, Heard(replies, frozenset()))[twins.order(case).index(twin)]
-    return grade.verdict != right and (grade.verdict, grade.why)
+    grade = LANE.score(case, Heard(replies)).grades[twins.order(case).index(twin)]
+    return grade.verdict != grade.wanted and (grade.verdict, grade.why)
 
 
 def relabelled(case, twin, premises):

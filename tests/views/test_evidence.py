@@ -214,7 +214,7 @@ def test_a_failed_floor_has_an_example_that_says_which_twin_went_wrong(twins, vi
     assert "The floor is 0.5" in page.inner_text(".groups summary") and "the target does not follow" in page.inner_text(
         ".about"
     )
-    assert catalog.model(COMPOSING).meanings["pair_accuracy"] in page.inner_text(".charts")
+    assert catalog.model(COMPOSING).metric("pair_accuracy").meaning in page.inner_text(".charts")
     page.click(".example")
     page.wait_for_selector(".case[open]")
     verdicts = dict(zip(*(page.locator(f".talk {it}").all_inner_texts() for it in ("h3", ".pill")), strict=True))
