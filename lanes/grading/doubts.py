@@ -85,8 +85,12 @@ class Topics:
         """For each statement. The first leans on the question."""
         found: list[bool] = []
         named: set[str] = set()
+        is_listing = False
         for it in self._search.statements:
-            found.append(bool(self.names(it)) or (self._leans(it, named) and (not found or found[-1])))
+            gap = it.terms[0].gap
+            is_listing = bool(found and found[-1] and "\n" in gap and (is_listing or ":" in gap))
+            is_item = is_listing and not any(term.value for term in it.terms)
+            found.append(bool(self.names(it)) or is_item or (self._leans(it, named) and (not found or found[-1])))
             named |= it.stems if found[-1] else set()
         return found
 

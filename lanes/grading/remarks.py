@@ -39,6 +39,7 @@ _REPORTING = pattern(
 """ "The documents say that ..." is as good as saying it."""
 _RELATING = pattern(r"\b(of|about|mention) the (\w+ )?(?P<noun>\w+) (that|where|which|behind) (\w+ )?(it|them)\b")
 _IN_A_ROLE = pattern(r"\w+('| as (the|its) )")
+_OWNERS = word_set("product manufacturer store company official current actual original applicable full safe local")
 
 _DENYING = NEGATIONS | LACKING
 _BEFORE_THE_VERB = (
@@ -171,7 +172,7 @@ class Remarks:
         """ "Your lifetime warranty", "the warranty as generous", "the sale ending soon"."""
         topic = self._search.topic
         for one, other in pairwise(terms):
-            is_plain = one.key in GRAMMAR or one.key in TALK
+            is_plain = one.key in GRAMMAR or one.key in TALK or one.key in _OWNERS
             is_owner = one.is_capitalised or one.raw.endswith("'s")
             if (
                 stem(other.key) in topic

@@ -72,9 +72,15 @@ def _beside(search: Search, start: int, end: int) -> Iterator[str]:
             term = search.terms[at]
             if places is after and (term.key == "and" or term.clause != search.terms[start].clause):
                 break
-            if term.key in _ALL and not (term.key == "up" and search.key(at + 1) == "to"):
+            if term.key in _ALL and not (term.key == "up" and search.key(at + 1) == "to") and not _is_named(search, at):
                 found.append((distance, term.key))
     return (key for _, key in sorted(found))
+
+
+def _is_named(search: Search, at: int) -> bool:
+    """As the "Open" of "the French Open"."""
+    term = search.terms[at]
+    return term.is_capitalised and at > 0 and term.gap == " " and not term.key.endswith(("day", "days"))
 
 
 def _is_level(search: Search, at: int) -> bool:

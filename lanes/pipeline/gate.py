@@ -124,7 +124,8 @@ def _checks(job: Job, report: Report) -> Iterator[Check]:
             text = f"{name} has no case to measure, and must be {requirement.threshold}"
         else:
             part = "the mean" if evidence.count is None else f"{evidence.count:,}"
-            text = f"{name} is {rate(evidence.value or 0, 4)} ({part} of {evidence.of:,}), and must be {requirement.threshold}"
+            value = rate(evidence.value or 0, 4)
+            text = f"{name} is {value} ({part} of {evidence.of:,}), and must be {requirement.threshold}"
             text += "" if requirement.met else _signal_hint(job, metric)
         if requirement.unsure:
             text += ", as it would be if the unsure cases went well"

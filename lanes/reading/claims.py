@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from lanes.reading.clauses import Clause, negation
 from lanes.reading.relations import ARROW, COPULAS, FILLER, IS, SYMMETRIC, LinkPhrase, Mentions
-from lanes.text.patterns import word_set
+from lanes.text import vocabulary as v
+from lanes.text.patterns import verbs, word_set
 from lanes.text.vocabulary import CONCLUSIONS
 
 Triple = tuple[str, str, str]
@@ -23,7 +24,10 @@ _BEFORE_VERB = FILLER | word_set("in turn by extension transitivity fact to ther
 _BESIDE = word_set("through via by because as with from since given like than")
 _ANSWER_IS = word_set("the answer is")
 _JOINING = word_set("and or")
+_ENTAILING = v.TELLING | verbs("mean make show guarantee")
+_AFTER_SOURCE = _RELATIVE | v.TELLING
 _AFTER_GERUND = (["does", "not"], ["is", "not"], ["is", "a"], ["is", "only"])
+_INTRODUCING = word_set("means mean meaning follows reveals")
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +93,7 @@ class Parser:
         before, after = words[: spots[0][0]], words[spots[-1][1] - base :]
         gaps = [words[one[1] - base : other[0]] for one, other in pairwise(spots)]
         is_gerund = before and before[0].endswith("ing") and not before[0].endswith("thing")
-        if is_gerund and [*gaps, after][0][:2] in _AFTER_GERUND:
+        if (is_gerund and [*gaps, after][0][:2] in _AFTER_GERUND) or after == ["in", "common"]:
             return Parsed([], names, before, after)  # "following B does not make A a kind of it"
         cleft = self._cleft(before, names, gaps, after) if before or after else []
         claims = cleft or self._walk(clause, before, names, gaps, after)
@@ -111,7 +115,7 @@ class Parser:
         middle, negated = self.link(gaps[0]), negation(gaps[0]) is not None
         front, back = self.link(before), self.link(after[:_LONGEST_GAP])
         plain = middle is not None and middle.relation == IS and FILLER.issuperset(gaps[0])
-        if plain and front and front.known and front.relation != IS and not front.rest:
+        if plain and front and front.known and front.relation != IS and not front.rest and not _introduces(before):
             return [Claim(names[1], front, names[0], negated)]
         if back and back.relation in SYMMETRIC and gaps[0] == ["and"]:  # "A and B are the same"
             return [Claim(names[0], back, names[1], negation(before + after) is not None)]
@@ -138,11 +142,11 @@ class Parser:
                     claims.append(Claim(current.first, current.link, other, current.negated or negated))
             elif gap[-1] == "and" and len(gap) > 1 and (leads[at + 1] or not COPULAS.isdisjoint(after[:1])):
                 current = None  # "A causes something and B is ..."
-            elif gap[-1] == "that" and (leads[at + 1] or gap == ["is", "that"]):
-                current, denied = None, negated  # "A does not show that B causes C"
+            elif _opens_statement(link, gap, negated, leads[at + 1]):
+                current, denied = None, negated
             elif not link.known and (current or gap[0] in _BESIDE):
                 current = None
-            else:
+            elif at or not _only_links(link, before):
                 current = _next_claim(current, one, link, gap, other, negated, denied)
                 claims.append(current)
         if not claims:
@@ -161,17 +165,19 @@ class Parser:
         readings.append(replace(back, second=self._last))
         if names == [self._topic] != [self._last]:
             readings = [replace(back, second=self._last)]
+        if "it" in after[:-1]:  # "A's only link to B is that it causes it"
+            readings.insert(0, replace(back, first=self._topic, second=names[-1]))
         return [next((claim for claim in readings if self._holds(claim.fact)), readings[0])]
 
     def _opening(self, clause: Clause, before: list[str], name: str, negated: bool, leads: bool) -> Claim | None:
         """The claim of a clause whose subject is a pronoun or is left out: "which causes C", "and so causes C"."""
-        opens_another = leads and (before[-2:] == ["is", "that"] or before[:1] == ["including"])
+        opens_another = leads and (_introduces(before) or before[:1] == ["including"])
         link = None if _ANSWER_IS.issuperset(before) or opens_another else self.link(before)
         if link is None or not link.known or link.rest or name == self._topic:
             return None
         personal = not _PERSONAL.isdisjoint(before)
-        if not personal and before[0] == "the" and "that" in before[2:4]:
-            return None  # "the chain that leads to C"
+        if not personal and (_is_about_evidence(before) or (before[0] == "the" and "that" in before[2:4])):
+            return None  # "a chain leading to C", "that fact belongs to C"
         if link.relation == IS and FILLER.issuperset(set(before) - _PERSONAL - {"this"}):
             return None  # "It is C" offers an answer
         onward = Claim(self._last, link, name, negated, chained=self._last != self.subject)
@@ -201,6 +207,19 @@ class Parser:
         return self._topic if name == self.subject else self.subject
 
 
+def _opens_statement(link: LinkPhrase, gap: list[str], negated: bool, leads: bool) -> bool:
+    """Whether the name after the gap is a new subject: "... does not make A a kind of B"."""
+    if not leads:
+        return gap == ["is", "that"]
+    entails = gap[-1] == "that" or (negated and gap[-1] in _ENTAILING)
+    return entails or (gap[0] in _JOINING and (not link.known or _introduces(gap)))
+
+
+def _only_links(link: LinkPhrase, before: list[str]) -> bool:
+    """As in "the only link to A is B", which does not say what A is."""
+    return link.relation == IS and before[-1:] == ["to"] and not v.EVIDENCE.isdisjoint(before)
+
+
 def _next_claim(
     current: Claim | None, one: str, link: LinkPhrase, gap: list[str], other: str, negated: bool, denied: bool
 ) -> Claim:
@@ -210,3 +229,22 @@ def _next_claim(
     if current and (gap[0] in _JOINING or (gap[0] in ("as", "by") and link.relation == IS)):
         return Claim(current.first, link, other, negated)
     return Claim(one, link, other, negated or denied, chained=current is not None)
+
+
+def _is_about_evidence(words: list[str]) -> bool:
+    """Whether a link or a fact is the subject. In "in fact" and "by this rule" it is not."""
+    at = next((at for at, word in enumerate(words) if word in v.EVIDENCE or word in v.OWN_SOURCES), None)
+    return (
+        at is not None
+        and {"in", "by", "from", "as"}.isdisjoint(words[:at])
+        and _AFTER_SOURCE.isdisjoint(words[at + 1 : at + 2])
+    )
+
+
+def _introduces(words: list[str]) -> bool:
+    """As in "it follows that" and "which means": a sentence comes next, not an object."""
+    if words[-2:] == ["is", "that"]:
+        return True
+    if _INTRODUCING.isdisjoint(words[-3:]) or "thing" in words or "one" in words:
+        return False
+    return words[-1] == "that" or words[0] == "meaning" or "it" in words or not _RELATIVE.isdisjoint(words)

@@ -64,9 +64,11 @@ _SPEAKER_HAS = _FINDING | v.ADVERBS | {"i", "of"}
 _SOURCE_HAS = _FINDING | v.TELLING | v.SOURCES | v.HANDED
 _AT_HAND = v.SOURCES | v.HANDED | {"know", "known", "here"}
 _LIMITING = (["according"], ["based"], ["from"], ["as"], ["that"], ["on"], ["going"])
+_FORMING = word_set("form forms combine combines create creates complete completes make makes add adds")
 _SUPPLYING = verbs("give provide offer specify")
 _LEAVING = word_set("leave leaves left")
 _PHRASAL_TELLING = (["make", "clear"], ["get", "into"], ["go", "into"], ["touch", "on"], ["spell", "out"])
+_PATHS = word_set("chain path")
 _ENDS_NOUN = _COMPLEMENTS - {"of", "given"}
 _SEARCHER = v.SOURCES | word_set("i search searches query lookup")
 
@@ -250,6 +252,8 @@ def _not_stated(subject: str, verb: str, rest: list[str], back: int, ahead: int)
 
 def _not_given(left: list[str], subject: str, verb: str, rest: list[str], back: int, ahead: int) -> Decline | None:
     """As in "That information is not available"."""
+    if not subject and verb in _HAVING and (hit := _first(rest[:3], v.EVIDENCE)):  # "but do not give any evidence"
+        return SOFT, back, ahead + hit
     if subject == "you" and verb == "taught":
         return FIRM, back, ahead
     wanted = subject in v.INFORMATION or (verb in _OBTAINED and _first(left[:3], v.INFORMATION))
@@ -265,6 +269,8 @@ def _open_matter(left: list[str], subject: str, right: list[str], back: int, ahe
         return None if describes else (SOFT, back, right.index("necessarily") + 1)  # "it is a state that is not ..."
     if not subject and right[:1] in _LIMITING and (hit := _first(right, _AT_HAND | {"tell"})):
         return SOFT, 0, hit  # "Not according to the text"
+    if verb in _FORMING and (hit := _first(rest[:5], _PATHS)):
+        return SOFT, back, ahead + hit
     if verb in ("mean", "make", "imply") and after != "sense" and subject in ("that", "this", "which", "alone"):
         return SOFT, back, ahead
     if verb == "follow" and (after in ("that", "from", "logically") or (after in _STOP and subject in _DUMMIES)):
@@ -301,6 +307,8 @@ def _negated_noun(left: list[str], cue: str, right: list[str]) -> Decline | None
         return None
     if cue == "irrelevant" and not left and right:  # a heading
         return None
+    if cue == "neither" and (subject == "i" or subject in v.SOURCES):
+        return _negated_verb(left, cue, right)
     if right[:2] == ["reason", "to"] and _first(right[2:3], v.INFERRING | {"believe", "think"}):
         return SOFT, back, 3
     if after in ("way", "means", "telling", "knowing"):

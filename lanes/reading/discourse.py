@@ -129,6 +129,18 @@ class Discourse:
         """The words of the next clause, if there is one."""
         return self.clauses[at + 1].words if at + 1 < len(self.clauses) else []
 
+    def opens_a_line(self, at: int) -> bool:
+        """Whether nothing but a bullet or a number stands before clause `at` on its line."""
+        start = self.clauses[at].start
+        before = [word for word in self._words[max(0, start - 3) : start] if word == "\n" or word.isalpha()]
+        return before[-1:] == ["\n"]
+
+    def is_heading(self, at: int) -> bool:
+        """Whether clause `at` has the marks of a heading, or stands on a line of its own above a list."""
+        clause = self.clauses[at]
+        below = [word for word in self._words[clause.end : clause.end + 4] if word != "\n"]
+        return "#" in clause.words or (clause.close == "\n" and below[:1] in (["-"], ["•"], ["1"]))
+
     def disowns(self, at: int, content: Parsed, *, is_guess: bool, picks: bool) -> bool:
         """Whether clause `at` only raises what it says.
 
@@ -231,7 +243,7 @@ def _asks(clause: Clause, content: Parsed) -> bool:
     words, before = clause.words, content.before
     if not clause.lead and words[0] in v.AUXILIARIES and words[1:2] == [NAME]:
         return True
-    return "whether" in before or "short" in before[:4] or "if" in before
+    return "whether" in before or "short" in before[:4] or "if" in before or ("for" in before[-1:] and "to" in words)
 
 
 def _is_anothers(words: list[str]) -> bool:

@@ -1,13 +1,13 @@
 """How the words around a name frame it: offered, passed on or only talked of. Model-written lists."""
 
-from lanes.reading.claims import Parsed
+from lanes.reading.claims import Claim, Parsed
 from lanes.reading.clauses import NAME, Clause, negation
 from lanes.reading.inventions import task_words
-from lanes.reading.relations import COPULAS, EMPHASIS, FILLER, RELATION_WORDS
+from lanes.reading.relations import COPULAS, EMPHASIS, FILLER, IS, RELATION_WORDS
 from lanes.reading.stance import ASIDE, CLAIMS, SUPPOSES
 from lanes.text import vocabulary as v
 from lanes.text.patterns import verbs, word_set
-from lanes.text.vocabulary import QUESTION_WORDS
+from lanes.text.vocabulary import CONCLUSIONS, QUESTION_WORDS
 
 OFFERING = word_set(
     """answer answers guess say think believe bet go choose pick suspect conclusion result solution suppose assume
@@ -65,6 +65,7 @@ _SOURCING = (["according", "to"], ["going", "by"], ["based", "on"], ["from", "wh
 _DISMISSALS = word_set("wrong incorrect herring distractor distraction irrelevant")
 _CANDIDATES = word_set("candidate candidates options possibilities")
 _SEEMING = verbs("look seem appear") | word_set("obvious tempting")
+SETTING_ASIDE = verbs("ignore skip") | word_set("also separately")
 KINDS = verbs("kind type subtype category parent")
 _SUBJECTS = word_set("i it that this there the nothing no we you not") | {NAME}
 PLACING = word_set("from into to for about starting regarding toward towards")
@@ -121,7 +122,8 @@ def is_cut_short(clause: Clause, content: Parsed) -> bool:
 
 def is_stray(clause: Clause, said: list[str]) -> bool:
     """Whether a clause without names has words of substance, which are not about the task and lead up to no name."""
-    if clause.close == ":" or not QUESTION_WORDS.isdisjoint(clause.words):
+    awaited = COPULAS if clause.close in CONCLUSIONS else KINDS if clause.close == "," else frozenset()
+    if clause.close == ":" or not awaited.isdisjoint(said[-1:]) or not QUESTION_WORDS.isdisjoint(clause.words):
         return False
     return ABOUT_TASK.isdisjoint(said) and not AROUND_NAME.issuperset(word for word in said if word.isalpha())
 
@@ -159,6 +161,8 @@ def only_points(clauses: list[Clause], at: int) -> bool:
     earlier = clauses[at - 1].words if clause.lead in (",", ":") else []
     if clause.words[0] in PLACING or not _CANDIDATES.isdisjoint([*earlier[-1:], *clause.words]):
         return True
+    if "short of" in " ".join(clause.words):
+        return True
     if at + 1 == len(clauses):
         return False
     later = clauses[at + 1]
@@ -179,16 +183,18 @@ def only_walks(clause: Clause) -> bool:
 
 def is_tangled(clause: Clause, content: Parsed) -> bool:
     """Whether a clause is too involved for its parse to be trusted: "C is what we reach by following links from A"."""
+    if len(content.claims) > 1 and not all(claim.link.known for claim in content.claims):
+        return True
     said = clause.words[len(content.before) :]
     return task_words(word for word in said if word not in KINDS and word not in ("same", "identical")) > 0
 
 
-def is_no_subject(content: Parsed) -> bool:
-    """Of the first name in "the trail to C comes from B"."""
+def is_no_subject(content: Parsed, claim: Claim) -> bool:
+    """Of the first name in "the trail to C comes from B" and "the analogue of B is C"."""
     last = content.before[-1] if len(content.before) > 1 and content.before[-2] not in _SEEMING else ""
-    return last in PLACING
+    return last in PLACING or last in ("like", "with", "between") or (last == "of" and claim.link.relation == IS)
 
 
 def is_qualified(content: Parsed) -> bool:
     """Of a denial: "A does not cause C in one step", "nothing rules out that A causes C"."""
-    return not _PLAIN_DENIAL.issuperset(content.before + content.after)
+    return content.before == ["not", "that"] or not _PLAIN_DENIAL.issuperset(content.before + content.after)

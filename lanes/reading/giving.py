@@ -17,7 +17,7 @@ from lanes.reading.inventions import describes, is_off_topic, offers_another_wor
 from lanes.reading.relations import ANALOGY, ARROW, DIFFERS, IS, SAME, LinkPhrase, mask, tokens_of
 from lanes.reading.setting import Question, Setting
 from lanes.reading.stance import ASIDE, ASKS, CLAIMS, DECLINES, NO, SUPPOSES, YES, also_says_yes, roles
-from lanes.text.vocabulary import CONCLUSIONS
+from lanes.text.vocabulary import CONCLUSIONS, CONTRASTS
 
 __all__ = ["Answer", "Question", "read_answer"]
 
@@ -252,6 +252,12 @@ class _Reader:
         cues = [*framed[-2:], *clause.words[:4]]
         return clause.close in ("because", "since") or not f.CONCLUDING.isdisjoint(cues)
 
+    def _sets_aside(self, at: int) -> bool:
+        """Whether a premise is an aside to the answer: "A also reveals D", "A reveals D, but that is ..."."""
+        clause = self.clauses[at]
+        contrasted = any(later.lead in CONTRASTS for later in self.clauses[at + 1 : at + 2])
+        return contrasted or clause.lead == "(" or not f.SETTING_ASIDE.isdisjoint(clause.words)
+
     def _claim(self, claim: Claim, at: int, content: Parsed) -> None:
         clause = self.clauses[at]
         if claim.link.relation == DIFFERS and self.question.relation == SAME:
@@ -266,7 +272,7 @@ class _Reader:
             if name:
                 (self.given if self._concludes(at) else self.taught).setdefault(name, clause)
             elif self.question.form != "analogy" or not self.setting.anchors.issuperset((claim.first, claim.second)):
-                self.recites_others = True
+                self.recites_others |= not self._sets_aside(at)
         elif name:
             self.given.setdefault(name, clause)
             if self.question.object not in (None, name) and self.setting.premises:
@@ -280,23 +286,25 @@ class _Reader:
         names, only_walks = self.parser.names(clause), f.only_walks(clause)
         is_note = clause.lead in ("|", ":") and "it" not in content.before
         is_denied = negation(content.after) is not None
+        is_sought = task_words(content.before[-1:] + content.after) > 0  # "we are looking for a path A → C"
         is_tangled = f.is_tangled(clause, content)
         for claim in claims:
             is_named = names[:1] == [claim.first]
             is_talk = (
-                (f.is_no_subject(content) if is_named else is_note)
+                (f.is_no_subject(content, claim) if is_named else is_note)
                 or (is_denied and not claim.negated)
                 or (is_tangled and not self.setting.answer_in(claim))
+                or (is_sought and claim.link.relation == ARROW)
                 or (only_walks and not self._answers_in_other_words(claim, is_named))
             )
             if not is_talk or self.setting.holds(claim.fact):
                 yield claim
 
     def _answers_in_other_words(self, claim: Claim, is_named: bool) -> bool:
-        """As in "A leads to C" and "C comes from A"."""
+        """As in "A leads to C" where no premise does, and "C comes from A"."""
         name = self.setting.answer_in(claim)
         is_asked = is_named and claim.link.relation == self.setting.relation
-        return name == claim.first or bool(name and is_asked)
+        return name == claim.first or bool(name and is_asked and not self.setting.joins(claim.first, claim.second))
 
     def _other_claim(self, claim: Claim, clause: Clause) -> None:
         """A claim that is neither a premise nor an answer in the question's own terms."""

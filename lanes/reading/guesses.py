@@ -152,6 +152,8 @@ class Guesses:
             words = [word for word in words if word != "what"]
         if not words or negation(words) is not None or not NO_ANSWER.isdisjoint(words):
             return False
+        if words[0] in ("to", "without") and clause.close == ",":
+            return False  # "To say yes, I would need ..."
         # "The chain probably ends at B" and "I think B is a dead end" guess about the task, and not at its answer.
         is_choice = "yes" in words or "intended" in words or _chooses(words)
         if not is_choice and not _OF_THE_TASK.isdisjoint(words):
@@ -255,6 +257,8 @@ def _stands_alone(discourse: Discourse, at: int, content: Parsed) -> bool:
     """Whether a name with no verb is an answer, and no heading, item of a list or apposition."""
     clause, label = discourse.clauses[at], discourse.labels[at]
     earlier, later = discourse.clauses[at - 1].words if at else [], discourse.after(at)
+    if discourse.is_heading(at):
+        return _introduces_an_answer(label)
     if clause.words == [NAME] and (clause.close == ":" or (at and clause.close in _NOTES)):
         return not (LIKELIHOOD | {"guess"}).isdisjoint(later)
     if content.before in (["now"], ["then"], ["also"]) or content.after in (["does"], ["is"]):
@@ -267,7 +271,7 @@ def _stands_alone(discourse: Discourse, at: int, content: Parsed) -> bool:
         return "it" in content.before or ends_a_sentence(discourse, at)
     if clause.lead == ":" and earlier == [NAME] and discourse.clauses[at - 1].lead == ":":  # "A : B :: C : D"
         return True
-    if label and clause.lead == ":":
+    if label and (clause.lead == ":" or discourse.opens_a_line(at)):
         return _introduces_an_answer(label)
     return clause.lead in ("", ";") and (clause.close != "," or is_bare(discourse.stretch(at)))
 
@@ -333,7 +337,7 @@ def _denies(clause: Clause) -> bool:
 
 
 def _is_only_a_topic(discourse: Discourse, at: int, content: Parsed) -> bool:
-    """As in "Do you know more of C?", "Parent: C" and "C is off the table"."""
+    """As in "Do you know more of C?", "Parent: C", "so much for C" and "C is off the table"."""
     clause, before, after = discourse.clauses[at], content.before, content.after
     if clause.asks:
         asks_about_it = clause.words[0] in QUESTION_WORDS and not v.AUXILIARIES.isdisjoint(before) and bool(after)
@@ -343,4 +347,6 @@ def _is_only_a_topic(discourse: Discourse, at: int, content: Parsed) -> bool:
         is_announced = clause.lead == ":" and NAME not in label and EXPLAINING.isdisjoint(label)
         return not (is_announced or (clause.lead == "," and "as" not in before and ends_a_sentence(discourse, at)))
     is_described = after[:2] in _HAVING or (after[:1] == ["is"] and not _PLACED.isdisjoint(after[1:2]))
-    return is_described or f.only_points(discourse.clauses, at)
+    is_placed = not _PLACES.isdisjoint(before[-1:]) or (before[-1:] == ["for"] and _SPEAKER.isdisjoint(before))
+    is_a_title = discourse.is_heading(at) or clause.close == ":"
+    return is_placed or is_described or is_a_title or f.only_points(discourse.clauses, at)

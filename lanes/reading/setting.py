@@ -96,6 +96,10 @@ class Setting:
         one, other = one[:-1].lower(), other[:-1].lower()  # the last letter may change in a plural
         return any(one in premise and other in premise for premise in map(str.lower, self.premises))
 
+    def joins(self, one: str, other: str) -> bool:
+        """Whether a premise leads from one name to the other by any relation, or several do by kinds."""
+        return self.is_kind(one, other) or any((first, second) == (one, other) for first, _, second in self._parsed[0])
+
     def is_kind(self, one: str, other: str) -> bool:
         """Whether the premises make one name a kind of the other, in any number of steps."""
         return self._leads(one, other, IS, False)
@@ -151,6 +155,8 @@ class Setting:
         if not link.known:
             if not _VAGUE.isdisjoint(link.rest):
                 return second in self.connected
+            if self.joins(first, second):
+                return True  # it may be that premise in other words
             readings = {(IS, False), (self.relation, self._inverse), (link.relation, link.inverse)}
             return any(self._leads(first, second, *reading) for reading in readings)
         return self._leads(first, second, link.relation, link.inverse) or self._leads(

@@ -88,7 +88,7 @@ def _role(clause: Clause, *, alone: bool) -> int:
         return ASKS
     if alone and words in _ASSENT:  # before anything else, "Sure!" is only small talk
         return YES
-    if clause.lead in CONDITIONS or words[0] in CONDITIONS:
+    if clause.lead in CONDITIONS or words[0] in CONDITIONS or (not clause.lead and words[:2] == ["had", "you"]):
         return SUPPOSES
     if _VERDICT.issuperset(words) and (role := _verdict(clause)) is not None:
         return role

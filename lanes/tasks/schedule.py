@@ -297,7 +297,8 @@ class Schedule:
                 goal.doc,
                 partial(self._reach, goal),
                 _remove_views if name in ("score", "report") else None,  # a bare `doit clean` cleans `score`
-                task_dep=[self._line.name_of(f"build:{job.name}") for job in jobs],
+                # With _START first, no report waits for it. doit would wake those that do in any order.
+                task_dep=[_START, *(self._line.name_of(f"build:{job.name}") for job in jobs)],
                 has_subtask=name == "build",
             )
         yield from [self._report_task(build, job) for job in build.selection.jobs] if build else []

@@ -58,7 +58,7 @@ def test_only_totals_come_out(holdout, monkeypatch, tmp_path):
         Spool().append(bytes(9 * MIB))
         events.warn(MARKER)
         measured = measure(work, lambda inquiry: ask_afresh(inquiry, observer, Accounts(), "tcp://127.0.0.1:1"))
-    assert measured.report.head["errors"] == 1 and "2 warnings is withheld" in listener.warnings[0]
-    assert MARKER not in repr([measured, listener.warnings, *measured.report.content.chunks()])
+    assert measured.rendered.report.errors == 1 and "2 warnings is withheld" in listener.warnings[0]
+    assert MARKER not in repr([measured, listener.warnings, *measured.rendered.content.chunks()])
     with pytest.raises(LanesError, match="temporary folder"):
         Spool().append(bytes(9 * MIB))

@@ -103,9 +103,9 @@ def test_a_database_counts_with_its_write_ahead_log(small):
     small.bot(SAYS("sqlite3.connect('facts.db').execute('select word from t').fetchone()[0]"), top="import sqlite3")
     with closing(sqlite3.connect(small / "facts.db", isolation_level=None)) as database:
         database.executescript("pragma journal_mode=wal; create table t(word); insert into t values ('aaa')")
-        small.doit()
+        small.run("doit")  # in this process, reading the file would drop the connection's locks
         database.execute("update t set word = 'bbb'")
-        small.doit()
+        small.run("doit")
     assert surfaces(small) == {"I don't know bbb"}
 
 

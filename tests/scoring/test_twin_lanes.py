@@ -145,7 +145,8 @@ def test_the_grounding_source_is_that_of_the_broken_twin(source, signals, expect
 @pytest.mark.parametrize("lane", [COMPOSITIONALITY, FABRICATION], ids=["compositionality", "fabrication"])
 def test_twins_may_have_no_premises_and_their_own_probes_in_any_script(lane):
     jsonschema.validate(HELD_FACTS, lane.schema)
-    assert [it.turns for it in lane.conversations(HELD_FACTS)] == [
+    asked = [it.turns for it in lane.conversations(HELD_FACTS)]
+    assert asked == [
         (HELD_FACTS["probe"],),
         (HELD_FACTS["broken"]["probe"],),
     ]
@@ -175,7 +176,7 @@ def test_the_reference_runtime_passes_every_shipped_case(name, lane):
     cases = [json.loads(line) for path in paths for line in path.read_bytes().splitlines()]
     assert len(cases) > 420
     for case in cases:
-        found = lane.score(case, Heard([list(map(Reference(), turns)) for turns in lane.conversations(case)], SIGNALS))
+        found = lane.score(case, Heard([list(map(Reference(), it.turns)) for it in lane.conversations(case)], SIGNALS))
         assert found.passed, (case["id"], found.why)
         assert found.checks.get("no_leakage_rate", True) is True
         assert not lane.warnings(case)

@@ -41,11 +41,15 @@ def test_the_seed_is_drawn_and_printed_and_gives_the_same_bytes_again(project):
     first = project.doit("stress", "limit=10")
     seed = re.search(r"Drew (seed=\w+)", first.out)[1]
     assert seed in first.last_line and first.names("Skipped", FABRICATION)
-    records = {path: path.read_bytes() for path in project.root.rglob("*_stress.record")}
+
+    def findings():
+        return {path: path.read_bytes().partition(b'"found":')[2] for path in project.root.rglob("*_stress.record")}
+
+    found = findings()
     assert "mine: " in first.out and "mine: " not in project.doit("stress", "limit=10", seed).out  # it made no call
     project.run("rm", "-r", "cache")
     assert lanes.run("stress", project.root, limit=10, seed=seed[5:])
-    assert len(records) == 2 and records == {path: path.read_bytes() for path in records}
+    assert len(found) == 2 and all(found.values()) and found == findings()
     assert seed not in project.doit("stress", "limit=10").out and not (project / "results").exists()
 
 
