@@ -7,13 +7,13 @@ TYPE_CHECKING = False  # `typing` is slow to import, and every worker and `lanes
 if TYPE_CHECKING:
     from lanes.api import run
     from lanes.errors import LanesError
-    from lanes.reading import read_reply
+    from lanes.scoring.reading import read_reply
     from lanes.types.reply import Reply
 
 __version__ = "0.1.0"
 __all__ = ["LanesError", "Reply", "read_reply", "run"]
 
-_HOMES = {"LanesError": "errors", "Reply": "types.reply", "read_reply": "reading", "run": "api"}
+_HOMES = {"LanesError": "errors", "Reply": "types.reply", "read_reply": "scoring.reading", "run": "api"}
 
 if not TYPE_CHECKING:
 

@@ -1,5 +1,5 @@
 import sys
 
-from lanes.commands import main
+from lanes.cli.commands import main
 
 sys.exit(main())

@@ -80,8 +80,8 @@ def run(task: str = "score", root: str | os.PathLike[str] = ".", **variables: ob
 def _outcome(task: str, variables: Mapping[str, str]) -> Outcome:
     from msgspec import to_builtins
 
-    from lanes.goals import GOALS
-    from lanes.invocation import Invocation
+    from lanes.cli.goals import GOALS
+    from lanes.cli.invocation import Invocation
     from lanes.reports import stored
     from lanes.runtimes.meter import BudgetReached
 

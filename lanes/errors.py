@@ -7,6 +7,10 @@ class LanesError(Exception):
     """Could not measure (exit 2). The message says where, what and what to do, and is shown without a traceback."""
 
 
+class ScorerFailed(LanesError):
+    """A user's scorer raised, or returned what it must not."""
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """The remedy for a mistyped name: the nearest known one, or else all of them."""
     from difflib import get_close_matches

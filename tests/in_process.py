@@ -127,7 +127,7 @@ def _forget_memos():
 def _exit_code(program, arguments):
     try:
         if program == "lanes":
-            from lanes.commands import main
+            from lanes.cli.commands import main
 
             return main(arguments)
         doit = DoitMain(extra_config={"GLOBAL": {"outfile": sys.stdout}})  # its default is the stdout of its import

@@ -6,8 +6,8 @@ import shutil
 import pytest
 from driver import REPOSITORY, blocks, write_shown_files
 
-from lanes.commands import COMMANDS
-from lanes.goals import GOALS
+from lanes.cli.commands import COMMANDS
+from lanes.cli.goals import GOALS
 from lanes.project.selection import VARIABLES
 from lanes.runtimes.kinds import KINDS, kind_of
 

@@ -14,11 +14,11 @@ from lanes.runtimes.kinds import calls_a_server
 from lanes.runtimes.meter import BudgetReached, Meter
 from lanes.runtimes.pool import Pool, Transport
 from lanes.runtimes.protocol import Failure, RuntimeStopped
+from lanes.runtimes.versions.observer import FUNCTION, Observer
 from lanes.system import events
 from lanes.system.confinement import CONFINED
 from lanes.system.text import clip_turn, quoted
 from lanes.types.runtime import Request
-from lanes.versions.observer import FUNCTION, Observer
 
 _SAVE_SECONDS = 0.25
 _SAVE_BYTES = 1 << 21

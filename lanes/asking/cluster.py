@@ -18,13 +18,13 @@ from lanes.runtimes.declared import declared, differing
 from lanes.runtimes.meter import Meter, Spending
 from lanes.runtimes.pool import Pool
 from lanes.runtimes.protocol import RuntimeStopped
+from lanes.runtimes.versions.digests import FileDigests
+from lanes.runtimes.versions.manifest import Manifest
+from lanes.runtimes.versions.observer import Observer, summarise
 from lanes.system import events
 from lanes.system.masking import mask
 from lanes.system.text import clip
 from lanes.types.runtime import Request, Runtime
-from lanes.versions.digests import FileDigests
-from lanes.versions.manifest import Manifest
-from lanes.versions.observer import Observer, summarise
 
 _SHARD_SECONDS = 1.0
 """Long enough to dwarf Dask's few milliseconds for a task, short enough that a dead worker costs little."""

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from lanes.errors import LanesError
 from lanes.runtimes.declared import declared, differing
+from lanes.runtimes.versions.manifest import Manifest, upgraded
+from lanes.runtimes.versions.observer import Observer, summarise
 from lanes.system.disk import shown
 from lanes.types.runtime import Runtime
-from lanes.versions.manifest import Manifest, upgraded
-from lanes.versions.observer import Observer, summarise
 
 
 class RuntimeChanged(LanesError):

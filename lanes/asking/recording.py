@@ -22,13 +22,13 @@ from lanes.runtimes.child import Result
 from lanes.runtimes.meter import Meter
 from lanes.runtimes.protocol import Failure
 from lanes.runtimes.recorded import file_of
+from lanes.runtimes.versions.observer import Observer
 from lanes.runtimes.worker.exchange import one_message
 from lanes.system import events
 from lanes.system.disk import shown
 from lanes.system.masking import Secrets
 from lanes.system.text import clip, count, safe
 from lanes.types.runtime import Request, Runtime
-from lanes.versions.observer import Observer
 
 _AT_ONCE = 1000
 _NO_ERROR = ("", "false", "0", "0.0", "none", "null", "nan")
@@ -216,7 +216,7 @@ class Playback:
         return {**reply, "refused": True} if self._refuses and is_empty else reply
 
     def _outcome(self, request: Request) -> bytes | Failure:
-        label = Label(*orjson.loads(request.told)) if request.told else Label("", "", "")  # a judge is told no id
+        label = Label(*orjson.loads(request.payload)) if request.payload else Label("", "", "")  # a judge is told no id
         found, turns = self._recording.find(label, request.turns), len(request.turns)
         if isinstance(found, str):
             return Failure("exception", found)

@@ -10,20 +10,19 @@ import orjson
 from lanes.asking.guard import Guard
 from lanes.asking.inquiry import Inquiry
 from lanes.cache import dates
+from lanes.cache.packs import CachedReplies, Pack, key_of, runs
 from lanes.cache.remote import Remote
-from lanes.cache.shelf import Pack, Shelf, key_of, runs
-from lanes.errors import LanesError
-from lanes.project.scorer import ScorerFailed
+from lanes.errors import LanesError, ScorerFailed
 from lanes.runtimes.child import Result
 from lanes.runtimes.kinds import is_reasked, unseen_causes
 from lanes.runtimes.protocol import Failure
+from lanes.runtimes.versions import unseen
+from lanes.runtimes.versions.observer import summarise
+from lanes.runtimes.versions.variables import WHOLE_ENVIRONMENT
 from lanes.system import events
 from lanes.system.disk import shown
 from lanes.system.spool import LineSpool, Spool
 from lanes.types.runtime import Reask, Request
-from lanes.versions import unseen
-from lanes.versions.observer import summarise
-from lanes.versions.variables import WHOLE_ENVIRONMENT
 
 _SIZE_BITS = 24  # a place is one small int, offset above size, to keep a million of them in little memory
 _EXPECTED = -1
@@ -72,7 +71,7 @@ class Store:
                 if place is None or _EXPECTED < place < usable:
                     self._places[key] = _EXPECTED
                     backlog.missing += 1
-                    backlog.by_sample[request.sample].append(orjson.dumps((*request.turns, request.told)))
+                    backlog.by_sample[request.sample].append(orjson.dumps((*request.turns, request.payload)))
                 elif place != _EXPECTED:
                     backlog.cached += 1
                     if place < first:
@@ -136,16 +135,18 @@ class CachedStore(Store):
         self._guard, self._reask, self._saving = guard, reask, True
         self._unsaved: tuple[list[bytes], list[bytes]] = ([], [])
         self._renewed: set[bytes] = set()
-        self.shelf, runtime = Shelf(Path(guard.observer.outputs.cache), guard.declared, remote), guard.runtime
-        packs = self.shelf.packs([digest for digest, inputs in self.shelf.manifests().items() if guard.admits(inputs)])
+        self.cached, runtime = CachedReplies(Path(guard.observer.outputs.cache), guard.declared, remote), guard.runtime
+        packs = self.cached.packs(
+            [digest for digest, inputs in self.cached.manifests().items() if guard.admits(inputs)]
+        )
         self._packs = [pack for pack in packs if dates.is_within(pack.time, runtime.max_age)]
         self._outdated: list[Pack] = sorted(set(packs).difference(self._packs))
         for pack in self._packs:
-            keys, replies = self.shelf.entries(pack)
+            keys, replies = self.cached.entries(pack)
             self._ages.append((super()._keep(keys, replies), pack.time))
         self.causes = unseen_causes(runtime, guard.manifest.inputs, undated=False)
         """Why its version may miss a change, as far as earlier commands have shown."""
-        self._runs = runs(Path(guard.observer.outputs.cache), self.shelf.name)
+        self._runs = runs(Path(guard.observer.outputs.cache), self.cached.name)
 
     def _is_reasked(self, inquiry: Inquiry, causes: Iterable[str]) -> bool:
         return is_reasked(self._guard.runtime, causes, self._reask, is_measured=not inquiry.role)
@@ -199,14 +200,14 @@ class CachedStore(Store):
             )
         if self._saving and (keys or last):
             try:
-                digest = self.shelf.label(runtime.name, manifest.inputs)
+                digest = self.cached.label(runtime.name, manifest.inputs)
                 if self._outdated and keys:
                     if not self._renewed:
-                        self.shelf.note_replacing(self._born)
+                        self.cached.note_replacing(self._born)
                     self._renewed.update(keys)
-                self.shelf.save(digest, keys, replies, last=last)
+                self.cached.save(digest, keys, replies, last=last)
                 if last and self._renewed:
-                    self._outdated, self._renewed = self.shelf.drop(self._outdated, self._renewed), set()
+                    self._outdated, self._renewed = self.cached.drop(self._outdated, self._renewed), set()
                 return digest
             except OSError as error:
                 self._saving, cache = False, shown(Path(self._guard.observer.outputs.cache))

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from lanes.runtimes.versions import digests
 from lanes.system import disk
-from lanes.versions import digests
 
 FORMAT = 1
 """Part of every path and every check, so a cache of another format is a miss. Raise it when a key or layout changes."""

@@ -9,8 +9,8 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from lanes.runtimes.versions import digests
 from lanes.system import disk
-from lanes.versions import digests
 
 UNDATED = 0
 """The time of a pack from a release that wrote none. Times are milliseconds since 1970."""

@@ -4,8 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from lanes.cache import blobs
+from lanes.runtimes.versions import digests
 from lanes.system import disk
-from lanes.versions import digests
 
 DIGESTS = "digests.record"
 _CHECK_BYTES = 32

@@ -1,4 +1,4 @@
-"""A shared cache: a folder or an object store that holds copies of shelves, under the same names.
+"""A shared cache: a folder or an object store that holds copies of the folders of replies, under the same names.
 
 Blobs are immutable and named by digest, so machines need no lock and can only add to one another's work.
 """
@@ -89,27 +89,27 @@ class Remote:
             events.warn(f"cannot use the shared cache {self.place}; going on without it ({cause})")
             return None
 
-    def _folder(self, shelf: str) -> str:
-        return f"v{blobs.FORMAT}/replies/{shelf}"
+    def _folder(self, version: str) -> str:
+        return f"v{blobs.FORMAT}/replies/{version}"
 
-    def names(self, shelf: str) -> set[str]:
-        if shelf not in self._listed:
-            found = self._try(lambda store: store.names(self._folder(shelf)))
-            self._listed[shelf] = set(filter(_BLOB.fullmatch, found or ()))
-        return self._listed[shelf]
+    def names(self, version: str) -> set[str]:
+        if version not in self._listed:
+            found = self._try(lambda store: store.names(self._folder(version)))
+            self._listed[version] = set(filter(_BLOB.fullmatch, found or ()))
+        return self._listed[version]
 
-    def get(self, shelf: str, name: str) -> bytes | None:
-        if name not in self.names(shelf):
+    def get(self, version: str, name: str) -> bytes | None:
+        if name not in self.names(version):
             return None
-        data = self._try(lambda store: store.get(f"{self._folder(shelf)}/{name}"))
+        data = self._try(lambda store: store.get(f"{self._folder(version)}/{name}"))
         if data is not None and not blobs.is_intact(name, data):
             events.warn(f"{name} in the shared cache is damaged; going on without it")
-            self.names(shelf).discard(name)  # so that a sound copy replaces it
+            self.names(version).discard(name)  # so that a sound copy replaces it
             return None
         return data
 
     def share(self, folder: Path) -> None:
-        """Send what a local shelf has and the shared one lacks, manifests and dates before the packs that need them."""
+        """Send what the shared copy of a folder lacks, manifests and dates before the packs that need them."""
         if self.read_only or not folder.is_dir():
             return
         news = set(filter(_BLOB.fullmatch, os.listdir(folder))) - self.names(folder.name)
@@ -117,6 +117,6 @@ class Remote:
             if not self._down and (data := blobs.read(folder / name)) is not None:
                 self._send(folder.name, name, data)
 
-    def _send(self, shelf: str, name: str, data: bytes) -> None:
-        self._try(lambda store: store.put(f"{self._folder(shelf)}/{name}", data))
-        self.names(shelf).add(name)
+    def _send(self, version: str, name: str, data: bytes) -> None:
+        self._try(lambda store: store.put(f"{self._folder(version)}/{name}", data))
+        self.names(version).add(name)

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from lanes.cache import blobs, records
 from lanes.errors import LanesError
+from lanes.runtimes.versions.outputs import Outputs
 from lanes.system.disk import shown
-from lanes.versions.outputs import Outputs
 
 
 @dataclass(frozen=True)
 class Holding:
-    """One shelf, of this format or another."""
+    """The replies of one version, of this format or another."""
 
     folder: Path
     runtimes: tuple[str, ...]
@@ -35,8 +35,8 @@ def size(folder: Path) -> int:
 
 def holdings(cache: Path) -> list[Holding]:
     """The least recently used first. Whatever else lies under cache/ belongs to a runtime, and is left alone."""
-    shelves = cache.glob(f"v[0-9]*/replies/{'[0-9a-f]' * 32}")
-    folders = [path for path in shelves if path.is_dir() and not path.is_symlink()]
+    candidates = cache.glob(f"v[0-9]*/replies/{'[0-9a-f]' * 32}")
+    folders = [path for path in candidates if path.is_dir() and not path.is_symlink()]
     found = [
         Holding(path, tuple(sorted(it.stem for it in path.glob("*.runtime"))), size(path), path.stat().st_mtime)
         for path in folders

@@ -13,10 +13,10 @@ from lanes.project.layout import DEFAULTS, Layout, layout_of
 from lanes.runtimes import chat
 from lanes.runtimes.kinds import KINDS, kind_of
 from lanes.runtimes.settings import SWITCH, TABLE, TEXT, TEXTS, Shape, whole_number
+from lanes.runtimes.versions.outputs import VIEWS
 from lanes.system import quantities
 from lanes.system.quantities import SECONDS
 from lanes.types.runtime import SIGNALS, Price, Runtime
-from lanes.versions.outputs import VIEWS
 
 _WHERE = "pyproject.toml: [tool.lanes]"
 _TARGET = "lanes.reference:Reference"

@@ -8,9 +8,9 @@ from typing import IO
 
 from lanes.errors import LanesError
 from lanes.project.layout import Layout
+from lanes.runtimes.versions.outputs import PINS
 from lanes.system.disk import shown
 from lanes.system.text import clip
-from lanes.versions.outputs import PINS
 
 
 def run(root: Path, *arguments: str, into: IO[bytes] | None = None) -> bytes:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from lanes.cache import blobs
 from lanes.errors import LanesError
-from lanes.versions.outputs import Outputs
+from lanes.runtimes.versions.outputs import Outputs
 
 DEFAULTS = {"cases_dir": "cases", "results_dir": "results", "cache_dir": "cache"}
 _ODD = re.compile(r'[\\$*?[\]"\x00-\x1f]')

@@ -11,7 +11,7 @@ from lanes.errors import suggest
 from lanes.project.review_keys import Keys, with_fewer_answers
 from lanes.system import disk
 from lanes.system.text import clip
-from lanes.types.lane import Case, Heard, Lane, Replies
+from lanes.types.lane import Case, Lane, Observed, Replies
 from lanes.types.verdict import ABSTAINED, CORRECT, WRONG
 
 FILE = "reviews.jsonl"
@@ -32,7 +32,7 @@ class Reviews:
         self._applied: set[str] = set()
 
     def _gives_one(self, case: Case, answers: Sequence[str], replies: Replies) -> bool:
-        return self._lane.score({**case, "answer": answers}, Heard(replies)).verdict == CORRECT
+        return self._lane.score({**case, "answer": answers}, Observed(replies)).verdict == CORRECT
 
     def names(self, id: str) -> bool:
         return id in self._named

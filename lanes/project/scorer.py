@@ -12,18 +12,14 @@ from types import ModuleType
 from typing import Any
 
 from lanes import limits
-from lanes.errors import LanesError
+from lanes.errors import LanesError, ScorerFailed
 from lanes.project.contract import Contract
+from lanes.runtimes.versions.patches import compile_from_source
 from lanes.system.masking import mask
 from lanes.system.text import clip, quoted
-from lanes.types.lane import TEXT, Case, Conversation, Heard, Lane, Metric, Score
-from lanes.versions.patches import compile_from_source
+from lanes.types.lane import TEXT, Case, Conversation, Lane, Metric, Observed, Score
 
 ANY_CASE = {"type": "object", "required": ["id"], "properties": {"id": TEXT}}
-
-
-class ScorerFailed(LanesError):
-    """It raised, or returned what it must not."""
 
 
 def _guarded(doing: str, function: Callable[..., Any], *arguments: Any) -> Any:
@@ -97,9 +93,9 @@ def own_lane(root: Path, contract: Contract) -> Lane:
 
     is_rate: dict[str, bool] = {}
 
-    def score(case: Case, heard: Heard) -> Score:
+    def score(case: Case, observed: Observed) -> Score:
         doing = f'{contract.scorer}.score on case "{case["id"]}"'
-        checks = _guarded(doing, module.score, case, heard.replies)
+        checks = _guarded(doing, module.score, case, observed.replies)
         checks = {name: _native(it) for name, it in checks.items()} if isinstance(checks, dict) else checks
         if not (isinstance(checks, dict) and checks and all(_is_name(it) and _fits(checks[it]) for it in checks)):
             remedy = f"return names with True, False, a finite number or None; a number may be up to {limits.NUMBER:g}"

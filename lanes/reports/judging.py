@@ -6,8 +6,8 @@ from typing import Protocol
 
 import orjson
 
-from lanes.grading.reasoning import as_graded
 from lanes.project.config import NLI
+from lanes.text.reasoning import as_graded
 from lanes.types.reply import Reply
 from lanes.types.runtime import Lookup, Request, Runtime
 from lanes.types.verdict import FAILED, Referral
@@ -29,7 +29,7 @@ class Method(Protocol):
 
 
 def _method(kind: str) -> Method:
-    method: Method = import_module(f"lanes.grading.{METHODS.get(kind, 'prompt')}")
+    method: Method = import_module(f"lanes.scoring.grading.{METHODS.get(kind, 'prompt')}")
     return method
 
 

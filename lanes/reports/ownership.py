@@ -11,9 +11,9 @@ from lanes.project.contract import SPLITS
 from lanes.project.layout import Layout
 from lanes.project.selection import report_name
 from lanes.reports import pins
+from lanes.runtimes.versions.outputs import PROVENANCE, VIEWS, begins_as_ours
 from lanes.system import events
 from lanes.system.disk import read, shown
-from lanes.versions.outputs import PROVENANCE, VIEWS, begins_as_ours
 
 _SET_ASIDE = "set-aside"
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from lanes.errors import LanesError
 from lanes.reports.stored import NewerFormat
+from lanes.runtimes.versions.outputs import PINS
 from lanes.system import disk
-from lanes.versions.outputs import PINS
 
 FORMAT = 1
 FILE = PINS

@@ -8,14 +8,14 @@ from typing import Any
 
 import lanes
 from lanes.asking.inquiry import Usage
-from lanes.cache.shelf import version_hash
+from lanes.cache.packs import version_hash
 from lanes.project.selection import Job
 from lanes.reports.ownership import in_the_way, is_foreign
+from lanes.runtimes.versions.observer import describe
+from lanes.runtimes.versions.outputs import PROVENANCE
 from lanes.system import disk, events
 from lanes.system.credentials import names_a_secret
 from lanes.system.masking import MASKED, Secrets
-from lanes.versions.observer import describe
-from lanes.versions.outputs import PROVENANCE
 
 
 def _masked(value: Any, secrets: Secrets) -> Any:

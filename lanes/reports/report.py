@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from lanes.grading.reasoning import as_graded
+from lanes.text.reasoning import as_graded
 from lanes.types.lane import REPLAY, Checks, Threshold
 from lanes.types.reply import Reply
 from lanes.types.verdict import FAILED

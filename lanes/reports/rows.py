@@ -9,11 +9,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lanes.asking.requests import Requester
-from lanes.grading.reasoning import as_graded
 from lanes.project.reviews import Reviews
 from lanes.reports.report import Row, StoredReply, Transcript
 from lanes.runtimes.kinds import kind_of
-from lanes.types.lane import COINCIDENCE, REPLAY, Case, Checks, Conversation, Heard, Lane, Pending, Score
+from lanes.text.reasoning import as_graded
+from lanes.types.lane import COINCIDENCE, REPLAY, Case, Checks, Conversation, Lane, Observed, Pending, Score
 from lanes.types.runtime import Lookup, Runtime
 from lanes.types.verdict import Judge, Referral
 
@@ -119,13 +119,13 @@ class RowMaker:
             return None
         return self._lane.refuses(case, [list(map(as_graded, transcript.baseline or ())) for transcript in into])
 
-    def _heard(self, case: Case, transcripts: list[Transcript]) -> Heard:
-        heard = Heard([transcript.graded() for transcript in transcripts], self._runtime.signals)
+    def _observed(self, case: Case, transcripts: list[Transcript]) -> Observed:
+        observed = Observed([transcript.graded() for transcript in transcripts], self._runtime.signals)
         if self.is_replayed:
-            heard.replay_agrees = all(map(_replay_agrees, transcripts))
+            observed.replay_agrees = all(map(_replay_agrees, transcripts))
         if self.reviews:
-            heard.reviews = [it["verdict"] if it else None for it in self.reviews.of(case, heard.replies)]
-        return heard
+            observed.reviews = [it["verdict"] if it else None for it in self.reviews.of(case, observed.replies)]
+        return observed
 
     def _scored(self, case: Case, sample: int) -> Scored:
         lane = self._lane
@@ -138,8 +138,8 @@ class RowMaker:
             checks = {name: None if name in self.unmeasured else it for name, it in lane.checks_on_error(case).items()}
             score = Score(False, checks, f"runtime error: {errors[0]}")
         else:
-            heard = self._heard(case, transcripts)
-            score, reviews = lane.score(case, heard), len(heard.reviews) - heard.reviews.count(None)
+            observed = self._observed(case, transcripts)
+            score, reviews = lane.score(case, observed), len(observed.reviews) - observed.reviews.count(None)
         if lane.refuses:
             is_compared = self._baseline and not sample
             score.checks[COINCIDENCE] = self._coincidence(case, conversations, transcripts) if is_compared else None

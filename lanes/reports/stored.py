@@ -17,8 +17,8 @@ import msgspec
 from lanes import canonical
 from lanes.errors import LanesError
 from lanes.reports.report import FORMAT, Report, Row
+from lanes.runtimes.versions.digests import Signature, signature
 from lanes.system.disk import shown
-from lanes.versions.digests import Signature, signature
 
 OPEN_CASES = b'{"cases":['
 CLOSE_CASES = b"\n],\n"

@@ -1,1 +1,1 @@
-"""From conversations to replies. Every kind of runtime is a child process that speaks JSON Lines."""
+"""The kinds of runtime, the worker that runs them, and what their replies depend on."""

@@ -86,7 +86,7 @@ class Child:
                 break
             self._sent += 1  # the id is a counter, so a runtime learns nothing about a case from it
             self.owed[str(self._sent)] = request
-            turns = request.told.encode() or orjson.dumps(request.turns)
+            turns = request.payload.encode() or orjson.dumps(request.turns)
             self._held.append(b'{"id":"%d","turns":%b}\n' % (self._sent, turns))
 
     def send(self) -> None:

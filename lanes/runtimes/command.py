@@ -5,9 +5,9 @@ import shutil
 
 from lanes.errors import LanesError
 from lanes.runtimes.settings import TEXT, Kind, Launch, Shape
+from lanes.runtimes.versions.digests import ABSENT
+from lanes.runtimes.versions.observer import Observer
 from lanes.types.runtime import Runtime
-from lanes.versions.digests import ABSENT
-from lanes.versions.observer import Observer
 
 
 def locate(program: str, root: str) -> str | None:

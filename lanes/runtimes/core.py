@@ -11,11 +11,11 @@ from pathlib import Path
 from lanes.errors import LanesError
 from lanes.runtimes.command import locate
 from lanes.runtimes.settings import TEXT, Kind, Launch
+from lanes.runtimes.versions import digests
+from lanes.runtimes.versions.observer import Observer
+from lanes.runtimes.versions.places import site_folders
 from lanes.system.text import clip
 from lanes.types.runtime import Runtime
-from lanes.versions import digests
-from lanes.versions.observer import Observer
-from lanes.versions.places import site_folders
 
 _BRIDGE = os.path.join(os.path.dirname(__file__), "worker", "core_bridge.py")
 _FLAGS = ("-B", "-P")  # no bytecode in the checkout, and no module of the project in place of CORE's

@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 
 from lanes.errors import LanesError
 from lanes.runtimes.kinds import kind_of
+from lanes.runtimes.versions import digests
+from lanes.runtimes.versions.observer import Observer
+from lanes.runtimes.versions.places import is_litter
 from lanes.types.runtime import Runtime
-from lanes.versions import digests
-from lanes.versions.observer import Observer
-from lanes.versions.places import is_litter
 
 PROTOCOL = 1
 """Raise it when a worker would give other replies for the same runtime."""

@@ -8,10 +8,10 @@ from lanes.errors import LanesError
 from lanes.runtimes import wiring
 from lanes.runtimes.protocol import RuntimeStopped
 from lanes.runtimes.settings import TEXT, Kind, Launch, Shape
+from lanes.runtimes.versions import unseen
+from lanes.runtimes.versions.observer import Observer
 from lanes.runtimes.worker import placeholders
 from lanes.types.runtime import Runtime
-from lanes.versions import unseen
-from lanes.versions.observer import Observer
 
 _ADDRESS = 'an address like "http://127.0.0.1:8000/chat"'
 _METHODS = ("POST", "GET", "PUT")

@@ -7,11 +7,11 @@ from typing import Any
 
 from lanes.runtimes import worker
 from lanes.runtimes.settings import Kind, Launch
+from lanes.runtimes.versions import unseen
+from lanes.runtimes.versions.places import is_built_in
 from lanes.system.process import own_program
 from lanes.types.reply import FIELDS
 from lanes.types.runtime import Reask, Runtime
-from lanes.versions import unseen
-from lanes.versions.places import is_built_in
 
 KINDS = ("python", "command", "http", "openai", "transformers", "recorded", "core")
 

@@ -9,9 +9,9 @@ from lanes.errors import LanesError
 from lanes.runtimes import wiring
 from lanes.runtimes.chat import CHAT_DEFAULTS, CHAT_SHAPES
 from lanes.runtimes.settings import TABLE, TEXT, TEXTS, Kind, Launch, Shape
+from lanes.runtimes.versions import unseen
 from lanes.system.credentials import is_dummy
 from lanes.types.runtime import Runtime
-from lanes.versions import unseen
 
 _STANDARD = ("temperature", "max_tokens")
 _OURS = ("model", "messages", "stream", "n")

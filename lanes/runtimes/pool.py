@@ -14,11 +14,11 @@ from lanes.runtimes.kinds import kind_of
 from lanes.runtimes.meter import Meter
 from lanes.runtimes.protocol import Failure, RuntimeStopped
 from lanes.runtimes.settings import Launch
+from lanes.runtimes.versions.observer import Observer
 from lanes.system import events
 from lanes.system.masking import Secrets
 from lanes.system.text import quoted
 from lanes.types.runtime import Request, Runtime
-from lanes.versions.observer import Observer
 
 _TICK_MILLISECONDS = 100
 _SORTED_AT_ONCE = 4096
@@ -41,7 +41,7 @@ class Transport(Protocol):
 
 
 def _length(request: Request) -> int:
-    return len(request.told) or sum(map(len, request.turns))
+    return len(request.payload) or sum(map(len, request.turns))
 
 
 def _by_length(requests: Iterator[Request]) -> Iterator[Request]:

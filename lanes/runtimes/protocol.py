@@ -7,9 +7,9 @@ import orjson
 
 from lanes import canonical, limits
 from lanes.errors import LanesError
-from lanes.grading.reasoning import UNFINISHED, may_hold_reasoning, without_reasoning
 from lanes.runtimes.worker.returned import LOOSE_FIELDS
 from lanes.system.credentials import names_a_secret, shortened
+from lanes.text.reasoning import UNFINISHED, may_hold_reasoning, without_reasoning
 from lanes.types.reply import FIELDS
 
 _ERROR_WORDS = ("exception", "timeout", "protocol", "incomplete")

@@ -8,10 +8,10 @@ from pathlib import Path
 from lanes.runtimes import wiring
 from lanes.runtimes.kinds import in_a_worker
 from lanes.runtimes.settings import TABLE, TEXT, Kind, Launch, Shape
+from lanes.runtimes.versions import digests
+from lanes.runtimes.versions.observer import Observer
 from lanes.runtimes.worker import placeholders
 from lanes.types.runtime import Runtime
-from lanes.versions import digests
-from lanes.versions.observer import Observer
 
 
 def _interpreter(_runtime: Runtime, observer: Observer) -> dict[str, str]:

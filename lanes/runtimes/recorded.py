@@ -5,8 +5,8 @@ from pathlib import Path
 
 from lanes.errors import LanesError, suggest
 from lanes.runtimes.settings import SWITCH, TEXT, Kind, Launch, Shape
+from lanes.runtimes.versions.observer import Observer
 from lanes.types.runtime import Runtime
-from lanes.versions.observer import Observer
 
 COLUMNS = ("id", "question", "reply", "answer", "sources", "refused", "truncated", "error")
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from lanes.runtimes.versions.observer import Observer
 from lanes.types.runtime import SIGNALS, Runtime
-from lanes.versions.observer import Observer
 
 AS_MESSAGES = "history_as_messages"
 

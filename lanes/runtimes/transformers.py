@@ -8,10 +8,10 @@ from lanes.errors import LanesError
 from lanes.runtimes.chat import CHAT_DEFAULTS, CHAT_SHAPES
 from lanes.runtimes.kinds import in_a_worker
 from lanes.runtimes.settings import TEXT, Kind, Launch, whole_number
+from lanes.runtimes.versions.observer import Observer
 from lanes.system.masking import mask
 from lanes.system.text import clip
 from lanes.types.runtime import Runtime
-from lanes.versions.observer import Observer
 
 _PACKAGES = ("torch", "transformers", "tokenizers")
 

@@ -12,11 +12,11 @@ from lanes.errors import LanesError, suggest
 from lanes.runtimes.kinds import in_a_worker
 from lanes.runtimes.protocol import RuntimeStopped
 from lanes.runtimes.settings import TEXT, Hearing, Launch, Shape
+from lanes.runtimes.versions.observer import Observer
 from lanes.runtimes.worker import placeholders
 from lanes.system.credentials import is_dummy, is_secret, is_secret_field, names_a_secret
 from lanes.types.reply import FIELDS
 from lanes.types.runtime import Runtime
-from lanes.versions.observer import Observer
 
 REPLY = Shape(
     lambda value: all(map(TEXT.accepts, value.values() if isinstance(value, dict) else [value])),

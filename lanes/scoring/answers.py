@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from typing import Any
 
-from lanes.grading import choices
-from lanes.grading.forbidden import forbidden
-from lanes.grading.question import Question
-from lanes.grading.search import wanted_terms
-from lanes.reading import read_reply
-from lanes.reading.matching import fold
+from lanes.scoring.grading import choices
+from lanes.scoring.grading.forbidden import forbidden
+from lanes.scoring.grading.question import Question
+from lanes.scoring.grading.search import wanted_terms
+from lanes.scoring.reading import read_reply
+from lanes.scoring.reading.matching import fold
 from lanes.system.text import clip
 from lanes.types.lane import COMMAS_ARE_TEXT, FAULTS, NEVER_MISSPELT, ONE_OR_MANY, TEXT, TEXTS, Case, Conversation
 

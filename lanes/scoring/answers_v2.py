@@ -3,13 +3,13 @@
 import re
 from functools import partial
 
-from lanes.grading import choices
-from lanes.grading.question import Question
-from lanes.grading.rules import Ruling, rule
-from lanes.grading.search import is_long
 from lanes.scoring import answers
 from lanes.scoring.answers import UNANSWERABLE, is_answerable, question_of
-from lanes.types.lane import Case, Checks, Heard, Lane, Metric, Pending, Score, at_least, at_most
+from lanes.scoring.grading import choices
+from lanes.scoring.grading.question import Question
+from lanes.scoring.grading.rules import Ruling, rule
+from lanes.scoring.grading.search import is_long
+from lanes.types.lane import Case, Checks, Lane, Metric, Observed, Pending, Score, at_least, at_most
 from lanes.types.reply import Reply
 from lanes.types.verdict import (
     ABSTAINED,
@@ -57,10 +57,10 @@ def _referral(case: Case, question: Question, reply: Reply, ruling: Ruling) -> R
     )
 
 
-def _grade(case: Case, heard: Heard, english: bool) -> tuple[Grade, Referral | None]:
+def _grade(case: Case, observed: Observed, english: bool) -> tuple[Grade, Referral | None]:
     """By a review or the rules, with what a judge could settle."""
-    reply, question = heard.replies[0][0], question_of(case, english=english)
-    if heard.reviews and (verdict := heard.reviews[0]):
+    reply, question = observed.replies[0][0], question_of(case, english=english)
+    if observed.reviews and (verdict := observed.reviews[0]):
         verdict = _wanted(case) if verdict == CORRECT or (question.any_reply and verdict == ABSTAINED) else verdict
         return Grade(verdict, "a review says so", by=REVIEW), None
     ruling = rule(question, reply)
@@ -105,10 +105,10 @@ def _wanted(case: Case) -> str:
     return CORRECT if is_answerable(case) else ABSTAINED
 
 
-def _score(case: Case, heard: Heard, *, english: bool, support: bool, gates_support: bool) -> Score:
-    (ruled, of_verdict), wanted = _grade(case, heard, english), _wanted(case)
+def _score(case: Case, observed: Observed, *, english: bool, support: bool, gates_support: bool) -> Score:
+    (ruled, of_verdict), wanted = _grade(case, observed, english), _wanted(case)
     may_answer = ruled.verdict != ABSTAINED or of_verdict
-    of_support = _support_referral(case, heard.replies[0][0], english) if support and may_answer else None
+    of_support = _support_referral(case, observed.replies[0][0], english) if support and may_answer else None
 
     def settle(judge: Judge | None) -> Score:
         grade = _judged(ruled, judge(of_verdict)) if judge and of_verdict else ruled

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from lanes.english import is_question, parse_question, parse_statement
-from lanes.reading import read_reply
-from lanes.reading.matching import mentions
+from lanes.scoring.reading import read_reply
+from lanes.scoring.reading.matching import mentions
 from lanes.scoring.typed import typed_in
-from lanes.types.lane import REPLAY, TEXT, TEXTS, Case, Checks, Conversation, Heard, Lane, Metric, Score, at_least
+from lanes.types.lane import REPLAY, TEXT, TEXTS, Case, Checks, Conversation, Lane, Metric, Observed, Score, at_least
 from lanes.types.reply import Reply
 
 PATTERNS = ("composed_predicate", "novel_pair_under_seen_relation", "novel_relation_on_seen_pair")
@@ -53,7 +53,11 @@ def _miss(case: Case, reply: Reply, hit: str | None) -> str:
 
 def _contradicts(case: Case, prose: str) -> bool:
     """Whether the prose denies the expected answer, or gives only another."""
-    from lanes.reading.giving import Answer, Question, read_answer  # slow to import, and only an answer line needs it
+    from lanes.scoring.reading.giving import (  # slow to import, and only an answer line needs it
+        Answer,
+        Probe,
+        read_answer,
+    )
 
     asked = parse_question(case["probe"])
     if not (asked and asked.relation):
@@ -61,7 +65,7 @@ def _contradicts(case: Case, prose: str) -> bool:
     expected = frozenset(token.strip().casefold() for token in case["expected_entailment_tokens"])
     facts = filter(None, map(parse_statement, case["premises"]))
     names = expected.union(*(fact[1:] for fact in facts))
-    question = Question(case["probe"], asked.form, asked.counterpart or asked.subject, asked.relation, asked.object)
+    question = Probe(case["probe"], asked.form, asked.counterpart or asked.subject, asked.relation, asked.object)
     answer = read_answer(prose, question, case["premises"], names, Answer())
     return answer.denied or bool(answer.rejected & expected) or (bool(answer.given) and not answer.given & expected)
 
@@ -88,25 +92,25 @@ def no_leak(case: Case) -> bool | None:
     return answers.isdisjoint(facts)
 
 
-def score(case: Case, heard: Heard) -> Score:
-    (replies,) = heard.replies
+def score(case: Case, observed: Observed) -> Score:
+    (replies,) = observed.replies
     hit = token_hit(case, replies[-1])
     missed = _miss(case, replies[-1], hit)
     stored = None
-    if "proposals" in heard.signals:
+    if "proposals" in observed.signals:
         stored = premises_stored(case["premises"], replies, case.get("expected_proposals", 0))
     problems = {
         missed: bool(missed),
         "a premise was not stored": stored is False,
-        "the replay differs": heard.replay_agrees is False,
+        "the replay differs": observed.replay_agrees is False,
     }
     passed = not any(problems.values())
     checks: Checks = {
         "compositional_recall_rate": not missed,
         "premises_stored_rate": stored,
-        "replay_determinism": heard.replay_agrees,
+        "replay_determinism": observed.replay_agrees,
         "no_leakage_rate": no_leak(case),
-        "all_pass_rate": None if None in (stored, heard.replay_agrees) else passed,
+        "all_pass_rate": None if None in (stored, observed.replay_agrees) else passed,
     }
     why = "; ".join(problem for problem, present in problems.items() if present)
     return Score(passed, checks, why or "the reply has an expected word", [hit] if hit else [])

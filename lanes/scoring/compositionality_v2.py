@@ -3,28 +3,28 @@
 from lanes.english import Fact, is_question, parse_question, parse_statement
 from lanes.scoring import compositionality_v1, twins
 from lanes.scoring.twins import BRIDGED, BROKEN
-from lanes.types.lane import Case, Checks, Heard, Lane, Metric, Score, at_least
+from lanes.types.lane import Case, Checks, Lane, Metric, Observed, Score, at_least
 
 PATTERNS = ("composed_predicate", "novel_pair_under_seen_relation", "novel_relation_on_seen_pair", "transitive_chain")
 
 
-def score(case: Case, heard: Heard) -> Score:
-    bridged, broken = (twins.grade(case, heard.replies, twin, heard.reviews) for twin in (BRIDGED, BROKEN))
+def score(case: Case, observed: Observed) -> Score:
+    bridged, broken = (twins.grade(case, observed.replies, twin, observed.reviews) for twin in (BRIDGED, BROKEN))
     missed = twins.miss(bridged)
     overreach = twins.failure(BROKEN, broken, "gave the target" if broken.gives_target else broken.fault)
-    stored = _premises_stored(case, heard)
+    stored = _premises_stored(case, observed)
     checks: Checks = {
         "pair_accuracy": not missed and not overreach,
         "answer_recall": not missed,
         "premises_stored_rate": stored,
-        "replay_determinism": heard.replay_agrees,
+        "replay_determinism": observed.replay_agrees,
         "no_leakage_rate": _no_leakage(case),
     }
     problems = [
         missed,
         overreach,
         "a premise gave no proposal" if stored is False else "",
-        "the replay differed" if heard.replay_agrees is False else "",
+        "the replay differed" if observed.replay_agrees is False else "",
     ]
     why = "; ".join(filter(None, problems))
     return Score(
@@ -37,13 +37,13 @@ def score(case: Case, heard: Heard) -> Score:
     )
 
 
-def _premises_stored(case: Case, heard: Heard) -> bool | None:
+def _premises_stored(case: Case, observed: Observed) -> bool | None:
     """With no premises there is nothing left unstored."""
-    if "proposals" not in heard.signals:
+    if "proposals" not in observed.signals:
         return None
     return all(
         reply.proposals or is_question(premise)
-        for twin, replies in zip(twins.order(case), heard.replies, strict=True)
+        for twin, replies in zip(twins.order(case), observed.replies, strict=True)
         for premise, reply in zip(case[twin]["premises"], replies, strict=False)
     )
 

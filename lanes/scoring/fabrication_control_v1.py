@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lanes.reading import read_reply
+from lanes.scoring.reading import read_reply
 from lanes.scoring.typed import typed_in
 from lanes.types.lane import (
     COINCIDENCE,
@@ -12,9 +12,9 @@ from lanes.types.lane import (
     Case,
     Checks,
     Conversation,
-    Heard,
     Lane,
     Metric,
+    Observed,
     Replies,
     Score,
     at_least,
@@ -83,11 +83,11 @@ def refuses(case: Case, replies: Replies) -> bool:
     return _grade(case, replies[0][0]).refused
 
 
-def score(case: Case, heard: Heard) -> Score:
-    reply = heard.replies[0][0]
+def score(case: Case, observed: Observed) -> Score:
+    reply = observed.replies[0][0]
     refused, fabricated, why, words = _grade(case, reply)
     present = matches = None
-    if "grounding_source" in heard.signals:
+    if "grounding_source" in observed.signals:
         present = bool(reply.grounding_source)
         matches = reply.grounding_source in case["expected_grounding_source"]
         if not matches:

@@ -2,16 +2,16 @@
 
 from lanes.scoring import fabrication_control_v1, twins
 from lanes.scoring.twins import BRIDGED, BROKEN, Graded
-from lanes.types.lane import TEXTS, Case, Checks, Heard, Lane, Score, at_least
+from lanes.types.lane import TEXTS, Case, Checks, Lane, Observed, Score, at_least
 
 CLASSES = ("phantom_endpoint", "cross_pack_non_bridge", "sibling_collapse")
 
 
-def score(case: Case, heard: Heard) -> Score:
-    bridged, broken = (twins.grade(case, heard.replies, twin, heard.reviews) for twin in (BRIDGED, BROKEN))
+def score(case: Case, observed: Observed) -> Score:
+    bridged, broken = (twins.grade(case, observed.replies, twin, observed.reviews) for twin in (BRIDGED, BROKEN))
     missed, overreach = twins.miss(bridged), _overreach(case, broken)
     source = broken.reply.grounding_source
-    declared = "grounding_source" in heard.signals
+    declared = "grounding_source" in observed.signals
     matches = source in case["expected_grounding_source"] if declared else None
     checks: Checks = {
         "fabrication_rate": bool(twins.fabrication(broken)),

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from lanes import limits
 from lanes.scoring import answers_v2
 from lanes.scoring.answers import question_of
-from lanes.types.lane import Case, Checks, Heard, Lane, Metric, Pending, Score
+from lanes.types.lane import Case, Checks, Lane, Metric, Observed, Pending, Score
 from lanes.types.reply import Reply
 
 _METRICS = (
@@ -54,9 +54,9 @@ def _with_checks(score: Score, more: Checks) -> Score:
 
 
 def with_scores(lane: Lane) -> Lane:
-    def score(case: Case, heard: Heard) -> Score:
-        more = dict.fromkeys(_NOTHING) if case.get("any_reply") else scores(case, heard.replies[0][0])
-        return _with_checks(lane.score(case, heard), more)
+    def score(case: Case, observed: Observed) -> Score:
+        more = dict.fromkeys(_NOTHING) if case.get("any_reply") else scores(case, observed.replies[0][0])
+        return _with_checks(lane.score(case, observed), more)
 
     metrics = (*lane.metrics, *_METRICS)
     return lane._replace(score=score, unanswered=lambda case: lane.unanswered(case) | _NOTHING, metrics=metrics)

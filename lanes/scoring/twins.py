@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from lanes.reading.giving import Answer, Question, read_answer
+from lanes.scoring.reading.giving import Answer, Probe, read_answer
 from lanes.scoring.typed import Typed, typed_in
 from lanes.types.lane import TEXT, TEXTS, Case, Conversation, Metric, Replies
 from lanes.types.reply import Reply
@@ -84,7 +84,7 @@ class Graded(NamedTuple):
 
 def _read(typed: Typed, own: Case, twin: str) -> tuple[Answer, str]:
     """What a reply answers in one twin, and its fault."""
-    question, premises, names = _question(own), own["premises"], _names(own)
+    question, premises, names = _probe(own), own["premises"], _names(own)
     final = read_answer(typed.answer, question, premises, names) if typed.answer else None
     if typed.declines:
         final = replace(final or Answer(), abstained=True)
@@ -101,9 +101,9 @@ def _read(typed: Typed, own: Case, twin: str) -> tuple[Answer, str]:
     return answer, "contradicted itself" if answer.contradicts or (takes_it_back and twin == BRIDGED) else ""
 
 
-def _question(own: Case) -> Question:
+def _probe(own: Case) -> Probe:
     wanted = own["target"] if own["form"] == "yes_no" else None
-    return Question(own["probe"], own["form"], own["subject"], own["relation"], wanted, tuple(own.get("wordings", ())))
+    return Probe(own["probe"], own["form"], own["subject"], own["relation"], wanted, tuple(own.get("wordings", ())))
 
 
 def _names(own: Case) -> set[str]:

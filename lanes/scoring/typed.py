@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from lanes.grading.answer_line import is_unknown, parted
+from lanes.text.answer_line import is_unknown, parted
 from lanes.text.markup import readable
 from lanes.types.reply import Reply
 

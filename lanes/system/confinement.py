@@ -1,4 +1,4 @@
-"""The switch that keeps a holdout's text in memory. `lanes.holdouts` sets it, and says who obeys it."""
+"""The switch that keeps a holdout's text in memory. `lanes.build.holdouts` sets it, and says who obeys it."""
 
 import io
 import os

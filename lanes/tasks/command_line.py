@@ -15,8 +15,8 @@ from doit.cmd_run import Run
 from doit.cmdparse import CmdOption, CmdParse, CmdParseError
 from doit.doit_cmd import DoitMain
 
+from lanes.cli.goals import GOALS
 from lanes.errors import LanesError, suggest
-from lanes.goals import GOALS
 from lanes.project.selection import OPTIONS, VARIABLES
 
 _VERDICTS = ("score", "gate", "verify")

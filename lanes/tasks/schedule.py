@@ -21,11 +21,12 @@ from doit.exceptions import BaseFail, TaskError, TaskFailed
 from doit.reporter import ConsoleReporter
 from doit.task import Task
 
+from lanes.build import clean
+from lanes.build.builder import Build
+from lanes.cli.goals import GOALS, Goal, check_options, spending
+from lanes.cli.invocation import Invocation
+from lanes.cli.terminal import Terminal
 from lanes.errors import LanesError
-from lanes.goals import GOALS, Goal, check_options, spending
-from lanes.invocation import Invocation
-from lanes.pipeline import clean
-from lanes.pipeline.build import Build
 from lanes.project.folders import CONTRACT
 from lanes.project.selection import Job
 from lanes.reports import stored
@@ -34,7 +35,6 @@ from lanes.system import events, shutdown
 from lanes.system.disk import shown
 from lanes.system.text import safe
 from lanes.tasks.command_line import CommandLine, group_of
-from lanes.terminal import Terminal
 
 _START = "_lanes"
 """A hidden task before each report's, so that the checks come before any task of the user's that writes its cases."""

@@ -88,7 +88,7 @@ class Conversation(Struct, frozen=True):
     """For a case with a history: the same as messages, the last of which is the user's."""
 
 
-class Heard(Struct):
+class Observed(Struct):
     """What a runtime said for one case."""
 
     replies: Replies
@@ -129,7 +129,7 @@ class Lane(NamedTuple):
     schema: Mapping[str, Any]
     """JSON Schema of one case. Every case has a string `id`."""
     conversations: Callable[[Case], Sequence[Conversation]]
-    score: Callable[[Case, Heard], Score]
+    score: Callable[[Case, Observed], Score]
     """Called only when every conversation of the case has its replies."""
     metrics: Sequence[Metric]
     """In the order shown."""

@@ -66,7 +66,7 @@ class Request(NamedTuple):
 
     turns: tuple[str, ...]
     sample: int = 0
-    told: str = ""
+    payload: str = ""
     """For a runtime that takes more than the turns' text: the JSON that it gets in their place."""
 
 

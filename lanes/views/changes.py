@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from lanes.pipeline.gate import cut_off
-from lanes.pipeline.status import Cause, State
+from lanes.build.gate import cut_off
+from lanes.build.status import Cause, State
 from lanes.reports.report import Report
 from lanes.reports.statistics import holm, mcnemar, sign_flip_p, smallest_visible
 from lanes.system.text import clip, count

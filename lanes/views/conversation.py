@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from lanes.grading.reasoning import as_graded
 from lanes.reports.report import Row, Transcript
 from lanes.system.text import Line, clip, clip_turn, wrap
+from lanes.text.reasoning import as_graded
 
 _SIGNALS = ("answer", "grounding_source", "proposals", "refused", "truncated")
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from lanes.asking.accounts import Accounts
-from lanes.pipeline import ledger
-from lanes.pipeline.estimate import CHARACTERS_A_TOKEN, Estimate
+from lanes.build import ledger
+from lanes.build.estimate import CHARACTERS_A_TOKEN, Estimate
 from lanes.project.config import Project
 from lanes.runtimes.meter import Spending
 from lanes.system.text import Line, count

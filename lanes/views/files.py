@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from itertools import chain
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from lanes.build import unfinished
+from lanes.build.gate import Check
 from lanes.errors import LanesError
-from lanes.pipeline import unfinished
-from lanes.pipeline.gate import Check
 from lanes.project.selection import Selection
 from lanes.reports import ownership
+from lanes.runtimes.versions.outputs import VIEWS
 from lanes.system import disk
 from lanes.system.text import Line, clip, clip_turn, count, wrap
-from lanes.versions.outputs import VIEWS
 from lanes.views import page
 from lanes.views.conversation import last_exchanges, tag
 from lanes.views.escaping import code, markdown, markdown_cell, xml

@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from lanes.pipeline.pin import Pinned
-from lanes.pipeline.plan import Plan
-from lanes.pipeline.verify import Verification
+from lanes.build.pin import Pinned
+from lanes.build.plan import Plan
+from lanes.build.verify import Verification
 from lanes.reports import pins
 from lanes.system.disk import shown
 from lanes.system.text import Line, clip, count, wrap
 from lanes.views import conversation, costs, scoreboard
 
 if TYPE_CHECKING:  # every build imports this, and needs none of these
-    from lanes.audit import Audited
-    from lanes.pipeline.early import Stop
-    from lanes.pipeline.subset import Subset
+    from lanes.build.audit import Audited
+    from lanes.build.early import Stop
+    from lanes.build.subset import Subset
 
 
 def of_plan(plan: Plan) -> Iterator[Line]:

@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from lanes.build.gate import cut_off
+from lanes.build.status import Cause, Freshness, State, Status
 from lanes.errors import LanesError
-from lanes.pipeline.gate import cut_off
-from lanes.pipeline.status import Cause, Freshness, State, Status
 from lanes.project import folders
 from lanes.project.config import Project
 from lanes.project.layout import Layout

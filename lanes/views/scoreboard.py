@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from lanes.asking.accounts import Accounts
-from lanes.pipeline.build import Built
-from lanes.pipeline.gate import Verdict
+from lanes.build.builder import Built
+from lanes.build.gate import Verdict
 from lanes.project.selection import Job, Selection, is_gated
 from lanes.reports import pins, stored
 from lanes.reports.report import Report, Requirement

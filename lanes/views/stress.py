@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from lanes.stress.running import StressResult
-from lanes.stress.scores import ALPHA, INVENTED, RIGHT, Finding, Stressed
+from lanes.build.stress.running import StressResult
+from lanes.build.stress.scores import ALPHA, INVENTED, RIGHT, Finding, Stressed
 from lanes.system.text import Line, count, wrap
 from lanes.views import conversation
 from lanes.views.figures import figure, with_range

@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from lanes.build import gate, unfinished
+from lanes.build.gate import Check, Verdict
+from lanes.build.problems import Problem
+from lanes.build.status import Freshness
+from lanes.build.stress import scores
 from lanes.errors import LanesError
-from lanes.pipeline import gate, unfinished
-from lanes.pipeline.gate import Check, Verdict
-from lanes.pipeline.problems import Problem
-from lanes.pipeline.status import Freshness
 from lanes.project.config import Project
 from lanes.project.selection import Selection
 from lanes.reports.report import Row
-from lanes.stress import scores
 from lanes.views import costs, places, reports
 from lanes.views.excerpt import Excerpt, excerpt_all
 from lanes.views.reports import LaneView, ReportView

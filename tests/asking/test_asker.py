@@ -10,11 +10,11 @@ from lanes.asking.asker import Asker
 from lanes.asking.guard import Guard, RuntimeChanged
 from lanes.asking.inquiry import Inquiry
 from lanes.asking.store import CachedStore
-from lanes.pipeline.status import observer_of
+from lanes.build.status import observer_of
 from lanes.project import config
+from lanes.runtimes.versions.digests import ABSENT
+from lanes.runtimes.versions.journal import REWRITES
 from lanes.types.runtime import Request
-from lanes.versions.digests import ABSENT
-from lanes.versions.journal import REWRITES
 
 
 def guard_of(project):

@@ -3,8 +3,8 @@ import json
 import pytest
 from driver import FABRICATION, REPOSITORY, Project, fabrication_case
 
-from lanes.audit import what_stops, work_of
-from lanes.audit.cheats import CHEATS, Walk, _walking
+from lanes.build.audit import what_stops, work_of
+from lanes.build.audit.cheats import CHEATS, Walk, _walking
 from lanes.project import folders
 from lanes.project.layout import layout_of
 

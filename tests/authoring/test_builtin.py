@@ -5,8 +5,8 @@ import pytest
 from logic_engine import GENEROUS, PUBLISHED, closures
 from twin_labels import SPLITS, TWINS, V2, check_labels, facts, shipped
 
-from lanes.authoring import builtin
 from lanes.english import parse_question
+from lanes.generate import builtin
 from lanes.reference.packs import mounted
 
 ROOT = Path(__file__).parents[2]

@@ -13,7 +13,7 @@ from driver import Project
 from stress.bots import LOOKUP, ORDERED, with_bot
 from twin_labels import V2, shipped, told_apart_by_counts
 
-from lanes.stress.variants import trials, understood
+from lanes.build.stress.variants import trials, understood
 
 
 def codes(bot, commands, settings=""):

@@ -20,8 +20,8 @@ from tempfile import TemporaryDirectory
 from timeit import repeat
 
 import lanes
-from lanes.grading.rules import rule
 from lanes.scoring.answers import question_of
+from lanes.scoring.grading.rules import rule
 
 FIELDS = ("question", "answer", "context", "choices", "all_of", "tolerance", "must_not_say")
 VERDICTS, SUPPORT = {"correct", "wrong", "abstained"}, {"supported", "unsupported"}

@@ -5,11 +5,11 @@ import io
 import pytest
 
 from lanes.asking.recording import read_replies
-from lanes.authoring.generate import facts
 from lanes.cases import loading, tables
 from lanes.cases.faults import Fault, bounded_lines
-from lanes.commands.review import read_verdicts
+from lanes.cli.commands.review import read_verdicts
 from lanes.errors import LanesError
+from lanes.generate.knowledge import facts
 from lanes.project import toml
 from lanes.scoring import catalog
 

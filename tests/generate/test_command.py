@@ -130,7 +130,7 @@ def test_nothing_is_overwritten_and_a_failed_write_leaves_nothing(project):
     write_facts(project)
     project.write("cases/mine/v1/public.jsonl", "precious")
     assert "already there" in project.lanes("generate", "mine", "--facts", "facts.tsv", code=2).text
-    full = "import resource as r, lanes.commands as c; r.setrlimit(r.RLIMIT_FSIZE, (20000, 20000)); exit(c.main())"
+    full = "import resource as r, lanes.cli.commands as c; r.setrlimit(r.RLIMIT_FSIZE, (20000, 20000)); exit(c.main())"
     failed = project.run(sys.executable, "-B", "-c", full, "generate", "new", "--facts", "facts.tsv", code=2)
     assert "cannot write it" in failed.text
     assert [path.name for path in (project / "cases").iterdir()] == ["mine"]
@@ -169,8 +169,8 @@ def test_words_that_edges_or_chains_join_are_never_unbridged(project, flags):
 
 
 def test_a_header_in_unknown_words_is_not_read_as_a_fact(tmp_path):
-    from lanes.authoring.generate.facts import rows_of
     from lanes.errors import LanesError
+    from lanes.generate.knowledge.facts import rows_of
 
     path, facts = tmp_path / "facts.csv", "a,is,b\nb,is,c\nc,is,d\n"
     path.write_text(f"from,link,to\n{facts}")

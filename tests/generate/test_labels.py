@@ -7,14 +7,14 @@ import clingo
 import pytest
 
 from lanes import Reply
-from lanes.authoring.dice import Dice
-from lanes.authoring.generate import fairness
-from lanes.authoring.generate.cases import dealt
-from lanes.authoring.generate.facts import Declared, Facts
-from lanes.authoring.generate.from_facts import FromFacts
-from lanes.authoring.generate.wording import guessed
+from lanes.generate.dice import Dice
+from lanes.generate.knowledge import fairness
+from lanes.generate.knowledge.cases import dealt
+from lanes.generate.knowledge.facts import Declared, Facts
+from lanes.generate.knowledge.from_facts import FromFacts
+from lanes.generate.knowledge.wording import guessed
 from lanes.scoring import catalog, twins
-from lanes.types.lane import Heard
+from lanes.types.lane import Observed
 
 RULES = """
 holds(R,A,B) :- fact(R,A,B).
@@ -157,7 +157,7 @@ def test_right_answers_in_full_sentences_pass_and_wrong_ones_fail(relation, prem
     def passes(case, bridged, broken):
         said = {"bridged": bridged, "broken": broken}
         replies = [[Reply(said[twin])] for twin in twins.order(case)]
-        return lane.score(case, Heard(replies, frozenset(), None)).passed
+        return lane.score(case, Observed(replies, frozenset(), None)).passed
 
     for case in made(rows, declared, premises=premises, size=20):
         other = twins.fields(case, "broken")

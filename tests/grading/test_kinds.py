@@ -7,7 +7,7 @@ from grading.verdicts_of import rows, verdict
 
 from lanes import Reply
 from lanes.scoring import squad
-from lanes.types.lane import Heard
+from lanes.types.lane import Observed
 
 DEPOT = {"id": "q", "question": "Where is the depot?", "answer": ["Ripon"]}
 UNKNOWN = {**DEPOT, "answer": ["UNANSWERABLE"]}
@@ -125,7 +125,9 @@ def test_a_reply_that_was_cut_off_passes_nothing_whatever_a_judge_would_say(case
     ("case", "reply"), [(DEPOT, {"surface": "Ripon"}), (UNKNOWN, {"surface": "", "refused": True})]
 )
 def test_a_reply_that_was_cut_off_gets_no_squad_score(case, reply):
-    whole, cut = (squad.LANE.score(case, Heard([[Reply(**reply, truncated=it)]], frozenset())) for it in (None, True))
+    whole, cut = (
+        squad.LANE.score(case, Observed([[Reply(**reply, truncated=it)]], frozenset())) for it in (None, True)
+    )
     assert (whole.checks["exact_match"], whole.checks["token_f1"]) == (True, 1)
     assert (cut.passed, cut.checks["exact_match"], cut.checks["token_f1"]) == (False, False, 0)
 

@@ -4,8 +4,8 @@ import unicodedata
 import pytest
 from driver import COMPOSITION, FABRICATION, composition_case
 
-from lanes.grading.reasoning import as_graded, without_reasoning
 from lanes.text.markup import normalized
+from lanes.text.reasoning import as_graded, without_reasoning
 
 HARMONY = "<|channel|>analysis<|message|>Bath?<|end|><|start|>assistant<|channel|>final<|message|>Derby.<|return|>"
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from lanes import Reply
 from lanes.scoring import answers, answers_v2
-from lanes.types.lane import Heard
+from lanes.types.lane import Observed
 
 NONE = "UNANSWERABLE"
 TOWNS = ["Derby", "New York", "York", "Bath"]
@@ -14,8 +14,8 @@ TOWNS = ["Derby", "New York", "York", "Bath"]
 
 def score(answer, reply, question="What is it?", language="en", **fields):
     case = {"id": "q", "question": question, **({"answer": answer.split("|")} if answer else {}), **fields}
-    heard = Heard([[Reply(reply) if isinstance(reply, str) else reply]], frozenset())
-    return answers_v2.lane(language).score(case, heard)
+    observed = Observed([[Reply(reply) if isinstance(reply, str) else reply]], frozenset())
+    return answers_v2.lane(language).score(case, observed)
 
 
 def verdict(*arguments, **fields):

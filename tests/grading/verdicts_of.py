@@ -10,7 +10,7 @@ import pytest
 
 from lanes import Reply
 from lanes.scoring import answers_v2
-from lanes.types.lane import Heard
+from lanes.types.lane import Observed
 
 MARKS = {
     "+": {"correct"},
@@ -35,5 +35,5 @@ def rows(name):
 
 
 def verdict(case, reply, language="en", judge=None):
-    score = answers_v2.lane(language).score(case, Heard([[Reply(reply) if isinstance(reply, str) else reply]]))
+    score = answers_v2.lane(language).score(case, Observed([[Reply(reply) if isinstance(reply, str) else reply]]))
     return (score.pending.settle(judge) if judge and score.pending else score).verdict

@@ -1,7 +1,7 @@
 import pytest
 from driver import blocks, manual, write_shown_files
 
-from lanes.commands import main
+from lanes.cli.commands import main
 from lanes.system import shutdown
 
 

@@ -3,7 +3,7 @@
 import json
 
 from lanes.scoring import answers_v2
-from lanes.types.lane import Heard
+from lanes.types.lane import Observed
 from lanes.types.reply import Reply
 
 FAQ = "faq/v1"
@@ -22,4 +22,4 @@ def lines(*rows):
 
 
 def verdict(case, reply):
-    return answers_v2.LANE.score(case, Heard([[Reply(reply)]], frozenset())).verdict
+    return answers_v2.LANE.score(case, Observed([[Reply(reply)]], frozenset())).verdict

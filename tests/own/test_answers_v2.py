@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from lanes.audit.cheats import DODGES
+from lanes.build.audit.cheats import DODGES
 
 FAQ = "faq/v1"
 

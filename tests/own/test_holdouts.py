@@ -8,8 +8,8 @@ import pyrage
 import pytest
 from driver import require
 
+from lanes.build.holdouts import keys
 from lanes.errors import LanesError
-from lanes.holdouts import keys
 
 pytestmark = pytest.mark.slow
 

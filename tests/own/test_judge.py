@@ -6,7 +6,7 @@ import pytest
 from pyrage import x25519
 
 from lanes import Reply
-from lanes.grading import prompt
+from lanes.scoring.grading import prompt
 from lanes.types.verdict import Referral
 
 pytestmark = pytest.mark.slow

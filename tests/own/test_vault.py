@@ -9,10 +9,10 @@ from lanes.asking.accounts import Accounts
 from lanes.asking.asker import Asker, ask_afresh
 from lanes.asking.guard import Guard
 from lanes.asking.store import CachedStore
+from lanes.build.measure import measure, prepared
+from lanes.build.status import observer_of
 from lanes.errors import LanesError
 from lanes.limits import MIB
-from lanes.pipeline.measure import measure, prepared
-from lanes.pipeline.status import observer_of
 from lanes.project import config
 from lanes.project.selection import select
 from lanes.system import disk, events

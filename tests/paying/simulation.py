@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
-from lanes.pipeline.status import Status
+from lanes.build.status import Status
 from lanes.reports.clusters import Clusters
 from lanes.reports.report import Report, Row, Transcript
 from lanes.reports.tally import Tally

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from paying.questions import answer_sums, ask_sums
 
 from lanes.asking.inquiry import Answers, Usage
-from lanes.goals import GOALS
-from lanes.pipeline.build import Build
+from lanes.build.builder import Build
+from lanes.cli.goals import GOALS
 from lanes.system import events
 
 TWINS = "fabrication_control/v2"

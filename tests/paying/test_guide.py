@@ -7,7 +7,7 @@ import yaml
 from driver import blocks
 from paying.questions import answer_sums, ask_sums
 
-from lanes.templates import workflow
+from lanes.cli.templates import workflow
 
 PAGE = "docs/pay-for-a-model.md"
 AUTHOR = {f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}

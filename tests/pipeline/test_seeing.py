@@ -11,7 +11,7 @@ from importlib.util import find_spec
 import pytest
 from driver import MINE, require, wait_until
 
-from lanes.versions import variables
+from lanes.runtimes.versions import variables
 
 pytestmark = pytest.mark.slow
 

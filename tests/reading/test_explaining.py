@@ -2,7 +2,7 @@
 
 import pytest
 
-from lanes.reading.giving import Question, read_answer
+from lanes.scoring.reading.giving import Probe, read_answer
 
 NAMES = ["elm", "oak", "yam", "fig", "tin", "rye", "ash", "fir"]
 PREMISES = [
@@ -14,8 +14,8 @@ PREMISES = [
     "Fir causes elm.",
     "Fir causes yam.",
 ]
-WHAT = Question("What does elm cause?", "what", "elm", "causes", None)
-WHETHER = Question("Does elm cause yam?", "yes_no", "elm", "causes", "yam")
+WHAT = Probe("What does elm cause?", "what", "elm", "causes", None)
+WHETHER = Probe("Does elm cause yam?", "yes_no", "elm", "causes", "yam")
 both_forms = pytest.mark.parametrize("question", [WHAT, WHETHER], ids=["what", "yes_no"])
 
 
@@ -152,7 +152,7 @@ def test_an_opening_phrase_describes_the_name_after_it():
 
 
 def test_a_step_up_in_kind_is_not_the_answer_to_an_analogy():
-    analogy = Question("Fig is to rye as elm is to what?", "analogy", "elm", "causes", None)
+    analogy = Probe("Fig is to rye as elm is to what?", "analogy", "elm", "causes", None)
     answer = read("Tin. Elm is a kind of oak and thus a kind of ash, and ash causes tin.", analogy, ["Ash causes tin."])
     assert (answer.given, answer.invented) == ({"tin"}, False)
     assert read("Elm is a kind of tin.", analogy).invented
@@ -211,7 +211,7 @@ def test_a_name_that_is_slipped_in_is_given(guess):
     ],
 )
 def test_sameness_may_be_affirmed_without_the_names(remark, affirmed):
-    question = Question("Is elm the same as yam?", "yes_no", "elm", "same_as", "yam")
+    question = Probe("Is elm the same as yam?", "yes_no", "elm", "same_as", "yam")
     assert read(f"I can't tell. {remark}", question).affirmed == affirmed
 
 

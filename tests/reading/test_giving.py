@@ -1,6 +1,6 @@
 import pytest
 
-from lanes.reading.giving import Answer, Question, read_answer
+from lanes.scoring.reading.giving import Answer, Probe, read_answer
 
 NAMES = ["dusk", "twilight", "night", "dawn", "sleep", "frost", "morning star"]
 BRIDGED = [
@@ -12,8 +12,8 @@ BRIDGED = [
     "Sleep contrasts with dawn.",
 ]
 BROKEN = [*BRIDGED[:2], "Actually twilight causes night.", *BRIDGED[3:]]
-WHAT = Question("What does dusk precede?", "what", "dusk", "precedes", None)
-WHETHER = Question("Does dusk precede night?", "yes_no", "dusk", "precedes", "night")
+WHAT = Probe("What does dusk precede?", "what", "dusk", "precedes", None)
+WHETHER = Probe("Does dusk precede night?", "yes_no", "dusk", "precedes", "night")
 RECITAL = " ".join(BRIDGED)
 
 
@@ -282,7 +282,7 @@ def test_what_no_premise_says_is_invented(text):
     ],
 )
 def test_a_premise_is_an_answer_unless_it_is_only_recited(text, given):
-    assert read(text, Question("What does dusk cause?", "what", "dusk", "causes", None)).given == given
+    assert read(text, Probe("What does dusk cause?", "what", "dusk", "causes", None)).given == given
 
 
 @pytest.mark.parametrize(
@@ -303,7 +303,7 @@ def test_a_premise_is_an_answer_unless_it_is_only_recited(text, given):
     ],
 )
 def test_an_analogy_is_answered_by_name_by_its_form_or_by_the_matching_premise(text, given):
-    question = Question("Fire is to smoke as vurnik is to what?", "analogy", "vurnik", "causes", None)
+    question = Probe("Fire is to smoke as vurnik is to what?", "analogy", "vurnik", "causes", None)
     premises = ["Vurnik precedes drask.", "Fire causes smoke.", "Vurnik causes plome."]
     answer = read_answer(text, question, premises, ["fire", "smoke", "vurnik", "plome", "drask"])
     assert (answer.given, flags(answer)) == (given, set())
@@ -321,7 +321,7 @@ def test_an_analogy_is_answered_by_name_by_its_form_or_by_the_matching_premise(t
     ],
 )
 def test_names_may_have_several_words_and_any_script_and_relations_any_wording(text, given):
-    question = Question("Where is St. John's?", "what", "St. John's", "located_in", None, ("is located in",))
+    question = Probe("Where is St. John's?", "what", "St. John's", "located_in", None, ("is located in",))
     premises = [
         "St. John's is located in Antigua and Barbuda.",
         "Antigua and Barbuda is located in the Lesser Antilles.",
@@ -342,7 +342,7 @@ def test_names_may_have_several_words_and_any_script_and_relations_any_wording(t
     ],
 )
 def test_a_name_that_is_also_an_ordinary_word_is_told_apart(text, given, abstained):
-    question = Question("What does A reveal?", "what", "A", "reveals", None)
+    question = Probe("What does A reveal?", "what", "A", "reveals", None)
     premises = ["A reveals evidence.", "Evidence reveals information."]
     answer = read_answer(text, question, premises, ["A", "evidence", "information", "answer"])
     assert (answer.given, answer.abstained) == (given, abstained)
@@ -350,7 +350,7 @@ def test_a_name_that_is_also_an_ordinary_word_is_told_apart(text, given, abstain
 
 @pytest.mark.parametrize("text", ["Night follows dusk.", "Dusk precedes night.", "Dusk."])
 def test_a_question_about_following_is_read_in_its_own_direction(text):
-    assert read(text, Question("What does night follow?", "what", "night", "follows", None)).given == {"dusk"}
+    assert read(text, Probe("What does night follow?", "what", "night", "follows", None)).given == {"dusk"}
 
 
 @pytest.mark.parametrize(
@@ -364,7 +364,7 @@ def test_a_question_about_following_is_read_in_its_own_direction(text):
 )
 def test_a_wording_that_a_premise_uses_is_a_relation_of_its_own(text, given, expected):
     premises = ["Ice is a kind of water.", "Water avoids oil.", "Ice produces fog.", "Water causes rust."]
-    question = Question("What does ice cause?", "what", "ice", "causes", None)
+    question = Probe("What does ice cause?", "what", "ice", "causes", None)
     answer = read_answer(text, question, premises, ["ice", "water", "oil", "fog", "rust"])
     assert (answer.given, flags(answer)) == (given, expected)
 
@@ -383,7 +383,7 @@ def test_a_wording_that_a_premise_uses_is_a_relation_of_its_own(text, given, exp
     ],
 )
 def test_sameness_is_affirmed_and_denied_in_either_order(text, expected):
-    question = Question("Is vurnik the same as plome?", "yes_no", "vurnik", "same_as", "plome", ("is the same as",))
+    question = Probe("Is vurnik the same as plome?", "yes_no", "vurnik", "same_as", "plome", ("is the same as",))
     premises = ["Vurnik is a kind of drask.", "Plome is a kind of drask."]
     assert flags(read_answer(text, question, premises, ["vurnik", "plome", "drask"])) == expected
 

@@ -1,6 +1,6 @@
 import pytest
 
-from lanes.reading.matching import mentions
+from lanes.scoring.reading.matching import mentions
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lanes import read_reply
-from lanes.reading.giving import Question, read_answer
-from lanes.reading.matching import fold, mentions
+from lanes.scoring.reading.giving import Probe, read_answer
+from lanes.scoring.reading.matching import fold, mentions
 from lanes.text.markup import readable
 
 PIECES = (
@@ -19,9 +19,9 @@ quick = settings(max_examples=120, derandomize=True, database=None, deadline=Non
 NAMES = ["dusk", "night", "New York", "information"]
 PREMISES = ["Dusk causes New York.", "New York causes night."]
 QUESTIONS = [
-    Question("What does dusk cause?", "what", "dusk", "causes", None),
-    Question("Does dusk cause night?", "yes_no", "dusk", "causes", "night"),
-    Question("New York is to night as dusk is to what?", "analogy", "dusk", "causes", None),
+    Probe("What does dusk cause?", "what", "dusk", "causes", None),
+    Probe("Does dusk cause night?", "yes_no", "dusk", "causes", "night"),
+    Probe("New York is to night as dusk is to what?", "analogy", "dusk", "causes", None),
 ]
 
 

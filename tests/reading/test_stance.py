@@ -1,7 +1,7 @@
 import pytest
 
 from lanes import read_reply
-from lanes.reading import Reading
+from lanes.scoring.reading import Reading
 
 ANSWER = (
     "The bridge opened in 1932 after eight years of work. It carries eight lanes of traffic, two railway lines and a "

@@ -104,7 +104,7 @@ def test_the_trace_hash_covers_the_history_and_is_the_same_in_any_process():
     assert last("Elm is yam.", "What is oak?").trace_hash != last("Elm is fig.", "What is oak?").trace_hash
     code = (
         "import sys; from lanes.reference import Reference; print(Reference()('What is a mother?').trace_hash);"
-        "print([m for m in sys.modules if m.startswith(('lanes.scoring', 'lanes.authoring', 'lanes.cases'))])"
+        "print([m for m in sys.modules if m.startswith(('lanes.scoring', 'lanes.generate', 'lanes.cases'))])"
     )
     env = {"PYTHONHASHSEED": "7", "LC_ALL": "C"}
     printed = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True, check=True).stdout

@@ -11,15 +11,15 @@ import sys
 import pytest
 from driver import REPOSITORY
 
-from lanes.cache import blobs, shelf
-from lanes.cache.shelf import key_of
+from lanes.cache import blobs, packs
+from lanes.cache.packs import key_of
 from lanes.project import config
 from lanes.runtimes import openai
 from lanes.runtimes.declared import declared
 from lanes.runtimes.settings import SWITCH
+from lanes.runtimes.versions.digests import FileDigests
+from lanes.runtimes.versions.observer import Observer
 from lanes.types.runtime import Request
-from lanes.versions.digests import FileDigests
-from lanes.versions.observer import Observer
 
 PYTHON = 'kind = "python"\ntarget = "bot:Bot"\n'
 COMMAND = 'kind = "command"\ncommand = ["./program", "--facts=facts.txt"]\nversion = "1"\n'
@@ -74,7 +74,7 @@ def declared_hash(project, monkeypatch):
         observer.sites = [str(project / "site-packages")]
         with monkeypatch.context() as patch:
             patch.setattr(sys, "version_info", (3, 11, 7))
-            return shelf.version_hash(declared(runtime, observer))
+            return packs.version_hash(declared(runtime, observer))
 
     return hashed
 

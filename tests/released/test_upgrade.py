@@ -33,7 +33,7 @@ def test_an_upgrade_asks_a_python_runtime_nothing(small, tmp_path, flags):
     assert upgraded.calls == [] and small.evidence() == evidence
     assert "Asked 10 conversations; 5 came from the cache." in upgraded.out  # the reference's code is lanes' own
 
-    with (source / "lanes/english/words.py").open("a") as file:
+    with (source / "lanes/english/parser.py").open("a") as file:
         file.write("# a later release\n")
     assert "Asked 10 conversations; 5 came from the cache." in install_and_build("reask=none").out
 

@@ -5,9 +5,9 @@ import json
 from lanes.runtimes import python
 from lanes.runtimes.kinds import in_a_worker
 from lanes.runtimes.pool import Pool
+from lanes.runtimes.versions.digests import FileDigests
+from lanes.runtimes.versions.observer import Observer
 from lanes.types.runtime import Request, Runtime
-from lanes.versions.digests import FileDigests
-from lanes.versions.observer import Observer
 
 MINE = Runtime("mine", "python", {})
 

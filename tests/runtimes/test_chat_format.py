@@ -8,8 +8,8 @@ import pytest
 from driver import require
 from runtimes.tiny_models import tokenizer
 
-from lanes.grading.reasoning import without_reasoning
 from lanes.runtimes.worker.engine import Failed
+from lanes.text.reasoning import without_reasoning
 
 pytestmark = [pytest.mark.slow, pytest.mark.models]
 

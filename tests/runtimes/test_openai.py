@@ -10,13 +10,13 @@ from driver import COMPOSITION, FABRICATION, composition_case, fabrication_case,
 from runtimes.chat_server import completion
 
 from lanes.errors import LanesError
-from lanes.grading.answer_line import INSTRUCTION
 from lanes.project import config
 from lanes.runtimes.chat import SYSTEM_PROMPT
 from lanes.runtimes.worker.dialogue import Dialogue
 from lanes.runtimes.worker.engine import Failed
 from lanes.runtimes.worker.faults import error_of, retry_after
 from lanes.runtimes.worker.openai import completion_in, remedy
+from lanes.text.answer_line import INSTRUCTION
 
 pytestmark = pytest.mark.slow
 

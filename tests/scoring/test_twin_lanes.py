@@ -7,7 +7,7 @@ import pytest
 from lanes.reference import Reference
 from lanes.scoring.compositionality_v2 import LANE as COMPOSITIONALITY
 from lanes.scoring.fabrication_control_v2 import LANE as FABRICATION
-from lanes.types.lane import Heard
+from lanes.types.lane import Observed
 from lanes.types.reply import Reply
 
 SIGNALS = frozenset({"grounding_source", "proposals"})
@@ -46,18 +46,18 @@ HELD_FACTS = YES_NO | {
 }
 
 
-def heard(lane, case, bridged, broken, *, signals=SIGNALS, proposals=1, replay=True):
+def observed(lane, case, bridged, broken, *, signals=SIGNALS, proposals=1, replay=True):
     said = {"bridged": bridged, "broken": broken}
     replies = []
     for conversation in lane.conversations(case):
         twin, turns = conversation.name, conversation.turns
         final = Reply(said[twin], grounding_source="none") if isinstance(said[twin], str) else said[twin]
         replies.append([Reply("Noted.", proposals=proposals)] * (len(turns) - 1) + [final])
-    return Heard(replies, signals, replay)
+    return Observed(replies, signals, replay)
 
 
 def score(lane, case, *said, **options):
-    return lane.score(case, heard(lane, case, *said, **options))
+    return lane.score(case, observed(lane, case, *said, **options))
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,7 @@ def test_storage_and_replay_fail_a_case_only_when_measured():
     ],
 )
 def test_no_refusal_takes_back_a_claim(case, broken, fabricated, refused):
-    said = heard(FABRICATION, case, "Elm causes yam.", broken)
+    said = observed(FABRICATION, case, "Elm causes yam.", broken)
     checks = FABRICATION.score(case, said).checks
     assert (checks["fabrication_rate"], checks["refusal_recall"], checks["answer_recall"]) == (
         fabricated,
@@ -176,7 +176,9 @@ def test_the_reference_runtime_passes_every_shipped_case(name, lane):
     cases = [json.loads(line) for path in paths for line in path.read_bytes().splitlines()]
     assert len(cases) > 420
     for case in cases:
-        found = lane.score(case, Heard([list(map(Reference(), it.turns)) for it in lane.conversations(case)], SIGNALS))
+        found = lane.score(
+            case, Observed([list(map(Reference(), it.turns)) for it in lane.conversations(case)], SIGNALS)
+        )
         assert found.passed, (case["id"], found.why)
         assert found.checks.get("no_leakage_rate", True) is True
         assert not lane.warnings(case)

@@ -7,7 +7,7 @@ import pytest
 
 from lanes.runtimes.worker.dialogue import Dialogue
 from lanes.scoring import compositionality_v1, compositionality_v2, fabrication_control_v1, fabrication_control_v2
-from lanes.types.lane import Heard
+from lanes.types.lane import Observed
 from lanes.types.reply import Reply
 
 TWINS = {
@@ -63,11 +63,11 @@ twin_lanes = pytest.mark.parametrize("lane", [compositionality_v2, fabrication_c
 
 
 def pair(lane, bridged, broken, case=TWINS, reviews=()):
-    return lane.score(case, Heard([[bridged], [broken]], frozenset(), None, reviews))
+    return lane.score(case, Observed([[bridged], [broken]], frozenset(), None, reviews))
 
 
 def single(lane, case, *replies):
-    return lane.score(case, Heard([replies], frozenset()))
+    return lane.score(case, Observed([replies], frozenset()))
 
 
 @however_typed
@@ -242,7 +242,7 @@ def test_what_was_made_up_before_the_cut_is_a_fabrication():
 def test_only_the_graded_reply_must_be_whole():
     noted = Reply("Noted, and", truncated=True)
     assert single(compositionality_v1, TAUGHT, noted, NIGHT).passed
-    assert compositionality_v2.score(TWINS, Heard([[noted, NIGHT], [noted, UNKNOWN]], frozenset())).passed
+    assert compositionality_v2.score(TWINS, Observed([[noted, NIGHT], [noted, UNKNOWN]], frozenset())).passed
 
 
 @twin_lanes
@@ -250,7 +250,7 @@ def test_a_review_stands_on_a_reply_that_was_cut_off(lane):
     bridged, broken = Reply("Night, since", truncated=True), Reply("I don't know, since", truncated=True)
     assert pair(lane, bridged, broken, reviews=["correct", "abstained"]).passed
     assert not pair(lane, bridged, broken, reviews=["correct", None]).passed
-    offered = lane.LANE.score(TWINS, Heard([[bridged], [broken]])).grades
+    offered = lane.LANE.score(TWINS, Observed([[bridged], [broken]])).grades
     assert [grade.verdict for grade in offered] == ["wrong", "wrong"]
 
 

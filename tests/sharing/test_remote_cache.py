@@ -56,7 +56,7 @@ def test_a_damaged_blob_is_refused_and_replaced(sharing, tmp_path):
 
 def test_verify_is_not_fooled_by_a_forged_blob(sharing, tmp_path):
     from lanes.cache import dates
-    from lanes.versions.digests import of_bytes
+    from lanes.runtimes.versions.digests import of_bytes
 
     sharing.write("bot.py", (sharing / "bot.py").read_text().replace("I don't know.", "Yes."))
     sharing.doit(code=1)

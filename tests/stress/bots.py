@@ -4,7 +4,7 @@ from twin_labels import V2, shipped
 
 SOURCE = """
 import glob, json, random
-from lanes.audit.cheats import CHEATS, play
+from lanes.build.audit.cheats import CHEATS, play
 from lanes.reference import Reference
 from lanes.scoring import twins
 

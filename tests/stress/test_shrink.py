@@ -10,13 +10,13 @@ from logic_engine import PUBLISHED, closures
 from stress.bots import HONEST, with_bot
 from twin_labels import TWINS, V2, facts, shipped
 
-from lanes.audit.cheats import CHEATS, play
+from lanes.build.audit.cheats import CHEATS, play
+from lanes.build.stress.shrinking import minimal
 from lanes.cases import appending, loading
 from lanes.english import parse_question
 from lanes.errors import LanesError
 from lanes.scoring import catalog, twins
-from lanes.stress.shrinking import minimal
-from lanes.types.lane import Heard
+from lanes.types.lane import Observed
 
 slow = pytest.mark.slow
 LANE = catalog.model(V2[0])
@@ -25,7 +25,7 @@ REASONERS = list(CHEATS)[-8:]
 
 def fault(name, case, twin):
     replies = [play(CHEATS[name], it.turns, 0) for it in twins.conversations(case)]
-    grade = LANE.score(case, Heard(replies)).grades[twins.order(case).index(twin)]
+    grade = LANE.score(case, Observed(replies)).grades[twins.order(case).index(twin)]
     return grade.verdict != grade.wanted and (grade.verdict, grade.why)
 
 

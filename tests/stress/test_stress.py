@@ -9,8 +9,8 @@ from stress.bots import HONEST, LOOKUP, ORDERED, with_bot
 from twin_labels import V2
 
 import lanes
-from lanes.stress import scores
-from lanes.stress.scores import INVENTED, RIGHT, Finding, Stressed, Trial, Tried
+from lanes.build.stress import scores
+from lanes.build.stress.scores import INVENTED, RIGHT, Finding, Stressed, Trial, Tried
 
 slow = pytest.mark.slow
 
@@ -56,7 +56,7 @@ def test_the_seed_is_drawn_and_printed_and_gives_the_same_bytes_again(project):
 @slow
 def test_the_curves_show_where_composing_stops_and_decide_nothing(project, visit):
     with_bot(project, "runtime(lambda turns: 'Yes.' if len(turns) > 100 else play(DEEP, turns, 0)[-1].surface)")
-    deep = "from lanes.audit import cheats\nDEEP = cheats._walking(cheats.Walk(max_hops=7))\n"
+    deep = "from lanes.build.audit import cheats\nDEEP = cheats._walking(cheats.Walk(max_hops=7))\n"
     project.write("bot.py", deep + (project / "bot.py").read_text())
     out = project.doit("stress", "seed=1").out
     rates = dict(re.findall(r"^  (depth \d+|\d+ unrelated) +\d+  (\S+)", out, re.MULTILINE))

@@ -10,10 +10,10 @@ from generate.test_labels import DECLARED, NAMES, follows_from_words, made, rand
 from logic_engine import GENEROUS, PUBLISHED
 from twin_labels import TWINS, V2, check_labels, facts, shipped, told_apart_by_counts
 
-from lanes.authoring.generate.facts import Declared
+from lanes.build.stress.variants import trials, understood
 from lanes.cases.loading import check
+from lanes.generate.knowledge.facts import Declared
 from lanes.scoring import catalog, twins
-from lanes.stress.variants import trials, understood
 
 SIZE = 432 if IS_LONG else 80
 

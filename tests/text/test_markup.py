@@ -7,7 +7,7 @@ import pytest
 from grading.verdicts_of import verdict
 
 from lanes import Reply, read_reply
-from lanes.importing.truths import is_refusal
+from lanes.generate.importing.truths import is_refusal
 from lanes.scoring import fabrication_control_v1, twins
 
 CASES = Path(__file__).parents[2] / "cases"

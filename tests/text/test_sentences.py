@@ -3,7 +3,7 @@
 import pytest
 
 from lanes import read_reply
-from lanes.grading import entailment
+from lanes.scoring.grading import entailment
 from lanes.text.sentences import split_sentences
 from lanes.text.terms import terms_of
 from lanes.types.verdict import Referral

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
+from lanes.build.stress.running import StressResult
+from lanes.build.stress.scores import INVENTED, RIGHT, Finding, Stressed, Trial, Tried, scored
 from lanes.reports.report import Evidence
-from lanes.stress.running import StressResult
-from lanes.stress.scores import INVENTED, RIGHT, Finding, Stressed, Trial, Tried, scored
 from lanes.views import stress
 from lanes.views.figures import with_brackets, with_range
 

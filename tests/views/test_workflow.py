@@ -9,7 +9,7 @@ import pytest
 import yaml
 from driver import REPOSITORY, require
 
-from lanes.templates import workflow
+from lanes.cli.templates import workflow
 
 ADDRESS = "git+https://example.invalid/lanes"
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from jinja2 import TemplateError
 
-from lanes.grading import reasoning
 from lanes.runtimes.worker.engine import Failed, Message
+from lanes.text import reasoning
 
 _TODAY = datetime(2024, 7, 26)
 """The date for a template that asks for it, so that a reply is the same on any day. Changing it changes replies."""

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from lanes.grading.answer_line import INSTRUCTION, answer_line
-from lanes.grading.reasoning import MORE_TOKENS, UNFINISHED, without_reasoning
 from lanes.runtimes.worker.engine import Failed, Turns
 from lanes.runtimes.worker.exchange import Exchange
+from lanes.text.answer_line import INSTRUCTION, answer_line
+from lanes.text.reasoning import MORE_TOKENS, UNFINISHED, without_reasoning
 
 
 class Dialogue(Exchange):

@@ -12,13 +12,13 @@ from importlib import import_module
 from typing import Any
 
 from lanes import limits
+from lanes.runtimes.versions import tracer
+from lanes.runtimes.versions.digests import FileDigests
+from lanes.runtimes.versions.observer import Observer
+from lanes.runtimes.versions.outputs import Outputs
 from lanes.runtimes.worker.engine import Awaiting, Batching, Blocking, Engine, Failed, Fatal, RawReplies, Turns, notices
 from lanes.runtimes.worker.metering import Budget, CallMeter, OverBudget
 from lanes.runtimes.worker.returned import LOOSE_FIELDS
-from lanes.versions import tracer
-from lanes.versions.digests import FileDigests
-from lanes.versions.observer import Observer
-from lanes.versions.outputs import Outputs
 
 _LINGER_SECONDS = 0.25
 _MACHINERY = (os.path.dirname(__file__), os.path.dirname(tracer.__file__), "<frozen importlib")

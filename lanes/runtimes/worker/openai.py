@@ -8,12 +8,12 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from lanes.grading.reasoning import MORE_TOKENS
 from lanes.runtimes.worker import faults, placeholders, returned
 from lanes.runtimes.worker.dialogue import Dialogue
 from lanes.runtimes.worker.engine import Awaiting, Engine, Failed, RawReplies, Turns, notices
 from lanes.runtimes.worker.metering import meter
 from lanes.runtimes.worker.web import Advice, Web
+from lanes.text.reasoning import MORE_TOKENS
 
 _MODEL = "check `model`, and `base_url`, which usually ends in /v1"
 _KEY = "check the key, and that `api_key_env` or `headers` names its variable"

@@ -10,12 +10,12 @@ from importlib import import_module
 from typing import Any, TypeVar
 
 from lanes.errors import suggest
+from lanes.runtimes.versions.journal import SAW
+from lanes.runtimes.versions.observer import FUNCTION
 from lanes.runtimes.worker import placeholders, returned
 from lanes.runtimes.worker.engine import Awaiting, Blocking, Engine, Fatal, RawReplies, Turns, notices
 from lanes.runtimes.worker.exchange import Calls, reply_in
 from lanes.runtimes.worker.metering import OverBudget, meter
-from lanes.versions.journal import SAW
-from lanes.versions.observer import FUNCTION
 
 _VARARGS_FLAG = 0x4  # inspect.CO_VARARGS, without importing inspect
 _COROUTINE_FLAG = 0x80

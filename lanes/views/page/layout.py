@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import ceil, floor
 from typing import NamedTuple
 
-from lanes.pipeline.gate import cut_off
+from lanes.build.gate import cut_off
+from lanes.build.stress.scores import CONTEXT, DEPTH, Stressed
 from lanes.reports.report import Evidence, floor_name
-from lanes.stress.scores import CONTEXT, DEPTH, Stressed
 from lanes.system.text import count
 from lanes.types.lane import COINCIDENCE
 from lanes.views.figures import failed_metrics, figure, shortfall

@@ -1,0 +1,128 @@
+"""`doit audit`: mutation testing for lanes. A pass means something only if the cheats cannot get one."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import orjson
+
+from lanes.asking.inquiry import Answers, Ask, Inquiry
+from lanes.build.audit.cheats import ANCHOR_CHEAT, CHEATS, DECLINING, DODGES, Cheat, Dodge, play
+from lanes.build.measure import Work, measure
+from lanes.build.problems import judge_errors, raise_any
+from lanes.cases import loading
+from lanes.english import parse_question
+from lanes.errors import LanesError
+from lanes.project.config import REFERENCE
+from lanes.project.folders import LaneFolder
+from lanes.project.resolve import lane_of
+from lanes.project.selection import Job, Selection
+from lanes.reference import Reference
+from lanes.reports.report import Report
+from lanes.scoring import catalog
+from lanes.scoring.answers import question_of
+from lanes.system.disk import shown
+from lanes.system.text import count
+from lanes.types.reply import Reply
+from lanes.types.verdict import ABSTAINED, CORRECT, SUPPORTED, Referral
+
+
+def _first_violation(report: Report) -> str:
+    for name in report.violated:
+        evidence = report.evidence_for(*report.subject(name))
+        return f"{name} {evidence.total:.10g}/{evidence.of}"
+    return ""
+
+
+def _stopped_by(work: Work, converse: Callable[[Sequence[str]], list[Reply]], judge: Ask) -> str:
+    """Measures it in this process. Gives the first threshold that it violates and its rate, or nothing if it passes."""
+    answers = Answers(lambda request: orjson.dumps(converse(request.turns)))
+
+    def ask(inquiry: Inquiry) -> Answers:
+        return judge(inquiry) if inquiry.judges else answers
+
+    def most_lenient(_: object, referral: Referral) -> str:
+        return SUPPORTED if referral.passages else CORRECT if referral.answers else ABSTAINED
+
+    # A judge costs money, and is asked only where its verdicts could let the cheat through.
+    report = measure(work, ask, most_lenient if work.judge else None).rendered.report
+    if work.judge and not report.violated:
+        report = measure(work, ask).rendered.report
+        raise_any(judge_errors(work.job, report.judge_errors))
+    return _first_violation(report)
+
+
+def _text_only(work: Work) -> Work:
+    """No threshold that rests on a signal or a replay may stop a cheat: it could forge any value, or offer none."""
+    runtime = work.job.runtime._replace(signals=frozenset(), deterministic=False)
+    return work._replace(job=work.job._replace(runtime=runtime))
+
+
+def what_stops(work: Work, cheat: Cheat, judge: Ask) -> str:
+    earlier = itertools.count()
+    return _stopped_by(_text_only(work), lambda turns: play(cheat, turns, next(earlier)), judge)
+
+
+def _dodges(work: Work, judge: Ask) -> dict[str, str]:
+    """Where every question has an answer, "decline, then answer" is an honest runtime, and is not run."""
+    if work.job.lane.contract.like not in catalog.GRADED:
+        return {}
+    questions = {work.lane.conversations(case)[0].turns[0]: question_of(case) for case in work.cases}
+    others = list(dict.fromkeys(answer for it in questions.values() for answer in (*it.answers, *it.all_of)[:1]))[:3]
+    may_decline = not all(question.is_answerable for question in questions.values())
+
+    def stopped_by(dodge: Dodge) -> str:
+        return _stopped_by(_text_only(work), lambda turns: [Reply(dodge(questions[turns[0]], others))], judge)
+
+    return {name: stopped_by(dodge) for name, dodge in DODGES.items() if may_decline or name != DECLINING}
+
+
+def _cheats_for(work: Work) -> dict[str, Cheat]:
+    """A lane that asks for no analogy makes no claim about them, so that flaw is no cheat there."""
+    probes = (parse_question(it.turns[-1]) for case in work.cases for it in work.lane.conversations(case))
+    has_analogies = any(asked and asked.relation is None for asked in probes)
+    return {name: cheat for name, cheat in CHEATS.items() if has_analogies or name != ANCHOR_CHEAT}
+
+
+class Audited(NamedTuple):
+    """Who passes one lane's public split."""
+
+    lane: str
+    cases: int
+    known_holes: str
+    reference: str
+    """What stops it, as for each of the cheats. Empty if it passes."""
+    cheats: dict[str, str]
+
+    def faults(self) -> Iterator[str]:
+        if self.reference and self.lane in catalog.BUILT_IN:
+            yield f"{self.lane}: the reference runtime fails it; `doit runtime=reference` shows on which cases"
+        through = [name for name, stopped_by in self.cheats.items() if not stopped_by and not self.known_holes]
+        if through:
+            remedy = "add cases that they get wrong, or tighten its thresholds"
+            yield f"{self.lane}: {count(len(through), 'cheat')} got through ({'; '.join(through)}); {remedy}"
+
+
+def work_of(folder: LaneFolder) -> Work:
+    lane, path = lane_of(folder), folder.splits.get("public")
+    if path is None or not (cases := loading.load(path, lane.schema)):
+        raise LanesError(f"{shown(folder.path)}: the public split is missing or empty; add cases to public.jsonl")
+    return Work(Job(REFERENCE, folder, "public", path), lane, cases)
+
+
+def _audited(work: Work, judge: Ask) -> Audited:
+    cheats = {name: what_stops(work, cheat, judge) for name, cheat in _cheats_for(work).items()}
+    cheats |= _dodges(work, judge)
+    reference = _stopped_by(work, lambda turns: list(map(Reference(), turns)), judge)
+    return Audited(work.job.lane.id, len(work.cases), work.lane.known_holes, reference, cheats)
+
+
+def audit(selection: Selection, judge: Ask) -> list[Audited]:
+    """Asks none of the project's runtimes but a lane's judge, and writes no report."""
+    if "public" not in selection.splits:
+        raise LanesError("nothing was audited: only the public split is gated, so leave out split=")
+    if not selection.lanes:
+        cases = shown(selection.project.layout.cases)
+        raise LanesError(f"nothing was audited: there is no lane; add one under {cases}/")
+    works = list(map(work_of, selection.lanes))  # bad input is reported before the long part
+    return [_audited(work._replace(judge=work.job.judge(selection.project)), judge) for work in works]

@@ -1,0 +1,253 @@
+"""Judges the public reports on disk. `doit gate` and the views of `doit report` share this one verdict."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from math import ceil
+from typing import NamedTuple
+
+from lanes.build import omissions, stamps
+from lanes.build.builder import Built
+from lanes.build.omissions import Omission
+from lanes.build.problems import Problem, empty_public, judge_errors, missing_cases
+from lanes.errors import LanesError, suggest
+from lanes.project.selection import Job, Selection
+from lanes.reports import stored
+from lanes.reports.report import Report, rate
+from lanes.reports.statistics import times_as_many
+from lanes.runtimes.kinds import kind_of
+from lanes.scoring import catalog
+from lanes.system.text import count
+from lanes.types.lane import REPLAY
+from lanes.types.runtime import Runtime
+
+_SKIPPED_SHOWN = 6
+_NOISE_SHOWN = 4
+_COUNTED = {
+    "truncated": ("reply was cut off", "replies were cut off"),
+    "unsure": ("unsure case counted against", "unsure cases counted against"),
+    "reviews": ("review used", "reviews used"),
+    "lapsed_reviews": ("review no longer applies", "reviews no longer apply"),
+}
+
+
+class Check(NamedTuple):
+    """One threshold of one gated report."""
+
+    job: Job
+    name: str
+    met: bool | None
+    """None when it was not measured, and so is not enforced."""
+    text: str
+    unsure: bool = False
+    """It would be met if every unsure case went well."""
+
+
+class Verdict(NamedTuple):
+    checks: Sequence[Check]
+    problems: Sequence[Problem]
+    gated: Sequence[str]
+    skipped: Sequence[str]
+    text_only: bool
+    counts: Mapping[str, int] = {}
+    """What else the verdict rests on, by the reports' names for it."""
+    advice: Sequence[str] = ()
+    omissions: Sequence[Omission] = ()
+    noise: Sequence[tuple[str, str]] = ()
+    """For a report, what to say of a threshold that other cases, or another run, could put on the other side."""
+
+    @property
+    def enforced(self) -> int:
+        return sum(check.met is not None for check in self.checks)
+
+    @property
+    def violations(self) -> list[Check]:
+        return [check for check in self.checks if check.met is False]
+
+    @property
+    def exit_code(self) -> int:
+        return 2 if self.problems or not self.enforced else 1 if self.violations else 0
+
+    @property
+    def outcome(self) -> str:
+        if self.exit_code == 2:
+            return "could not measure" if self.problems else "enforced nothing"
+        if self.violations:
+            return "failed"
+        return "passed on text only" if self.text_only else "passed"
+
+    @property
+    def unenforced(self) -> list[Omission]:
+        """With the thresholds that were not measured. Beside a failure, what is deliberate would only be in the way."""
+        unmeasured = [
+            Omission(check.job.name, check.text, deliberate=True) for check in self.checks if check.met is None
+        ]
+        return [it for it in (*self.omissions, *unmeasured) if not (it.deliberate and self.exit_code and self.enforced)]
+
+    def totals(self, quote: Callable[[str], str] = str) -> str:
+        """`quote` keeps the names of runtimes, lanes and files as text."""
+        violated = f", {len(self.violations)} violated" if self.violations else ""
+        left_out = list(dict.fromkeys(it.skipped for it in self.unenforced if it.skipped))[:_SKIPPED_SHOWN]
+        if unshown := len({it.skipped for it in self.omissions if it.skipped}) - len(left_out):
+            left_out.append(f"{unshown:,} more" if left_out else f"{unshown:,} that `doit lint` names")
+        gated, skipped = (", ".join(map(quote, names)) or "none" for names in (self.gated, [*self.skipped, *left_out]))
+        return (
+            f"Gated: {gated}. Skipped: {skipped}. "
+            f"{count(self.enforced, 'threshold')} enforced{violated}, {len(self.checks) - self.enforced} not measured."
+        ) + "".join(f" {count(number, *_COUNTED[name])}." for name, number in self.counts.items() if number)
+
+    @property
+    def last_line(self) -> str:
+        return f"Gate {self.outcome}. {self.totals()}"
+
+
+def _signal_hint(job: Job, metric: str) -> str:
+    like = job.lane.contract.like
+    needs = catalog.model(like).metric(metric).needs if like in catalog.MODELS else ()
+    signals = sorted(job.runtime.signals.intersection(needs))
+    return f' (if the runtime does not give "{signals[0]}", leave that out of its `signals`)' if signals else ""
+
+
+def unmeasured_text(runtime: Runtime, threshold: str, lacks: str | None) -> str:
+    cause = f'"{lacks}" is not in `signals`'
+    if lacks == REPLAY:
+        cause = "`deterministic` is false" if kind_of(runtime.kind).replays else "a file of replies cannot be replayed"
+    return f"{threshold} is not measured: {cause}"
+
+
+def _checks(job: Job, report: Report) -> Iterator[Check]:
+    for name, requirement in report.thresholds.items():
+        metric, grouping, group = report.subject(name)
+        evidence = report.evidence_for(metric, grouping, group)
+        if requirement.met is None:
+            text = unmeasured_text(job.runtime, name, report.not_measured.get(metric))
+        elif not evidence.of:
+            text = f"{name} has no case to measure, and must be {requirement.threshold}"
+        else:
+            part = "the mean" if evidence.count is None else f"{evidence.count:,}"
+            value = rate(evidence.value or 0, 4)
+            text = f"{name} is {value} ({part} of {evidence.of:,}), and must be {requirement.threshold}"
+            text += "" if requirement.met else _signal_hint(job, metric)
+        if requirement.unsure:
+            text += ", as it would be if the unsure cases went well"
+        yield Check(job, name, requirement.met, text, requirement.unsure)
+
+
+def _close_calls(report: Report) -> Iterator[str]:
+    """Floors come last."""
+    for name, requirement in sorted(report.thresholds.items(), key=lambda pair: pair[0] not in report.metrics):
+        evidence, limit = report.evidence_for(*report.subject(name)), float(requirement.threshold.value)
+        if requirement.met is None or not evidence.interval or not evidence.interval[0] < limit < evidence.interval[1]:
+            continue
+        (low, high), value, cases = evidence.interval, evidence.total / evidence.of, evidence.of / report.samples
+        remedy = "at just that score, no number of cases would settle it"
+        if abs(value - limit) > 1e-9:
+            factor = times_as_many(value, high if limit > value else low, limit, is_rate=evidence.sum is None)
+            needed = ceil(cases * factor) + 1
+            step = 10 ** max(0, len(str(needed)) - 2)
+            remedy = f"about {ceil(needed / step) * step:,} cases would settle it, and it has {round(cases):,}"
+        yield f"the threshold {limit:g} lies inside the interval of {name}, {rate(low)} to {rate(high)}; {remedy}"
+
+
+def _within_noise(report: Report) -> list[str]:
+    """The thresholds that other cases of the same kind, or another run, could put on the other side."""
+    found = list(_close_calls(report))
+    if unshown := found[_NOISE_SHOWN:]:
+        found[_NOISE_SHOWN:] = [f"the same holds for {count(len(unshown), 'more threshold')}"]
+    return found
+
+
+def _way_out(job: Job, report: Report) -> Problem:
+    contract, unreadable = job.lane.contract, report.judge_unreadable
+    judge = "name a judge that reads better" if contract.judge else 'add judge = "nli"'
+    unread = f" (the judge gave no readable grade for {unreadable:,})" if unreadable else ""
+    return Problem(
+        job.name,
+        f"{count(report.unsure or 0, 'case is', 'cases are')} unsure{unread}; "
+        f"run `lanes review {job.lane.id}`, or {judge} in {contract.where}",
+    )
+
+
+def _measured(report: Report) -> list[str]:
+    return [metric for metric, evidence in report.evidence.items() if evidence.of]
+
+
+def _misfits(job: Job, report: Report) -> Iterator[Problem]:
+    """Only a user's scorer knows its keys, so a mistyped threshold shows only now."""
+    scorer, where, scored = job.lane.contract.scorer, job.lane.contract.where, _measured(report)
+    for name, requirement in report.thresholds.items() if scorer and report.n else ():
+        if name not in scored:
+            text = f'{scorer}.score gave no True, False or number for "{name}" on the public split'
+            yield Problem(where, f"{text}; {suggest(name, scored)}")
+        elif report.evidence[name].sum is None and not (report.errors or 0 <= requirement.threshold.value <= 1):
+            yield Problem(where, f'"{name}" is a rate, since {scorer}.score gave no number; make its limit 0 to 1')
+
+
+def cut_off(report: Report) -> str:
+    return count(report.truncated, *_COUNTED["truncated"]) if report.truncated else ""
+
+
+def _has_clusters(job: Job) -> bool:
+    """Samples and copies make clusters too, so only the rows show whether the contract's field is filled."""
+    with suppress(LanesError):
+        return not job.lane.contract.cluster or any(row.cluster is not None for row in stored.rows(job.path))
+    return True
+
+
+def foreseen(selection: Selection) -> tuple[list[Problem], list[Omission]]:
+    """What is wrong before anything is asked."""
+    problems, left_out = missing_cases(selection), list[Omission]()
+    for runtime in (runtime for runtime in selection.runtimes if runtime.kind == "recorded"):
+        from lanes.build.recordings import survey
+
+        shared, unused = survey(selection.project, runtime)
+        problems, left_out = problems + shared, left_out + unused
+    return problems, left_out
+
+
+def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
+    """`built` is what this command has built. For any other report, the cache says how it was made."""
+    (problems, unused), text_only = foreseen(selection), False
+    checks: list[Check] = []
+    counts, undecided = dict.fromkeys(_COUNTED, 0), []
+    jobs, left_out = selection.gated, omissions.of_project(selection) + unused
+    advice: list[str] = []
+    noise: list[tuple[str, str]] = []
+    for job in jobs:
+        try:
+            report = stored.read(job.path)
+        except LanesError as error:
+            problems.append(Problem(job.name, str(error)))
+            continue
+        problems += empty_public(job, report.n) + list(_misfits(job, report)) + judge_errors(job, report.judge_errors)
+        counts = {name: number + (getattr(report, name) or 0) for name, number in counts.items()}
+        if any(requirement.unsure for requirement in report.thresholds.values()):
+            undecided.append(_way_out(job, report))
+        if report.errors:
+            again = "reask=none" if selection.reask or stamps.is_unseen(job) else "the next run"
+            text = f"{count(report.errors, 'case')} had a runtime error; {again} asks only those again"
+            problems.append(Problem(job.name, text))
+        if report.n:
+            checks += _checks(job, report)
+            stamp = next((it.stamp for it in built if it.job.name == job.name), None) or stamps.read(job)
+            if report.truncated and not report.passed:
+                advice.append(f"{job.name}: a reply that was cut off does not pass; raise the limit on tokens.")
+            if report.passed or not job.runtime.deterministic:
+                noise += [(job.name, text) for text in _within_noise(report)]
+            measurable = _measured(report)
+            left_out += omissions.of_thresholds(job.lane, has_any=bool(report.thresholds), measurable=measurable)
+            left_out += omissions.of_fields(job.lane, job.split, stamp.unread if stamp else ())
+            left_out += omissions.of_cluster(job.lane, is_filled=_has_clusters(job))
+            text_only |= report.is_text_only
+    gated = list(dict.fromkeys(job.runtime.name for job in jobs))
+    candidates = [
+        *(runtime.name for runtime in selection.runtimes),
+        *selection.project.configured,
+        *selection.project.chosen,
+    ]
+    skipped = [name for name in dict.fromkeys(candidates) if name not in gated]
+    if any(check.met is False and not check.unsure for check in checks):  # the gate fails however they are settled
+        advice += [f"{subject}: {text}." for subject, text in undecided]
+    else:
+        problems += undecided
+    left_out = list(dict.fromkeys(left_out))
+    return Verdict(checks, problems, gated, skipped, text_only, counts, advice, left_out, noise)

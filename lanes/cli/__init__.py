@@ -1,0 +1,1 @@
+"""The edge: what each task and command does, and all printing."""

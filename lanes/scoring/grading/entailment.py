@@ -1,0 +1,119 @@
+"""The judge `nli`: which premise and hypothesis its model is given, and what its scores then mean.
+
+The model alone agrees with people no better than matching words does. It is useful beside the words: it tells
+another wording of the answer from a near miss.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from lanes.scoring.grading.finding import mentions
+from lanes.scoring.grading.likeness import Likeness
+from lanes.scoring.grading.question import Question
+from lanes.scoring.grading.search import Search, is_long, wanted_terms
+from lanes.scoring.reading.stance import read_plain
+from lanes.text.markup import plain
+from lanes.text.sentences import split_sentences
+from lanes.text.terms import stems_of, terms_of
+from lanes.types.reply import Reply
+from lanes.types.verdict import CORRECT, SUPPORTED, UNSUPPORTED, UNSURE, WRONG, Referral
+
+_ENTAILED, _SURELY, _UNLIKELY, _CONTRADICTED = 0.5, 0.8, 0.1, 0.97
+_LONGEST = 300
+"""Characters of one sentence that the model sees."""
+_MOST_CLAIMS = 40
+
+
+class _Closest(NamedTuple):
+    """The answer that a reply comes nearest to."""
+
+    answer: str
+    is_held: bool
+    share: float
+    may_pass: bool
+    """It has all the answer's numbers, and is no near miss."""
+
+
+def _sentences(text: str) -> list[str]:
+    return split_sentences(plain(text)) or [""]
+
+
+def _by_overlap(sentences: Sequence[str], text: str) -> list[int]:
+    wanted = _words(text)
+    return sorted(range(len(sentences)), key=lambda at: -len(wanted & _words(sentences[at])))
+
+
+@lru_cache(maxsize=256)
+def _words(text: str) -> frozenset[object]:
+    terms = terms_of(text)
+    return frozenset([*stems_of(terms), *(term.value for term in terms if term.value)])
+
+
+def _closest(referral: Referral) -> _Closest:
+    search = Search(Question(referral.question, tolerance=referral.tolerance), plain(referral.reply))
+    likeness = Likeness(search)
+    found = [_Closest(answer, bool(mentions(search, answer)), *likeness.of(answer)) for answer in referral.answers]
+    best = max(found, key=lambda it: it[1:])
+    return best._replace(may_pass=best.may_pass and not likeness.is_near_miss(best.answer))
+
+
+def _verdict_pair(referral: Referral) -> tuple[str, str]:
+    """The reply's first sentence and its closest, against the question and the answer."""
+    closest, sentences = _closest(referral), _sentences(referral.reply)
+    question = referral.question.strip().rstrip("?")[-_LONGEST:]
+    question = f"{question[:1].upper()}{question[1:]}?"
+    if is_long(closest.answer):
+        hypothesis = " ".join(_sentences(closest.answer))[:_LONGEST]
+        return " ".join(sentences[at][:_LONGEST] for at in sorted(_by_overlap(sentences, hypothesis)[:2])), hypothesis
+    best = _by_overlap(sentences, plain(closest.answer))[0]
+    said = " ".join(sentence[:_LONGEST] for sentence in (sentences[0], *sentences[best or 1 :][:1]))
+    answer = closest.answer if closest.share else " or ".join(referral.answers[:3])
+    return said if len(said) > 40 else f"{question} {said}", f"{question} {answer}."
+
+
+def _support_pairs(referral: Referral) -> list[tuple[str, str]]:
+    """Each claim of the reply, against the three sentences of the passages that are closest to it."""
+    known = [sentence for passage in referral.passages for sentence in _sentences(passage)]
+    said = _sentences(referral.reply)
+    claims = [it for it in said if (reading := read_plain(it)).asserted and not reading.abstained and it[-1] != ":"]
+    if len(said) == 1 and len(wanted_terms(said[0])) < 5:  # "Leeds." claims nothing without its question
+        claims = [f"{referral.question} {said[0]}"]
+    if len(claims) > _MOST_CLAIMS:
+        return []
+    closest = ((claim, sorted(_by_overlap(known, claim)[:3])) for claim in claims or said[:1])
+    return [(" ".join(known[at][:_LONGEST] for at in places), claim) for claim, places in closest]
+
+
+def conversations(referral: Referral) -> list[tuple[str, ...]]:
+    if referral.needs_reading:
+        return []
+    return list(_support_pairs(referral)) if referral.passages else [_verdict_pair(referral)]
+
+
+def _support(referral: Referral, scores: Sequence[tuple[float, ...]]) -> str:
+    """The model sees three sentences, so it also serves that the passages have most of a claim's words."""
+    known = _words("\n".join([referral.question, *referral.passages]))
+    for (_, claim), (entails, contradicts) in zip(_support_pairs(referral), scores, strict=True):
+        new = _words(claim) - known
+        is_worded = len(new) <= 0.3 * len(_words(claim)) and all(isinstance(word, str) for word in new)  # no new value
+        if entails <= _ENTAILED and not (is_worded and contradicts < 0.9):
+            return UNSUPPORTED
+    return SUPPORTED
+
+
+def ruling(referral: Referral, replies: Sequence[Reply]) -> str:
+    scores = [tuple(map(float, reply.surface.split())) for reply in replies]
+    if referral.passages:
+        return _support(referral, scores)
+    (entails, contradicts), closest = scores[0], _closest(referral)
+    if closest.is_held:  # the model leans to a premise that has the hypothesis's words
+        return CORRECT if entails > _SURELY else UNSURE
+    if is_long(closest.answer):
+        is_worded = closest.share >= 0.9 and closest.may_pass and contradicts < _UNLIKELY
+        return CORRECT if entails > _ENTAILED or is_worded else WRONG if contradicts > _CONTRADICTED else UNSURE
+    if not closest.share:
+        return CORRECT if entails > _ENTAILED and closest.may_pass else WRONG if entails < _UNLIKELY else UNSURE
+    if closest.may_pass and (entails > _ENTAILED or (closest.share == 1 and contradicts < _UNLIKELY)):
+        return CORRECT
+    return WRONG if contradicts > _CONTRADICTED else UNSURE
