@@ -74,7 +74,7 @@ def test_a_contributor_adds_a_lane_a_kind_and_a_grader_with_a_file_and_a_name_ea
     additions = {
         "scoring/echo_v1.py": ("scoring/catalog.py", "BUILT_IN = (", '"echo/v1", '),
         "runtimes/shell.py": ("runtimes/kinds.py", "KINDS = (", '"shell", '),
-        "grading/sameness.py": ("reports/judging.py", "METHODS = {", '"shell": "sameness", '),
+        "scoring/grading/sameness.py": ("reports/judging.py", "METHODS = {", '"shell": "sameness", '),
     }
     for (name, (file, table, entry)), code in zip(
         additions.items(), blocks("docs/contributing.md", "python"), strict=True

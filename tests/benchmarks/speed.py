@@ -205,8 +205,8 @@ class Bench:
         for number in (50_000, 10, 99_990):
             write_cases(folder / "cases.jsonl", 100_000, edited=number)
             edits.append(self.best(folder, self.doit, cold=False, times=1, expect="Asked 1 conversation;").cpu)
-        result = f"1 asked; {min(edits):.1f} s against {cold.cpu:.1f} s cold"
-        self.show("One case of 100,000 edited", result, "1 asked; no slower", min(edits) <= cold.cpu)
+        result = f"{min(edits) / cold.cpu:.2f} of a cold build ({min(edits):.1f} s against {cold.cpu:.1f} s)"
+        self.show("One case of 100,000 edited", result, "0.3", min(edits) <= 0.3 * cold.cpu)
         folder = self.project(1_000_000)
         million = self.cold(folder, 1_000_000, times=1)
         ratio = million.cpu / cold.cpu / 10
