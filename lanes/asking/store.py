@@ -39,8 +39,8 @@ class Backlog:
 
     def requests(self, sample: int, *, backwards: bool = False) -> Iterator[Request]:
         lines = self.by_sample[sample]
-        for *turns, told in map(orjson.loads, reversed(lines) if backwards else lines):
-            yield Request(tuple(turns), sample, told)
+        for *turns, payload in map(orjson.loads, reversed(lines) if backwards else lines):
+            yield Request(tuple(turns), sample, payload)
 
 
 class Store:

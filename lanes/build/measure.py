@@ -164,7 +164,7 @@ class Grading:
     def cases(self) -> Iterator[list[Scored]]:
         """The samples of each."""
         work = self._work
-        graded = map(self.maker.samples, work.cases)
+        graded = self.maker.scored(work.cases)
         if work.judge is None:
             yield from graded
             return

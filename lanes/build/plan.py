@@ -56,7 +56,7 @@ class Plan:
             stores, counts = zip(*(self._counted(inquiry, job) for inquiry in work.inquiries()), strict=True)
             found = [(job.name, Needed(*map(sum, zip(*counts, strict=True))))]
             if work.judge:
-                inquiry = work.judging(work.judge, map(work.row_maker(stores[0].get).samples, work.cases))
+                inquiry = work.judging(work.judge, work.row_maker(stores[0].get).scored(work.cases))
                 unheard = sum(isinstance(stores[0].get(it), str) for it in next(work.inquiries()).requests)
                 found.append((inquiry.label, self._counted(inquiry, job, unheard)[1]))
         yield from found

@@ -1,7 +1,8 @@
-"""Scores one case from the replies at hand, as a row of a report."""
+"""Scores cases from the replies at hand, as the rows of a report."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from copy import deepcopy
+from itertools import islice, starmap
 from typing import NamedTuple
 
 import orjson
@@ -12,6 +13,7 @@ from lanes.asking.requests import Requester
 from lanes.project.reviews import Reviews
 from lanes.reports.report import Row, StoredReply, Transcript
 from lanes.runtimes.kinds import kind_of
+from lanes.system.spool import in_bursts
 from lanes.text.reasoning import as_graded
 from lanes.types.lane import COINCIDENCE, REPLAY, Case, Checks, Conversation, Lane, Observed, Pending, Score
 from lanes.types.runtime import Lookup, Runtime
@@ -63,6 +65,20 @@ class Scored(Struct):
         return Scored(row, score.best_case, self.reviews, None)
 
 
+class _Asked(Struct):
+    """One sample of a case, before it is graded."""
+
+    case: Case
+    sample: int
+    id: str
+    groups: dict[str, str]
+    cluster: str | None
+    conversations: Sequence[Conversation]
+    transcripts: list[Transcript]
+    observed: Observed | str
+    """Or the word for its first error."""
+
+
 def _trace(reply: StoredReply) -> object:
     """What two replays must agree on. Without a trace hash, the whole reply stands in."""
     return (reply["trace_hash"], reply["surface"], reply.get("walk_surface")) if "trace_hash" in reply else reply
@@ -86,10 +102,15 @@ class RowMaker:
         self.reviews, self.is_replayed = reviews, is_replayed(lane, runtime)
         self.unmeasured = not_measured(lane, offered(runtime))
 
-    def samples(self, case: Case) -> list[Scored]:
-        if self._runtime.samples == 1:
-            return [self._scored(case, 0)]
-        return [self._scored(deepcopy(case), sample) for sample in range(self._runtime.samples)]  # a scorer may edit it
+    def scored(self, cases: Iterable[Case]) -> Iterator[list[Scored]]:
+        """The samples of each."""
+        samples = self._runtime.samples
+        asked = (  # a scorer may edit its case
+            self._asked(deepcopy(case) if samples > 1 else case, sample) for case in cases for sample in range(samples)
+        )
+        graded = map(self._graded, in_bursts(asked))
+        rows = in_bursts(starmap(self._with_score, in_bursts(graded)))
+        return iter(lambda: list(islice(rows, samples)), [])
 
     def _transcripts(self, case: Case, conversations: Sequence[Conversation], sample: int) -> list[Transcript]:
         (requests, lookup), transcripts = self._replies, []
@@ -107,10 +128,10 @@ class RowMaker:
             transcripts.append(transcript)
         return transcripts
 
-    def _coincidence(self, case: Case, conversations: Sequence[Conversation], into: list[Transcript]) -> bool | None:
+    def _coincidence(self, asked: _Asked) -> bool | None:
         assert self._baseline and self._lane.refuses
-        requests, lookup = self._baseline
-        for transcript, found in zip(into, map(lookup, requests(case, conversations, 0)), strict=True):
+        (requests, lookup), case, into = self._baseline, asked.case, asked.transcripts
+        for transcript, found in zip(into, map(lookup, requests(case, asked.conversations, 0)), strict=True):
             if isinstance(found, str):
                 transcript.baseline_error = found
             else:
@@ -127,29 +148,37 @@ class RowMaker:
             observed.reviews = [it["verdict"] if it else None for it in self.reviews.of(case, observed.replies)]
         return observed
 
-    def _scored(self, case: Case, sample: int) -> Scored:
+    def _asked(self, case: Case, sample: int) -> _Asked:
         lane = self._lane
         id, groups = case["id"], lane.groups(case)  # before a user's scorer can change the case
         cluster = lane.cluster and case.get(lane.cluster)
         conversations = lane.conversations(case)
         transcripts = self._transcripts(case, conversations, sample)
-        errors, reviews = [transcript.error for transcript in transcripts if transcript.error], 0
-        if errors:
+        errors = [transcript.error for transcript in transcripts if transcript.error]
+        observed = errors[0] if errors else self._observed(case, transcripts)
+        cluster = None if cluster in (None, "") else str(cluster)
+        return _Asked(case, sample, id, groups, cluster, conversations, transcripts, observed)
+
+    def _graded(self, asked: _Asked) -> tuple[_Asked, Score]:
+        lane, case = self._lane, asked.case
+        if isinstance(asked.observed, str):
             checks = {name: None if name in self.unmeasured else it for name, it in lane.checks_on_error(case).items()}
-            score = Score(False, checks, f"runtime error: {errors[0]}")
+            score = Score(False, checks, f"runtime error: {asked.observed}")
         else:
-            observed = self._observed(case, transcripts)
-            score, reviews = lane.score(case, observed), len(observed.reviews) - observed.reviews.count(None)
+            score = lane.score(case, asked.observed)
         if lane.refuses:
-            is_compared = self._baseline and not sample
-            score.checks[COINCIDENCE] = self._coincidence(case, conversations, transcripts) if is_compared else None
+            score.checks[COINCIDENCE] = self._coincidence(asked) if self._baseline and not asked.sample else None
+        return asked, score
+
+    def _with_score(self, asked: _Asked, score: Score) -> Scored:
+        error, reviews = (asked.observed, ()) if isinstance(asked.observed, str) else (None, asked.observed.reviews)
         row = Row(
-            id=id,
-            groups=groups,
-            expected=lane.expected(case),
-            cluster=None if cluster in (None, "") else str(cluster),
-            conversations=transcripts,
-            error=errors[0] if errors else None,
+            id=asked.id,
+            groups=asked.groups,
+            expected=self._lane.expected(asked.case),
+            cluster=asked.cluster,
+            conversations=asked.transcripts,
+            error=error,
             passed=score.passed,
             checks=score.checks,
             why=score.why,
@@ -157,4 +186,4 @@ class RowMaker:
             verdict=score.verdict,
             by=score.by,
         )
-        return Scored(row, score.best_case, reviews, score.pending)
+        return Scored(row, score.best_case, len(reviews) - reviews.count(None), score.pending)

@@ -31,7 +31,7 @@ def _task_names(dodo: Mapping[str, Any]) -> Iterator[str]:
     """Without calling their creators, which need not give the same tasks a second time."""
     for name, value in dodo.items():
         if name.startswith("task_") and name != "task_lanes" and inspect.isroutine(value) and value is not task_params:
-            yield name.removeprefix("task_")
+            yield from getattr(getattr(value, "doit_create_after", None), "creates", None) or [name[len("task_") :]]
             yield from re.findall(r"""\bbasename["']? *[:=] *["'](\w+)["']""", inspect.getsource(value))
         elif hasattr(value, "create_doit_tasks"):
             yield getattr(value.create_doit_tasks, "basename", name)
@@ -72,6 +72,16 @@ class CommandLine:
 
     def is_ours(self, task: str) -> bool:
         return task.startswith("lanes:") or group_of(task) in GOALS.keys() - self.users_tasks
+
+    def meant_for_us(self) -> list[str]:
+        """Beside tasks of the user's, the words that name one of ours, or nearly so and none of theirs."""
+
+        def is_near(word: str) -> bool:
+            nearest = get_close_matches(group_of(word).strip("*"), [*GOALS, *self.users_tasks], n=1, cutoff=0.75)
+            return bool(nearest) and self.is_ours(nearest[0]) and not matching(self.users_tasks, group_of(word))
+
+        first = [word for word in self.words[:1] if is_near(word)]  # a later one may be an argument
+        return self.words if self.has_only_ours else [*first, *filter(self.is_ours, self.words)]
 
     def check_variables(self, *, shared: bool) -> None:
         """Where they are `shared` with the user's tasks, only a name that is nearly one of ours is taken for a slip."""

@@ -157,12 +157,11 @@ class Schedule:
             if is_for_us:
                 line.check_variables(shared=not line.has_only_ours)
             theirs = [word for word in line.words if group_of(word) in line.users_tasks]
-            line.check_names(theirs, line.words if line.has_only_ours else named, _names(tasks, ours=True))
+            line.check_names(theirs, line.meant_for_us(), _names(tasks, ours=True))
         if line.runs_tasks:
             for task in filter(Globals.dep_manager.status_is_ignore, tasks):  # from when the name was the user's
                 Globals.dep_manager.remove_success(task)
-        if named[:1] == line.words[:1]:
-            atexit.register(self.invocation.note_failure)  # until it begins, doit may yet refuse another word
+        atexit.register(self.invocation.note_failure)  # until it begins, doit may yet refuse another word
         return tasks
 
     def begin_without_reporter(self, tasks: Mapping[str, Task]) -> None:
@@ -190,6 +189,8 @@ class Schedule:
         words = [word for word in self._line.words if not theirs and group_of(word) not in groups]
         with self._refusing():
             self._line.check_names(theirs, words, tasks)
+            if not selected:  # where doit is called from Python, its words are not those of the process
+                raise LanesError("no task matches; `doit list --all` shows them")
             for task in filter(Globals.dep_manager.status_is_ignore, tasks_and_deps_iter(tasks, ours)):
                 raise LanesError(
                     f'"{task.name}" is ignored, and doit would skip the tasks of lanes that need its files; '

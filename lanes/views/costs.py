@@ -137,6 +137,9 @@ def _of_estimate(it: Estimate) -> Iterator[str]:
         grounds.append(f"{guess}. `doit limit=20` measures it")
     if grounds:
         yield f"That rests on {', and on '.join(grounds)}."
+    for setting, needed in (("max_calls", calls), ("max_cost", it.cost[0] if it.cost else 0)):
+        if (limit := getattr(it.runtime, setting)) is not None and needed and needed > limit:
+            yield f"It is more than its {setting} = {limit:.12g} allows one command."
 
 
 def of_estimates(estimates: Mapping[str, Estimate]) -> Iterator[Line]:

@@ -6,6 +6,7 @@ import pytest
 from pyrage import x25519
 
 from lanes import Reply
+from lanes.scoring import answers_v2
 from lanes.scoring.grading import prompt
 from lanes.types.verdict import Referral
 
@@ -36,6 +37,14 @@ def judged(project, faq):
         return prompts
 
     return set_up
+
+
+def test_the_rules_read_each_reply_once_though_a_judge_follows(project, faq, judged, monkeypatch):
+    judged()
+    read, rule = [], answers_v2.rule
+    monkeypatch.setattr(answers_v2, "rule", lambda question, reply: read.append(reply) or rule(question, reply))
+    project.doit()
+    assert len(read) == len(faq.cases) and project.report(FAQ)["judged"] == 1
 
 
 def test_a_judge_is_asked_once_and_only_about_what_the_rules_left(project, faq, judged):

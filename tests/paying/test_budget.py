@@ -37,7 +37,8 @@ def test_retries_count_as_calls(project, server, status):
 def test_no_conversation_is_begun_that_max_calls_would_cut(project, server):
     project.cases(COMPOSITION, "public", map(composition_case, range(6)))
     project.configure(server.settings("max_calls = 8\nturn_by_turn = true\nconcurrency = 6\ndeterministic = false"))
-    assert "about 18 calls" in project.doit("plan").text
+    plan = project.doit("plan").text
+    assert "about 18 calls" in plan and "more than its max_calls = 8" in plan
     for code, calls in ((2, 6), (2, 12), (1, 18)):
         project.doit("reask=none", code=code)
         assert len(server.heard) == calls

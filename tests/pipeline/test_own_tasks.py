@@ -96,7 +96,17 @@ def test_a_misspelt_variable_cleans_nothing_and_one_of_theirs_is_listed(shared):
 
 
 @pytest.mark.parametrize(
-    "words", ["gate:*", "-r zero gate:*", "bild:*", "docs build:other/*", "ignore gate", f"ignore copy {BUILD}"]
+    "words",
+    [
+        "gate:*",
+        "-r zero gate:*",
+        "bild:*",
+        "-r zero gaet*",
+        "-r zero biuld:*",
+        "docs build:other/*",
+        "ignore gate",
+        f"ignore copy {BUILD}",
+    ],
 )
 def test_ours_are_still_never_left_undone(shared, words):
     assert shared.doit(*words.split(), code=2).calls == []
@@ -138,6 +148,17 @@ def test_another_task_never_answers_for_what_ci_runs(small, name):
     small.doit("pin", f"lanes:{name}")
     small.bot('return "Yes."')
     small.doit(code=1)
+
+
+def test_a_task_that_is_created_later_keeps_its_name_too(small):
+    creator = "def task_later():\n    yield dict(basename='li' + 'nt', actions=['echo theirs'])\n"
+    add_tasks(small, f"\nfrom doit import create_after\n\n@create_after(creates=['lint'])\n{creator}")
+    assert "\ntheirs" in small.doit("lint").out
+
+
+def test_a_pattern_that_matches_nothing_fails_where_doit_is_called_from_python(small):
+    code = "import sys; from doit.doit_cmd import DoitMain; sys.exit(DoitMain().run(['build:zz*']))"
+    assert small.run("python", "-c", code, code=2).calls == []
 
 
 def test_a_default_task_of_theirs_stays_theirs(small):
@@ -232,7 +253,10 @@ def test_pin_takes_the_last_replies_of_an_unseen_runtime_only_where_nothing_else
     assert asked == [0, 5, 5, 5]
 
 
-@pytest.mark.parametrize("words", ["gate runtme=mine", "-n 2 runtme=mine", "-r zero gate lane=none", "fail gate"])
+@pytest.mark.parametrize(
+    "words",
+    ["gate runtme=mine", "-n 2 runtme=mine", "-r zero gate lane=none", "gaet gate", "fail gate", "-r zero fail gate"],
+)
 def test_after_a_gate_that_could_not_run_no_view_shows_the_earlier_pass(small, words):
     small.doit("gate", "report")
     if "fail" in words:
