@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterator
-from itertools import islice
+from itertools import compress, islice
 
 from lanes.build import stamps
 from lanes.build.measure import Earlier
@@ -34,7 +34,7 @@ class Edits:
         before, self._reusable = record[: self._rows * FINGERPRINT_BYTES], record[self._rows * FINGERPRINT_BYTES :]
         self._places = array("i")
         """For each case, the number of its earlier row. They rise."""
-        start, now = 0, bytes(cases.fingerprints)
+        start, now = 0, cases.fingerprints
         for at in range(0, len(now), FINGERPRINT_BYTES):
             found = before.find(now[at : at + FINGERPRINT_BYTES], start, start + _LOOK_AHEAD)
             if found < 0:
@@ -47,9 +47,13 @@ class Edits:
     def describe(self) -> str:
         if not self.is_known:
             return "the case file changed"
-        kept, now = set(self._places), bytes(self._cases.fingerprints)
-        gone = {_fingerprint(self._before, at) for at in range(self._rows) if at not in kept}
-        new = {_fingerprint(now, at) for at, place in enumerate(self._places) if place == _NEW}
+        is_gone = bytearray([True]) * self._rows
+        for place in self._places:
+            if place != _NEW:
+                is_gone[place] = False
+        # A case that has only moved is both gone and new.
+        gone = set(compress(memoryview(self._before).cast("Q"), is_gone))
+        new = set(compress(memoryview(self._cases.fingerprints).cast("Q"), (it == _NEW for it in self._places)))
         changed = max(len(gone - new), len(new - gone))
         return f"{count(changed, 'case')} changed" if changed else "the case file changed, but no case did"
 
@@ -68,7 +72,3 @@ class Edits:
             else:
                 yield next(lines if place == at else islice(lines, place - at, None))
                 at = place + 1
-
-
-def _fingerprint(fingerprints: bytes, at: int) -> bytes:
-    return fingerprints[at * FINGERPRINT_BYTES : (at + 1) * FINGERPRINT_BYTES]

@@ -24,7 +24,7 @@ from lanes.system.spool import LineSpool
 from lanes.system.text import clip, count
 from lanes.types.lane import FAULTS, NEVER_MISSPELT, Case
 
-FINGERPRINT_BYTES = 16
+FINGERPRINT_BYTES = 8
 
 _FAULTS_SHOWN = 200
 _MOST_UNREAD = 100
