@@ -29,7 +29,7 @@ _MEMO = type(cache(print))
 
 
 def _read_at_start_up(environment):
-    names = [name for name in environment if name.startswith(("PYTHON", "LC_", "LANG", "TZ"))]
+    names = [name for name in environment if name.startswith(("PYTHON", "LC_", "LANG", "TZ", "HF_"))]
     return {name: environment[name] for name in names if name != "PYTHONDONTWRITEBYTECODE"}
 
 
@@ -37,7 +37,7 @@ _STARTED_WITH = _read_at_start_up(os.environ)
 
 
 def is_possible(environment):
-    """Python reads some variables only as it starts, and only the main thread can be given a time limit."""
+    """Python and the Hub's client read some variables only once, and only the main thread can be given a time limit."""
     return _read_at_start_up(environment) == _STARTED_WITH and threading.current_thread() is threading.main_thread()
 
 
