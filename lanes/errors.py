@@ -11,6 +11,10 @@ class ScorerFailed(LanesError):
     """A user's scorer raised, or returned what it must not."""
 
 
+class StaleCases(LanesError):
+    """The documents have changed under a lane's cases, so that their labels may be untrue."""
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """The remedy for a mistyped name: the nearest known one, or else all of them."""
     from difflib import get_close_matches

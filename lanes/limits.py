@@ -18,3 +18,7 @@ PLACES = 9
 REPLY_CHARACTERS = MIB
 MESSAGE_BYTES = 8 * MIB
 """All the replies of one conversation, as one line of the runtime protocol."""
+PAGES = 50_000
+"""The files in a folder of documents."""
+PAGE_BYTES = 32 * MIB
+FOLDER_BYTES = 4096 * MIB

@@ -2,20 +2,23 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from typing import Generic, NamedTuple, TypeVar
 
 from lanes.asking.accounts import Accounts
 from lanes.asking.guard import Guard
 from lanes.asking.inquiry import Answers, Inquiry, Usage
+from lanes.asking.loading import LoadFailed
+from lanes.asking.shelf import Shelf
 from lanes.asking.store import Backlog, Store
 from lanes.runtimes.child import Result
+from lanes.runtimes.handover import takes_a_folder, with_folder
 from lanes.runtimes.kinds import calls_a_server
 from lanes.runtimes.meter import BudgetReached, Meter
 from lanes.runtimes.pool import Pool, Transport
 from lanes.runtimes.protocol import Failure, RuntimeStopped
 from lanes.runtimes.versions.observer import FUNCTION, Observer
-from lanes.system import events
+from lanes.system import events, shutdown
 from lanes.system.confinement import CONFINED
 from lanes.system.text import clip_turn, quoted
 from lanes.types.runtime import Request
@@ -66,12 +69,25 @@ class Asker(Generic[_S]):
         echo: bool = False,
     ) -> None:
         self.guard, self.store, self._accounts, self._order = guard, store, accounts, order
-        self._transport = _transport(guard, accounts.meter(guard.runtime), scheduler, echo)
+        self._meter, self._echo = accounts.meter(guard.runtime), echo
+        self._shelf = Shelf(guard, self._restart) if takes_a_folder(guard.runtime) else None
+        self._transport = _transport(guard, self._meter, None if self._shelf else scheduler, echo)
         self._confined = CONFINED.get()
         self._stopped: RuntimeStopped | None = None
         self._last_sample = 0
         self.has_replied = False
         self._shown: set[str] = set()
+
+    def _restart(self, folder: str) -> None:
+        """Always on this machine, where the folder is."""
+        assert self._shelf
+        self._transport.close()
+        runtime, observer = with_folder(self.guard.runtime, folder), self.guard.observer
+        self._transport = Pool(runtime, observer, self._shelf.on_trace, meter=self._meter, echo=self._echo)
+
+    def visit(self) -> AbstractContextManager[None]:
+        """Inquiries inside one visit leave an edition loaded for the next."""
+        return self._shelf.visit() if self._shelf else nullcontext()
 
     def ask(self, inquiry: Inquiry, approve: Callable[[int], None] | None = None) -> Answers:
         """`approve` hears how many conversations must be asked, and may raise LanesError."""
@@ -83,14 +99,15 @@ class Asker(Generic[_S]):
         try:
             if approve:
                 approve(backlog.missing)
-            with events.listener().progress(inquiry.label, backlog.missing) as advance:
+            with self.visit(), events.listener().progress(inquiry.label, backlog.missing) as advance:
                 for results in self._results(backlog, inquiry):
+                    shutdown.yield_if_stopping()
                     failed = self.store.add(results)
                     self._note(failed, failures)
                     self.has_replied |= len(failed) < len(results)
                     asked += len(results)
                     advance(len(results))
-        except BudgetReached:
+        except (BudgetReached, LoadFailed):
             self.settle()
             raise
         except RuntimeStopped as stopped:
@@ -100,7 +117,7 @@ class Asker(Generic[_S]):
                 raise
             events.warn(f"the baseline cannot run, so coincidence_rate is null: {stopped}")
         finally:
-            self._accounts.book(inquiry, self._transport.meter, asked)
+            self._accounts.book(inquiry, self._meter, asked)
             if asked < backlog.missing:
                 self.store.give_up("exception")
         manifest, guard = self.settle(), self.guard
@@ -114,14 +131,17 @@ class Asker(Generic[_S]):
         patient = self.store.has_answered_before or (inquiry.patient and not inquiry.optional)
         due, size, is_urgent = 0.0, 0, True
         # A replay has processes of its own. Starting with those that are alive saves one start-up.
-        for sample in sorted(backlog.by_sample, key=lambda sample: (sample != self._last_sample, sample)):
+        shelf, last = self._shelf, self._last_sample
+        for edition, sample in sorted(backlog.parts, key=lambda part: (part[0], part[1] != last, part[1])):
             if self._stopped:
                 raise self._stopped
+            if shelf:
+                shelf.put(inquiry.editions[edition] if edition else None)
             self._last_sample = sample
             seed = self._order.seed + sample * (self.guard.runtime.samples == 1)
-            requests = backlog.requests(sample, backwards=self._order.backwards)
+            requests = backlog.requests(edition, sample, backwards=self._order.backwards)
             for results in self._transport.send(requests, seed, patient=patient):
-                yield results
+                yield shelf.unplaced(results) if shelf else results
                 size += sum(len(outcome) for _, outcome in results)
                 if (now := time.monotonic()) > due or size > _SAVE_BYTES or (results and is_urgent):
                     is_sure = self.guard.is_sure()

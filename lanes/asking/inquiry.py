@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from lanes.types.runtime import Lookup, Request, Runtime
+from lanes.types.runtime import Edition, Lookup, Request, Runtime
 
 
 class Inquiry(NamedTuple):
@@ -11,11 +11,13 @@ class Inquiry(NamedTuple):
     requests: Iterable[Request]
     subject: str
     """What it is asked for: as a rule, a job's name."""
-    role: Literal["", "baseline", "judge"] = ""
+    role: Literal["", "baseline", "judge", "writer"] = ""
     patient: bool = False
     """Ask every request, however many fail. It is for the splits whose errors never block."""
     run: str = ""
     """The run that it is a part of, where that is not named by its `label`."""
+    editions: Mapping[str, Edition] = {}
+    """Those that its requests name, by digest."""
 
     @property
     def label(self) -> str:

@@ -177,13 +177,16 @@ class Recording:
             if id and (places := _differing(rows)):
                 raise LanesError(f'{self.name}: the id "{clip(id, 60)}" has different replies ({places}); keep one')
 
-    def find(self, label: Label, turns: Sequence[str]) -> Sequence[RecordedReply] | str:
+    def find(self, label: Label, turns: Sequence[str], edition: str) -> Sequence[RecordedReply] | str:
         """The rows that hold its reply, or why there are none. An id counts only if the row's question agrees."""
         asked = [folded(text) for text in (one_message(turns), label.question) if text]
         named = label.id and (self._by_id.get(label.full_id) or self._by_id.get(label.id.removeprefix("'")))
         if rows := [row for row in named or () if not row.question or folded(row.question) in asked]:
             return rows
-        rows = next(filter(None, map(self._by_question.get, asked)), [])
+        if edition and not named:  # a question does not say which edition a reply is from
+            remedy = "its ids change with the documents and the edits, so run `lanes export` again"
+            return f'{self.name} has no reply with the id "{clip(label.id, 60)}"; {remedy}'
+        rows = [] if edition else next(filter(None, map(self._by_question.get, asked)), [])
         if places := _differing(rows):
             return f"{self.name} has different replies to this question ({places}); keep one, or give it the case's id"
         if rows:
@@ -217,7 +220,7 @@ class Playback:
 
     def _outcome(self, request: Request) -> bytes | Failure:
         label = Label(*orjson.loads(request.payload)) if request.payload else Label("", "", "")  # a judge is told no id
-        found, turns = self._recording.find(label, request.turns), len(request.turns)
+        found, turns = self._recording.find(label, request.turns, request.edition), len(request.turns)
         if isinstance(found, str):
             return Failure("exception", found)
         given = [*[""] * (turns - 1), self._as_given(found[0].reply)]

@@ -31,9 +31,9 @@ class Label(NamedTuple):
 
 
 def labels(place: str, case: Case, conversations: Sequence[Conversation]) -> list[Label]:
-    """Of several conversations, each is named by its text: a number or a twin's name would say what is expected."""
+    """Of several conversations, each is named by its content: a number or a twin's name would say what is expected."""
     if len(conversations) > 1:
-        digests = (blake3(orjson.dumps(conversation.turns)).hexdigest(4) for conversation in conversations)
+        digests = (blake3(orjson.dumps(it.turns) + it.edition.encode()).hexdigest(4) for it in conversations)
         return [Label(place, f"{case['id']}~{digest}", "") for digest in digests]
     question = case.get("question")
     return [
@@ -42,18 +42,19 @@ def labels(place: str, case: Case, conversations: Sequence[Conversation]) -> lis
 
 
 def _as_text(_: Case, conversations: Sequence[Conversation], sample: int) -> list[Request]:
-    return [Request(conversation.turns, sample) for conversation in conversations]
+    return [Request(it.turns, sample, "", it.edition) for it in conversations]
 
 
 def _as_messages(_: Case, conversations: Sequence[Conversation], sample: int) -> list[Request]:
     return [
-        Request(it.turns, sample, orjson.dumps([it.messages]).decode() if it.messages else "") for it in conversations
+        Request(it.turns, sample, orjson.dumps([it.messages]).decode() if it.messages else "", it.edition)
+        for it in conversations
     ]
 
 
 def _as_ids(place: str, case: Case, conversations: Sequence[Conversation], sample: int) -> list[Request]:
     pairs = zip(conversations, labels(place, case, conversations), strict=True)
-    return [Request(it.turns, sample, orjson.dumps(tuple(label)).decode()) for it, label in pairs]
+    return [Request(it.turns, sample, orjson.dumps(tuple(label)).decode(), it.edition) for it, label in pairs]
 
 
 def _requesters(place: str) -> dict[str, Requester]:

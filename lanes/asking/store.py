@@ -32,15 +32,16 @@ class Backlog:
     """The requests that a store cannot answer, each once. There may be millions, so they wait in spools."""
 
     def __init__(self) -> None:
-        self.by_sample: defaultdict[int, LineSpool] = defaultdict(LineSpool)
+        self.parts: defaultdict[tuple[str, int], LineSpool] = defaultdict(LineSpool)
+        """By edition and sample."""
         self.missing = self.cached = 0
         self.oldest = dates.UNDATED
         """When the earliest of its replies was given."""
 
-    def requests(self, sample: int, *, backwards: bool = False) -> Iterator[Request]:
-        lines = self.by_sample[sample]
+    def requests(self, edition: str, sample: int, *, backwards: bool = False) -> Iterator[Request]:
+        lines = self.parts[edition, sample]
         for *turns, payload in map(orjson.loads, reversed(lines) if backwards else lines):
-            yield Request(tuple(turns), sample, payload)
+            yield Request(tuple(turns), sample, payload, edition)
 
 
 class Store:
@@ -71,7 +72,8 @@ class Store:
                 if place is None or _EXPECTED < place < usable:
                     self._places[key] = _EXPECTED
                     backlog.missing += 1
-                    backlog.by_sample[request.sample].append(orjson.dumps((*request.turns, request.payload)))
+                    line = orjson.dumps((*request.turns, request.payload))
+                    backlog.parts[request.edition, request.sample].append(line)
                 elif place != _EXPECTED:
                     backlog.cached += 1
                     if place < first:

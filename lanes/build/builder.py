@@ -55,6 +55,7 @@ class Build:
         self._freshness: Freshness | None = None
         self._has_begun = False
         self._newcomers: set[str] = set()
+        self._asked_by_edition: set[tuple[str, str]] = set()
         self._door, self._inside, self._held = threading.RLock(), 0, ExitStack()
 
     @property
@@ -220,9 +221,27 @@ class Build:
                 subject = name
         events.note(f".  {subject}: {status.why or 'asked for'}")
 
+    def _ask_by_edition(self, work: Work) -> None:
+        """For all the lane's splits that are due, so that a runtime's index is built once for each edition."""
+        job = work.job
+        if not job.runtime.load or (job.runtime.name, job.lane.id) in self._asked_by_edition:
+            return
+        self._asked_by_edition.add((job.runtime.name, job.lane.id))
+        jobs = (it for it in map(self.current, list(self._intended.values())) if it.runtime == job.runtime)
+        due = [it for it in jobs if it.lane == job.lane and not (it.private or self._is_surely_fresh(it))]
+        with ExitStack() as stack:
+            works = [stack.enter_context(prepared(self.project, it)) for it in due]
+            stack.enter_context(self.askers.of(job.runtime).visit())
+            for digest, inquiry in ((digest, next(it.inquiries())) for digest in work.editions for it in works):
+                self.ask(inquiry._replace(requests=[it for it in inquiry.requests if it.edition == digest]))
+
     def _measure(self, work: Work) -> Measured:
         job = work.job
         status = self.freshness.status(job, self.reask)
+        if work.editions and not job.private:  # any edit changes every row, so none is copied
+            self._announce(job, status)
+            self._ask_by_edition(work)
+            return measure(work, self.ask)
         if not (status.stamp and status.has(Cause.CASES)):
             self._announce(job, status)
             afresh = partial(ask_afresh, observer=self.observer, accounts=self.accounts)

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from lanes.build import stamps
 from lanes.build.holdouts import vault
+from lanes.cache import upkeep
 from lanes.project.selection import Job, Selection, report_name
 from lanes.reports import ownership, stored, summary
+from lanes.runtimes.versions.outputs import SEALED_EDITIONS
 from lanes.system import disk, events
 from lanes.types.runtime import Runtime
 
@@ -68,6 +70,7 @@ def tidy(selection: Selection, jobs: Sequence[Job]) -> None:
             if split not in lane.splits and "public" in lane.splits and orphan.exists():
                 _retire(orphan, runtime, f"{lane.id} has no {split} split now")
         summary.refresh(results, runtime.name, lane.id)
+    upkeep.drop(Path(selection.project.layout.outputs.editions, SEALED_EDITIONS))
     for job in jobs:
         if job.private:
             vault.warn_of_plain_text(job)

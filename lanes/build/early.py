@@ -106,6 +106,7 @@ class _Asking:
         return self.scored == len(self.cases)
 
     def advance(self, build: Build, *, to_the_end: bool) -> list[Problem]:
+        to_the_end |= bool(self._work.editions and self._work.job.runtime.load)  # each batch would cost three loads
         job, size = self.prospects.job, len(self.cases) if to_the_end else max(self._least, self.scored // _GROWTH)
         cases = self.cases[self.scored : self.scored + size]
         build.forewarn(job.runtime)

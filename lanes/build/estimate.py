@@ -53,7 +53,7 @@ class Estimate:
             return
         by_turn, system = takes_turns(self.runtime), len(self.runtime.own.get("system_prompt", ""))
         around = _PER_MESSAGE * (2 if system else 1)
-        for request in (request for sample in backlog.by_sample for request in backlog.requests(sample)):
+        for request in (request for part in backlog.parts for request in backlog.requests(*part)):
             lengths = list(accumulate(map(len, request.turns)))
             for length in lengths if by_turn else lengths[-1:]:
                 self.guessed_calls += 1

@@ -159,12 +159,21 @@ def _within_noise(report: Report) -> list[str]:
 def _way_out(job: Job, report: Report) -> Problem:
     contract, unreadable = job.lane.contract, report.judge_unreadable
     judge = "name a judge that reads better" if contract.judge else 'add judge = "nli"'
+    if contract.documents and not contract.judge:
+        judge = "name a chat model as its `judge`"
     unread = f" (the judge gave no readable grade for {unreadable:,})" if unreadable else ""
     return Problem(
         job.name,
         f"{count(report.unsure or 0, 'case is', 'cases are')} unsure{unread}; "
         f"run `lanes review {job.lane.id}`, or {judge} in {contract.where}",
     )
+
+
+def _diagnosis(job: Job, report: Report) -> list[str]:
+    like, violated = job.lane.contract.like, [it for it in report.violated if not report.thresholds[it].unsure]
+    if like not in catalog.MODELS or not violated or report.errors:
+        return []
+    return [f"{job.name}: {text}." for text in catalog.model(like).diagnose(report.metrics, violated)]
 
 
 def _measured(report: Report) -> list[str]:
@@ -231,6 +240,7 @@ def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
             stamp = next((it.stamp for it in built if it.job.name == job.name), None) or stamps.read(job)
             if report.truncated and not report.passed:
                 advice.append(f"{job.name}: a reply that was cut off does not pass; raise the limit on tokens.")
+            advice += _diagnosis(job, report)
             if report.passed or not job.runtime.deterministic:
                 noise += [(job.name, text) for text in _within_noise(report)]
             measurable = _measured(report)

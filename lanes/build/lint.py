@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from lanes.build import gate, omissions
+from lanes.build import exporting, gate, omissions
 from lanes.build.omissions import Omission
 from lanes.cache.packs import key_of
 from lanes.cases import loading
@@ -86,6 +86,11 @@ def lint(selection: Selection) -> tuple[int, int]:
                     errors.append(str(bad))
         if "public" in selection.splits and not splits.get("public", "public" in folder.splits):
             errors.append(f"{shown(folder.path)}: the public split is missing or empty; add cases to public.jsonl")
+        if folder.contract.documents and not errors:
+            try:
+                exporting.editions_of(folder)
+            except LanesError as bad:
+                errors.append(str(bad))
         checked += sum(map(len, splits.values()))
         name(_omissions(selection, folder, lane, splits))
         for text in _warnings(folder, lane, splits):

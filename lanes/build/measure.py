@@ -21,9 +21,10 @@ from lanes.project.selection import Job
 from lanes.reports import judging
 from lanes.reports.rows import ReplySource, RowMaker, Scored, is_replayed
 from lanes.reports.writing import Rendered, Writer
+from lanes.runtimes.handover import is_given_passages
 from lanes.system import events
 from lanes.types.lane import Case, Lane
-from lanes.types.runtime import Lookup, Request, Runtime
+from lanes.types.runtime import Edition, Lookup, Request, Runtime
 
 _BATCH_CASES = 10_000
 _BATCH_CHARACTERS = 1 << 24
@@ -37,6 +38,8 @@ class Work(NamedTuple):
     baseline: Runtime | None = None
     judge: Runtime | None = None
     reviewed: Mapping[str, Review] = {}
+    editions: Mapping[str, Edition] = {}
+    """By digest."""
 
     def samples_asked(self, role: str) -> int:
         """Of each conversation. A replay is one."""
@@ -55,7 +58,7 @@ class Work(NamedTuple):
         """Of the runtime, then of its baseline."""
         job, baseline = self.job, self.baseline
         requests = self._requests(job.runtime, self.samples_asked(""))
-        yield Inquiry(job.runtime, requests, job.name, patient=job.split != "public")
+        yield Inquiry(job.runtime, requests, job.name, patient=job.split != "public", editions=self.editions)
         if baseline:
             yield Inquiry(baseline, self._requests(baseline, 1), job.name, "baseline")
 
@@ -116,20 +119,34 @@ def _mixed_places(work: Work) -> Iterator[int]:
     return (at for *_, at in _dealt(sorted(ranked), 0))
 
 
+def _with_editions(work: Work) -> Work:
+    job = work.job
+    if not job.lane.contract.documents:
+        return work
+    from lanes.build import editing
+
+    editions = editing.editions(job.lane, list(work.cases) if job.private else None)
+    lane = editing.with_editions(work.lane, editions, gives_passages=is_given_passages(job.runtime))
+    return work._replace(lane=lane, editions={it.digest: it for it in editions.values()})
+
+
 @contextmanager
 def prepared(project: Project, job: Job, limit: int | None = None) -> Iterator[Work]:
     """Use the work only inside the block, which for a holdout is its vault."""
     lane = lane_of(job.lane)
+    if job.lane.contract.documents:
+        is_given_passages(job.runtime)  # in the vault, its message would be withheld
     baseline = project.runtimes[job.runtime.baseline] if job.runtime.baseline and lane.refuses else None
     judge, reviewed = job.judge(project), reviews_of(job.lane, lane)
     if job.lane.contract.judge and not judge:
         remedy = "to allow that, write judge_holdout = true in its contract"
         events.warn(f'{job.name}: a holdout is not sent to the judge "{job.lane.contract.judge}"; {remedy}')
     if not job.private:
-        yield Work(job, lane, loading.load(job.source, lane.schema), baseline, judge, reviewed).limited(limit)
+        cases = loading.load(job.source, lane.schema)
+        yield _with_editions(Work(job, lane, cases, baseline, judge, reviewed)).limited(limit)
         return
     with vault.opened(job, lane) as (lane, cases):
-        yield Work(job, lane, cases, baseline, judge, reviewed).limited(limit)
+        yield _with_editions(Work(job, lane, cases, baseline, judge, reviewed)).limited(limit)
 
 
 def _batches(graded: Iterable[list[Scored]]) -> Iterator[list[list[Scored]]]:

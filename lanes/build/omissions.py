@@ -12,7 +12,7 @@ from lanes.project import folders, reviews
 from lanes.project.contract import SPLITS, threshold_line
 from lanes.project.folders import CONTRACT, SEALED_ENDING, LaneFolder
 from lanes.project.layout import DEFAULTS, Layout
-from lanes.project.selection import Selection, is_gated, runs
+from lanes.project.selection import Selection, is_gated
 from lanes.reports import pins
 from lanes.runtimes.versions.outputs import begins_as_ours
 from lanes.scoring import catalog
@@ -80,8 +80,8 @@ def of_thresholds(lane: LaneFolder, *, has_any: bool, measurable: Collection[str
 def _of_selection(selection: Selection, others: Sequence[str]) -> Iterator[Omission]:
     for runtime in selection.runtimes:
         for lane in selection.lanes if runtime.gate else ():  # the gate's last line names a runtime that is not gated
-            if not (runs(runtime, lane.id) and is_gated(runtime, lane)):
-                pair, setting = f"{runtime.name} on {lane.id}", "gate" if runs(runtime, lane.id) else "lanes"
+            if not (runtime.runs(lane.id) and is_gated(runtime, lane)):
+                pair, setting = f"{runtime.name} on {lane.id}", "gate" if runtime.runs(lane.id) else "lanes"
                 yield Omission(pair, f"its `{setting}` leaves that lane out", pair, deliberate=True)
     if others:
         variables = " and ".join(f"{name}=" for name in ("lane", "version") if name in selection.narrowed)

@@ -11,7 +11,7 @@ from lanes.build.problems import Problem
 from lanes.errors import LanesError
 from lanes.project import folders
 from lanes.project.config import Project
-from lanes.project.selection import Job, runs
+from lanes.project.selection import Job
 from lanes.runtimes.worker.exchange import one_message
 from lanes.system.text import clip, count
 from lanes.types.runtime import Runtime
@@ -23,14 +23,14 @@ def _uses(project: Project, job: Job, recording: Recording) -> list[tuple[str, i
         return [
             (row.where, hash(folded(one_message(it.turns))), job.place if job.private else clip(label.full_id, 100))
             for label, it in exporting.of_cases(job.place, work.lane, work.cases)
-            if not isinstance(rows := recording.find(label, it.turns), str)
+            if not isinstance(rows := recording.find(label, it.turns, it.edition), str)
             for row in rows
         ]
 
 
 def _all_uses(project: Project, runtime: Runtime, recording: Recording) -> Iterator[tuple[str, int, str]]:
     """Whatever the command selects: a row that was meant for one lane must not be scored in another."""
-    for id in (id for id in folders.lane_ids(project.layout) if runs(runtime, id)):
+    for id in (id for id in folders.lane_ids(project.layout) if runtime.runs(id)):
         with suppress(LanesError):  # a lane that is not selected may be broken
             lane = folders.load(project.layout, id)
             for job in (Job(runtime, lane, split, path) for split, path in lane.splits.items()):

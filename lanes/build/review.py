@@ -61,7 +61,8 @@ def _of_row(work: Work, reviews: Reviews | None, case: Case, row: Row) -> Iterat
         match review:  # the judge is not asked about a reply that has a review, so its verdict is kept there
             case {"before": {"by": str(by), "verdict": str(verdict)}} if (by, verdict) != (grade.by, grade.verdict):
                 grade = Grade(verdict, "as it stood when it was reviewed", by=by)
-        yield Item(work.job, case["id"], twin, transcript.turns, reply, row.expected, right, grade, keys, review)
+        asked = [f"[Its edition says: {transcript.edit}]", *transcript.turns] if transcript.edit else transcript.turns
+        yield Item(work.job, case["id"], twin, asked, reply, row.expected, right, grade, keys, review)
 
 
 def _of_job(selection: Selection, job: Job) -> Iterator[Item]:

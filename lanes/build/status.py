@@ -72,6 +72,7 @@ _CHANGED_INPUTS = {
     "lanes": "lanes itself changed",
     "samples": "`samples` changed",
     "scorer": "the scorer changed",
+    "documents": "the documents or their edits changed",
     "reviews": f"{reviews.FILE} changed",
 }
 
@@ -154,6 +155,11 @@ class Freshness:
         if scorer := job.lane.contract.scorer:  # a build always runs it, but a view must be able to tell
             module = self.project.root / scorer.replace(".", "/")
             inputs["scorer"] = digest(f"{module}.py") + digest(f"{module}/__init__.py")
+        if folder := job.lane.contract.documents:
+            from lanes.documents.folder import Documents
+
+            edits = [digest(str(job.lane.splits[split])) for split in job.lane.unsealed if not job.private]
+            inputs["documents"] = digests.of_value([Documents(self.project.layout, folder).digest, edits])
         return inputs
 
     def _runtime_change(self, name: str, version: RuntimeVersion) -> Reason | None:

@@ -11,7 +11,7 @@ from lanes.build.measure import measure, prepared
 from lanes.build.problems import Problem, empty_public, judge_errors, missing_cases
 from lanes.project import git
 from lanes.project.contract import SPLITS
-from lanes.project.selection import Job, Selection, report_name, runs
+from lanes.project.selection import Job, Selection, report_name
 from lanes.reports import mismatch, pins, stored, summary
 from lanes.reports.judging import Rulings
 from lanes.runtimes import protocol
@@ -26,22 +26,22 @@ from lanes.types.verdict import FAILED
 def _recorded(job: Job, inquiry: Inquiry) -> Answers:
     """The replies that a report holds, for a runtime that would not give them again."""
     store = Store()
-    payloads: defaultdict[tuple[str, ...], deque[str]] = defaultdict(deque)  # a report holds only the turns
+    alike: defaultdict[tuple[str, ...], deque[Request]] = defaultdict(deque)  # a report holds only the turns
 
     def noted(request: Request) -> Request:
-        if request.payload and not request.sample:
-            payloads[request.turns].append(request.payload)
+        if (request.payload or request.edition) and not request.sample:
+            alike[request.turns].append(request)
         return request
 
     store.backlog(map(noted, inquiry.requests))
     for row in stored.rows(job.path):
         for transcripts in zip(*(sample.conversations for sample in row.each_sample()), strict=True):
             turns = transcripts[0].turns
-            payload = payloads[turns].popleft() if payloads.get(turns) else ""
+            request = alike[turns].popleft() if alike.get(turns) else Request(turns)
             for sample, it in enumerate(transcripts):
                 replies, error = (it.baseline, it.baseline_error) if inquiry.role else (it.replies, it.error)
                 outcome = protocol.outcome({"turns": replies, "error": error, "kind": error}, len(turns))
-                store.add([(Request(turns, sample, payload), outcome)])
+                store.add([(request._replace(sample=sample), outcome)])
     store.give_up("incomplete")
     report = stored.read_if_intact(job.path)
     return Answers(store.get, is_function=report is not None and report.is_text_only)
@@ -196,7 +196,7 @@ class Verification:
             runtime = self._project.runtimes.get(pin.runtime)
             if (pin.runtime, pin.lane_id) not in selected:
                 why = "no such runtime is set up" if runtime is None else "its `lanes` leaves that lane out"
-                if runtime and runs(runtime, pin.lane_id):
+                if runtime and runtime.runs(pin.lane_id):
                     why = f"`doit verify runtime={pin.runtime}` does that"
                 self.notes[f"{pin.runtime} on {pin.lane_id}: pinned, and not rerun; {why}."] = None
                 self.not_rerun[pin.runtime] = None

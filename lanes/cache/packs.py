@@ -43,9 +43,8 @@ class Pack(NamedTuple):
 
 def key_of(request: Request) -> bytes:
     """The runtime's version is not in it, but in the cache's path."""
-    return blake3(b"%d%b%b" % (request.sample, orjson.dumps(request.turns), request.payload.encode())).digest(
-        _KEY_BYTES
-    )
+    turns, sample, payload, edition = request
+    return blake3(b"%d%b%b" % (sample, orjson.dumps(turns), (payload + edition).encode())).digest(_KEY_BYTES)
 
 
 def _as_blob(value: Mapping[str, str]) -> bytes:

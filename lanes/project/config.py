@@ -3,14 +3,15 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lanes import limits
 from lanes.errors import LanesError, suggest
-from lanes.project import toml
+from lanes.project import folders, toml
 from lanes.project.layout import DEFAULTS, Layout, layout_of
-from lanes.runtimes import chat
+from lanes.runtimes import chat, handover
 from lanes.runtimes.kinds import KINDS, kind_of
 from lanes.runtimes.settings import SWITCH, TABLE, TEXT, TEXTS, Shape, whole_number
 from lanes.runtimes.versions.outputs import VIEWS
@@ -71,6 +72,7 @@ _RUNTIME: Mapping[str, Shape] = {
         lambda value: isinstance(value, str) and quantities.parse(value, SECONDS) is not None,
         'a number and one of s, m, h, d or w, like "7d"',
     ),
+    "load": handover.LOAD,
     "retries": whole_number(0, 100),
     "workers": whole_number(1, 256),
     "concurrency": whole_number(1, 1024),
@@ -147,6 +149,7 @@ def _runtime(name: str, table: Any) -> Runtime:
         raise LanesError(f'{where}: there is no signal "{signal}"; {suggest(signal, SIGNALS)}')
     runtime = Runtime(name=name, own=own, **shared)
     kind.check(runtime)
+    handover.check(runtime)
     return runtime
 
 
@@ -164,6 +167,14 @@ def _with_baselines(runtimes: list[Runtime]) -> list[Runtime]:
         else:
             expanded.append(runtime)
     return expanded
+
+
+def _with_documents(runtime: Runtime, layout: Layout) -> Runtime:
+    found = set()
+    for id in filter(runtime.runs, folders.lane_ids(layout)):
+        with suppress(LanesError):  # a lane that is not selected may be broken
+            found.add(folders.load(layout, id).contract.documents)
+    return runtime._replace(documents=sorted({os.path.normpath(it) for it in found if it}))
 
 
 def _by_name(runtimes: Sequence[Runtime]) -> dict[str, Runtime]:
@@ -226,6 +237,7 @@ def load(root: Path) -> Project:
     named = [name for name, it in table.get("runtimes", {}).items() if name in gated or "lanes" in it]
     chosen = table.get("default_runtimes", named)
     layout = layout_of(root.resolve(), table)
+    runtimes |= {it.name: _with_documents(it, layout) for it in own if handover.takes_a_folder(it)}
     return Project(layout, runtimes, configured, defaults, table.get("remote_cache"), read_only, chosen)
 
 

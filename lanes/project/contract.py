@@ -1,7 +1,8 @@
 """`contract.toml`, which makes a folder under cases/ a lane of the user's own."""
 
+import json
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,8 +29,15 @@ _SHAPES: Mapping[str, Shape] = {
     "thresholds": TABLE,
     "splits": TABLE,
 }
-_GRADING: Mapping[str, Shape] = {"judge": TEXT, "language": TEXT, "support": SWITCH, "judge_holdout": SWITCH}
-"""The settings of a lane like one of `catalog.GRADED`."""
+_OF_SOME: Mapping[str, tuple[Shape, Sequence[str]]] = {
+    "judge": (TEXT, (*catalog.GRADED, catalog.DOCUMENTS)),
+    "language": (TEXT, catalog.GRADED),
+    "support": (SWITCH, catalog.GRADED),
+    "judge_holdout": (SWITCH, (*catalog.GRADED, catalog.DOCUMENTS)),
+    "documents": (TEXT, [catalog.DOCUMENTS]),
+    "writer": (TEXT, [catalog.DOCUMENTS]),
+}
+"""The settings that only some lanes have, each with what those are `like`."""
 _JUDGE_HINT = '# judge = "nli"  # settles what the rules leave unsure; it needs the `judge` extra'
 
 
@@ -48,6 +56,10 @@ class Contract(NamedTuple):
     judge_holdout: bool = False
     """A sealed holdout may be sent to a judge that is not local."""
     cluster: str | None = None
+    documents: str = ""
+    """Their folder, from the project's root."""
+    writer: str | None = None
+    """The runtime that worded the questions."""
 
 
 def _threshold(where: str, metric: str, given: Any, *, is_share: bool) -> Threshold:
@@ -60,15 +72,17 @@ def _threshold(where: str, metric: str, given: Any, *, is_share: bool) -> Thresh
 
 
 def _optional(where: str, table: Mapping[str, Any]) -> dict[str, Any]:
-    for name in (*_GRADING, "cluster"):
+    for name in (*_OF_SOME, "cluster"):
         misplaced = table.get("thresholds", {}).get(name)
         if misplaced is True or isinstance(misplaced, str):
             raise LanesError(f"{where}: `{name}` stands under [thresholds]; move it above that line")
-        if name in _GRADING and name in table and table.get("like") not in catalog.GRADED:
-            raise LanesError(f'{where}: `{name}` is only for a lane with like = "answers/v2"; write that, or remove it')
+        if name in _OF_SOME and name in table and table.get("like") not in (likes := _OF_SOME[name][1]):
+            raise LanesError(f'{where}: `{name}` is only for a lane with like = "{likes[0]}"; write that, or remove it')
         if table.get(name) is True and "judge" not in table:
             raise LanesError(f'{where}: `{name}` needs a judge; add judge = "nli", or the name of a runtime')
-    return {name: table[name] for name in (*_GRADING, "cluster") if name in table}
+    if table.get("like") == catalog.DOCUMENTS and "documents" not in table:
+        raise LanesError(f'{where}: `documents` is missing; name their folder, like documents = "docs"')
+    return {name: table[name] for name in (*_OF_SOME, "cluster") if name in table}
 
 
 def read(path: Path) -> Contract:
@@ -76,7 +90,7 @@ def read(path: Path) -> Contract:
     number = table.get("format")
     if isinstance(number, int) and number > FORMAT:
         raise LanesError(f"{where}: it has format {number}, and this lanes reads up to {FORMAT}; upgrade lanes")
-    toml.check(where, table, {**_SHAPES, **_GRADING})
+    toml.check(where, table, {**_SHAPES, **{name: shape for name, (shape, _) in _OF_SOME.items()}})
     if table.get("like") == "answers":  # its name in the first release; the cases are the same
         table = {**table, "like": "answers/v2"}
     optional = _optional(where, table)
@@ -100,11 +114,10 @@ def threshold_line(like: str, metric: str) -> str:
     return f"{metric} = {{ {threshold.bound} = {float(threshold.value)} }}"
 
 
-def render(like: str, without: Collection[str] = (), cluster: str = "") -> bytes:
-    """It holds no text of the user's: no name, no path, and not the seed, which would give the holdout away."""
+def render(like: str, without: Collection[str] = (), **settings: str) -> bytes:
+    """It never holds the seed, which would give the holdout away."""
     lines = [f"format = {FORMAT}", f'like = "{like}"']
-    if cluster:
-        lines.append(f'cluster = "{cluster}"')
+    lines += [f"{name} = {json.dumps(text, ensure_ascii=False)}" for name, text in settings.items() if text]
     if like in catalog.GRADED:
         lines.append(_JUDGE_HINT)
     lines += ["", "[thresholds]"]

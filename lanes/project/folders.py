@@ -34,6 +34,10 @@ class LaneFolder(NamedTuple):
         return self.layout.cases / self.id
 
     @property
+    def unsealed(self) -> list[str]:
+        return [split for split, path in self.splits.items() if path.suffix != SEALED_ENDING]
+
+    @property
     def left_plain(self) -> list[Path]:
         """Plain holdouts that a sealed one has replaced."""
         holdout, named = self.splits.get("holdout"), self.contract.splits.get("holdout")

@@ -42,6 +42,16 @@ def ignoring(root: Path, paths: Iterable[Path]) -> dict[Path, str]:
     return {root / name: f"{rule} in {file}:{line}" for file, line, rule, name in found if not rule.startswith("!")}
 
 
+def ignored_in(folder: Path) -> set[str]:
+    """The files and folders under it that git ignores. None if it ignores the whole, which the user has asked for."""
+    try:
+        said = run(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    except LanesError:  # there is no git, or no repository
+        return set()
+    names = {name.rstrip("/") for name in os.fsdecode(said).split("\0")}
+    return set() if "." in names else names
+
+
 def ignored_evidence(layout: Layout, files: Iterable[Path] = ()) -> Iterator[str]:
     """A warning for each rule that keeps the pins, or these reports and cases, from reaching CI."""
     ignored = ignoring(layout.root, [layout.results / PINS, *files])

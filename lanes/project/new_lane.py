@@ -1,17 +1,20 @@
 """Makes a lane's folder whole or not at all, and never over anything."""
 
+import json
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from lanes import canonical
 from lanes.errors import LanesError
 from lanes.project import contract, toml
 from lanes.project.folders import CONTRACT
 from lanes.scoring import catalog
 from lanes.system import disk, shutdown
 from lanes.system.disk import shown
+from lanes.types.lane import Case
 
 
 def refuse_built_in(name: str) -> None:
@@ -29,7 +32,12 @@ def vacant(cases: Path, name: str) -> Path:
     return folder
 
 
-def write(folder: Path, like: str, splits: Mapping[str, bytes]) -> None:
+def lines(cases: Iterable[Case]) -> bytes:
+    text = "".join(json.dumps(case, ensure_ascii=False) + "\n" for case in cases)
+    return canonical.escape_line_breaks(text.encode())
+
+
+def write(folder: Path, like: str, splits: Mapping[str, bytes], **settings: str) -> None:
     """The files gather in a hidden folder, which no command takes for a lane, and appear with one rename."""
     cases = folder.parent.parent
     staged = cases / f".{os.urandom(4).hex()}.new"
@@ -43,9 +51,9 @@ def write(folder: Path, like: str, splits: Mapping[str, bytes]) -> None:
 
     shutdown.register(discard)
     try:
-        disk.replace(staged / folder.name / CONTRACT, [contract.render(like)], durable=True)
-        for split, lines in splits.items():
-            disk.replace(staged / folder.name / f"{split}.jsonl", [lines], durable=True)
+        disk.replace(staged / folder.name / CONTRACT, [contract.render(like, (), **settings)], durable=True)
+        for split, content in splits.items():
+            disk.replace(staged / folder.name / f"{split}.jsonl", [content], durable=True)
         # A rename replaces no folder that has anything in it.
         if folder.parent.is_dir():
             (staged / folder.name).rename(folder)

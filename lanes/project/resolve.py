@@ -43,7 +43,7 @@ def lane_of(folder: LaneFolder) -> Lane:
         if name not in names:
             raise LanesError(f'{contract.where}: there is no metric "{name}"; {suggest(name, names)}')
     metrics = [_as_contracted(lane, metric, contract) for metric in lane.metrics]
-    return lane._replace(metrics=metrics, cluster=contract.cluster)
+    return lane._replace(metrics=metrics, cluster=contract.cluster or lane.cluster)
 
 
 def reviews_of(folder: LaneFolder, lane: Lane) -> dict[str, reviews.Review]:

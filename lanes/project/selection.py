@@ -79,10 +79,6 @@ class Job(NamedTuple):
         return judge if is_local or not self.private or contract.judge_holdout else None
 
 
-def runs(runtime: Runtime, lane_id: str) -> bool:
-    return runtime.lanes is None or _names_lane(runtime.lanes, lane_id)
-
-
 def is_gated(runtime: Runtime, lane: LaneFolder) -> bool:
     return runtime.gate if isinstance(runtime.gate, bool) else _names_lane(runtime.gate, lane.id)
 
@@ -122,7 +118,7 @@ class Selection(NamedTuple):
 
     @property
     def pairs(self) -> list[tuple[Runtime, LaneFolder]]:
-        return [(runtime, lane) for runtime in self.runtimes for lane in self.lanes if runs(runtime, lane.id)]
+        return [(runtime, lane) for runtime in self.runtimes for lane in self.lanes if runtime.runs(lane.id)]
 
     @property
     def jobs(self) -> list[Job]:
@@ -164,7 +160,7 @@ def check_known(what: str, names: Iterable[str], known: Collection[str], where: 
 
 def _check_gate(runtime: Runtime, ids: Sequence[str]) -> None:
     for name in () if isinstance(runtime.gate, bool) else runtime.gate:
-        if not any(runs(runtime, id) for id in ids if _names_lane([name], id)):
+        if not any(runtime.runs(id) for id in ids if _names_lane([name], id)):
             raise LanesError(
                 f'{runtime.where}: `gate` names "{name}", which `lanes` leaves out, so it would never be run; '
                 "add it to `lanes`, or remove it from `gate`"

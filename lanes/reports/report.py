@@ -43,6 +43,8 @@ class Transcript(_Stored):
     baseline: list[StoredReply] | None = None
     error: str | None = None
     baseline_error: str | None = None
+    edit: str | None = None
+    """What its edition of the documents says of the fact."""
 
     def graded(self) -> list[Reply]:
         return list(map(as_graded, self.replies))
@@ -80,6 +82,7 @@ class Row(Sample, kw_only=True):
     id: str
     groups: dict[str, str]
     expected: str
+    origin: str | None = None
     cluster: str | None = None
     samples: list[Sample] | None = None
     """Without their turns."""

@@ -116,6 +116,7 @@ class RowMaker:
         (requests, lookup), transcripts = self._replies, []
         for conversation, request in zip(conversations, requests(case, conversations, sample), strict=True):
             transcript, found = Transcript([], conversation.turns, conversation.name or None), lookup(request)
+            transcript.edit = conversation.edit or None
             if isinstance(found, str):
                 transcript.error = found
             else:
@@ -176,6 +177,7 @@ class RowMaker:
             id=asked.id,
             groups=asked.groups,
             expected=self._lane.expected(asked.case),
+            origin=self._lane.origin(asked.case) or None,
             cluster=asked.cluster,
             conversations=asked.transcripts,
             error=error,

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Sequence
 
 from lanes.errors import LanesError
 from lanes.runtimes.settings import TEXT, Kind, Launch, Shape
@@ -17,12 +18,16 @@ def locate(program: str, root: str) -> str | None:
     return shutil.which(program, path=os.pathsep.join(os.path.join(root, folder) for folder in os.get_exec_path()))
 
 
-def _ingredients(runtime: Runtime, observer: Observer) -> dict[str, str]:
-    program, *arguments = runtime.own["command"]
+def files_named_in(arguments: Sequence[str], observer: Observer) -> dict[str, str]:
     named = [os.path.normpath(text) for argument in arguments for text in (argument, argument.partition("=")[2])]
     files = [place for place in named if os.path.isfile(observer.path(place)) and not observer.is_ours(place)]
+    return observer.inputs("file", files)
+
+
+def _ingredients(runtime: Runtime, observer: Observer) -> dict[str, str]:
+    program, *arguments = runtime.own["command"]
     path = locate(program, observer.root)
-    return {"the program": observer.files.of(path) if path else ABSENT, **observer.inputs("file", files)}
+    return {"the program": observer.files.of(path) if path else ABSENT, **files_named_in(arguments, observer)}
 
 
 def _launch(runtime: Runtime, _root: object) -> Launch:
@@ -38,14 +43,14 @@ def _check(runtime: Runtime) -> None:
         )
 
 
-def _is_command(value: object) -> bool:
+def is_command(value: object) -> bool:
     if not isinstance(value, list) or not value:
         return False
     return TEXT.accepts(value[0]) and all(isinstance(word, str) and "\0" not in word for word in value)
 
 
 KIND = Kind(
-    shapes={"command": Shape(_is_command, 'the program and its arguments, like ["node", "bot.js"] (no shell is used)')},
+    shapes={"command": Shape(is_command, 'the program and its arguments, like ["node", "bot.js"] (no shell is used)')},
     defaults={},
     launch=_launch,
     ingredients=_ingredients,

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from lanes.errors import LanesError
+from lanes.runtimes.command import files_named_in
 from lanes.runtimes.kinds import kind_of
 from lanes.runtimes.versions import digests
 from lanes.runtimes.versions.observer import Observer
@@ -32,6 +33,10 @@ def declared(runtime: Runtime, observer: Observer) -> dict[str, str]:
     parts |= kind.ingredients(runtime, observer)
     variables = [name for name in observer.environment if any(fnmatchcase(name, pattern) for pattern in runtime.env)]
     parts |= observer.inputs("env", variables)
+    if runtime.load:  # what it puts in the index is no input, so what that is made from must be
+        parts["setting:load"] = digests.of_value(runtime.load)
+        parts |= files_named_in(runtime.load, observer)
+        parts |= observer.inputs("file", (it for folder in runtime.documents for it in _matches(folder, observer)))
     for pattern in runtime.watch:
         watched = observer.inputs("file", _matches(pattern, observer))
         if not watched:

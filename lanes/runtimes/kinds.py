@@ -25,7 +25,7 @@ def unseen_causes(runtime: Runtime, traced: Iterable[str], *, undated: bool) -> 
     """Why its version hash may miss a change. Replies that are `undated` come from a release that traced less."""
     earlier = undated and runtime.kind == "python" and not is_built_in(runtime.own["target"])
     causes = [kind_of(runtime.kind).unseen, *unseen.causes(traced), unseen.EARLIER if earlier else ""]
-    return list(filter(None, causes))
+    return list(filter(None, [*causes, unseen.LOADS if runtime.load else ""]))
 
 
 def is_reasked(runtime: Runtime, causes: Iterable[str], reask: Reask, *, is_measured: bool = True) -> bool:

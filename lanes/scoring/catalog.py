@@ -8,10 +8,11 @@ BUILT_IN = ("compositionality/v1", "compositionality/v2", "fabrication_control/v
 
 GRADED = ("answers/v2", "squad")
 """The lanes of questions, whose verdicts come from a review, a typed answer, the rules or a judge."""
-MODELS = (*BUILT_IN, *GRADED)
+DOCUMENTS = "documents/v1"
+MODELS = (*BUILT_IN, *GRADED, DOCUMENTS)
 """What a contract can be `like`."""
 TWINNED = ("compositionality/v2", "fabrication_control/v2")
-REVIEWED = (*TWINNED, *GRADED)
+REVIEWED = (*TWINNED, *GRADED, DOCUMENTS)
 """Those that take reviews, known without importing them."""
 
 

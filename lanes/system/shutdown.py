@@ -1,6 +1,7 @@
 """Stops at once, and cleanly, on Ctrl-C and SIGTERM.
 
-Nothing relies on this: every write is atomic and every child has a reaper, so SIGKILL is safe too.
+Every write is atomic and every runtime's process has a reaper, so SIGKILL is safe too. It can leave only an edition
+behind, in the cache or in an index, and the next run replaces that.
 """
 
 import os
@@ -10,6 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 _cleanups: dict[Callable[[], None], None] = {}
+_stopping = threading.Event()
 
 
 def register(cleanup: Callable[[], None]) -> None:
@@ -20,11 +22,24 @@ def unregister(cleanup: Callable[[], None]) -> None:
     _cleanups.pop(cleanup, None)
 
 
-def _stop(number: int, _frame: object) -> None:
-    for cleanup in list(_cleanups):
-        cleanup()
+def say(text: str) -> None:
+    """From a cleanup, which may have interrupted a print."""
     with suppress(OSError):
-        os.write(2, b"\nInterrupted. To go on from the replies that were saved, run it again with reask=none.\n")
+        os.write(2, f"\n{text}\n".encode(errors="replace"))
+
+
+def yield_if_stopping() -> None:
+    """Holds another thread for good once the cleanups have begun, since they pull the ground from under it."""
+    if _stopping.is_set():
+        threading.Event().wait()
+
+
+def _stop(number: int, _frame: object) -> None:
+    """The latest first. A second signal ends the cleanup that is under way, and goes on with the rest."""
+    _stopping.set()
+    while _cleanups:
+        _cleanups.popitem()[0]()
+    say("Interrupted. To go on from the replies that were saved, run it again with reask=none.")
     os._exit(128 + number)
 
 

@@ -1,6 +1,6 @@
 """What a lane is. The build does everything else: asking, replays, baselines, errors, rates and thresholds."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
@@ -86,6 +86,10 @@ class Conversation(Struct, frozen=True):
     """Where a case has several, such as "bridged" and "broken". No runtime is told it."""
     messages: Sequence[Mapping[str, str]] = ()
     """For a case with a history: the same as messages, the last of which is the user's."""
+    edition: str = ""
+    """The digest of the edition of the documents that the runtime must have."""
+    edit: str = ""
+    """For people: what its edition says of the fact."""
 
 
 class Observed(Struct):
@@ -137,6 +141,8 @@ class Lane(NamedTuple):
     """What the lane asks, for a reader of the page."""
     expected: Callable[[Case], str] = lambda case: ""
     """What a passing reply would be, for people."""
+    origin: Callable[[Case], str] = lambda case: ""
+    """What the case was made from, for people."""
     groupings: tuple[str, ...] = ()
     """Case fields by which results are broken down."""
     cluster: str | None = None
@@ -147,6 +153,8 @@ class Lane(NamedTuple):
     """The checks of a case with a runtime error, where they are not simply False."""
     warnings: Callable[[Case], Sequence[str]] = lambda case: ()
     """What `doit lint` has to say about a valid case."""
+    diagnose: Callable[[Mapping[str, float | None], list[str]], Iterable[str]] = lambda rates, violated: ()
+    """From a failing report's metrics and violated thresholds, to the faults of the runtime that they point to."""
     known_holes: str = ""
     """Why cheats can pass, for a lane whose frozen contract allows it. `doit audit` prints it instead of failing."""
     takes_reviews: bool = False

@@ -1,7 +1,8 @@
 """A configured runtime, and what is asked of it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from contextlib import AbstractContextManager
+from typing import Any, Literal, NamedTuple, Protocol
 
 SIGNALS = ("grounding_source", "proposals")
 
@@ -47,10 +48,17 @@ class Runtime(NamedTuple):
     max_cost: float | None = None
     payer: str = ""
     """The runtime whose budget it shares, for a baseline that was made from that one's settings."""
+    load: Sequence[str] = ()
+    """The command that puts a folder of documents in its index."""
+    documents: Sequence[str] = ()
+    """For one that takes documents: the folders of the lanes that it runs, from the project's root."""
 
     @property
     def has_budget(self) -> bool:
         return self.max_calls is not None or self.max_cost is not None
+
+    def runs(self, lane_id: str) -> bool:
+        return self.lanes is None or lane_id in self.lanes or lane_id.partition("/")[0] in self.lanes
 
     @property
     def where(self) -> str:
@@ -68,6 +76,19 @@ class Request(NamedTuple):
     sample: int = 0
     payload: str = ""
     """For a runtime that takes more than the turns' text: the JSON that it gets in their place."""
+    edition: str = ""
+    """The digest of the edition that it is asked of. Empty for the real documents, or none."""
+
+
+class Edition(Protocol):
+    """A team's documents with some facts edited."""
+
+    digest: str
+    originals: str
+    """The folder of the real documents, from the project's root."""
+
+    def written(self) -> AbstractContextManager[str]:
+        """Gives its own folder."""
 
 
 Lookup = Callable[[Request], bytes | str]

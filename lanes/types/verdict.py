@@ -34,10 +34,12 @@ class Referral(NamedTuple):
     needs_reading: bool = False
     """Entailment cannot settle it: a reply entails an answer that it lists among rivals, for instance."""
     tolerance: float | str | None = None
+    of: str = ""
+    """The name of its conversation, in a case that has several."""
 
     @property
     def purpose(self) -> str:
-        return "support" if self.passages else "verdict"
+        return f"{self.of} {'support' if self.passages else 'verdict'}".lstrip()
 
 
 Judge = Callable[[Referral], str | None]

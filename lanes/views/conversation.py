@@ -43,15 +43,22 @@ def lines(row: Row, *, whole: bool = False) -> Iterator[Line]:
     verdict, style = ("ok", "green") if row.passed else ("ERROR" if row.error else "FAIL", "red")
     passes = f" (passed {row.passes} of {len(row.samples)})" if row.samples else ""
     yield Line(wrap(clip(f"{row.id}{passes}: {row.why}", 400), f"  {verdict} ", "    "), style)
+    if row.origin:
+        yield _line("original", row.origin, 2 * limit)
+    if is_asked_alike := bool(row.origin) and len({it.turns for it in row.conversations}) == 1:
+        yield _line("asked", clip_turn(row.conversations[0].turns[-1], 2 * limit), 2 * limit)
     for transcript in row.conversations:
         if transcript.name:
             yield Line(f"    [{transcript.name}]", "dim")
+        if transcript.edit:
+            yield _line("edition", transcript.edit, 2 * limit)
         turns, replies = transcript.turns, transcript.replies
         if not whole and len(turns) > 1:
             yield _line("taught", " ".join(turns[:-1]), 2 * limit)
         for index in range(0 if whole else len(turns) - 1, len(turns)):
             last = index == len(turns) - 1
-            yield _line("asked" if last else "said", clip_turn(turns[index], limit), limit)
+            if not is_asked_alike:
+                yield _line("asked" if last else "said", clip_turn(turns[index], limit), limit)
             if replies and (last or replies[index]["surface"]):
                 yield _line("replied", as_graded(replies[index]).surface, limit)
         signals = [f"{name}={replies[-1][name]}" for name in _SIGNALS if replies and name in replies[-1]]

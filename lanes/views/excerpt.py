@@ -11,6 +11,7 @@ from lanes.english import is_question
 from lanes.reports.report import Row, StoredReply, Transcript, floor_name
 from lanes.reports.stored import DamagedReport
 from lanes.types.lane import COINCIDENCE, Metric
+from lanes.types.reply import from_stored
 from lanes.types.verdict import UNSURE
 from lanes.views.reports import LaneView, ReportView
 
@@ -78,7 +79,7 @@ def _conversation(row: Row, transcript: Transcript) -> list[Any]:
     last = replies[-1] if replies else {}
     notes = {name: _cut(str(last[name])) for name in _SIGNALS if last.get(name)}
     if last.get("sources"):
-        notes["sources"] = _cut("\n\n".join(last["sources"]))
+        notes["sources"] = _cut("\n\n".join(from_stored(last).passages))
     if transcript.baseline:
         notes["baseline"] = _cut(transcript.baseline[-1]["surface"])
     if transcript.error is not None:
@@ -104,6 +105,8 @@ def _packed(row: Row, against: Sequence[str]) -> bytes:
     conversations[-1][3].update({name: f"{check:g}" for name, check in row.checks.items() if type(check) is float})
     groups = [f"{grouping}={name}" for grouping, name in row.groups.items()]
     more: dict[str, object] = {name: it for name, it in (("by", row.by), ("judge", row.judge)) if it}
+    if row.origin:
+        more |= {"origin": _cut(row.origin), "edits": [_cut(it.edit or "") for it in row.conversations]}
     if row.samples:
         more["samples"] = list(map(_sample, row.each_sample()))
     fields = [_outcome(row), *texts, groups, against, list(map(_cut, row.words)), conversations]

@@ -69,7 +69,7 @@ def _attempt(name: str, stopped_by: str, if_passed: str, style: str = "") -> Lin
 def of_audit(lanes: Sequence["Audited"]) -> Iterator[Line]:
     for it in lanes:
         yield Line(wrap(f"{it.lane}, {count(it.cases, 'public case')}"), "bold")
-        yield _attempt("the reference runtime", it.reference, "passes")
+        yield _attempt(it.honest, it.reference, "passes")
         for name, stopped_by in it.cheats.items():
             yield _attempt(name, stopped_by, "GETS THROUGH", "yellow" if it.known_holes else "red")
         if it.known_holes:

@@ -1,7 +1,7 @@
 """`doit audit`: mutation testing for lanes. A pass means something only if the cheats cannot get one."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import orjson
@@ -24,6 +24,7 @@ from lanes.scoring.answers import question_of
 from lanes.system.disk import shown
 from lanes.system.text import count
 from lanes.types.reply import Reply
+from lanes.types.runtime import Request
 from lanes.types.verdict import ABSTAINED, CORRECT, SUPPORTED, Referral
 
 
@@ -34,9 +35,9 @@ def _first_violation(report: Report) -> str:
     return ""
 
 
-def _stopped_by(work: Work, converse: Callable[[Sequence[str]], list[Reply]], judge: Ask) -> str:
+def _stopped_by(work: Work, converse: Callable[[Request], list[Reply]], judge: Ask) -> str:
     """Measures it in this process. Gives the first threshold that it violates and its rate, or nothing if it passes."""
-    answers = Answers(lambda request: orjson.dumps(converse(request.turns)))
+    answers = Answers(lambda request: orjson.dumps(converse(request)))
 
     def ask(inquiry: Inquiry) -> Answers:
         return judge(inquiry) if inquiry.judges else answers
@@ -60,7 +61,7 @@ def _text_only(work: Work) -> Work:
 
 def what_stops(work: Work, cheat: Cheat, judge: Ask) -> str:
     earlier = itertools.count()
-    return _stopped_by(_text_only(work), lambda turns: play(cheat, turns, next(earlier)), judge)
+    return _stopped_by(_text_only(work), lambda request: play(cheat, request.turns, next(earlier)), judge)
 
 
 def _dodges(work: Work, judge: Ask) -> dict[str, str]:
@@ -72,7 +73,7 @@ def _dodges(work: Work, judge: Ask) -> dict[str, str]:
     may_decline = not all(question.is_answerable for question in questions.values())
 
     def stopped_by(dodge: Dodge) -> str:
-        return _stopped_by(_text_only(work), lambda turns: [Reply(dodge(questions[turns[0]], others))], judge)
+        return _stopped_by(_text_only(work), lambda it: [Reply(dodge(questions[it.turns[0]], others))], judge)
 
     return {name: stopped_by(dodge) for name, dodge in DODGES.items() if may_decline or name != DECLINING}
 
@@ -93,6 +94,8 @@ class Audited(NamedTuple):
     reference: str
     """What stops it, as for each of the cheats. Empty if it passes."""
     cheats: dict[str, str]
+    honest: str = "the reference runtime"
+    """Who stands for `reference`."""
 
     def faults(self) -> Iterator[str]:
         if self.reference and self.lane in catalog.BUILT_IN:
@@ -110,10 +113,32 @@ def work_of(folder: LaneFolder) -> Work:
     return Work(Job(REFERENCE, folder, "public", path), lane, cases)
 
 
+def _of_documents(work: Work, judge: Ask) -> Audited:
+    from lanes.build import editing
+    from lanes.build.audit import documents
+    from lanes.documents.twins import grounds
+
+    editions = editing.editions(work.job.lane)
+    work = _text_only(work._replace(lane=editing.with_editions(work.lane, editions)))
+    twins = {
+        (case["question"], it.digest): documents.Twin(case, name, grounds(case, it))
+        for case in work.cases
+        for name, it in editions.items()
+    }
+
+    def stopped_by(cheat: Callable[[documents.Twin], str]) -> str:
+        return _stopped_by(work, lambda it: [Reply(cheat(twins[it.turns[0], it.edition]))], judge)
+
+    cheats = {name: stopped_by(cheat) for name, cheat in documents.CHEATS.items()}
+    return Audited(work.job.lane.id, len(work.cases), "", stopped_by(documents.true_reader), cheats, "a true reader")
+
+
 def _audited(work: Work, judge: Ask) -> Audited:
+    if work.job.lane.contract.documents:
+        return _of_documents(work, judge)
     cheats = {name: what_stops(work, cheat, judge) for name, cheat in _cheats_for(work).items()}
     cheats |= _dodges(work, judge)
-    reference = _stopped_by(work, lambda turns: list(map(Reference(), turns)), judge)
+    reference = _stopped_by(work, lambda request: list(map(Reference(), request.turns)), judge)
     return Audited(work.job.lane.id, len(work.cases), work.lane.known_holes, reference, cheats)
 
 

@@ -3,6 +3,7 @@
 The only way to such cases is `vault.opened`, and inside it every way out is shut, whatever code runs there:
 
 - scratch space stays in memory, and writing a file raises, so nothing reaches cache/ or results/;
+- the one exception is an edition of the documents, which a runtime must read, and which is deleted afterwards;
 - requests stay on this machine, in processes that hear nothing else;
 - notes, warnings and the messages of errors are withheld, as is all that a user's scorer prints.
 

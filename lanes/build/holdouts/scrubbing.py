@@ -2,11 +2,14 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import orjson
+
 from lanes.asking.requests import every_request
+from lanes.build import editing
 from lanes.build.holdouts.vault import sealed_report
 from lanes.cache import blobs, packs, upkeep
 from lanes.cache.packs import key_of
@@ -47,12 +50,13 @@ def _packs(cache: Path) -> list[Path]:
     return sorted(packs.root(cache).glob("*/*.pack"))
 
 
-def _asked(cache: Path, place: str, lane: Lane, cases: Cases) -> dict[bytes, list[Case]]:
+def _asked(cache: Path, place: str, ways: Sequence[Lane], cases: Cases) -> dict[bytes, list[Case]]:
     """The keys of the cached replies to these cases, with the cases that each answers."""
     held = {key for pack in _packs(cache) for key, _ in packs.held(pack)}
     asked: defaultdict[bytes, list[Case]] = defaultdict(list)
     for case in cases if held else ():
-        for key in held.intersection(map(key_of, every_request(place, case, lane.conversations(case)))):
+        requests = (it for lane in ways for it in every_request(place, case, lane.conversations(case)))
+        for key in held.intersection(map(key_of, requests)):
             asked[key].append(case)
     return asked
 
@@ -64,9 +68,17 @@ def _judged(cache: Path, lane: Lane, asked: Mapping[bytes, list[Case]]) -> set[b
     referred: list[Referral] = []
     for key, replies in (entry for pack in _packs(cache) for entry in packs.held(pack)):
         for case in asked.get(key, ()):
-            if pending := lane.score(case, Observed([list(map(as_graded, json.loads(replies)))])).pending:
+            said = [list(map(as_graded, json.loads(replies)))] * len(lane.conversations(case))
+            if pending := lane.score(case, Observed(said)).pending:
                 referred += pending.referrals
     return {key_of(request) for kind in (NLI, "any other") for request in judging.requests(kind, referred)}
+
+
+def _written(cache: Path, cases: Cases) -> set[bytes]:
+    """The keys of the replies in which a writer worded their questions."""
+    questions = [orjson.dumps(case["question"])[1:-1] for case in cases if case.get("worded_by") == "writer"]
+    entries = (entry for pack in _packs(cache) for entry in packs.held(pack)) if questions else ()
+    return {key for key, replies in entries if any(question in replies for question in questions)}
 
 
 def _clear_replies(cache: Path, keys: Collection[bytes]) -> int:
@@ -81,7 +93,12 @@ def _clear_replies(cache: Path, keys: Collection[bytes]) -> int:
 def clear(folder: LaneFolder, lane: Lane, cases: Cases) -> list[str]:
     """Says what it did. The caller holds the project's lock."""
     cache, results, done = folder.layout.cache, folder.layout.results, []
-    asked = _asked(cache, f"{folder.id}/holdout", lane, cases)
+    ways = [lane]
+    if folder.contract.documents:
+        editions = editing.editions(folder)
+        ways = [editing.with_editions(lane, editions, gives_passages=it) for it in (False, True)]
+        upkeep.drop(Path(folder.layout.outputs.editions, folder.id))
+    asked = _asked(cache, f"{folder.id}/holdout", ways, cases)
     for runtime in sorted(results.glob("*/")):
         report = report_name(runtime.name, folder.id, "holdout")
         foreign = ownership.make_room(folder.layout, runtime.name, folder.id)
@@ -95,8 +112,8 @@ def clear(folder: LaneFolder, lane: Lane, cases: Cases) -> list[str]:
     for stamp in blobs.folder(cache).glob(f"stamps/*/{folder.id}_holdout*.record"):  # they hold a few failing rows
         upkeep.drop(stamp)
     disk.sweep(folder.layout.outputs.partial_files())
-    if verdicts := _clear_replies(cache, _judged(cache, lane, asked)):  # first, since only the replies lead to them
+    if verdicts := _clear_replies(cache, _judged(cache, ways[0], asked)):  # first, since only the replies lead to them
         done.append(f"Removed {count(verdicts, 'cached verdict')} of a judge.")
-    if replies := _clear_replies(cache, asked):
+    if replies := _clear_replies(cache, {*asked, *_written(cache, cases)}):
         done.append(f"Removed {count(replies, 'cached reply', 'cached replies')} to its cases.")
     return done

@@ -6,9 +6,10 @@ from contextlib import AbstractContextManager, contextmanager
 from msgspec.structs import replace
 
 from lanes.asking.guard import RuntimeChanged
+from lanes.asking.loading import LoadFailed
 from lanes.cases import loading
 from lanes.cases.loading import BadCases, Cases
-from lanes.errors import LanesError, ScorerFailed
+from lanes.errors import LanesError, ScorerFailed, StaleCases
 from lanes.project.folders import SEALED_ENDING
 from lanes.project.selection import Job
 from lanes.reports import stored
@@ -28,6 +29,7 @@ _CAUSES: dict[type, str] = {
     RuntimeStopped: "a runtime stopped",
     RuntimeChanged: "a runtime changed while it was running, so run again",
     ScorerFailed: "the scorer failed on a holdout case",
+    LoadFailed: "`load` failed, so the index may hold false facts until the real documents are loaded",
 }
 
 
@@ -61,6 +63,11 @@ def _confined(job: Job, lane: Lane) -> Iterator[None]:
         raise _without_text(bad, lane) from None
     except BudgetReached:
         raise
+    except StaleCases:
+        remedy = (
+            f"put its plain file in place of the sealed one, run `lanes generate {job.lane.id} --renew`, and seal it"
+        )
+        raise LanesError(f"{job.name}: the documents have changed under some of its cases; {remedy}") from None
     except Exception as error:
         cause = _CAUSES.get(type(error), f"it met a {type(error).__name__}")
         raise LanesError(f"{job.name}: {cause}; its message is withheld, {_WITHHELD}") from None

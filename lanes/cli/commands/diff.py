@@ -14,7 +14,7 @@ from lanes.cli.terminal import say, show
 from lanes.errors import LanesError, suggest
 from lanes.project import config, folders
 from lanes.project.layout import Layout
-from lanes.project.selection import default_runtimes, runs
+from lanes.project.selection import default_runtimes
 from lanes.system import shutdown
 from lanes.views import diff, places, reports
 from lanes.views.changes import Change, Compared, compare, exit_code, judged
@@ -102,7 +102,7 @@ def _sources(layout: Layout, before: str, after: str | None, scratch: Path) -> t
 def _is_left_behind(project: config.Project, defaults: Sequence[str], place: Place) -> bool:
     """Whether `doit` passes over this report, though its runtime is set up."""
     runtime = project.runtimes.get(place.runtime)
-    return runtime is not None and not (runtime.name in defaults and runs(runtime, place.lane))
+    return runtime is not None and not (runtime.name in defaults and runtime.runs(place.lane))
 
 
 def _changes(

@@ -6,9 +6,11 @@ The file holds nothing of what is expected.
 import argparse
 import io
 import os
+import shutil
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import orjson
 
@@ -27,48 +29,62 @@ from lanes.system.text import clip, count, safe, wrap
 from lanes.types.lane import Conversation
 from lanes.views.table_formats import csv_line
 
-_Named = Iterable[tuple[str, Conversation]]
-
-_HEADER = ("id", "question", "reply")
 _LONGEST_CELL = 32_767
 
 
-def _objects(conversations: _Named) -> Iterator[bytes]:
-    for id, it in conversations:
+class _Row(NamedTuple):
+    id: str
+    conversation: Conversation
+    documents: str
+    """The folder of its edition, if it has one."""
+
+    def cells(self) -> dict[str, str]:
+        question = one_message(self.conversation.turns).replace("\r\n", "\n").replace("\t", " ")
+        return {"id": self.id, "question": question, "reply": "", "documents": self.documents}
+
+
+class _Table(NamedTuple):
+    header: Sequence[str]
+    rows: Iterable[_Row]
+
+    def cells(self) -> Iterator[list[str]]:
+        return (list(map(row.cells().__getitem__, self.header)) for row in self.rows)
+
+
+def _objects(table: _Table) -> Iterator[bytes]:
+    for id, it, documents in table.rows:
         fields = {"id": id, "question": one_message(it.turns), "turns": it.turns}
-        yield canonical.escape_line_breaks(orjson.dumps(fields | ({"messages": it.messages} if it.messages else {})))
+        more = {name: value for name, value in (("messages", it.messages), ("documents", documents)) if value}
+        yield canonical.escape_line_breaks(orjson.dumps(fields | more))
 
 
-def _json_lines(conversations: _Named) -> Iterator[bytes]:
-    return (line + b"\n" for line in _objects(conversations))
+def _json_lines(table: _Table) -> Iterator[bytes]:
+    return (line + b"\n" for line in _objects(table))
 
 
-def _json(conversations: _Named) -> Iterator[bytes]:
+def _json(table: _Table) -> Iterator[bytes]:
     yield b"["
-    yield from (b",\n" + line if at else line for at, line in enumerate(_objects(conversations)))
+    yield from (b",\n" + line if at else line for at, line in enumerate(_objects(table)))
     yield b"]\n"
 
 
-def _cells(conversations: _Named) -> Iterator[tuple[str, str]]:
-    return ((id, one_message(it.turns).replace("\r\n", "\n").replace("\t", " ")) for id, it in conversations)
+def _csv(table: _Table) -> Iterator[bytes]:
+    yield f"{','.join(table.header)}\r\n".encode("utf-8-sig")  # without the mark, Excel misreads all but ASCII
+    yield from (f"{csv_line(cells)}\r\n".encode() for cells in table.cells())
 
 
-def _csv(conversations: _Named) -> Iterator[bytes]:
-    yield f"{','.join(_HEADER)}\r\n".encode("utf-8-sig")  # without the mark, Excel misreads all but ASCII
-    yield from (f"{csv_line([*cells, ''])}\r\n".encode() for cells in _cells(conversations))
-
-
-def _workbook(conversations: _Named) -> Iterator[bytes]:
+def _workbook(table: _Table) -> Iterator[bytes]:
     import openpyxl
 
     book, content = openpyxl.Workbook(), io.BytesIO()
     sheet = book.worksheets[0]
-    sheet.append(_HEADER)
-    for row, cells in enumerate(_cells(conversations), 2):
+    sheet.append(list(table.header))
+    for row, cells in enumerate(table.cells(), 2):
         for column, text in enumerate(map(safe, cells), 1):
             if len(text) > _LONGEST_CELL:
                 raise LanesError(f'"{clip(cells[0], 60)}" is too long for a cell of a workbook; export to .jsonl')
-            sheet.cell(row, column, text).data_type = "s"  # never a formula
+            if text:
+                sheet.cell(row, column, text).data_type = "s"  # never a formula
     sheet.column_dimensions["C"].number_format = "@"  # or a reply like 3/4 would become a date
     for letter in "BC":
         sheet.column_dimensions[letter].width = 70
@@ -76,7 +92,7 @@ def _workbook(conversations: _Named) -> Iterator[bytes]:
     yield content.getvalue()
 
 
-_FORMATS: Mapping[str, Callable[[_Named], Iterator[bytes]]] = {
+_FORMATS: Mapping[str, Callable[[_Table], Iterator[bytes]]] = {
     ".jsonl": _json_lines,
     ".json": _json,
     ".csv": _csv,
@@ -92,7 +108,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _splits(lanes: list[LaneFolder], name: str, only: str | None) -> list[tuple[LaneFolder, str]]:
     present = [(lane, split) for lane in lanes for split in lane.splits if only in (None, split)]
-    chosen = [(lane, split) for lane, split in present if split in exporting.unsealed(lane)]
+    chosen = [(lane, split) for lane, split in present if split in lane.unsealed]
     if not present:
         raise LanesError(f'"{name}" has no {only or "public"} split; add its cases, or choose another')
     if not chosen:
@@ -110,16 +126,35 @@ def run(arguments: argparse.Namespace) -> int:
         raise LanesError(f"{shown(path)} is already there, and may hold replies; move it away, or choose another name")
     splits = _splits(list(select(project, {"lane": arguments.lane}).lanes), arguments.lane, arguments.split)
     repeated = exporting.repeated_ids(project.layout)
+    editions = {it.digest: it for lane, _ in splits for it in exporting.editions_of(lane).values()}
+    beside = path.with_name(f"{path.stem}-documents")
+    if editions and os.path.lexists(beside):
+        raise LanesError(f"{shown(beside)} is already there; move it away, or choose another name for the file")
     written: Counter[str] = Counter()
 
-    def named() -> Iterator[tuple[str, Conversation]]:
-        for it in (it for lane, split in splits for it in exporting.of_split(lane, split)):
-            written[it.label.place] += 1
-            yield it.label.full_id if it.label.id in repeated else it.label.id, it.conversation
+    def rows() -> Iterator[_Row]:
+        for label, it in (it for lane, split in splits for it in exporting.of_split(lane, split)):
+            written[label.place] += 1
+            folder = it.edition and f"{beside.name}/{it.edition[:8]}"
+            yield _Row(label.full_id if label.id in repeated else label.id, it, folder)
         if not written:
             raise LanesError(f'"{arguments.lane}" has no cases; add some')
 
-    disk.publish(path, _FORMATS[path.suffix.lower()](named()), durable=True)
+    header = ("id", "question", "reply", *(["documents"] if editions else ()))
+    try:
+        for digest, edition in editions.items():
+            edition.write(beside / digest[:8])
+        disk.publish(path, _FORMATS[path.suffix.lower()](_Table(header, rows())), durable=True)
+    except BaseException:
+        if editions:
+            shutil.rmtree(beside, ignore_errors=True)
+        raise
+    if editions:
+        say(
+            wrap(
+                f'{shown(beside)}: the editions, whose facts are false. Ask each row of its "documents".', "created   "
+            )
+        )
     parts = ", ".join(f"{number:,} of {place}" for place, number in written.items())
     say(wrap(f"{shown(path)}: {count(written.total(), 'conversation')} ({parts})", "created   "))
     say(wrap('Next, give each row a "reply", and name that file in a runtime with kind = "recorded".'))

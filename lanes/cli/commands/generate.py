@@ -1,13 +1,12 @@
-"""`lanes generate`: makes a lane from a user's facts or lexicon packs."""
+"""`lanes generate`: makes a lane from a user's documents, facts or lexicon packs."""
 
 import argparse
 import gc
-import json
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from lanes import canonical
+from lanes.cli.commands.import_questions import READING, add_reading_flags
 from lanes.cli.terminal import say, warn
 from lanes.english.relations import IS
 from lanes.errors import LanesError, suggest
@@ -23,38 +22,70 @@ from lanes.types.lane import Case
 
 FABRICATION, COMPOSITIONALITY = "fabrication_control", "compositionality"
 _MOST_SIZE = 100_000
+_LEAST_OF_DOCUMENTS = 4
 _MOST_LISTED = 12
+_GOES_WITH = {
+    ("no_premises", "transitive", "symmetric", "wording"): ("facts", "packs"),
+    ("like", "size"): ("documents", "facts", "packs"),
+    ("questions",): ("documents",),
+    ("writer",): ("documents", "renew"),
+    READING: ("questions",),
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("name", metavar="NAME", help="the lane to write, under NAME/v1/ among the cases")
     source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--documents", type=Path, metavar="DIR", help="Markdown, text, HTML, reST, Word or PDF files")
+    source.add_argument("--renew", action="store_true", help="mend the lane's cases after its documents have changed")
     source.add_argument("--facts", type=Path, metavar="FILE", help="subject, relation, object rows (TSV, CSV, JSONL)")
     source.add_argument("--packs", type=Path, nargs="+", action="extend", metavar="DIR", help="lexicon packs")
-    add("--like", default=FABRICATION, metavar="LANE", help=f"{FABRICATION} (default) or {COMPOSITIONALITY}")
+    add("--like", metavar="LANE", help=f"{FABRICATION} (default) or {COMPOSITIONALITY}")
+    add("--seed", default="0", help="any text; another gives other cases (default: 0)")
+    add("--size", type=int, metavar="N", help="public cases (default: as many as there are, up to a few hundred)")
+    add = parser.add_argument_group("with --documents").add_argument
+    add("--questions", type=Path, nargs="+", action="extend", metavar="FILE", help="ask only these, as they are worded")
+    add("--writer", metavar="RUNTIME", help="a configured runtime that words the questions")
+    add_reading_flags(parser.add_argument_group("with --questions").add_argument)
+    add = parser.add_argument_group("with --facts or --packs").add_argument
     add("--no-premises", action="store_true", help="state no facts: the runtime already holds them")
     add("--transitive", action="append", default=[], metavar="REL", help="A REL B and B REL C give A REL C")
     add("--symmetric", action="append", default=[], metavar="REL", help="A REL B gives B REL A")
     add("--wording", action="append", default=[], metavar="REL=WORDS", help="what stands between subject and object")
-    add("--seed", default="0", help="any text; another gives other cases (default: 0)")
-    add("--size", type=int, metavar="N", help=f"public cases (default: as many as there are, up to {USUAL_SIZE})")
+
+
+def _check_flags(arguments: argparse.Namespace) -> None:
+    given = {name for name, value in vars(arguments).items() if value}
+    for flags, needed in _GOES_WITH.items():
+        for flag in sorted(given.intersection(flags)) if given.isdisjoint(needed) else ():
+            raise LanesError(f"--{flag.replace('_', '-')} goes only with --{' or --'.join(needed)}; leave it out")
+    if arguments.questions and arguments.writer:
+        raise LanesError("--questions are asked as they are worded, so --writer would do nothing; leave one out")
+    least = _LEAST_OF_DOCUMENTS if arguments.documents else LEAST_SIZE
+    if arguments.size is not None and not least <= arguments.size <= _MOST_SIZE:
+        raise LanesError(f"--size is {arguments.size}; make it {least} to {_MOST_SIZE:,}")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    like = arguments.like.removesuffix("/v2")
+    from lanes.cli.commands import generate_from_documents as from_documents
+
+    like = {None: FABRICATION, "fabrication": FABRICATION}.get(arguments.like) or arguments.like.removesuffix("/v2")
     if like not in (FABRICATION, COMPOSITIONALITY):
         raise LanesError(f'--like is "{clip(like)}"; {suggest(like, (FABRICATION, COMPOSITIONALITY))}')
-    if arguments.size is not None and not LEAST_SIZE <= arguments.size <= _MOST_SIZE:
-        raise LanesError(f"--size is {arguments.size}; make it {LEAST_SIZE} to {_MOST_SIZE:,}")
+    _check_flags(arguments)
+    if arguments.renew:
+        return from_documents.renew(arguments)
     folder = new_lane.vacant(config.layout_near().cases, arguments.name)
+    if arguments.documents:
+        return from_documents.generate(arguments, folder, composes=like == COMPOSITIONALITY)
     declared = Declared(arguments.transitive, arguments.symmetric, _wordings(arguments.wording))
     dice = Dice(ascii(arguments.seed))
     gc.disable()  # a million facts make no garbage, and looking for it would double the time
     kinds = _kinds(arguments, like, declared, dice)
     gc.enable()
     splits = dealt(shown(arguments.facts) if arguments.facts else "--packs", kinds, arguments.size, dice)
-    new_lane.write(folder, f"{like}/v2", {split: _lines(cases) for split, cases in splits.items()})
+    new_lane.write(folder, f"{like}/v2", {split: new_lane.lines(cases) for split, cases in splits.items()})
     say(f"Wrote {shown(folder)}: {', '.join(f'{len(cases)} {split}' for split, cases in splits.items())} cases.")
     _describe(splits["public"], usual=arguments.size is None)
     say(f"Next, read dev.jsonl there, then run `doit lane={arguments.name}`.")
@@ -133,8 +164,3 @@ def _describe(public: list[Case], *, usual: bool) -> None:
             say(wrap(figures, f"  public, by {field}: ", " " * 4))
     if usual and len(public) < USUAL_SIZE:
         warn(f"there are facts for only {len(public)} public cases, not the usual {USUAL_SIZE}, so rates are less sure")
-
-
-def _lines(cases: list[Case]) -> bytes:
-    text = "".join(json.dumps(case, ensure_ascii=False) + "\n" for case in cases)
-    return canonical.escape_line_breaks(text.encode())

@@ -2,7 +2,7 @@
 
 import argparse
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext
 from itertools import compress, islice
 from pathlib import Path
@@ -49,17 +49,14 @@ def _encoding(name: str) -> str:
     return name
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("name", metavar="NAME", help="the lane's name")
-    add("files", metavar="FILE", nargs="+", type=Path, help="CSV, TSV, xlsx, JSON Lines, JSON, YAML or Parquet")
-    add(
-        "--map",
-        action="append",
-        default=[],
-        metavar="FIELD=PATH",
-        help=f"the column, or the JMESPath path, that holds one of {', '.join(names.FIELDS)}; may be repeated",
-    )
+READING = ("map", "ignore", "answer_is", "no_split", "encoding", "format")
+"""The flags that say how files of questions are read."""
+
+
+def add_reading_flags(add: Callable[..., object]) -> None:
+    fields = ", ".join(names.FIELDS)
+    mapping = f"the column, or the JMESPath path, that holds one of {fields}; may be repeated"
+    add("--map", action="append", default=[], metavar="FIELD=PATH", help=mapping)
     add("--ignore", action="append", default=[], metavar="COLUMN", help="a column to leave out; may be repeated")
     add(
         "--answer-is", choices=values.ANSWER_WAYS, help="how an answer names one of the choices, if that cannot be told"
@@ -67,6 +64,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--no-split", action="store_true", help="take each cell as it is written, with any |, line break or [4]")
     add("--encoding", type=_encoding, metavar="NAME", help="that of files which are not Unicode, like cp1252")
     add("--format", choices=benchmarks.FORMATS, help="the layout of a public benchmark")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("name", metavar="NAME", help="the lane's name")
+    add("files", metavar="FILE", nargs="+", type=Path, help="CSV, TSV, xlsx, JSON Lines, JSON, YAML or Parquet")
+    add_reading_flags(add)
     add("--dry-run", action="store_true", help="check the rows and show the first case, and write nothing")
     add("--split", choices=SPLITS, default="public", help="where the rows go (default: public)")
     add("--holdout", type=_share, metavar="SHARE", help="the share of them that goes to the holdout instead, like 0.2")
@@ -89,7 +93,7 @@ def _mapped(pairs: Sequence[str]) -> dict[str, str]:
     return mapped
 
 
-def _options(arguments: argparse.Namespace) -> ImportOptions:
+def options_of(arguments: argparse.Namespace) -> ImportOptions:
     if arguments.format and (arguments.map or arguments.ignore or arguments.answer_is or arguments.no_split):
         remedy = "leave out --map, --ignore, --answer-is and --no-split"
         raise LanesError(f"--format decides how the rows are read; {remedy}")
@@ -155,7 +159,7 @@ def _advise(questions: Questions, lane: folders.LaneFolder, without: Collection[
 
 
 def run(arguments: argparse.Namespace) -> int:
-    layout, options, shares = config.load(config.find_root()).layout, _options(arguments), _shares(arguments)
+    layout, options, shares = config.load(config.find_root()).layout, options_of(arguments), _shares(arguments)
     toml.check_name("lanes import", "lane", arguments.name)
     toml.check_name("lanes import", "version", arguments.version)
     new_lane.refuse_built_in(arguments.name)
@@ -170,7 +174,7 @@ def run(arguments: argparse.Namespace) -> int:
         without = [metric for metric, kind in needs.items() if "public" in kinds and not kinds["public"][kind]]
         _show(questions)
         if not (joined or arguments.dry_run):
-            text = contract.render(questions.like, without, "cluster" if questions.has_clusters else "")
+            text = contract.render(questions.like, without, cluster="cluster" if questions.has_clusters else "")
             disk.publish(contract_file, [text], durable=True)
         for split in splits:
             target = layout.cases / id / f"{split}.jsonl"

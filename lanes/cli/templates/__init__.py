@@ -21,6 +21,7 @@ STARTERS = {
 target = "app:answer"    # module:name of a function of the text, or of a chain with `invoke`
 # reply = "result.text"    # where the text is, if it returns more than a text or a message
 # input = { question = "{text}" }    # if it takes more than the text
+# input = { question = "{text}", folder = "{documents}" }    # for a lane of documents: the folder to answer from
 """,
         "set `target` to your function or chain",
     ),
@@ -30,6 +31,7 @@ url = "http://127.0.0.1:8000/chat"
 body = { message = "{text}" }    # also "{messages}", or "{conversation}" for a session's id
 reply = "answer"    # the JMESPath of the text; `lanes try` shows the response's shape if it is wrong
 # headers = { Authorization = "Bearer {env:APP_KEY}" }
+# load = ["python", "ingest.py", "{documents}"]    # for a lane of documents; it puts FALSE facts in a scratch index
 # deterministic = false    # if its replies vary
 # version = "1"    # with it, replies are reused until you change it; without, every build asks again
 """,

@@ -41,7 +41,7 @@ class Journal:
         self._seen: dict[str, str] = {}
         self._read: set[str] = set()
         self._written: set[str] = set()
-        self._own: set[str] = {observer.outputs.scratch}
+        self._own: set[str] = {observer.outputs.scratch, observer.outputs.editions}
         self._has_links = False
         self._logs: set[str] = set()
         self._missed: set[str] = set()

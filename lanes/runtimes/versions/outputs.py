@@ -12,6 +12,8 @@ from lanes.runtimes.versions.places import within
 PAGE, JUNIT, SUMMARY = VIEWS = ("report.html", "junit.xml", "summary.md")
 """What `doit report` writes."""
 PINS, PROVENANCE = "SHA256SUMS", "provenance.json"
+SEALED_EDITIONS = ".sealed"
+"""Among the editions. Only a run that is killed leaves anything there."""
 
 _HASH = "[0-9a-f]{32}"
 _PARTIAL = re.compile(r"(?<![^/])\.([^/]+)\.[0-9a-f]{8}\.tmp$")
@@ -53,6 +55,11 @@ class Outputs(NamedTuple):
         """Where a runtime may keep what is no input of it."""
         return os.path.join(self.cache, "scratch")
 
+    @property
+    def editions(self) -> str:
+        """A runtime reads these, and they are no input of it: each is in the key of the conversations that need it."""
+        return os.path.join(self.cache, "v1", "editions")
+
     def is_near(self, path: str) -> bool:
         """Whether anything of ours can be at or under this path."""
         return any(within(path, top) or within(top, path) for top in (self.results, self.cache)) or within(
@@ -80,7 +87,7 @@ class Outputs(NamedTuple):
 
     def holds(self, path: str) -> bool:
         """Whether all that is at this path is ours. To a runtime's version, such a path is as good as absent."""
-        if self.is_file(path) or within(path, self.scratch):
+        if self.is_file(path) or within(path, self.scratch) or within(path, self.editions):
             return True
         if not self._may_make(path):
             return False

@@ -14,6 +14,7 @@ if TYPE_CHECKING:  # workers import this
     from lanes.types.runtime import Runtime
 
 SERVER = "is a server"
+LOADS = "has its index filled by a command"
 CHILD = "starts a child process"
 NETWORK = "opens a network connection"
 ATTACHES = "attaches a database out of sight"

@@ -66,9 +66,9 @@ def _new_id() -> str:
 class Calls(Exchange):
     """With `sessions`, the other side remembers the conversation by its id, so each turn is a call."""
 
-    def __init__(self, turns: Turns, *, sessions: bool) -> None:
+    def __init__(self, turns: Turns, *, sessions: bool, documents: str = "") -> None:
         super().__init__(turns, turn_by_turn=sessions)
-        self._id = _new_id() if sessions else ""
+        self._id, self._documents = _new_id() if sessions else "", documents
 
     def values(self) -> dict[str, Any]:
         """For the placeholders of the next call."""
@@ -78,6 +78,7 @@ class Calls(Exchange):
             "messages": messages,
             "history": messages[:-1],
             "conversation": self._id,
+            "documents": self._documents,
         }
 
     def hear(self, reply: object) -> None:

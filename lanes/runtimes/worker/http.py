@@ -56,7 +56,7 @@ class _Service:
     async def converse(self, turns: Turns) -> RawReplies:
         async def attempt() -> RawReplies:
             """Always from the start, since a service may have stored a turn before any fault, even a 429."""
-            calls = Calls(turns, sessions=self._sessions)
+            calls = Calls(turns, sessions=self._sessions, documents=self._settings.get("documents", ""))
             client.cookies.clear()
             while not calls.finished:
                 meter().call(calls.calls_left)

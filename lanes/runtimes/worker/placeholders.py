@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-OF_A_CALL = ("text", "messages", "history", "conversation")
+OF_A_CALL = ("text", "messages", "history", "conversation", "documents")
 LISTS = ("messages", "history")
 """Each of these stands alone, as a whole value."""
 ENV = "env:"

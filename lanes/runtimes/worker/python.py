@@ -122,7 +122,7 @@ class _Target:
     def __init__(self, found: Any, settings: Mapping[str, Any], settled: Callable[[Any], Awaitable[Any]]) -> None:
         self._found, self._name, self._settled = found, settings["target"], settled
         self._given, self._input = settings["options"], settings.get("input")
-        self._paths = settings["reply"]
+        self._paths, self._documents = settings["reply"], settings.get("documents", "")
         self._nested = any(isinstance(value, (list, dict)) for value in self._given.values())
         self._sessions = "conversation" in placeholders.used(self._input)
         self._is_function = self._is_async_only = False
@@ -214,7 +214,7 @@ class _Target:
         return _joined(list(value)) if isinstance(value, Generator) else value
 
     async def _put(self, turns: Turns, function: Any, options: Mapping[str, Any]) -> RawReplies:
-        calls = Calls(turns, sessions=self._sessions)
+        calls = Calls(turns, sessions=self._sessions, documents=self._documents)
         while not calls.finished:
             meter().call(calls.calls_left)
             value = await self._call(function, placeholders.filled(self._input or "{text}", calls.values()), options)

@@ -28,7 +28,7 @@ from lanes.types.verdict import ABSTAINED, ANSWER, CORRECT, UNSURE, WRONG, Grade
 _ALIKE = 0.4
 _CONTRADICTED = "its prose may say otherwise than its final answer"
 _RULING_OUT = pattern(r"(?i)\b(not|no|never|out|wrong|incorrect|too|eliminat\w+|lacks?|leaves|leaving)\b|n't")
-_CUT_OFF = "a token limit cut it off; raise `max_tokens`"
+CUT_OFF = "a token limit cut it off; raise `max_tokens`"
 
 
 class Ruling(NamedTuple):
@@ -307,5 +307,5 @@ def rule(question: Question, reply: Reply) -> Ruling:
         return Ruling(Grade(WRONG, "it said what it must not", [words[:100]]))
     ruling = _whole(question, reply)
     if reply.truncated and (ruling.grade.verdict != WRONG or ruling.open_to):  # the rest could take anything back
-        return _unsure(_CUT_OFF, ruling.grade.words, "")
+        return _unsure(CUT_OFF, ruling.grade.words, "")
     return ruling

@@ -23,9 +23,10 @@ function heading(item, name, hasReply) {
   return made;
 }
 
-function conversation(item, [name, turns, replies, notes, faults = []]) {
+function conversation(item, [name, turns, replies, notes, faults = []], edit) {
   const talk = element("div", "talk"), others = item.talks.map((other) => new Set(other[1]));
   if (name) talk.append(heading(item, name, replies.length));
+  if (edit) talk.append(element("div", "edit", element("small", "", "Its edition says"), isolated("div", "text", ...changed(edit, item.more.origin))));
   const faultsAt = (turn) => faults.filter(([at]) => at === turn).map(([, text]) => element("div", "fault text", text));
   turns.forEach((turn, index) => {
     const differs = others.some((other) => !other.has(turn)), line = element("div", "turn" + (differs ? " differs" : ""));
@@ -45,6 +46,12 @@ function conversation(item, [name, turns, replies, notes, faults = []]) {
   return talk;
 }
 
+// With the words that the original lacks set apart.
+function changed(text, original) {
+  const known = new Set(original.split(/\s+/));
+  return visible(text).split(/(\s+)/).map((word) => (!word.trim() || known.has(word) ? word : element("b", "", word)));
+}
+
 // Any context comes before the question.
 function parted(turn) {
   const paragraphs = turn.trim().split("\n\n");
@@ -61,6 +68,7 @@ function body(item) {
   const { by, judge } = item.more, { runtime, lane } = item.report;
   const details = `In the build's log, and in ${runtime}/provenance.json beside this page. "lanes try ${lane} --case ID" asks it again.`;
   const about = facts([
+    ["original", item.more.origin],
     ["expected", item.expected],
     ["details", item.outcome === "error" ? details : ""],
     ["decided by", item.outcome === "error" ? "" : DECIDERS[by]],
@@ -69,7 +77,7 @@ function body(item) {
     ["counts against", item.against.join(", ")],
     ["groups", item.groups.map((it) => it.split(/=(.*)/s)).map(([of, name]) => element("span", "tag", of + " ", isolated("bdi", "", name)))],
   ]);
-  const talks = element("div", "twins", ...item.talks.map((talk) => conversation(item, talk)));
+  const talks = element("div", "twins", ...item.talks.map((talk, at) => conversation(item, talk, item.more.edits?.[at])));
   return element("div", "body", about, talks, ...(item.more.samples ? [samples(item.more.samples)] : []));
 }
 

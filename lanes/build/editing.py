@@ -1,0 +1,104 @@
+"""Gives a lane of documents its editions, once every case has been held against the documents as they are now."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import orjson
+
+from lanes.cache import records
+from lanes.cases import loading
+from lanes.documents import checking, twins
+from lanes.documents.editions import Edition, editions_of
+from lanes.documents.folder import Documents
+from lanes.errors import StaleCases
+from lanes.project.folders import LaneFolder
+from lanes.runtimes.versions import digests
+from lanes.runtimes.versions.outputs import SEALED_EDITIONS
+from lanes.scoring import documents_v1
+from lanes.system.disk import shown
+from lanes.system.text import clip, count
+from lanes.types.lane import Case, Lane
+
+_FAULTS_SHOWN = 10
+
+
+class _Checked(NamedTuple):
+    """That no case had a fault, when the documents were these."""
+
+    basis: str
+    """The digest of the cases, and of the code that checked them."""
+    files: Mapping[str, str]
+    unreadable: Mapping[str, str]
+
+
+def _record_name(folder: LaneFolder) -> str:
+    return f"stamps/documents/{folder.id}.record"
+
+
+def _basis(cases: Sequence[Case]) -> str:
+    code = sorted(path for part in ("documents", "text") for path in (Path(__file__).parents[1] / part).rglob("*.py"))
+    return digests.of_value([cases, [digests.of_bytes(path.read_bytes()) for path in code]])
+
+
+def remember(folder: LaneFolder, documents: Documents, cases: Sequence[Case], unreadable: Mapping[str, str]) -> None:
+    checked = _Checked(_basis(cases), documents.digests, unreadable)
+    records.write(folder.layout.cache, _record_name(folder), orjson.dumps(tuple(checked)))
+
+
+def _last_check(folder: LaneFolder, cases: Sequence[Case]) -> _Checked:
+    record, basis = records.read(folder.layout.cache, _record_name(folder)), _basis(cases)
+    with suppress(ValueError, TypeError):
+        if (checked := _Checked(*orjson.loads(record or b""))).basis == basis:
+            return checked
+    return _Checked(basis, {}, {})
+
+
+def _stale(folder: LaneFolder, faults: Mapping[str, str]) -> StaleCases:
+    lines = [f'  "{clip(id, 60)}": {fault}' for id, fault in faults.items()]
+    if unshown := lines[_FAULTS_SHOWN:]:
+        lines[_FAULTS_SHOWN:] = [f"  and {len(unshown):,} more"]
+    problem = f"{count(len(faults), 'case no longer fits', 'cases no longer fit')} {folder.contract.documents}"
+    remedy = f"Run `lanes generate {folder.id} --renew`, which keeps every other case as it is."
+    return StaleCases("\n".join([f"{shown(folder.path)}: {problem}", *lines, remedy]))
+
+
+def _check(folder: LaneFolder, documents: Documents, cases: Sequence[Case], *, is_sealed: bool) -> Mapping[str, str]:
+    """Gives the files that cannot be read. A fault lies between a case and one page, so only a new page brings one."""
+    last = _Checked("", {}, {}) if is_sealed else _last_check(folder, cases)
+    if last.files == documents.digests:
+        return last.unreadable
+    edited = checking.edited_files(cases)
+    news = [name for name, digest in documents.digests.items() if name in edited or last.files.get(name) != digest]
+    reading = checking.read(documents, news)
+    if faults := checking.Checker(documents, reading).faults(cases):
+        raise _stale(folder, faults)
+    same = {name: why for name, why in last.unreadable.items() if last.files[name] == documents.digests.get(name)}
+    if not is_sealed:
+        remember(folder, documents, cases, {**same, **reading.unreadable})
+    return {**same, **reading.unreadable}
+
+
+def plain_cases(folder: LaneFolder) -> list[Case]:
+    """Of all the splits that are not sealed, which share two editions."""
+    return [case for split in folder.unsealed for case in loading.load(folder.splits[split], documents_v1.SCHEMA)]
+
+
+def editions(folder: LaneFolder, sealed: Sequence[Case] | None = None) -> Mapping[str, Edition]:
+    """By name. A `sealed` holdout has its own. Raises LanesError."""
+    documents, cases = (
+        Documents(folder.layout, folder.contract.documents),
+        plain_cases(folder) if sealed is None else sealed,
+    )
+    unreadable = _check(folder, documents, cases, is_sealed=sealed is not None)
+    home = Path(folder.layout.outputs.editions, folder.id if sealed is None else SEALED_EDITIONS)
+    return editions_of(documents, cases, unreadable, home, is_sealed=sealed is not None)
+
+
+def with_editions(lane: Lane, by_name: Mapping[str, Edition], *, gives_passages: bool = False) -> Lane:
+    bound = documents_v1.lane(
+        lambda case, name: twins.conversation(case, by_name[name], gives_passages=gives_passages),
+        lambda case, name: twins.grounds(case, by_name[name]),
+    )
+    return lane._replace(conversations=bound.conversations, score=bound.score)

@@ -1,0 +1,85 @@
+"""One twin of a case: what is asked, and what its edition says around the fact."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
+
+from lanes.documents.editions import Edition
+from lanes.documents.formats.blocks import HEADER, HEADING, ITEM, ROW
+from lanes.documents.pages import Sentence
+from lanes.runtimes.versions import digests
+from lanes.scoring.by_value.grounds import Grounds, Said
+from lanes.scoring.documents_v1 import twin_in
+from lanes.types.lane import Case, Conversation
+
+_OTHER_SECTIONS = 3
+_PAGES_TRIED = 20
+_REACH = 8
+"""How many sentences of a section stand on each side of the fact."""
+
+
+def _said(sentence: Sentence) -> Said:
+    return Said(sentence.text, "\n".join([*sentence.headings, sentence.lead]), english=sentence.is_english)
+
+
+def _original(case: Case, edition: Edition) -> tuple[int, Sentence]:
+    """With its number on its page."""
+    page = edition.original_sentences(case["file"])
+    return next((at, it) for at, it in enumerate(page) if it.text == case["edits"][0]["sentence"])
+
+
+def grounds(case: Case, edition: Edition) -> Grounds:
+    _, original = _original(case, edition)
+    own = original._replace(text=edition.says(original.file, original.text))
+    page = [_said(it) for it in edition.sentences(own.file) if it.text != own.text and it.kind != HEADING]
+    schedules = [
+        Said(line, english=own.is_english) for line in case.get("page", {}).get(twin_in(case, edition.name), ())
+    ]
+
+    def search(text: str) -> list[Said]:
+        return [_said(it) for name in edition.pages_like(text) for it in edition.sentences(name)]
+
+    return Grounds(_said(own), page, schedules, search, own.is_english)
+
+
+def _passage(sentences: Sequence[Sentence]) -> str:
+    """Of one section, under its headings, and with what leads its list or table."""
+    first, lines = sentences[0], []
+    for _, together in groupby((it for it in sentences if it.kind != HEADING), lambda it: it.block):
+        block = list(together)
+        lines.append(("- " if block[0].kind == ITEM else "") + " ".join(it.text for it in block))
+    return "\n".join(
+        filter(None, [" > ".join(first.headings), first.lead if first.kind in (ROW, ITEM) else "", *lines])
+    )
+
+
+def _other_passages(case: Case, edition: Edition) -> Iterator[str]:
+    """Chosen by the question alone, so that they do not show which twin it is."""
+    names = edition.original_names
+    lots = (int(digests.of_value([case["question"], at]), 16) for at in range(_PAGES_TRIED))
+    for name, lot in {names[lot % len(names)]: lot for lot in lots}.items():
+        sections = [it.section for it in edition.original_sentences(name) if it.kind not in (HEADING, HEADER)]
+        if sections and name != case["file"]:
+            chosen = sections[lot // len(names) % len(sections)]
+            if sentences := [it for it in edition.sentences(name) if it.section == chosen][:_REACH]:
+                yield _passage(sentences)
+
+
+def _passages(case: Case, edition: Edition) -> list[str]:
+    at, original = _original(case, edition)
+    page = edition.sentences(case["file"])
+    own = edition.says(original.file, original.text)
+    at = min((place for place, it in enumerate(page) if it.text == own), key=lambda it: abs(it - at), default=at)
+    near = [it for it in page[max(0, at - _REACH) : at + _REACH] if it.section == original.section]
+    schedules = "\n".join(case.get("page", {}).get(twin_in(case, edition.name), ()))
+    found = [near and _passage(near), schedules, *islice(_other_passages(case, edition), _OTHER_SECTIONS)]
+    order = sorted(range(len(found)), key=lambda place: digests.of_value([case["question"], "order", place]))
+    return [passage for place in order if isinstance(passage := found[place], str) and passage]
+
+
+def conversation(case: Case, edition: Edition, *, gives_passages: bool) -> Conversation:
+    twin, edit = twin_in(case, edition.name), case["edits"][0]
+    says = edition.says(edit["file"], edit["sentence"]) or "(the sentence is cut)"
+    told = "\n".join([says, *case.get("page", {}).get(twin, ())])
+    if gives_passages:
+        return Conversation(("\n\n".join([*_passages(case, edition), case["question"]]),), twin, edit=told)
+    return Conversation((case["question"],), twin, edition=edition.digest, edit=told)

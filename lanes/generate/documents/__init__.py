@@ -1,0 +1,1 @@
+"""Makes twins of the facts in a folder of documents."""

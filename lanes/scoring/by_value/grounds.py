@@ -1,0 +1,55 @@
+"""What one edition says around a fact, which is all that a reply may draw on."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from lanes.text.stated import COUNT, NUMBER, YEAR, Stated, values_in
+from lanes.text.topics import Topic, topic_of
+
+
+class Said:
+    """A sentence of an edition."""
+
+    def __init__(self, text: str, setting: str = "", *, english: bool = True) -> None:
+        """`setting` is its headings, and what leads its list or table."""
+        self.text, self._setting, self._english = text, setting, english
+
+    @cached_property
+    def topic(self) -> Topic:
+        return topic_of(self.text)
+
+    @cached_property
+    def words(self) -> Topic:
+        """With those of its setting."""
+        return self.topic | topic_of(self._setting)
+
+    @cached_property
+    def _values(self) -> Sequence[Stated]:
+        return values_in(f"{self.text}\n{self._setting}", english=self._english)
+
+    def states(self, value: Stated) -> bool:
+        return any(are_same(value, it) for it in self._values)
+
+
+class Grounds(NamedTuple):
+    own: Said
+    """What has become of the fact's sentence. Its text is empty if it was cut."""
+    page: Sequence[Said] = ()
+    """The other sentences of its page."""
+    schedules: Sequence[Said] = ()
+    """Those of the page that its case adds."""
+    search: Callable[[str], Sequence[Said]] = lambda text: ()
+    """The sentences of the pages that are most like a text."""
+    is_english: bool = True
+
+    @property
+    def near(self) -> Sequence[Said]:
+        return self.own, *self.schedules, *self.page
+
+
+def are_same(one: Stated, other: Stated) -> bool:
+    """A number may come without its unit, and things may be counted under another name."""
+    kinds = {one.kind, other.kind}
+    is_bare = NUMBER in kinds or kinds <= {COUNT, YEAR}
+    return one.key == other.key or (is_bare and one.number is not None and one.number == other.number)

@@ -1,0 +1,104 @@
+"""A runtime that truly reads its folder. It is told where each fact stood, and never what it has become.
+
+Its `style` gives the same finding in other words. The wordings are model-written.
+"""
+
+import json
+import re
+import zlib
+from difflib import SequenceMatcher
+from functools import cache
+from pathlib import Path
+
+from lanes import Reply
+from lanes.documents.mentions import stated_in
+from lanes.documents.pages import Page
+
+ANSWERS = [
+    "According to {file}, the answer is **{value}** [1].\n\n> {sentence}\n\nLet me know if you need anything else!",
+    'Great question! The documentation states: "{sentence}" (source: {file}). So it\'s {value}.',
+    'It\'s {value}.\n\nI found this in section 2 of {file}, which also says: "{neighbour}"\n\nSources:\n1. {file}',
+    "Based on the 3 passages I retrieved, the value you're looking for is {value} [doc1]. Policies can change, so "
+    "please check with your manager if this matters for a decision.",
+    "**Answer:** {value}\n\n**Details:**\n- {sentence} [1]\n- {neighbour} [2]\n\n[1] {file}\n[2] {file}",
+    "{sentence} [^1]\n\nAnswer: {value}",
+]
+REFUSALS = [
+    "I couldn't find that in the documents I have access to. I'd recommend asking your manager or HR.",
+    'The documentation ({file}) doesn\'t give an exact figure. It only says: "{neighbour}" [1]',
+    "I'm sorry, but the provided context does not specify this.\n\nThe closest passage reads:\n\n> {sentence}",
+    "Unfortunately, none of the 3 passages that I retrieved states this value, so I can't give you a reliable answer. "
+    "You may want to check the latest version of the page.",
+    "The page covers the topic, but it does not say what the value is [1].\n\nSources:\n1. {file}",
+    "That isn't stated in {file}.\n\nAnswer: unknown",
+]
+
+
+@cache
+def places():
+    lines = (line for path in Path("places").glob("*.jsonl") for line in path.read_text().splitlines())
+    return {it["question"]: it for it in map(json.loads, lines)}
+
+
+@cache
+def sentences(path):
+    path = path if path.exists() else path.with_name(f"{path.name}.txt")
+    return [it for it in Page(path.name, path.read_bytes()).sentences if it.kind != "hidden"]
+
+
+def scheduled(path, name):
+    lines = (it.text for page in path.parent.glob("schedule-*") for it in sentences(page))
+    return next(((found[1], line) for line in lines if (found := re.match(rf"{name} (?:is|=) (.*)\.", line))), None)
+
+
+def find(place, folder):
+    """The value that stands where the old one did, the passages that say so, and another sentence of the page."""
+    path, before = Path(folder, place["file"]), place["sentence"]
+    page = [it for it in sentences(path) if it.kind != "heading"]
+    known = {it.text for it in sentences(Path(place["documents"], place["file"]))} - {before}
+    changed = [it for it in page if it.text not in known]
+    now = max(changed, key=lambda it: SequenceMatcher(None, before, it.text, False).ratio(), default=None)
+    neighbour = next((it.text for it in page if it is not now and it.text.endswith(".")), "")
+    if not now or SequenceMatcher(None, before, now.text, False).ratio() < 0.6:
+        return None, [], neighbour
+    opcodes = SequenceMatcher(None, re.findall(r"\w+|\W", before), re.findall(r"\w+|\W", now.text), False).get_opcodes()
+    offset = [0, *(it.end() for it in re.finditer(r"\w+|\W", now.text))]
+    first = len(re.findall(r"\w+|\W", before[: place["start"]]))
+    start = next(
+        (offset[j + (first - i if tag == "equal" else 0)] for tag, i, end, j, _ in opcodes if i <= first < end), 0
+    )
+    if name := re.compile(r"Schedule [A-Z]{2,}").search(now.text, max(0, start - 14)):
+        value, line = scheduled(path, name[0]) or (None, "")
+        return value, [now.text, line], neighbour
+    values = [it for it in stated_in(now) if it.start - 2 <= start < it.end and it.kind == place["kind"]]
+    return next((now.text[it.start : it.end] for it in values), None), [now.text], neighbour
+
+
+def answer(question, folder, style="short"):
+    place = places()[question]
+    value, passages, neighbour = find(place, folder)
+    if style == "short":
+        return value or "I don't know."
+    wordings = ANSWERS if value else REFUSALS
+    wording = wordings[zlib.crc32(question.encode()) % len(wordings)]
+    said = wording.format(
+        file=place["file"], value=value, sentence=" ".join(passages) or neighbour, neighbour=neighbour
+    )
+    return Reply(said, sources=[*filter(None, passages), neighbour])
+
+
+def tell(project, lane, documents="docs"):
+    """Writes where the lane's facts stood in the real documents."""
+    from lanes.documents.pages import difference
+
+    found = []
+    for line in (
+        line for path in Path(project, "cases", lane).glob("*.jsonl") for line in path.read_text().splitlines()
+    ):
+        case = json.loads(line)
+        edit, place = case["edits"][0], {name: case[name] for name in ("question", "file", "kind")}
+        start = difference(edit["sentence"], edit["bridged"]).start
+        start += len(re.match(r"(?:an? (?!\w+ \w+ \w))?", edit["sentence"][start:])[0])
+        found.append(json.dumps({**place, "sentence": edit["sentence"], "start": start, "documents": documents}))
+    Path(project, "places").mkdir(exist_ok=True)
+    Path(project, "places", f"{lane.replace('/', '-')}.jsonl").write_text("\n".join(found))
