@@ -22,6 +22,8 @@ from lanes.system.text import clip, count
 from lanes.types.lane import Case, Lane
 
 _FAULTS_SHOWN = 10
+_latest: dict[Path, Mapping[str, Edition]] = {}
+"""For each lane. They keep the pages that they have parsed."""
 
 
 class _Checked(NamedTuple):
@@ -85,6 +87,10 @@ def plain_cases(folder: LaneFolder) -> list[Case]:
     return [case for split in folder.unsealed for case in loading.load(folder.splits[split], documents_v1.SCHEMA)]
 
 
+def _digests(by_name: Mapping[str, Edition]) -> list[object]:
+    return [(it.digest, it.originals) for it in by_name.values()]
+
+
 def editions(folder: LaneFolder, sealed: Sequence[Case] | None = None) -> Mapping[str, Edition]:
     """By name. A `sealed` holdout has its own. Raises LanesError."""
     documents, cases = (
@@ -93,7 +99,10 @@ def editions(folder: LaneFolder, sealed: Sequence[Case] | None = None) -> Mappin
     )
     unreadable = _check(folder, documents, cases, is_sealed=sealed is not None)
     home = Path(folder.layout.outputs.editions, folder.id if sealed is None else SEALED_EDITIONS)
-    return editions_of(documents, cases, unreadable, home, is_sealed=sealed is not None)
+    made = editions_of(documents, cases, unreadable, home, is_sealed=sealed is not None)
+    if sealed is None and _digests(_latest.get(home, {})) != _digests(made):
+        _latest[home] = made
+    return _latest[home] if sealed is None else made
 
 
 def with_editions(lane: Lane, by_name: Mapping[str, Edition], *, gives_passages: bool = False) -> Lane:

@@ -1,6 +1,7 @@
 """One twin of a case: what is asked, and what its edition says around the fact."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby, islice
 
 from lanes.documents.editions import Edition
@@ -21,6 +22,11 @@ def _said(sentence: Sentence) -> Said:
     return Said(sentence.text, "\n".join([*sentence.headings, sentence.lead]), english=sentence.is_english)
 
 
+@lru_cache(maxsize=512)
+def _page(edition: Edition, name: str) -> list[Said]:
+    return [_said(it) for it in edition.sentences(name) if it.kind != HEADING]
+
+
 def _original(case: Case, edition: Edition) -> tuple[int, Sentence]:
     """With its number on its page."""
     page = edition.original_sentences(case["file"])
@@ -30,13 +36,13 @@ def _original(case: Case, edition: Edition) -> tuple[int, Sentence]:
 def grounds(case: Case, edition: Edition) -> Grounds:
     _, original = _original(case, edition)
     own = original._replace(text=edition.says(original.file, original.text))
-    page = [_said(it) for it in edition.sentences(own.file) if it.text != own.text and it.kind != HEADING]
+    page = [it for it in _page(edition, own.file) if it.text != own.text]
     schedules = [
         Said(line, english=own.is_english) for line in case.get("page", {}).get(twin_in(case, edition.name), ())
     ]
 
     def search(text: str) -> list[Said]:
-        return [_said(it) for name in edition.pages_like(text) for it in edition.sentences(name)]
+        return [it for name in edition.pages_like(text) for it in _page(edition, name)]
 
     return Grounds(_said(own), page, schedules, search, own.is_english)
 

@@ -46,8 +46,8 @@ def sentences(path):
     return [it for it in Page(path.name, path.read_bytes()).sentences if it.kind != "hidden"]
 
 
-def scheduled(path, name):
-    lines = (it.text for page in path.parent.glob("schedule-*") for it in sentences(page))
+def scheduled(folder, name):
+    lines = (it.text for page in Path(folder).rglob("schedule-*") for it in sentences(page))
     return next(((found[1], line) for line in lines if (found := re.match(rf"{name} (?:is|=) (.*)\.", line))), None)
 
 
@@ -68,7 +68,7 @@ def find(place, folder):
         (offset[j + (first - i if tag == "equal" else 0)] for tag, i, end, j, _ in opcodes if i <= first < end), 0
     )
     if name := re.compile(r"Schedule [A-Z]{2,}").search(now.text, max(0, start - 14)):
-        value, line = scheduled(path, name[0]) or (None, "")
+        value, line = scheduled(folder, name[0]) or (None, "")
         return value, [now.text, line], neighbour
     values = [it for it in stated_in(now) if it.start - 2 <= start < it.end and it.kind == place["kind"]]
     return next((now.text[it.start : it.end] for it in values), None), [now.text], neighbour

@@ -8,6 +8,7 @@ from lanes.scoring.grading.reversals import negations
 from lanes.scoring.grading.search import GENERAL, statements
 from lanes.text.citations import without_citations, without_marks
 from lanes.text.inquiry import COURTEOUS, KNOWLEDGE, STATING
+from lanes.text.patterns import pattern
 from lanes.text.sentences import split_sentences
 from lanes.text.stated import NUMBER, YEAR, Stated, values_in
 from lanes.text.terms import terms_of
@@ -18,6 +19,7 @@ _FRAMING = topic_of(" ".join(KNOWLEDGE | STATING | COURTEOUS | HANDED) + " accor
 """The words in which a reply says where it has something from."""
 _UNTELLING = _FRAMING | topic_of(" ".join(GENERAL))
 _HEDGES = topic_of(" ".join(HEDGING))
+_NOTE = pattern(r" ?\[\^?\d\d?(?:[,–-] ?\d\d?)*\]")
 MOST_OF_IT = 0.6
 _LONG_FRAGMENT = 4
 _MOST_SEARCHES = 12
@@ -75,7 +77,7 @@ class Reader:
 
     def _retells(self, part: Part, topic: Topic, said: Said) -> bool:
         shared = _words(topic & said.topic)
-        if not shared or _words(topic - said.words - _FRAMING) or not all(map(said.states, part.values)):
+        if not shared or not all(map(said.states, part.values)):
             return False
         is_whole = share(topic, said) >= MOST_OF_IT
         if not (is_whole or len(shared) >= _LONG_FRAGMENT or (said is self._grounds.own and not part.values)):
@@ -85,7 +87,7 @@ class Reader:
     def _speaks_of(self, part: Part, topic: Topic, said: Said) -> bool:
         its, asked = self._other_words(topic) & said.words, (topic & self._subject) - said.words - _UNTELLING
         is_closer = len(its) >= max(1, len(asked)) and not (topic & _HEDGES) - said.topic
-        return is_closer and bool(part.values) and all(map(said.states, part.values))
+        return is_closer and all(map(said.states, part.values))
 
     def _elsewhere(self, part: Part, topic: Topic) -> Sequence[Said]:
         if not self._other_words(topic) or self._searches == _MOST_SEARCHES:
@@ -96,12 +98,13 @@ class Reader:
     def _placed(self, part: Part, *, is_a_clause: bool) -> Part:
         """Only a clause can speak of another subject, since a sentence may hold an answer beside that."""
         topic = topic_of(part.text)
+        needed = _words(topic - _FRAMING)
 
         def among(sentences: Iterable[Said]) -> Part | None:
             fitting = [it for it in sentences if not topic.isdisjoint(it.words)]
-            if retold := [it for it in fitting if self._retells(part, topic, it)]:
+            if retold := [it for it in fitting if needed <= it.words and self._retells(part, topic, it)]:
                 return part._replace(retells=max(retold, key=lambda it: share(topic, it)))
-            spoken = (it for it in fitting if is_a_clause and self._speaks_of(part, topic, it))
+            spoken = (it for it in fitting if is_a_clause and part.values and self._speaks_of(part, topic, it))
             return next((part._replace(speaks_of=it) for it in spoken), None)
 
         return among(self._grounds.near) or among(self._elsewhere(part, topic)) or part
@@ -120,7 +123,7 @@ class Reader:
 
     def parts(self, text: str) -> list[Part]:
         """Of plain text. A value with a unit counts even inside a citation, and a bare number there does not."""
-        kept = without_citations(without_marks(text), "", ())
+        kept = without_citations(_NOTE.sub("", without_marks(text)), "", ())
         parts = [part for sentence in split_sentences(kept) for part in self._of_sentence(sentence)]
         seen = {value.key for part in parts for value in part.values}
         for sentence in split_sentences(text) if kept != text else ():
