@@ -12,7 +12,7 @@ from lanes.asking.loading import LoadFailed
 from lanes.asking.shelf import Shelf
 from lanes.asking.store import Backlog, Store
 from lanes.runtimes.child import Result
-from lanes.runtimes.handover import takes_a_folder, with_folder
+from lanes.runtimes.handover import takes_a_folder
 from lanes.runtimes.kinds import calls_a_server
 from lanes.runtimes.meter import BudgetReached, Meter
 from lanes.runtimes.pool import Pool, Transport
@@ -82,8 +82,10 @@ class Asker(Generic[_S]):
         """Always on this machine, where the folder is."""
         assert self._shelf
         self._transport.close()
-        runtime, observer = with_folder(self.guard.runtime, folder), self.guard.observer
-        self._transport = Pool(runtime, observer, self._shelf.on_trace, meter=self._meter, echo=self._echo)
+        guard, on_trace = self.guard, self._shelf.on_trace
+        self._transport = Pool(
+            guard.runtime, guard.observer, on_trace, meter=self._meter, echo=self._echo, documents=folder
+        )
 
     def visit(self) -> AbstractContextManager[None]:
         """Inquiries inside one visit leave an edition loaded for the next."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Protocol
 
 from lanes.runtimes.child import Child, OnTrace, Result
+from lanes.runtimes.handover import with_folder
 from lanes.runtimes.kinds import kind_of
 from lanes.runtimes.meter import Meter
 from lanes.runtimes.protocol import Failure, RuntimeStopped
@@ -62,7 +63,10 @@ class Pool:
         meter: Meter | None = None,
         echo: bool = False,
         environment: Mapping[str, str | None] = {},
+        documents: str = "",
     ) -> None:
+        """`documents` is the folder that its processes are told."""
+        self._documents = documents
         self._runtime, self._observer, self._on_trace, self._echo = runtime, observer, on_trace, echo
         self._root, self._environment = Path(observer.root), environment
         self.meter = meter or Meter(runtime)
@@ -108,7 +112,8 @@ class Pool:
 
     @cached_property
     def _launch(self) -> Launch:
-        launch = kind_of(self._runtime.kind).launch(self._runtime, self._root)
+        runtime = with_folder(self._runtime, self._documents) if self._documents else self._runtime
+        launch = kind_of(runtime.kind).launch(runtime, self._root)
         more: dict[str, object] = {}
         if launch.is_traced:
             more |= {"digests": self._observer.files.dump().decode(), "outputs": self._observer.outputs}
