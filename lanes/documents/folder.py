@@ -1,6 +1,7 @@
 """Which files a folder of documents holds."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +16,15 @@ from lanes.runtimes.versions.digests import FileDigests
 from lanes.runtimes.versions.places import is_litter
 from lanes.system.disk import shown
 
+_NOT_PLAIN = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+"""Control characters, and bytes that are not UTF-8."""
+
 _digests = FileDigests()
+
+
+def _is_within(path: Path, folder: Path) -> bool:
+    """Once links are followed. `Path.resolve` would raise at a loop of them."""
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 
 class Documents:
@@ -28,9 +37,7 @@ class Documents:
         if not folder.is_dir():
             raise LanesError(f"{shown(folder)}: there is no such folder of documents; restore it, or correct its name")
         for ours in (layout.cases, layout.results, layout.cache):
-            if ours.resolve().is_relative_to(folder.resolve()) or folder.resolve().is_relative_to(
-                layout.cache.resolve()
-            ):
+            if _is_within(ours, folder) or (ours == layout.cache and _is_within(folder, ours)):
                 problem = f"it overlaps {shown(ours)}/, so a runtime could read the answers there"
                 raise LanesError(f"{shown(folder)}: {problem}; keep the documents in a folder of their own")
         self._ignored = git.ignored_in(folder)
@@ -56,12 +63,14 @@ class Documents:
             name = inside + entry.name
             if entry.name.startswith(".") or is_litter(name) or name in self._ignored:
                 continue
-            if entry.is_symlink() and not Path(entry.path).resolve().is_relative_to(self.folder.resolve()):
-                self.left_out[name] = "is a link out of the folder"
-            elif not name.isprintable():
+            if _NOT_PLAIN.search(name):
                 self.left_out[ascii(name)[1:-1]] = "has a name that is not plain text"
+            elif entry.is_symlink() and not _is_within(Path(entry.path), self.folder):
+                self.left_out[name] = "is a link out of the folder"
             elif entry.is_dir(follow_symlinks=False):
                 yield from self._walk(f"{name}/")
+            elif entry.is_symlink() and not os.path.isfile(entry):
+                self.left_out[name] = "is a link to a folder, or to nothing"
             elif entry.is_file() and entry.stat().st_size > limits.PAGE_BYTES:
                 self.left_out[name] = f"is larger than {limits.PAGE_BYTES // limits.MIB} MiB"
             elif entry.is_file():

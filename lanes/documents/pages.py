@@ -7,13 +7,25 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from lanes.documents.formats.blocks import HEADER, HEADING, HIDDEN, ITEM, PARAGRAPH, ROW, Block, Splice, hidden
+from lanes.documents.formats.blocks import (
+    BETWEEN_CELLS,
+    HEADER,
+    HEADING,
+    HIDDEN,
+    ITEM,
+    PARAGRAPH,
+    ROW,
+    Block,
+    Splice,
+    hidden,
+)
 from lanes.documents.formats.files import format_of
+from lanes.documents.formats.inline import trimmed
 from lanes.text.sentences import sentence_ends
 from lanes.text.topics import is_english
 
 _UNSPACED_END = re.compile(r"[。！？।]")
-_ORDINAL = re.compile(r"(?<![\d.,:])\d\d?\.\Z")
+_ORDINAL = re.compile(r"(?<![\d.,:$€£])\d\d?\.\Z")
 
 
 class Sentence(NamedTuple):
@@ -40,10 +52,43 @@ def _spans(block: Block, *, english: bool) -> Iterator[tuple[int, int]]:
         ends = [end for end in ends if not _ORDINAL.search(text, max(0, end - 3), end)]
         ends = sorted({*ends, *(it.end() for it in _UNSPACED_END.finditer(text))})
     for start, end in pairwise([0, *ends, len(text)]):
-        piece = text[start:end]
-        if kept := piece.strip():
-            start += len(piece) - len(piece.lstrip())
-            yield start, start + len(kept.removesuffix(" |"))
+        start, end = trimmed(text, start, end)
+        if kept := text[start:end].rstrip(BETWEEN_CELLS):
+            yield start, start + len(kept)
+
+
+def _is_english(blocks: Iterable[Block]) -> bool:
+    prose = (it.text for it in blocks if it.kind in (PARAGRAPH, ITEM))
+    return is_english(" ".join(text for text in prose if text.rstrip()[-1:] in ".!?。।"))
+
+
+class _Outline:
+    """What stands above a block: its headings, and the header of its table or the sentence that opens its list."""
+
+    def __init__(self) -> None:
+        self.section = 0
+        self.headings: dict[int, str] = {}
+        self._openings: dict[int, str] = {}
+        self._header = ""
+
+    def enter(self, block: Block, sentences: Sequence[str]) -> str:
+        """Gives the block's lead."""
+        if block.kind == HIDDEN:
+            return ""
+        if block.kind != ROW:
+            self._header = sentences[0] if block.kind == HEADER else ""
+        if block.kind == HEADING:
+            self.section += 1
+            self.headings = _above(self.headings, block.level) | {block.level: sentences[0]}
+        self._openings = _above(self._openings, block.level) if block.kind == ITEM else {}
+        lead = self._header if block.kind == ROW else next(reversed(self._openings.values()), "")
+        if block.kind != HEADING and sentences[-1].endswith(":"):
+            self._openings[block.level] = sentences[-1]
+        return lead
+
+
+def _above(by_level: Mapping[int, str], level: int) -> dict[int, str]:
+    return {at: text for at, text in by_level.items() if at < level}
 
 
 def difference(before: str, after: str) -> Splice:
@@ -72,36 +117,24 @@ class Page:
         """Raises Unreadable."""
         self.name, self._data, self._format = name, data, format_of(name)
         self._source = self._format.source(data)
+        self._is_editable: dict[tuple[str, Splice], bool] = {}
+        """Kept, since a sentence that stands in many places is asked about once for each."""
 
     @cached_property
     def _placed(self) -> list[tuple[Sentence, Block, int]]:
         """Each sentence, with its block and where it starts there."""
         blocks = [*self._format.blocks(self._source), *self._format.notes(self._data), hidden(self.name)]
-        prose = (it.text for it in blocks if it.kind in (PARAGRAPH, ITEM))
-        english = is_english(" ".join(text for text in prose if text.rstrip()[-1:] in ".!?。।"))
+        english, outline, found = _is_english(blocks), _Outline(), []
         untitled = re.sub(r"[-_ ]+", " ", PurePosixPath(self.name).stem).capitalize()
-        headings: dict[int, str] = {}
-        leads: dict[int, str] = {}
-        found, section, header = [], 0, ""
         for number, block in enumerate(blocks):
             spans = list(_spans(block, english=english))
             texts = [block.text[start:end] for start, end in spans]
             if not texts:
                 continue
-            if block.kind == HEADING:
-                headings = {level: it for level, it in headings.items() if level < block.level} | {
-                    block.level: texts[0]
-                }
-                section += 1
-            lead = header if block.kind == ROW else ""
-            if block.kind != HIDDEN:
-                header = texts[0] if block.kind == HEADER else lead
-                leads = {level: it for level, it in leads.items() if block.kind == ITEM and level < block.level}
-                lead = lead or (leads[max(leads)] if leads else "")
-                leads |= {block.level: texts[-1]} if texts[-1].endswith(":") and block.kind != HEADING else {}
-            above = tuple(headings.values()) or (untitled,)
+            lead = outline.enter(block, texts)
+            above = tuple(outline.headings.values()) or (untitled,)
             for text, before, (start, _) in zip(texts, ["", *texts], spans, strict=False):
-                sentence = Sentence(self.name, text, block.kind, section, number, above, lead, before, english)
+                sentence = Sentence(self.name, text, block.kind, outline.section, number, above, lead, before, english)
                 found.append((sentence, block, start))
         return found
 
@@ -109,11 +142,11 @@ class Page:
     def _places(self) -> dict[str, list[tuple[Block, int]]]:
         places: dict[str, list[tuple[Block, int]]] = {}
         for sentence, block, start in self._placed:
-            if block.kind not in (HIDDEN, HEADING):
+            if block.kind not in (HIDDEN, HEADING, HEADER):
                 places.setdefault(sentence.text, []).append((block, start))
         return places
 
-    @property
+    @cached_property
     def sentences(self) -> Sequence[Sentence]:
         return [sentence for sentence, _, _ in self._placed]
 
@@ -123,16 +156,17 @@ class Page:
         return block.is_fixed(offset + start, offset + end)
 
     def _in_the_source(self, sentence: str, edit: Splice) -> list[Sequence[Splice]]:
-        """For each place where the sentence stands, and may be edited."""
-        places = [(block, at + edit.start, at + edit.end) for block, at in self._places.get(sentence, ())]
+        """For each place where the sentence stands."""
         text = self._format.escaped(edit.text)
-        return [
-            block.splices(Splice(start, end, text)) for block, start, end in places if not block.is_fixed(start, end)
-        ]
+        places = self._places.get(sentence, ())
+        return [block.splices(Splice(at + edit.start, at + edit.end, text)) for block, at in places]
 
     def can_edit(self, sentence: str, edit: Splice) -> bool:
-        found = self._in_the_source(sentence, edit)
-        return bool(found) and all(found)
+        """Wherever on the page that sentence stands."""
+        if (sentence, edit) not in self._is_editable:
+            found = self._in_the_source(sentence, edit)
+            self._is_editable[sentence, edit] = bool(found) and all(found)
+        return self._is_editable[sentence, edit]
 
     def edited(self, edits: Mapping[str, Iterable[Splice]]) -> bytes:
         """The file as an edition holds it. `edits` are by sentence."""

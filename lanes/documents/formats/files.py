@@ -1,5 +1,6 @@
 """From a file's bytes to the source that is read and edited, and back."""
 
+import codecs
 import html
 import io
 import json
@@ -13,12 +14,19 @@ from typing import NamedTuple
 from lanes import limits
 from lanes.documents.formats import lines, markdown, tagged
 from lanes.documents.formats.blocks import Block, Unreadable, hidden
+from lanes.runtimes.versions import digests
+from lanes.text.patterns import word_set
 
 _BODY = "word/document.xml"
 _BESIDE_THE_BODY = re.compile(r"word/(header\d*|footer\d*|footnotes|endnotes|comments)\.xml")
+_SPACED_RUN = re.compile(r"<w:t>(?= |[^<]* <)")
+"""Word drops the space that an edit leaves at the edge of a run, unless it is told to keep it."""
 _OFFICE = b"\xd0\xcf\x11\xe0"
 """How an encrypted Word file begins."""
-_UNREAD = (".doc", ".odt", ".rtf", ".pages", ".epub", ".ppt", ".pptx", ".odp", ".xls", ".xlsx", ".ods", ".zip", ".msg")
+_UNREAD = word_set(
+    ".doc .docm .dotx .odt .rtf .pages .epub .ppt .pptx .odp .key .xls .xlsx .xlsm .ods .numbers .zip .gz .7z .msg"
+)
+"""These may state a fact where lanes would not see it."""
 _SCHEMAS = "http://schemas.openxmlformats.org"
 _WORD_PARTS = {
     "[Content_Types].xml": f'<Types xmlns="{_SCHEMAS}/package/2006/content-types"><Default Extension="rels" '
@@ -28,16 +36,27 @@ _WORD_PARTS = {
     f'Type="{_SCHEMAS}/officeDocument/2006/relationships/officeDocument" Target="{_BODY}"/></Relationships>',
 }
 
+_pdf_texts: dict[str, str] = {}
+"""By the file's digest. Extracting is slow, and each edition needs it again."""
+
 
 def _decoded(data: bytes) -> str:
     try:
         return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        raise Unreadable("is damaged, or not Unicode; save it as UTF-8") from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Unreadable(f"is not UTF-8 or UTF-16 (at line {line}); save it as UTF-8") from None
 
 
 def _encoded(source: str, original: bytes) -> bytes:
+    if original.startswith(codecs.BOM_UTF16_BE):  # Python's "utf-16" writes the machine's own order
+        return codecs.BOM_UTF16_BE + source.encode("utf-16-be")
     return source.encode(json.detect_encoding(original))
+
+
+def _as_html(text: str) -> str:
+    """In ASCII, which reads the same under any charset that the page declares."""
+    return html.escape(text, quote=False).encode("ascii", "xmlcharrefreplace").decode()
 
 
 def _word_parts(data: bytes, wanted: Callable[[str], object]) -> list[str]:
@@ -48,6 +67,8 @@ def _word_parts(data: bytes, wanted: Callable[[str], object]) -> list[str]:
             archive.getinfo(_BODY)
             if sum(part.file_size for part in archive.infolist()) > 4 * limits.PAGE_BYTES:
                 raise Unreadable(f"unpacks to more than {4 * limits.PAGE_BYTES // limits.MIB} MiB")
+            if archive.testzip():
+                raise Unreadable("is damaged")
             return [archive.read(name).decode() for name in archive.namelist() if wanted(name)]
     except Unreadable:
         raise
@@ -60,6 +81,7 @@ def _word_notes(data: bytes) -> list[Block]:
 
 
 def _with_body(source: str, original: bytes) -> bytes:
+    source = _SPACED_RUN.sub('<w:t xml:space="preserve">', source)
     packed = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(original)) as before, zipfile.ZipFile(packed, "w") as after:
         for part in before.infolist():
@@ -77,7 +99,7 @@ def _new_word_file(title: str, paragraphs: list[str]) -> bytes:
     return packed.getvalue()
 
 
-def _pdf_text(data: bytes) -> str:
+def _extracted(data: bytes) -> str:
     import pypdf
 
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
@@ -89,12 +111,20 @@ def _pdf_text(data: bytes) -> str:
         raise Unreadable("is damaged") from None
     if not any(pages):
         raise Unreadable("has no text, so it may be a scan")
-    return ("\n\n".join(pages) + "\n").encode(errors="replace").decode()
+    return ("\n\n".join(pages) + "\n").replace("\0", "").encode(errors="replace").decode()
+
+
+def _pdf_text(data: bytes) -> str:
+    digest = digests.of_bytes(data)
+    if digest not in _pdf_texts:
+        _pdf_texts[digest] = _extracted(data)
+    return _pdf_texts[digest]
 
 
 def _any_text(data: bytes) -> str:
     """A table or a script may state a fact too. A picture reads as nothing."""
-    return "" if b"\0" in data[:4096] else data.decode(errors="replace")
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    return "" if "\0" in text else text
 
 
 def _refuse(_: bytes) -> str:
@@ -119,7 +149,7 @@ class Format(NamedTuple):
 
 _TEXT = Format(_decoded, lines.read_text)
 _MARKDOWN = Format(_decoded, markdown.read, lambda *page: markdown.new_page(*page).encode())
-_HTML = Format(_decoded, tagged.read_html, lambda *page: tagged.new_html_page(*page).encode(), escaped=html.escape)
+_HTML = Format(_decoded, tagged.read_html, lambda *page: tagged.new_html_page(*page).encode(), escaped=_as_html)
 _WORD = Format(
     lambda data: _word_parts(data, _BODY.__eq__)[0],
     tagged.read_word,

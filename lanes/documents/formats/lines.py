@@ -1,23 +1,38 @@
 """Plain text and reStructuredText, whose structure is in how their lines are laid out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, pairwise, takewhile, zip_longest
 from typing import NamedTuple
+from unicodedata import east_asian_width
 
 from lanes.documents.formats import inline
-from lanes.documents.formats.blocks import HEADER, HEADING, ITEM, PARAGRAPH, ROW, Block, hidden, is_wrapped
+from lanes.documents.formats.blocks import HEADER, HEADING, ITEM, PARAGRAPH, ROW, Block, Slot, Span, hidden
+from lanes.text.stated import values_in
 
 _LINE = re.compile(r"([^\r\n\f]*)(?:\r\n?|[\n\f]|\Z)")
-_RULE = re.compile(r"([=~^#*+\"'`-])\1{2,}")
-_BORDER = re.compile(r"\+[-=+]+\+|=+( +=+)+|\|[-: |]+\|")
-_MARKER = re.compile(r"(?:[-*+•◦▪]|\(?(?:\d{1,3}|[a-z#])[.)])\s+")
-_NUMBERED = re.compile(r"#{1,6} |\d{1,2}(?:\.\d{1,2})+\.? (?=[A-Z])")
-_PROSE_DIRECTIVE = re.compile(
-    r"\.\. (?:note|warning|tip|important|attention|caution|hint|admonition|(?:list-)?table):: *"
-)
-_CELL = re.compile(r"[^|]+")
-_COLUMN = re.compile(r"\S+(?: \S+)*")
+_RULE = re.compile(r"([=~^#*+\"'`_-])\1{2,}+")
+_MARKER = re.compile(r"(?:[-*+•◦▪●\uf0b7]|\(?(?:\d{1,3}|[a-z#]|[ivx]{2,4})[.)])\s+")
+
+_BORDER = re.compile(r"[-=+|: \t]{3,}")
+_COLUMN = re.compile(r"\S+(?: {1,2}\S+)*")
+_NUMBERED = re.compile(r"#{1,6} |\d{1,2}(?:(?:\.\d{1,2})+\.?|\.) +(?=[A-Z])")
+_A_VALUE = re.compile(r"\b\d{1,3}\b|[$€£¥₹]\d")
+"""A heading has none, though it may have a year."""
 _LONGEST_HEADING = 60
+_LOWEST_LEVEL = 9
+
+_GRID_BORDER = re.compile(r"\+[-=][-=+]*\+")
+_SIMPLE_BORDER = re.compile(r"=+( +=+)+")
+_PROSE_DIRECTIVE = re.compile(
+    r"\.\. (?:note|warning|tip|important|attention|caution|danger|hint|seealso|admonition|topic|table):: *"
+)
+_SPACES = re.compile(" *")
+_FIELD = re.compile(r":[\w -]+:( |$)")
+_LISTED_CELL = re.compile(r"(?P<row>[*-] +)?[*-](?: +|$)")
+
+_Row = list[list[Span]]
+"""For each cell, its lines."""
 
 
 class _Line(NamedTuple):
@@ -32,89 +47,239 @@ class _Line(NamedTuple):
 
 
 class _Reader:
-    def __init__(self, source: str, *, is_rest: bool) -> None:
-        self._source, self._is_rest, self._markup = source, is_rest, inline.REST if is_rest else inline.PLAIN
+    markup: re.Pattern[str]
+
+    def __init__(self, source: str) -> None:
+        self.source = source
         indents = ((it, len(it[1]) - len(it[1].lstrip())) for it in _LINE.finditer(source))
         self._lines = [_Line(it[1].strip(), it.start() + indent, indent) for it, indent in indents]
         self._at = 0
-        self._underlines: dict[str, int] = {}
-
-    def _text(self, ahead: int = 0) -> str:
-        at = self._at + ahead
-        return self._lines[at].text if 0 <= at < len(self._lines) else ""
-
-    def _block(self, block: Block, start: int, end: int) -> list[Block]:
-        return [block, *inline.read_into(block, self._markup, self._source, start, end)]
-
-    def _indented(self, beyond: int) -> Block:
-        """The lines from here that are blank or indented further, as code."""
-        first = self._at
-        while self._at < len(self._lines) and (not self._text() or self._lines[self._at].indent > beyond):
-            self._at += 1
-        return hidden("\n".join(line.text for line in self._lines[first : self._at]))
-
-    def _table(self) -> Iterator[Block]:
-        kind = HEADER
-        while text := self._text():
-            line, self._at = self._lines[self._at], self._at + 1
-            if not (_BORDER.fullmatch(text) or _RULE.fullmatch(text)):
-                row, kind = Block(kind), ROW
-                row.aligned_in = self._source if self._is_rest else ""
-                yield row
-                for cell in (_CELL if text.startswith("|") else _COLUMN).finditer(self._source, line.start, line.end):
-                    yield from inline.read_into(row, self._markup, self._source, *cell.span())
-                    row.end_cell()
-
-    def _is_a_heading(self) -> bool:
-        """In plain text: a short line that is no sentence, and stands between two."""
-        text, before, after = self._text(), self._text(-1), self._text(1)
-        is_short = len(text) <= _LONGEST_HEADING and text[-1] not in ".,;:!?。" and ": " not in text
-        is_apart = (not before or before[-1] in ".!?。") and not (after and is_wrapped(text, after))
-        return is_short and is_apart and (bool(_NUMBERED.match(text)) or not re.search(r"\b\d{1,3}\b", text))
-
-    def _paragraph(self) -> Iterator[Block]:
-        line = self._lines[self._at]
-        marker = _MARKER.match(line.text) or _PROSE_DIRECTIVE.match(line.text)
-        self._at += 1
-        while (text := self._text()) and not (_MARKER.match(text) or _RULE.fullmatch(self._text(1))):
-            if not self._is_rest and (self._is_a_heading() or text.startswith("|")):
-                break
-            self._at += 1
-        block = Block(ITEM, 1 + line.indent) if _MARKER.match(line.text) else Block(PARAGRAPH)
-        yield from self._block(block, line.start + (marker.end() if marker else 0), self._lines[self._at - 1].end)
-        if self._is_rest and self._text(-1).endswith("::") and not line.text.startswith(".."):
-            yield self._indented(line.indent)
+        self._levels: dict[tuple[str, bool], int] = {}
 
     def blocks(self) -> Iterator[Block]:
         while self._at < len(self._lines):
-            line = self._lines[self._at]
-            if not line.text or _RULE.fullmatch(line.text):
-                self._at += 1
-            elif _BORDER.fullmatch(line.text) or (line.text.startswith("|") and line.text.endswith("|")):
-                yield from self._table()
-            elif self._is_rest and re.match(r"\.\.( |$)|:[\w -]+:( |$)|>>>", line.text) and not _is_prose(line.text):
-                self._at += 1
-                yield from (hidden(line.text), self._indented(line.indent))
-            elif (rule := _RULE.fullmatch(self._text(1))) or (
-                not self._is_rest and not _MARKER.match(line.text) and self._is_a_heading()
-            ):
-                level = self._underlines.setdefault(rule[1], len(self._underlines) + 1) if rule else 9 * bool(self._at)
-                self._at += 1
-                yield from self._block(Block(HEADING, level), line.end - len(line.text.lstrip("# ")), line.end)
+            if self.line().text:
+                yield from self.next_blocks()
             else:
-                yield from self._paragraph()
+                self.take()
+
+    def next_blocks(self) -> list[Block]:
+        """Takes at least one line."""
+        raise NotImplementedError
+
+    def line(self, ahead: int = 0) -> _Line:
+        at = self._at + ahead
+        return self._lines[at] if 0 <= at < len(self._lines) else _Line("", 0, 0)
+
+    def take(self) -> _Line:
+        self._at += 1
+        return self.line(-1)
+
+    def take_while(self, goes_on: Callable[[_Line], object]) -> list[_Line]:
+        first = self._at
+        while self._at < len(self._lines) and goes_on(self.line()):
+            self._at += 1
+        return self._lines[first : self._at]
+
+    def prose(self, block: Block, start: int, end: int) -> list[Block]:
+        return [block, *inline.read_into(block, self.markup, self.source, start, end)]
+
+    def is_underlined(self) -> bool:
+        return bool(_RULE.fullmatch(self.line(1).text))
+
+    def underlined_heading(self) -> list[Block]:
+        """Its level is the order in which its kind of underline first came."""
+        kind = self.line(1).text[0], self.line(-1).text == self.line(1).text
+        line, _ = self.take(), self.take()
+        return self.prose(Block(HEADING, self._levels.setdefault(kind, len(self._levels) + 1)), line.start, line.end)
+
+    def paragraph(self, opening: re.Match[str] | None, is_over: Callable[[], object]) -> list[Block]:
+        first = self.take()
+        is_item = _MARKER.match(first.text)
+        self.take_while(lambda line: line.text and not (is_over() or (is_item and _MARKER.match(line.text))))
+        block = Block(ITEM, 1 + first.indent) if is_item else Block(PARAGRAPH)
+        return self.prose(block, first.start + (opening.end() if opening else 0), self.line(-1).end)
+
+    def row(self, cells: _Row, *, is_header: bool, slots: Iterable[Slot] = ()) -> list[Block]:
+        row = Block(HEADER if is_header else ROW)
+        row.slots = sorted(slots)
+        return inline.read_row(row, self.markup, self.source, cells)
+
+    def table(self, rows: Sequence[_Row], *, has_header: bool) -> list[Block]:
+        return [it for at, cells in enumerate(rows) for it in self.row(cells, is_header=has_header and at == 0)]
 
 
-def _is_prose(text: str) -> bool:
-    return bool(_PROSE_DIRECTIVE.match(text))
+def _as_code(lines: Sequence[_Line]) -> list[Block]:
+    return [hidden("\n".join(line.text for line in lines))]
+
+
+class _Text(_Reader):
+    markup = inline.PLAIN
+
+    def next_blocks(self) -> list[Block]:
+        line = self.line()
+        if line.text.startswith("```"):
+            return _as_code([self.take(), *self.take_while(lambda it: not it.text.startswith("```")), self.take()])
+        if _RULE.fullmatch(line.text) or _BORDER.fullmatch(line.text):
+            self.take()
+            return []
+        if self._is_a_table():
+            lines = self.take_while(lambda it: _BORDER.fullmatch(it.text) or len(self._cells(it)) > 1)
+            rows = [[[cell] for cell in self._cells(it)] for it in lines if not _BORDER.fullmatch(it.text)]
+            return self.table(rows, has_header=not _A_VALUE.search(line.text))
+        if self.is_underlined():
+            return self.underlined_heading()
+        if self._is_a_heading():
+            level = _LOWEST_LEVEL if self._at else 0
+            return self.prose(Block(HEADING, level), line.end - len(line.text.lstrip("# ")), self.take().end)
+        return self.paragraph(_MARKER.match(line.text), self._ends_a_paragraph)
+
+    def _cells(self, line: _Line) -> list[Span]:
+        if line.text.startswith("|"):
+            return inline.between_bars(self.source, line.start, line.end)
+        if _MARKER.match(line.text) or _NUMBERED.match(line.text.expandtabs()):
+            return []
+        return [Span(*it.span()) for it in _COLUMN.finditer(self.source, line.start, line.end)]
+
+    def _is_a_table(self) -> bool:
+        below = self.line(2 if _BORDER.fullmatch(self.line(1).text) else 1)
+        return len(self._cells(self.line())) > 1 and len(self._cells(below)) > 1
+
+    def _is_a_heading(self) -> bool:
+        """A short line that is no sentence, and stands between two."""
+        text, before, after = self.line().text, self.line(-1).text, self.line(1).text
+        number = _NUMBERED.match(text)
+        words = text[number.end() :] if number else text
+        if _MARKER.match(text) and (not number or _MARKER.match(after or self.line(2).text)):
+            return False
+        is_short = len(text) <= _LONGEST_HEADING and text[-1] not in ".,;:!?。" and ": " not in text
+        is_first = self._at == 1 and not inline.is_wrapped(before, text)  # a PDF has no blank line under its title
+        is_apart = (not before or is_first or before[-1] in ".!?。") and not (after and inline.is_wrapped(text, after))
+        return is_short and is_apart and (text.startswith("#") or not _A_VALUE.search(words))
+
+    def _ends_a_paragraph(self) -> bool:
+        text, before = self.line().text, self.line(-1).text
+        is_a_last_word = text[0].isdigit() and before[-1].isalpha() and inline.is_wrapped(before, text)  # "to\n30. If"
+        if _MARKER.match(text) and not is_a_last_word:
+            return True
+        is_apart = text.startswith("```") or bool(_BORDER.fullmatch(text))
+        return is_apart or self._is_a_table() or self.is_underlined() or self._is_a_heading()
+
+
+class _Rest(_Reader):
+    markup = inline.REST
+
+    def next_blocks(self) -> list[Block]:
+        line = self.line()
+        if _RULE.fullmatch(line.text):
+            self.take()
+            return []
+        if _GRID_BORDER.fullmatch(line.text):
+            return self._grid_table()
+        if _SIMPLE_BORDER.fullmatch(line.text):
+            return self._simple_table()
+        if line.text.startswith(".. list-table::"):
+            return self._list_table()
+        if line.text.startswith(">>>"):
+            return _as_code(self.take_while(lambda it: it.text))
+        directive = _PROSE_DIRECTIVE.match(line.text)
+        if not directive and (line.text.partition(" ")[0] in ("..", "__", "::") or _FIELD.match(line.text)):
+            return _as_code([self.take(), *self._indented(line.indent)])
+        if self.is_underlined():
+            return self.underlined_heading()
+        marker = _MARKER.match(line.text)
+        blocks = self.paragraph(
+            marker or directive or re.match(r"\| +", line.text),
+            lambda: self.line().text.startswith(("| ", ".. ")) or _FIELD.match(self.line().text),
+        )
+        last = self.line(-1)
+        if last.text.endswith("::") and not (directive and last is line):
+            blocks += _as_code(self._indented(max(last.indent, line.indent + (marker.end() if marker else 0))))
+        return blocks
+
+    def _indented(self, beyond: int) -> list[_Line]:
+        return self.take_while(lambda line: not line.text or line.indent > beyond)
+
+    def _slot(self, cell: Span, gap: int) -> Slot:
+        """A cell with several values keeps its length, since their edits could not all count on its spare room."""
+        spaces = _SPACES.match(self.source, cell.end)
+        is_alone = len(values_in(self.source[cell.start : cell.end])) <= 1
+        return Slot(*cell, max(0, len(spaces[0]) - gap) if spaces and is_alone else None)
+
+    def _drawn_row(self, lines: list[list[Span]], *, is_header: bool, gap: int, bounded: int | None) -> list[Block]:
+        """Each line has its cells. The first `bounded` columns must keep their width, and `gap` spaces after it."""
+        cells = [[it for it in cell if it and it.start < it.end] for cell in zip_longest(*lines)]
+        slots = [self._slot(it, gap) for cell in cells[:bounded] for it in cell]
+        return self.row(cells, is_header=is_header, slots=slots)
+
+    def _grid_table(self) -> list[Block]:
+        rows: list[list[list[Span]]] = []
+        headers = 0
+        for line in self.take_while(lambda it: it.text.startswith(("+", "|"))):
+            if line.text.startswith("+="):
+                headers = len(rows)
+            if line.text.startswith("+"):
+                rows.append([])
+            else:
+                rows[-1].append(inline.between_bars(self.source, line.start, line.end))
+        drawn = (self._drawn_row(row, is_header=at < headers, gap=1, bounded=None) for at, row in enumerate(rows))
+        return [*chain.from_iterable(drawn)]
+
+    def _simple_table(self) -> list[Block]:
+        border = self.take()
+        starts = [it.start() for it in re.finditer("=+", border.text)]
+        rows: list[list[_Line]] = []
+        headers = 0
+        while self.line().text:
+            headers = len(rows)
+            for line in self.take_while(lambda it: not _SIMPLE_BORDER.fullmatch(it.text)):
+                if line.text.strip("- ") and (line.indent <= border.indent or not rows):
+                    rows.append([line])
+                elif line.text.strip("- "):
+                    rows[-1].append(line)
+            self.take()
+        gap = max(map(len, re.findall(" +", border.text)))
+        blocks = []
+        for at, row in enumerate(rows):
+            lines = [self._columns(line, line.start - line.indent + border.indent, starts) for line in row]
+            if all(lines):
+                blocks += self._drawn_row(lines, is_header=at < headers, gap=gap, bounded=len(starts) - 1)
+            else:
+                blocks += _as_code(row)
+        return blocks
+
+    def _columns(self, line: _Line, origin: int, starts: Sequence[int]) -> list[Span]:
+        """Empty where the border does not say where its cells are: one spans two, or a character is wider than one."""
+        edges = list(takewhile(lambda edge: edge < line.end, (origin + start for start in starts)))
+        is_spanning = any(self.source[edge - 1] != " " for edge in edges[1:])
+        if is_spanning or any(it == "\t" or east_asian_width(it) in ("W", "F") for it in line.text):
+            return []
+        return [inline.trimmed(self.source, *cell) for cell in pairwise([*edges, line.end])]
+
+    def _list_table(self) -> list[Block]:
+        directive = self.take()
+        options = [directive, *self.take_while(lambda it: _FIELD.match(it.text))]
+        lines = [it for it in self._indented(directive.indent) if it.text]
+        if any(it.text.endswith("::") or ".. " in it.text for it in lines):
+            return _as_code([*options, *lines])
+        rows: list[_Row] = []
+        for line in lines:
+            marker = _LISTED_CELL.match(line.text)
+            if not rows or (marker and marker["row"] and line.indent == lines[0].indent):
+                rows.append([])
+            if marker or not rows[-1]:
+                rows[-1].append([])
+            rows[-1][-1].append(Span(line.start + (marker.end() if marker else 0), line.end))
+        has_header = any(re.fullmatch(r":header-rows: +[1-9]", it.text) for it in options)
+        return [*_as_code(options), *self.table(rows, has_header=has_header)]
 
 
 def read_text(source: str) -> list[Block]:
-    return list(_Reader(source, is_rest=False).blocks())
+    return list(_Text(source).blocks())
 
 
 def read_rest(source: str) -> list[Block]:
-    return list(_Reader(source, is_rest=True).blocks())
+    return list(_Rest(source).blocks())
 
 
 def new_page(title: str, paragraphs: list[str]) -> str:

@@ -12,11 +12,12 @@ from lanes.documents.formats.blocks import HEADER, HEADING, ITEM, PARAGRAPH, ROW
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-_FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\r?\n(?s:.*?)^(\1|\.\.\.)[ \t]*\r?$", re.MULTILINE)
-_TAGGED_CODE = re.compile(r"\{%-? *(highlight|raw|comment)\b(?s:.{0,20000}?)\{%-? *end\1 *-?%\}")
-_TITLE = re.compile(r"""^title *[:=] *["']?(.*?)["']?\s*$""", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*[\r\n].*?(?<=[\r\n])(\1|\.\.\.)[ \t]*(?![^\r\n])", re.DOTALL)
+_TAGGED_CODE = re.compile(r"\{(?:%-?|\{[<%]) *(highlight|raw|comment)\b.*?(?:(?:end|/)\1 *-?[%>]\}+|\Z)", re.DOTALL)
+_TITLE = re.compile(r"[\r\n]title *[:=]([^\r\n]*)")
+_NO_PROSE = re.compile(r"\[[^\]]+\]: |(import|export) .* (from|=) ")
+"""What defines a link or a footnote, and the code of an MDX page."""
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)?")
-_CELL = re.compile(r"(?:\\.|\{[%{].{0,500}?[%}]\}|[^|\r\n])+")
 
 
 @cache
@@ -37,17 +38,22 @@ def _set_aside(source: str) -> tuple[str, list[Block]]:
 
     if (front := _FRONT_MATTER.match(source)) and (title := _TITLE.search(front[0])):
         blocks.append(Block(HEADING))
-        blocks[0].add(html.unescape(title[1]), 0)
+        blocks[0].add_fixed(html.unescape(title[1].strip(" \t\"'")))
     return _TAGGED_CODE.sub(blanked, _FRONT_MATTER.sub(blanked, source)), blocks
 
 
 def _row(kind: str, source: str, start: int, end: int) -> list[Block]:
-    row, unseen = Block(kind), []
-    start = end - len(source[start:end].lstrip(" \t>"))
-    for cell in _CELL.finditer(source, start, start + len(source[start:end].rstrip())):
-        unseen += inline.read_into(row, inline.MARKDOWN, source, *cell.span())
-        row.end_cell()
-    return [row, *unseen]
+    cells = inline.between_bars(source, end - len(source[start:end].lstrip(" \t>")), end)
+    return inline.read_row(Block(kind), inline.MARKDOWN, source, ([cell] for cell in cells))
+
+
+def _prose(block: Block, content: str, source: str, start: int, end: int) -> list[Block]:
+    """`content` is what the parser found between `start` and `end`, without the marks of its list or quotation."""
+    first = source.find(content.partition("\n")[0].strip(), start, end)
+    if first < 0 or _NO_PROSE.match(content):
+        return [hidden(content)]
+    last = first + len(content) if block.kind == HEADING else inline.trimmed(source, start, end).end
+    return [block, *inline.read_into(block, inline.MARKDOWN, source, first, last)]
 
 
 def read(source: str) -> list[Block]:
@@ -62,20 +68,16 @@ def read(source: str) -> list[Block]:
             rows = "" if token.nesting < 0 else HEADER if token.tag == "thead" else ROW
         elif token.type == "tr_open":
             blocks += _row(rows, source, start, end)
-        elif token.type in ("heading_open", "paragraph_open"):
-            kind, level = (HEADING, int(token.tag[1])) if token.tag != "p" else (ITEM if items else PARAGRAPH, items)
+        elif token.type == "heading_open":
+            kind, level = HEADING, int(token.tag[1])
+        elif token.type == "paragraph_open":
+            kind, level = ITEM if items else PARAGRAPH, items
         elif token.type == "inline" and not rows and token.content:
-            first = source.find(token.content.partition("\n")[0].strip(), start, end)
-            stop = first + len(token.content) if kind == HEADING else start + len(source[start:end].rstrip())
-            if first < 0 or re.match(r"\[[^\]]+\]: |(import|export) .* (from|=) ", token.content):
-                blocks.append(hidden(token.content))
-            else:
-                block = Block(kind, level)
-                blocks += [block, *inline.read_into(block, inline.MARKDOWN, source, first, stop)]
+            blocks += _prose(Block(kind, level), token.content, source, start, end)
         elif token.type == "html_block":
-            blocks += tagged.read_html(source[start:end], start)
+            blocks += tagged.read_html(source, start, end)
         elif token.type in ("fence", "code_block"):
-            blocks.append(hidden(token.content))
+            blocks.append(hidden(f"{token.info}\n{token.content}"))
     return blocks
 
 
