@@ -33,16 +33,20 @@ def test_the_manual_names_every_task_command_and_setting():
 
 
 @pytest.mark.slow
-def test_the_readme_leads_to_a_red_gate_and_the_tutorial_to_a_green_one(project):
+def test_the_readme_leads_to_a_red_gate_and_a_green_one_and_the_tutorial_on_to_ci(project):
     for name in ("dodo.py", "pyproject.toml"):
         (project / name).unlink()
     write_shown_files(project, "README.md")
-    out = project.run("sh", "-ec", blocks("README.md", "sh")[2], code=1).out
+    *_, red, green = blocks("README.md", "sh")
+    out = project.run("sh", "-ec", red, code=1).out
     assert all(part in out for part in blocks("README.md", "console")[0].split("...\n"))
-    look, build, keep = blocks("docs/tutorial.md", "sh")
+    out = project.run("sh", "-ec", green).out
+    assert "FAIL" not in out and "0.000-0.390" in out and "Gate passed" in out
+    look, renew, add, keep = blocks("docs/tutorial.md", "sh")
     assert "0 conversations asked" in project.run("sh", "-ec", look).out
-    project.write("app.py", (project / "app.py").read_text() + blocks("docs/tutorial.md", "python")[0])
-    assert "1.000 0.206-1.000" in project.run("sh", "-ec", build).out
+    assert "1 renewed" in project.run("sh", "-ec", renew).out
+    write_shown_files(project, "docs/tutorial.md")
+    assert "Asked 3 conversations" in project.run("sh", "-ec", add).out
     assert "Audit passed" in project.run("sh", "-ec", keep).out
 
 

@@ -177,7 +177,7 @@ class Recording:
             if id and (places := _differing(rows)):
                 raise LanesError(f'{self.name}: the id "{clip(id, 60)}" has different replies ({places}); keep one')
 
-    def find(self, label: Label, turns: Sequence[str], edition: str) -> Sequence[RecordedReply] | str:
+    def find(self, label: Label, turns: Sequence[str], edition: str = "") -> Sequence[RecordedReply] | str:
         """The rows that hold its reply, or why there are none. An id counts only if the row's question agrees."""
         asked = [folded(text) for text in (one_message(turns), label.question) if text]
         named = label.id and (self._by_id.get(label.full_id) or self._by_id.get(label.id.removeprefix("'")))

@@ -9,7 +9,7 @@ from lanes.types.runtime import Request
 def test_replies_come_back_whether_held_or_spilled():
     replies = {Request((str(number),)): b"%d" % number * 2000 for number in range(3000)}
     store, results = Store(), list(replies.items())
-    assert list(store.backlog([*replies, *replies]).requests(0, backwards=True)) == list(replies)[::-1]
+    assert list(store.backlog([*replies, *replies]).requests("", 0, backwards=True)) == list(replies)[::-1]
     for at in range(0, len(results), 100):
         store.add(results[at : at + 100])
     assert {request: store.get(request) for request in replies} == replies
@@ -33,4 +33,4 @@ def test_what_failed_or_never_came_is_an_error_and_is_asked_again():
     store.add([(requests[0], b"[]"), (requests[1], Failure("timeout", ""))])
     store.give_up("incomplete")
     assert list(map(store.get, requests)) == [b"[]", "timeout", "incomplete"]
-    assert list(store.backlog(requests).requests(0)) == requests[1:]
+    assert list(store.backlog(requests).requests("", 0)) == requests[1:]

@@ -5,9 +5,8 @@ import json
 
 import pyrage
 import pytest
-from runtimes.chat_server import completion
-
 from documents.shop import BY_INPUT, BY_LOAD, LANE, THINGS
+from runtimes.chat_server import completion
 
 pytestmark = pytest.mark.slow
 

@@ -3,9 +3,8 @@
 import json
 
 import pytest
-from runtimes.chat_server import completion
-
 from documents.shop import BY_INPUT, LANE, THINGS
+from runtimes.chat_server import completion
 
 slow = pytest.mark.slow
 

@@ -7,10 +7,9 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from documents.shop import APP, BY_INPUT, BY_LOAD, LANE, MINE
 from driver import wait_until
 from runtimes.chat_server import completion
-
-from documents.shop import APP, BY_INPUT, BY_LOAD, LANE, MINE
 
 app = {}
 exec(APP.replace("INDEX = ", "INDEX = '' and "), app)

@@ -14,7 +14,7 @@ COMMANDS = {
     "init": ("init", "start a project: dodo.py, configuration and the built-in cases"),
     "try": ("try_cases", "put a few cases to a runtime, and show each conversation"),
     "shrink": ("shrink", "cut a failing case down to what makes it fail"),
-    "generate": ("generate", "make a lane from your own facts or lexicon packs"),
+    "generate": ("generate", "make a lane from your documents, facts or lexicon packs"),
     "diff": ("diff", "compare two runtimes, results folders or git revisions"),
     "table": ("table", "print runtimes against metrics as CSV, Markdown or LaTeX"),
     "import": ("import_questions", "make a lane from a sheet of questions and answers"),

@@ -146,11 +146,7 @@ def generate(arguments: argparse.Namespace, folder: Path, *, composes: bool) -> 
         warn(f"with only {count(len(splits['public']), 'public case')}, rates are rough; more documents give more")
     if arguments.writer and len(defaults := config.load(layout.root).defaults) > 1 and arguments.writer in defaults:
         say(f"`doit` also measures {arguments.writer}, unless `default_runtimes` leaves it out.")
-    say(
-        wrap(
-            f"Next, hand your runtime the editions with {{documents}} or `load`, and run `doit lane={arguments.name}`."
-        )
-    )
+    say(wrap(f"Next, run `doit lane={arguments.name}`. A runtime takes the editions through {{documents}} or `load`."))
     return 0
 
 

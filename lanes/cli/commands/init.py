@@ -135,7 +135,8 @@ def _say_what_is_next(arguments: argparse.Namespace, layout: Layout, runtime: st
         return
     lane = "faq" if arguments.no_cases or arguments.kind == "recorded" else "compositionality"
     say(wrap(f"Next, {enter}open pyproject.toml and {STARTERS[arguments.kind].to_do}. Then:"))
-    steps = {"lanes import faq FILE": "make a lane from your questions"} if lane == "faq" else {}
+    makers = {"lanes generate faq --documents DIR": "make a lane from your documents"}
+    steps = {**makers, "lanes import faq FILE": "or from your questions"} if lane == "faq" else {}
     chosen = "" if runtime == _FIRST_RUNTIME else f" --runtime {runtime}"
     steps[f"lanes try {lane}{chosen}"] = "prove the wiring on three cases"
     steps |= {"doit plan": "count what a whole run would ask", "doit": "ask it, and gate"}
