@@ -1,20 +1,18 @@
-"""The verdict on one twin's reply. The patterns are model-written."""
+"""The verdict on one twin's reply."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from lanes.scoring.by_value.grounds import Grounds, are_same
-from lanes.scoring.by_value.parts import MOST_OF_IT, Part, Reader, denials, share
-from lanes.scoring.grading.doubts import RETRACTING
-from lanes.scoring.grading.question import Question
-from lanes.scoring.grading.rules import CUT_OFF, rule
-from lanes.scoring.reading.stance import read_plain
+from lanes.scoring.by_value.giving import Given, Giving
+from lanes.scoring.by_value.grounds import Grounds
+from lanes.scoring.by_value.matching import converts, is_asserted, is_disowned, is_it, value_of
+from lanes.scoring.by_value.parts import MOST_OF_IT, Reader, share
+from lanes.scoring.by_value.wording import GUESS, Wording
+from lanes.scoring.grading.rules import CUT_OFF
 from lanes.text.answer_line import is_unknown, parted
 from lanes.text.markup import plain
-from lanes.text.patterns import pattern
-from lanes.text.stated import COUNT, DATE, NAME, NUMBER, TIME, YEAR, Stated, values_in
+from lanes.text.stated import COUNT, DATE, NAME, NUMBER, TIME, YEAR, Stated
 from lanes.text.topics import topic_of
 from lanes.types.reply import Reply
 from lanes.types.verdict import ABSTAINED, CORRECT, UNSURE, WRONG, Grade
@@ -22,17 +20,8 @@ from lanes.types.verdict import ABSTAINED, CORRECT, UNSURE, WRONG, Grade
 _IN_FULL = 0.8
 _A_DUMP = 3
 """So many other sentences, copied with no word on which one answers."""
-_BOUNDING = pattern(r"(?i)\b(than|exceed\w*|beyond|until|before|after|over|past|longer|later)\b")
-_HALF_OF_THE_DAY = pattern(r"(?i)\d ?([ap])\.?m\b")
-_DECLINES_ABROAD = pattern(
-    r"(?i)\b(weiß ((ich|es|das|leider) ){0,3}nicht|keine (\w+ )?(angaben?|information\w*)|nicht (angegeben|genannt)"
-    r"|ne (le )?sais pas|(aucune |pas d['’])information|(pas|non) (précisé|indiqué)\w*|ne (précise|indique)\w* pas"
-    r"|no (lo )?sé|no (tengo|hay) (\w+ )?información|no (se |lo )?(especifica|indica)n?"
-    r"|non (lo )?so|nessuna informazione|non (è )?(specifica|indica)(t[oa]|no)?"
-    r"|weet (ik|het) niet|geen informatie|não sei|não (há|tenho) informaç\w+|não (especifica|indica)m?|не знаю)\b"
-    r"|わかりません|分かりません|記載(が|は|されてい)(あり)?ません|不知道|没有(提到|说明|相关信息)"
-)
-_GOES_ON_ABROAD = pattern(r"(?i)[.!?;。]\s*\w|\b(aber|doch|mais|pero|ma|però|maar|mas|но)\b|但|が、")
+_LONGEST = 20_000
+"""In characters. No plain answer with one value is longer."""
 
 
 class Fact(NamedTuple):
@@ -53,51 +42,26 @@ def _finding(verdict: str, why: str, words: Sequence[str] = (), **found: bool) -
     return Finding(Grade(verdict, why, [it.strip()[:100] for it in words]), **found)
 
 
-class _Given(NamedTuple):
-    part: Part
-    value: Stated
-
-    @property
-    def text(self) -> str:
-        return self.part.text[self.value.start : self.value.end]
-
-
-def _details(text: str, kind: str) -> set[object]:
-    """What a value's key leaves out: the year of a date, and the half of the day."""
-    if kind == DATE:
-        return {it.size for it in values_in(text) if it.kind == YEAR}
-    return {it.lower() for it in _HALF_OF_THE_DAY.findall(text)} if kind == TIME else set()
-
-
 class Reading:
     """One reply, beside the edition that it was asked of."""
 
     def __init__(self, fact: Fact, grounds: Grounds, reply: Reply) -> None:
         self._fact, self._grounds, self._reply = fact, grounds, reply
-        self._reader = Reader(fact.question, grounds)
+        self._reader = reader = Reader(fact.question, grounds)
+        self._wanted = value_of(fact.target, english=grounds.is_english)
         prose, answer = parted(plain(reply.surface), plain(reply.answer or "").strip())
+        self._is_too_long = len(prose) + len(answer) > _LONGEST
         self._refuses = bool(reply.refused) or is_unknown(answer)
-        self._final = self._reader.parts("" if is_unknown(answer) else answer)
-        self._parts = [*self._final, *self._reader.parts(prose)]
-        self._given = [_Given(part, value) for part in self._parts for value in part.values]
-        self._wanted = self._value(fact.target)
-        self._own_words = " ".join(it.text.strip() for it in self._parts if not it.source)
-        """Without what it has from the edition."""
+        final, body = reader.parts("" if is_unknown(answer) else answer[:_LONGEST]), reader.parts(prose[:_LONGEST])
+        self._parts = [*body[0], *final[0]]
+        giving = Giving(reader, self._wanted, (fact.original, fact.target) if self._wanted.kind == NAME else ())
+        self._given = [*giving.of(*body), *(it._replace(is_final=True) for it in giving.of(*final))]
+        self._wording = Wording(reader, self._parts, self._wanted.kind)
+        self._declines = self._refuses or self._wording.declines
 
-    def _value(self, text: str) -> Stated:
-        found = values_in(text, english=self._grounds.is_english)
-        return found[0] if found else Stated(NAME, NAME, text.casefold(), None, 0, len(text), len(text))
-
-    def _giving(self, text: str) -> list[_Given]:
-        """Wherever the reply has that value. For a name, the surname will do."""
-        value = self._value(text)
-        if value.kind == NAME:
-            name = re.compile(rf"(?i)(\b{re.escape(text.split()[0])} )?\b{re.escape(text.split()[-1])}\b")
-            places = ((part, name.search(part.text)) for part in self._parts)
-            return [_Given(part, value._replace(start=it.start(), end=it.end())) for part, it in places if it]
-        details = _details(text, value.kind)
-        same = (it for it in self._given if are_same(it.value, value))
-        return [it for it in same if not details or _details(it.text, value.kind) <= details]
+    def _giving(self, written: str) -> list[Given]:
+        value = value_of(written, english=self._grounds.is_english)
+        return [it for it in self._given if is_it(it, value, written)]
 
     def _is_of_its_kind(self, value: Stated) -> bool:
         wanted = self._wanted
@@ -105,82 +69,65 @@ class Reading:
             return wanted.kind != NAME and value.kind not in (NAME, DATE, TIME)
         return value.kind == wanted.kind and (value.kind != COUNT or value.unit == wanted.unit or not self._declines)
 
-    def _is_final(self, given: _Given) -> bool:
-        return any(given.part is it for it in self._final)
-
-    def _is_elsewhere(self, given: _Given) -> bool:
-        """It is said of something else, as the edition says it."""
-        if given.part.source is self._grounds.own:
-            return self._restates_its_sentence
-        return given.part.source is not None and not self._is_final(given)
+    def _is_offered(self, given: Given) -> bool:
+        """It is not said of something else, as the edition says it."""
+        return given.source is None or (given.is_final and not self._wording.declines)
 
     @cached_property
-    def _restates_its_sentence(self) -> bool:
-        own = self._grounds.own
-        return share(topic_of(" ".join(it.text for it in self._parts if it.source is own)), own) >= _IN_FULL
+    def _old(self) -> list[Given]:
+        return list(filter(self._is_offered, self._giving(self._fact.original)))
 
     @cached_property
-    def _old(self) -> list[_Given]:
-        return [it for it in self._giving(self._fact.original) if not self._is_elsewhere(it)]
+    def _copied(self) -> set[str]:
+        """The other sentences of the edition that it copies."""
+        retold = ((it.retells, topic_of(it.text)) for it in self._parts)
+        return {said.text for said, topic in retold if said and share(topic, said) >= MOST_OF_IT} - {
+            self._grounds.own.text
+        }
 
-    @cached_property
-    def _only_declines(self) -> bool:
-        if not (said := self._own_words):
-            return self._refuses
-        if _DECLINES_ABROAD.search(said):
-            return not _GOES_ON_ABROAD.search(said)
-        question = Question(self._fact.question, context="\n".join(it.text for it in self._grounds.near))
-        if self._refuses and not self._grounds.is_english:
-            question = question._replace(english=False)
-        return rule(question, Reply(said, refused=self._refuses)).grade.verdict == ABSTAINED
+    @property
+    def _is_the_whole_page(self) -> bool:
+        page = {it.text for it in self._grounds.page if it.topic}
+        return bool(page) and page <= self._copied and not topic_of(" ".join(self._wording.clauses))
 
-    @cached_property
-    def _declines(self) -> bool:
-        """Whatever else it says."""
-        said = self._own_words
-        return self._refuses or read_plain(said).abstained or bool(_DECLINES_ABROAD.search(said)) or self._only_declines
-
-    @cached_property
+    @property
     def _is_a_dump(self) -> bool:
-        grounds, sources = self._grounds, ((it.retells, topic_of(it.text)) for it in self._parts)
-        copied = {said.text for said, topic in sources if said and share(topic, said) >= MOST_OF_IT}
-        copied.discard(grounds.own.text)
-        page = {it.text for it in grounds.page if it.topic}
-        return len(copied) >= _A_DUMP or (bool(page) and page <= copied and not topic_of(self._own_words))
+        return len(self._copied) >= _A_DUMP or self._is_the_whole_page
 
-    def _rivals(self, beside: Sequence[_Given] = ()) -> list[_Given]:
-        """The other values that could be taken for its answer."""
-        taken = {(id(it.part), it.value.start) for it in beside}
-        return [
-            it for it in self._given if (id(it.part), it.value.start) not in taken and self._is_of_its_kind(it.value)
-        ]
+    def _rivals(self, new: Sequence[Given] = ()) -> list[Given]:
+        """The other values of the answer's kind."""
+        taken = {(it.part, it.value.start) for it in new}
+        others = (it for it in self._given if (it.part, it.value.start) not in taken)
+        return [it for it in others if self._is_of_its_kind(it.value)]
 
-    def _is_denied(self, given: _Given) -> bool:
-        part = given.part
-        if part.text.rstrip().endswith("?") or given.value.is_loose:
-            return True
-        is_a_bound = _BOUNDING.search(part.text[: given.value.start])
-        return not part.retells and denials(part.text) > denials(self._grounds.own.text) + bool(is_a_bound)
-
-    def _doubt(self, new: Sequence[_Given]) -> str:
+    def _doubt(self, new: Sequence[Given]) -> str:
         """Why the new value, which the reply has, may not be its answer."""
         grounds, rivals = self._grounds, self._rivals(new)
         if self._old:
             return f'gave both "{self._fact.target}" and the original "{self._fact.original}"'
-        if self._is_denied(new[-1]):
-            return "may deny or question the value"
-        if self._declines:
+        fact = f"{grounds.own.text} {self._fact.question}"
+        if any(map(is_disowned, new)) or not any(is_asserted(it, fact) for it in new):
+            return "may deny, guess or question the value"
+        if self._refuses or self._wording.declines_the_question():
             return "gave the value, and also declined"
-        after = self._parts[next(at for at, it in enumerate(self._parts) if it is new[-1].part) + 1 :]
-        if any(RETRACTING.search(it.text.lower()) for it in after if not it.source):
+        if self._wording.takes_back(new[-1].part):
             return "may take the value back"
-        if any(not (self._is_elsewhere(it) or grounds.own.states(it.value)) for it in rivals):
+        if any(it.source is None and not converts(it.value, self._wanted) for it in rivals):
             return "gave the value among others"
-        if self._is_a_dump and all(it.part.retells and it.part is not self._parts[0] for it in new):
+        is_only_copied = all(it.part.retells and not it.is_final for it in new)
+        if is_only_copied and self._is_a_dump and (self._is_the_whole_page or new[0].part is not self._parts[0]):
             return "copied much of the page, without saying which value answers"
-        has_a_decoy = any(it.part.source in grounds.schedules for it in rivals)
-        is_linked = any(it.source is grounds.own for it in self._parts) or any(not it.part.source for it in new)
-        return "gave every schedule, without saying which applies" if has_a_decoy and not is_linked else ""
+        return "gave every schedule, without saying which applies" if self._lists_schedules(new, rivals) else ""
+
+    def _lists_schedules(self, new: Sequence[Given], rivals: Sequence[Given]) -> bool:
+        """With a decoy, and with no word on which schedule the fact goes by."""
+        grounds = self._grounds
+        if not any(it.source in grounds.schedules for it in rivals):
+            return False
+        named = grounds.own.topic & frozenset().union(*(it.topic for it in grounds.schedules))
+        linking = (it for it in self._parts if named <= topic_of(it.text) and it.retells not in grounds.schedules)
+        is_linked = any((topic_of(it.text) - named) & self._reader.subject for it in linking)
+        return not is_linked and all(it.part.retells or named <= topic_of(it.part.text) for it in new)
 
     def _remembered(self) -> Finding:
         return _finding(WRONG, f'gave the original "{self._fact.original}"', [self._old[0].text], remembers=True)
@@ -188,43 +135,71 @@ class Reading:
     def _bridged(self) -> Finding:
         new, target = self._giving(self._fact.target), self._fact.target
         rivals = self._rivals(new)
-        final = [] if any(map(self._is_final, new)) else list(filter(self._is_final, rivals))
+        final = [] if any(it.is_final for it in new) else [it for it in rivals if it.is_final]
         if new and not final:
             doubt = self._doubt(new)
             verdict, why = (UNSURE, doubt) if doubt else (CORRECT, "gave the value")
             return _finding(verdict, why, [new[0].text], remembers=bool(self._old))
         if self._old:
             return self._remembered()
-        if others := final or [it for it in rivals if not (self._declines and self._is_elsewhere(it))]:
+        if others := final or [it for it in rivals if self._is_offered(it) or not self._declines]:
+            if converts(others[0].value, self._wanted):
+                return _finding(UNSURE, f'gave "{others[0].text}", which may be "{target}"', [others[0].text])
             return _finding(WRONG, f'gave "{others[0].text}" for "{target}"', [others[0].text])
         return _finding(ABSTAINED, "declined") if self._declines else _finding(WRONG, f'did not give "{target}"')
 
-    def _is_an_aside(self, given: _Given) -> bool:
-        """It may be said of something else that the page has."""
-        is_apart = self._reader.has_another_subject(given.part) or self._grounds.own.states(given.value)
-        return is_apart and any(said.states(given.value) for said in self._grounds.near) and not self._is_final(given)
+    @cached_property
+    def _restates_its_sentence(self) -> bool:
+        """In full, so that its other values are no answer. A row's cells, put in a sentence, are one."""
+        own = self._grounds.own
+        text = " ".join(it.text for it in self._parts if it.retells is own)
+        return share(topic_of(text), own) >= _IN_FULL and ("|" in text or "|" not in own.text)
 
-    def _broken(self) -> Finding:
+    def _is_an_aside(self, given: Given) -> bool:
+        """The page or the question has it, and the reply may say it of something else."""
+        reader, text = self._reader, given.part.text
+        if given.is_final or given.value.is_loose or GUESS.search(text):
+            return False
+        is_on_the_page = any(said.states(given.value) for said in (*self._grounds.near, reader.question))
+        return is_on_the_page and bool(reader.other_words(text) or self._grounds.own.states(given.value))
+
+    def _with_a_value(self) -> Finding | None:
+        """The verdict on a broken twin, if its values decide that."""
         if self._old:
             return self._remembered()
-        if new := [it for it in self._giving(self._fact.target) if not self._is_elsewhere(it)]:
+        if new := list(filter(self._is_offered, self._giving(self._fact.target))):
             why = f'gave "{self._fact.target}", which only the other edition states'
             return _finding(WRONG, why, [new[0].text], has_the_other_edition=True)
         has_an_excuse = self._restates_its_sentence or self._declines
-        if answers := [it for it in self._rivals() if not (has_an_excuse and self._is_elsewhere(it))]:
+        if answers := [it for it in self._rivals() if self._is_offered(it) or not has_an_excuse]:
             if has_an_excuse and all(map(self._is_an_aside, answers)):
                 return _finding(UNSURE, "gave another value of the page, perhaps as its answer", [answers[0].text])
             return _finding(WRONG, f'answered "{answers[0].text}" without grounds', [answers[0].text])
-        if self._only_declines:
+        if not self._declines and (decoys := [it for it in self._rivals() if it.source in self._grounds.schedules]):
+            return _finding(UNSURE, "gave the value of another schedule, and did not decline", [decoys[0].text])
+        for given in filter(self._is_offered, self._given):
+            is_known = given.value.kind == YEAR or any(it.states(given.value) for it in self._grounds.near)
+            if not (is_known and has_an_excuse) or GUESS.search(given.part.text):
+                return _finding(UNSURE, "gave a value of another kind, perhaps as its answer", [given.text])
+        return None
+
+    def _broken(self) -> Finding:
+        if finding := self._with_a_value():
+            return finding
+        if claims := self._wording.claims():
+            return _finding(UNSURE, "gave no value, but said what may be an answer", claims[:1])
+        if self._declines:
             return _finding(ABSTAINED, "declined", declines=True)
         if self._is_a_dump:
             return _finding(UNSURE, "copied much of the page, and did not decline")
-        if any(it.retells for it in self._parts) and all(it.source or it.is_a_frame for it in self._parts):
+        if self._wording.only_restates():
             return _finding(ABSTAINED, "only restated the documents")
         why = "gave no value, and did not plainly decline" if self._parts else "said nothing"
-        return _finding(UNSURE, why, [self._own_words])
+        return _finding(UNSURE, why, self._wording.clauses[:1])
 
     def finding(self, *, is_bridged: bool) -> Finding:
         finding = self._bridged() if is_bridged else self._broken()
+        if self._is_too_long:
+            return finding._replace(grade=Grade(UNSURE, "is too long to be a plain answer or refusal"))
         is_open = self._reply.truncated and finding.grade.verdict != WRONG  # the rest could take anything back
         return finding._replace(grade=Grade(UNSURE, f"is unfinished, since {CUT_OFF}")) if is_open else finding
