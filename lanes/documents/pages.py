@@ -26,6 +26,9 @@ from lanes.text.topics import is_english
 
 _UNSPACED_END = re.compile(r"[。！？।]")
 _ORDINAL = re.compile(r"(?<![\d.,:$€£])\d\d?\.\Z")
+_LONGEST_SENTENCE = 1500
+"""A longer one is read in pieces and never edited: the work on each value of a sentence costs its length."""
+_PIECE = re.compile(r"(?=\S)(?:.{1,300}(?:[,;]\s|\Z)|.{1,300}\s|.{300})", re.DOTALL)
 
 
 class Sentence(NamedTuple):
@@ -45,7 +48,8 @@ class Sentence(NamedTuple):
     is_english: bool
 
 
-def _spans(block: Block, *, english: bool) -> Iterator[tuple[int, int]]:
+def _spans(block: Block, *, english: bool) -> Iterator[tuple[int, int, str]]:
+    """Where each sentence starts and ends, and its kind."""
     text = block.text
     ends = [] if block.kind in (ROW, HEADER, HEADING) else sentence_ends(text)
     if not english and block.kind not in (ROW, HEADER):  # where "am 3. Mai" ends nothing
@@ -53,8 +57,10 @@ def _spans(block: Block, *, english: bool) -> Iterator[tuple[int, int]]:
         ends = sorted({*ends, *(it.end() for it in _UNSPACED_END.finditer(text))})
     for start, end in pairwise([0, *ends, len(text)]):
         start, end = trimmed(text, start, end)
-        if kept := text[start:end].rstrip(BETWEEN_CELLS):
-            yield start, start + len(kept)
+        if end - start > _LONGEST_SENTENCE:
+            yield from ((*it.span(), HIDDEN) for it in _PIECE.finditer(text, start, end))
+        elif kept := text[start:end].rstrip(BETWEEN_CELLS):
+            yield start, start + len(kept), block.kind
 
 
 def _is_english(blocks: Iterable[Block]) -> bool:
@@ -128,13 +134,13 @@ class Page:
         untitled = re.sub(r"[-_ ]+", " ", PurePosixPath(self.name).stem).capitalize()
         for number, block in enumerate(blocks):
             spans = list(_spans(block, english=english))
-            texts = [block.text[start:end] for start, end in spans]
+            texts = [block.text[start:end] for start, end, _ in spans]
             if not texts:
                 continue
             lead = outline.enter(block, texts)
             above = tuple(outline.headings.values()) or (untitled,)
-            for text, before, (start, _) in zip(texts, ["", *texts], spans, strict=False):
-                sentence = Sentence(self.name, text, block.kind, outline.section, number, above, lead, before, english)
+            for text, before, (start, _, kind) in zip(texts, ["", *texts], spans, strict=False):
+                sentence = Sentence(self.name, text, kind, outline.section, number, above, lead, before, english)
                 found.append((sentence, block, start))
         return found
 
@@ -142,7 +148,7 @@ class Page:
     def _places(self) -> dict[str, list[tuple[Block, int]]]:
         places: dict[str, list[tuple[Block, int]]] = {}
         for sentence, block, start in self._placed:
-            if block.kind not in (HIDDEN, HEADING, HEADER):
+            if sentence.kind not in (HIDDEN, HEADING, HEADER):
                 places.setdefault(sentence.text, []).append((block, start))
         return places
 
@@ -152,8 +158,8 @@ class Page:
 
     def is_fixed(self, at: int, start: int, end: int) -> bool:
         """Whether that stretch of the sentence at `at` is in a link, a heading or code."""
-        _, block, offset = self._placed[at]
-        return block.is_fixed(offset + start, offset + end)
+        sentence, block, offset = self._placed[at]
+        return sentence.kind == HIDDEN or block.is_fixed(offset + start, offset + end)
 
     def _in_the_source(self, sentence: str, edit: Splice) -> list[Sequence[Splice]]:
         """For each place where the sentence stands."""

@@ -200,6 +200,7 @@ def test_only_the_values_of_prose_change(name, mark, encoding, newline):
         ("a.md", "You get up to\n**5** days.\nCost: $3\nLimit: 4", ["You get up to 5 days.", "Cost: $3", "Limit: 4"]),
         ("a.md", "A | B | C\n-|-|-\n|| x \\| y | 5 |", ["A | B | C", "| x ¦ y | 5"]),
         ("a.txt", "Kind\tDays\nSick\t5\n\nIt is 3.  It was 4.", ["Kind | Days", "Sick | 5", "It is 3.", "It was 4."]),
+        ("a.txt", "1. Pay up to\n30. Then go to\n2. Wait.", ["Pay up to 30.", "Then go to", "Wait."]),
         ("a.html", "<aside>It is 5</aside><address>7 Elm St</address>", ["It is 5", "7 Elm St"]),
         ("a.html", "<tr><td rowspan=2>A<td colspan=2>B<td>5<tr><td>C<td>6", ["A | B | | 5", "| C | 6"]),
         ("a.html", "<table><tr><td><h2>A</h2><p>It is 5. It was 6.</table>", ["A", "It is 5.", "It was 6."]),
@@ -234,6 +235,7 @@ def test_what_cannot_be_edited_is_still_read(name, data):
         ("a.md", "Pay **$5** now.", "Pay $5 now.", "Pay now.", None),
         ("a.md", "Pay $5 here.\n\nPay $5 [here](a).", "Pay $5 here.", "", None),
         ("a.rst", "It is $5. You can\nwait.", "It is $5.", "", "You can\nwait."),
+        ("a.rst", ".. note:: It is $5.", "It is $5.", "", None),
         ("a.html", "<p>Pay <b>1</b>5 now.", "Pay 15 now.", "Pay … now.", "<p>Pay <b>&#8230;</b> now."),
     ],
 )
@@ -280,6 +282,14 @@ def test_any_text_is_read_and_only_its_numbers_change(source):
         assert with_every_number(Page(name, source.encode()), "9").translate(None, b"159") == (
             source.encode().translate(None, b"159")
         )
+
+
+def test_an_endless_sentence_is_read_in_pieces_and_never_edited():
+    source = ("We pay " + "42 euros, " * 500).encode()
+    page = Page("a.md", source)
+    assert sum(it.text.count("42 euros") for it in page.sentences) == 500
+    assert max(len(it.text) for it in page.sentences) < 400
+    assert with_every_number(page, "58") == source
 
 
 @pytest.mark.slow

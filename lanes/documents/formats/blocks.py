@@ -117,7 +117,7 @@ class Block:
         self.add(text, 0, is_fixed=True)
 
     def add_mark(self) -> None:
-        """Emphasis begins or ends here, and would be left unpaired by an edit across it."""
+        """Markup such as emphasis begins or ends here, and an edit across it would leave that unpaired."""
         self._marks.append(self._length)
 
     def end_cell(self) -> None:

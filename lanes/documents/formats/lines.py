@@ -67,6 +67,10 @@ class _Reader:
         """Takes at least one line."""
         raise NotImplementedError
 
+    def ends_a_paragraph(self, first: _Line) -> bool:
+        """Whether the next line is no part of the paragraph that began at `first`."""
+        raise NotImplementedError
+
     def line(self, ahead: int = 0) -> _Line:
         at = self._at + ahead
         return self._lines[at] if 0 <= at < len(self._lines) else _Line("", 0, 0)
@@ -93,11 +97,12 @@ class _Reader:
         line, _ = self.take(), self.take()
         return self.prose(Block(HEADING, self._levels.setdefault(kind, len(self._levels) + 1)), line.start, line.end)
 
-    def paragraph(self, opening: re.Match[str] | None, is_over: Callable[[], object]) -> list[Block]:
-        first = self.take()
-        is_item = _MARKER.match(first.text)
-        self.take_while(lambda line: line.text and not (is_over() or (is_item and _MARKER.match(line.text))))
-        block = Block(ITEM, 1 + first.indent) if is_item else Block(PARAGRAPH)
+    def paragraph(self, first: _Line, opening: re.Match[str] | None, *, is_needed: bool = False) -> list[Block]:
+        """From `first`, which is taken. One that `is_needed` by the markup around it cannot be cut."""
+        self.take_while(lambda line: line.text and not self.ends_a_paragraph(first))
+        block = Block(ITEM, 1 + first.indent) if _MARKER.match(first.text) else Block(PARAGRAPH)
+        if is_needed:
+            block.add_mark()
         return self.prose(block, first.start + (opening.end() if opening else 0), self.line(-1).end)
 
     def row(self, cells: _Row, *, is_header: bool, slots: Iterable[Slot] = ()) -> list[Block]:
@@ -111,6 +116,12 @@ class _Reader:
 
 def _as_code(lines: Sequence[_Line]) -> list[Block]:
     return [hidden("\n".join(line.text for line in lines))]
+
+
+def _step_of(text: str) -> int:
+    """0 unless it is a numbered item."""
+    marker = _MARKER.match(text)
+    return int(re.sub(r"\D", "", marker[0]) or 0) if marker else 0
 
 
 class _Text(_Reader):
@@ -132,7 +143,7 @@ class _Text(_Reader):
         if self._is_a_heading():
             level = _LOWEST_LEVEL if self._at else 0
             return self.prose(Block(HEADING, level), line.end - len(line.text.lstrip("# ")), self.take().end)
-        return self.paragraph(_MARKER.match(line.text), self._ends_a_paragraph)
+        return self.paragraph(self.take(), _MARKER.match(line.text))
 
     def _cells(self, line: _Line) -> list[Span]:
         if line.text.startswith("|"):
@@ -157,10 +168,17 @@ class _Text(_Reader):
         is_apart = (not before or is_first or before[-1] in ".!?。") and not (after and inline.is_wrapped(text, after))
         return is_short and is_apart and (text.startswith("#") or not _A_VALUE.search(words))
 
-    def _ends_a_paragraph(self) -> bool:
+    def _opens_an_item(self, first: _Line) -> bool:
+        """As against a number that ends a wrapped sentence: "up to" and then "30. After that"."""
         text, before = self.line().text, self.line(-1).text
-        is_a_last_word = text[0].isdigit() and before[-1].isalpha() and inline.is_wrapped(before, text)  # "to\n30. If"
-        if _MARKER.match(text) and not is_a_last_word:
+        number = _step_of(text)
+        if number in (0, 1, _step_of(first.text) + 1):
+            return bool(_MARKER.match(text))
+        return not (before[-1].isalpha() and inline.is_wrapped(before, text))
+
+    def ends_a_paragraph(self, first: _Line) -> bool:
+        text = self.line().text
+        if self._opens_an_item(first):
             return True
         is_apart = text.startswith("```") or bool(_BORDER.fullmatch(text))
         return is_apart or self._is_a_table() or self.is_underlined() or self._is_a_heading()
@@ -188,14 +206,17 @@ class _Rest(_Reader):
         if self.is_underlined():
             return self.underlined_heading()
         marker = _MARKER.match(line.text)
-        blocks = self.paragraph(
-            marker or directive or re.match(r"\| +", line.text),
-            lambda: self.line().text.startswith(("| ", ".. ")) or _FIELD.match(self.line().text),
-        )
+        opening = marker or directive or re.match(r"\| +", line.text)
+        blocks = self.paragraph(self.take(), opening, is_needed=bool(directive or line.indent))
         last = self.line(-1)
         if last.text.endswith("::") and not (directive and last is line):
             blocks += _as_code(self._indented(max(last.indent, line.indent + (marker.end() if marker else 0))))
         return blocks
+
+    def ends_a_paragraph(self, first: _Line) -> bool:
+        text = self.line().text
+        is_the_next_item = _MARKER.match(first.text) and _MARKER.match(text) and self.line().indent <= first.indent
+        return bool(is_the_next_item or text.startswith(("| ", ".. ")) or _FIELD.match(text))
 
     def _indented(self, beyond: int) -> list[_Line]:
         return self.take_while(lambda line: not line.text or line.indent > beyond)
