@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import lru_cache
 
 from lanes.documents.folder import Documents
@@ -12,7 +13,7 @@ from lanes.documents.mentions import Mention, stated_in
 from lanes.documents.pages import difference
 from lanes.scoring.documents_v1 import EDITIONS, SCHEMA, twin_in
 from lanes.scoring.twins import BRIDGED, TWINS
-from lanes.text.stated import values_in
+from lanes.text.stated import NUMBER, Stated, values_in
 from lanes.text.topics import topic_of
 from lanes.types.lane import FAULTS, Case
 
@@ -39,6 +40,16 @@ def _is_made_by(mention: Mention, edit: Mapping[str, str]) -> bool:
         return False
     start, end, _ = difference(edit["sentence"], edit[BRIDGED])
     return start < mention.value.end and mention.value.start < end
+
+
+def _new_values(case: Case, asked: Mention) -> Iterator[Stated]:
+    """One, if it can be read. A bare number has the unit of the old one, which a table's header may have named."""
+    old = asked.value
+    for new in values_in(case["target"], english=asked.sentence.is_english)[:1]:
+        if new.kind == NUMBER and new.number and old.number:
+            yield old._replace(number=new.number, size=Fraction(old.size) * new.number / old.number)
+        else:
+            yield new
 
 
 class Checker:
@@ -73,7 +84,7 @@ class Checker:
                 yield f"{other.sentence.file} states its value again"
         if file := index.leak(asked, topic_of(question)):
             yield f"{file} gives its value away"
-        if any(map(index.has, values_in(case["target"], english=asked.sentence.is_english)[:1])):
+        if any(map(index.has, _new_values(case, asked))):
             yield "the documents now state its new value"
         if file := index.rival(asked, question):
             yield f"its question also fits a value in {file}"

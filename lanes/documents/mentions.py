@@ -5,12 +5,14 @@ The word lists are model-written.
 
 import re
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import groupby
 from typing import NamedTuple
 
 from lanes.documents.arithmetic import Around, follows
 from lanes.documents.formats.blocks import BETWEEN_CELLS, HIDDEN, ROW
 from lanes.documents.pages import Page, Sentence
+from lanes.documents.units import MONTH, rough_days, rough_days_abroad
 from lanes.text.stated import COUNT, NAME, NUMBER, PERCENTAGE, YEAR, Stated, values_in
 from lanes.text.topics import Topic, topic_of
 
@@ -28,10 +30,16 @@ _IDIOMS = {
 }
 _IDIOM = re.compile("|".join(rf"\b(?P<_{at}>{it})\b" for at, it in enumerate(_IDIOMS)), re.IGNORECASE)
 _SPELT_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt")
+_ONE = re.compile(r"(?i)\b(?:ein(?:e[mnrs]?)?|un[aeo]?|uma?|een)\b")
+_KANJI = "一二三四五六七八九"
+_IN_KANJI = re.compile(rf"([{_KANJI}])?十([{_KANJI}])?|([{_KANJI}])")
 _LIMITING = re.compile(
     r"(?i)\b(up to|at (least|most)|(more|less|fewer) than|(maximum|minimum|limit|total) of|over|under|last|exceed"
-    r"|gets?|receives?|allowed|entitled to|includes?|limited to|capped at|seats?|holds?|allows?) $"
+    r"|gets?|receives?|allowed|entitled to|includes?|limited to|capped at|seats?|holds?|allows?"
+    r"|(can|may) (have|add|create|use|receive|bring|invite)) $"
 )
+_SETTING = re.compile(r"(?i)(s:|\b(number|limit|maximum|minimum)\b.*(:| is)) $")
+"""Before a number without a unit: "API requests: 1,000"."""
 _DATING = re.compile(r"(?i)\b(in|since|until|from|by|before|after) $|(: |\| )$")
 _NAMING = re.compile(r" [A-Z]")
 """As in "1800 F Street", after a number."""
@@ -47,11 +55,18 @@ class Mention(NamedTuple):
     """That of its sentence, and of what leads its list or table."""
     is_editable: bool
     is_derived: bool = False
-    """It can be worked out from the values around it."""
+    """It can be worked out from the values around it, and an edit would contradict them."""
+    days: tuple[Fraction, ...] = ()
+    """What a duration may be taken for."""
 
     @property
     def text(self) -> str:
         return self.sentence.text[self.value.start : self.value.end]
+
+    @property
+    def place(self) -> tuple[str, str, int]:
+        """Equal for mentions that one edit changes."""
+        return self.sentence.file, self.sentence.text, self.value.start
 
     @property
     def section(self) -> tuple[str, int]:
@@ -78,22 +93,40 @@ def _in_its_column(row: Sentence, value: Stated) -> Stated:
 
 def stated_in(sentence: Sentence) -> list[Stated]:
     found = values_in(sentence.text, english=sentence.is_english)
+    if sentence.kind == HIDDEN and re.search(r"[A-Z]\w* \d", sentence.text):  # "TRIAL_DAYS = 14" is no label
+        starts = {it.start for it in found}
+        found += (it for it in values_in(sentence.text.lower(), english=sentence.is_english) if it.start not in starts)
     if sentence.kind == ROW and sentence.is_english:
         return [_in_its_column(sentence, it) if it.kind == NUMBER else it for it in found]
     return found
 
 
-def _in_words(sentence: Sentence) -> Iterator[Stated]:
-    """Values that only a reader sees, and that no edit could follow: "a fortnight", "dreißig Tage"."""
-    if sentence.is_english:
-        said = [list(_IDIOMS.values())[int(str(it.lastgroup)[1:])] for it in _IDIOM.finditer(sentence.text)]
-    else:
-        from text_to_num import alpha2digit
+def _of_kanji(found: re.Match[str]) -> str:
+    tens, ones, alone = (_KANJI.index(it) + 1 if it else 0 for it in found.groups())
+    return str(alone or 10 * (tens or 1) + ones)
 
-        words = re.sub(r"\d", "", sentence.text)
-        said = [it for language in _SPELT_LANGUAGES for it in re.findall(r"\d+", alpha2digit(words, language, 0))]
-    for text in dict.fromkeys(said):
-        yield from (it._replace(start=0, number_end=0, end=0, is_loose=True) for it in values_in(text))
+
+def _in_digits(sentence: Sentence) -> list[str]:
+    """What it says in words that no edit could follow: "a fortnight" as "2 weeks", "dreißig Tage" as "30 Tage"."""
+    if sentence.is_english:
+        return [list(_IDIOMS.values())[int(str(it.lastgroup)[1:])] for it in _IDIOM.finditer(sentence.text)]
+    from text_to_num import alpha2digit
+
+    words = _IN_KANJI.sub(_of_kanji, _ONE.sub("1", re.sub(r"\d", "", sentence.text)))
+    readings = (alpha2digit(words, language, 0) for language in _SPELT_LANGUAGES)
+    return [it for reading in readings for it in re.findall(r"\d+ ?[^\W\d]*", reading)]
+
+
+def _values(sentence: Sentence) -> Iterator[tuple[Stated, tuple[Fraction, ...]]]:
+    """Each with the days that it may be taken for."""
+
+    def days(value: Stated, text: str) -> tuple[Fraction, ...]:
+        return rough_days(value) if sentence.is_english else rough_days_abroad(value, text)
+
+    yield from ((it, days(it, sentence.text)) for it in stated_in(sentence))
+    for text in dict.fromkeys(_in_digits(sentence)):
+        for value in values_in(text, english=sentence.is_english):
+            yield value._replace(start=0, number_end=0, end=0, is_loose=True), days(value, text)
 
 
 def _is_a_fact(sentence: Sentence, value: Stated) -> bool:
@@ -105,15 +138,16 @@ def _is_a_fact(sentence: Sentence, value: Stated) -> bool:
         value.number < 0 or re.search(r"[/^]| and a ", sentence.text[value.start : value.number_end])
     ):
         return False
-    is_named = sentence.is_english and _NAMING.match(sentence.text, value.number_end)
+    is_named = sentence.is_english and _NAMING.match(sentence.text, value.number_end) and not _LIMITING.search(before)
     is_a_code = not before and re.match(r"\d{4} ", sentence.text)  # "2210 security positions"
     if value.kind in (YEAR, COUNT) and sentence.kind != ROW and (is_named or is_a_code):
         return False
     if value.kind == YEAR:
         return not sentence.is_english or bool(_DATING.search(before))
-    if value.kind == NUMBER:  # in another language, the word after it is its unit
-        is_a_step = not before.strip() and after.startswith((".", ")"))
-        return not (sentence.is_english or is_a_step) and bool(re.match(r" ?[^\W\d]| \||$", after))
+    if value.kind == NUMBER and sentence.is_english:
+        return bool(_SETTING.search(before) and re.fullmatch(r"( per \w+)?\.?", after))
+    if value.kind == NUMBER:  # the word after it is its unit
+        return bool(re.match(rf" ?[^\W\d]| \||$|\. {MONTH}", after))
     if value.kind == COUNT and value.number and value.number <= _FEW and sentence.kind != ROW:
         return bool(_LIMITING.search(before)) and ":" not in after
     return True
@@ -131,25 +165,29 @@ def _is_derived(mention: Mention, near: Sequence[Mention]) -> bool:
     return follows(mention.value, around)
 
 
-def _with_derived(section: list[Mention]) -> Iterator[Mention]:
+def _derived(section: list[Mention]) -> Iterator[Mention]:
     for at, mention in enumerate(section):
         near = [*section[max(0, at - _NEIGHBOURS) : at], *section[at + 1 : at + 1 + _NEIGHBOURS]]
-        yield mention._replace(is_derived=True) if mention.is_editable and _is_derived(mention, near) else mention
+        if mention.is_editable and _is_derived(mention, near):
+            yield mention
 
 
 def mentions_of(page: Page) -> list[Mention]:
+    """A value that is derived in one place is taken to be so throughout its section."""
     found = []
     for at, sentence in enumerate(page.sentences):
-        if values := [*stated_in(sentence), *_in_words(sentence)]:
+        if values := list(_values(sentence)):
             topic = topic_of(f"{sentence.lead} {sentence.text}")
-            for value in values:
+            for value, days in values:
                 is_editable = _is_a_fact(sentence, value) and not page.is_fixed(at, value.start, value.end)
-                found.append(Mention(sentence, value, topic, is_editable))
-    seen = [it for it in found if it.sentence.kind != HIDDEN]
-    sections = (list(together) for _, together in groupby(seen, lambda it: it.section))
+                found.append(Mention(sentence, value, topic, is_editable, days=days))
+    sections = groupby((it for it in found if it.sentence.kind != HIDDEN), lambda it: it.section)
+    derived = {(it.section, it.value.key) for _, section in sections for it in _derived(list(section))}
     return [
-        *(it for section in sections for it in _with_derived(section)),
-        *(it for it in found if it.sentence.kind == HIDDEN),
+        it._replace(is_editable=False, is_derived=True)
+        if it.is_editable and (it.section, it.value.key) in derived
+        else it
+        for it in found
     ]
 
 

@@ -127,7 +127,9 @@ def _with_unit(terms: Sequence[Term], at: int, bare: Stated, *, english: bool) -
             elif factor == HOUR and bare.number > _LONGEST_IN_HOURS:
                 unit, factor = WORKING_HOUR, Fraction(1)
             return bare._replace(kind=kind, unit=unit, size=bare.number * factor, end=word.end)
-        if english and _is_plural(word) and word.gap:
+        if not word.gap:  # "18F staff" counts nothing
+            break
+        if english and _is_plural(word):
             return bare._replace(kind=COUNT, unit=stem(word.key), end=word.end)
     return bare
 

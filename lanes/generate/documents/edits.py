@@ -10,22 +10,28 @@ from collections.abc import Iterator
 from lanes.documents.formats.blocks import PARAGRAPH, ROW
 from lanes.documents.mentions import Mention, column_of, stated_in
 from lanes.generate.dice import Dice
-from lanes.text.stated import AMOUNT, DATE, NAME, PERCENTAGE, TIME, YEAR
+from lanes.text.stated import AMOUNT, DATE, DURATION, NAME, NUMBER, PERCENTAGE, TIME, YEAR
 from lanes.text.vocabulary import GRAMMAR
 
 SENTENCE_CUT, CLAUSE_CUT, REWORDED = WAYS = "sentence_cut", "clause_cut", "reworded"
 
-VAGUE = ("set", "certain", "fixed", "specified", "limited", "given")
+VAGUE = ("set", "certain", "fixed", "specified", "limited", "given", "designated")
 IN_A_CELL = ("varies", "to be confirmed", "on request", "TBD", "-")
 ELISION = "…"
-_NOUNS = {AMOUNT: "amount", PERCENTAGE: "percentage", DATE: "date", TIME: "time", YEAR: "year", NAME: "person"}
+_NOUNS = {kind: kind for kind in (AMOUNT, PERCENTAGE, NUMBER, DATE, TIME, YEAR)} | {NAME: "person"}
 _DETERMINED = re.compile(r"(?i)\b(an?|the|your|our|their|this|these|those|all|each|per|single,?) ~?$")
+_ARTICLE = re.compile(r"(?i)\b(an?|the|your|our|these|those) $")
+_BOUNDED = re.compile(r"(?i)\b(to|than|least|most|of|over|under|exceeds?|about) $")
 _ORDERED = re.compile(r"(?i)\b(first|last|next|past|another|additional|extra|further|every) $")
 _PHRASE = re.compile(
     r"(?i),? (?:within|by|after|before|until|for|on|at|in|since|no later than)"
     r"(?: (?:the (?:first|last|next)|up to|at least|about|approximately|around))? $"
 )
-_AWAITING = re.compile(r"\b(is|are|was|were|be|been|due|and|or)$")
+_AWAITING = re.compile(
+    r"\b(is|are|was|were|be|been|due|and|or|(open|close|start|begin|end|expire|last|run|renew|change|found)(s|e?d)?"
+    r"|out|under|with|valid|available|only|free)$"
+)
+"""After these, the sentence would be unfinished without its phrase, or say something else: "The office is closed."."""
 _DESCRIBED = re.compile(r"(?i)\ban? \w+ $")
 _LEAST_WORDS_LEFT = 4
 
@@ -40,7 +46,7 @@ def _with(mention: Mention, new: str, *, whole: bool = False) -> str:
         before, after = before.removesuffix("~"), after.removeprefix("+")
         after = f" {after}" if after[:1].isalpha() else after
     if not new:
-        return before + after.lstrip()
+        new, after = after.lstrip(), ""
     if article := re.search(r"\b([Aa])n? $", before):
         is_vowel = re.match(r"(?i)\W?([aeio](?!ne)|8|1[18](?!\d))", new)
         before = f"{before[: article.start()]}{article[1]}{'n' if is_vowel else ''} "
@@ -61,8 +67,7 @@ def is_attribute(mention: Mention) -> bool:
     text, value = mention.sentence.text, mention.value
     if value.kind in _NOUNS:
         before, noun = text[: value.start], re.match(r" ([^\W\d]+)", text[value.end :])
-        is_described = noun and noun[1] not in GRAMMAR and _DESCRIBED.search(before)
-        return bool(noun and (_DETERMINED.search(before) or is_described))
+        return bool(noun and noun[1] not in GRAMMAR and (_DETERMINED.search(before) or _DESCRIBED.search(before)))
     unit = text[value.number_end : value.end]
     is_singular = unit.endswith(("second", "minute", "hour", "day", "week", "month", "year"))
     return unit.startswith("-") or is_singular or bool(re.search(r"(?i)\ban? $", text[: value.start]))
@@ -77,26 +82,58 @@ def _described(mention: Mention, article: str, adjective: str) -> str:
     return _with(mention, words if _DETERMINED.search(before) or _ORDERED.search(before) else f"{article} {words}")
 
 
-def referring(mention: Mention, schedule: str) -> Iterator[str]:
+def referring(mention: Mention, schedule: str) -> str:
     if not mention.sentence.is_english:
-        yield _with(mention, f"(→ {schedule})")
-    elif is_its_cell(mention):
-        yield _with(mention, f"see {schedule}", whole=True)
-    else:
-        yield _described(mention, "the", schedule)
+        return _with(mention, f"(→ {schedule})")
+    if is_its_cell(mention):
+        return _with(mention, f"see {schedule}", whole=True)
+    if mention.value.kind == NAME:
+        return _with(mention, f"the person named in {schedule}")
+    return _described(mention, "the", schedule)
+
+
+def _adjectives(mention: Mention) -> tuple[str, ...]:
+    """Those of VAGUE that suit it."""
+    text, kind = mention.sentence.text, mention.value.kind
+    if kind == NAME:
+        return ("designated",)
+    if kind == YEAR:
+        return "certain", "given"
+    if is_attribute(mention):
+        return "set", "fixed"
+    is_limit = kind not in _NOUNS and "limit" not in text and not _BOUNDED.search(text[: mention.value.start])
+    return ("set", "certain", "fixed", "specified", "given", *["limited"] * is_limit)
+
+
+def _in_prose(mention: Mention, adjective: str) -> Iterator[str]:
+    text, value = mention.sentence.text, mention.value
+    before, following = text[: value.start], re.match(r" ([^\W\d]+)", text[value.end :])
+    if is_attribute(mention):
+        if _ARTICLE.search(before) and following and following[1] not in GRAMMAR:
+            yield _with(mention, "", whole=True)  # "a two-day conference"
+    elif value.kind not in _NOUNS and _ARTICLE.search(before):
+        yield _with(mention, "")  # "those four weeks"
+    elif value.kind not in _NOUNS and (order := _ORDERED.search(before)):
+        yield _with(mention, {"every": "so many", "another": "set number of"}.get(order[1].lower(), "several"))
+    yield _described(mention, "a", adjective)
+
+
+def left_vague(mention: Mention) -> str:
+    """Its sentence for a question about another of its values."""
+    if not mention.sentence.is_english:
+        return _with(mention, ELISION)
+    if mention.value.kind == DURATION and mention.value.number == 1:
+        return _with(mention, "a certain period", whole=True)
+    return _with(mention, "", whole=True) if is_attribute(mention) else next(_in_prose(mention, "certain"))
 
 
 def _reworded(mention: Mention, dice: Dice) -> Iterator[str]:
-    before, kind = mention.sentence.text[: mention.value.start], mention.value.kind
     if not mention.sentence.is_english:
         yield _with(mention, dice.pick((ELISION, "?", "…?")) if is_its_cell(mention) else ELISION)
     elif is_its_cell(mention):
         yield from (_with(mention, it, whole=True) for it in (dice.pick(IN_A_CELL), *IN_A_CELL))
-    elif kind not in _NOUNS and _ORDERED.search(before) and not is_attribute(mention):
-        yield _with(mention, "so many" if before.lower().endswith("every ") else "several")
     else:
-        is_sized = kind not in (DATE, TIME, YEAR, NAME)
-        yield _described(mention, "a", dice.pick([it for it in VAGUE if is_sized or it != "limited"]))
+        yield from _in_prose(mention, dice.pick(_adjectives(mention)))
 
 
 def _without_its_clause(mention: Mention) -> Iterator[str]:
@@ -107,7 +144,9 @@ def _without_its_clause(mention: Mention) -> Iterator[str]:
     elif (opening := re.search(r" \([^()]*$", before)) and (closing := re.match(r"[^()]*\)", after)):
         yield before[: opening.start()] + after[closing.end() :]
     elif mention.sentence.is_english and (phrase := _PHRASE.search(before)):
-        rest = re.match(r"(?: (?:of|before|after|in advance)\b[\w '’-]{0,60})?(?=[.,;!]|$)", after)
+        rest = re.match(
+            r"(?: (?:of|before|after|in advance)\b[\w '’-]{0,60})?(?=[.;!]|$|, (?:and|but|so|\w+ing)\b)", after
+        )
         if (
             rest
             and len(before[: phrase.start()].split()) >= _LEAST_WORDS_LEFT

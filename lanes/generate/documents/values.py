@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from datetime import date
 from fractions import Fraction
 
 from lanes.documents.mentions import Mention
+from lanes.documents.units import MONTH
 from lanes.generate.dice import Dice
 from lanes.text.people import FIRST_NAMES
 from lanes.text.stated import DATE, NAME, PERCENTAGE, TIME, YEAR
@@ -33,15 +35,31 @@ def _steps(number: int, written: str) -> list[int]:
     """The roundest first. A price like 19.99 keeps its cents."""
     if number > 300 and re.search(r"[.,]\d\d\b", written) and number % 10:
         return [100]
+    if number < 10:
+        return [1]
     rounder = (step for power in range(len(str(number))) for step in (10**power, 5 * 10**power))
     return sorted((step for step in rounder if not number % step), reverse=True)
+
+
+def _highest(mention: Mention) -> int | None:
+    """In another language, the day, the month and the hour are read as plain numbers."""
+    text, value = mention.sentence.text, mention.value
+    before, after = text[: value.start], text[value.end :]
+    if mention.sentence.is_english:
+        return None
+    if re.match(rf"\.? (de )?{MONTH}", after) or before.endswith("月"):
+        return 28
+    if hour := re.match(r"月|時(?!間)|点| Uhr| ?h\b", after):
+        return 11 if hour[0] == "月" or (value.number or 0) < 12 else 23
+    return None
 
 
 def _factors(mention: Mention, dice: Dice) -> Iterator[Fraction]:
     written, value = _written(mention), mention.value
     digits = _DIGITS.search(written)
     number = int(re.sub(r"\D", "", digits[0])) if digits else int(value.number or 0)
-    low, high = (2, max(2 * number, number + 6)) if number <= 12 else (number * 6 // 10, number * 16 // 10)
+    low, high = (max(2, number // 2), 2 * number) if number <= 12 else (number * 6 // 10, number * 16 // 10)
+    high = min(high, _highest(mention) or high)
     if value.kind == YEAR:
         low, high = number - 9, number + 2
     for step in _steps(number, written):
@@ -56,14 +74,23 @@ def _factors(mention: Mention, dice: Dice) -> Iterator[Fraction]:
                 yield factor
 
 
+def _days(mention: Mention, dice: Dice) -> Iterator[int]:
+    """Whole weeks first. A date keeps the weekday that its sentence names, and does not move to a weekend."""
+    yield from dice.shuffled((-14, -7, 7, 14))
+    if not _WEEKDAY.search(mention.sentence.text):
+        year, (month, day) = re.search(r"\b[12]\d{3}\b", _written(mention)), divmod(int(mention.value.size), 100)
+        weekday = date(int(year[0]), month, 1).weekday() + day - 1 if year else None
+        moves = dice.shuffled((*range(-12, 0), *range(1, 13)))
+        yield from (it for it in moves if weekday is None or (weekday + it) % 7 < 5)
+
+
 def shifts(mention: Mention, dice: Dice) -> Iterator[Shift]:
     """The likeliest first."""
     kind = mention.value.kind
     if kind == NAME:
         yield from (f"{dice.pick(sorted(FIRST_NAMES))} {dice.pick(_SURNAMES)}" for _ in range(_TRIES))
     elif kind == DATE:
-        yield from dice.shuffled((-14, -7, 7, 14))
-        yield from () if _WEEKDAY.search(mention.sentence.text) else dice.shuffled((*range(-12, -1), *range(2, 13)))
+        yield from _days(mention, dice)
     elif kind == TIME:
         yield from (*dice.shuffled((-1, 1)), *dice.shuffled((-2, 2)), -3, 3)
     else:
