@@ -16,6 +16,7 @@ _TOTALLING = re.compile(
     r"(?i)\b(total|sum|altogether|in all|combined|remain\w*|rest|plus|more|extra|additional)\b|[=+]"
 )
 _PERIODS_IN_A_YEAR = (12, 52, 4)
+_LARGE = 12
 
 
 class Around(NamedTuple):
@@ -33,6 +34,12 @@ def _is_glossed(value: Stated, around: Around) -> bool:
     return any(
         _GLOSSING.fullmatch(around.sentence, min(value.end, it.end), max(value.start, it.start)) for it in others
     )
+
+
+def _is_one_off(value: Stated, around: Around) -> bool:
+    """As in "27 pay periods rather than 26", where no other number would make sense."""
+    others = (it.number for it in around.in_its_sentence if it.unit == value.unit and it.number)
+    return any(it > _LARGE and abs(it - (value.number or 0)) == 1 for it in others)
 
 
 def _sums(value: Stated, alike: Sequence[Fraction]) -> Iterator[Fraction]:
@@ -86,7 +93,7 @@ def follows(value: Stated, around: Around) -> bool:
         return _moment_follows(value, around)
     if value.number is None or value.kind == YEAR:
         return False
-    if _is_glossed(value, around) or _is_a_span(value, around) or _MULTIPLYING.search(around.sentence):
+    if _MULTIPLYING.search(around.sentence) or any(it(value, around) for it in (_is_glossed, _is_one_off, _is_a_span)):
         return True
     alike = [Fraction(it.size) for it in around.in_its_section if it.unit == value.unit and it.size != value.size]
     if _TOTALLING.search(around.text) and Fraction(value.size) in _sums(value, alike):

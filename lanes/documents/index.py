@@ -88,7 +88,7 @@ class Index:
 
     def _linked(self, asked: Mention) -> Iterator[Mention]:
         """Those under a heading like its own, which tie the fact to a statement that can be worked out."""
-        mentions, subject = self.facts[asked.value.key], _of_headings(asked.sentence.headings[-1:])
+        mentions, subject = self.facts[asked.value.key], _of_headings(asked.sentence.headings)
         derived = {it.sentence.file for it in mentions if it.is_derived} - {asked.sentence.file}
         beside = (it for it in mentions if it.sentence.file in derived)
         return (it for it in beside if len(subject & _of_headings(it.sentence.headings[-1:])) > 2)

@@ -161,6 +161,7 @@ def test_the_same_number_for_another_thing_gives_nothing_away(make, other):
         "The shift runs from 9 am to 5 pm, and lasts 8 hours.",
         "Die Frist für die Rückgabe beträgt 14 Tage. Sie haben 2 Wochen Zeit für die Rückgabe.",
         "返品は14日以内に受け付けます。返品の期限は二週間です。",
+        "Some years have 27 pay periods rather than 26 pay periods.",
         "These courses are designed for 18F staff.",
     ],
 )

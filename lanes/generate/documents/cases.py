@@ -20,7 +20,7 @@ from lanes.types.lane import Case
 
 __all__ = ["SHARES", "TEAM", "WRITER", "Asking", "Maker"]
 
-SHARES = {"public": 0.77, "holdout": 0.13, "dev": 0.1}
+SHARES = {"public": 0.78, "holdout": 0.12, "dev": 0.1}
 
 _CASES_OF_A_FACT = 5
 _ASKED = "it is asked about already"
