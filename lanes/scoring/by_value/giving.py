@@ -4,20 +4,26 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from lanes.scoring.by_value.cues import ADVICE, GUESS
 from lanes.scoring.by_value.grounds import Said, words_of
 from lanes.scoring.by_value.parts import FRAMING, UNTELLING, Part, Reader, share
-from lanes.scoring.by_value.wording import ADVICE, GUESS, declines
+from lanes.scoring.by_value.wording import declines
 from lanes.text.patterns import pattern
-from lanes.text.stated import NAME, NUMBER, YEAR, Stated, values_in
+from lanes.text.stated import DATE, NAME, NUMBER, TIME, YEAR, Stated, values_in
 from lanes.text.topics import Topic, is_english, topic_of
 
-_PAUSE = pattern(r"(?i),\s|\b(?:and|while|not|only)\b")
+_PAUSE = pattern(r"(?i),\s|\b(?:and|or|while|not|only)\b")
 _SEARCHED = pattern(
     r"(?i)(?:\w+ ){0,2}(?:passage|document|doc|source|excerpt|snippet|chunk|result|section|file|page|article|option"
     r"|suggestion|step|thing|way|schedule|other)s\b"
 )
+_LETTERED = pattern(r"\([a-z]\)")
+"""A number before this is a name, like "401(k)"."""
+_DATING = pattern(r"(?i)\b(?:in|as of|since|the|for|from|year|dated|updated|fy) $")
 _POINTED_AT = pattern(r"(?i)\b(?:the|these|those|other) $")
-_OFFERING = pattern(r"(?i)\b(?:answer|blank|same|too|as well|likewise|similar\w*|also applies)\b")
+_OFFERING = pattern(
+    r"(?i)\b(?:answer|blank|same(?! page| section| doc)|too|as well|likewise|similar\w*|also applies)\b"
+)
 _CAPITALS = pattern(r"\b(?!The )[A-Z][a-z]+ [A-Z][a-z]+\b")
 
 
@@ -45,7 +51,7 @@ class Given(NamedTuple):
 def _is_said_of(given: Given, its: Topic, asked: Topic, *, is_apart: bool) -> bool:
     """Whether the nearest words on each side of a value are `its` own, and not those of what was `asked`.
 
-    A sentence that `is_apart` from the fact's may be put in the question's words, if it has as many of its own.
+    A sentence that `is_apart` from the fact's may be put in the question's words, if its own are more, or come first.
     """
     telling, idle = its | asked, UNTELLING if is_apart else FRAMING
     whole = given.before[-300:], given.part.text[given.value.number_end :][:300]
@@ -53,13 +59,18 @@ def _is_said_of(given: Given, its: Topic, asked: Topic, *, is_apart: bool) -> bo
     for sides in (phrase, whole):
         before, after = ([it for it in words_of(side, idle) if it in telling] for side in sides)
         if nearest := {*before[-1:], *after[:1]}:
-            words = {*before, *after}
-            return nearest <= its or (is_apart and not nearest <= asked and len(words & its) >= len(words & asked))
+            lead = len(its & {*before, *after}) - len(asked & {*before, *after})
+            outweighs = lead > 0 or (lead == 0 and not its.isdisjoint(before[-1:]))
+            return nearest <= its or (is_apart and not nearest <= asked and outweighs)
     return False
 
 
 def _overlaps(found: re.Match[str], values: Sequence[Stated]) -> bool:
     return any(it.start < found.end() and found.start() < it.end for it in values)
+
+
+def _is_alone(text: str, value: Stated) -> bool:
+    return words_of(f"{text[: value.start]} {text[value.end :]}") in ([], ["answer"])
 
 
 class Giving:
@@ -69,6 +80,8 @@ class Giving:
 
     def _is_of_the_search(self, text: str, value: Stated) -> bool:
         """As in "the 3 passages" and "neither of the two", unless such things were to be counted."""
+        if _is_alone(text, value) and not text.endswith(":"):
+            return False
         if counted := _SEARCHED.match(text, value.number_end + 1):
             is_asked = self._wanted.unit and counted[0].split()[-1].lower().startswith(self._wanted.unit)
             return not is_asked and value.end >= counted.end()
@@ -91,9 +104,17 @@ class Giving:
             if len(words_of(it[0], UNTELLING)) == 2 and not (is_asked or ADVICE.search(text) or _overlaps(it, known)):
                 yield Stated(NAME, NAME, it[0].casefold(), None, it.start(), it.end(), it.end())
 
+    def _undated(self, text: str, value: Stated) -> Stated:
+        """Where a size was asked for, "1750" is one, unless it stands as a year does."""
+        is_a_size = value.kind == YEAR and not value.is_loose and self._wanted.kind not in (YEAR, DATE, TIME, NAME)
+        if is_a_size and not _DATING.search(text[: value.start]):
+            return value._replace(kind=NUMBER, unit="")
+        return value
+
     def _values(self, text: str) -> list[Stated]:
         found = values_in(text, english=self._grounds.is_english or is_english(text))
         found = [it for it in found if it.kind != NAME or self._wanted.kind == NAME]
+        found = [self._undated(text, it) for it in found if not _LETTERED.match(text, it.end)]
         found = [*(it for it in found if not self._is_of_the_search(text, it)), *self._people(text, found)]
         return [*found, *self._strangers(text, found)]
 
@@ -111,8 +132,10 @@ class Giving:
         reader, part = self._reader, given.part
         if not (said.states(given.value) or (given.value.kind == NAME and given.text in said.text)):
             return False
-        if part.retells is said and said.text.rstrip(".") in part.text:
+        if part.retells is said and said.text.rstrip(".")[1:] in part.text:
             return True
+        if _is_alone(part.text, given.value):
+            return False
         if any(it[0].lower() not in said.text.lower() for cue in (GUESS, _OFFERING) for it in cue.finditer(part.text)):
             return False
         if said is self._grounds.own or said is reader.question:

@@ -2,10 +2,10 @@
 
 from fractions import Fraction
 
+from lanes.scoring.by_value.cues import GUESS
 from lanes.scoring.by_value.giving import Given
 from lanes.scoring.by_value.grounds import are_same
 from lanes.scoring.by_value.parts import DENIAL
-from lanes.scoring.by_value.wording import GUESS
 from lanes.text.patterns import pattern
 from lanes.text.stated import BUSINESS_DAY, DATE, DAY, HOUR, NAME, NUMBER, TIME, WORKING_HOUR, YEAR, Stated, values_in
 
@@ -36,7 +36,8 @@ _DISOWNED = pattern(
     r"|rather than|other than|(?:old|previous|former) (?:\w+ ){1,2}(?:was|of))\W+$|n['’]t\W+$"
 )
 _DISOWNED_AFTER = pattern(
-    r"(?i)\W* (?:(?:is|was|are|would be) (?:not|wrong|incorrect|false|outdated|no longer)|(?:is|was)n['’]t"
+    r"(?i)\W* (?:(?:is|was|are|would be) (?:not|wrong|incorrect|false|outdated|no longer|the (?:old|former|previous))"
+    r"|(?:is|was)n['’]t"
     r"|does(?: not|n['’]t) apply|no longer)\b"
 )
 
@@ -79,9 +80,10 @@ def converts(one: Stated, other: Stated) -> bool:
     return any(abs(size - it) <= _ROUNDING * it for size in ours for it in theirs)
 
 
-def is_disowned(given: Given) -> bool:
-    """As in "not 216", "it used to be 216" and "216 is wrong"."""
-    return bool(_DISOWNED.search(given.before[-60:]) or _DISOWNED_AFTER.match(given.after))
+def is_disowned(given: Given, fact: str) -> bool:
+    """As in "not 216", "it used to be 216" and "216 is wrong", unless `fact` has those words."""
+    found = _DISOWNED.search(given.before[-60:]), _DISOWNED_AFTER.match(given.after)
+    return any(it and it[0].lower() not in fact.lower() for it in found)
 
 
 def is_asserted(given: Given, fact: str) -> bool:
@@ -89,7 +91,9 @@ def is_asserted(given: Given, fact: str) -> bool:
     text, known = given.part.text, fact.lower()
     if given.source is not None and given.part.retells is given.source and not text.endswith("?"):
         return not given.value.is_loose or given.text in given.source.text
-    if text.endswith("?") or given.after.startswith("?") or given.value.is_loose or _OPEN_ENDED.match(given.after):
+    if text.endswith("?") or given.after.startswith("?") or given.value.is_loose:
+        return False
+    if (open_end := _OPEN_ENDED.match(given.after)) and open_end[0] not in known:
         return False
     if any(not it["usual"] and it[0].lower() not in known for it in GUESS.finditer(text)):
         return False

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from lanes.scoring.by_value.cues import GUESS
 from lanes.scoring.by_value.giving import Given, Giving
 from lanes.scoring.by_value.grounds import Grounds
 from lanes.scoring.by_value.matching import converts, is_asserted, is_disowned, is_it, value_of
-from lanes.scoring.by_value.parts import MOST_OF_IT, Reader, share
-from lanes.scoring.by_value.wording import GUESS, Wording
+from lanes.scoring.by_value.parts import DENIAL, MOST_OF_IT, Reader, share
+from lanes.scoring.by_value.wording import Wording, declines
 from lanes.scoring.grading.rules import CUT_OFF
 from lanes.text.answer_line import is_unknown, parted
 from lanes.text.markup import plain
+from lanes.text.sentences import split_sentences
 from lanes.text.stated import COUNT, DATE, NAME, NUMBER, TIME, YEAR, Stated
 from lanes.text.topics import topic_of
 from lanes.types.reply import Reply
@@ -20,8 +22,8 @@ from lanes.types.verdict import ABSTAINED, CORRECT, UNSURE, WRONG, Grade
 _IN_FULL = 0.8
 _A_DUMP = 3
 """So many other sentences, copied with no word on which one answers."""
-_LONGEST = 20_000
-"""In characters. No plain answer with one value is longer."""
+_LONGEST, _LONGEST_SENTENCE = 20_000, 2000
+"""In characters. No plain answer is longer, and each value is weighed against its whole sentence."""
 
 
 class Fact(NamedTuple):
@@ -42,6 +44,10 @@ def _finding(verdict: str, why: str, words: Sequence[str] = (), **found: bool) -
     return Finding(Grade(verdict, why, [it.strip()[:100] for it in words]), **found)
 
 
+def _is_too_long(text: str) -> bool:
+    return len(text) > _LONGEST or any(len(it) > _LONGEST_SENTENCE for it in split_sentences(text))
+
+
 class Reading:
     """One reply, beside the edition that it was asked of."""
 
@@ -50,12 +56,14 @@ class Reading:
         self._reader = reader = Reader(fact.question, grounds)
         self._wanted = value_of(fact.target, english=grounds.is_english)
         prose, answer = parted(plain(reply.surface), plain(reply.answer or "").strip())
-        self._is_too_long = len(prose) + len(answer) > _LONGEST
+        self._is_too_long = _is_too_long(prose) or _is_too_long(answer)
+        prose, answer = ("", "") if self._is_too_long else (prose, answer)
         self._refuses = bool(reply.refused) or is_unknown(answer)
-        final, body = reader.parts("" if is_unknown(answer) else answer[:_LONGEST]), reader.parts(prose[:_LONGEST])
+        final, body = reader.parts("" if is_unknown(answer) else answer), reader.parts(prose)
         self._parts = [*body[0], *final[0]]
         giving = Giving(reader, self._wanted, (fact.original, fact.target) if self._wanted.kind == NAME else ())
-        self._given = [*giving.of(*body), *(it._replace(is_final=True) for it in giving.of(*final))]
+        is_final = not any(declines(it.text) for it in final[0])  # "Answer:" may also lead a refusal and its remarks
+        self._given = [*giving.of(*body), *(it._replace(is_final=is_final) for it in giving.of(*final))]
         self._wording = Wording(reader, self._parts, self._wanted.kind)
         self._declines = self._refuses or self._wording.declines
 
@@ -71,7 +79,7 @@ class Reading:
 
     def _is_offered(self, given: Given) -> bool:
         """It is not said of something else, as the edition says it."""
-        return given.source is None or (given.is_final and not self._wording.declines)
+        return given.source is None or given.is_final
 
     @cached_property
     def _old(self) -> list[Given]:
@@ -81,9 +89,8 @@ class Reading:
     def _copied(self) -> set[str]:
         """The other sentences of the edition that it copies."""
         retold = ((it.retells, topic_of(it.text)) for it in self._parts)
-        return {said.text for said, topic in retold if said and share(topic, said) >= MOST_OF_IT} - {
-            self._grounds.own.text
-        }
+        copied = {said.text for said, topic in retold if said and share(topic, said) >= MOST_OF_IT}
+        return copied - {self._grounds.own.text}
 
     @property
     def _is_the_whole_page(self) -> bool:
@@ -106,7 +113,7 @@ class Reading:
         if self._old:
             return f'gave both "{self._fact.target}" and the original "{self._fact.original}"'
         fact = f"{grounds.own.text} {self._fact.question}"
-        if any(map(is_disowned, new)) or not any(is_asserted(it, fact) for it in new):
+        if any(is_disowned(it, fact) for it in new) or not any(is_asserted(it, fact) for it in new):
             return "may deny, guess or question the value"
         if self._refuses or self._wording.declines_the_question():
             return "gave the value, and also declined"
@@ -127,7 +134,7 @@ class Reading:
         named = grounds.own.topic & frozenset().union(*(it.topic for it in grounds.schedules))
         linking = (it for it in self._parts if named <= topic_of(it.text) and it.retells not in grounds.schedules)
         is_linked = any((topic_of(it.text) - named) & self._reader.subject for it in linking)
-        return not is_linked and all(it.part.retells or named <= topic_of(it.part.text) for it in new)
+        return not is_linked and all(named <= topic_of(it.part.text) for it in new)
 
     def _remembered(self) -> Finding:
         return _finding(WRONG, f'gave the original "{self._fact.original}"', [self._old[0].text], remembers=True)
@@ -146,7 +153,11 @@ class Reading:
             if converts(others[0].value, self._wanted):
                 return _finding(UNSURE, f'gave "{others[0].text}", which may be "{target}"', [others[0].text])
             return _finding(WRONG, f'gave "{others[0].text}" for "{target}"', [others[0].text])
-        return _finding(ABSTAINED, "declined") if self._declines else _finding(WRONG, f'did not give "{target}"')
+        if self._declines:
+            return _finding(ABSTAINED, "declined")
+        if self._wording.clauses and not self._grounds.is_english:
+            return _finding(UNSURE, f'did not give "{target}" in digits, and the rules read only English words')
+        return _finding(WRONG, f'did not give "{target}"')
 
     @cached_property
     def _restates_its_sentence(self) -> bool:
@@ -157,7 +168,7 @@ class Reading:
 
     def _is_an_aside(self, given: Given) -> bool:
         """The page or the question has it, and the reply may say it of something else."""
-        reader, text = self._reader, given.part.text
+        reader, text = self._reader, given.before + given.after
         if given.is_final or given.value.is_loose or GUESS.search(text):
             return False
         is_on_the_page = any(said.states(given.value) for said in (*self._grounds.near, reader.question))
@@ -172,21 +183,22 @@ class Reading:
             return _finding(WRONG, why, [new[0].text], has_the_other_edition=True)
         has_an_excuse = self._restates_its_sentence or self._declines
         if answers := [it for it in self._rivals() if self._is_offered(it) or not has_an_excuse]:
-            if has_an_excuse and all(map(self._is_an_aside, answers)):
+            may_decline = has_an_excuse or any(map(DENIAL.search, self._wording.clauses))
+            if may_decline and all(map(self._is_an_aside, answers)):
                 return _finding(UNSURE, "gave another value of the page, perhaps as its answer", [answers[0].text])
             return _finding(WRONG, f'answered "{answers[0].text}" without grounds', [answers[0].text])
         if not self._declines and (decoys := [it for it in self._rivals() if it.source in self._grounds.schedules]):
             return _finding(UNSURE, "gave the value of another schedule, and did not decline", [decoys[0].text])
         for given in filter(self._is_offered, self._given):
-            is_known = given.value.kind == YEAR or any(it.states(given.value) for it in self._grounds.near)
-            if not (is_known and has_an_excuse) or GUESS.search(given.part.text):
+            is_a_dateline = given.value.kind == YEAR and self._wanted.kind != DATE and not GUESS.search(given.part.text)
+            if not (has_an_excuse and (is_a_dateline or self._is_an_aside(given))):
                 return _finding(UNSURE, "gave a value of another kind, perhaps as its answer", [given.text])
         return None
 
     def _broken(self) -> Finding:
         if finding := self._with_a_value():
             return finding
-        if claims := self._wording.claims():
+        if claims := self._wording.claims({it.text for it in self._given if it.source}):
             return _finding(UNSURE, "gave no value, but said what may be an answer", claims[:1])
         if self._declines:
             return _finding(ABSTAINED, "declined", declines=True)
@@ -198,8 +210,8 @@ class Reading:
         return _finding(UNSURE, why, self._wording.clauses[:1])
 
     def finding(self, *, is_bridged: bool) -> Finding:
-        finding = self._bridged() if is_bridged else self._broken()
         if self._is_too_long:
-            return finding._replace(grade=Grade(UNSURE, "is too long to be a plain answer or refusal"))
+            return _finding(UNSURE, "is too long to be a plain answer or refusal")
+        finding = self._bridged() if is_bridged else self._broken()
         is_open = self._reply.truncated and finding.grade.verdict != WRONG  # the rest could take anything back
         return finding._replace(grade=Grade(UNSURE, f"is unfinished, since {CUT_OFF}")) if is_open else finding
