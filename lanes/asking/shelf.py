@@ -32,10 +32,6 @@ class Shelf:
         self._open, self._visits = ExitStack(), 0
         self._loads: list[range] = []
 
-    @property
-    def digest(self) -> str:
-        return self._edition.digest if self._edition else ""
-
     def _load(self, folder: str, what: str) -> None:
         shutdown.yield_if_stopping()
         events.note(f"   {self._runtime.name}: loading {what}", "dim")
@@ -65,10 +61,12 @@ class Shelf:
 
     def put(self, edition: Edition | None) -> None:
         """None for the real documents. Call it during a visit."""
-        if self._folder and self.digest == (edition.digest if edition else ""):
-            return
         if edition is None:
-            return self._change_to(self._real_folder(), "the real documents")
+            if self._folder != (real := self._real_folder()):
+                self._change_to(real, "the real documents")
+            return
+        if self._folder and self._edition and self._edition.digest == edition.digest:
+            return
         self._restart("")
         self._open.close()
         folder, self._edition = self._open.enter_context(edition.written()), edition

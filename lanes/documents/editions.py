@@ -3,7 +3,7 @@
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property, lru_cache, partial
 from heapq import nlargest
@@ -25,11 +25,15 @@ from lanes.types.lane import Case
 SCHEDULES = "Schedules"
 """The title of a page that a case adds."""
 _MOST_FOUND = 5
-_PAGES_KEPT = 256
+_PAGES_KEPT = 1024
 _CHARACTERS_SOUGHT = 400
 
 
-class _Place(NamedTuple):
+class _Shared(NamedTuple):
+    """What the two editions have in common."""
+
+    page: Callable[[str], Page]
+    """A page of the documents, parsed once for both."""
     home: Path
     """That of all the lane's editions."""
     kept: Collection[str]
@@ -53,9 +57,9 @@ class Edition:
     """It is an `Edition` of `lanes.types.runtime`."""
 
     def __init__(
-        self, name: str, documents: Documents, cases: Sequence[Case], unreadable: Collection[str], place: _Place
+        self, name: str, documents: Documents, cases: Sequence[Case], unreadable: Collection[str], shared: _Shared
     ) -> None:
-        self.name, self._documents, self.originals, self._place = name, documents, documents.name, place
+        self.name, self._documents, self.originals, self._shared = name, documents, documents.name, shared
         self.original_names = [name for name in documents.names if name not in unreadable]
         """What cannot be read may state any fact, and is left out."""
         self._edits: defaultdict[str, defaultdict[str, set[Splice]]] = defaultdict(lambda: defaultdict(set))
@@ -69,18 +73,20 @@ class Edition:
         edits = {file: {text: sorted(it) for text, it in some.items()} for file, some in self._edits.items()}
         self.digest = digests.of_value([documents.digest, edits, self._added])
         self.sentences = lru_cache(maxsize=_PAGES_KEPT)(self._sentences)
-        self.original_sentences = lru_cache(maxsize=_PAGES_KEPT)(lambda name: _seen(documents.page(name)))
+
+    def original_sentences(self, name: str) -> Sequence[Sentence]:
+        return _seen(self._shared.page(name))
 
     def says(self, file: str, sentence: str) -> str:
         """What has become of that sentence. Empty if it was cut."""
-        return spliced(sentence, self._edits[file][sentence]).strip().removesuffix(" |").removeprefix("| ")
+        return " ".join(spliced(sentence, self._edits[file][sentence]).split()).removesuffix(" |").removeprefix("| ")
 
     def _content(self, name: str) -> bytes:
         if name in self._added:
             return format_of(name).new_page(SCHEDULES, self._added[name])
-        data = self._documents.read(name)
-        is_rewritten = name in self._edits or format_of(name).added_ending
-        return Page(name, data).edited(self._edits.get(name, {})) if is_rewritten else data
+        if name in self._edits:
+            return self._shared.page(name).edited(self._edits[name])
+        return self._documents.page(name).edited({}) if format_of(name).added_ending else self._documents.read(name)
 
     @property
     def names(self) -> list[str]:
@@ -120,7 +126,7 @@ class Edition:
     @contextmanager
     def written(self) -> Iterator[str]:
         """Its folder, made anew each time. A sealed holdout's is deleted afterwards."""
-        home, kept, is_sealed = self._place
+        _, home, kept, is_sealed = self._shared
         folder = home / self.digest
         remove = partial(shutil.rmtree, folder, ignore_errors=True)
         for other in home.glob("*") if home.is_dir() else ():
@@ -140,6 +146,7 @@ def editions_of(
 ) -> dict[str, Edition]:
     """By name."""
     kept: set[str] = set()
-    found = {name: Edition(name, documents, cases, unreadable, _Place(home, kept, is_sealed)) for name in EDITIONS}
+    shared = _Shared(lru_cache(maxsize=_PAGES_KEPT)(documents.page), home, kept, is_sealed)
+    found = {name: Edition(name, documents, cases, unreadable, shared) for name in EDITIONS}
     kept.update(it.digest for it in found.values())
     return found

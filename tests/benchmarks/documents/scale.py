@@ -96,10 +96,18 @@ def least_seconds(write, folder):
 
 
 def edition_against_a_copy(root, cases):
+    """Both editions, with the parsing of the pages that they edit, against two copies."""
+
+    def copy(folder):
+        for name in "ab":
+            shutil.copytree(root / "docs", folder / name)
+
+    def edit(folder):
+        for name, edition in editions_of(documents, cases, (), root / "cache", is_sealed=False).items():
+            edition.write(folder / name)
+
     documents = Documents(Layout(root, root / "cases", root / "results", root / "cache"), "docs")
-    edition, _ = editions_of(documents, cases, (), root / "cache", is_sealed=False).values()
-    copying = least_seconds(lambda folder: shutil.copytree(root / "docs", folder), root / "copy")
-    return least_seconds(edition.write, root / "edition") / copying
+    return least_seconds(edit, root / "editions") / least_seconds(copy, root / "copies")
 
 
 def measure(size, like):
