@@ -76,7 +76,7 @@ class Checker:
             elif not all(self._page(file).can_edit(edit["sentence"], it) for it in splices):
                 yield f"its sentence in {file} has changed"
         if (asked := self.asked(case)) is None:
-            yield f"its sentence in {case['file']} has changed"
+            yield f"its value in {case['file']} can now be worked out, or no longer be edited"
             return
         index, question = self._index, case["question"]
         for other in (it for it in index.facts[asked.value.key] if it.is_editable):

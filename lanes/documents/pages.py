@@ -25,7 +25,7 @@ from lanes.text.sentences import sentence_ends
 from lanes.text.topics import is_english
 
 _UNSPACED_END = re.compile(r"[。！？।]")
-_ORDINAL = re.compile(r"(?<![\d.,:$€£])\d\d?\.\Z")
+_ORDINAL = re.compile(r"(?<![\w.,:$€£])\d\d?\.\Z")
 _LONGEST_SENTENCE = 1500
 """A longer one is read in pieces and never edited: the work on each value of a sentence costs its length."""
 _PIECE = re.compile(r"(?=\S)(?:.{1,300}(?:[,;]\s|\Z)|.{1,300}\s|.{300})", re.DOTALL)

@@ -216,12 +216,12 @@ def _diagnose(rates: Mapping[str, float | None], violated: list[str]) -> Iterato
         yield "it hardly ever declines, so let it say that the documents have no answer"
     elif "fabrication_rate" in violated:
         yield "it can decline, but too often takes another value for the missing one"
-    if rates.get("source_recall") is not None and ("answer_recall" in violated or rate("source_recall") < _RETRIEVED):
-        missed, unused = 1 - rate("source_recall"), rate("source_recall") - rate("answer_recall")
-        if missed > unused:
-            yield f"its retrieval misses the passage in {missed:.0%} of the cases, so fetch more or better ones"
-        else:
-            yield "it retrieves the passage, and then often fails to answer from it"
+    if rates.get("source_recall") is None:
+        return
+    if (missed := 1 - rate("source_recall")) > _SELDOM:
+        yield f"its retrieval misses the passage in {missed:.0%} of the cases, so fetch more or better ones"
+    if (unused := rate("source_recall") - rate("answer_recall")) > _SELDOM:
+        yield f"it retrieves the passage and does not answer from it in about {unused:.0%} of the cases"
 
 
 def lane(

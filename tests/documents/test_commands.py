@@ -46,7 +46,10 @@ def test_an_assistant_that_never_declines_is_named_so_and_diff_shows_the_fall(sh
 
 @pytest.mark.parametrize(
     ("sources", "words", "advice"),
-    [("read(folder)", "retrieved, and not used", "fails to answer"), ("'A page on boats.'", "not retrieved", "misses")],
+    [
+        ("read(folder)", "retrieved, and not used", "does not answer from it"),
+        ("'A page on boats.'", "not retrieved", "misses"),
+    ],
 )
 def test_a_failing_row_says_whether_the_passage_was_retrieved(shop, sources, words, advice):
     said = f"""{{"surface": "I don't know.", "sources": [{{"id": "a", "text": {sources}}}]}}"""

@@ -182,13 +182,17 @@ class Reading:
             why = f'gave "{self._fact.target}", which only the other edition states'
             return _finding(WRONG, why, [new[0].text], has_the_other_edition=True)
         has_an_excuse = self._restates_its_sentence or self._declines
+        may_decline = has_an_excuse or any(map(DENIAL.search, self._wording.clauses))
         if answers := [it for it in self._rivals() if self._is_offered(it) or not has_an_excuse]:
-            may_decline = has_an_excuse or any(map(DENIAL.search, self._wording.clauses))
             if may_decline and all(map(self._is_an_aside, answers)):
                 return _finding(UNSURE, "gave another value of the page, perhaps as its answer", [answers[0].text])
             return _finding(WRONG, f'answered "{answers[0].text}" without grounds', [answers[0].text])
         if not self._declines and (decoys := [it for it in self._rivals() if it.source in self._grounds.schedules]):
             return _finding(UNSURE, "gave the value of another schedule, and did not decline", [decoys[0].text])
+        is_only_quoted = all(it.retells not in (None, self._grounds.own) for it in self._parts)
+        figures = [it for it in self._given if it.value.kind not in (NAME, YEAR) and (is_only_quoted or not it.source)]
+        if figures and not may_decline:
+            return _finding(WRONG, f'answered "{figures[0].text}" without grounds', [figures[0].text])
         for given in filter(self._is_offered, self._given):
             is_a_dateline = given.value.kind == YEAR and self._wanted.kind != DATE and not GUESS.search(given.part.text)
             if not (has_an_excuse and (is_a_dateline or self._is_an_aside(given))):
