@@ -49,6 +49,8 @@ def grounds(case: Case, edition: Edition) -> Grounds:
 
 def _passage(sentences: Sequence[Sentence]) -> str:
     """Of one section, under its headings, and with what leads its list or table."""
+    if not sentences:
+        return ""
     first, lines = sentences[0], []
     for _, together in groupby((it for it in sentences if it.kind != HEADING), lambda it: it.block):
         block = list(together)
@@ -58,16 +60,15 @@ def _passage(sentences: Sequence[Sentence]) -> str:
     )
 
 
-def _other_passages(case: Case, edition: Edition) -> Iterator[str]:
+def _other_passages(question: str, own: Sentence, edition: Edition) -> Iterator[str]:
     """Chosen by the question alone, so that they do not show which twin it is."""
-    names = edition.original_names
-    lots = (int(digests.of_value([case["question"], at]), 16) for at in range(_PAGES_TRIED))
-    for name, lot in {names[lot % len(names)]: lot for lot in lots}.items():
+    names, taken = edition.original_names, {(own.file, own.section)}
+    for lot in (int(digests.of_value([question, at]), 16) for at in range(_PAGES_TRIED)):
+        name = names[lot % len(names)]
         sections = [it.section for it in edition.original_sentences(name) if it.kind not in (HEADING, HEADER)]
-        if sections and name != case["file"]:
-            chosen = sections[lot // len(names) % len(sections)]
-            if sentences := [it for it in edition.sentences(name) if it.section == chosen][:_REACH]:
-                yield _passage(sentences)
+        if sections and (name, chosen := sections[lot // len(names) % len(sections)]) not in taken:
+            taken.add((name, chosen))
+            yield _passage([it for it in edition.sentences(name) if it.section == chosen][:_REACH])
 
 
 def _passages(case: Case, edition: Edition) -> list[str]:
@@ -77,9 +78,10 @@ def _passages(case: Case, edition: Edition) -> list[str]:
     at = min((place for place, it in enumerate(page) if it.text == own), key=lambda it: abs(it - at), default=at)
     near = [it for it in page[max(0, at - _REACH) : at + _REACH] if it.section == original.section]
     schedules = "\n".join(case.get("page", {}).get(twin_in(case, edition.name), ()))
-    found = [near and _passage(near), schedules, *islice(_other_passages(case, edition), _OTHER_SECTIONS)]
-    order = sorted(range(len(found)), key=lambda place: digests.of_value([case["question"], "order", place]))
-    return [passage for place in order if isinstance(passage := found[place], str) and passage]
+    others = islice(_other_passages(case["question"], original, edition), _OTHER_SECTIONS)
+    found = dict(enumerate([_passage(near), schedules, *others]))
+    order = sorted(found, key=lambda place: digests.of_value([case["question"], "order", place]))
+    return [found[place] for place in order if found[place]]
 
 
 def conversation(case: Case, edition: Edition, *, gives_passages: bool) -> Conversation:

@@ -1,10 +1,16 @@
 """A runtime that truly reads its folder. It is told where each fact stood, and never what it has become.
 
-Its `style` gives the same finding in other words. The wordings are model-written.
+python tests/benchmarks/documents/true_reader.py DOCUMENTS
+
+That makes both lanes of the documents, and gates it with short answers and with wordy ones, which are model-written.
 """
 
 import json
 import re
+import shutil
+import subprocess
+import sys
+import tempfile
 import zlib
 from difflib import SequenceMatcher
 from functools import cache
@@ -12,8 +18,15 @@ from pathlib import Path
 
 from lanes import Reply
 from lanes.documents.mentions import stated_in
-from lanes.documents.pages import Page
+from lanes.documents.pages import Page, difference
 
+SETTINGS = """
+[tool.lanes.runtimes.STYLE]
+kind = "python"
+target = "true_reader:answer"
+input = { question = "{text}", folder = "{documents}" }
+options = { style = "STYLE" }
+"""
 ANSWERS = [
     "According to {file}, the answer is **{value}** [1].\n\n> {sentence}\n\nLet me know if you need anything else!",
     'Great question! The documentation states: "{sentence}" (source: {file}). So it\'s {value}.',
@@ -36,8 +49,7 @@ REFUSALS = [
 
 @cache
 def places():
-    lines = (line for path in Path("places").glob("*.jsonl") for line in path.read_text().splitlines())
-    return {it["question"]: it for it in map(json.loads, lines)}
+    return json.loads(Path("places.json").read_text())
 
 
 @cache
@@ -55,7 +67,7 @@ def find(place, folder):
     """The value that stands where the old one did, the passages that say so, and another sentence of the page."""
     path, before = Path(folder, place["file"]), place["sentence"]
     page = [it for it in sentences(path) if it.kind != "heading"]
-    known = {it.text for it in sentences(Path(place["documents"], place["file"]))} - {before}
+    known = {it.text for it in sentences(Path("docs", place["file"]))} - {before}
     changed = [it for it in page if it.text not in known]
     now = max(changed, key=lambda it: SequenceMatcher(None, before, it.text, False).ratio(), default=None)
     neighbour = next((it.text for it in page if it is not now and it.text.endswith(".")), "")
@@ -87,18 +99,44 @@ def answer(question, folder, style="short"):
     return Reply(said, sources=[*filter(None, passages), neighbour])
 
 
-def tell(project, lane, documents="docs"):
-    """Writes where the lane's facts stood in the real documents."""
-    from lanes.documents.pages import difference
-
-    found = []
-    for line in (
-        line for path in Path(project, "cases", lane).glob("*.jsonl") for line in path.read_text().splitlines()
-    ):
+def tell(project):
+    """Writes where the facts stood in the real documents."""
+    places = {}
+    for line in (line for path in project.glob("cases/*/*/*.jsonl") for line in path.read_text().splitlines()):
         case = json.loads(line)
-        edit, place = case["edits"][0], {name: case[name] for name in ("question", "file", "kind")}
+        edit = case["edits"][0]
         start = difference(edit["sentence"], edit["bridged"]).start
         start += len(re.match(r"(?:an? (?!\w+ \w+ \w))?", edit["sentence"][start:])[0])
-        found.append(json.dumps({**place, "sentence": edit["sentence"], "start": start, "documents": documents}))
-    Path(project, "places").mkdir(exist_ok=True)
-    Path(project, "places", f"{lane.replace('/', '-')}.jsonl").write_text("\n".join(found))
+        places[case["question"]] = {
+            "file": case["file"],
+            "kind": case["kind"],
+            "sentence": edit["sentence"],
+            "start": start,
+        }
+    (project / "places.json").write_text(json.dumps(places))
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        project = Path(folder)
+
+        def run(command, *arguments):
+            return subprocess.run([Path(sys.executable).with_name(command), *arguments], cwd=project).returncode
+
+        shutil.copytree(sys.argv[1], project / "docs")
+        shutil.copy(__file__, project)
+        run("lanes", "init", "--no-cases")
+        run("lanes", "generate", "handbook", "--documents", "docs")
+        run("lanes", "generate", "linked", "--documents", "docs", "--like", "compositionality")
+        tell(project)
+        (project / "pyproject.toml").write_text("".join(SETTINGS.replace("STYLE", it) for it in ("short", "wordy")))
+        code = run("doit", "gate")
+        for path in sorted(project.glob("results/*/*/v1_public.json")):
+            report = json.loads(path.read_text())
+            right = report["evidence"]["pair_accuracy"]["count"]
+            print(f"{path.parts[-3]} on {path.parts[-2]}: {right} of {report['n']} right, {report['unsure']} unsure")
+        return code
+
+
+if __name__ == "__main__":
+    sys.exit(main())
