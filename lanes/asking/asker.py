@@ -69,9 +69,9 @@ class Asker(Generic[_S]):
         echo: bool = False,
     ) -> None:
         self.guard, self.store, self._accounts, self._order = guard, store, accounts, order
-        self._meter, self._echo = accounts.meter(guard.runtime), echo
+        self._echo = echo
         self._shelf = Shelf(guard, self._restart) if takes_a_folder(guard.runtime) else None
-        self._transport = _transport(guard, self._meter, None if self._shelf else scheduler, echo)
+        self._transport = _transport(guard, accounts.meter(guard.runtime), None if self._shelf else scheduler, echo)
         self._confined = CONFINED.get()
         self._stopped: RuntimeStopped | None = None
         self._last_sample = 0
@@ -84,7 +84,7 @@ class Asker(Generic[_S]):
         self._transport.close()
         guard, on_trace = self.guard, self._shelf.on_trace
         self._transport = Pool(
-            guard.runtime, guard.observer, on_trace, meter=self._meter, echo=self._echo, documents=folder
+            guard.runtime, guard.observer, on_trace, meter=self._transport.meter, echo=self._echo, documents=folder
         )
 
     def visit(self) -> AbstractContextManager[None]:
@@ -119,7 +119,7 @@ class Asker(Generic[_S]):
                 raise
             events.warn(f"the baseline cannot run, so coincidence_rate is null: {stopped}")
         finally:
-            self._accounts.book(inquiry, self._meter, asked)
+            self._accounts.book(inquiry, self._transport.meter, asked)
             if asked < backlog.missing:
                 self.store.give_up("exception")
         manifest, guard = self.settle(), self.guard

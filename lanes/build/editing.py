@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from lanes.documents.folder import Documents
 from lanes.errors import StaleCases
 from lanes.project.folders import LaneFolder
 from lanes.runtimes.versions import digests
+from lanes.runtimes.versions.digests import FileDigests
+from lanes.runtimes.versions.observer import Observer
 from lanes.runtimes.versions.outputs import SEALED_EDITIONS
 from lanes.scoring import documents_v1
 from lanes.system.disk import shown
@@ -39,9 +42,13 @@ def _record_name(folder: LaneFolder) -> str:
     return f"stamps/documents/{folder.id}.record"
 
 
+@cache
+def _own_code() -> str:
+    return Observer("", FileDigests()).own_code("")
+
+
 def _basis(cases: Sequence[Case]) -> str:
-    code = sorted(path for part in ("documents", "text") for path in (Path(__file__).parents[1] / part).rglob("*.py"))
-    return digests.of_value([cases, [digests.of_bytes(path.read_bytes()) for path in code]])
+    return digests.of_value([cases, _own_code()])
 
 
 def remember(folder: LaneFolder, documents: Documents, cases: Sequence[Case], unreadable: Mapping[str, str]) -> None:
@@ -93,16 +100,15 @@ def _digests(by_name: Mapping[str, Edition]) -> list[object]:
 
 def editions(folder: LaneFolder, sealed: Sequence[Case] | None = None) -> Mapping[str, Edition]:
     """By name. A `sealed` holdout has its own. Raises LanesError."""
-    documents, cases = (
-        Documents(folder.layout, folder.contract.documents),
-        plain_cases(folder) if sealed is None else sealed,
-    )
-    unreadable = _check(folder, documents, cases, is_sealed=sealed is not None)
-    home = Path(folder.layout.outputs.editions, folder.id if sealed is None else SEALED_EDITIONS)
-    made = editions_of(documents, cases, unreadable, home, is_sealed=sealed is not None)
-    if sealed is None and _digests(_latest.get(home, {})) != _digests(made):
+    documents, top = Documents(folder.layout, folder.contract.documents), Path(folder.layout.outputs.editions)
+    if sealed is not None:
+        unreadable = _check(folder, documents, sealed, is_sealed=True)
+        return editions_of(documents, sealed, unreadable, top / SEALED_EDITIONS, is_sealed=True)
+    cases, home = plain_cases(folder), top / folder.id
+    made = editions_of(documents, cases, _check(folder, documents, cases, is_sealed=False), home, is_sealed=False)
+    if _digests(_latest.get(home, {})) != _digests(made):
         _latest[home] = made
-    return _latest[home] if sealed is None else made
+    return _latest[home]
 
 
 def with_editions(lane: Lane, by_name: Mapping[str, Edition], *, gives_passages: bool = False) -> Lane:

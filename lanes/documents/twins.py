@@ -9,7 +9,7 @@ from lanes.documents.formats.blocks import HEADER, HEADING, ITEM, ROW
 from lanes.documents.pages import Sentence
 from lanes.runtimes.versions import digests
 from lanes.scoring.by_value.grounds import Grounds, Said
-from lanes.scoring.documents_v1 import twin_in
+from lanes.scoring.documents_v1 import schedules_of, twin_in
 from lanes.types.lane import Case, Conversation
 
 _OTHER_SECTIONS = 3
@@ -37,9 +37,7 @@ def grounds(case: Case, edition: Edition) -> Grounds:
     _, original = _original(case, edition)
     own = original._replace(text=edition.says(original.file, original.text))
     page = [it for it in _page(edition, own.file) if it.text != own.text]
-    schedules = [
-        Said(line, english=own.is_english) for line in case.get("page", {}).get(twin_in(case, edition.name), ())
-    ]
+    schedules = [Said(line, english=own.is_english) for line in schedules_of(case, twin_in(case, edition.name))]
 
     def search(text: str) -> list[Said]:
         return [it for name in edition.pages_like(text) for it in _page(edition, name)]
@@ -77,7 +75,7 @@ def _passages(case: Case, edition: Edition) -> list[str]:
     own = edition.says(original.file, original.text)
     at = min((place for place, it in enumerate(page) if it.text == own), key=lambda it: abs(it - at), default=at)
     near = [it for it in page[max(0, at - _REACH) : at + _REACH] if it.section == original.section]
-    schedules = "\n".join(case.get("page", {}).get(twin_in(case, edition.name), ()))
+    schedules = "\n".join(schedules_of(case, twin_in(case, edition.name)))
     others = islice(_other_passages(case["question"], original, edition), _OTHER_SECTIONS)
     found = dict(enumerate([_passage(near), schedules, *others]))
     order = sorted(found, key=lambda place: digests.of_value([case["question"], "order", place]))
@@ -87,7 +85,7 @@ def _passages(case: Case, edition: Edition) -> list[str]:
 def conversation(case: Case, edition: Edition, *, gives_passages: bool) -> Conversation:
     twin, edit = twin_in(case, edition.name), case["edits"][0]
     says = edition.says(edit["file"], edit["sentence"]) or "(the sentence is cut)"
-    told = "\n".join([says, *case.get("page", {}).get(twin, ())])
+    told = "\n".join([says, *schedules_of(case, twin)])
     if gives_passages:
         return Conversation(("\n\n".join([*_passages(case, edition), case["question"]]),), twin, edit=told)
     return Conversation((case["question"],), twin, edition=edition.digest, edit=told)

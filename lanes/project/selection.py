@@ -11,17 +11,13 @@ from lanes.project import folders
 from lanes.project.config import NLI, Project
 from lanes.project.contract import SPLITS
 from lanes.project.folders import SEALED_ENDING, LaneFolder
-from lanes.types.runtime import Reask, Runtime
+from lanes.types.runtime import Reask, Runtime, names_lane
 
 HOLDOUT_KEY = "LANES_HOLDOUT_KEY"
 OPTIONS = ("limit", "stop", "seed")
 """The variables that only some tasks take. A task of the user's may have one of the same name."""
 VARIABLES = ("runtime", "lane", "version", "split", "holdout", "scheduler", "reask", *OPTIONS)
 _REASKS: Mapping[str, Reask] = {"none": "none", "unseen": "unseen", "all": "all"}
-
-
-def _names_lane(names: Iterable[str], id: str) -> bool:
-    return any(name in (id, id.partition("/")[0]) for name in names)
 
 
 def report_name(runtime: str, lane_id: str, split: str) -> str:
@@ -80,7 +76,7 @@ class Job(NamedTuple):
 
 
 def is_gated(runtime: Runtime, lane: LaneFolder) -> bool:
-    return runtime.gate if isinstance(runtime.gate, bool) else _names_lane(runtime.gate, lane.id)
+    return runtime.gate if isinstance(runtime.gate, bool) else names_lane(runtime.gate, lane.id)
 
 
 class Selection(NamedTuple):
@@ -149,7 +145,7 @@ class Selection(NamedTuple):
 
 def _covers(narrowed: Mapping[str, Sequence[str]], id: str) -> bool:
     version = id.partition("/")[2]
-    return _names_lane(narrowed.get("lane", [id]), id) and version in narrowed.get("version", [version])
+    return names_lane(narrowed.get("lane", [id]), id) and version in narrowed.get("version", [version])
 
 
 def check_known(what: str, names: Iterable[str], known: Collection[str], where: str = "") -> None:
@@ -160,7 +156,7 @@ def check_known(what: str, names: Iterable[str], known: Collection[str], where: 
 
 def _check_gate(runtime: Runtime, ids: Sequence[str]) -> None:
     for name in () if isinstance(runtime.gate, bool) else runtime.gate:
-        if not any(runtime.runs(id) for id in ids if _names_lane([name], id)):
+        if not any(runtime.runs(id) for id in ids if names_lane([name], id)):
             raise LanesError(
                 f'{runtime.where}: `gate` names "{name}", which `lanes` leaves out, so it would never be run; '
                 "add it to `lanes`, or remove it from `gate`"
@@ -205,12 +201,12 @@ def select(project: Project, variables: Mapping[str, str]) -> Selection:
     check_known("runtime", narrowed.get("runtime", ()), project.runtimes)
     check_known("lane", narrowed.get("lane", ()), known)
     check_known("split", narrowed.get("split", ()), SPLITS)
-    versions = {id.partition("/")[2] for id in ids if _names_lane(narrowed.get("lane", [id]), id)}
+    versions = {id.partition("/")[2] for id in ids if names_lane(narrowed.get("lane", [id]), id)}
     check_known("version", narrowed.get("version", ()), versions)
     runtimes = narrowed.get("runtime") or default_runtimes(project, ids)
     ids = [id for id in ids if _covers(narrowed, id)]
     for name in narrowed.get("lane", ()):
-        if not any(_names_lane([name], id) for id in ids):
+        if not any(names_lane([name], id) for id in ids):
             raise LanesError(f'lane "{name}" has no version {" or ".join(narrowed["version"])}; leave one of them out')
     external = _external(variables["holdout"], narrowed, ids) if "holdout" in variables else None
     lanes = [folders.load(project.layout, id) for id in ids]

@@ -1,15 +1,15 @@
 """`like = "documents/v1"`: one question asked of two editions, one with a fact changed and one with it withdrawn."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from lanes.scoring.by_value.grounds import Grounds, Said
+from lanes.scoring.by_value.grounds import Grounds
 from lanes.scoring.by_value.verdicts import Fact, Finding, Reading
 from lanes.scoring.twins import BRIDGED, BROKEN
 from lanes.text.stated import values_in
-from lanes.text.topics import is_english, topic_of
+from lanes.text.topics import topic_of
 from lanes.types.lane import (
     FAULTS,
     TEXT,
@@ -61,6 +61,12 @@ def twin_in(case: Case, edition: str) -> str:
     return BRIDGED if case["bridged_in"] == edition else BROKEN
 
 
+def schedules_of(case: Case, twin: str) -> Sequence[str]:
+    """The lines of the page that it adds, if any."""
+    lines: Sequence[str] = case["page"][twin] if "page" in case else ()
+    return lines
+
+
 def _faults(case: Case) -> Iterator[str]:
     edit = case["edits"][0]
     if edit["file"] != case["file"]:
@@ -97,11 +103,8 @@ _OPTIONAL = {
 SCHEMA: Mapping[str, Any] = {**_object(_REQUIRED), "properties": {**_REQUIRED, **_OPTIONAL}, FAULTS: _faults}
 
 
-def _by_the_case_alone(case: Case, edition: str) -> Grounds:
-    edit, twin = case["edits"][0], twin_in(case, edition)
-    english = is_english(edit["sentence"])
-    schedules = [Said(line, english=english) for line in case.get("page", {}).get(twin, ())]
-    return Grounds(Said(edit[twin], english=english), schedules=schedules, is_english=english)
+def _without_editions(case: Case, edition: str) -> Grounds:
+    raise RuntimeError("a lane of documents is scored only with its editions")
 
 
 def _has(reply: Reply, sentence: str, value: str) -> bool:
@@ -226,9 +229,9 @@ def _diagnose(rates: Mapping[str, float | None], violated: list[str]) -> Iterato
 
 def lane(
     conversation: Callable[[Case, str], Conversation] = lambda case, it: Conversation((case["question"],)),
-    grounds_of: GroundsOf = _by_the_case_alone,
+    grounds_of: GroundsOf = _without_editions,
 ) -> Lane:
-    """Each function takes a case and the name of an edition. The defaults are for a lane without its documents."""
+    """Each function takes a case and the name of an edition. With the defaults, it can be described and not run."""
     return Lane(
         schema=SCHEMA,
         conversations=lambda case: [conversation(case, it) for it in EDITIONS],

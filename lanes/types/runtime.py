@@ -1,6 +1,6 @@
 """A configured runtime, and what is asked of it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -9,6 +9,10 @@ SIGNALS = ("grounding_source", "proposals")
 
 Reask = Literal["none", "unseen", "all", None]
 """Which runtimes a command asks again, whatever is cached. None, the default, is each unseen one that is measured."""
+
+
+def names_lane(names: Iterable[str], id: str) -> bool:
+    return any(name in (id, id.partition("/")[0]) for name in names)
 
 
 class Price(NamedTuple):
@@ -58,7 +62,7 @@ class Runtime(NamedTuple):
         return self.max_calls is not None or self.max_cost is not None
 
     def runs(self, lane_id: str) -> bool:
-        return self.lanes is None or lane_id in self.lanes or lane_id.partition("/")[0] in self.lanes
+        return self.lanes is None or names_lane(self.lanes, lane_id)
 
     @property
     def where(self) -> str:

@@ -15,6 +15,7 @@ from lanes.cache import blobs, packs, upkeep
 from lanes.cache.packs import key_of
 from lanes.cases.loading import Cases
 from lanes.errors import LanesError
+from lanes.generate.documents.facts import WRITER
 from lanes.project.config import NLI
 from lanes.project.folders import LaneFolder
 from lanes.project.selection import report_name
@@ -76,7 +77,7 @@ def _judged(cache: Path, lane: Lane, asked: Mapping[bytes, list[Case]]) -> set[b
 
 def _written(cache: Path, cases: Cases) -> set[bytes]:
     """The keys of the replies in which a writer worded their questions."""
-    questions = [orjson.dumps(case["question"])[1:-1] for case in cases if case.get("worded_by") == "writer"]
+    questions = [orjson.dumps(case["question"])[1:-1] for case in cases if case.get("worded_by") == WRITER]
     entries = (entry for pack in _packs(cache) for entry in packs.held(pack)) if questions else ()
     return {key for key, replies in entries if any(question in replies for question in questions)}
 

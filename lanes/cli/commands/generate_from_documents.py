@@ -26,7 +26,7 @@ from lanes.project.folders import LaneFolder
 from lanes.project.layout import Layout
 from lanes.project.selection import check_known
 from lanes.scoring import catalog
-from lanes.scoring.documents_v1 import SCHEMA
+from lanes.scoring.documents_v1 import SCHEMA, schedules_of
 from lanes.system import disk
 from lanes.system.disk import shown
 from lanes.system.text import clip, count, wrap
@@ -104,8 +104,7 @@ def _describe_the_writer(made: Made, name: str | None) -> None:
 def _show_an_example(case: Case) -> None:
     edit = case["edits"][0]
     twins = {
-        it: " ".join([edit[it] or "(the sentence is cut)", *case.get("page", {}).get(it, ())])
-        for it in ("bridged", "broken")
+        it: " ".join([edit[it] or "(the sentence is cut)", *schedules_of(case, it)]) for it in ("bridged", "broken")
     }
     say("For example:")
     for label, text in {"original": edit["sentence"], **twins, "question": case["question"]}.items():

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from lanes.documents.index import Index
 from lanes.documents.mentions import Mention
-from lanes.generate.documents.cases import TEAM, WRITER, Asking
+from lanes.generate.documents.facts import TEAM, WRITER, Asking
 from lanes.generate.documents.questions import BLANK, known_words
 from lanes.scoring.answers import is_answerable
 from lanes.scoring.by_value.grounds import are_same

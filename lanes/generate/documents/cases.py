@@ -8,17 +8,15 @@ from lanes.documents.folder import Documents
 from lanes.documents.index import Index, Key
 from lanes.documents.mentions import Mention, stated_in
 from lanes.generate.documents.edits import is_attribute
-from lanes.generate.documents.facts import TEAM, TOO_COMMON, WRITER, Asking, Editor, Fact, Finder, is_too_common
+from lanes.generate.documents.facts import TOO_COMMON, Asking, Editor, Fact, Finder, is_too_common
 from lanes.generate.documents.questions import questions
 from lanes.generate.documents.writing import Scribe
 from lanes.runtimes.versions import digests
-from lanes.scoring.documents_v1 import EDITIONS
+from lanes.scoring.documents_v1 import EDITIONS, schedules_of
 from lanes.scoring.twins import BRIDGED, BROKEN
 from lanes.text.stated import NUMBER, values_in
 from lanes.text.topics import topic_of
 from lanes.types.lane import Case
-
-__all__ = ["SHARES", "TEAM", "WRITER", "Asking", "Maker"]
 
 SHARES = {"public": 0.78, "holdout": 0.12, "dev": 0.1}
 
@@ -44,7 +42,7 @@ class Maker:
         self.facts: dict[Key, Fact] = {}
         self.dropped: Counter[str] = Counter()
         for case in kept:
-            edit, page = case["edits"][0], " ".join(case.get("page", {}).get(BROKEN, ()))
+            edit, page = case["edits"][0], " ".join(schedules_of(case, BROKEN))
             numbers = {it.number for it in values_in(f"{case['original']}. {case['target']}.")} - {None}
             in_place = {it.key for it in values_in(f"{edit['sentence']}\n{edit[BRIDGED]}") if it.number in numbers}
             self._finder.edited |= _keys_in(case["original"]) | _keys_in(case["target"]) | in_place

@@ -9,7 +9,8 @@ from lanes.documents import checking
 from lanes.documents.folder import Documents
 from lanes.documents.mentions import Mention
 from lanes.generate.documents import asked
-from lanes.generate.documents.cases import SHARES, TEAM, Asking, Maker
+from lanes.generate.documents.cases import SHARES, Maker
+from lanes.generate.documents.facts import TEAM, Asking
 from lanes.text.topics import topic_of
 from lanes.types.lane import Case
 from lanes.types.reply import Reply

@@ -12,6 +12,7 @@ from lanes.documents.mentions import Mention
 from lanes.generate.documents import edits, values
 from lanes.generate.documents.facts import Asking, Editor, Fact, Value
 from lanes.runtimes.versions import digests
+from lanes.scoring.documents_v1 import schedules_of
 from lanes.scoring.twins import BRIDGED, BROKEN
 from lanes.text.stated import NUMBER
 from lanes.text.tokens import UNSPACED
@@ -45,7 +46,7 @@ class Scribe:
         self._ids = {case["id"] for case in kept}
         self._codes: set[str] = set()
         for case in kept:
-            text = " ".join([*case.get("page", {}).get(BROKEN, ()), case["edits"][0][BRIDGED]])
+            text = " ".join([*schedules_of(case, BROKEN), case["edits"][0][BRIDGED]])
             self._codes.update(re.findall(rf"\b[{_LETTERS}]{{2,}}\b", text))
 
     def _schedules(self, fact: Fact) -> list[str]:
