@@ -49,7 +49,7 @@ class Prospects:
         self._of: Counter[tuple[Group, str]] = Counter()
         self._total: Counter[tuple[Group, str]] = Counter()
         self._examples: defaultdict[tuple[Group, str], list[Row]] = defaultdict(list)
-        self._shares = set() if work.lane.is_open else {metric.name for metric in work.lane.metrics}
+        self._shares = set(work.lane.built_in_metrics)
         """The metrics that stay within 0 and 1. A scorer's number could yet be anything, unless it also gives True."""
         for case in work.cases:
             for group in work.lane.groups(case).items():

@@ -116,4 +116,4 @@ def with_editions(lane: Lane, by_name: Mapping[str, Edition], *, gives_passages:
         lambda case, name: twins.conversation(case, by_name[name], gives_passages=gives_passages),
         lambda case, name: twins.grounds(case, by_name[name]),
     )
-    return lane._replace(conversations=bound.conversations, score=bound.score)
+    return lane.asking_as(bound)

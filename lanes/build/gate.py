@@ -10,6 +10,7 @@ from lanes.build.builder import Built
 from lanes.build.omissions import Omission
 from lanes.build.problems import Problem, empty_public, judge_errors, missing_cases
 from lanes.errors import LanesError, suggest
+from lanes.project.resolve import like_lane
 from lanes.project.selection import Job, Selection
 from lanes.reports import stored
 from lanes.reports.report import Report, rate
@@ -169,8 +170,19 @@ def _way_out(job: Job, report: Report) -> Problem:
     )
 
 
+def _left_to_scorer(job: Job) -> list[str]:
+    """The names under [thresholds] that only the user's scorer can give."""
+    contract = job.lane.contract
+    if not contract.scorer:
+        return []
+    if (lane := like_lane(job.lane)) is None:
+        return list(contract.thresholds)
+    return [name for name in (*contract.thresholds, *contract.ungated) if name not in lane.built_in_metrics]
+
+
 def _diagnosis(job: Job, report: Report) -> list[str]:
-    like, violated = job.lane.contract.like, [it for it in report.violated if not report.thresholds[it].unsure]
+    like, added = job.lane.contract.like, _left_to_scorer(job)
+    violated = [it for it in report.violated if not report.thresholds[it].unsure and it not in added]
     if like not in catalog.MODELS or not violated or report.errors:
         return []
     return [f"{job.name}: {text}." for text in catalog.model(like).diagnose(report.metrics, violated)]
@@ -182,12 +194,17 @@ def _measured(report: Report) -> list[str]:
 
 def _misfits(job: Job, report: Report) -> Iterator[Problem]:
     """Only a user's scorer knows its keys, so a mistyped threshold shows only now."""
-    scorer, where, scored = job.lane.contract.scorer, job.lane.contract.where, _measured(report)
-    for name, requirement in report.thresholds.items() if scorer and report.n else ():
-        if name not in scored:
+    contract, scored, added = job.lane.contract, _measured(report), _left_to_scorer(job)
+    scorer, where = contract.scorer, contract.where
+    for name in added if report.n else ():
+        gated = report.thresholds.get(name)
+        is_stray = name in contract.ungated and name not in report.evidence and not report.errors
+        if is_stray or (gated and name not in scored):
             text = f'{scorer}.score gave no True, False or number for "{name}" on the public split'
-            yield Problem(where, f"{text}; {suggest(name, scored)}")
-        elif report.evidence[name].sum is None and not (report.errors or 0 <= requirement.threshold.value <= 1):
+            text += f", and {contract.like} has no such metric" if contract.like else ""
+            known = [it for it in report.evidence if it in scored or (contract.like and it not in added)]
+            yield Problem(where, f"{text}; {suggest(name, known)}")
+        elif gated and report.evidence[name].sum is None and not (report.errors or 0 <= gated.threshold.value <= 1):
             yield Problem(where, f'"{name}" is a rate, since {scorer}.score gave no number; make its limit 0 to 1')
 
 

@@ -39,9 +39,10 @@ def _omissions(selection: Selection, folder: LaneFolder, lane: Lane, splits: dic
         is_filled = any(case.get(lane.cluster) not in (None, "") for case in splits["public"])
         yield from omissions.of_cluster(folder, is_filled=is_filled)
     measurable = set(folder.contract.ungated)
-    if measurable and not lane.is_open:
+    if measurable:
+        measurable.difference_update(lane.built_in_metrics)
         checks = map(lane.checks_on_error, splits.get("public", ()))
-        measurable = {metric for it in checks for metric, check in it.items() if check is not None}
+        measurable |= {metric for it in checks for metric, check in it.items() if check is not None}
     yield from omissions.of_thresholds(folder, has_any=bool(lane.thresholds or lane.floors), measurable=measurable)
     for runtime in (runtime for runtime, paired in selection.pairs if paired == folder):
         for metric, lacks in not_measured(lane, offered(runtime)).items():

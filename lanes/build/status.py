@@ -15,7 +15,7 @@ from lanes.cases import loading
 from lanes.project import reviews
 from lanes.project.config import Project
 from lanes.project.folders import CONTRACT
-from lanes.project.resolve import lane_of
+from lanes.project.resolve import like_lane
 from lanes.project.scorer import ANY_CASE
 from lanes.project.selection import Job
 from lanes.reports import stored
@@ -114,8 +114,8 @@ def observer_of(project: Project) -> Observer:
 
 def _contradictions(job: Job, report: Report) -> list[Reason]:
     """What the report itself shows to have changed, with no stamp to go by."""
-    lane = None if job.lane.contract.scorer else lane_of(job.lane)
-    now = lane.thresholds if lane else job.lane.contract.thresholds
+    lane = like_lane(job.lane)
+    now = {**(lane.thresholds if lane else {}), **job.lane.contract.thresholds}
     then = {name: it.threshold for name, it in report.thresholds.items() if name in report.metrics}
     cases = loading.load(job.source, lane.schema if lane else ANY_CASE)
     is_function = job.runtime.signals_assumed and report.is_text_only  # or a factory, which only a build can tell

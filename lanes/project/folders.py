@@ -86,8 +86,8 @@ def _contract(folder: Path, id: str) -> Contract:
                 f'for other thresholds make a lane with another name and like = "{id}"'
             )
         return Contract(found.where, like=id, splits=found.splits)
-    if (found.like is None) == (found.scorer is None):
-        raise LanesError(f'{found.where}: give either like = "LANE/VERSION" or scorer = "MODULE", and not both')
+    if found.like is None and found.scorer is None:
+        raise LanesError(f'{found.where}: give like = "LANE/VERSION", scorer = "MODULE", or both')
     return found
 
 

@@ -4,7 +4,7 @@ from lanes.errors import LanesError, suggest
 from lanes.project import reviews
 from lanes.project.contract import Contract
 from lanes.project.folders import LaneFolder
-from lanes.project.scorer import own_lane
+from lanes.project.scorer import own_lane, with_scorer
 from lanes.scoring import catalog
 from lanes.types.lane import Lane, Metric
 
@@ -15,6 +15,8 @@ def _as_contracted(lane: Lane, metric: Metric, contract: Contract) -> Metric:
     given = contract.thresholds.get(metric.name)
     if given is None:
         return metric
+    if not 0 <= given.value <= 1:
+        raise LanesError(f'{contract.where}: "{metric.name}" is a share; make its limit 0 to 1')
     bound = metric.threshold.bound if metric.threshold else "min" if lane.has_numbers else given.bound
     if bound != given.bound:
         raise LanesError(
@@ -23,10 +25,11 @@ def _as_contracted(lane: Lane, metric: Metric, contract: Contract) -> Metric:
     return metric._replace(threshold=given, lower_is_better=metric.lower_is_better or bound == "max")
 
 
-def lane_of(folder: LaneFolder) -> Lane:
+def like_lane(folder: LaneFolder) -> Lane | None:
+    """The lane that the contract is `like`, with its settings and without its scorer, which is not imported."""
     contract = folder.contract
     if contract.like is None:
-        return own_lane(folder.layout.root, contract)._replace(cluster=contract.cluster)
+        return None
     if contract.like not in catalog.MODELS:
         raise LanesError(f'{contract.where}: `like` is "{contract.like}"; {suggest(contract.like, catalog.MODELS)}')
     lane = catalog.model(contract.like)
@@ -40,10 +43,17 @@ def lane_of(folder: LaneFolder) -> Lane:
             raise LanesError(f'{contract.where}: "{answers_v2.SUPPORT}" is measured only with support = true; add that')
     names = [metric.name for metric in lane.metrics]
     for name in (*contract.thresholds, *contract.ungated):
-        if name not in names:
+        if name not in names and not contract.scorer:  # the gate checks a scorer's names, once it has given them
             raise LanesError(f'{contract.where}: there is no metric "{name}"; {suggest(name, names)}')
     metrics = [_as_contracted(lane, metric, contract) for metric in lane.metrics]
     return lane._replace(metrics=metrics, cluster=contract.cluster or lane.cluster)
+
+
+def lane_of(folder: LaneFolder) -> Lane:
+    root, contract, lane = folder.layout.root, folder.contract, like_lane(folder)
+    if lane is None:
+        return own_lane(root, contract)._replace(cluster=contract.cluster)
+    return with_scorer(lane, root, contract) if contract.scorer else lane
 
 
 def reviews_of(folder: LaneFolder, lane: Lane) -> dict[str, reviews.Review]:

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from itertools import repeat
 
 from lanes.reports.report import Evidence, Figures, Requirement, Row, floor_name
 from lanes.reports.statistics import UNIT, Interval, Sums, units, wilson
@@ -14,10 +13,10 @@ Group = tuple[str, str]
 """A grouping, and a name in it."""
 WHOLE: Group = ("", "")
 _EVERY = ""
-"""In place of a metric's name, for a runtime error in a lane whose metrics only its scorer knows."""
+"""In place of a metric's name, for a runtime error in all those that only a user's scorer knows."""
 
-_Alike = tuple[tuple[Group, ...], tuple[str, ...], tuple[float | None, ...], bool]
-"""A case's groups, its metrics, their checks, and whether it is an error. Few differ, so they are counted whole."""
+_Alike = tuple[tuple[Group, ...], tuple[str, ...], tuple[float | None, ...]]
+"""A case's groups, its metrics and their checks. Few differ, so they are counted whole."""
 
 
 def bounds(interval: Interval | None) -> tuple[float | None, float | None]:
@@ -38,7 +37,7 @@ class _Spread:
         self._clusters: defaultdict[tuple[Group, str], dict[object, list[int]]] = defaultdict(dict)
 
     def _values(self, checks: Checks) -> Iterator[tuple[str, int]]:
-        for name, check in checks.items() or [(_EVERY, False)]:
+        for name, check in checks.items():
             if type(check) is float:
                 self.means.add(name)
                 if not 0 <= check <= 1:
@@ -62,10 +61,10 @@ class _Spread:
     def is_clustered(self) -> bool:
         return any(self._clusters.values())
 
-    def sums(self, group: Group, metric: str, *, lower_is_better: bool) -> Sums:
+    def sums(self, group: Group, metric: str, *, lower_is_better: bool, by_scorer: bool) -> Sums:
         """A runtime error counts as 0, except in a mean where that need not be the worst."""
         found, errors = replace(self._alone[group, metric]), {}
-        if not (metric in self.unbounded or (lower_is_better and metric in self.means)):
+        if by_scorer and not (metric in self.unbounded or (lower_is_better and metric in self.means)):
             found.add(1, 0, times=self._alone[group, _EVERY].n)
             errors = {cluster: n for cluster, (n, _) in self._clusters[group, _EVERY].items()}
         for cluster, (n, total) in self._clusters[group, metric].items():
@@ -78,31 +77,39 @@ class _Spread:
 class Tally:
     def __init__(self, lane: Lane, unmeasured: Mapping[str, str], samples: int = 1, *, has_copies: bool) -> None:
         self._lane, self._unmeasured, self._samples = lane, unmeasured, samples
+        self._built_in = lane.built_in_metrics
         self._alike: Counter[_Alike] = Counter()
         self._spread = _Spread() if lane.has_numbers or lane.cluster or samples > 1 or has_copies else None
 
     def add(self, row: Row, cluster: object) -> None:
         groups = tuple(row.groups.items())
         for sample in row.samples or (row,):
-            values = tuple(sample.checks.values())
+            checks = sample.checks
+            if sample.error is not None and self._lane.is_open:
+                checks = checks | {_EVERY: False}
+            values = tuple(checks.values())
             if self._spread:
-                self._spread.add(groups, cluster, sample.checks)
+                self._spread.add(groups, cluster, checks)
                 values = tuple(False if type(value) is float else value for value in values)
-            self._alike[groups, tuple(sample.checks), values, sample.error is not None] += 1
+            self._alike[groups, tuple(checks), values] += 1
 
     @property
     def metrics(self) -> list[str]:
         """In the order shown."""
-        declared = [metric.name for metric in self._lane.metrics]
+        return [*self._built_in, *self._scorers_metrics()]
+
+    def _scorers_metrics(self) -> list[str]:
         if not self._lane.is_open:
-            return declared
-        return sorted({name for _, names, _, _ in self._alike for name in names}.union(declared))
+            return []
+        given = {name for _, names, _ in self._alike for name in names}
+        return sorted(given.union(self._lane.thresholds).difference(self._built_in, [_EVERY]))
 
     def _evidence(self, group: Group, metric: str, count: int, of: int) -> Evidence:
         spread = self._spread
         if not (of and spread and (spread.is_clustered or metric in spread.means)):
             return Evidence(of, *bounds(wilson(count, of) if of else None), count=count)
-        sums = spread.sums(group, metric, lower_is_better=self._lane.metric(metric).lower_is_better)
+        lower_is_better = self._lane.metric(metric).lower_is_better
+        sums = spread.sums(group, metric, lower_is_better=lower_is_better, by_scorer=metric not in self._built_in)
         clusters = sums.clusters if spread.is_clustered else None
         if metric not in spread.means:
             return Evidence(of, *bounds(sums.of_rate()), count=count, clusters=clusters)
@@ -110,18 +117,19 @@ class Tally:
         return Evidence(sums.n, *bounds(interval), sum=sums.total / UNIT, clusters=clusters)
 
     def _figures(self, group: Group, kinds: Iterable[_Alike], void: Collection[str]) -> Figures:
-        n, metrics = 0, self.metrics
+        n = 0
         count: Counter[str] = Counter()
         of: Counter[str] = Counter()
         for kind in kinds:
-            times, (_, names, checks, error) = self._alike[kind], kind
+            times, (_, names, checks) = self._alike[kind], kind
             n += times
-            # An error stays in every denominator, also those that only a user's scorer could have named.
-            for name, check in zip(metrics, repeat(False)) if error and not names else zip(names, checks, strict=True):
+            for name, check in zip(names, checks, strict=True):
                 if check is not None and name not in void and name not in self._unmeasured:
                     of[name] += times
                     count[name] += times * bool(check)
-        evidence = {name: self._evidence(group, name, count[name], of[name]) for name in metrics}
+        for name in self._scorers_metrics():  # an error stays in every denominator
+            of[name] += of[_EVERY]
+        evidence = {name: self._evidence(group, name, count[name], of[name]) for name in self.metrics}
         values = {name: None if it.value is None else round(it.value, 4) + 0.0 for name, it in evidence.items()}
         return Figures(n=n // self._samples, metrics=values, evidence=evidence)
 

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 
 from lanes import limits
 from lanes.scoring import answers_v2
+from lanes.scoring.added import Added, with_checks
 from lanes.scoring.answers import question_of
-from lanes.types.lane import Case, Checks, Lane, Metric, Observed, Pending, Score
+from lanes.types.lane import Case, Checks, Lane, Metric, Observed
 from lanes.types.reply import Reply
 
 _METRICS = (
@@ -46,20 +47,12 @@ def scores(case: Case, reply: Reply) -> Checks:
     return {"exact_match": said in wanted, "token_f1": round(max(_f1(said, it) for it in wanted), limits.PLACES)}
 
 
-def _with_checks(score: Score, more: Checks) -> Score:
-    score.checks |= more
-    if pending := score.pending:
-        score.pending = Pending(pending.referrals, lambda judge: _with_checks(pending.settle(judge), more))
-    return score
+def _added(case: Case, observed: Observed) -> Added:
+    return Added(dict.fromkeys(_NOTHING) if case.get("any_reply") else scores(case, observed.replies[0][0]))
 
 
 def with_scores(lane: Lane) -> Lane:
-    def score(case: Case, observed: Observed) -> Score:
-        more = dict.fromkeys(_NOTHING) if case.get("any_reply") else scores(case, observed.replies[0][0])
-        return _with_checks(lane.score(case, observed), more)
-
-    metrics = (*lane.metrics, *_METRICS)
-    return lane._replace(score=score, unanswered=lambda case: lane.unanswered(case) | _NOTHING, metrics=metrics)
+    return with_checks(lane, _METRICS, _added, _NOTHING)
 
 
 LANE = with_scores(answers_v2.LANE)

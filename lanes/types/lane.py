@@ -70,6 +70,8 @@ class Metric(NamedTuple):
     """The signals, or REPLAY, without which it is not measured. Needing REPLAY asks everything twice."""
     is_mean: bool = False
     """Its checks are numbers."""
+    by_scorer: bool = False
+    """A user's scorer gives its checks, so all that is known of it is its threshold."""
 
     def counts_against(self, check: float | None) -> bool:
         """A number does so only when it lies on the wrong side of the threshold."""
@@ -160,7 +162,13 @@ class Lane(NamedTuple):
     takes_reviews: bool = False
     may_be_unsure: bool = False
     is_open: bool = False
-    """A user's scorer gives its checks. They may be numbers, and have names that are not among `metrics`."""
+    """A user's scorer gives some or all of its checks. Those may be numbers, and have names not among `metrics`."""
+    wrappers: tuple[Callable[["Lane"], "Lane"], ...] = ()
+    """What `wrapped` has put around it, from the inside out."""
+
+    @property
+    def built_in_metrics(self) -> list[str]:
+        return [metric.name for metric in self.metrics if not metric.by_scorer]
 
     @property
     def thresholds(self) -> dict[str, Threshold]:
@@ -181,5 +189,15 @@ class Lane(NamedTuple):
         return {name: str(case[name]) for name in self.groupings if case.get(name) not in (None, "")}
 
     def checks_on_error(self, case: Case) -> Checks:
-        """They also show which metrics a case can count in, before it is asked."""
-        return {} if self.is_open else {metric.name: False for metric in self.metrics} | self.unanswered(case)
+        """They also show which built-in metrics a case can count in, before it is asked."""
+        return {**dict.fromkeys(self.built_in_metrics, False), **self.unanswered(case)}
+
+    def wrapped(self, wrapper: Callable[["Lane"], "Lane"]) -> "Lane":
+        """The way to change `conversations` or `score`, since `asking_as` would undo any other."""
+        return wrapper(self)._replace(wrappers=(*self.wrappers, wrapper))
+
+    def asking_as(self, base: "Lane") -> "Lane":
+        """With the `conversations` and `score` of another lane inside its wrappers."""
+        for wrapper in self.wrappers:
+            base = wrapper(base)
+        return self._replace(conversations=base.conversations, score=base.score)

@@ -92,7 +92,6 @@ def test_cases_kept_elsewhere_are_scored_and_watched(project):
         ("format = 2\nnovelty = 1", "upgrade lanes"),
         ('like = "answers"', "`format`"),
         ("format = 1", "like ="),
-        (LIKE + 'scorer = "judge"', "not both"),
         ('format = 1\nlike = "answer"', '"answers/v2"'),
         ('format = 1\nscorer = "judge.py"', "without .py"),
         (LIKE + "[threshold]", '"thresholds"'),

@@ -100,7 +100,7 @@ def _cases(job: Job, lane: Lane) -> Cases:
 def opened(job: Job, lane: Lane) -> Iterator[tuple[Lane, Cases]]:
     cases = _cases(job, lane)
     if job.lane.contract.scorer:
-        lane = lane._replace(conversations=muted()(lane.conversations), score=muted()(lane.score))
+        lane = lane.wrapped(lambda it: it._replace(conversations=muted()(it.conversations), score=muted()(it.score)))
     with _confined(job, lane):
         yield lane, cases
 
