@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -23,7 +24,9 @@ from lanes.runtimes.meter import Meter
 from lanes.runtimes.protocol import Failure
 from lanes.runtimes.recorded import file_of
 from lanes.runtimes.versions.observer import Observer
+from lanes.runtimes.worker.engine import Failed
 from lanes.runtimes.worker.exchange import one_message
+from lanes.runtimes.worker.sources import Folders, with_stored_sources
 from lanes.system import events
 from lanes.system.disk import shown
 from lanes.system.masking import Secrets
@@ -32,6 +35,10 @@ from lanes.types.runtime import Request, Runtime
 
 _AT_ONCE = 1000
 _NO_ERROR = ("", "false", "0", "0.0", "none", "null", "nan")
+_SOURCES = ("sources", "retrieved_contexts", "retrieval_context", "source_documents", "contexts")
+"""What logs call them. A row's first counts."""
+_BEGINS_A_STRUCTURE = r"""\s*(\[[\s(\[]*(["'{]|\w+\(\w+=)|\{\s*["']|\w+\(\w+=)"""
+"""Unlike "[1] The fee is ...". Python prints a library's object like "Document(metadata=...)"."""
 _RENAME = 'if the file has other names, set them like columns = { question = "prompt", reply = "output" }'
 
 
@@ -42,6 +49,8 @@ class RecordedReply(NamedTuple):
     question: str
     reply: dict[str, Any] | None
     """The fields of a reply. None for a request that failed: its reply is null, or it has an error."""
+    problem: str = ""
+    """Why its sources or citations cannot be read."""
 
 
 def _stripped(value: Any) -> str:
@@ -56,25 +65,32 @@ def _is_error(value: Any) -> bool:
     return bool(value) if isinstance(value, (list, dict)) else _stripped(value).lower() not in _NO_ERROR
 
 
-def _sources(value: Any) -> list[str] | None:
-    """None if any of them is not a text."""
-    if isinstance(value, list):
-        sources = [item if isinstance(item, dict) else cells.text(item) for item in value]
-    elif isinstance(value, dict):
-        return None
-    else:
-        cell = cells.text(value)
-        sources = cells.items(cell) if re.match(r"""\s*\[\s*["'{\]]""", cell) else [cell]
-    texts = [source for source in sources if isinstance(source, str)]
-    return texts if texts == sources else None
+def _structure(value: Any) -> Any:
+    """A cell may hold a list or an object, as JSON or as a data frame writes it. Raises Fault and Failed."""
+    if isinstance(value, (list, dict, int, float)):
+        return value
+    cell = cells.text(value)
+    if cell.lstrip().startswith(("[", "{")):
+        for parse in (json.loads, cells.from_data_frame):
+            with suppress(ValueError, RecursionError):
+                return parse(cell)
+    if re.match(_BEGINS_A_STRUCTURE, cell):
+        raise Failed(
+            "protocol", "its sources or citations begin like a list or an object, and are not JSON; write them as JSON"
+        )
+    return cell
 
 
-_OPTIONAL: Mapping[str, Callable[[Any], Any]] = {
-    "answer": _stripped,
-    "sources": _sources,
-    "refused": _switch,
-    "truncated": _switch,
-}
+def _citations(value: Any) -> Any:
+    found = _structure(value)
+    return cells.split(found, "|" if "|" in found else "\n") if isinstance(found, str) else found
+
+
+def _is_given(value: Any) -> bool:
+    return value is not None and value == value and bool(str(value).strip())  # a data frame has NaN for a gap
+
+
+_OPTIONAL: Mapping[str, Callable[[Any], Any]] = {"answer": _stripped, "refused": _switch, "truncated": _switch}
 
 
 def _recorded(where: str, row: Mapping[str, Any], wanted: WantedColumns) -> RecordedReply:
@@ -93,7 +109,17 @@ def _recorded(where: str, row: Mapping[str, Any], wanted: WantedColumns) -> Reco
     for name, reader in _OPTIONAL.items():
         if name in wanted.columns and row.get(name) not in (None, [], {}) and str(row[name]).strip():
             reply[name] = read(name, reader)
-    return failed._replace(reply=reply) if row.get("reply") is not None or reply.get("refused") else failed
+    if row.get("reply") is None and not reply.get("refused"):
+        return failed
+    try:
+        if column := next((it for it in _SOURCES if it in wanted.columns and _is_given(row.get(it))), None):
+            reply["sources"] = read(column, _structure)
+        if _is_given(row.get("citations")):
+            reply["citations"] = read("citations", _citations)
+        # The file reads the same in every checkout, so its paths stay as they are.
+        return failed._replace(reply=with_stored_sources(reply, Folders()))
+    except Failed as failure:
+        return failed._replace(reply=reply, problem=str(failure))
 
 
 def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -126,6 +152,7 @@ def _by_key(path: Path, document: Document, wanted: WantedColumns) -> Iterator[R
 def _wanted(renamed: Mapping[str, str]) -> WantedColumns:
     """A column "answer" is read only on request: in most files it holds what is expected, which would always pass."""
     columns = ["id", "question", "reply", "error", *(name for name in _OPTIONAL if name != "answer" or name in renamed)]
+    columns += ["citations", *(["sources"] if "sources" in renamed else _SOURCES)]
     # A column that bears our name gives way to the one that was asked for.
     aliases = {ours: f"{ours} (replaced)" for ours in renamed} | {name: ours for ours, name in renamed.items()}
     return WantedColumns(columns, list(dict.fromkeys(["reply", *renamed])), aliases, remedy=_RENAME)
@@ -198,6 +225,10 @@ class Recording:
         return f'{self.name} has no reply for "{clip(label.id, 60)}", by its id or its question; {remedy}'
 
 
+def _is_empty(reply: Mapping[str, Any]) -> bool:
+    return not (reply["surface"] or reply.get("answer") or reply.get("truncated"))
+
+
 class Playback:
     """A transport that reads the file when the first reply is missing from the cache."""
 
@@ -209,20 +240,22 @@ class Playback:
     @cached_property
     def _recording(self) -> Recording:
         recording = Recording(self._runtime, self._root)
-        if not self._refuses and (empty := sum(row.reply == {"surface": ""} for row in recording.rows)):
+        replies = (row.reply for row in recording.rows if row.reply and not row.reply.get("refused"))
+        if not self._refuses and (empty := sum(map(_is_empty, replies))):
             remedy = "if that is how it refuses, set empty_is_refusal = true"
             events.warn(f"{recording.name}: {count(empty, 'reply is', 'replies are')} empty; {remedy}")
         return recording
 
     def _as_given(self, reply: Any) -> Any:
-        is_empty = not (reply["surface"] or reply.get("answer") or reply.get("truncated"))
-        return {**reply, "refused": True} if self._refuses and is_empty else reply
+        return {**reply, "refused": True} if self._refuses and _is_empty(reply) else reply
 
     def _outcome(self, request: Request) -> bytes | Failure:
         label = Label(*orjson.loads(request.payload)) if request.payload else Label("", "", "")  # a judge is told no id
         found, turns = self._recording.find(label, request.turns, request.edition), len(request.turns)
         if isinstance(found, str):
             return Failure("exception", found)
+        if problem := found[0].problem:
+            return Failure("protocol", self._secrets.mask(f"{self._recording.name}, {found[0].where}: {problem}"))
         given = [*[""] * (turns - 1), self._as_given(found[0].reply)]
         return protocol.outcome({"turns": given}, turns, self._secrets.mask_reply)
 

@@ -129,10 +129,11 @@ class Shelf:
         """A reply that names a file names it in the real folder, and so reads the same on every machine."""
         if not self._edition:
             return results
-        places = (self._folder, os.path.relpath(self._folder, self._root), self._edition.originals)
-        whole, relative, real = (orjson.dumps(it)[1:-1] for it in places)
+        # The longer comes first, since either may end with the other.
+        places = sorted([self._folder, os.path.relpath(self._folder, self._root)], key=len, reverse=True)
+        longer, shorter, real = (orjson.dumps(it)[1:-1] for it in (*places, self._edition.originals))
         return [
-            (request, outcome.replace(whole, real).replace(relative, real) if isinstance(outcome, bytes) else outcome)
+            (request, outcome.replace(longer, real).replace(shorter, real) if isinstance(outcome, bytes) else outcome)
             for request, outcome in results
         ]
 

@@ -16,6 +16,7 @@ from lanes.runtimes import protocol
 from lanes.runtimes.meter import Meter
 from lanes.runtimes.protocol import Failure, RuntimeStopped
 from lanes.runtimes.settings import Launch
+from lanes.runtimes.worker.sources import Folders
 from lanes.system import events
 from lanes.system.credentials import shortened
 from lanes.system.masking import Secrets
@@ -35,15 +36,22 @@ OnTrace = Callable[[Sequence[Sequence[str]]], None]
 
 class Child:
     def __init__(
-        self, runtime: Runtime, launch: Launch, root: Path, seed: int, on_trace: OnTrace, meter: Meter, secrets: Secrets
+        self,
+        runtime: Runtime,
+        launch: Launch,
+        folders: Folders,
+        seed: int,
+        on_trace: OnTrace,
+        meter: Meter,
+        secrets: Secrets,
     ) -> None:
         self._runtime, self.launch, self._on_trace, self._meter = runtime, launch, on_trace, meter
-        self._secrets = secrets
+        self._secrets, self._folders = secrets, folders
         files = [meter.budget.file] if meter.budget and launch.meters_itself else []
         changed = {**os.environ, "PYTHONHASHSEED": str(seed), **launch.environment}
         environment = {name: value for name, value in changed.items() if value is not None}
         try:
-            self.process = Process(launch.argv, root, environment, files)
+            self.process = Process(launch.argv, Path(folders.root), environment, files)
         except OSError as error:
             raise RuntimeStopped(f"cannot start {launch.argv[0]} ({error.strerror})") from None
         self.born = time.monotonic()
@@ -151,7 +159,7 @@ class Child:
             self._meter.reached = self._meter.reached or message["over_budget"]
             self._meter.note_calls(message, is_answered=False)
             return None
-        outcome = protocol.outcome(message, len(request.turns), self._secrets.mask_reply)
+        outcome = protocol.outcome(message, len(request.turns), self._secrets.mask_reply, self._folders)
         if self.launch.meters_itself:
             self._meter.note_calls(message, type(outcome) is bytes)
         else:

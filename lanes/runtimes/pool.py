@@ -16,6 +16,7 @@ from lanes.runtimes.meter import Meter
 from lanes.runtimes.protocol import Failure, RuntimeStopped
 from lanes.runtimes.settings import Launch
 from lanes.runtimes.versions.observer import Observer
+from lanes.runtimes.worker.sources import Folders
 from lanes.system import events
 from lanes.system.masking import Secrets
 from lanes.system.text import quoted
@@ -133,10 +134,9 @@ class Pool:
                     self._again.extend(islice(requests, 1))
                 if not self._again and not self._suspects:
                     break
+                folders = Folders(str(self._root), self._documents)
                 self._children.append(
-                    Child(
-                        self._runtime, self._launch, self._root, self._seed, self._on_trace, self.meter, self._secrets
-                    )
+                    Child(self._runtime, self._launch, folders, self._seed, self._on_trace, self.meter, self._secrets)
                 )
             child = self._children[index]
             if self._suspects:

@@ -7,13 +7,16 @@ import orjson
 
 from lanes import canonical, limits
 from lanes.errors import LanesError
+from lanes.runtimes.worker.engine import Failed
 from lanes.runtimes.worker.returned import LOOSE_FIELDS
+from lanes.runtimes.worker.sources import Folders, with_stored_sources
 from lanes.system.credentials import names_a_secret, shortened
 from lanes.text.reasoning import UNFINISHED, may_hold_reasoning, without_reasoning
 from lanes.types.reply import FIELDS
 
 _ERROR_WORDS = ("exception", "timeout", "protocol", "incomplete")
 
+_NO_FOLDERS = Folders()
 _LARGEST_NUMBER = 1 << 53
 """Readers of JSON round any that is larger."""
 _DESCRIPTIONS: Mapping[type, str] = {str: "text", int: "a count, 0 or more", bool: "true or false"}
@@ -58,13 +61,13 @@ def _masked(value: Any, mask: Callable[[str], str], name: str = "", depth: int =
     return value if text == str(value) and not is_too_large else text
 
 
-def _reply(given: Any, mask: Callable[[str], str]) -> dict[str, Any]:
+def _reply(given: Any, mask: Callable[[str], str], folders: Folders) -> dict[str, Any]:
     if type(given) is str:
         given = {"surface": given}
     elif type(given) is not dict or given.get("surface") is None:
         raise ValueError('a reply must be text, or have a "surface"')
     reply: dict[str, Any] = {}
-    for name, value in given.items():
+    for name, value in with_stored_sources(given, folders).items():
         if name in LOOSE_FIELDS:
             value = LOOSE_FIELDS[name].convert(value)
         if value is None or name not in FIELDS:
@@ -83,7 +86,9 @@ def _reply(given: Any, mask: Callable[[str], str]) -> dict[str, Any]:
     return reply
 
 
-def outcome(message: Mapping[str, Any], turns: int, mask: Callable[[str], str] = str) -> bytes | Failure:
+def outcome(
+    message: Mapping[str, Any], turns: int, mask: Callable[[str], str] = str, folders: Folders = _NO_FOLDERS
+) -> bytes | Failure:
     """The replies of one conversation as canonical JSON, or why there are none."""
     if message.get("error") is not None:
         word = message.get("kind")
@@ -92,13 +97,13 @@ def outcome(message: Mapping[str, Any], turns: int, mask: Callable[[str], str] =
     if type(given) is not list or len(given) != turns:
         return Failure("protocol", f'"turns" must be a list with one reply for each turn, {turns} here')
     try:
-        replies = [_reply(reply, mask) for reply in given]
+        replies = [_reply(reply, mask, folders) for reply in given]
         for reply in replies:
             if may_hold_reasoning(reply["surface"]) and without_reasoning(reply["surface"]) is None:
                 return Failure("incomplete", UNFINISHED)
         # Copied, because whatever orjson returns holds on to at least 4 KB.
         return bytes(memoryview(orjson.dumps(replies, option=orjson.OPT_SORT_KEYS)))
-    except ValueError as error:
+    except (Failed, ValueError) as error:
         return Failure("protocol", str(error))
     except TypeError:
         return Failure("protocol", "a reply holds half of a character (a lone surrogate); send valid Unicode")

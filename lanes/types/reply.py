@@ -2,14 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, TypedDict, get_args, get_origin
+from typing import Any, NotRequired, TypedDict, get_args, get_origin
 
 
 class NamedSource(TypedDict):
     """A source that a citation can name."""
 
     id: str
+    """The chunks of one file may share it."""
     text: str
+    """Empty if only its name was given."""
+    names: NotRequired[list[str]]
+    """What else it may be cited or expected by: a title, a URL, a file's name or another id."""
 
 
 class Step(TypedDict):
@@ -47,7 +51,7 @@ class Reply:
     has_secret: bool | None = None
     """lanes sets it when it has masked a secret in `surface` or `answer`."""
     citations: Sequence[str] | None = None
-    """The ids of the sources that it cites."""
+    """The sources that it cites, each by its id or another of its names."""
     steps: Sequence[Step] | None = None
     """The tools that it called, in order."""
 

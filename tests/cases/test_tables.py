@@ -156,8 +156,8 @@ def test_two_sheets_of_questions_are_refused(tmp_path):
     ("name", "text"),
     [
         ("r.csv", 'ID,Reply,sources,error\n1.0,Leeds,"[""a"", ""7""]",\n2.0,,,outage\n'),
-        ("r.jsonl", '{"id": 1, "reply": "Leeds", "sources": ["a", 7], "error": []}\n{"id": 2, "error": {"code": 5}}'),
-        ("r.json", '{"1": null, "1": {"Reply": "Leeds", "sources": ["a", 7]}, "2": NaN}'),
+        ("r.jsonl", '{"id": 1, "reply": "Leeds", "sources": ["a", "7"], "error": []}\n{"id": 2, "error": {"code": 5}}'),
+        ("r.json", '{"1": null, "1": {"Reply": "Leeds", "sources": ["a", "7"]}, "2": NaN}'),
     ],
 )
 def test_recorded_replies_read_alike_in_every_layout(tmp_path, name, text):

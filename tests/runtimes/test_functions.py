@@ -225,7 +225,7 @@ def test_a_path_finds_the_reply(value, reply, fields):
         ({"a": [{"b": "private"}]}, "a[].c"),
         ({"a": [{"b": "private"}]}, "join('', a)"),
         ({"a": "private", "docs": [{"b": "c"}]}, {"surface": "a", "sources": "docs[].text"}),
-        ({"a": "private", "docs": [{"b": "c"}]}, {"surface": "a", "sources": "docs"}),
+        ({"a": "private", "docs": [{"b": "c"}]}, {"surface": "a", "steps": "docs"}),
         ({"a": "private"}, {"surface": "a", "truncated": "cut"}),
     ],
 )

@@ -78,16 +78,9 @@ def test_they_reach_a_scorer_masked_and_again_from_the_cache(project, way):
     project.doit("verify")
 
 
-@pytest.mark.parametrize(
-    "own",
-    [
-        {"sources": [{"page": 1}], "citations": [{"url": "a"}], "steps": 3},
-        {"sources": [{"id": "a"}], "citations": [True], "steps": ["plan", "act"]},
-        {"sources": ["a", None], "steps": [{"name": "plan", "seconds": 2}]},
-    ],
-)
-def test_a_runtimes_own_objects_under_those_names_are_left_out(own):
-    assert stored({"surface": "a", **own}) == {"surface": "a"}
+@pytest.mark.parametrize("steps", [3, ["plan", "act"], [{"name": "plan", "seconds": 2}]])
+def test_a_runtimes_own_steps_are_left_out(steps):
+    assert stored({"surface": "a", "steps": steps}) == {"surface": "a"}
 
 
 def test_a_path_finds_them_in_objects():

@@ -19,6 +19,7 @@ from lanes.runtimes.versions.outputs import Outputs
 from lanes.runtimes.worker.engine import Awaiting, Batching, Blocking, Engine, Failed, Fatal, RawReplies, Turns, notices
 from lanes.runtimes.worker.metering import Budget, CallMeter, OverBudget
 from lanes.runtimes.worker.returned import LOOSE_FIELDS
+from lanes.runtimes.worker.sources import Folders, with_stored_sources
 
 _LINGER_SECONDS = 0.25
 _MACHINERY = (os.path.dirname(__file__), os.path.dirname(tracer.__file__), "<frozen importlib")
@@ -26,7 +27,7 @@ _MACHINERY = (os.path.dirname(__file__), os.path.dirname(tracer.__file__), "<fro
 _encode = json.JSONEncoder(default=operator.index, check_circular=False, separators=(",", ":")).encode
 
 
-def _fields_of(reply: object, names: KeysView[str]) -> dict[str, Any]:
+def _fields_of(reply: object, names: KeysView[str], folders: Folders) -> dict[str, Any]:
     """The build checks them. This only gets them into JSON."""
     if isinstance(reply, str):
         fields: dict[str, Any] = {"surface": reply}
@@ -43,7 +44,7 @@ def _fields_of(reply: object, names: KeysView[str]) -> dict[str, Any]:
             fields[name] = LOOSE_FIELDS[name].convert(fields[name])
     if isinstance(surface := fields.get("surface"), str) and len(surface) > limits.REPLY_CHARACTERS:
         raise Failed("protocol", f"a reply is longer than the limit of {limits.REPLY_CHARACTERS:,} characters")
-    return fields
+    return with_stored_sources(fields, folders)
 
 
 class Channel:
@@ -62,6 +63,7 @@ class Channel:
         self.stopped = False
         """After a fatal error, what is still queued must not reach a server."""
         self.tracer: tracer.Tracer | None = None
+        self.folders = Folders()
 
     def receive(self) -> list[Any]:
         """Waits for at least one message, and returns all that have arrived. Empty at the end."""
@@ -104,7 +106,7 @@ class Channel:
         if len(os.environ) != len(self._variables):  # comparing them all would take longer than a fast reply
             self.send_variables()
         try:
-            turns = [_fields_of(reply, self._reply_fields) for reply in replies]
+            turns = [_fields_of(reply, self._reply_fields, self.folders) for reply in replies]
             line = _encode({"id": id, "turns": turns, "spent": meter and meter.spent()})
         except Failed as failure:
             self.fail(id, failure, meter)
@@ -222,6 +224,7 @@ async def _serve_awaiting(
 def main() -> None:
     channel = Channel(sys.argv.pop().split())
     (hello,) = channel.receive() or sys.exit()
+    channel.folders = Folders(hello["root"], hello["settings"].get("documents", ""))
     try:
         start = import_module(hello["engine"]).start
         if "outputs" in hello:

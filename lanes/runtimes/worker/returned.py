@@ -53,17 +53,6 @@ def as_text(value: object) -> str | None:
     return str(value) if isinstance(value, (str, int, float)) else None
 
 
-def _id(value: object) -> str | None:
-    return str(value) if isinstance(value, (str, int)) and not isinstance(value, bool) else None
-
-
-def _source(value: object) -> object:
-    if isinstance(value, str):
-        return value
-    id, text = _id(field(value, "id")), field(value, "text")
-    return {"id": id, "text": text} if id is not None and isinstance(text, str) else None
-
-
 def _step(value: object) -> object:
     step = {name: field(value, name) for name in ("name", "arguments", "result")}
     if not isinstance(step["name"], str) or field(value, "arguments", field(value, "result", ABSENT)) is ABSENT:
@@ -74,12 +63,9 @@ def _step(value: object) -> object:
         return None
 
 
-def _list_of(convert: Callable[[object], object]) -> Callable[[object], object]:
-    def converted(value: object) -> object:
-        items = [convert(item) for item in (value if isinstance(value, (list, tuple)) else [value])]
-        return None if None in items else items
-
-    return converted
+def _steps(value: object) -> object:
+    steps = [_step(item) for item in (value if isinstance(value, (list, tuple)) else [value])]
+    return None if None in steps else steps
 
 
 class LooseField(NamedTuple):
@@ -92,9 +78,7 @@ class LooseField(NamedTuple):
 
 LOOSE_FIELDS = {
     "answer": LooseField(as_text, "a text or a number"),
-    "sources": LooseField(_list_of(_source), "a list of texts, or of objects with `id` and `text`"),
-    "citations": LooseField(_list_of(_id), "a list of ids"),
-    "steps": LooseField(_list_of(_step), "a list of objects with `name`, `arguments` and `result`"),
+    "steps": LooseField(_steps, "a list of objects with `name`, `arguments` and `result`"),
 }
 
 
