@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import date
 from fractions import Fraction
 from itertools import combinations, permutations
 from typing import NamedTuple
 
+from lanes.text.sameness import in_seconds, spans
 from lanes.text.stated import AMOUNT, DATE, DAY, DURATION, MEASURE, PERCENTAGE, TIME, YEAR, Stated
 
 _GLOSSING = re.compile(r"(?: \w+)? ?\((?:about |or |~)?|/|,? (?:i\.e\.|that is),? | = ")
@@ -55,37 +55,22 @@ def _as_a_factor(value: Stated) -> Fraction:
     return Fraction(value.size) / 100 if value.kind == PERCENTAGE else value.number or Fraction()
 
 
-def _in_seconds(moment: Stated) -> int:
-    """Since noon or midnight, or since the year began."""
-    if moment.kind == TIME:
-        return 60 * int(moment.size)
-    month, day = divmod(int(moment.size), 100)
-    return DAY * (date(2001, month, 1).timetuple().tm_yday + day)
-
-
-def _spans(values: Sequence[Stated]) -> set[int]:
-    """The seconds from each time to another, and from each date to another, with and without its last day."""
-    times, dates = ({_in_seconds(it) for it in values if it.kind == kind} for kind in (TIME, DATE))
-    hours = {(end - start) % (DAY // 2) for start, end in permutations(times, 2)}
-    return hours | {abs(end - start) + last for start, end in combinations(dates, 2) for last in (0, DAY)}
-
-
 def _is_a_span(value: Stated, around: Around) -> bool:
     """As 8 hours are, where work is from 8:00 to 4:30 with a break of 30 minutes."""
     breaks = [0, *(it.size for it in around.in_its_section if it.unit == value.unit == "second")]
-    spans = _spans(around.in_its_section)
-    return value.unit == "second" and any(Fraction(value.size) + Fraction(it) in spans for it in breaks)
+    between = spans(around.in_its_section)
+    return value.unit == "second" and any(Fraction(value.size) + Fraction(it) in between for it in breaks)
 
 
 def _moment_follows(value: Stated, around: Around) -> bool:
     """One period ends the day before the next begins, and a start and a length give the end."""
     others = [it for it in around.in_its_section if it.kind == value.kind and it.key != value.key]
-    if value.kind == DATE and any(abs(_in_seconds(it) - _in_seconds(value)) == DAY for it in others):
+    if value.kind == DATE and any(abs(in_seconds(it) - in_seconds(value)) == DAY for it in others):
         return True
     if value.kind == TIME and {TIME, DURATION} <= {it.kind for it in around.in_its_sentence}:
         return True
     lengths = {it.size for it in around.in_its_block if it.unit == "second"}
-    return any(not lengths.isdisjoint(_spans([value, it])) for it in others if it in around.in_its_block)
+    return any(not lengths.isdisjoint(spans([value, it])) for it in others if it in around.in_its_block)
 
 
 def follows(value: Stated, around: Around) -> bool:

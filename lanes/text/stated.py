@@ -50,6 +50,8 @@ _MEASURES = {
     }.items()
     for word in words.split()
 }
+UNITS = frozenset(word.lower() for word in (*_DURATIONS, *_MEASURES, *values.SCALES, *values.SIGNS))
+"""The words that make another value of the number before them."""
 _LABELS = word_set(
     """section step chapter page pages p pp part article clause paragraph item figure table level grade tier phase stage
     version v rule box boxes room floor form code no number option question line row column topic appendix suite ext
@@ -60,10 +62,12 @@ _PLURALS = word_set("people children staff men women")
 _RANGING = pattern(r"(?i) ?[-–—] ?|-? (?:to|or|and|through|until) |, (?:and |or )?")
 _ALIKE = str.maketrans("\xa0\u202f\u2009‘’“”\u2010\u2011\u2212０１２３４５６７８９％", "   ''\"\"---0123456789%")
 """Each is one character for one, so that places in the text stay as they are."""
-_WORTH_READING = pattern(
-    r"(?i)\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|thirty|forty|fifty|\w+teen"
-    r"|sixty|seventy|eighty|ninety|hundred|thousand|dozen|noon|midday|midnight|an? (?:minute|hour|day|week|month|year))"
+SPELT = (
+    r"one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|thirty|forty|fifty|\w+teen"
+    r"|sixty|seventy|eighty|ninety|hundred|thousand|dozen|noon|midday|midnight"
 )
+"""How a value that has no digit begins, as part of a regular expression."""
+_WORTH_READING = pattern(rf"(?i)\d|\b(?:{SPELT}|an? (?:minute|hour|day|week|month|year))")
 _MOST_MODIFIERS = 2
 
 
@@ -80,6 +84,8 @@ class Stated(NamedTuple):
     """After its unit."""
     is_loose: bool = False
     """It is an end of a range, one reading of several, or only a part of what is written."""
+    step: Fraction = Fraction(1)
+    """What the last digit of `number` counts."""
 
     @property
     def key(self) -> tuple[str, Fraction | str]:
@@ -167,6 +173,7 @@ def _of_amount(text: str, terms: Sequence[Term], at: int, *, english: bool) -> S
     assert isinstance(term.value, Amount)
     value, sign = term.value.value, term.value.sign
     stated = Stated(NUMBER, "", value, value, term.start, term.end, term.end, term.raw.lower() in ("a", "an"))
+    stated = stated._replace(step=term.value.step)
     if sign:
         stated = stated._replace(kind=PERCENTAGE if sign == "%" else AMOUNT, unit=sign)
     elif term.key.endswith("+") and term.raw[-1].isdigit() and text.startswith(("min", " min"), term.end):

@@ -8,8 +8,8 @@ from lanes.documents.mentions import Mention
 from lanes.generate.documents.facts import TEAM, WRITER, Asking
 from lanes.generate.documents.questions import BLANK, known_words
 from lanes.scoring.answers import is_answerable
-from lanes.scoring.by_value.grounds import are_same
 from lanes.scoring.grading.search import GENERAL
+from lanes.text.sameness import are_same
 from lanes.text.stated import NAME, YEAR, Stated, values_in
 from lanes.text.topics import topic_of
 from lanes.types.lane import Case

@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lanes.text.patterns import pattern
-from lanes.text.stated import COUNT, NUMBER, YEAR, Stated, values_in
+from lanes.text.sameness import are_same
+from lanes.text.stated import Stated, values_in
 from lanes.text.terms import stem
 from lanes.text.topics import Topic, topic_of
 
@@ -72,10 +73,3 @@ class Grounds(NamedTuple):
     @property
     def near(self) -> Sequence[Said]:
         return self.own, *self.schedules, *self.page
-
-
-def are_same(one: Stated, other: Stated) -> bool:
-    """A number may come without its unit, and things may be counted under another name."""
-    kinds = {one.kind, other.kind}
-    is_bare = NUMBER in kinds or kinds <= {COUNT, YEAR}
-    return one.key == other.key or (is_bare and one.number is not None and one.number == other.number)

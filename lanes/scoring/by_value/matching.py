@@ -1,13 +1,11 @@
 """Whether a value of a reply is a fact's, and whether the reply stands by it. The patterns are model-written."""
 
-from fractions import Fraction
-
 from lanes.scoring.by_value.cues import GUESS
 from lanes.scoring.by_value.giving import Given
-from lanes.scoring.by_value.grounds import are_same
 from lanes.scoring.by_value.parts import DENIAL
 from lanes.text.patterns import pattern
-from lanes.text.stated import BUSINESS_DAY, DATE, DAY, HOUR, NAME, NUMBER, TIME, WORKING_HOUR, YEAR, Stated, values_in
+from lanes.text.sameness import are_same
+from lanes.text.stated import BUSINESS_DAY, DATE, DAY, NAME, NUMBER, TIME, YEAR, Stated, values_in
 
 _HALF_OF_THE_DAY = pattern(r"(?i)\d ?([ap])\.?m\b")
 _PERIOD = pattern(
@@ -15,14 +13,6 @@ _PERIOD = pattern(
     r"|(week|woche|semaine|semana|settiman|weken)|(month|monat|mois|mes|maand)|(year|jahr|ans?\b|año|ano|ann|jaar))"
 )
 """In another language a number has no unit, so only this tells days from weeks."""
-_SECONDS = {
-    "second": (1, 3),
-    "month": (30 * DAY,),
-    BUSINESS_DAY: (DAY, Fraction(7, 5) * DAY),
-    WORKING_HOUR: (HOUR, 3 * HOUR, Fraction(21, 5) * HOUR),
-}
-"""What each unit may be worth, by the clock and by the working day and week."""
-_ROUNDING = Fraction(1, 20)
 
 _BOUNDING = pattern(
     r"(?i)\b(?:than|(?<!carry )(?<!roll )over|under|above|below|beyond|exceed\w*|until|before|after|past"
@@ -67,17 +57,6 @@ def is_it(given: Given, value: Stated, written: str) -> bool:
         text += "".join(given.after[:20].partition(" ")[1:]).rstrip()
     details = _details(written, value.kind)
     return not details or _details(text, value.kind) <= details
-
-
-def converts(one: Stated, other: Stated) -> bool:
-    """As "27 days" does 216 hours of leave, and "about 3 months" does 90 days."""
-    if one.number == other.number or not (one.unit in _SECONDS and other.unit in _SECONDS and one.number):
-        return False
-    if other.number and Fraction(one.size) / one.number == Fraction(other.size) / other.number:
-        return False
-    sizes = ([Fraction(it.size) * worth for worth in _SECONDS[it.unit]] for it in (one, other))
-    ours, theirs = sizes
-    return any(abs(size - it) <= _ROUNDING * it for size in ours for it in theirs)
 
 
 def is_disowned(given: Given, fact: str) -> bool:

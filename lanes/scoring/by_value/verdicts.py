@@ -7,12 +7,13 @@ from typing import NamedTuple
 from lanes.scoring.by_value.cues import GUESS
 from lanes.scoring.by_value.giving import Given, Giving
 from lanes.scoring.by_value.grounds import Grounds
-from lanes.scoring.by_value.matching import converts, is_asserted, is_disowned, is_it, value_of
+from lanes.scoring.by_value.matching import is_asserted, is_disowned, is_it, value_of
 from lanes.scoring.by_value.parts import DENIAL, MOST_OF_IT, Reader, share
 from lanes.scoring.by_value.wording import Wording, declines
 from lanes.scoring.grading.rules import CUT_OFF
 from lanes.text.answer_line import is_unknown, parted
 from lanes.text.markup import plain
+from lanes.text.sameness import converts
 from lanes.text.sentences import split_sentences
 from lanes.text.stated import COUNT, DATE, NAME, NUMBER, TIME, YEAR, Stated
 from lanes.text.topics import topic_of
