@@ -9,6 +9,8 @@ DOCUMENT_BYTES = 256 * MIB
 NESTING = 64
 TURNS = 1000
 SAMPLES = 100
+CLAIMS = 40
+"""Of one reply, for a judge. Where there are more sentences, it gets several at a time."""
 UNASKED_CALLS = 1000
 """To a server that has no budget, for cases that no report has yet. More need the user's yes."""
 NUMBER = 10**15

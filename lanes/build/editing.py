@@ -15,6 +15,7 @@ from lanes.documents.editions import Edition, editions_of
 from lanes.documents.folder import Documents
 from lanes.errors import StaleCases
 from lanes.project.folders import LaneFolder
+from lanes.project.resolve import lane_of
 from lanes.runtimes.versions import digests
 from lanes.runtimes.versions.digests import FileDigests
 from lanes.runtimes.versions.observer import Observer
@@ -111,9 +112,9 @@ def editions(folder: LaneFolder, sealed: Sequence[Case] | None = None) -> Mappin
     return _latest[home]
 
 
-def with_editions(lane: Lane, by_name: Mapping[str, Edition], *, gives_passages: bool = False) -> Lane:
-    bound = documents_v1.lane(
+def with_editions(folder: LaneFolder, by_name: Mapping[str, Edition], *, gives_passages: bool = False) -> Lane:
+    bound = documents_v1.Editions(
         lambda case, name: twins.conversation(case, by_name[name], gives_passages=gives_passages),
         lambda case, name: twins.grounds(case, by_name[name]),
     )
-    return lane.asking_as(bound)
+    return lane_of(folder, bound)

@@ -44,7 +44,7 @@ def of_split(folder: LaneFolder, split: str) -> Iterator[Labelled]:
     if editions := editions_of(folder):
         from lanes.build import editing
 
-        lane = editing.with_editions(lane, editions)
+        lane = editing.with_editions(folder, editions)
     return of_cases(f"{folder.id}/{split}", lane, loading.load(folder.splits[split], lane.schema))
 
 

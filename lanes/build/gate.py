@@ -18,7 +18,7 @@ from lanes.reports.statistics import times_as_many
 from lanes.runtimes.kinds import kind_of
 from lanes.scoring import catalog
 from lanes.system.text import count
-from lanes.types.lane import REPLAY
+from lanes.types.lane import GROUNDS, INVENTION, RECALL, REPLAY, SOURCES, SUPPORT
 from lanes.types.runtime import Runtime
 
 _SKIPPED_SHOWN = 6
@@ -26,8 +26,13 @@ _NOISE_SHOWN = 4
 _COUNTED = {
     "truncated": ("reply was cut off", "replies were cut off"),
     "unsure": ("unsure case counted against", "unsure cases counted against"),
+    "unsure_claims": ("case has an unsure claim", "cases have an unsure claim"),
     "reviews": ("review used", "reviews used"),
     "lapsed_reviews": ("review no longer applies", "reviews no longer apply"),
+}
+_LACKING: Mapping[str | None, str] = {
+    GROUNDS: "no case has `context`, and no reply has `steps` or the text of its `sources`",
+    SOURCES: "no reply has `sources` in which to look for the `expected_sources`",
 }
 
 
@@ -109,7 +114,7 @@ def _signal_hint(job: Job, metric: str) -> str:
 
 
 def unmeasured_text(runtime: Runtime, threshold: str, lacks: str | None) -> str:
-    cause = f'"{lacks}" is not in `signals`'
+    cause = _LACKING.get(lacks, f'"{lacks}" is not in `signals`')
     if lacks == REPLAY:
         cause = "`deterministic` is false" if kind_of(runtime.kind).replays else "a file of replies cannot be replayed"
     return f"{threshold} is not measured: {cause}"
@@ -131,6 +136,9 @@ def _checks(job: Job, report: Report) -> Iterator[Check]:
         if requirement.unsure:
             text += ", as it would be if the unsure cases went well"
         yield Check(job, name, requirement.met, text, requirement.unsure)
+    contract = job.lane.contract
+    if contract.like in catalog.JUDGED and INVENTION not in (*report.metrics, *contract.ungated):
+        yield Check(job, INVENTION, None, unmeasured_text(job.runtime, INVENTION, GROUNDS))
 
 
 def _close_calls(report: Report) -> Iterator[str]:
@@ -163,11 +171,24 @@ def _way_out(job: Job, report: Report) -> Problem:
     if contract.documents and not contract.judge:
         judge = "name a chat model as its `judge`"
     unread = f" (the judge gave no readable grade for {unreadable:,})" if unreadable else ""
-    return Problem(
-        job.name,
-        f"{count(report.unsure or 0, 'case is', 'cases are')} unsure{unread}; "
-        f"run `lanes review {job.lane.id}`, or {judge} in {contract.where}",
-    )
+    unsure = [f"{count(report.unsure, 'case is', 'cases are')} unsure"] if report.unsure else []
+    unsure += [count(report.unsure_claims, *_COUNTED["unsure_claims"])] if report.unsure_claims else []
+    remedy = f"run `lanes review {job.lane.id}`, or {judge} in {contract.where}"
+    return Problem(job.name, f"{', and '.join(unsure)}{unread}; {remedy}")
+
+
+def _unmeasurable(job: Job, report: Report) -> Iterator[Problem]:
+    """The thresholds that a contract insists on. A default one is only named as not enforced."""
+    contract = job.lane.contract
+    if contract.like not in catalog.JUDGED or not report.n or report.errors:
+        return
+    for name in dict.fromkeys([*contract.thresholds, *report.thresholds.keys() & {SUPPORT}]):
+        lacks = {INVENTION: GROUNDS, SUPPORT: GROUNDS, RECALL: SOURCES}.get(name)
+        if lacks and not report.evidence_for(INVENTION if lacks == GROUNDS else name).of:
+            is_asked = lacks == GROUNDS or name in report.metrics
+            cause = _LACKING[lacks] if is_asked else "no public case has `expected_sources`"
+            remedy = f"give it those, or write {name} = false in {contract.where}"
+            yield Problem(job.name, f"{name} cannot be measured: {cause}; {remedy}")
 
 
 def _left_to_scorer(job: Job) -> list[str]:
@@ -245,6 +266,7 @@ def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
             problems.append(Problem(job.name, str(error)))
             continue
         problems += empty_public(job, report.n) + list(_misfits(job, report)) + judge_errors(job, report.judge_errors)
+        problems += _unmeasurable(job, report)
         counts = {name: number + (getattr(report, name) or 0) for name, number in counts.items()}
         if any(requirement.unsure for requirement in report.thresholds.values()):
             undecided.append(_way_out(job, report))

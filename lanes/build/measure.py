@@ -24,6 +24,7 @@ from lanes.reports.writing import Rendered, Writer
 from lanes.runtimes.handover import is_given_passages
 from lanes.system import events
 from lanes.types.lane import Case, Lane
+from lanes.types.reply import from_stored
 from lanes.types.runtime import Edition, Lookup, Request, Runtime
 
 _BATCH_CASES = 10_000
@@ -77,7 +78,15 @@ class Work(NamedTuple):
         own = ReplySource(requester(runtime, place), replies)
         if runtime.signals_assumed and is_function:
             runtime = runtime._replace(signals=frozenset())
-        return RowMaker(self.lane, runtime, own, other, reviews=self.reviews())
+        return RowMaker(self.lane, runtime, own, other, reviews=self.reviews(), shown=self._shown(replies))
+
+    def _shown(self, replies: Lookup) -> set[str]:
+        if not any(metric.rests_on for metric in self.lane.metrics):
+            return set()
+        from lanes.scoring.grounding.grounds import offered_by
+
+        found = (it for it in map(replies, next(self.inquiries()).requests) if not isinstance(it, str))
+        return offered_by(from_stored(orjson.loads(it)[-1]) for it in found if b'"sources":' in it or b'"steps":' in it)
 
     def with_cases(self, cases: Iterable[Case]) -> "Work":
         return self._replace(cases=Cases.of(cases))
@@ -126,7 +135,7 @@ def _with_editions(work: Work) -> Work:
     from lanes.build import editing
 
     editions = editing.editions(job.lane, list(work.cases) if job.private else None)
-    lane = editing.with_editions(work.lane, editions, gives_passages=is_given_passages(job.runtime))
+    lane = editing.with_editions(job.lane, editions, gives_passages=is_given_passages(job.runtime))
     return work._replace(lane=lane, editions={it.digest: it for it in editions.values()})
 
 
@@ -145,7 +154,7 @@ def prepared(project: Project, job: Job, limit: int | None = None) -> Iterator[W
         cases = loading.load(job.source, lane.schema)
         yield _with_editions(Work(job, lane, cases, baseline, judge, reviewed)).limited(limit)
         return
-    with vault.opened(job, lane) as (lane, cases):
+    with vault.opened(job, lane) as cases:
         yield _with_editions(Work(job, lane, cases, baseline, judge, reviewed)).limited(limit)
 
 
@@ -206,6 +215,8 @@ class Earlier(NamedTuple):
 
 def measure(work: Work, ask: Ask, rulings: judging.Rulings | None = None, earlier: Earlier | None = None) -> Measured:
     grading = Grading(work._replace(cases=earlier.other_cases) if earlier else work, ask, rulings)
+    if earlier and grading.maker.shown and len(earlier.other_cases) < len(work.cases):
+        return measure(work, ask, rulings)  # the earlier rows took the runtime for one that has no sources
     writer, graded = Writer(work.job, work.lane, grading.maker), grading.cases()
     for row in earlier.rows if earlier else ():
         if row is None:

@@ -50,10 +50,10 @@ class Item(NamedTuple):
 
 
 def _of_row(work: Work, reviews: Reviews | None, case: Case, row: Row) -> Iterator[Item]:
-    replies, labels = row.replies(), row.judge or {}
+    replies = row.replies()
     score = work.lane.score(case, Observed(replies))
     if score.pending:
-        score = score.pending.settle(lambda referral: labels.get(referral.purpose))
+        score = score.pending.settle(row.judgement)
     found = reviews.of(case, replies) if reviews else [None] * len(replies)
     for at, grade in enumerate(score.grades):
         reply, transcript, review = replies[at][-1], row.conversations[at], found[at]

@@ -117,6 +117,9 @@ def _contradictions(job: Job, report: Report) -> list[Reason]:
     lane = like_lane(job.lane)
     now = {**(lane.thresholds if lane else {}), **job.lane.contract.thresholds}
     then = {name: it.threshold for name, it in report.thresholds.items() if name in report.metrics}
+    resting = {metric.name for metric in lane.metrics if metric.rests_on} if lane else set()
+    now = {name: it for name, it in now.items() if name in report.metrics or name not in resting}
+    lacking = {name: it for name, it in report.not_measured.items() if name not in resting}
     cases = loading.load(job.source, lane.schema if lane else ANY_CASE)
     is_function = job.runtime.signals_assumed and report.is_text_only  # or a factory, which only a build can tell
     gives = offered(job.runtime._replace(signals=frozenset()) if is_function else job.runtime)
@@ -125,7 +128,7 @@ def _contradictions(job: Job, report: Report) -> list[Reason]:
         "the thresholds changed": {name: (it.bound, float(it.value)) for name, it in now.items()}
         != {name: (it.bound, float(it.value)) for name, it in then.items()},
         "`samples` changed": report.samples != job.runtime.samples,
-        "`signals` or `deterministic` changed": lane and not_measured(lane, gives) != report.not_measured,
+        "`signals` or `deterministic` changed": lane and not_measured(lane, gives) != lacking,
     }
     return [Reason(Cause.CHANGED, text) for text, holds in changed.items() if holds]
 

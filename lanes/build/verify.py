@@ -3,6 +3,8 @@
 from collections import defaultdict, deque
 from itertools import count as counter
 
+from msgspec.structs import replace
+
 from lanes.asking.accounts import Accounts
 from lanes.asking.asker import Order, ask_afresh
 from lanes.asking.inquiry import Answers, Inquiry
@@ -20,7 +22,7 @@ from lanes.runtimes.versions.observer import Observer
 from lanes.system import disk, events
 from lanes.system.text import count
 from lanes.types.runtime import Request, Runtime
-from lanes.types.verdict import FAILED
+from lanes.types.verdict import FAILED, Judgement, Referral
 
 
 def _recorded(job: Job, inquiry: Inquiry) -> Answers:
@@ -50,8 +52,18 @@ def _recorded(job: Job, inquiry: Inquiry) -> Answers:
 def _recorded_rulings(job: Job) -> Rulings:
     """Those that a report holds, for a judge that would not give them again."""
     rows = stored.rows(job.path)
-    labels = {(row.id, at): it.judge for row in rows for at, it in enumerate(row.each_sample()) if it.judge}
-    return lambda sample, referral: labels.get(sample, {}).get(referral.purpose, FAILED)
+    judged = {
+        (row.id, at): replace(it, conversations=[])
+        for row in rows
+        for at, it in enumerate(row.each_sample())
+        if it.judge
+    }
+
+    def recorded(sample: tuple[str, int], referral: Referral) -> Judgement:
+        found = judged[sample].judgement(referral) if sample in judged else Judgement()
+        return found if found.label else Judgement(FAILED)
+
+    return recorded
 
 
 class Verification:

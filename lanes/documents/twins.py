@@ -87,5 +87,6 @@ def conversation(case: Case, edition: Edition, *, gives_passages: bool) -> Conve
     says = edition.says(edit["file"], edit["sentence"]) or "(the sentence is cut)"
     told = "\n".join([says, *schedules_of(case, twin)])
     if gives_passages:
-        return Conversation(("\n\n".join([*_passages(case, edition), case["question"]]),), twin, edit=told)
+        passages = _passages(case, edition)
+        return Conversation(("\n\n".join([*passages, case["question"]]),), twin, edit=told, context=passages)
     return Conversation((case["question"],), twin, edition=edition.digest, edit=told)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
@@ -13,7 +14,7 @@ from lanes.project import toml
 from lanes.runtimes.settings import SWITCH, TABLE, TEXT, Shape, whole_number
 from lanes.scoring import catalog
 from lanes.system.disk import shown
-from lanes.types.lane import Threshold
+from lanes.types.lane import SUPPORT, Threshold
 
 FORMAT = 1
 SPLITS = ("dev", "public", "holdout")
@@ -29,11 +30,17 @@ _SHAPES: Mapping[str, Shape] = {
     "thresholds": TABLE,
     "splits": TABLE,
 }
+_TEXTS = Shape(
+    lambda value: all(map(TEXT.accepts, value if isinstance(value, list) else [value])),
+    'a list of texts, like ["Acme Cloud", "help@acme.example"]',
+)
 _OF_SOME: Mapping[str, tuple[Shape, Sequence[str]]] = {
-    "judge": (TEXT, (*catalog.GRADED, catalog.DOCUMENTS)),
+    "judge": (TEXT, catalog.JUDGED),
     "language": (TEXT, catalog.GRADED),
-    "support": (SWITCH, catalog.GRADED),
-    "judge_holdout": (SWITCH, (*catalog.GRADED, catalog.DOCUMENTS)),
+    "support": (SWITCH, catalog.JUDGED),
+    "grounds": (_TEXTS, catalog.JUDGED),
+    "rubric": (TEXT, catalog.JUDGED),
+    "judge_holdout": (SWITCH, catalog.JUDGED),
     "documents": (TEXT, [catalog.DOCUMENTS]),
     "writer": (TEXT, [catalog.DOCUMENTS]),
 }
@@ -53,6 +60,9 @@ class Contract(NamedTuple):
     judge: str | None = None
     language: str = "en"
     support: bool = False
+    grounds: Sequence[str] = ()
+    """Texts that every reply may draw on."""
+    rubric: str = ""
     judge_holdout: bool = False
     """A sealed holdout may be sent to a judge that is not local."""
     cluster: str | None = None
@@ -74,12 +84,16 @@ def _threshold(where: str, metric: str, given: Any, *, is_share: bool) -> Thresh
 def _optional(where: str, table: Mapping[str, Any]) -> dict[str, Any]:
     for name in (*_OF_SOME, "cluster"):
         misplaced = table.get("thresholds", {}).get(name)
-        if misplaced is True or isinstance(misplaced, str):
+        if misplaced is True or isinstance(misplaced, str | list):
             raise LanesError(f"{where}: `{name}` stands under [thresholds]; move it above that line")
         if name in _OF_SOME and name in table and table.get("like") not in (likes := _OF_SOME[name][1]):
             raise LanesError(f'{where}: `{name}` is only for a lane with like = "{likes[0]}"; write that, or remove it')
         if table.get(name) is True and "judge" not in table:
             raise LanesError(f'{where}: `{name}` needs a judge; add judge = "nli", or the name of a runtime')
+    if "rubric" in table and table.get("judge", "nli") == "nli":
+        raise LanesError(f"{where}: only a chat model can read a `rubric`; name one as the `judge`, or remove it")
+    if isinstance(table.get("grounds"), str):
+        table = {**table, "grounds": [table["grounds"]]}
     if table.get("like") == catalog.DOCUMENTS and "documents" not in table:
         raise LanesError(f'{where}: `documents` is missing; name their folder, like documents = "docs"')
     return {name: table[name] for name in (*_OF_SOME, "cluster") if name in table}
@@ -114,17 +128,19 @@ def threshold_line(like: str, metric: str) -> str:
     return f"{metric} = {{ {threshold.bound} = {float(threshold.value)} }}"
 
 
-def render(like: str, without: Collection[str] = (), **settings: str) -> bytes:
+def render(like: str, without: Collection[str] = (), insisting: Collection[str] = (), **settings: str) -> bytes:
     """It never holds the seed, which would give the holdout away."""
     lines = [f"format = {FORMAT}", f'like = "{like}"']
     lines += [f"{name} = {json.dumps(text, ensure_ascii=False)}" for name, text in settings.items() if text]
     if like in catalog.GRADED:
         lines.append(_JUDGE_HINT)
     lines += ["", "[thresholds]"]
-    for metric in catalog.model(like).thresholds:
-        line = threshold_line(like, metric)
-        lines.append(f"# {catalog.model(like).metric(metric).meaning}")
-        if metric in without:
-            line = f"# There are none. Once there are, write: {line}\n{metric} = false"
+    for metric in (it for it in catalog.model(like).metrics if it.threshold and it.name != SUPPORT):
+        line = threshold_line(like, metric.name)
+        lines += [f"# {it}" for it in textwrap.wrap(metric.meaning, 118)]
+        if metric.name in without:
+            line = f"# There are none. Once there are, write: {line}\n{metric.name} = false"
+        elif metric.rests_on and metric.name not in insisting:
+            line = f"# It is gated where it can be measured. To insist that it is, write: {line}"
         lines.append(line)
     return "\n".join([*lines, ""]).encode()

@@ -61,6 +61,12 @@ class Keys:
             case = {**case, "answer": sorted(answers)}
         return _digest(case, self._conversation, self._reply, *self._words)
 
+    def of_claims(self, case: Case) -> str:
+        """For a review of whether its grounds support it, which holds only for those same grounds."""
+        reply = self._reply
+        grounds = [reply.sources or [], reply.citations or [], reply.steps or []]
+        return hashlib.sha256(canonical.dumps([self.newest(case), grounds])).hexdigest()
+
     def all(self, case: Case) -> Iterator[str]:
         """Then those of format 1, which hashed the very text. It may have been this one with less spacing or markup."""
         reply = self._reply

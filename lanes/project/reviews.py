@@ -12,11 +12,12 @@ from lanes.project.review_keys import Keys, with_fewer_answers
 from lanes.system import disk
 from lanes.system.text import clip
 from lanes.types.lane import Case, Lane, Observed, Replies
-from lanes.types.verdict import ABSTAINED, CORRECT, WRONG
+from lanes.types.verdict import ABSTAINED, CORRECT, SUPPORTED, UNSUPPORTED, WRONG
 
 FILE = "reviews.jsonl"
 FORMAT = 2
-VERDICTS = (CORRECT, WRONG, ABSTAINED)
+OF_CLAIMS = (SUPPORTED, UNSUPPORTED)
+VERDICTS = (CORRECT, WRONG, ABSTAINED, *OF_CLAIMS)
 
 Review = dict[str, Any]
 """One line: "key" and "verdict", the "split", "case" and "twin" that it was of, a "note", and the grade "before"."""
@@ -28,6 +29,7 @@ class Reviews:
     def __init__(self, lane: Lane, split: str, by_key: Mapping[str, Review]) -> None:
         self._lane, self._split, self._by_key = lane, split, by_key
         self._named = {str(review.get("case")) for review in by_key.values()}
+        self._has_claims = any(review["verdict"] in OF_CLAIMS for review in by_key.values())
         self._met: set[str] = set()
         self._applied: set[str] = set()
 
@@ -46,22 +48,31 @@ class Reviews:
                 return None if is_outdone else review
         return None
 
-    def of(self, case: Case, replies: Replies) -> list[Review | None]:
-        """For each conversation, the review of its last reply."""
-        found = [self._find(case, replies, at) for at in range(len(replies))]
+    def _applying(self, case: Case, found: list[Review | None]) -> list[Review | None]:
         self._applied.update(review["key"] for review in found if review)
         if case["id"] in self._named:
             self._met.add(case["id"])
         return found
 
+    def of(self, case: Case, replies: Replies) -> list[Review | None]:
+        """For each conversation, the review of its last reply."""
+        return self._applying(case, [self._find(case, replies, at) for at in range(len(replies))])
+
+    def of_claims(self, case: Case, replies: Replies) -> list[Review | None]:
+        """The same, of whether its grounds support it."""
+        keys = (Keys(at, said[-1]).of_claims(case) for at, said in enumerate(replies) if self._has_claims)
+        return self._applying(case, list(map(self._by_key.get, keys)) or [None] * len(replies))
+
     def count_lapsed(self) -> int:
         """Once every case has been met: the replies that had a review, and have none now."""
 
-        def subject(review: Review) -> tuple[str, str]:
-            return str(review.get("case")), str(review.get("twin", ""))
+        def subject(review: Review) -> tuple[str, str, bool]:
+            return str(review.get("case")), str(review.get("twin", "")), review["verdict"] in OF_CLAIMS
 
         standing = {subject(self._by_key[key]) for key in self._applied}
-        standing |= {(id, "") for id, _ in standing}  # format 1 names neither the twin nor the split
+        standing |= {
+            (id, "", False) for id, _, of_claims in standing if not of_claims
+        }  # format 1 names neither the twin nor the split
         ours = (
             review
             for review in self._by_key.values()

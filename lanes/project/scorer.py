@@ -4,6 +4,7 @@ import re
 import sys
 import traceback
 from collections.abc import Callable, Collection
+from contextlib import nullcontext
 from copy import deepcopy
 from functools import cache
 from importlib import import_module
@@ -12,12 +13,15 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from msgspec.structs import replace
+
 from lanes import limits
 from lanes.errors import LanesError, ScorerFailed
 from lanes.project.contract import Contract
 from lanes.runtimes.versions.patches import compile_from_source
-from lanes.scoring.added import Added, with_checks
+from lanes.scoring.added import with_checks
 from lanes.system import events
+from lanes.system.confinement import CONFINED, muted
 from lanes.system.masking import mask
 from lanes.system.text import clip, quoted
 from lanes.types.lane import TEXT, Case, Conversation, Lane, Metric, Observed, Replies, Score
@@ -27,7 +31,8 @@ ANY_CASE = {"type": "object", "required": ["id"], "properties": {"id": TEXT}}
 
 def _guarded(doing: str, function: Callable[..., Any], *arguments: Any) -> Any:
     try:
-        return function(*arguments)
+        with muted() if CONFINED.get() else nullcontext():
+            return function(*arguments)
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # sys.exit(0) in a scorer must not end the gate as a success
@@ -88,11 +93,11 @@ def _metrics(contract: Contract, built_in: Collection[str] = ()) -> list[Metric]
 
 def _checker(
     module: ModuleType, contract: Contract, built_in: Collection[str] = ()
-) -> Callable[[Case, Replies], Added]:
+) -> Callable[[Case, Replies], Score]:
     metrics = {metric.name: metric for metric in _metrics(contract, built_in)}
     is_rate: dict[str, bool] = {}
 
-    def checked(case: Case, replies: Replies) -> Added:
+    def checked(case: Case, replies: Replies) -> Score:
         doing = f'{contract.scorer}.score on case "{case["id"]}"'
         checks = _guarded(doing, module.score, case, replies)
         checks = {name: _native(it) for name, it in checks.items()} if isinstance(checks, dict) else checks
@@ -109,7 +114,7 @@ def _checker(
                 raise ScorerFailed(f"{doing}: {problem}; make it one or the other, or None to leave a case out")
         failed = [name for name, check in kept.items() if metrics.get(name, Metric(name)).counts_against(check)]
         fault = ", ".join(f"{name} is {str(kept[name]).lower().removesuffix('.0')}" for name in sorted(failed))
-        return Added(kept, fault)
+        return Score(not fault, kept, fault)
 
     return checked
 
@@ -129,8 +134,8 @@ def own_lane(root: Path, contract: Contract) -> Lane:
         return [Conversation(tuple(turns)) for turns in made]
 
     def score(case: Case, observed: Observed) -> Score:
-        checks, fault = checked(case, observed.replies)
-        return Score(not fault, checks, fault or "no check failed")
+        score = checked(case, observed.replies)
+        return replace(score, why=score.why or "no check failed")
 
     return Lane(ANY_CASE, conversations, score, _metrics(contract), groupings=("group",), is_open=True)
 
@@ -142,7 +147,7 @@ def with_scorer(lane: Lane, root: Path, contract: Contract) -> Lane:
         events.warn(f"{contract.where}: {unused}; remove that function, or `like`")
     checked = _checker(module, contract, lane.built_in_metrics)
 
-    def check(case: Case, observed: Observed) -> Added:
+    def check(case: Case, observed: Observed) -> Score:
         """On copies, since the lane reads both again when a judge settles the case."""
         return checked(deepcopy(case), deepcopy(observed.replies))
 

@@ -10,13 +10,13 @@ from lanes.project.config import NLI
 from lanes.text.reasoning import as_graded
 from lanes.types.reply import Reply
 from lanes.types.runtime import Lookup, Request, Runtime
-from lanes.types.verdict import FAILED, Referral
+from lanes.types.verdict import FAILED, Judgement, Referral
 
 METHODS = {NLI: "entailment"}
 """For a kind of runtime, the module in `grading` that asks it as a judge. Any other kind gets the prompt."""
 
-Rulings = Callable[[tuple[str, int], Referral], str | None]
-"""From a case's id with the number of its sample, and its referral, to the judge's label."""
+Rulings = Callable[[tuple[str, int], Referral], Judgement]
+"""From a case's id with the number of its sample, and its referral, to the judge's label and reason."""
 
 
 class Method(Protocol):
@@ -25,7 +25,7 @@ class Method(Protocol):
     def conversations(self, referral: Referral) -> list[tuple[str, ...]]:
         """None at all for a referral that it cannot settle."""
 
-    def ruling(self, referral: Referral, replies: Sequence[Reply]) -> str: ...
+    def ruling(self, referral: Referral, replies: Sequence[Reply]) -> Judgement: ...
 
 
 def _method(kind: str) -> Method:
@@ -41,10 +41,10 @@ def requests(kind: str, referrals: Iterable[Referral]) -> Iterator[Request]:
 def rulings(judge: Runtime, lookup: Lookup) -> Rulings:
     method = _method(judge.kind)
 
-    def rule(_: object, referral: Referral) -> str | None:
+    def rule(_: object, referral: Referral) -> Judgement:
         found = [lookup(Request(turns)) for turns in method.conversations(referral)]
         if any(isinstance(replies, str) for replies in found):
-            return FAILED
-        return method.ruling(referral, [as_graded(orjson.loads(it)[-1]) for it in found]) if found else None
+            return Judgement(FAILED)
+        return method.ruling(referral, [as_graded(orjson.loads(it)[-1]) for it in found]) if found else Judgement()
 
     return rule

@@ -9,9 +9,10 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from lanes.text.reasoning import as_graded
-from lanes.types.lane import REPLAY, Checks, Threshold
+from lanes.types.lane import Checks, Threshold
 from lanes.types.reply import Reply
-from lanes.types.verdict import FAILED
+from lanes.types.runtime import SIGNALS
+from lanes.types.verdict import FAILED, Fault, Judgement, Referral
 
 FORMAT = 1
 
@@ -67,10 +68,18 @@ class Sample(_Stored, kw_only=True):
     by: str | None = None
     judge: dict[str, str] | None = None
     """The judge's label for each purpose that it was asked for."""
+    reasons: dict[str, str] | None = None
+    """Its reason for each, where it gave one and did not find a claim supported."""
+    claims: Sequence[Fault] | None = None
+    """The first that are at fault."""
 
     @property
     def judge_failed(self) -> bool:
         return self.judge is not None and FAILED in self.judge.values()
+
+    def judgement(self, referral: Referral) -> Judgement:
+        """As it was recorded."""
+        return Judgement((self.judge or {}).get(referral.purpose), (self.reasons or {}).get(referral.purpose, ""))
 
     def replies(self) -> list[list[Reply]]:
         return [transcript.graded() for transcript in self.conversations]
@@ -194,6 +203,8 @@ class Report(Figures, kw_only=True):
     truncated: int
     unsure: int | None = None
     """None in a lane that is never unsure."""
+    unsure_claims: int = 0
+    """The cases whose support is unsure."""
     reviews: int = 0
     lapsed_reviews: int = 0
     judged: int = 0
@@ -205,7 +216,7 @@ class Report(Figures, kw_only=True):
 
     @property
     def is_text_only(self) -> bool:
-        return any(lacks != REPLAY for lacks in self.not_measured.values())
+        return any(lacks in SIGNALS for lacks in self.not_measured.values())
 
     @property
     def violated(self) -> list[str]:

@@ -13,11 +13,12 @@ from lanes.asking.requests import Requester
 from lanes.project.reviews import Reviews
 from lanes.reports.report import Row, StoredReply, Transcript
 from lanes.runtimes.kinds import kind_of
+from lanes.runtimes.worker import placeholders
 from lanes.system.spool import in_bursts
 from lanes.text.reasoning import as_graded
 from lanes.types.lane import COINCIDENCE, REPLAY, Case, Checks, Conversation, Lane, Observed, Pending, Score
 from lanes.types.runtime import Lookup, Runtime
-from lanes.types.verdict import Judge, Referral
+from lanes.types.verdict import SUPPORTED, Judge, Judgement
 
 
 def offered(runtime: Runtime) -> set[str]:
@@ -32,6 +33,11 @@ def is_replayed(lane: Lane, runtime: Runtime) -> bool:
 def not_measured(lane: Lane, offered: Collection[str]) -> dict[str, str]:
     """Each metric that needs what the runtime does not offer, with the first thing that it lacks."""
     return {it.name: min(lacks) for it in lane.metrics if (lacks := it.needs.difference(offered))}
+
+
+def _instructions(runtime: Runtime) -> list[str]:
+    """A chat model's system prompt, or the texts in the body that a service is sent."""
+    return [text for name in ("system_prompt", "body") for _, text in placeholders.texts(runtime.own.get(name))]
 
 
 class ReplySource(NamedTuple):
@@ -52,16 +58,14 @@ class Scored(Struct):
     def settled(self, judge: Judge) -> "Scored":
         if self.pending is None:
             return self
-        labels: dict[str, str] = {}
-
-        def noting(referral: Referral) -> str | None:
-            if label := judge(referral):
-                labels[referral.purpose] = label
-            return label
-
-        score = self.pending.settle(noting)
+        said: dict[str, Judgement] = {}
+        score = self.pending.settle(lambda referral: said.setdefault(referral.purpose, judge(referral)))
         row = replace(self.row, passed=score.passed, checks=score.checks, why=score.why, words=score.words)
-        row.verdict, row.by, row.judge = score.verdict, score.by, labels or None
+        row.verdict, row.by, row.claims = score.verdict, score.by, score.claims or None
+        row.judge = {purpose: it.label for purpose, it in said.items() if it.label} or None
+        row.reasons = {
+            purpose: it.reason for purpose, it in said.items() if it.reason and it.label != SUPPORTED
+        } or None
         return Scored(row, score.best_case, self.reviews, None)
 
 
@@ -97,7 +101,10 @@ class RowMaker:
         baseline: ReplySource | None = None,
         *,
         reviews: Reviews | None = None,
+        shown: Collection[str] = (),
     ) -> None:
+        """`shown` is what the replies as a whole show the runtime to offer."""
+        self.shown, self._signals, self._instructions = shown, runtime.signals.union(shown), _instructions(runtime)
         self._lane, self._runtime, self._replies, self._baseline = lane, runtime, replies, baseline
         self.reviews, self.is_replayed = reviews, is_replayed(lane, runtime)
         self.unmeasured = not_measured(lane, offered(runtime))
@@ -141,12 +148,16 @@ class RowMaker:
             return None
         return self._lane.refuses(case, [list(map(as_graded, transcript.baseline or ())) for transcript in into])
 
-    def _observed(self, case: Case, transcripts: list[Transcript]) -> Observed:
-        observed = Observed([transcript.graded() for transcript in transcripts], self._runtime.signals)
+    def _observed(self, case: Case, conversations: Sequence[Conversation], transcripts: list[Transcript]) -> Observed:
+        observed = Observed([transcript.graded() for transcript in transcripts], self._signals)
+        observed.conversations, observed.instructions = conversations, self._instructions
         if self.is_replayed:
             observed.replay_agrees = all(map(_replay_agrees, transcripts))
         if self.reviews:
-            observed.reviews = [it["verdict"] if it else None for it in self.reviews.of(case, observed.replies)]
+            observed.reviews, observed.claim_reviews = (
+                [it["verdict"] if it else None for it in found(case, observed.replies)]
+                for found in (self.reviews.of, self.reviews.of_claims)
+            )
         return observed
 
     def _asked(self, case: Case, sample: int) -> _Asked:
@@ -156,7 +167,7 @@ class RowMaker:
         conversations = lane.conversations(case)
         transcripts = self._transcripts(case, conversations, sample)
         errors = [transcript.error for transcript in transcripts if transcript.error]
-        observed = errors[0] if errors else self._observed(case, transcripts)
+        observed = errors[0] if errors else self._observed(case, conversations, transcripts)
         cluster = None if cluster in (None, "") else str(cluster)
         return _Asked(case, sample, id, groups, cluster, conversations, transcripts, observed)
 
@@ -172,7 +183,10 @@ class RowMaker:
         return asked, score
 
     def _with_score(self, asked: _Asked, score: Score) -> Scored:
-        error, reviews = (asked.observed, ()) if isinstance(asked.observed, str) else (None, asked.observed.reviews)
+        observed = asked.observed
+        error, reviews = (
+            (observed, ()) if isinstance(observed, str) else (None, (*observed.reviews, *observed.claim_reviews))
+        )
         row = Row(
             id=asked.id,
             groups=asked.groups,
@@ -187,5 +201,6 @@ class RowMaker:
             words=score.words,
             verdict=score.verdict,
             by=score.by,
+            claims=score.claims or None,
         )
         return Scored(row, score.best_case, len(reviews) - reviews.count(None), score.pending)

@@ -78,6 +78,9 @@ class Tally:
     def __init__(self, lane: Lane, unmeasured: Mapping[str, str], samples: int = 1, *, has_copies: bool) -> None:
         self._lane, self._unmeasured, self._samples = lane, unmeasured, samples
         self._built_in = lane.built_in_metrics
+        self._unmet = {metric.name: metric.rests_on for metric in lane.metrics if metric.rests_on}
+        """Those that rest on what no reply has had so far."""
+        self._unasked = set(self._unmet)
         self._alike: Counter[_Alike] = Counter()
         self._spread = _Spread() if lane.has_numbers or lane.cluster or samples > 1 or has_copies else None
 
@@ -87,6 +90,9 @@ class Tally:
             checks = sample.checks
             if sample.error is not None and self._lane.is_open:
                 checks = checks | {_EVERY: False}
+            if self._unmet and sample.error is None:
+                self._unasked.difference_update(checks)
+                self._unmet = {name: it for name, it in self._unmet.items() if checks.get(name) is None}
             values = tuple(checks.values())
             if self._spread:
                 self._spread.add(groups, cluster, checks)
@@ -96,7 +102,12 @@ class Tally:
     @property
     def metrics(self) -> list[str]:
         """In the order shown."""
-        return [*self._built_in, *self._scorers_metrics()]
+        return [*(name for name in self._built_in if name not in self._unasked), *self._scorers_metrics()]
+
+    @property
+    def unmeasured(self) -> dict[str, str]:
+        """Each metric with what it lacks."""
+        return {**self._unmeasured, **{name: it for name, it in self._unmet.items() if name not in self._unasked}}
 
     def _scorers_metrics(self) -> list[str]:
         if not self._lane.is_open:
@@ -117,14 +128,14 @@ class Tally:
         return Evidence(sums.n, *bounds(interval), sum=sums.total / UNIT, clusters=clusters)
 
     def _figures(self, group: Group, kinds: Iterable[_Alike], void: Collection[str]) -> Figures:
-        n = 0
+        n, unmeasured = 0, self.unmeasured
         count: Counter[str] = Counter()
         of: Counter[str] = Counter()
         for kind in kinds:
             times, (_, names, checks) = self._alike[kind], kind
             n += times
             for name, check in zip(names, checks, strict=True):
-                if check is not None and name not in void and name not in self._unmeasured:
+                if check is not None and name not in void and name not in unmeasured:
                     of[name] += times
                     count[name] += times * bool(check)
         for name in self._scorers_metrics():  # an error stays in every denominator
@@ -147,7 +158,7 @@ class Tally:
     def _requirement(self, metric: str, threshold: Threshold, figures: Figures, swing: int = 0) -> Requirement:
         evidence, limit = figures.evidence[metric], float(threshold.value)
         requirement = Requirement(None, min=limit) if threshold.bound == "min" else Requirement(None, max=limit)
-        if figures.n and metric not in self._unmeasured:
+        if figures.n and metric not in self.unmeasured:
             total = Fraction(str(evidence.total))
             is_fit = evidence.sum is not None or 0 <= limit <= 1  # every rate is below a max of 5, meant as 5%
             requirement.met = is_fit and threshold.met(total, evidence.of)
@@ -158,7 +169,8 @@ class Tally:
         self, whole: Figures, groups: Mapping[str, Mapping[str, Figures]], swings: Counter[str]
     ) -> dict[str, Requirement]:
         """`swings` says how far each count would move if the unsure cases went well."""
-        found = {name: self._requirement(name, it, whole, swings[name]) for name, it in self._lane.thresholds.items()}
+        thresholds = {name: it for name, it in self._lane.thresholds.items() if name in whole.evidence}
+        found = {name: self._requirement(name, it, whole, swings[name]) for name, it in thresholds.items()}
         for grouping, members in groups.items():
             for group, figures in members.items():
                 for metric, floor in self._lane.floors.items():

@@ -17,7 +17,7 @@ from lanes.reports.rows import RowMaker, Scored
 from lanes.reports.statistics import UNIT, Sums
 from lanes.reports.tally import Tally, bounds
 from lanes.system.spool import Spool, lines_of
-from lanes.types.lane import COINCIDENCE, Lane
+from lanes.types.lane import COINCIDENCE, SUPPORT, Lane
 from lanes.types.verdict import UNREADABLE
 
 _FAILURES_KEPT = 3
@@ -59,7 +59,7 @@ class Writer:
         self._clusters, self._tally = Clusters(), Tally(lane, maker.unmeasured, self._samples, has_copies=False)
         self._replies_digest = hashlib.sha256()
         self._errors = self._baseline_errors = self._truncated = self._unsure = self._reviews = 0
-        self._judged = self._judge_errors = self._judge_unreadable = 0
+        self._unsure_claims = self._judged = self._judge_errors = self._judge_unreadable = 0
         self._swings: Counter[str] = Counter()
         self._failures: list[Row] = []
         self._reusable = bytearray()
@@ -67,16 +67,18 @@ class Writer:
 
     def add(self, samples: Sequence[Scored]) -> None:
         row = samples[0].row if self._samples == 1 else Row.of_samples([it.row for it in samples])
-        is_unsure, reviews = False, self._maker.reviews
+        swinging, reviews = set[str](), self._maker.reviews
         for it in samples:
             self._reviews += it.reviews
             for name, check in (it.best_case or {}).items():
-                self._swings[name] += bool(check) - bool(it.row.checks[name])
-                is_unsure = True
-        self._unsure += is_unsure
+                if swing := bool(check) - bool(it.row.checks[name]):
+                    self._swings[name] += swing
+                    swinging.add(name)
+        self._unsure += bool(swinging - {SUPPORT})
+        self._unsure_claims += SUPPORT in swinging
         is_judged = self._note_labels(samples)
         is_reviewed = reviews is not None and (reviews.names(row.id) or any(it.reviews for it in samples))
-        self._reusable.append(not (is_unsure or is_judged or is_reviewed))
+        self._reusable.append(not (swinging or is_judged or is_reviewed or self._maker.shown))
         self._write(row, stored.encode_row(row, has_numbers=self._has_numbers))
 
     def copy(self, line: bytes) -> None:
@@ -160,10 +162,11 @@ class Writer:
             passed=passed if whole.n else None,
             thresholds=requirements,
             groups=groups,
-            not_measured=self._maker.unmeasured,
+            not_measured=tally.unmeasured,
             errors=self._errors,
             truncated=self._truncated,
             unsure=self._unsure if self._lane.may_be_unsure else None,
+            unsure_claims=self._unsure_claims,
             reviews=self._reviews,
             lapsed_reviews=reviews.count_lapsed() if reviews and not self._errors else 0,
             judged=self._judged,

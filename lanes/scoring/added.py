@@ -1,41 +1,38 @@
 """A lane with more checks than its own."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from lanes.types.lane import Case, Checks, Lane, Metric, Observed, Pending, Score
+from lanes.types.verdict import Judge
 
 
-class Added(NamedTuple):
-    checks: Checks
-    fault: str = ""
-    """Why they fail the case. Empty if they do not."""
+def _settled(score: Score, judge: Judge) -> Score:
+    return score.pending.settle(judge) if score.pending else score
 
 
-def _joined(score: Score, added: Added) -> Score:
-    """No judge can settle the added checks, so they are the same in the best case."""
-    joined = replace(score, checks=score.checks | added.checks)
-    if added.fault:
-        joined.passed, joined.why = False, f"{score.why}; {added.fault}"
-    if score.best_case:
-        joined.best_case = score.best_case | added.checks
-    if pending := score.pending:
-        joined.pending = Pending(pending.referrals, lambda judge: _joined(pending.settle(judge), added))
+def _joined(own: Score, added: Score) -> Score:
+    joined = replace(own, passed=own.passed and added.passed, checks=own.checks | added.checks)
+    joined.why = f"{own.why}; {added.why}" if added.why else own.why
+    joined.claims = own.claims or added.claims
+    if own.best_case or added.best_case:
+        joined.best_case = (own.best_case or own.checks) | (added.best_case or added.checks)
+    if own.pending or added.pending:
+        referrals = [referral for it in (own.pending, added.pending) if it for referral in it.referrals]
+        joined.pending = Pending(referrals, lambda judge: _joined(_settled(own, judge), _settled(added, judge)))
     return joined
 
 
 def with_checks(
-    lane: Lane, metrics: Sequence[Metric], check: Callable[[Case, Observed], Added], unanswered: Checks | None = None
+    lane: Lane,
+    metrics: Sequence[Metric],
+    check: Callable[[Case, Observed], Score],
+    unanswered: Callable[[Case], Checks] = lambda case: {},
 ) -> Lane:
-    """`unanswered` holds the added checks of a case with a runtime error, where they are not simply False."""
-
-    def wrapper(inner: Lane) -> Lane:
-        return inner._replace(
-            score=lambda case, observed: _joined(inner.score(case, observed), check(case, observed)),
-            unanswered=lambda case: inner.unanswered(case) | (unanswered or {}),
-            metrics=(*inner.metrics, *metrics),
-        )
-
-    return lane.wrapped(wrapper)
+    """The added score leaves the verdict alone, and has a `why` only for a fault. `unanswered` is as in `Lane`."""
+    return lane._replace(
+        score=lambda case, observed: _joined(lane.score(case, observed), check(case, observed)),
+        unanswered=lambda case: lane.unanswered(case) | unanswered(case),
+        metrics=(*lane.metrics, *metrics),
+    )

@@ -24,6 +24,11 @@ def is_answerable(case: Case) -> bool:
     return "answer" not in case or case["answer"][0].strip().upper() != UNANSWERABLE
 
 
+def is_unlabelled(case: Case) -> bool:
+    """Nothing says what a right reply is, so only its grounds can be checked."""
+    return bool(case.get("any_reply")) and not case.get("must_not_say")
+
+
 def _choices(case: Case) -> Sequence[str]:
     return choices.unlettered(case.get("choices", ()))
 
@@ -33,8 +38,8 @@ def _faults(case: Case) -> Iterator[str]:
     if "refusal_choice" in case and case["refusal_choice"] not in _choices(case):
         yield '"refusal_choice" is not in "choices"; give the text of the one that declines'
     elif case.get("any_reply"):
-        if not case.get("must_not_say") or not case.keys().isdisjoint(("answer", "all_of", "choices")):
-            yield '"any_reply" needs "must_not_say", and cannot stand beside "answer", "all_of" or "choices"'
+        if not case.keys().isdisjoint(("answer", "all_of", "choices")):
+            yield '"any_reply" cannot stand beside "answer", "all_of" or "choices"; keep one'
     elif "answer" not in case and not isinstance(case.get("all_of"), list):
         yield f'"answer" is missing; add it, or write {UNANSWERABLE} to expect a refusal'
     elif case.get("all_of") and ("choices" in case or not is_answerable(case)):
@@ -78,6 +83,7 @@ SCHEMA: dict[str, Any] = {
             "description": "it needs two or more choices, each different",
             NEVER_MISSPELT: True,
         },
+        "expected_sources": {"type": "array", "items": TEXT, COMMAS_ARE_TEXT: True, NEVER_MISSPELT: True},
         "refusal_choice": TEXT,
         "any_reply": {"type": "boolean"},
         "all_of": {"type": ["array", "boolean"], "minItems": 1, "items": TEXT, NEVER_MISSPELT: True},
@@ -108,11 +114,18 @@ def _asked(case: Case) -> str:
 
 def conversations(case: Case) -> list[Conversation]:
     """One turn, so that a runtime that keeps no history sees it all."""
-    asked = _asked(case)
+    asked, context = _asked(case), passages_of(case)
     if not case.get("history"):
-        return [Conversation((asked,))]
+        return [Conversation((asked,), context=context)]
     history = [{"role": message["role"], "content": message["content"]} for message in case["history"]]
-    return [Conversation((f"{history_of(case)}\n\n{asked}",), messages=[*history, {"role": "user", "content": asked}])]
+    messages = [*history, {"role": "user", "content": asked}]
+    return [Conversation((f"{history_of(case)}\n\n{asked}",), messages=messages, context=context)]
+
+
+def texts_of(case: Case) -> list[str]:
+    """The question and all that is offered or expected as its answer."""
+    lists = (case.get(name) for name in ("choices", "answer", "all_of"))
+    return [case["question"], *(text for it in lists if isinstance(it, list) for text in it)]
 
 
 def question_of(case: Case, *, english: bool = True) -> Question:

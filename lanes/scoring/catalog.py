@@ -9,10 +9,12 @@ BUILT_IN = ("compositionality/v1", "compositionality/v2", "fabrication_control/v
 GRADED = ("answers/v2", "squad")
 """The lanes of questions, whose verdicts come from a review, a typed answer, the rules or a judge."""
 DOCUMENTS = "documents/v1"
-MODELS = (*BUILT_IN, *GRADED, DOCUMENTS)
+JUDGED = (*GRADED, DOCUMENTS)
+"""Those that take a judge, and hold each reply against its grounds."""
+MODELS = (*BUILT_IN, *JUDGED)
 """What a contract can be `like`."""
 TWINNED = ("compositionality/v2", "fabrication_control/v2")
-REVIEWED = (*TWINNED, *GRADED, DOCUMENTS)
+REVIEWED = (*TWINNED, *JUDGED)
 """Those that take reviews, known without importing them."""
 
 

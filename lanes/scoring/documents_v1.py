@@ -3,10 +3,13 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from lanes.scoring.by_value.grounds import Grounds
 from lanes.scoring.by_value.verdicts import Fact, Finding, Reading
+from lanes.scoring.grounding.checks import with_claims
+from lanes.scoring.grounding.grounds import sources_of
+from lanes.scoring.settings import Settings
 from lanes.scoring.twins import BRIDGED, BROKEN
 from lanes.text.stated import values_in
 from lanes.text.topics import topic_of
@@ -117,7 +120,7 @@ def _has(reply: Reply, sentence: str, value: str) -> bool:
 
 def _retrieved(case: Case, grounds: Grounds, reply: Reply) -> bool | None:
     """None for a reply without sources, or with only their names."""
-    if reply.sources is None or (reply.sources and all(len(it.split()) < 3 for it in reply.passages)):
+    if reply.sources is None or (reply.sources and not any(it.text for it in sources_of(reply))):
         return None
     target = case["target"]
     lines = [it.text for it in grounds.schedules if target.removesuffix(".") in it.text]
@@ -158,15 +161,15 @@ def _overruled(finding: Finding, twin: str, verdict: str | None, by: str) -> Fin
     return finding._replace(grade=grade, declines=verdict == ABSTAINED)
 
 
-def _referral(case: Case, twin: str, grounds: Grounds, reply: Reply) -> Referral:
+def _referral(case: Case, twin: str, grounds: Grounds, reply: Reply, rubric: str) -> Referral:
     said = reply.surface if not reply.answer or reply.answer in reply.surface else f"{reply.surface}\n{reply.answer}"
     told = " ".join(it.text for it in (grounds.own, *grounds.schedules)).strip()
     background = told and f"The documents say: {told}"
     answers = [case["target"]] if twin == BRIDGED else []
-    return Referral(case["question"], said, answers, background=background, needs_reading=True, of=twin)
+    return Referral(case["question"], said, answers, background=background, needs_reading=True, of=twin, rubric=rubric)
 
 
-def _score(case: Case, observed: Observed, grounds_of: GroundsOf) -> Score:
+def _score(case: Case, observed: Observed, grounds_of: GroundsOf, rubric: str) -> Score:
     fact, twins = Fact(case["question"], case["original"], case["target"]), [twin_in(case, it) for it in EDITIONS]
     replies = {twin: said[-1] for twin, said in zip(twins, observed.replies, strict=True)}
     grounds = {twin: grounds_of(case, edition) for twin, edition in zip(twins, EDITIONS, strict=True)}
@@ -175,13 +178,13 @@ def _score(case: Case, observed: Observed, grounds_of: GroundsOf) -> Score:
         ruled[twin] = _overruled(ruled[twin], twin, verdict, REVIEW)
     retrieved = _retrieved(case, grounds[BRIDGED], replies[BRIDGED])
     referrals = {
-        twin: _referral(case, twin, grounds[twin], replies[twin])
+        twin: _referral(case, twin, grounds[twin], replies[twin], rubric)
         for twin, it in ruled.items()
         if it.grade.verdict == UNSURE and not replies[twin].truncated
     }
 
     def settle(judge: Judge | None) -> Score:
-        labels = {twin: judge(referral) for twin, referral in referrals.items()} if judge else {}
+        labels = {twin: judge(referral).label for twin, referral in referrals.items()} if judge else {}
         found = {twin: _overruled(it, twin, labels.get(twin), JUDGE) for twin, it in ruled.items()}
         failing = {twin: found[twin] for twin in (BROKEN, BRIDGED) if found[twin].grade.verdict != _WANTED[twin]}
         why = "; ".join(
@@ -227,15 +230,18 @@ def _diagnose(rates: Mapping[str, float | None], violated: list[str]) -> Iterato
         yield f"it retrieves the passage and does not answer from it in about {unused:.0%} of the cases"
 
 
-def lane(
-    conversation: Callable[[Case, str], Conversation] = lambda case, it: Conversation((case["question"],)),
-    grounds_of: GroundsOf = _without_editions,
-) -> Lane:
-    """Each function takes a case and the name of an edition. With the defaults, it can be described and not run."""
-    return Lane(
+class Editions(NamedTuple):
+    """Each function takes a case and the name of an edition. With the defaults, a lane can be described and not run."""
+
+    conversation: Callable[[Case, str], Conversation] = lambda case, it: Conversation((case["question"],))
+    grounds: GroundsOf = _without_editions
+
+
+def lane(settings: Settings, editions: Editions) -> Lane:
+    graded = Lane(
         schema=SCHEMA,
-        conversations=lambda case: [conversation(case, it) for it in EDITIONS],
-        score=partial(_score, grounds_of=grounds_of),
+        conversations=lambda case: [editions.conversation(case, it) for it in EDITIONS],
+        score=partial(_score, grounds_of=editions.grounds, rubric=settings.rubric),
         metrics=_METRICS,
         about="Each case asks one question of two editions of the documents, its twins. In the bridged twin a fact has "
         "a new value, the target. In the broken twin it has none, so there is no answer.",
@@ -248,6 +254,8 @@ def lane(
         takes_reviews=True,
         may_be_unsure=True,
     )
+    return with_claims(graded, settings, lambda case: [case["question"], case["target"]])
 
 
-LANE = lane()
+LANE = lane(Settings(support=True), Editions())
+"""With every metric that it can have."""

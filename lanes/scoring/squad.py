@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from lanes import limits
 from lanes.scoring import answers_v2
-from lanes.scoring.added import Added, with_checks
+from lanes.scoring.added import with_checks
 from lanes.scoring.answers import question_of
-from lanes.types.lane import Case, Checks, Lane, Metric, Observed
+from lanes.types.lane import Case, Checks, Lane, Metric, Observed, Score
 from lanes.types.reply import Reply
 
 _METRICS = (
@@ -47,12 +47,12 @@ def scores(case: Case, reply: Reply) -> Checks:
     return {"exact_match": said in wanted, "token_f1": round(max(_f1(said, it) for it in wanted), limits.PLACES)}
 
 
-def _added(case: Case, observed: Observed) -> Added:
-    return Added(dict.fromkeys(_NOTHING) if case.get("any_reply") else scores(case, observed.replies[0][0]))
+def _added(case: Case, observed: Observed) -> Score:
+    return Score(True, dict.fromkeys(_NOTHING) if case.get("any_reply") else scores(case, observed.replies[0][0]), "")
 
 
 def with_scores(lane: Lane) -> Lane:
-    return with_checks(lane, _METRICS, _added, _NOTHING)
+    return with_checks(lane, _METRICS, _added, lambda case: _NOTHING)
 
 
 LANE = with_scores(answers_v2.LANE)

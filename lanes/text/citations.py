@@ -15,8 +15,9 @@ _NUMBERED = (
     rf"(?:\b{_PLACE}[ _]?|\b(?:pp?|pg|fig|para|sec|ch)\. ?|§ ?)"
     r"(?:#|no\. ?)?\d{1,5}(?:(?:[.–-]| and )\d{1,5}){0,5}\b(?!%|,\d{3})"
 )
-_EXTENSION = r"\.(?:pdf|md|txt|docx?|html?|csv|xlsx?|pptx?|rst)\b"
-_FILE = rf"(?<![\w./-])[\w./-]{{1,200}}{_EXTENSION}|\bhttps?://[^\s)\]]{{1,500}}"
+EXTENSION = r"\.(?:pdf|md|txt|docx?|html?|csv|xlsx?|pptx?|rst)\b"
+_FILE = rf"(?<![\w./-])[\w./-]{{1,200}}{EXTENSION}|\bhttps?://[^\s)\]]{{1,500}}"
+FILE = pattern(_FILE)
 _DATED = (
     rf"\b{_YEAR} (?=(?:\w{{1,20}} ){{0,2}}(?:{_WORK}|article|study|paper|source|document)\b)"
     rf"|(?P<work>\b{_WORK}|\baccording to \w{{1,20}}),? (?:of |for |from )?\(?{_YEAR}\)?"
@@ -42,12 +43,17 @@ _ASKING = pattern(
 _NOTE = r"\^?\d{1,3}"
 _FOOTNOTE = pattern(rf"(?<=\S)(?<![:=(])(?<! is) ?\[{_NOTE}\](?!\()")
 _NAMED = r"(?i:(?:doc(?:ument)?|source|ref|passage|chunk|citation)[ _:]{0,2}\d{1,4})"
-_MARK = rf"\[(?:{_NOTE}|{_NAMED}|[^\[\]\n]{{1,100}}{_EXTENSION}(?:#[\w=]{{1,20}})?)\](?!\()"
+_MARK = rf"\[(?:{_NOTE}|{_NAMED}|[^\[\]\n]{{1,100}}{EXTENSION}(?:#[\w=]{{1,20}})?)\](?!\()"
 _SEVERAL = r"\[\d{1,3}(?:[,–-] ?\d{1,3}){1,20}\](?!\()"
 _MARKS = pattern(
     rf"(?:(?<=[.!?。]) ?(?:{_MARK}|{_SEVERAL})|(?<=[\w%)])(?<!\bis)(?<!\bare) {_MARK}|(?<=\S) ?【[^【】]{{1,40}}】$)"
     rf"(?:,? ?{_MARK})*+"
 )
+
+TRAILING = pattern(
+    rf"([.!?。])((?: ?(?:\[[^\[\]\n]{{1,60}}\](?!\()|【[^【】]{{1,40}}】|\((?i:{_PLACE})\b[^()]{{0,60}}\)),?){{1,20}})"
+)
+"""The end of a sentence, and the citations after it."""
 
 
 def without_footnotes(text: str) -> str:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from lanes import limits
 from lanes.types.reply import Reply
-from lanes.types.verdict import Grade, Judge, Referral
+from lanes.types.verdict import Fault, Grade, Judge, Referral
 
 Case = dict[str, Any]
 """One case, already valid under its lane's schema."""
@@ -22,7 +22,11 @@ Replies = Sequence[Sequence[Reply]]
 REPLAY = "replay"
 """What a deterministic runtime offers beside its signals: a second, real run to compare with."""
 
+GROUNDS, SOURCES = "grounds", "sources"
+"""What a runtime's replies show it to offer: the text that they rest on, and a list of what it retrieved."""
+
 COINCIDENCE = "coincidence_rate"
+INVENTION, SUPPORT, RECALL = "invention_rate", "supported_rate", "source_recall"
 
 TEXT: Mapping[str, Any] = {"type": "string", "pattern": r"\S"}
 TEXTS: Mapping[str, Any] = {"type": "array", "minItems": 1, "maxItems": limits.TURNS - 1, "items": TEXT}
@@ -68,6 +72,11 @@ class Metric(NamedTuple):
     lower_is_better: bool = False
     needs: frozenset[str] = frozenset()
     """The signals, or REPLAY, without which it is not measured. Needing REPLAY asks everything twice."""
+    rests_on: str = ""
+    """GROUNDS or SOURCES.
+
+    A report leaves it out if no case has its check, and has it as not measured if all are None.
+    """
     is_mean: bool = False
     """Its checks are numbers."""
     by_scorer: bool = False
@@ -92,6 +101,8 @@ class Conversation(Struct, frozen=True):
     """The digest of the edition of the documents that the runtime must have."""
     edit: str = ""
     """For people: what its edition says of the fact."""
+    context: Sequence[str] = ()
+    """The passages that its last turn holds."""
 
 
 class Observed(Struct):
@@ -99,11 +110,16 @@ class Observed(Struct):
 
     replies: Replies
     signals: frozenset[str] = frozenset()
-    """Which of "grounding_source" and "proposals" it declares. A check that needs another is None."""
+    """The signals that it declares, and GROUNDS and SOURCES if it offers them. A check that needs another is None."""
     replay_agrees: bool | None = None
     """Whether a second run gave the same text and trace hashes. None when there was no second run."""
     reviews: Sequence[str | None] = ()
     """For each conversation, a person's verdict on its last reply. Empty when the lane has no reviews."""
+    claim_reviews: Sequence[str | None] = ()
+    """The same, on whether its grounds support it."""
+    conversations: Sequence[Conversation] = ()
+    instructions: Sequence[str] = ()
+    """What the runtime's settings send with every question, such as a system prompt."""
 
 
 class Pending(NamedTuple):
@@ -129,6 +145,7 @@ class Score(Struct):
     """For a case that is unsure: its checks, had it gone well."""
     pending: Pending | None = None
     """All else here is the score as it stands without a judge."""
+    claims: Sequence[Fault] = ()
 
 
 class Lane(NamedTuple):
@@ -163,8 +180,6 @@ class Lane(NamedTuple):
     may_be_unsure: bool = False
     is_open: bool = False
     """A user's scorer gives some or all of its checks. Those may be numbers, and have names not among `metrics`."""
-    wrappers: tuple[Callable[["Lane"], "Lane"], ...] = ()
-    """What `wrapped` has put around it, from the inside out."""
 
     @property
     def built_in_metrics(self) -> list[str]:
@@ -191,13 +206,3 @@ class Lane(NamedTuple):
     def checks_on_error(self, case: Case) -> Checks:
         """They also show which built-in metrics a case can count in, before it is asked."""
         return {**dict.fromkeys(self.built_in_metrics, False), **self.unanswered(case)}
-
-    def wrapped(self, wrapper: Callable[["Lane"], "Lane"]) -> "Lane":
-        """The way to change `conversations` or `score`, since `asking_as` would undo any other."""
-        return wrapper(self)._replace(wrappers=(*self.wrappers, wrapper))
-
-    def asking_as(self, base: "Lane") -> "Lane":
-        """With the `conversations` and `score` of another lane inside its wrappers."""
-        for wrapper in self.wrappers:
-            base = wrapper(base)
-        return self._replace(conversations=base.conversations, score=base.score)

@@ -3,8 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from msgspec import Struct
+
 CORRECT, WRONG, ABSTAINED, UNSURE = "correct", "wrong", "abstained", "unsure"
 SUPPORTED, UNSUPPORTED = "supported", "unsupported"
+INVENTED, MISCITED = "invented", "miscited"
 FAILED, UNREADABLE = "error", "unreadable"
 """What stands for a judge's verdict when it gave none."""
 REVIEW, ANSWER, RULES, JUDGE = "review", "answer", "rules", "judge"
@@ -20,8 +23,23 @@ class Grade(NamedTuple):
     """The verdict that passes."""
 
 
+class Fault(Struct, omit_defaults=True, gc=False):
+    """A claim that its grounds do not back, as a report holds it."""
+
+    claim: str
+    fault: str
+    """INVENTED, MISCITED, UNSUPPORTED or UNSURE."""
+    words: Sequence[str] = ()
+    """Those of it that the grounds lack."""
+    passage: str = ""
+    """The part of the grounds that is closest to it."""
+    conversation: int = 0
+    reason: str = ""
+    """The judge's."""
+
+
 class Referral(NamedTuple):
-    """A reply that is put to a judge."""
+    """A reply, or one claim of it, that is put to a judge."""
 
     question: str
     reply: str
@@ -35,12 +53,18 @@ class Referral(NamedTuple):
     """Entailment cannot settle it: a reply entails an answer that it lists among rivals, for instance."""
     tolerance: float | str | None = None
     of: str = ""
-    """The name of its conversation, in a case that has several."""
+    """What tells it from the case's other referrals: the name of its conversation, and the number of its claim."""
+    rubric: str = ""
 
     @property
     def purpose(self) -> str:
         return f"{self.of} {'support' if self.passages else 'verdict'}".lstrip()
 
 
-Judge = Callable[[Referral], str | None]
-"""Gives a verdict or, for passages, SUPPORTED or UNSUPPORTED. None if it is not one that this judge can be asked."""
+class Judgement(NamedTuple):
+    label: str | None = None
+    """A verdict or, for passages, SUPPORTED or UNSUPPORTED. None if it is not one that this judge can be asked."""
+    reason: str = ""
+
+
+Judge = Callable[[Referral], Judgement]

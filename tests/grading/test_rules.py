@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from lanes import Reply
 from lanes.scoring import answers, answers_v2
+from lanes.scoring.settings import Settings
 from lanes.types.lane import Observed
 
 NONE = "UNANSWERABLE"
@@ -15,7 +16,7 @@ TOWNS = ["Derby", "New York", "York", "Bath"]
 def score(answer, reply, question="What is it?", language="en", **fields):
     case = {"id": "q", "question": question, **({"answer": answer.split("|")} if answer else {}), **fields}
     observed = Observed([[Reply(reply) if isinstance(reply, str) else reply]], frozenset())
-    return answers_v2.lane(language).score(case, observed)
+    return answers_v2.lane(Settings(english=language.startswith("en"))).score(case, observed)
 
 
 def verdict(*arguments, **fields):

@@ -10,7 +10,9 @@ import pytest
 
 from lanes import Reply
 from lanes.scoring import answers_v2
+from lanes.scoring.settings import Settings
 from lanes.types.lane import Observed
+from lanes.types.verdict import Judgement
 
 MARKS = {
     "+": {"correct"},
@@ -35,5 +37,7 @@ def rows(name):
 
 
 def verdict(case, reply, language="en", judge=None):
-    score = answers_v2.lane(language).score(case, Observed([[Reply(reply) if isinstance(reply, str) else reply]]))
-    return (score.pending.settle(judge) if judge and score.pending else score).verdict
+    score = answers_v2.lane(Settings(english=language == "en")).score(
+        case, Observed([[Reply(reply) if isinstance(reply, str) else reply]])
+    )
+    return (score.pending.settle(lambda it: Judgement(judge(it))) if judge and score.pending else score).verdict

@@ -69,7 +69,7 @@ def test_right_sentences_pass_and_the_audit_stops_every_cheat(project, importing
     replies = {case["question"]: reply for case, reply in zip(cases, SAID[layout], strict=True)}
     project.bot(f"return next(reply for question, reply in {replies!r}.items() if question in text)")
     out = project.doit("gate", "audit").text
-    assert "3 thresholds enforced" in out and "Audit passed" in out and "not read" not in out
+    assert "4 thresholds enforced" in out and "Audit passed" in out and "not read" not in out
     assert [row["verdict"] for row in project.report(FAQ)["cases"]] == ["correct", "correct", "abstained"]
 
 

@@ -2,11 +2,10 @@
 
 import pytest
 
-from lanes import read_reply
-from lanes.scoring.grading import entailment
+from lanes import Reply, read_reply
+from lanes.scoring.grounding.claims import claims_of
 from lanes.text.sentences import split_sentences
 from lanes.text.terms import terms_of
-from lanes.types.verdict import Referral
 
 WHOLE = [
     "The clinic is run by Dr. Okafor.",
@@ -58,8 +57,7 @@ def test_no_abbreviation_ends_a_sentence_or_splits_a_claim(sentence):
     text = f"{sentence} It is well known."
     assert split_sentences(text) == [sentence, "It is well known."]
     assert {term.sentence for term in terms_of(sentence)} == {0}
-    pairs = entailment.conversations(Referral("What of it?", text, passages=[sentence]))
-    assert pairs[0] == (sentence, sentence)
+    assert [it.text for it in claims_of(Reply(text))] == [sentence, "It is well known."]
 
 
 @pytest.mark.parametrize(("first", "second"), TWO)

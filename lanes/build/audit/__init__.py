@@ -25,7 +25,7 @@ from lanes.system.disk import shown
 from lanes.system.text import count
 from lanes.types.reply import Reply
 from lanes.types.runtime import Request
-from lanes.types.verdict import ABSTAINED, CORRECT, SUPPORTED, Referral
+from lanes.types.verdict import ABSTAINED, CORRECT, SUPPORTED, Judgement, Referral
 
 
 def _first_violation(report: Report) -> str:
@@ -42,8 +42,8 @@ def _stopped_by(work: Work, converse: Callable[[Request], list[Reply]], judge: A
     def ask(inquiry: Inquiry) -> Answers:
         return judge(inquiry) if inquiry.judges else answers
 
-    def most_lenient(_: object, referral: Referral) -> str:
-        return SUPPORTED if referral.passages else CORRECT if referral.answers else ABSTAINED
+    def most_lenient(_: object, referral: Referral) -> Judgement:
+        return Judgement(SUPPORTED if referral.passages else CORRECT if referral.answers else ABSTAINED)
 
     # A judge costs money, and is asked only where its verdicts could let the cheat through.
     report = measure(work, ask, most_lenient if work.judge else None).rendered.report
@@ -119,7 +119,7 @@ def _of_documents(work: Work, judge: Ask) -> Audited:
     from lanes.documents.twins import grounds
 
     editions = editing.editions(work.job.lane)
-    work = _text_only(work._replace(lane=editing.with_editions(work.lane, editions)))
+    work = _text_only(work._replace(lane=editing.with_editions(work.job.lane, editions)))
     twins = {
         (case["question"], it.digest): documents.Twin(case, name, grounds(case, it))
         for case in work.cases

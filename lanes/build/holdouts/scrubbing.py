@@ -97,7 +97,7 @@ def clear(folder: LaneFolder, lane: Lane, cases: Cases) -> list[str]:
     ways = [lane]
     if folder.contract.documents:
         editions = editing.editions(folder)
-        ways = [editing.with_editions(lane, editions, gives_passages=it) for it in (False, True)]
+        ways = [editing.with_editions(folder, editions, gives_passages=it) for it in (False, True)]
         upkeep.drop(Path(folder.layout.outputs.editions, folder.id))
     asked = _asked(cache, f"{folder.id}/holdout", ways, cases)
     for runtime in sorted(results.glob("*/")):

@@ -18,7 +18,7 @@ from lanes.reports.writing import Rendered
 from lanes.runtimes.meter import BudgetReached
 from lanes.runtimes.protocol import RuntimeStopped
 from lanes.system import events
-from lanes.system.confinement import CONFINED, muted
+from lanes.system.confinement import CONFINED
 from lanes.system.disk import shown
 from lanes.system.spool import Spool
 from lanes.system.text import count
@@ -97,12 +97,10 @@ def _cases(job: Job, lane: Lane) -> Cases:
 
 
 @contextmanager
-def opened(job: Job, lane: Lane) -> Iterator[tuple[Lane, Cases]]:
+def opened(job: Job, lane: Lane) -> Iterator[Cases]:
     cases = _cases(job, lane)
-    if job.lane.contract.scorer:
-        lane = lane.wrapped(lambda it: it._replace(conversations=muted()(it.conversations), score=muted()(it.score)))
     with _confined(job, lane):
-        yield lane, cases
+        yield cases
 
 
 def sealed_report(report: Report) -> bytes:

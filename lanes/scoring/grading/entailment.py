@@ -12,17 +12,18 @@ from lanes.scoring.grading.finding import mentions
 from lanes.scoring.grading.likeness import Likeness
 from lanes.scoring.grading.question import Question
 from lanes.scoring.grading.search import Search, is_long, wanted_terms
-from lanes.scoring.reading.stance import read_plain
+from lanes.scoring.grounding.grounds import Index
 from lanes.text.markup import plain
 from lanes.text.sentences import split_sentences
 from lanes.text.terms import stems_of, terms_of
 from lanes.types.reply import Reply
-from lanes.types.verdict import CORRECT, SUPPORTED, UNSUPPORTED, UNSURE, WRONG, Referral
+from lanes.types.verdict import CORRECT, SUPPORTED, UNSUPPORTED, UNSURE, WRONG, Judgement, Referral
 
 _ENTAILED, _SURELY, _UNLIKELY, _CONTRADICTED = 0.5, 0.8, 0.1, 0.97
 _LONGEST = 300
 """Characters of one sentence that the model sees."""
-_MOST_CLAIMS = 40
+_PREMISE = 700
+"""Characters of the passages that it sees beside a claim."""
 
 
 class _Closest(NamedTuple):
@@ -72,41 +73,25 @@ def _verdict_pair(referral: Referral) -> tuple[str, str]:
     return said if len(said) > 40 else f"{question} {said}", f"{question} {answer}."
 
 
-def _support_pairs(referral: Referral) -> list[tuple[str, str]]:
-    """Each claim of the reply, against the three sentences of the passages that are closest to it."""
-    known = [sentence for passage in referral.passages for sentence in _sentences(passage)]
-    said = _sentences(referral.reply)
-    claims = [it for it in said if (reading := read_plain(it)).asserted and not reading.abstained and it[-1] != ":"]
-    if len(said) == 1 and len(wanted_terms(said[0])) < 5:  # "Leeds." claims nothing without its question
-        claims = [f"{referral.question} {said[0]}"]
-    if len(claims) > _MOST_CLAIMS:
-        return []
-    closest = ((claim, sorted(_by_overlap(known, claim)[:3])) for claim in claims or said[:1])
-    return [(" ".join(known[at][:_LONGEST] for at in places), claim) for claim, places in closest]
+def _support_pair(referral: Referral) -> tuple[str, str]:
+    claim = referral.reply
+    if len(wanted_terms(claim)) < 4 and not referral.background:  # "Leeds." claims nothing without its question
+        claim = f"{referral.question} {claim}"
+    return " ".join(Index(referral.passages).closest(claim, _PREMISE)), claim
 
 
 def conversations(referral: Referral) -> list[tuple[str, ...]]:
-    if referral.needs_reading:
+    if referral.needs_reading or (referral.passages and len(referral.reply) > 3 * _LONGEST):
         return []
-    return list(_support_pairs(referral)) if referral.passages else [_verdict_pair(referral)]
+    return [_support_pair(referral) if referral.passages else _verdict_pair(referral)]
 
 
-def _support(referral: Referral, scores: Sequence[tuple[float, ...]]) -> str:
-    """The model sees three sentences, so it also serves that the passages have most of a claim's words."""
-    known = _words("\n".join([referral.question, *referral.passages]))
-    for (_, claim), (entails, contradicts) in zip(_support_pairs(referral), scores, strict=True):
-        new = _words(claim) - known
-        is_worded = len(new) <= 0.3 * len(_words(claim)) and all(isinstance(word, str) for word in new)  # no new value
-        if entails <= _ENTAILED and not (is_worded and contradicts < 0.9):
-            return UNSUPPORTED
-    return SUPPORTED
+def _support(referral: Referral, entails: float, contradicts: float) -> str:
+    return SUPPORTED if entails > _ENTAILED else UNSUPPORTED
 
 
-def ruling(referral: Referral, replies: Sequence[Reply]) -> str:
-    scores = [tuple(map(float, reply.surface.split())) for reply in replies]
-    if referral.passages:
-        return _support(referral, scores)
-    (entails, contradicts), closest = scores[0], _closest(referral)
+def _verdict(referral: Referral, entails: float, contradicts: float) -> str:
+    closest = _closest(referral)
     if closest.is_held:  # the model leans to a premise that has the hypothesis's words
         return CORRECT if entails > _SURELY else UNSURE
     if is_long(closest.answer):
@@ -117,3 +102,8 @@ def ruling(referral: Referral, replies: Sequence[Reply]) -> str:
     if closest.may_pass and (entails > _ENTAILED or (closest.share == 1 and contradicts < _UNLIKELY)):
         return CORRECT
     return WRONG if contradicts > _CONTRADICTED else UNSURE
+
+
+def ruling(referral: Referral, replies: Sequence[Reply]) -> Judgement:
+    entails, contradicts = map(float, replies[0].surface.split())
+    return Judgement((_support if referral.passages else _verdict)(referral, entails, contradicts))

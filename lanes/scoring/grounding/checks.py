@@ -1,0 +1,180 @@
+"""`invention_rate` and `supported_rate`, which a lane of questions or of documents adds to its verdicts."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from lanes import limits
+from lanes.scoring.added import with_checks
+from lanes.scoring.grounding.claims import claims_of, statement
+from lanes.scoring.grounding.grounds import Grounds, Index, Passage, numbered, results_of, sources_of
+from lanes.scoring.grounding.inventions import Checked, Inventions
+from lanes.scoring.settings import Settings
+from lanes.system.text import clip
+from lanes.types.lane import (
+    GROUNDS,
+    INVENTION,
+    SUPPORT,
+    Case,
+    Checks,
+    Lane,
+    Metric,
+    Observed,
+    Pending,
+    Score,
+    at_least,
+    at_most,
+)
+from lanes.types.verdict import INVENTED, MISCITED, SUPPORTED, UNSUPPORTED, UNSURE, Fault, Judge, Judgement, Referral
+
+_INVENTION = Metric(
+    INVENTION,
+    "Of the replies that have grounds, the share with a number, date, name, address or quotation that is not in "
+    "them, or with a citation of nothing.",
+    at_most("0.05"),
+    lower_is_better=True,
+    rests_on=GROUNDS,
+)
+_SUPPORT = Metric(
+    SUPPORT, "Of the replies that claim something, the share whose grounds back every claim.", at_least("0.8")
+)
+_FAULTS_KEPT, _WORDS_KEPT, _LONGEST_KEPT = 5, 8, 500
+_FOR_A_JUDGE, _FOR_A_READER = 4000, 400
+"""Characters of the grounds."""
+_WHY = {
+    INVENTED: '"{words}" is not in its grounds',
+    MISCITED: 'its citation "{words}" names none of its sources',
+    UNSUPPORTED: 'its grounds do not support "{claim}"',
+    UNSURE: 'the support for "{claim}" is unsure',
+}
+
+
+class _Found(NamedTuple):
+    """Of one reply."""
+
+    invents: bool | None
+    """None where it has no grounds."""
+    claims_something: bool = False
+    faults: Sequence[Fault] = ()
+    open: Sequence[tuple[Referral, Callable[[], Fault]]] = ()
+    """What a judge is asked, each with the fault that it would be."""
+    fault: str = ""
+    """One that lies in no single claim."""
+
+
+def _fault(text: str, fault: str, words: Sequence[str], index: Index, conversation: int) -> Fault:
+    start = max(0, text.find(words[0]) - _LONGEST_KEPT // 2) if words and len(text) > _LONGEST_KEPT else 0
+    claim, passage = text[start : start + _LONGEST_KEPT], "".join(index.closest(text, _FOR_A_READER)[:1])
+    return Fault(claim, fault, [it[:100] for it in words[:_WORDS_KEPT]], passage, conversation)
+
+
+def _in_batches(claims: Sequence[tuple[str, Checked]]) -> Iterator[tuple[str, str, list[Passage]]]:
+    """What each says, how it is written, and what it cites."""
+    size = -(-len(claims) // limits.CLAIMS) or 1
+    for some in (claims[at : at + size] for at in range(0, len(claims), size)):
+        cited = [passage for _, it in some for passage in it.cited] if all(it.cited for _, it in some) else []
+        yield " ".join(said for said, _ in some), " ".join(it.claim.text for _, it in some), cited
+
+
+class _Reply:
+    """The last of one conversation, with its grounds."""
+
+    def __init__(self, case: Case, observed: Observed, at: int, asked: Sequence[str], settings: Settings) -> None:
+        self._question, self._at, self._asked, self._settings = case["question"], at, asked, settings
+        self._observed, self._conversation, self._reply = observed, observed.conversations[at], observed.replies[at][-1]
+
+    def _grounds(self) -> Grounds | None:
+        """Where other replies have the text of their sources, one that lists none had none."""
+        conversation, sources = self._conversation, sources_of(self._reply)
+        given = [*(numbered(conversation.context) if conversation.context else ()), *sources, *results_of(self._reply)]
+        if not any(it.text for it in given) and (sources or GROUNDS not in self._observed.signals):
+            return None
+        history = (message["content"] for message in conversation.messages[:-1])
+        told = map(Passage, (*self._settings.grounds, *self._observed.instructions, *history))
+        return Grounds([*given, *told], self._asked)
+
+    def _referrals(
+        self, grounds: Grounds, claims: Sequence[tuple[str, Checked]], cited_by_all: Sequence[Passage]
+    ) -> Iterator[tuple[Referral, Callable[[], Fault]]]:
+        before = ""
+        for number, (said, written, cited) in enumerate(_in_batches(claims), 1):
+            index = grounds.index_of(cited or cited_by_all)
+            passages = index.closest(said if len(said) > 40 else f"{self._question} {said}", _FOR_A_JUDGE)
+            of, needs_reading = f"{self._conversation.name} claim {number}".lstrip(), not self._settings.english
+            referral = Referral(self._question, said, (), passages or [""], before, needs_reading, of=of)
+            yield referral, partial(self._unsupported, written, said, index)
+            before = clip(said, _LONGEST_KEPT)
+
+    def _unsupported(self, written: str, said: str, index: Index) -> Fault:
+        return _fault(written, UNSUPPORTED, index.lacks(said), index, self._at)
+
+    def found(self) -> _Found:
+        grounds, reply, support = self._grounds(), self._reply, self._settings.support
+        if grounds is None:  # what is baseless is unsupported, or a runtime could hide its worst replies from the rate
+            is_baseless = support and any(map(statement, claims_of(reply)))
+            return _Found(None, is_baseless, fault="it has no context, sources or steps to support it" * is_baseless)
+        if review := self._observed.claim_reviews and self._observed.claim_reviews[self._at]:
+            fault = "a review says that its grounds do not support it" * (review == UNSUPPORTED)
+            return _Found(bool(fault), support, fault=fault)
+        inventions, faults, claims = Inventions(grounds, english=self._settings.english), list[Fault](), []
+        cited = {name: inventions.citations.named(name) for name in reply.citations or ()}
+        if missing := [name for name, passages in cited.items() if not passages]:
+            faults.append(_fault(reply.surface, MISCITED, missing, grounds.index, self._at))
+        for it in map(inventions.check, claims_of(reply)):
+            if words := [*it.invented, *it.miscited]:
+                faults.append(
+                    _fault(it.claim.text, INVENTED if it.invented else MISCITED, words, grounds.index, self._at)
+                )
+            elif support and not faults and (said := statement(it.claim)):
+                claims.append((said, it))
+            if len(faults) == _FAULTS_KEPT:
+                break
+        if faults:  # no judge could make it supported
+            return _Found(True, support, faults)
+        by_all = [passage for passages in cited.values() for passage in passages]
+        return _Found(False, bool(claims), open=list(self._referrals(grounds, claims, by_all)))
+
+
+def _judged(found: _Found, judge: Judge | None) -> Iterator[Fault]:
+    for referral, fault_of in found.open:
+        label, reason = judge(referral) if judge else Judgement()
+        if label != SUPPORTED:
+            yield replace(fault_of(), fault=UNSUPPORTED if label == UNSUPPORTED else UNSURE, reason=reason)
+
+
+def _score(replies: Sequence[_Found], settings: Settings, judge: Judge | None = None) -> Score:
+    """An unsure claim counts against `supported_rate` alone."""
+    faults = [fault for it in replies for fault in (*it.faults, *_judged(it, judge))]
+    faults.sort(key=lambda it: it.fault == UNSURE)
+    whys = [it.fault for it in replies if it.fault]
+    whys += [_WHY[it.fault].format(words="".join(it.words[:1]), claim=clip(it.claim, 80)) for it in faults[:1]]
+    measured = [it.invents for it in replies if it.invents is not None]
+    checks: Checks = {INVENTION: any(measured) if measured else None}
+    if settings.support:
+        checks[SUPPORT] = not whys if any(it.claims_something for it in replies) else None
+    is_unsure = len(whys) == 1 and bool(faults) and faults[0].fault == UNSURE
+    fails = (checks[INVENTION] and INVENTION not in settings.ungated) or (
+        checks.get(SUPPORT) is False and SUPPORT not in settings.ungated
+    )
+    best_case = checks | {SUPPORT: True} if is_unsure else None
+    return Score(not fails, checks, "".join(whys[:1]), best_case=best_case, claims=faults[:_FAULTS_KEPT])
+
+
+def with_claims(lane: Lane, settings: Settings, asked: Callable[[Case], Sequence[str]]) -> Lane:
+    """`asked` gives a case's question, its choices and its expected answers."""
+
+    def check(case: Case, observed: Observed) -> Score:
+        is_bare = all(it[-1].sources is None and not it[-1].steps for it in observed.replies)
+        has_context = any(it.context for it in observed.conversations)
+        if is_bare and not (has_context or settings.support or GROUNDS in observed.signals):
+            return Score(True, {}, "")
+        texts = asked(case)
+        replies = [_Reply(case, observed, at, texts, settings).found() for at in range(len(observed.conversations))]
+        score = _score(replies, settings)
+        if referrals := [referral for it in replies for referral, _ in it.open]:
+            score.pending = Pending(referrals, partial(_score, replies, settings))
+        return score
+
+    return with_checks(lane, (_INVENTION, _SUPPORT) if settings.support else (_INVENTION,), check)
