@@ -1,12 +1,37 @@
 """What was said in one row of a report, as text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from lanes.reports.report import Row, Transcript
-from lanes.system.text import Line, clip, clip_turn, wrap
+from lanes.system.text import Line, clip, clip_turn, count, wrap
 from lanes.text.reasoning import as_graded
+from lanes.types.verdict import Fault
+from lanes.views.marking import claim_parts
 
-_SIGNALS = ("answer", "grounding_source", "proposals", "refused", "truncated")
+_SIGNALS = ("answer", "grounding_source", "proposals", "refused", "truncated", "citations")
+_SOURCES_SHOWN = 10
+
+
+class Source(NamedTuple):
+    """A passage that a reply gave, or what one of its tools returned."""
+
+    place: str
+    """Like "[2]" or "tool 1"."""
+    name: str
+    text: str
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, (self.name, self.text)))
+
+
+def sources(transcript: Transcript) -> list[Source]:
+    """Those of its last reply, numbered as a citation would name them."""
+    from lanes.scoring.grounding.grounds import results_of, sources_of  # slow to import, and most builds show none
+
+    reply = transcript.last_reply
+    kinds = (("[{}]", sources_of(reply)), ("tool {}", results_of(reply))) if reply else ()
+    return [Source(form.format(it.number), "".join(it.names[:1]), it.text) for form, found in kinds for it in found]
 
 
 def last_exchanges(row: Row) -> Iterator[tuple[str, str, str]]:
@@ -29,6 +54,37 @@ def _line(label: str, text: str, limit: int) -> Line:
     return Line(wrap(clip(text, limit) or "(empty)", f"    {label:<9} "))
 
 
+def marked_claim(fault: Fault, limit: int) -> str:
+    """With marks that need no colour, and that look like no citation."""
+    parts = claim_parts(fault, limit)
+    return "".join(f">>{part}<<" if at % 2 else part for at, part in enumerate(parts))
+
+
+def fault_fields(fault: Fault, limit: int) -> Iterator[tuple[str, str]]:
+    """Each label with its text, on one line. The sentence that matters may stand late in a passage or a reason."""
+    yield "claim", f"({fault.fault}) {marked_claim(fault, limit)}"
+    for label, text in (("closest", fault.passage), ("judge", fault.reason)):
+        if text.strip():
+            yield label, clip(text, 2 * limit)
+
+
+def fault_lines(fault: Fault, limit: int) -> Iterator[Line]:
+    """The claim, in about `limit` characters and with its words marked, the closest passage and the judge's reason."""
+    return (Line(wrap(text, f"    {label:<9} ")) for label, text in fault_fields(fault, limit))
+
+
+def verdict_reasons(row: Row) -> dict[str, str]:
+    """By purpose. The reason about a claim is in its fault."""
+    return {purpose: reason for purpose, reason in (row.reasons or {}).items() if purpose.endswith("verdict")}
+
+
+def _source_lines(found: Sequence[Source]) -> Iterator[Line]:
+    for at, source in enumerate(found[:_SOURCES_SHOWN]):
+        yield _line("" if at else "sources", f"{source.place} {source}", 130)
+    if unshown := found[_SOURCES_SHOWN:]:
+        yield _line("", f"and {len(unshown):,} more", 130)
+
+
 def in_full(transcript: Transcript) -> Iterator[Line]:
     """One conversation with nothing cut, and only its last reply."""
     *taught, asked = transcript.turns
@@ -38,7 +94,7 @@ def in_full(transcript: Transcript) -> Iterator[Line]:
 
 
 def lines(row: Row, *, whole: bool = False) -> Iterator[Line]:
-    """With `whole`, every turn and signal. Otherwise only each conversation's last turn."""
+    """With `whole`, every turn, signal and fault. Otherwise each conversation's last turn, and the first fault."""
     limit = 2000 if whole else 200
     verdict, style = ("ok", "green") if row.passed else ("ERROR" if row.error else "FAIL", "red")
     passes = f" (passed {row.passes} of {len(row.samples)})" if row.samples else ""
@@ -47,7 +103,8 @@ def lines(row: Row, *, whole: bool = False) -> Iterator[Line]:
         yield _line("original", row.origin, 2 * limit)
     if is_asked_alike := bool(row.origin) and len({it.turns for it in row.conversations}) == 1:
         yield _line("asked", clip_turn(row.conversations[0].turns[-1], 2 * limit), 2 * limit)
-    for transcript in row.conversations:
+    faults = row.claims or ()
+    for at, transcript in enumerate(row.conversations):
         if transcript.name:
             yield Line(f"    [{transcript.name}]", "dim")
         if transcript.edit:
@@ -64,6 +121,14 @@ def lines(row: Row, *, whole: bool = False) -> Iterator[Line]:
         signals = [f"{name}={replies[-1][name]}" for name in _SIGNALS if replies and name in replies[-1]]
         if whole and signals:
             yield _line("signals", ", ".join(signals), limit)
+        if whole:
+            yield from _source_lines(sources(transcript))
+        if reason := verdict_reasons(row).get(f"{transcript.name or ''} verdict".lstrip()):
+            yield _line("judge", reason, 2 * limit)
+        for fault in (it for it in (faults if whole else faults[:1]) if it.conversation == at):
+            yield from fault_lines(fault, limit)
+            if faults[1:] and not whole:
+                yield Line(f"{'':14}and {count(len(faults) - 1, 'more claim')}, which `lanes try` shows", "dim")
     if row.expected:
         yield _line("expected", row.expected, limit)
     if whole and row.words:
