@@ -28,7 +28,8 @@ _LONGEST_IN_HOURS = 96
 _DURATIONS = {
     word: (unit, factor)
     for words, unit, factor in (
-        ("second seconds sec secs", "second", 1),
+        ("milliseconds ms", "second", Fraction(1, 1000)),
+        ("second seconds sec secs s", "second", 1),
         ("minute minutes min mins", "second", 60),
         ("hour hours hr hrs h", "second", HOUR),
         ("day days workday workdays", "second", DAY),
@@ -39,17 +40,22 @@ _DURATIONS = {
     for word in words.split()
 }
 _MEASURES = {
-    word: base
-    for base, words in {
-        "meter": "mm cm m km meter meters metre metres kilometers kilometres inch inches foot feet ft yards mile miles",
-        "gram": "mg g kg gram grams kilograms lb lbs ounces oz tonnes",
-        "liter": "ml liter liters litre litres gallons",
-        "byte": "kB MB GB TB bytes kilobytes megabytes gigabytes terabytes",
-        "watt": "W kW MW watts",
-        "": "°c °f mph kph psi bar rpm volts mAh kWh Hz kHz MHz GHz",
+    word: (base or word, Fraction(factor))
+    for base, sizes in {
+        "meter": {"mm": "1e-3", "cm": "1e-2", "m meter meters metre metres": "1", "km kilometers kilometres": "1e3"}
+        | {"inch inches": "0.0254", "foot feet ft": "0.3048", "yards": "0.9144", "mile miles": "1609.344"},
+        "gram": {"mg": "1e-3", "g gram grams": "1", "kg kilograms": "1e3", "tonnes": "1e6"}
+        | {"lb lbs": "453.59237", "ounces oz": "28.349523125"},
+        "liter": {"ml": "1e-3", "liter liters litre litres": "1", "gallons": "3.785411784"},
+        "byte": {"bytes": "1", "kB kilobytes": "1e3", "MB megabytes": "1e6", "GB gigabytes": "1e9"}
+        | {"TB terabytes": "1e12"},
+        "watt": {"W watts": "1", "kW": "1e3", "MW": "1e6"},
+        "": {"°c °f mph kph psi bar rpm volts mAh kWh Hz kHz MHz GHz": "1"},
     }.items()
+    for words, factor in sizes.items()
     for word in words.split()
 }
+"""Each with its base unit. The library of units knows these too, and takes longer to load than a small build."""
 UNITS = frozenset(word.lower() for word in (*_DURATIONS, *_MEASURES, *values.SCALES, *values.SIGNS))
 """The words that make another value of the number before them."""
 _LABELS = word_set(
@@ -99,10 +105,7 @@ def _measure(word: Term) -> tuple[str, str, Fraction] | None:
     if lower in _DURATIONS and (len(lower) > 1 or word.raw == lower):
         return DURATION, _DURATIONS[lower][0], Fraction(_DURATIONS[lower][1])
     name = next((it for it in (word.raw, word.key) if it in _MEASURES and (len(it) > 1 or it == word.raw)), None)
-    if name is None:
-        return None
-    factor = _MEASURES[name] and values.converted(Fraction(1), name, _MEASURES[name])
-    return (MEASURE, _MEASURES[name], factor) if factor else (MEASURE, name, Fraction(1))
+    return None if name is None else (MEASURE, *_MEASURES[name])
 
 
 def _is_plural(word: Term) -> bool:

@@ -44,7 +44,7 @@ _PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 _PART = "|".join(_PARTS)
 _CONTINUED = pattern(
     rf"(?i) and a (?P<more>{_PART})\b|[ -](?P<parts>{_PART})(?:s?\b(?= of\b)|(?<!quarter)s?\b(?![ -]\w))"
-    r"| ?[×x*] ?10\^(?P<power>-?\d\d?)\b| ?(?:cents?\b|¢)"
+    r"| ?[×x*] ?10\^(?P<power>-?\d\d?)\b| ?(?:cents?\b|¢)|(?P<pence>(?<!\d{3})p\b| pence\b)|(?P<myriads>万(?!\d))"
     r"| ?(?:hours?|hrs?|h),? (?:and )?(?P<minutes>\d\d?)(?= ?min)"
 )
 
@@ -97,8 +97,10 @@ def continued(number: Amount, text: str, at: int) -> tuple[Amount, int] | None:
         value = number.value * Fraction(10) ** int(found["power"])
     elif found["minutes"]:
         value = number.value * 60 + int(found["minutes"])
+    elif found["myriads"]:
+        value = number.value * 10_000
     else:
-        return Amount(number.value / 100, "$", number.step / 100), found.end()
+        return Amount(number.value / 100, "£" if found["pence"] else "$", number.step / 100), found.end()
     return number._replace(value=value), found.end()
 
 

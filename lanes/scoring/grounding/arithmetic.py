@@ -6,11 +6,11 @@ With enough numbers anything can be reached, so the operands are few, and the fr
 import ast
 import operator
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import combinations, permutations
-from typing import Any
+from itertools import chain, combinations, pairwise, permutations, product
+from typing import Any, NamedTuple
 
 from lanes.text.patterns import pattern
 from lanes.text.sameness import spans
@@ -20,9 +20,17 @@ _CALCULATING = pattern(
     r"(?i)[=≈×+]| [x*/] |\b(?:total\w*|sum|altogether|in all|combined|together|remain\w*|left|rest|plus|minus|more|less"
     r"|fewer|extra|differen\w+|sav(?:e|es|ing|ings)|cheaper|longer|shorter|higher|lower|older|younger|average|mean|ratio"
     r"|margin|share|increas\w+|decreas\w+|grew|growth|rose|fell|declin\w+|change[ds]?|twice|double[ds]?|half|times"
-    r"|each|divid\w+|multipl\w+|subtract\w*|add\w*|calculat\w+|works out|comes to)\b"
+    r"|each|divid\w+|multipl\w+|subtract\w*|add\w*|calculat\w+|works out|comes? to)\b"
 )
-_PERIODS = {"year|annual|month": 12, "year|annual|week": 52, "week|da[iy]": 7, "year|annual|quarter": 4}
+_PERIODS = {
+    12: r"year|annual|month|jahr|monat|mois\b|année|par an\b|año|mes\b",
+    52: "year|annual|week",
+    7: "week",
+    4: "quarter",
+    24: "hour",
+    60: "(?:per|an?|every) (?:second|minute|hour)",
+}
+"""How many of one period another has, with the words that bring it up."""
 _SIGNS = str.maketrans({"×": "*", "x": "*", "÷": "/", "−": "-", "–": "-", "[": "(", "]": ")", "^": "**"})
 _OPERATOR = pattern(r"[-+*/×÷−–^()\[\]]|(?<= )x(?= )")
 _SHOWN = pattern(r"[\d%)\]\w] ?(?:[+*/×÷^]|[-−–x] ) ?[-(\[$€£]*\d")
@@ -30,11 +38,24 @@ _OPERATIONS: dict[type, Any] = {
     **{ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv},
     **{ast.Pow: operator.pow, ast.USub: operator.neg},
 }
-CONSTANTS = (0, 1, 2, 3, 4, 7, 12, 24, 52, 60, 100, 360, 365, 1000)
+CONSTANTS = (0, 0.5, 1, 2, 3, 4, 7, 12, 24, 52, 60, 100, 360, 365, 1000)
 """What a formula may bring of its own."""
 _SLIP = 0.005
 """By how much a shown calculation may be off, since its steps are rounded."""
-_MOST_TERMS = 12
+_MOST_TERMS, _LARGE = 12, 100
+
+
+class Operands(NamedTuple):
+    said: Sequence[Stated]
+    """By the question or the reply."""
+    read: Sequence[Sequence[Stated]]
+    """In each of the nearest sentences of the grounds."""
+
+    @property
+    def all(self) -> list[Stated]:
+        """A value that is read twice counts twice."""
+        read = [it for sentence in self.read for it in sentence]
+        return [*read, *(it for it in self.said if all(it.key != other.key for other in read))]
 
 
 def is_a_formula(text: str) -> bool:
@@ -50,21 +71,27 @@ def _evaluated(node: ast.expr) -> float:
     return float(ast.literal_eval(node))
 
 
+def _result(numbers: Sequence[float], signs: Sequence[str]) -> list[float]:
+    """`signs` stand before, between and after them."""
+    signs = ["(" * signs[0].count("("), *signs[1:-1], ")" * signs[-1].count(")")]
+    formula = "".join(f"{sign}({it!r})" for sign, it in zip(signs, numbers, strict=False)) + signs[-1]
+    unclosed = formula.count("(") - formula.count(")")
+    with suppress(SyntaxError, ValueError, KeyError, TypeError, ArithmeticError):
+        tree = ast.parse("(" * -unclosed + formula.replace("()", "") + ")" * unclosed, mode="eval")
+        return [_evaluated(node) for node in ast.walk(tree) if isinstance(node, ast.BinOp)]
+    return []
+
+
 def results(text: str, values: Sequence[Stated]) -> Iterator[float]:
-    """Of the formula that these values form, and of each bracket in it. A percentage is read in both ways."""
-    if not 1 < len(values) <= _MOST_TERMS:
-        return
+    """Of each formula that these values form, and of each bracket in it. A percentage is read in both ways."""
+    values = values[-_MOST_TERMS:]
     gaps = zip([0, *(it.end for it in values)], [*(it.start for it in values), len(text)], strict=True)
     signs = ["".join(_OPERATOR.findall(text[start:end][-80:])).translate(_SIGNS) for start, end in gaps]
-    signs[0], signs[-1] = "(" * signs[0].count("("), ")" * signs[-1].count(")")
-    for percent in (1, 100):
-        numbers = (float(it.number or 0) / (percent if it.kind == PERCENTAGE else 1) for it in values)
-        formula = "".join(f"{sign}({number!r})" for sign, number in zip(signs, numbers, strict=False)) + signs[-1]
-        formula = formula.replace("()", "")
-        unclosed = formula.count("(") - formula.count(")")
-        with suppress(SyntaxError, ValueError, KeyError, TypeError, ArithmeticError):
-            tree = ast.parse("(" * -unclosed + formula + ")" * unclosed, mode="eval")
-            yield from [_evaluated(node) for node in ast.walk(tree) if isinstance(node, ast.BinOp)]
+    breaks = [at for at in range(1, len(values)) if not signs[at].strip("()")]
+    for (first, last), percent in product(pairwise([0, *breaks, len(values)]), (1, 100)):
+        numbers = tuple(float(it.number or 0) / (percent if it.kind == PERCENTAGE else 1) for it in values[first:last])
+        for reading in {numbers, tuple(map(abs, numbers))} if len(numbers) > 1 else ():  # "(5)" may be minus five
+            yield from _result(reading, signs[first : last + 1])
 
 
 def is_result(value: Stated, found: Sequence[float]) -> bool:
@@ -82,17 +109,38 @@ def _is_alike(one: Stated, other: Stated) -> bool:
     return one.unit == other.unit or NUMBER in (one.kind, other.kind) or one.kind == other.kind == COUNT
 
 
-def _plain(value: Stated, known: Sequence[Stated], said: Sequence[Stated], text: str) -> Iterator[float]:
+def _numbers(values: Iterable[Stated]) -> list[Stated]:
+    return [it for it in values if it.number and it.kind != YEAR]
+
+
+def _within(value: Stated, sentence: Sequence[Stated]) -> Iterator[float]:
+    """A count times its price, and a part of its whole, where one sentence has both."""
+    for one, other in permutations(_numbers(sentence), 2):
+        if value.kind == PERCENTAGE and _is_alike(one, other) and _size(one) < _size(other):
+            yield 100 * _size(one) / _size(other)
+        elif value.kind == AMOUNT and one.unit == value.unit and other.kind in (NUMBER, COUNT):
+            yield _size(one) * _size(other)
+        elif value.kind in (NUMBER, COUNT) and {one.kind, other.kind} <= {NUMBER, COUNT} and _size(value) > _LARGE:
+            yield _size(one) - _size(other)
+
+
+def _plain(value: Stated, operands: Operands, text: str) -> Iterator[float]:
     """A sum or a difference of two, and one times a count, a share or the periods of a year."""
-    alike = [_size(it) for it in known if it.unit == value.unit]
+    known, said = _numbers(operands.all), _numbers(operands.said)
+    alike = [_size(it) for it in known if it.unit == value.unit or (value.kind == NUMBER and it.kind == COUNT)]
     for one, other in combinations(alike, 2):
         yield from (one + other, abs(one - other))
+    lines = [list(_within(value, sentence)) for sentence in operands.read]
+    yield from (*chain(*lines), sum(it[0] for it in lines if len(it) == 1))
+    if value.kind == PERCENTAGE:
+        yield from _within(value, said) if value.step < 1 else ()
+        yield from (100 - _size(it) for it in said if it.kind == PERCENTAGE)
+        return
     shares = [_size(it) / 100 for it in known if it.kind == PERCENTAGE]
+    yield from (it * factor for it in alike for share in shares for factor in (share, 1 - share, 1 + share))
     factors = [float(it.number or 0) for it in said if it.unit != value.unit and it.kind != PERCENTAGE]
-    factors += [count for words, count in _PERIODS.items() if re.search(rf"(?i)\b(?:{words})", text)]
-    if value.kind != PERCENTAGE:
-        yield from (it * factor for it in alike for share in shares for factor in (share, 1 - share, 1 + share))
-    for factor in filter(None, factors if value.kind not in (PERCENTAGE, NUMBER) else ()):
+    factors += [count for count, words in _PERIODS.items() if re.search(rf"(?i)\b(?:{words})", text)]
+    for factor in factors if value.kind != NUMBER or _size(value) > _LARGE else ():
         yield from (size for it in alike for size in (it * factor, it / factor))
     for one, other in permutations(alike if value.kind == AMOUNT else (), 2):
         yield from (one * factor + other for factor in factors)
@@ -128,21 +176,21 @@ def _moment_follows(value: Stated, known: Sequence[Stated]) -> bool:
     return any(not seconds.isdisjoint(spans([value, it])) for it in known if it.kind == value.kind)
 
 
-def follows(value: Stated, known: Sequence[Stated], said: Sequence[Stated], text: str) -> bool:
-    """`known` are the operands, of which the question or the reply has `said`. `text` is the claim and its question."""
+def _is_a_span(value: Stated, known: Sequence[Stated]) -> bool:
+    years = combinations((_size(it) for it in known if it.kind == YEAR), 2)
+    is_in_years = value.unit in ("month", "") and any(abs(one - other) == value.number for one, other in years)
+    return is_in_years or (value.unit == "second" and value.size in spans(known))
+
+
+def follows(value: Stated, operands: Operands, text: str) -> bool:
+    """`text` is the claim and its question."""
     if value.kind in (DATE, TIME, YEAR):
-        return _moment_follows(value, known)
-    years = [_size(it) for it in known if it.kind == YEAR]
-    between = {abs(one - other) for one, other in combinations(years, 2)}
-    if (value.unit == "second" and value.size in spans(known)) or (
-        value.unit in ("month", "") and value.number in between
-    ):
-        return True
-    known, said = ([it for it in some if it.number and it.kind != YEAR] for some in (known, said))
+        return _moment_follows(value, operands.all)
     if not value.number:
         return False
-    found = [*_plain(value, known, said, text), *(_announced(value, known) if _CALCULATING.search(text) else ())]
     size, digits = _size(value), abs(value.number / value.step)
-    may_be_rounded = digits >= 100 or value.step < 1 or value.kind == PERCENTAGE
-    margin = size / digits / 2 if may_be_rounded else 0
-    return any(abs(it - size) <= margin + size * 1e-9 for it in found)
+    may_be_rounded = digits >= 100 or value.step < 1 or (value.kind == PERCENTAGE and value.number % 5)
+    margin = size * 1e-9 + (size / digits / 2 if may_be_rounded else 0)
+    announced = _announced(value, _numbers(operands.all)) if _CALCULATING.search(text) else ()
+    found = chain(_plain(value, operands, text), announced)
+    return _is_a_span(value, operands.all) or any(abs(it - size) <= margin for it in found)

@@ -118,7 +118,7 @@ class _Reply:
         if review := self._observed.claim_reviews and self._observed.claim_reviews[self._at]:
             fault = "a review says that its grounds do not support it" * (review == UNSUPPORTED)
             return _Found(bool(fault), support, fault=fault)
-        inventions, faults, claims = Inventions(grounds, english=self._settings.english), list[Fault](), []
+        inventions, faults, claims = Inventions(grounds, reply.surface, english=self._settings.english), [], []
         cited = {name: inventions.citations.named(name) for name in reply.citations or ()}
         if missing := [name for name, passages in cited.items() if not passages]:
             faults.append(_fault(reply.surface, MISCITED, missing, grounds.index, self._at))

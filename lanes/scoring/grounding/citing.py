@@ -88,7 +88,7 @@ class Citations:
         return [it for some in cited for it in some], all(cited) or is_described
 
     def of(self, sentence: str) -> Cited:
-        """Words like "passage 2" name nothing only where the passages carry such numbers."""
+        """Where there is one passage, "passage 2" may mean a part of it. Only their own numbers say which is meant."""
         passages, missing = list[Passage](), list[str]()
 
         def bracketed(found: re.Match[str]) -> str:
@@ -102,7 +102,8 @@ class Citations:
             cited = [self.named(number) for number in re.findall(r"\d+", found[1])]
             if self._are_labelled:
                 passages.extend(it for some in cited for it in some)
-                missing.extend([] if all(cited) else [found[0]])
+            if not all(cited) and len(self._numbered) > 1 and found[0].casefold() not in self._grounds.text.casefold():
+                missing.append(found[0])
             return "the source"
 
         return Cited(_IN_PROSE.sub(in_prose, _BRACKETS.sub(bracketed, sentence)), passages, missing)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from lanes.scoring.reading.stance import read_plain
@@ -21,6 +22,8 @@ _MARKER = pattern(
 )
 _ENUMERATED = pattern(r"(?<![^ ])(\d{1,2})\.(?= \w)|\(?(?<![\w.,$])(\d{1,2})\)(?= )")
 _TITLE = pattern(r"\s*(?:#+ .*|(?:\*\*|__)[^*_.!?]{1,60}(?:\*\*|__):?\s*)")
+_RULE = pattern(r"[\s|:]*+-[\s|:-]*+")
+"""Under the header of a table."""
 _REFERENCES = pattern(r"(?i)\W*(?:sources?|references?|citations?|see also)(?: used| consulted)?[*_]*(?::|$)")
 _AN_ENTRY = pattern(r"\s*(?:[-*•\[\d]|\S+\.\w)")
 _WORD = pattern(r"[^\W_]+")
@@ -67,14 +70,15 @@ def _unlisted(line: str) -> str:
 
 def _lines(text: str) -> Iterator[tuple[str, str]]:
     is_code = is_listing = False
-    for line in text.split("\n"):
+    for line, following in pairwise([*text.split("\n"), ""]):
         if line.lstrip().startswith(("```", "~~~")):
             is_code = not is_code
         elif is_code:
             yield line, CODE
         elif line.strip():
             is_listing = bool(_REFERENCES.match(line) or (is_listing and _AN_ENTRY.match(line)))
-            yield line, REFERENCE if is_listing else HEADING if _TITLE.fullmatch(line) else PROSE
+            is_a_title = _TITLE.fullmatch(line) or ("|" in line and _RULE.fullmatch(following))
+            yield line, REFERENCE if is_listing else HEADING if is_a_title else PROSE
 
 
 def claims_of(reply: Reply) -> Iterator[Claim]:

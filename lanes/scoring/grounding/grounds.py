@@ -11,7 +11,7 @@ from lanes.text.citations import FILE
 from lanes.text.patterns import pattern
 from lanes.text.sentences import split_sentences
 from lanes.text.tokens import UNSPACED
-from lanes.text.topics import Topic, topic_of
+from lanes.text.topics import topic_of
 from lanes.types.lane import GROUNDS, SOURCES
 from lanes.types.reply import Reply
 
@@ -79,17 +79,20 @@ def numbered(context: Sequence[str]) -> list[Passage]:
 
 
 @lru_cache(maxsize=512)
-def _sentences(text: str) -> list[tuple[str, Topic]]:
-    return [(it, topic_of(it)) for sentence in split_sentences(text) for it in _PIECE.findall(sentence)]
+def _sentences(text: str) -> list[str]:
+    return [it for sentence in split_sentences(text) for it in _PIECE.findall(sentence)]
+
+
+_topic = lru_cache(maxsize=1 << 14)(topic_of)
 
 
 class Index:
     """The sentences of some passages, by their words."""
 
     def __init__(self, passages: Sequence[str]) -> None:
-        found = [(at, *sentence) for at, passage in enumerate(passages) for sentence in _sentences(passage)]
+        found = [(at, sentence) for at, passage in enumerate(passages) for sentence in _sentences(passage)]
         self._passages, self.sentences = [it[0] for it in found], [it[1] for it in found]
-        self._topics = [it[2] for it in found]
+        self._topics = list(map(_topic, self.sentences))
         self._places: defaultdict[str, list[int]] = defaultdict(list)
         for at, topic in enumerate(self._topics):
             for word in topic:
@@ -139,6 +142,11 @@ class Grounds:
     @cached_property
     def text(self) -> str:
         return "\n".join([self.asked, *(text for it in self.passages for text in (*it.names, it.text))])
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        """As the index numbers them."""
+        return [sentence for it in self.passages for sentence in _sentences(it.text)]
 
     @cached_property
     def index(self) -> Index:

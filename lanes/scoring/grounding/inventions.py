@@ -11,8 +11,12 @@ from lanes.scoring.grounding.grounds import Grounds, Passage
 from lanes.scoring.grounding.names import Names
 from lanes.text.markup import plain
 from lanes.text.patterns import pattern
+from lanes.text.topics import is_english
 
 _INLINE_CODE = pattern(r"`[^` ]*+ [^`]*+`|`[^`\[(=]*+[\[(=][^`]*+`")
+_GERMAN = pattern(r"\b(?:der|das|und|ist|sind|Sie)\b")
+_SPARING_WITH_CAPITALS = pattern(r"\b(?:le|la|les|el|los|il|por|para|pour|una|une|het)\b")
+"""Words of French, Spanish, Italian, Portuguese and Dutch."""
 _STAND_IN = pattern(r"example\.|localhost|127\.0|[${]")
 
 
@@ -27,8 +31,10 @@ class Checked(NamedTuple):
 class Inventions:
     """Of one reply."""
 
-    def __init__(self, grounds: Grounds, *, english: bool = True) -> None:
-        self._grounds, self._english = grounds, english
+    def __init__(self, grounds: Grounds, surface: str, *, english: bool) -> None:
+        """`english` is what its lane says. In German every noun has a capital, so there no name can be told."""
+        english = english and ((surface.isascii() and not _GERMAN.search(surface)) or is_english(surface))
+        self._grounds, self._reads_names = grounds, english or bool(_SPARING_WITH_CAPITALS.search(surface))
         self._figures, self._names = Figures(grounds, english=english), Names(grounds)
 
     @cached_property
@@ -39,7 +45,7 @@ class Inventions:
         yield from self._figures.invented(text)
         if kind == PROSE:
             yield from self._names.quotations(text) if '"' in text or "«" in text else ()
-            yield from self._names.names(text) if self._english else ()
+            yield from self._names.names(text) if self._reads_names else ()
 
     def check(self, claim: Claim) -> Checked:
         """Give it the claims in their order. In code only an address counts, and in a list of sources no value does."""

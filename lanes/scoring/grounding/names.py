@@ -11,6 +11,7 @@ from lanes.text.inquiry import TALK
 from lanes.text.markup import normalized
 from lanes.text.patterns import pattern, word_set
 from lanes.text.people import FIRST_NAMES
+from lanes.text.sentences import ABBREVIATIONS
 from lanes.text.stated import DATE, UNITS, values_in
 from lanes.text.terms import stem
 from lanes.text.vocabulary import GRAMMAR
@@ -20,7 +21,7 @@ _TELEPHONE = (
 )
 _ADDRESS = pattern(
     r"(?i)\b(?:https?://|www\.)[^\s<>\"'`\]]++|(?<![\w.+-])[\w.+-]{1,64}@[\w-]++(?:\.[\w-]++)++"
-    rf"|(?<![\w./-])[\w./-]{{1,200}}(?:{EXTENSION}|\.(?:com|org|net|gov|edu|io|co\.uk)\b(?:/[^\s<>\"'`\])]*+)?)|{_TELEPHONE}"
+    rf"|(?<![\w./-])[\w./-]{{1,200}}(?:{EXTENSION}|\.(?:json|ya?ml|toml|xml|zip|exe|com|org|net|gov|edu|io|co\.uk)\b(?:/[^\s<>\"'`\])]*+)?)|{_TELEPHONE}"
 )
 _MAY_HOLD_ONE = pattern(r"[@/]|\.[a-zA-Z]{2}|\d{3}\W{0,2}\d{3}|\+\d")
 _QUOTATION = pattern(r'(?<!\w)"([^"]++)"|«([^«»]++)»')
@@ -30,7 +31,9 @@ _SUGGESTING = pattern(
 _WORD = pattern(r"[^\W_]+")
 _CAPITALISED = pattern(r"(?<![\w'])(?:[A-ZÀ-ÞĀ-Я](?<![a-zß-ÿ])|[a-z]{1,2}[A-Z])[^\W\d_]++(?!\d)")
 _OPENING = pattern(r"(?:^|[:.!?|—–•(\[]|\s-|=>?|->)[\W_]*$")
-_LABEL = pattern(r"[^:]{1,60}:(?!\d)")
+_LABEL = pattern(r"[^:]{1,60}:(?!\d)|\|[^|]{1,60}\|")
+_DATED = pattern(r"\.? (?:the )?\d\d?(?!\d)")
+_DAY = pattern(r"\b\d\d?(?:st|nd|rd|th)? (?:of )?$")
 _JOINT = pattern(r"[ -]|\. | (?:of|de|van|von|&) ")
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _DAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")
@@ -38,7 +41,11 @@ _NO_NAMES = (
     (GRAMMAR - {"may"})
     | TALK
     | UNITS
-    | word_set("ok am pm mr mrs ms dr fy yes celsius fahrenheit english internet option")
+    | ABBREVIATIONS
+    | word_set(
+        "ok am pm mr mrs ms dr fy yes celsius fahrenheit english internet wed sat sun option"
+        " customer support team service care"
+    )
 )
 _SEARCHED = 20_000
 """Characters of the grounds in which a text is first sought as it stands. The tables are for the rest."""
@@ -203,7 +210,10 @@ class Names:
         for run in self._runs(text):
             words, start, end = [it[0] for it in run], run[0].start(), run[-1].end()
             is_a_gloss = text[start - 1 : start] + text[end : end + 1] == "()" and text[start:end].isupper()
-            if start < titled or is_a_gloss:
+            is_a_date = words[-1].lower() in _MONTHS and (
+                _DATED.match(text, end) or _DAY.search(text, max(0, start - 8), start)
+            )
+            if (start < titled and words[0] not in FIRST_NAMES) or is_a_gloss or is_a_date:
                 continue
             opens = _OPENING.search(text[max(0, start - 8) : start])
             is_marked = not words[0][1:].islower() or words[0] in FIRST_NAMES
