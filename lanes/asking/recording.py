@@ -11,7 +11,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import jmespath
 import orjson
+from blake3 import blake3
+from jmespath.exceptions import JMESPathError
 
 from lanes.asking.requests import Label
 from lanes.cases import cells, sheets, tables
@@ -37,6 +40,8 @@ _AT_ONCE = 1000
 _NO_ERROR = ("", "false", "0", "0.0", "none", "null", "nan")
 _SOURCES = ("sources", "retrieved_contexts", "retrieval_context", "source_documents", "contexts")
 """What logs call them. A row's first counts."""
+_SOURCE_IDS = "retrieved_context_ids"
+"""Ragas keeps them apart from the texts."""
 _BEGINS_A_STRUCTURE = r"""\s*(\[[\s(\[]*(["'{]|\w+\(\w+=)|\{\s*["']|\w+\(\w+=)"""
 """Unlike "[1] The fee is ...". Python prints a library's object like "Document(metadata=...)"."""
 _RENAME = 'if the file has other names, set them like columns = { question = "prompt", reply = "output" }'
@@ -90,6 +95,12 @@ def _is_given(value: Any) -> bool:
     return value is not None and value == value and bool(str(value).strip())  # a data frame has NaN for a gap
 
 
+def _with_ids(texts: Any, ids: Any) -> Any:
+    if not (isinstance(texts, list) and isinstance(ids, list) and len(texts) == len(ids)):
+        return texts
+    return [{"id": id, "text": it} if isinstance(it, str) else it for id, it in zip(ids, texts, strict=True)]
+
+
 _OPTIONAL: Mapping[str, Callable[[Any], Any]] = {"answer": _stripped, "refused": _switch, "truncated": _switch}
 
 
@@ -113,7 +124,7 @@ def _recorded(where: str, row: Mapping[str, Any], wanted: WantedColumns) -> Reco
         return failed
     try:
         if column := next((it for it in _SOURCES if it in wanted.columns and _is_given(row.get(it))), None):
-            reply["sources"] = read(column, _structure)
+            reply["sources"] = _with_ids(read(column, _structure), read(_SOURCE_IDS, _structure))
         if _is_given(row.get("citations")):
             reply["citations"] = read("citations", _citations)
         # The file reads the same in every checkout, so its paths stay as they are.
@@ -152,20 +163,43 @@ def _by_key(path: Path, document: Document, wanted: WantedColumns) -> Iterator[R
 def _wanted(renamed: Mapping[str, str]) -> WantedColumns:
     """A column "answer" is read only on request: in most files it holds what is expected, which would always pass."""
     columns = ["id", "question", "reply", "error", *(name for name in _OPTIONAL if name != "answer" or name in renamed)]
-    columns += ["citations", *(["sources"] if "sources" in renamed else _SOURCES)]
+    columns += ["citations", _SOURCE_IDS, *(["sources"] if "sources" in renamed else _SOURCES)]
     # A column that bears our name gives way to the one that was asked for.
     aliases = {ours: f"{ours} (replaced)" for ours in renamed} | {name: ours for ours, name in renamed.items()}
     return WantedColumns(columns, list(dict.fromkeys(["reply", *renamed])), aliases, remedy=_RENAME)
+
+
+class _NamedRow(NamedTuple):
+    """As a path sees it: under the file's own names."""
+
+    row: Mapping[str, Any]
+    wanted: WantedColumns
+
+    def get(self, name: str) -> Any:
+        return self.row.get(self.wanted.column(name) or name)
+
+
+def _nested(row: Mapping[str, Any], wanted: WantedColumns, renamed: Mapping[str, str]) -> dict[str, Any]:
+    """What `columns` names by a path, like "outputs.answer"."""
+    found = {}
+    for ours in renamed.keys() - row.keys():
+        with suppress(JMESPathError):  # it is the name of a column that this row lacks
+            if (value := jmespath.search(renamed[ours], _NamedRow(row, wanted))) is not None:
+                found[ours] = value
+    return found
 
 
 def read_replies(path: Path, renamed: Mapping[str, str]) -> Sequence[RecordedReply]:
     """`renamed` maps our name for a column to the file's. Raises LanesError."""
     wanted, found, present = _wanted(renamed), list[RecordedReply](), dict[str, None]()
     for line, row in tables.rows(path, wanted, _ONE_OBJECT if path.suffix.lower() == ".json" else None):
-        if isinstance(row, Document) and wanted.found_in(row).isdisjoint(["id", "question"]):
+        if isinstance(row, Document) and {"id", "question"}.isdisjoint(
+            [*wanted.found_in(row), *_nested(row, wanted, renamed)]
+        ):
             return list(_by_key(path, row, wanted))
         try:
             row = tables.named(row, wanted) if isinstance(row, Document) else row
+            row |= _nested(row, wanted, renamed)
             found.append(_recorded(f"line {line}", row, wanted))
         except Fault as fault:
             raise LanesError(f"{shown(path)}:{line}: {fault.text}") from None
@@ -182,6 +216,11 @@ def folded(question: str) -> str:
     """Without what a trip through a spreadsheet or a log may change."""
     text = safe(unicodedata.normalize("NFC", question)).replace("\\t", " ").replace("\\r", " ")
     return " ".join(text.casefold().split()).lstrip("' ")
+
+
+def log_id(question: str, time: int) -> str:
+    """For a row of a log that has no id of its own: its folded question, and which time that is answered."""
+    return f"log-{blake3(question.encode()).hexdigest(6)}-{time}"
 
 
 def _differing(rows: Sequence[RecordedReply]) -> str:
@@ -201,15 +240,29 @@ class Recording:
             self._by_id[row.id.removeprefix("'")].append(row)
             self._by_question[folded(row.question or row.id)].append(row)  # the key of an object may be either
         for id, rows in self._by_id.items():
-            if id and (places := _differing(rows)):
-                raise LanesError(f'{self.name}: the id "{clip(id, 60)}" has different replies ({places}); keep one')
+            # Beside questions, it may be a session's id, and is at fault only once a case asks for it.
+            if id and not all(row.question for row in rows) and (conflict := self._conflict(id, rows)):
+                raise LanesError(conflict)
+
+    def _conflict(self, id: str, rows: Sequence[RecordedReply]) -> str:
+        places = _differing(rows)
+        return places and f'{self.name}: the id "{clip(id, 60)}" has different replies ({places}); keep one'
+
+    def _logged(self, label: Label) -> Sequence[RecordedReply]:
+        """The row that a `log_id` names."""
+        if not (found := re.fullmatch(r"log-\w+-([1-9][0-9]{0,9})", label.id)):
+            return []
+        question, time = folded(label.question), int(found[1])
+        return self._by_question.get(question, [])[time - 1 : time] if label.id == log_id(question, time) else []
 
     def find(self, label: Label, turns: Sequence[str], edition: str = "") -> Sequence[RecordedReply] | str:
         """The rows that hold its reply, or why there are none. An id counts only if the row's question agrees."""
         asked = [folded(text) for text in (one_message(turns), label.question) if text]
         named = label.id and (self._by_id.get(label.full_id) or self._by_id.get(label.id.removeprefix("'")))
         if rows := [row for row in named or () if not row.question or folded(row.question) in asked]:
-            return rows
+            return self._conflict(label.id, rows) or rows
+        if logged := self._logged(label):
+            return logged
         if edition and not named:  # a question does not say which edition a reply is from
             remedy = "its ids change with the documents and the edits, so run `lanes export` again"
             return f'{self.name} has no reply with the id "{clip(label.id, 60)}"; {remedy}'
