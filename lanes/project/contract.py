@@ -139,7 +139,7 @@ def render(like: str, without: Collection[str] = (), insisting: Collection[str] 
         line = threshold_line(like, metric.name)
         lines += [f"# {it}" for it in textwrap.wrap(metric.meaning, 118)]
         if metric.name in without:
-            line = f"# There are none. Once there are, write: {line}\n{metric.name} = false"
+            line = f"# No case measures it. Once one does, write: {line}\n{metric.name} = false"
         elif metric.rests_on and metric.name not in insisting:
             line = f"# It is gated where it can be measured. To insist that it is, write: {line}"
         lines.append(line)

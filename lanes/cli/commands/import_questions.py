@@ -1,6 +1,8 @@
 """`lanes import`: makes a lane from files of questions and answers. It overwrites nothing."""
 
 import argparse
+import json
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext
@@ -22,6 +24,7 @@ from lanes.scoring.answers import UNANSWERABLE
 from lanes.system import disk
 from lanes.system.disk import shown
 from lanes.system.text import clip, count, quoted, wrap
+from lanes.types.lane import INVENTION, RECALL
 
 _WARNINGS_SHOWN = 20
 _PREVIEW = 600
@@ -29,6 +32,7 @@ _HOLES = {
     "refusal_recall": f"no row is {UNANSWERABLE}, so this lane cannot see a runtime make up an answer that it lacks",
     "answer_recall": "no row has an answer, so a runtime that always refuses passes this lane",
 }
+_WRONG = "wrong_answer_rate"
 
 
 def _share(text: str) -> float:
@@ -71,6 +75,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("name", metavar="NAME", help="the lane's name")
     add("files", metavar="FILE", nargs="+", type=Path, help="CSV, TSV, xlsx, JSON Lines, JSON, YAML or Parquet")
     add_reading_flags(add)
+    logs = "for a log: expect no answers, and check replies only against their sources; --map takes reply and sources"
+    add("--no-answers", action="store_true", help=logs)
     add("--dry-run", action="store_true", help="check the rows and show the first case, and write nothing")
     add("--split", choices=SPLITS, default="public", help="where the rows go (default: public)")
     add("--holdout", type=_share, metavar="SHARE", help="the share of them that goes to the holdout instead, like 0.2")
@@ -79,13 +85,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--version", default="v1", metavar="V", help="the lane's version (default: v1)")
 
 
-def _mapped(pairs: Sequence[str]) -> dict[str, str]:
+def _mapped(pairs: Sequence[str], *, no_answers: bool) -> dict[str, str]:
     mapped: dict[str, str] = {}
     for pair in pairs:
         field, _, path = (part.strip() for part in pair.partition("="))
         if not path:
             raise LanesError(f"--map {pair}: give our name, then the file's, like --map question=Prompt")
-        if field not in names.FIELDS:
+        if no_answers and field in names.LABELS:
+            remedy = "leave out one of them, or name the assistant's replies with --map reply=COLUMN"
+            raise LanesError(f'--map {pair}: with --no-answers, a case has no "{field}"; {remedy}')
+        if field in names.LOGGED and not no_answers:
+            raise LanesError(f'--map {pair}: "{field}" is read only from a log, by `lanes import --no-answers`')
+        if field not in (*names.FIELDS, *names.LOGGED):
             raise LanesError(f'--map {pair}: a case has no "{field}"; {suggest(field, names.FIELDS)}')
         if field in mapped or mapped.get({"question": "answer", "answer": "question"}.get(field, "")) == path:
             raise LanesError(f"--map {pair}: that column is mapped twice; keep one")
@@ -93,12 +104,16 @@ def _mapped(pairs: Sequence[str]) -> dict[str, str]:
     return mapped
 
 
-def options_of(arguments: argparse.Namespace) -> ImportOptions:
+def options_of(arguments: argparse.Namespace, *, no_answers: bool = False) -> ImportOptions:
+    if arguments.format and no_answers:
+        raise LanesError("--format reads a benchmark with its answers; leave out it or --no-answers")
     if arguments.format and (arguments.map or arguments.ignore or arguments.answer_is or arguments.no_split):
         remedy = "leave out --map, --ignore, --answer-is and --no-split"
         raise LanesError(f"--format decides how the rows are read; {remedy}")
-    mapped, encoding = _mapped(arguments.map), arguments.encoding or ""
-    return ImportOptions(arguments.format, mapped, arguments.ignore, arguments.no_split, arguments.answer_is, encoding)
+    mapped, encoding = _mapped(arguments.map, no_answers=no_answers), arguments.encoding or ""
+    return ImportOptions(
+        arguments.format, mapped, arguments.ignore, arguments.no_split, arguments.answer_is, encoding, no_answers
+    )
 
 
 def _shares(arguments: argparse.Namespace) -> dict[str, float]:
@@ -122,6 +137,16 @@ def _joined(layout: Layout, id: str, splits: Collection[str]) -> Contract | None
     for split in filter(lane.splits.__contains__, splits):
         raise LanesError(f"{shown(lane.splits[split])} is already there; move it away to import again, or {remedy}")
     return lane.contract
+
+
+def _refuse_misleading(joined: Contract, without: Collection[str]) -> None:
+    """A contract that is kept must gate what cases without answers measure, and claim nothing else."""
+    lines = [f"{metric} = false" for metric in without if metric not in joined.ungated]
+    if INVENTION not in joined.thresholds:
+        lines.append(threshold_line(str(joined.like), INVENTION))
+    if lines:
+        remedy = f"choose another name or a new --version, or write under [thresholds]: {', '.join(lines)}"
+        raise LanesError(f"{joined.where}: its thresholds are for questions that have answers; {remedy}")
 
 
 def _show(questions: Questions) -> None:
@@ -158,8 +183,41 @@ def _advise(questions: Questions, lane: folders.LaneFolder, without: Collection[
         warn(f"{count(long, 'question has', 'questions have')} an answer too long to match by its words; {remedy}")
 
 
+def _say_what_is_checked(questions: Questions) -> None:
+    checked = "whether a reply gives a number, date, name, address or quotation that is not in its sources or context, "
+    checked += f"or cites what is not there ({INVENTION})"
+    if "must_not_say" in questions.fields:
+        checked += f', and whether it holds anything of "must_not_say" ({_WRONG})'
+    if "expected_sources" in questions.fields:
+        checked += f', and whether it retrieved the "expected_sources" ({RECALL})'
+    unchecked = "whether the answers are right, and whether the assistant refuses too much or too little. "
+    say(wrap(f"{unchecked}One that always declines passes.", "NOT checked: "), "bold")
+    say(wrap(f"{checked}.", "Checked:     "))
+    if questions.log and not (questions.log.has_passages or "context" in questions.fields):
+        remedy = "log the passages that were retrieved, or name their column with --map sources=COLUMN"
+        warn(f"{shown(questions.log.path)}: no reply has the text of its sources, so the gate will exit 2; {remedy}")
+
+
+def _say_how_to_answer(questions: Questions, project: config.Project, id: str) -> None:
+    if not questions.log:
+        needs = (
+            "" if "context" in questions.fields else " The runtime must give `sources` or `steps`, or the gate exits 2."
+        )
+        say(wrap(f"No replies were found; if the file has them, give --map reply=COLUMN.{needs}"))
+        return
+    name = id.partition("/")[0]
+    runtime = f"{name}-log"
+    say(f"To check the replies in {shown(questions.log.path)}, have this in pyproject.toml:\n")
+    say(f"[tool.lanes.runtimes.{runtime if re.fullmatch(r'[A-Za-z0-9_-]+', runtime) else json.dumps(runtime)}]")
+    for line in (*questions.log.settings(project.layout.root), f"lanes = {json.dumps([name])}\n"):
+        say(line)
+    if others := [it for it in project.configured if it != runtime and project.runtimes[it].runs(id)]:
+        say(wrap(f"These questions also go to {', '.join(others)}, unless a runtime's `lanes` leaves them out."))
+
+
 def run(arguments: argparse.Namespace) -> int:
-    layout, options, shares = config.load(config.find_root()).layout, options_of(arguments), _shares(arguments)
+    project, no_answers = config.load(config.find_root()), arguments.no_answers
+    layout, options, shares = project.layout, options_of(arguments, no_answers=no_answers), _shares(arguments)
     toml.check_name("lanes import", "lane", arguments.name)
     toml.check_name("lanes import", "version", arguments.version)
     new_lane.refuse_built_in(arguments.name)
@@ -172,24 +230,37 @@ def run(arguments: argparse.Namespace) -> int:
         kinds = {split: Counter(compress(questions.kinds, dealt.holds(split))) for split in splits}
         needs = {"refusal_recall": REFUSAL, "answer_recall": ANSWER}
         without = [metric for metric, kind in needs.items() if "public" in kinds and not kinds["public"][kind]]
+        if no_answers:
+            without = [*needs] if "must_not_say" in questions.fields else [*needs, _WRONG]
+            if joined:
+                _refuse_misleading(joined, without)
         _show(questions)
         if not (joined or arguments.dry_run):
-            text = contract.render(questions.like, without, cluster="cluster" if questions.has_clusters else "")
+            insisting, cluster = [INVENTION] if no_answers else [], "cluster" if "cluster" in questions.fields else ""
+            text = contract.render(questions.like, without, insisting, cluster=cluster)
             disk.publish(contract_file, [text], durable=True)
         for split in splits:
             target = layout.cases / id / f"{split}.jsonl"
             if not arguments.dry_run:
                 disk.publish(target, dealt.json_lines(split), durable=True)
-            figures = f"{count(dealt.size(split), 'question')}, {kinds[split][REFUSAL]:,} of them {UNANSWERABLE}"
+            expected = "no expected answers" if no_answers else f"{kinds[split][REFUSAL]:,} of them {UNANSWERABLE}"
+            figures = f"{count(dealt.size(split), 'question')}, {expected}"
             say(f"{'would create' if arguments.dry_run else 'created':9} {shown(target)}: {figures}")
     if arguments.dry_run:
+        if no_answers:
+            _say_what_is_checked(questions)
         say("Nothing was written. If that case is right, run it again without --dry-run.")
         return 0
     say(f"{'kept' if joined else 'created':9} {shown(contract_file)}: its thresholds are yours to edit")
     lane = folders.load(layout, id)
-    if "public" in splits:
+    if _WRONG in lane.contract.ungated and _WRONG not in without:
+        warn(f"{lane.contract.where}: {_WRONG} can be measured now; write {threshold_line(questions.like, _WRONG)}")
+    if no_answers:
+        _say_what_is_checked(questions)
+        _say_how_to_answer(questions, project, id)
+    elif "public" in splits:
         _advise(questions, lane, without, bool(joined))
-    if questions.has_clusters and not lane.contract.cluster:
+    if "cluster" in questions.fields and not lane.contract.cluster:
         remedy = 'so that the intervals allow for them, write cluster = "cluster"'
         warn(f"{lane.contract.where}: the cases have clusters; {remedy}")
     if lane.splits.keys() - set(splits):

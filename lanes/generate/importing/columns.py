@@ -19,6 +19,7 @@ from lanes.system.text import clip
 _HARMLESS = ("id", "group")
 """Where several columns could be one of these, the first will do."""
 _TRUTHS = frozenset({"answer", "all_of", "any_of"})
+NO_ANSWERS = "For a log that has no expected answers, give --no-answers"
 
 
 class Column(NamedTuple):
@@ -55,14 +56,15 @@ def _compiled(path: str) -> Any:
         return None
 
 
-def wanted(mapped: Mapping[str, str]) -> WantedColumns:
+def wanted(options: ImportOptions) -> WantedColumns:
     """What marks a row as the header."""
+    mapped, required = options.mapped, ("question",) if options.no_answers else ("question", "answer")
     spellings = {name: field for name, field in names.SPELLINGS.items() if field not in mapped}
     spellings |= dict.fromkeys((*names.LAST_RESORTS, "__expected1") if "answer" not in mapped else (), "answer")
     for field, path in sorted(mapped.items(), key=lambda pair: pair[0] in ("question", "answer")):
         parsed = _compiled(path)
         spellings |= dict.fromkeys((path, *(_roots(parsed.parsed) if parsed else ())), field)
-    return WantedColumns(names.FIELDS, ("question", "answer"), spellings, is_open=True)
+    return WantedColumns(names.FIELDS, required, spellings, is_open=True)
 
 
 def _getter(keys: Sequence[ColumnKey]) -> Callable[[dict[str, Any]], Any]:
@@ -82,6 +84,19 @@ def _is_in_truth(column: Column) -> bool:
     return len(column.keys[0]) > 1 and folded(column.keys[0][0]) in names.TRUTHS
 
 
+def _is_label(column: Column) -> bool:
+    is_named = names.field_of(column.name) in (*names.LABELS, names.KEYWORDS)
+    is_in_truth = _is_in_truth(column) and not names.field_of(column.name)
+    return is_named or is_in_truth or bool(names.ASSERTIONS.fullmatch(column.name))
+
+
+def _is_logged(part: str, column: Column) -> bool:
+    """A chain gives what it retrieved as the "context" among its outputs."""
+    if part == "sources" and folded(column.name) == "outputs.context":
+        return True
+    return names.bare(column.name) in map(folded, names.LOGGED[part]) and not _is_in_truth(column)
+
+
 class Columns:
     def __init__(self, table: QuestionTable, options: ImportOptions) -> None:
         """Raises LanesError."""
@@ -94,20 +109,46 @@ class Columns:
         self.chosen = {field: self._mapped(field, path) for field, path in options.mapped.items()}
         self._taken = {key for name in options.ignored for it in self._ignored(name) for key in it.keys}
         self._taken |= {key for it in self.chosen.values() if self._named(it.name) for key in it.keys}
+        self.logged: dict[str, Column] = {}
+        """The parts of a log's replies. No case holds them."""
+        self.left_out: list[str] = []
+        """A log's columns that say what a right reply is."""
+        if options.no_answers:
+            self._set_aside()
         self.assertions = [it for it in self._free() if names.ASSERTIONS.fullmatch(it.name)]
         self.is_promptfoo = bool(self.assertions) or any(key[0] == "vars" for key in table.columns)
         self.has_settings = self.is_promptfoo and not table.is_sheet and ("options",) not in self._taken
         """There, "options" are not choices."""
-        for field in names.FIELDS:
+        for field in (it for it in names.FIELDS if not (options.no_answers and it in names.LABELS)):
             if field not in self.mapped and (column := self._recognised(field)):
                 self.chosen[field] = column
-        if "choices" not in self.chosen and (choices := self._choices()):
-            self.chosen["choices"] = choices
-        if not self.assertions and self.mapped.isdisjoint(_TRUTHS) and (keywords := self._keywords()):
-            self.chosen[names.KEYWORDS] = keywords
+        if not options.no_answers:
+            if "choices" not in self.chosen and (choices := self._choices()):
+                self.chosen["choices"] = choices
+            if not self.assertions and self.mapped.isdisjoint(_TRUTHS) and (keywords := self._keywords()):
+                self.chosen[names.KEYWORDS] = keywords
         self._taken |= {key for it in (*self.chosen.values(), *self.assertions) for key in it.keys}
         self.unused = [it.name for it in self._free() if self._is_filled(it) and it.keys[0][:1] not in self._taken]
-        self._check()
+        self._check(needs_truth=not options.no_answers)
+
+    def _set_aside(self) -> None:
+        """So that no reply is taken for an expected answer, and nothing that was retrieved for a context."""
+        for part, usual in names.LOGGED.items():
+            found = [it for it in self._free() if _is_logged(part, it)]
+            order = {folded(name): at for at, name in enumerate(usual)}
+            filled = sorted(filter(self._is_filled, found), key=lambda it: order.get(names.bare(it.name), 0))
+            if part in self.mapped:
+                self.logged[part] = self.chosen.pop(part)
+            elif filled:
+                rivals = [it for it in filled if names.bare(it.name) not in ("answer", "result")]
+                if part == "reply" and len(rivals) > 1:
+                    raise self._undecided(part, rivals)
+                self.logged[part] = filled[0]
+            aside = found if part == "sources" else [self.logged[part]] if part in self.logged else []
+            self._taken |= {key for it in aside for key in it.keys}
+        labels = list(filter(_is_label, self._free()))
+        self.left_out = [it.name for it in labels if self._is_filled(it)]
+        self._taken |= {key for it in labels for key in it.keys}
 
     def _free(self) -> list[Column]:
         return [column for column in self._every if column.keys[0] not in self._taken]
@@ -238,13 +279,14 @@ class Columns:
             remedy = "rename " + " and ".join(f'"{it}"' for it in near) + f", or {remedy}"
         if "answer" in missing:
             remedy += "; any one item of a list is then enough, so if all are needed, map it to all_of instead"
+            remedy += f". {NO_ANSWERS}"
         is_taken = any(names.field_of(it.name) in missing for it in self._every)
         problem = "the flags leave no column for " if is_taken else "there is no column "
         return self._error(problem + " or ".join(f'"{it}"' for it in missing), remedy)
 
-    def _check(self) -> None:
+    def _check(self, *, needs_truth: bool) -> None:
         if "question" not in self.chosen:
-            raise self.lacking(["question"] if self.has_truth else ["question", "answer"])
+            raise self.lacking(["question", "answer"] if needs_truth and not self.has_truth else ["question"])
         for name in self.unused:
             if (field := names.field_of(name)) in ("must_not_say", "all_of", "any_of"):
                 remedy = f'move its phrases to "{self.chosen[field].name}", or give --ignore {shlex.quote(name)}'

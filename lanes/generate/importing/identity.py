@@ -59,7 +59,7 @@ def identified(records: Iterable[Record], notes: RowNotes, *, keeps_copies: bool
                     note = "it is a copy of {} and was left out; a copy would count as more evidence"
                     notes.add(note, notes.places.other(original))
                     continue
-                remedy = "" if copies else "; keep one, with | between its answers"
+                remedy = "" if copies or "any_reply" in case else "; keep one, with | between its answers"
                 notes.add("the question is also on {}" + remedy, notes.places.other(numbers[at]))
             case["id"] = case["id"] or (f"q{key:014x}-{copies + 1}" if copies else f"q{key:014x}")
         yield number, case

@@ -16,6 +16,9 @@ _USUAL = {
     "cluster": "",
     "context": """contexts passage passages paragraph documents story premises retrieval_context retrieved_contexts
         reference_context reference_contexts""",
+    "expected_sources": """expected_source expected_source_ids expected_docs expected_doc_ids expected_documents
+        expected_retrieved_context reference_context_ids relevant_docs relevant_doc_ids relevant_documents
+        gold_passages gold_docs gold_doc_ids gold_sources""",
     "history": "conversation_history chat_history",
     "choices": "options",
     "refusal_choice": "",
@@ -29,6 +32,19 @@ _USUAL = {
 }
 FIELDS = tuple(_USUAL)
 SPELLINGS = {spelling: field for field, usual in _USUAL.items() for spelling in (field, *usual.split())}
+LOGGED = {
+    "reply": """reply response actual_output output outputs completion generation prediction generated_answer
+        predicted_answer model_answer model_output model_response assistant_response assistant_message bot_response
+        answer result""".split(),  # noqa: SIM905
+    "sources": """retrieved_contexts retrieval_context retrieved_context retrieved_documents retrieved_docs
+        retrieved_passages retrieved_chunks source_documents contexts documents docs passages chunks
+        sources""".split(),  # noqa: SIM905
+}
+"""What a log calls the parts of a reply, the likeliest first."""
+LABELS = frozenset(
+    {"answer", "all_of", "any_of", "any_reply", "choices", "refusal_choice", "tolerance", "unanswerable"}
+)
+"""The fields that say what a right reply is."""
 ANSWERABLE = frozenset(map(folded, ("answerable", "is_answerable", "has_answer", "should_answer")))
 """These say the opposite of "unanswerable"."""
 NO_ANSWER = frozenset(map(folded, ("unanswerable", "out_of_scope", "no_answer", "refusal", "refuse", "abstain")))
@@ -41,7 +57,7 @@ LAST_RESORTS = (*CLASSES, "solution", "accepted_answers", "acceptable_answers")
 """These are the answer only in a file that has no other."""
 TRUTHS = frozenset(map(folded, ("expected", "expected_output", "expected_outputs", "reference_outputs")))
 """Objects that hold the truth, whatever they call it."""
-WRAPPERS = TRUTHS | frozenset(map(folded, ("vars", "input", "inputs", "outputs", "item", "row")))
+WRAPPERS = TRUTHS | frozenset(map(folded, ("vars", "input", "inputs", "outputs", "expectations", "item", "row")))
 """Objects whose own fields count as columns."""
 ASSERTIONS = re.compile(r"assert|__expected.*")
 """promptfoo's."""

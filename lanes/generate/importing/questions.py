@@ -1,5 +1,6 @@
 """Reads files of questions into checked cases."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -10,7 +11,8 @@ from lanes.cases.loading import Cases
 from lanes.cases.sheets import WantedColumns, no_column
 from lanes.errors import LanesError
 from lanes.generate.importing import benchmarks, columns, identity, names
-from lanes.generate.importing.columns import Columns
+from lanes.generate.importing.columns import NO_ANSWERS, Columns
+from lanes.generate.importing.log import READ_BY_NAME, Log
 from lanes.generate.importing.rows import RowCases
 from lanes.generate.importing.table import ImportOptions, QuestionTable, RowNotes
 from lanes.scoring import answers, catalog
@@ -29,14 +31,33 @@ def _listed(found: Iterable[str]) -> str:
     return clip(", ".join(f'"{name}"' for name in found))
 
 
+def _holds_retrieved(columns: Columns) -> bool:
+    present = [*columns.unused, *(it.name for field, it in columns.chosen.items() if field == "context")]
+    return any(names.bare(name).startswith(("retriev", "sourcedocuments")) for name in present)
+
+
 def _describe(table: QuestionTable, columns: Columns) -> None:
     """What is read from where, and what is left."""
-    chosen = columns.chosen
+    chosen = columns.chosen | columns.logged
+    unused = [name for name in columns.unused if not ("reply" in chosen and names.bare(name) in READ_BY_NAME)]
     read = [f'{field} from "{it.name}"' for field, it in chosen.items() if names.bare(it.name) != names.bare(field)]
     if read:
         events.note(wrap(f"{table.name}: reading {clip(', '.join(read), 400)}", "", "  "))
-    if columns.unused:
-        events.warn(f"{table.name}: not used: {_listed(columns.unused)}; to use one, give --map FIELD=COLUMN")
+    if unused:
+        events.warn(f"{table.name}: not used: {_listed(unused)}; to use one, give --map FIELD=COLUMN")
+    if columns.left_out:
+        remedy = "to grade replies by them, import it without --no-answers"
+        events.warn(f"{table.name}: the expected answers in {_listed(columns.left_out)} are left out; {remedy}")
+    if "sources" in chosen and "reply" not in chosen:
+        problem = f'"{chosen["sources"].name}" is what was retrieved for a reply, and is left out'
+        remedy = (
+            "name the replies with --map reply=COLUMN, or have it said before the question with --map context=COLUMN"
+        )
+        events.warn(f"{table.name}: {problem}; {remedy}")
+    if "reply" in chosen and "context" in chosen and "context" not in columns.mapped:
+        problem = f'"{chosen["context"].name}" is said before the question to any runtime that is asked'
+        remedy = f"if the assistant retrieved it, give --map {shlex.quote('sources=' + chosen['context'].name)}"
+        events.warn(f"{table.name}: {problem}; {remedy}")
     if table.beside:
         remedy = "put what the runtime needs into each row, or into its settings"
         events.warn(f"{table.name}: not used, as it is outside the rows: {_listed(table.beside)}; {remedy}")
@@ -45,6 +66,9 @@ def _describe(table: QuestionTable, columns: Columns) -> None:
     if signs and is_guessed and names.bare(chosen["answer"].name) == "answer":
         problem = f'beside {_listed(signs)}, "{chosen["answer"].name}" may be what a model said, and not the truth'
         events.warn(f"{table.name}: {problem}; check it, or give --map answer=COLUMN")
+    if is_guessed and names.bare(chosen["answer"].name) == "answer" and _holds_retrieved(columns):
+        problem = f'beside what was retrieved, "{chosen["answer"].name}" may be the reply, and not the truth'
+        events.warn(f"{table.name}: {problem}. {NO_ANSWERS}")
 
 
 class Questions:
@@ -55,10 +79,19 @@ class Questions:
         self.notes = RowNotes(self.places)
         self.kinds = bytearray()
         """What each case expects: REFUSAL, ANSWER or ANY_REPLY."""
-        self.has_clusters = False
+        self.fields: set[str] = set()
+        """Those that some case has."""
+        self.log: Log | None = None
+        """The file, if it holds replies."""
         sources = list(self._sources(files))
+        if self.log and len(files) > 1:
+            raise LanesError(
+                f"{shown(self.log.path)}: a runtime plays back one log; join the files, or import each alone"
+            )
         keeps_copies = bool(self._layout)  # a benchmark's published scores count them
-        records = identity.identified(chain(*sources), self.notes, keeps_copies=keeps_copies)
+        records: Iterable[Record] = chain(*sources)
+        if not self.log:
+            records = identity.identified(records, self.notes, keeps_copies=keeps_copies)
         self.cases: Cases = loading.check(self._noted(records), self.places, catalog.model(like or _LIKE).schema)
         if not self.cases:
             remedy = "put one on each row, under the header question, answer"
@@ -68,7 +101,7 @@ class Questions:
     def _sources(self, files: Sequence[Path]) -> Iterator[Iterable[Record]]:
         options, after = self._options, 0
         needed = benchmarks.LAYOUTS[str(options.layout)][1] if options.layout in benchmarks.LAYOUTS else ()
-        wanted = WantedColumns(needed, needed, is_open=True) if needed else columns.wanted(options.mapped)
+        wanted = WantedColumns(needed, needed, is_open=True) if needed else columns.wanted(options)
         for path in files:
             if options.layout == "babi":
                 self.places.add(after, shown(path), "line")
@@ -80,11 +113,12 @@ class Questions:
                 table = QuestionTable(path, wanted, after, options.encoding)
                 self.places.add(after, table.name, table.unit)
                 after = table.last
-                yield self._of_table(table)
+                yield self._of_table(path, table)
 
-    def _of_table(self, table: QuestionTable) -> Iterable[Record]:
+    def _of_table(self, path: Path, table: QuestionTable) -> Iterable[Record]:
         options = self._options
-        layout = options.layout or ("squad" if table.is_squad and not (options.mapped or options.ignored) else None)
+        is_squad = table.is_squad and not (options.mapped or options.ignored or options.no_answers)
+        layout = options.layout or ("squad" if is_squad else None)
         if not table.columns:
             return ((number, row) for number, row in table if isinstance(row, Fault))
         if layout:
@@ -95,14 +129,17 @@ class Questions:
         chosen = Columns(table, options)
         rows = RowCases(table, chosen, options, self.notes)
         _describe(table, chosen)
-        return rows
+        if "reply" not in chosen.logged:
+            return rows
+        self.log = Log(path, table, chosen)
+        return self.log.identified(rows, self.notes)
 
     def _noted(self, records: Iterable[Record]) -> Iterator[Record]:
         for number, case in records:
             if not isinstance(case, Fault):
                 expected = ANSWER if answers.is_answerable(case) else REFUSAL
                 self.kinds.append(ANY_REPLY if "any_reply" in case else expected)
-                self.has_clusters |= "cluster" in case
+                self.fields.update(case)
             yield number, case
 
     def warnings(self) -> Iterator[str]:

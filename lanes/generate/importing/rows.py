@@ -10,9 +10,9 @@ from lanes.cases import cells
 from lanes.cases.faults import Fault, Record
 from lanes.cases.sheets import folded
 from lanes.generate.importing import benchmarks, names, promptfoo, truths, values
-from lanes.generate.importing.columns import Columns
+from lanes.generate.importing.columns import NO_ANSWERS, Columns
 from lanes.generate.importing.table import ImportOptions, QuestionTable, RowNotes
-from lanes.scoring.answers import UNANSWERABLE
+from lanes.scoring.answers import UNANSWERABLE, is_unlabelled
 from lanes.scoring.grading.choices import unlettered
 from lanes.scoring.grading.forbidden import anywhere
 from lanes.scoring.grading.search import is_long
@@ -25,6 +25,9 @@ _GAPS = frozenset({"nan", "NaN", "None", "null", "NULL", "<NA>", "NaT"})
 _CLASSES = frozenset(map(names.bare, names.CLASSES))
 _CLASS = re.compile(r"-?\d+(\.0)?")
 _EXPECTING = ("answer", "any_of", "all_of", names.KEYWORDS, "any_reply")
+_IDS_IN_A_ROW = re.compile(r"[!-+\--:<-~]++([,;] *[!-+\--:<-~]++)+")
+"""Like "a.md, b.md", where a comma is no part of a passage's words."""
+_NO_SOURCE = frozenset({*map(str.lower, _GAPS), "", "n/a", "-"})
 _YES_OR_NO = {"true": "yes", "false": "no"}
 
 
@@ -39,6 +42,7 @@ class RowCases:
             "question": self._question,
             "answer": self._answers,
             "context": self._passages,
+            "expected_sources": self._expected_sources,
             "history": values.messages,
             "choices": self._choices,
             "must_not_say": self._forbidden,
@@ -60,8 +64,10 @@ class RowCases:
         lists = [chosen[field].name for field in ("all_of", names.KEYWORDS) if field in chosen]
         self._has_keywords = any(map(names.lists_keywords, lists))
         self._is_guessed = "answer" in chosen and "answer" not in columns.mapped
+        self._no_answers = options.no_answers
         self._refuse_classes()
-        self._require_truth()
+        if not options.no_answers:
+            self._require_truth()
         self._way = options.answer_is
         if not self._way and {"choices", "answer"} <= chosen.keys():
             named = ((it, choices) for answers, choices in self._read("answer", "choices") for it in answers)
@@ -122,6 +128,17 @@ class RowCases:
         name = names.bare(self._columns.chosen["must_not_say"].name)
         is_substring = ("contain" in name or "substring" in name) and "must_not_say" not in self._columns.mapped
         return [anywhere(it) if is_substring and it else it for it in self._items(value)]
+
+    def _expected_sources(self, value: Any) -> list[str]:
+        value = values.structured(value)
+        if isinstance(value, dict):
+            is_graded = all(isinstance(it, (int, float)) for it in value.values())  # from each id to its relevance
+            value = [id for id, grade in value.items() if grade > 0] if is_graded else [value]
+        if isinstance(value, list):
+            found = list(map(values.source_named, value))
+        else:
+            found = self._items(value, commas_are_text=not _IDS_IN_A_ROW.fullmatch(values.text(value)))
+        return [it for it in dict.fromkeys(found) if it.lower() not in _NO_SOURCE]
 
     def _all_of(self, value: Any) -> list[str] | bool | None:
         is_switch = not (self._has_keywords or isinstance(value, list)) and values.text(value).lower() in cells.SWITCHES
@@ -258,8 +275,11 @@ class RowCases:
         if len(answers) == 1 and answers[0].upper() == UNANSWERABLE:
             case["answer"] = [UNANSWERABLE]
         elif not answers:
+            if is_unlabelled(case):
+                raise Fault(f'"any_reply" needs "must_not_say", or no reply could be wrong; add it. {NO_ANSWERS}')
             if not (isinstance(case.get("all_of"), list) or "any_reply" in case):
-                raise Fault(f'"answer" is blank; fill it in, or write {UNANSWERABLE} to expect a refusal')
+                remedy = f"fill it in, or write {UNANSWERABLE} to expect a refusal (for a log, give --no-answers)"
+                raise Fault(f'"answer" is blank; {remedy}')
         elif "choices" in case:
             case["answer"] = [self._chosen(answer, case["choices"]) for answer in answers]
             if len(set(case["answer"])) > 1 and self._is_guessed and self._has_other_name:
@@ -304,6 +324,8 @@ class RowCases:
             self._settle_question(case)
         if self._has_float_ids:
             case["id"] = case["id"].removesuffix(".0")
+        if self._no_answers:
+            return case | {"any_reply": True}
         self._drop_citations(case)
         if self._expects_refusal(case):  # which may come in any words, so that its keywords do not count
             case = {field: it for field, it in case.items() if field not in _EXPECTING} | {"answer": [UNANSWERABLE]}

@@ -33,6 +33,7 @@ class ImportOptions(NamedTuple):
     no_split: bool
     answer_is: str | None
     encoding: str
+    no_answers: bool = False
 
 
 class RowNotes:

@@ -72,6 +72,14 @@ def passages(value: Any) -> str | list[str]:
     return list(filter(None, map(text, inner)))
 
 
+def source_named(item: Any) -> str:
+    """An expected source: its id if it has one, or else its words."""
+    if isinstance(item, dict):
+        keys = ("doc_uri", "id", "doc_id", "document_id", "source", "url", "page_content", "text", "content", "title")
+        item = next((item[key] for key in keys if item.get(key) not in (None, "")), item)
+    return text(item)
+
+
 def _content(value: Any) -> str:
     if not isinstance(value, list):
         return text(value)
