@@ -1,6 +1,6 @@
 """What was said in one row of a report, as text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lanes.reports.report import Row, Transcript
@@ -45,6 +45,13 @@ def last_exchanges(row: Row) -> Iterator[tuple[str, str, str]]:
         )
 
 
+def findings(reasons: Mapping[str, str], faults: Sequence[Fault] | None, limit: int) -> Iterator[tuple[str, str]]:
+    """For an example, the judge's reason for its verdict and its first fault, each text with a label."""
+    yield from (("judge", clip(reason, 2 * limit)) for reason in reasons.values())
+    for fault in (faults or ())[:1]:
+        yield from fault_fields(fault, limit)
+
+
 def tag(name: str) -> str:
     """What goes before a line of a conversation that has a name."""
     return f"[{name}] " if name else ""
@@ -71,6 +78,14 @@ def fault_fields(fault: Fault, limit: int) -> Iterator[tuple[str, str]]:
 def fault_lines(fault: Fault, limit: int) -> Iterator[Line]:
     """The claim, in about `limit` characters and with its words marked, the closest passage and the judge's reason."""
     return (Line(wrap(text, f"    {label:<9} ")) for label, text in fault_fields(fault, limit))
+
+
+def faults_of(row: Row, conversation: int) -> list[Fault]:
+    return [fault for fault in row.claims or () if fault.conversation == conversation]
+
+
+def signal_text(value: object) -> str:
+    return ", ".join(value) if isinstance(value, list) else str(value)
 
 
 def verdict_reasons(row: Row) -> dict[str, str]:
@@ -118,7 +133,7 @@ def lines(row: Row, *, whole: bool = False) -> Iterator[Line]:
                 yield _line("asked" if last else "said", clip_turn(turns[index], limit), limit)
             if replies and (last or replies[index]["surface"]):
                 yield _line("replied", as_graded(replies[index]).surface, limit)
-        signals = [f"{name}={replies[-1][name]}" for name in _SIGNALS if replies and name in replies[-1]]
+        signals = [f"{name}={signal_text(replies[-1][name])}" for name in _SIGNALS if replies and name in replies[-1]]
         if whole and signals:
             yield _line("signals", ", ".join(signals), limit)
         if whole:

@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from lanes.reports.report import rate
 from lanes.system.text import Line, clip, clip_turn, count, wrap
 from lanes.views.changes import Change, MetricChange, exit_code, is_worse
-from lanes.views.conversation import tag
+from lanes.views.conversation import findings, tag
 from lanes.views.figures import columns
-from lanes.views.pairing import Flip
+from lanes.views.pairing import Flip, FlippedReply
 
 _LEVEL = 0.05
+_SOURCES_SHOWN = 2
 
 
 def _row(name: str, it: MetricChange) -> list[str]:
@@ -30,13 +31,25 @@ def _table(metrics: Mapping[str, MetricChange]) -> Iterator[Line]:
         yield Line(line.rstrip(), {"worse": "red", "better": "green"}.get(cells[-1], "" if name else "dim"))
 
 
+def _exchange(it: FlippedReply) -> Iterator[tuple[str, str]]:
+    yield "asked", clip(tag(it.name) + clip_turn(it.asked, 180))
+    replies = {"both": it.after} if it.before == it.after else {"before": it.before, "after": it.after}
+    yield from ((label, clip(reply)) for label, reply in replies.items())
+    for label, sources in (("lost", it.lost), ("gained", it.gained)):
+        yield from ((label, clip(source, 130)) for source in sources[:_SOURCES_SHOWN])
+        if unshown := sources[_SOURCES_SHOWN:]:
+            yield label, f"and {count(len(unshown), 'more source')}"
+
+
 def _flips(label: str, style: str, flips: Sequence[Flip], total: int) -> Iterator[Line]:
     for flip in flips:
         yield Line(wrap(clip(f"{flip.id}: {flip.why['after']}", 400), f"  {label} ", "    "), style)
-        for it in [it for it in flip.conversations if it.before != it.after] or flip.conversations:
-            asked = tag(it.name) + clip_turn(it.asked, 180)
-            for field, text in (("asked", asked), ("before", it.before), ("after", it.after)):
-                yield Line(wrap(clip(text) or "(empty)", f"    {field:<7}"))
+        changed = [it for it in flip.conversations if it.before != it.after or it.lost or it.gained]
+        fields = [field for it in changed or flip.conversations for field in _exchange(it)]
+        if label == "mended":
+            fields.append(("was", clip(flip.why["before"], 400)))
+        for name, text in (*fields, *findings(flip.reasons, flip.claims, 200)):
+            yield Line(wrap(text or "(empty)", f"    {name:<8}"))
     if total > len(flips):
         yield Line(f"  {count(total - len(flips), 'more case')} {label.lower()}; --limit shows more.", "dim")
 

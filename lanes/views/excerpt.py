@@ -1,6 +1,5 @@
 """The cases that the page holds, as its script takes them: chosen in one pass over a report, within a fixed size."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,9 +9,11 @@ import orjson
 from lanes.english import is_question
 from lanes.reports.report import Row, StoredReply, Transcript, floor_name
 from lanes.reports.stored import DamagedReport
+from lanes.system.text import clip
 from lanes.types.lane import COINCIDENCE, Metric
-from lanes.types.reply import from_stored
-from lanes.types.verdict import UNSURE
+from lanes.types.verdict import UNSURE, Fault
+from lanes.views.conversation import faults_of, signal_text, sources, verdict_reasons
+from lanes.views.marking import Span, around, claim_parts, first_spans, spans_in_reply
 from lanes.views.reports import LaneView, ReportView
 
 ROOM = 32_000_000
@@ -21,30 +22,18 @@ ROOM = 32_000_000
 _EXAMPLES = 3
 _FLAKY = 40
 _LONGEST = 4000
-_MOST_WINDOWS = 6
-_SIGNALS = ("answer", "walk_surface", "grounding_source", "proposals", "refused", "truncated")
+_MOST_SOURCES = 40
+_SIGNALS = ("answer", "walk_surface", "grounding_source", "proposals", "refused", "truncated", "citations")
 
 
-def around(text: str, words: Sequence[str], limit: int, gap: str = " … ") -> str:
-    """About `limit` characters: the start, and what stands around each of `words`. `gap` may count what it hides."""
-    if len(text) <= limit:
-        return text
-    patterns = (r"\s+".join(map(re.escape, phrase[:200].split())) for phrase in dict.fromkeys(words) if phrase.strip())
-    found = (re.search(rf"(?i)(?<!\w){it}(?!\w)", text) or re.search(f"(?i){it}", text) for it in patterns)
-    spans = sorted(match.span() for match in found if match)[:_MOST_WINDOWS]
-    if all(end <= limit for _, end in spans):
-        spans = []
-    share = limit // (1 + len(spans))
-    parts, shown = [text[:share]], share
-    for start, end in spans:
-        begin, stop = max(shown, start - share // 2), max(shown, min(len(text), end + share // 2))
-        parts += [gap.format(begin - shown) if begin > shown else "", text[begin:stop]]
-        shown = stop
-    return "".join([*parts, gap.format(len(text) - shown).rstrip() if shown < len(text) else ""])
+def _cut(text: str, spans: Iterable[Span] = (), limit: int = _LONGEST) -> str:
+    return around(text, spans, limit, " [{:,} more in the report] ")
 
 
-def _cut(text: str, words: Sequence[str] = ()) -> str:
-    return around(text, words, _LONGEST, " [{:,} more in the report] ")
+def telling_spans(reply: str, row: Row, faults: Iterable[Fault]) -> Iterator[Span]:
+    """What a cut must keep of a reply: the words at fault, and then those that decided its verdict."""
+    yield from (span for fault in faults for span in spans_in_reply(reply, fault)[:1])
+    yield from first_spans(reply, row.words)
 
 
 def _cut_turn(turn: str) -> str:
@@ -62,7 +51,7 @@ def _difference(first: StoredReply, again: StoredReply) -> str:
     return f"The replay differed here, in {'its text' if name == 'surface' else name}.\nFirst: {one}\nThen: {other}"
 
 
-def _faults(row: Row, transcript: Transcript) -> Iterator[tuple[int, str]]:
+def _remarks(row: Row, transcript: Transcript) -> Iterator[tuple[int, str]]:
     """At the turn that shows each."""
     replies = transcript.replies
     if row.checks.get("replay_determinism") is False:
@@ -74,19 +63,36 @@ def _faults(row: Row, transcript: Transcript) -> Iterator[tuple[int, str]]:
                 yield at, "This premise was not stored."
 
 
-def _conversation(row: Row, transcript: Transcript) -> list[Any]:
-    replies = transcript.replies
-    last = replies[-1] if replies else {}
-    notes = {name: _cut(str(last[name])) for name in _SIGNALS if last.get(name)}
-    if last.get("sources"):
-        notes["sources"] = _cut("\n\n".join(from_stored(last).passages))
+def _sources(transcript: Transcript, faults: Sequence[Fault]) -> list[tuple[str, str, str]]:
+    """They share the room of one text, and keep the passages that are closest to its faults."""
+    found = sources(transcript)
+    shown, closest = found[:_MOST_SOURCES], [fault.passage for fault in faults]
+    sizes = [len(it.text) for it in shown]
+    limit = _LONGEST if sum(sizes) <= _LONGEST else _LONGEST // len(shown)
+    packed = [(it.place, clip(it.name), _cut(it.text, first_spans(it.text, closest), limit)) for it in shown]
+    rest = [("", "", f"[{len(found) - len(shown):,} more in the report]")] if len(found) > len(shown) else []
+    return packed + rest
+
+
+def _claim(fault: Fault, reply: str) -> list[Any]:
+    return [fault.fault, claim_parts(fault, _LONGEST), fault.passage, fault.reason, spans_in_reply(reply, fault)]
+
+
+def _conversation(row: Row, at: int) -> list[Any]:
+    transcript, faults = row.conversations[at], faults_of(row, at)
+    last = transcript.replies[-1] if transcript.replies else {}
+    notes: dict[str, object] = {name: _cut(signal_text(last[name])) for name in _SIGNALS if last.get(name)}
+    if last.get("sources") or last.get("steps"):
+        notes["sources"] = _sources(transcript, faults)
     if transcript.baseline:
         notes["baseline"] = _cut(transcript.baseline[-1]["surface"])
     if transcript.error is not None:
         notes["runtime error"] = transcript.error
-    surfaces = [_cut(reply.surface, row.words) for reply in transcript.graded()]
+    surfaces = [_cut(it.surface, telling_spans(it.surface, row, faults)) for it in transcript.graded()]
     packed = [transcript.name or "", list(map(_cut_turn, transcript.turns)), surfaces, notes]
-    return packed if row.passed else [*packed, list(_faults(row, transcript))]
+    if row.passed and not faults:
+        return packed
+    return [*packed, list(_remarks(row, transcript)), [_claim(fault, surfaces[-1]) for fault in faults]]
 
 
 def _outcome(row: Row) -> str:
@@ -94,17 +100,19 @@ def _outcome(row: Row) -> str:
 
 
 def _sample(row: Row) -> list[Any]:
-    replies = filter(None, (it.last_reply for it in row.conversations))
-    return [_outcome(row), _cut(row.why), [around(it.surface, row.words, 400) for it in replies]]
+    said = ((it.last_reply.surface, faults_of(row, at)) for at, it in enumerate(row.conversations) if it.last_reply)
+    return [_outcome(row), _cut(row.why), [around(it, telling_spans(it, row, faults), 400) for it, faults in said]]
 
 
 def _packed(row: Row, against: Sequence[str]) -> bytes:
     """The fields that list.js unpacks."""
     texts = map(_cut, (row.id, row.why, row.expected))
-    conversations = [_conversation(row, transcript) for transcript in row.conversations]
+    conversations = [_conversation(row, at) for at in range(len(row.conversations))]
     conversations[-1][3].update({name: f"{check:g}" for name, check in row.checks.items() if type(check) is float})
     groups = [f"{grouping}={name}" for grouping, name in row.groups.items()]
-    more: dict[str, object] = {name: it for name, it in (("by", row.by), ("judge", row.judge)) if it}
+    has_unsure_claim = any(it.claims and it.claims[0].fault == UNSURE for it in row.samples or [row])
+    known = {"by": row.by, "judge": row.judge, "reasons": verdict_reasons(row), "hasUnsureClaim": has_unsure_claim}
+    more: dict[str, object] = {name: it for name, it in known.items() if it}
     if row.origin:
         more |= {"origin": _cut(row.origin), "edits": [_cut(it.edit or "") for it in row.conversations]}
     if row.samples:

@@ -1,8 +1,12 @@
 """What the terminal, the page and the tables all say of a report's figures."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 
-from lanes.reports.report import Evidence, Report, floor_name, rate
+from lanes.reports.report import Evidence, Report, Row, floor_name, rate
+from lanes.types.lane import COINCIDENCE, Metric
+
+_EXAMPLES = 3
 
 
 def figure(evidence: Evidence | None) -> str:
@@ -36,6 +40,20 @@ def failed_metrics(reports: Iterable[Report], order: Iterable[str]) -> list[str]
     """Those that miss a threshold, over a whole split or in some group."""
     failed = {report.subject(name)[0] for report in reports for name in report.violated}
     return [name for name in order if name in failed]
+
+
+def examples(
+    report: Report, thresholds: Iterable[str], rows_for: Callable[[str], Iterable[Row]]
+) -> list[tuple[str, Row]]:
+    """A few cases, such that one counts against each of the first thresholds. One case may serve for several."""
+    chosen: list[tuple[str, Row]] = []
+    for name in thresholds:
+        limit, subject = report.thresholds[name].threshold, report.subject(name)[0]
+        metric = Metric(subject, threshold=limit, lower_is_better=limit.bound == "max")
+        is_shown = any(metric.counts_against(row.checks.get(subject)) for _, row in chosen)
+        if not is_shown and subject != COINCIDENCE and len(chosen) < _EXAMPLES:
+            chosen += islice(((name, it) for it in rows_for(name) if metric.counts_against(it.checks.get(subject))), 1)
+    return chosen
 
 
 def shortfall(report: Report, metric: str, grouping: str, group: str) -> float:

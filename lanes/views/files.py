@@ -13,7 +13,7 @@ from lanes.runtimes.versions.outputs import VIEWS
 from lanes.system import disk
 from lanes.system.text import Line, clip, clip_turn, count, wrap
 from lanes.views import page
-from lanes.views.conversation import last_exchanges, tag
+from lanes.views.conversation import findings, last_exchanges, tag, verdict_reasons
 from lanes.views.escaping import code, markdown, markdown_cell, xml
 from lanes.views.figures import with_brackets
 from lanes.views.reports import LaneView, ReportView
@@ -34,6 +34,7 @@ def _examples(survey: Survey, check: Check) -> str:
         lines += ["", clip(f"{row.id}: {row.why}", 400)]
         for name, asked, replied in last_exchanges(row):
             lines += [f"  {tag(name)}asked:   {clip_turn(asked, 400)}", f"  {tag(name)}replied: {clip(replied, 400)}"]
+        lines += [f"  {label + ':':<8} {text}" for label, text in findings(verdict_reasons(row), row.claims, 400)]
     return "\n".join(lines)
 
 
@@ -79,10 +80,13 @@ def _findings(survey: Survey) -> Iterator[str]:
         yield from (f"  - {markdown(check.text)}" for check in checks[: len(checks) - len(floors) + _FLOORS])
         if len(floors) > _FLOORS:
             yield f"  - and {count(len(floors) - _FLOORS, 'more group')} below the floor"
-        if row := survey.example(name):
+        for _, row in survey.examples(name):
             yield f"  - For example {code(clip(row.id))}: {markdown(clip(row.why))}"
             for label, asked, replied in last_exchanges(row):
                 yield f"    - {markdown(label) or 'asked'}: {code(clip_turn(asked))} → {code(clip(replied))}"
+            yield from (
+                f"    - {label}: {code(text)}" for label, text in findings(verdict_reasons(row), row.claims, 200)
+            )
     for subject, text in survey.verdict.noise:
         yield f"- **Within noise** {markdown(subject)}: {markdown(text)}"
     for omission in survey.verdict.omissions:

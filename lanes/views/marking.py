@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from lanes.types.verdict import Fault
 
@@ -81,7 +82,7 @@ def claim_parts(fault: Fault, limit: int) -> Sequence[str]:
     claim = " ".join(fault.claim.split())
     claim = around(claim, first_spans(claim, fault.words), limit, " ... ")
     edges = [0, *(edge for span in all_spans(claim, fault.words) for edge in span), len(claim)]
-    parts = [claim[start:end] for start, end in zip(edges, edges[1:], strict=False)]
+    parts = [claim[start:end] for start, end in pairwise(edges)]
     if unseen := [" ".join(it.split()) for it in fault.words if it.strip() and not _found(claim, it)]:
         parts[-1] += " (also " if parts[1:] else " ("
         parts += [", ".join(unseen), ")"]

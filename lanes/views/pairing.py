@@ -1,7 +1,7 @@
 """Pairs the cases of two reports, and counts how they differ."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
@@ -10,10 +10,12 @@ import orjson
 from blake3 import blake3
 
 from lanes.reports.clusters import Clusters
-from lanes.reports.report import Row
+from lanes.reports.report import Row, Transcript
 from lanes.reports.statistics import Sums, units
 from lanes.reports.stored import decode_row
-from lanes.views.conversation import last_exchanges
+from lanes.system.text import clip
+from lanes.types.verdict import Fault
+from lanes.views.conversation import last_exchanges, sources, verdict_reasons
 from lanes.views.reports import ReportView
 
 
@@ -66,6 +68,9 @@ class FlippedReply:
     asked: str
     before: str
     after: str
+    lost: Sequence[str]
+    """The sources and results of tools that only the earlier reply had."""
+    gained: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,9 @@ class Flip:
     expected: str
     why: Mapping[str, str]
     conversations: list[FlippedReply]
+    claims: Sequence[Fault]
+    """Of the side that fails, like `reasons`."""
+    reasons: Mapping[str, str]
 
 
 @dataclass
@@ -132,10 +140,17 @@ def _pairs(before: ReportView, after: ReportView) -> Iterator[tuple[Row | None, 
         yield _decoded(olds.get(id)), _decoded(news.get(id))
 
 
+def _changed_sources(old: Transcript, new: Transcript) -> tuple[list[str], list[str]]:
+    was, now = (dict.fromkeys(map(str, sources(it))) for it in (old, new))
+    return [clip(it, 400) for it in was if it not in now], [clip(it, 400) for it in now if it not in was]
+
+
 def _flip(old: Row, new: Row) -> Flip:
-    exchanges = zip(last_exchanges(old), last_exchanges(new), strict=True)
-    replies = [FlippedReply(name, asked, was, now) for (name, asked, was), (_, _, now) in exchanges]
-    return Flip(new.id, new.expected, {"before": old.why, "after": new.why}, replies)
+    changed = map(_changed_sources, old.conversations, new.conversations)
+    exchanges = zip(last_exchanges(old), last_exchanges(new), changed, strict=True)
+    replies = [FlippedReply(name, asked, was, now, *moved) for (name, asked, was), (_, _, now), moved in exchanges]
+    why, failing = {"before": old.why, "after": new.why}, new if old.passed else old
+    return Flip(new.id, new.expected, why, replies, failing.claims or [], verdict_reasons(failing))
 
 
 def pair(before: ReportView, after: ReportView, limit: int | None) -> Pairing:

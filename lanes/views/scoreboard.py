@@ -2,25 +2,29 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from contextlib import suppress
+from itertools import chain, groupby, islice
 
 from lanes.asking.accounts import Accounts
 from lanes.build.builder import Built
 from lanes.build.gate import Verdict
 from lanes.project.selection import Job, Selection, is_gated
 from lanes.reports import pins, stored
-from lanes.reports.report import Report, Requirement
+from lanes.reports.report import Report, Requirement, Row
 from lanes.system.disk import shown
 from lanes.system.text import Line, clip, count, wrap
 from lanes.views import conversation
-from lanes.views.figures import columns, failed_metrics, figure, shortfall, with_range
+from lanes.views.figures import columns, examples, failed_metrics, figure, shortfall, with_range
 
 _VIOLATIONS_SHOWN = 6
 _GROUPS_SHOWN = 6
+_ROWS_SOUGHT = 10_000
+"""For an example of a threshold, so that a large lane with nothing to do stays quick."""
 _COUNTS = {
     "errors": "runtime errors",
     "truncated": "replies cut off",
     "unsure": "unsure",
+    "unsure_claims": "with unsure claims",
     "judged": "put to the judge",
     "judge_errors": "judge errors",
     "judge_unreadable": "unreadable grades",
@@ -99,6 +103,25 @@ def _in_one_line(jobs: Sequence[Job], built: Mapping[str, Built]) -> Line | None
     return Line(wrap(text, "ok  ", "    "))
 
 
+def _failures(job: Job, report: Report, first: Sequence[Row]) -> Iterator[Line]:
+    """The first failing cases, of which the last give way to those of a threshold that would have no example."""
+
+    def rows(_threshold: str) -> Iterator[Row]:
+        yield from first
+        with suppress(stored.DamagedReport):
+            yield from islice(stored.rows(job.path), _ROWS_SOUGHT)
+
+    needed = {
+        row.id: row for _, row in examples(report, (it for it in report.violated if report.evidence_for(it).of), rows)
+    }
+    spare = [row.id for row in first if row.id not in needed][: max(0, len(first) - len(needed))]
+    shown = {row.id: row for row in chain(first, needed.values()) if row.id in needed or row.id in spare}
+    are_first = list(shown) == [row.id for row in first]
+    yield Line(f"  {'The first' if are_first else 'Some'} failing cases in {job.split}:")
+    for row in shown.values():
+        yield from conversation.lines(row)
+
+
 def _lane(jobs: Sequence[Job], built: Mapping[str, Built]) -> Iterator[Line]:
     runtime, lane = jobs[0].runtime, jobs[0].lane
     reports = {job.split: report for job in jobs if (report := stored.read_if_intact(job.path))}
@@ -107,7 +130,8 @@ def _lane(jobs: Sequence[Job], built: Mapping[str, Built]) -> Iterator[Line]:
     main = "public" if "public" in reports else next(iter(reports), "")
     if main:
         metrics = stamps[main].metrics if main in stamps else sorted(reports[main].metrics)
-        yield from table(list(reports.values()), reports[main], metrics)
+        elsewhere = sorted({name for it in reports.values() for name in it.metrics}.difference(metrics))
+        yield from table(list(reports.values()), reports[main], [*metrics, *elsewhere])
     for job in jobs:
         if job.locked:
             outcome = "not rerun" if job.split in reports else "not scored"
@@ -122,9 +146,7 @@ def _lane(jobs: Sequence[Job], built: Mapping[str, Built]) -> Iterator[Line]:
         yield Line(wrap(text, "  ", "    "), "yellow")
     split = next((split for split in (main, *stamps) if split in stamps and stamps[split].failures), None)
     if split:
-        yield Line(f"  The first failing cases in {split}:")
-        for row in stamps[split].failures:
-            yield from conversation.lines(row)
+        yield from _failures(next(it for it in jobs if it.split == split), reports[split], stamps[split].failures)
 
 
 def _lanes(jobs: Sequence[Job], built: Mapping[str, Built]) -> Iterator[Line]:

@@ -14,6 +14,7 @@ from lanes.project.selection import Selection
 from lanes.reports.report import Row
 from lanes.views import costs, places, reports
 from lanes.views.excerpt import Excerpt, excerpt_all
+from lanes.views.figures import examples
 from lanes.views.reports import LaneView, ReportView
 
 
@@ -49,9 +50,10 @@ class Survey:
             found.setdefault(check.job.name, []).append(check)
         return {name: sorted(checks, key=is_floor) for name, checks in found.items()}
 
-    def example(self, name: str) -> Row | None:
-        """A case that counts against the first threshold that a report violates."""
-        return next(iter(self.excerpts[name].examples.get(self.violations[name][0].name, ())), None)
+    def examples(self, name: str) -> list[tuple[str, Row]]:
+        """Cases that count against the thresholds that a report violates, each with the first of those."""
+        report, found = next(it.report for it in self.views if it.name == name), self.excerpts[name].examples
+        return examples(report, (check.name for check in self.violations[name]), lambda it: found.get(it, ()))
 
     def standing(self, view: ReportView) -> tuple[str, str]:
         """A report's tone, and its verdict in a few words."""

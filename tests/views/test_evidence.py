@@ -8,7 +8,7 @@ from stress.bots import SOURCE
 from twin_labels import V2, shipped
 
 from lanes.scoring import catalog
-from lanes.views.excerpt import around
+from lanes.views.marking import around, first_spans
 
 slow = pytest.mark.slow
 FAQ, COMPOSING = "faq/v1", V2[0]
@@ -235,7 +235,7 @@ def test_a_replay_that_differs_and_a_premise_that_was_not_stored_are_shown_at_th
 @pytest.mark.parametrize("at", [0, 90, 100, 5000, 9990])
 def test_a_cut_keeps_the_deciding_words_and_counts_what_it_hides(at):
     text = "x " * at + "The  Code" + " y" * (9990 - at)
-    cut = around(text, ["the code", "absent"], 200, "<{}>")
+    cut = around(text, first_spans(text, ["the code", "absent"]), 200, "<{}>")
     hidden = [int(part.partition(">")[0]) for part in cut.split("<")[1:]]
     assert "The  Code" in cut and len(cut) < 250
     assert len(cut) - sum(len(f"<{it}>") for it in hidden) + sum(hidden) == len(text)

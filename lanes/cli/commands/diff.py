@@ -9,6 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from msgspec import structs
+
 from lanes.build.status import Cause, Freshness
 from lanes.cli.terminal import say, show
 from lanes.errors import LanesError, suggest
@@ -161,7 +163,11 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         verdict = ("no regression", "regression", "could not compare")[code]
         whole = {"format": 1, "before": before.label, "after": after.label, "judged": counted, "verdict": verdict}
-        say(json.dumps({**whole, "alpha": alpha, "reports": list(map(asdict, changes))}, indent=1))
+        say(
+            json.dumps(
+                {**whole, "alpha": alpha, "reports": list(map(asdict, changes))}, indent=1, default=structs.asdict
+            )
+        )
     else:
         show(diff.lines(before.label, after.label, changes, counted, alpha))
     return code if arguments.fail_on_regression else 0

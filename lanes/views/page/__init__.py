@@ -3,17 +3,18 @@
 import base64
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlencode
 
 import jinja2
 from markupsafe import Markup
 
-from lanes.reports.report import rate
+from lanes.reports.report import Row, rate
 from lanes.system.text import clip, clip_turn, count, safe
-from lanes.views.conversation import last_exchanges
-from lanes.views.excerpt import around, embedded
+from lanes.views.conversation import faults_of, last_exchanges, verdict_reasons
+from lanes.views.excerpt import embedded, telling_spans
+from lanes.views.marking import around, claim_parts
 from lanes.views.page import layout
 from lanes.views.survey import Survey, is_floor
 
@@ -38,8 +39,8 @@ def _prose(message: str) -> Markup:
     return Markup().join(Markup("<code>{}</code>").format(it) if at % 2 else it for at, it in enumerate(parts))
 
 
-def _gist(reply: str, words: Sequence[str]) -> str:
-    return " ".join(around(reply, words, 160).split())
+def _gist(reply: str, row: Row, conversation: int) -> str:
+    return " ".join(around(reply, telling_spans(reply, row, faults_of(row, conversation)), 160).split())
 
 
 def _cases(survey: Survey) -> Iterator[bytes]:
@@ -68,7 +69,7 @@ def render(survey: Survey) -> Iterator[bytes]:
     environment.filters.update(
         rate=rate, clip=clip, clip_turn=clip_turn, count=count, thousands="{:,}".format, percent="{:.2%}".format
     )
-    environment.filters.update(prose=_prose, gist=_gist)
+    environment.filters.update(prose=_prose, gist=_gist, claim_parts=claim_parts)
     environment.tests["floor"] = is_floor
     html = environment.get_template("report.html.jinja").render(
         survey=survey,
@@ -78,6 +79,7 @@ def render(survey: Survey) -> Iterator[bytes]:
         views={view.name: view for view in survey.views},
         cases_link=_cases_link,
         exchanges=last_exchanges,
+        verdict_reasons=verdict_reasons,
         style=_source("report.css", "cases.css"),
         script=_source("text.js", "case.js", "list.js"),
     )

@@ -4,6 +4,12 @@
 const OUTCOMES = { error: "error", fail: "failed", unsure: "unsure", pass: "passed" };
 const DECIDERS = { review: "a review", answer: "its typed answer", rules: "the rules", judge: "the judge" };
 const TWINS = { bridged: "the target follows", broken: "the target does not follow" };
+const FAULTS = {
+  invented: "Not in its grounds",
+  miscited: "Cites a source that it does not have",
+  unsupported: "Not supported by its grounds",
+  unsure: "Unsure whether its grounds support this",
+};
 
 function pill(outcome, text = OUTCOMES[outcome]) {
   return element("span", "pill " + outcome, text);
@@ -23,17 +29,60 @@ function heading(item, name, hasReply) {
   return made;
 }
 
-function conversation(item, [name, turns, replies, notes, faults = []], edit) {
+function toneOf(kind) {
+  return kind === "unsure" ? "unsure" : "fail";
+}
+
+function atFault(kind, text) {
+  return Object.assign(element("mark", "at-fault " + toneOf(kind), text), { title: FAULTS[kind] });
+}
+
+// The spans count code points, as Python does. Words at fault go before the words that decided the verdict.
+function markedReply(reply, words, claims) {
+  const characters = [...reply], parts = [];
+  const spans = claims.flatMap(([kind, , , , spans]) => spans.map((span) => [...span, kind])).sort((a, b) => a[0] - b[0]);
+  let shown = 0;
+  const upTo = (end) => characters.slice(shown, (shown = Math.max(shown, end))).join("");
+  for (const [start, end, kind] of spans) {
+    if (end > shown) parts.push(...marked(visible(upTo(start)), words), atFault(kind, upTo(end)));
+  }
+  return [...parts, ...marked(visible(upTo(characters.length)), words)];
+}
+
+function claim([kind, parts, passage, reason]) {
+  const side = (label, ...text) => element("div", "", element("small", "", label), isolated("div", "text", ...text));
+  const sides = element("div", "sides", side("The claim", ...parts.map((part, at) => (at % 2 ? atFault(kind, part) : part))));
+  if (passage) sides.append(side("The closest passage", passage));
+  return element("div", "claim " + toneOf(kind), element("h4", "", FAULTS[kind]), sides, ...(reason ? [side("The judge's reason", reason)] : []));
+}
+
+function source([place, name, text]) {
+  const title = name ? [isolated("bdi", "name", name), " "] : [];
+  return element("div", "source", element("span", "quiet", place), folded(element("div", "text", ...title, isolated("bdi", "", text))));
+}
+
+// Each verdict with its reason, and the claims as one count.
+function judged({ judge = {}, reasons = {} }) {
+  const lines = [], claims = new Map();
+  for (const [purpose, label] of Object.entries(judge)) {
+    if (/claim \d+ support$/.test(purpose)) claims.set(label, (claims.get(label) ?? 0) + 1);
+    else lines.push(element("div", "", `${purpose}: ${label}`, ...(reasons[purpose] ? [isolated("div", "text reason", reasons[purpose])] : [])));
+  }
+  if (claims.size) lines.push(element("div", "", "claims: " + [...claims].map(([label, number]) => `${number} ${label}`).join(", ")));
+  return lines;
+}
+
+function conversation(item, [name, turns, replies, notes, remarks = [], claims = []], edit) {
   const talk = element("div", "talk"), others = item.talks.map((other) => new Set(other[1]));
   if (name) talk.append(heading(item, name, replies.length));
   if (edit) talk.append(element("div", "edit", element("small", "", "Its edition says"), isolated("div", "text", ...changed(edit, item.more.origin))));
-  const faultsAt = (turn) => faults.filter(([at]) => at === turn).map(([, text]) => element("div", "fault text", text));
+  const remarksAt = (turn) => remarks.filter(([at]) => at === turn).map(([, text]) => element("div", "fault text", text));
   turns.forEach((turn, index) => {
     const differs = others.some((other) => !other.has(turn)), line = element("div", "turn" + (differs ? " differs" : ""));
     if (differs) line.title = "Not in its twin";
     if (index < turns.length - 1) {
       line.append(folded(isolated("div", "text", turn)), isolated("small", "text", replies[index] ?? ""));
-      return talk.append(line, ...faultsAt(index));
+      return talk.append(line, ...remarksAt(index));
     }
     const [context, question] = parted(turn);
     if (context) talk.append(element("div", "turn context", folded(isolated("div", "text", context))));
@@ -41,8 +90,9 @@ function conversation(item, [name, turns, replies, notes, faults = []], edit) {
     talk.append(line);
   });
   const reply = replies.at(-1);
-  const said = reply ? marked(visible(reply), item.words) : [element("span", "quiet", reply === "" ? "(an empty reply)" : "(no reply)")];
-  talk.append(folded(isolated("div", "reply text", ...said)), ...faultsAt(turns.length - 1), facts(Object.entries(notes)));
+  const said = reply ? markedReply(reply, item.words, claims) : [element("span", "quiet", reply === "" ? "(an empty reply)" : "(no reply)")];
+  talk.append(folded(isolated("div", "reply text", ...said)), ...remarksAt(turns.length - 1), ...claims.map(claim));
+  talk.append(facts(Object.entries({ ...notes, sources: notes.sources?.map(source) })));
   return talk;
 }
 
@@ -65,7 +115,7 @@ function samples(all) {
 }
 
 function body(item) {
-  const { by, judge } = item.more, { runtime, lane } = item.report;
+  const { by } = item.more, { runtime, lane } = item.report;
   const details = `In the build's log, and in ${runtime}/provenance.json beside this page. "lanes try ${lane} --case ID" asks it again.`;
   const about = facts([
     ["original", item.more.origin],
@@ -73,7 +123,7 @@ function body(item) {
     ["details", item.outcome === "error" ? details : ""],
     ["decided by", item.outcome === "error" ? "" : DECIDERS[by]],
     ["deciding words", [...new Set(item.words)].flatMap((words) => [isolated("mark", "", words), " "])],
-    ["the judge said", Object.entries(judge ?? {}).map(([asked, label]) => `${asked}: ${label}`).join(", ")],
+    ["the judge said", judged(item.more)],
     ["counts against", item.against.join(", ")],
     ["groups", item.groups.map((it) => it.split(/=(.*)/s)).map(([of, name]) => element("span", "tag", of + " ", isolated("bdi", "", name)))],
   ]);
@@ -92,6 +142,7 @@ function summary(item) {
     isolated("bdi", "", (replies.at(-1) ?? "").slice(0, 200)), "\u2003",
   ];
   const tags = [item.more.samples && `passed ${passes(item)} of ${item.more.samples.length}`, item.more.by !== "rules" && item.more.by && `by ${DECIDERS[item.more.by]}`];
+  if (item.more.hasUnsureClaim) tags.push("unsure claim");
   return element(
     "summary",
     "",

@@ -96,7 +96,8 @@ class Section:
 
     def threshold(self, metric: str) -> tuple[str, float]:
         """Its bound and its value, from a report that is not out of date if there is one."""
-        limit = min(self.mains.values(), key=lambda view: view.is_out_of_date).threshold(metric)
+        having = [view for view in self.lane.views if metric in view.report.metrics]
+        limit = min(having, key=lambda view: (view.is_out_of_date, view.split != "public")).threshold(metric)
         return (limit.bound, float(limit.value)) if limit else ("", 0)
 
     def marks(self, runtime: str, metric: str) -> dict[str, Mark]:
@@ -165,6 +166,7 @@ def tallies(view: ReportView) -> list[tuple[str, dict[str, str]]]:
     kinds = (
         (report.errors, "runtime error", "", {"outcome": "error"}),
         (report.unsure, "unsure case", ", counted against it", {"outcome": "unsure"}),
+        (report.unsure_claims, "case", " with an unsure claim", {"outcome": "unsure-claim"}),
         (report.judged, "case", " put to the judge", {"by": "judge"}),
         (report.reviews, "review", " used", {"by": "review"}),
     )

@@ -53,9 +53,11 @@ function showMore() {
 
 function searchable(item) {
   if (item.text !== null) return item.text;
-  const said = item.talks.flatMap(([, turns, replies, notes]) => [...turns, ...replies, notes.sources ?? ""]);
+  const said = item.talks.flatMap(([, turns, replies, { sources = [] }, , claims = []]) => [
+    ...turns, ...replies, ...sources.flat(), ...claims.map(([, , , reason]) => reason),
+  ]);
   const others = item.more.samples?.flatMap(([, , replies]) => replies) ?? [];
-  return (item.text = plain([item.id, item.why, item.expected, ...item.groups, ...said, ...others].join(" ")));
+  return (item.text = plain([item.id, item.why, item.expected, ...item.groups, ...said, ...others, ...Object.values(item.more.reasons ?? {})].join(" ")));
 }
 
 function deciders({ more }) {
@@ -64,7 +66,8 @@ function deciders({ more }) {
 
 const HAS_OUTCOME = {
   fail: (item) => item.outcome === "fail" || item.outcome === "unsure",
-  unsure: (item) => item.outcome === "unsure" || item.why.endsWith("its support is unsure"),
+  unsure: (item) => item.outcome === "unsure" || item.more.hasUnsureClaim,
+  "unsure-claim": (item) => item.more.hasUnsureClaim,
   flaky: (item) => item.outcome !== "pass" && passes(item) > 0,
 };
 

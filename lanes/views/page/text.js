@@ -48,6 +48,6 @@ function folded(box) {
     const isFolded = box.classList.toggle("folded");
     [button.textContent, button.ariaExpanded] = [isFolded ? "Show all" : "Show less", String(!isFolded)];
   });
-  requestAnimationFrame(() => (box.scrollTop = (box.querySelector("mark")?.offsetTop ?? 0) - box.clientHeight / 2));
+  requestAnimationFrame(() => (box.scrollTop = ((box.querySelector(".at-fault") ?? box.querySelector("mark"))?.offsetTop ?? 0) - box.clientHeight / 2));
   return element("div", "", box, button);
 }
