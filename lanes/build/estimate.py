@@ -41,7 +41,7 @@ class Estimate:
         self.guessed_calls = self.guessed_input = 0
         """Of the other splits, by their text."""
         self.judging = Spending()
-        """For a judge: the replies that are still to come, if it were asked about them all."""
+        """For a judge: the most that the replies which are still to come could take."""
 
     def add(self, job: str, backlog: Backlog, to_judge: int) -> None:
         entry = self._known.get((job, self.runtime.name))

@@ -283,7 +283,9 @@ def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
             if report.passed or not job.runtime.deterministic:
                 noise += [(job.name, text) for text in _within_noise(report)]
             measurable = _measured(report)
-            left_out += omissions.of_thresholds(job.lane, has_any=bool(report.thresholds), measurable=measurable)
+            left_out += omissions.of_thresholds(
+                job.lane, has_any=bool(report.thresholds or job.lane.contract.thresholds), measurable=measurable
+            )
             left_out += omissions.of_fields(job.lane, job.split, stamp.unread if stamp else ())
             left_out += omissions.of_cluster(job.lane, is_filled=_has_clusters(job))
             text_only |= report.is_text_only

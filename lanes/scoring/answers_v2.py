@@ -90,10 +90,11 @@ def _score(case: Case, observed: Observed, settings: Settings) -> Score:
         grade = _judged(ruled, judge(referral).label) if judge and referral else ruled
         checks = _checks(case, grade.verdict)
         best_case = _checks(case, wanted) if grade.verdict == UNSURE else checks
+        why = f"{grade.verdict}: {grade.why}{' (by its typed answer)' if grade.by == ANSWER else ''}"
         return Score(
             grade.verdict == wanted,
             checks,
-            f"{grade.verdict}: {grade.why}{' (by its typed answer)' if grade.by == ANSWER else ''}",
+            "no answer is expected" if answers.is_unlabelled(case) and grade.verdict == wanted else why,
             grade.words,
             [grade._replace(wanted=wanted)],
             grade.verdict,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from lanes import limits
 from lanes.build.pin import Pinned
 from lanes.build.plan import Plan
 from lanes.build.verify import Verification
@@ -31,7 +32,10 @@ def of_plan(plan: Plan) -> Iterator[Line]:
     cached, missing = sum(it.cached for it in jobs.values() if it), sum(it.missing for it in jobs.values() if it)
     yield Line(f"{count(missing, 'conversation')} would be asked; {cached:,} cached. Replays and baselines count too.")
     if unheard := sum(it.unheard for it in jobs.values() if it):
-        yield Line(f"A judge may also be asked about up to {count(unheard, 'reply', 'replies')} still to come.")
+        calls, replies = sum(it.at_most for it in jobs.values() if it), count(unheard, "reply", "replies")
+        text = f"A judge may also get up to {count(calls, 'call')} about {replies} still to come"
+        each = f": one for a verdict, and one for each claim, of which a reply has at most {limits.CLAIMS}"
+        yield Line(f"{text}{each if calls > unheard else ''}.", folds=True)
 
 
 def of_pinning(pinned: Pinned, results: Path) -> Iterator[Line]:
@@ -72,6 +76,9 @@ def of_audit(lanes: Sequence["Audited"]) -> Iterator[Line]:
         yield _attempt(it.honest, it.reference, "passes")
         for name, stopped_by in it.cheats.items():
             yield _attempt(name, stopped_by, "GETS THROUGH", "yellow" if it.known_holes else "red")
+        if it.needs_sources:
+            note = "The last three list their sources. Without those or a context, no reply is checked for inventions."
+            yield Line(wrap(note, "  "))
         if it.known_holes:
             yield Line(wrap(f"Known holes: {it.known_holes}.", "  "))
         yield Line()

@@ -3,8 +3,8 @@
     python tests/benchmarks/verdicts.py PATH... [--no-judge] [--tolerance FILE=1%] [--project DIR] [--misses]
 
 Each PATH is a JSON Lines file, or a folder of them. A row has `question`, `answer` (a list), `reply` and `label`:
-correct, wrong or abstained; or supported or unsupported, with a `context`. It may have any other field of a case, and a
-`language`. Files of other rows are passed over. In a file that labels no reply `abstained`, a refusal is `wrong`.
+correct, wrong or abstained. It may have any other field of a case, and a `language`. Files of other rows are passed
+over. In a file that labels no reply `abstained`, a refusal is `wrong`.
 
 The rows go through a real build, in a scratch project. Give --project to keep its cache between runs.
 """
@@ -24,7 +24,7 @@ from lanes.scoring.answers import question_of
 from lanes.scoring.grading.rules import rule
 
 FIELDS = ("question", "answer", "context", "choices", "all_of", "tolerance", "must_not_say")
-VERDICTS, SUPPORT = {"correct", "wrong", "abstained"}, {"supported", "unsupported"}
+VERDICTS = {"correct", "wrong", "abstained"}
 SETTINGS = '[tool.lanes.runtimes.logged]\nkind = "python"\ntarget = "logged:Logged"\nsignals = []\ngate = false\n'
 RUNTIME = """
 import json, pathlib
@@ -79,16 +79,6 @@ def compare(grader, rows, graded, show_misses):
         print(f"    {row['label']}, but {it['why']}: {row['answer'][:3]} {row['reply'][:300]!r}")
 
 
-def support(rows, graded):
-    pairs = [
-        (row["label"] == "supported", it["checks"]["supported_rate"]) for row, it in zip(rows, graded, strict=True)
-    ]
-    pairs = [pair for pair in pairs if pair[1] is not None]
-    print("  nli, on the replies that do not decline")
-    print("    agreement                   ", share(sum(a == b for a, b in pairs), len(pairs)))
-    print("    unsupported replies passed  ", share(pairs.count((False, True)), sum(not a for a, _ in pairs)))
-
-
 def time_rules(rows, tolerance):
     cases = [case_of(at, row, tolerance) for at, row in enumerate(rows)]
     seconds = []
@@ -119,14 +109,10 @@ def time_hostile():
 def measure(path, root, arguments):
     rows = [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line.strip()]
     labels = {row.get("label") for row in rows}
-    if not all("answer" in row for row in rows) or not (labels <= VERDICTS or labels <= SUPPORT):
+    if not all("answer" in row for row in rows) or not labels <= VERDICTS:
         return
     print(path.name)
     tolerance = dict(pair.split("=") for pair in arguments.tolerance).get(path.name)
-    if labels <= SUPPORT:
-        if arguments.judge:
-            support(rows, built(root, rows, None, 'judge = "nli"\nsupport = true')[0])
-        return
     graded, rules_seconds = built(root, rows, tolerance, "")
     compare("rules", rows, graded, arguments.misses)
     time_rules(rows, tolerance)

@@ -100,7 +100,7 @@ def test_an_unreadable_reply_passes_nothing(project, faq, judged):
 )
 def test_only_a_plain_label_is_read(reply, label):
     replies = [Reply(reply) if isinstance(reply, str) else reply]
-    assert prompt.ruling(Referral("Where?", "Bath", ["Derby"]), replies) == label
+    assert prompt.ruling(Referral("Where?", "Bath", ["Derby"]), replies).label == label
 
 
 def test_a_reply_stays_data_in_the_prompt():

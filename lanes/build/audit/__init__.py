@@ -1,12 +1,13 @@
 """`doit audit`: mutation testing for lanes. A pass means something only if the cheats cannot get one."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import orjson
 
 from lanes.asking.inquiry import Answers, Ask, Inquiry
+from lanes.build.audit import grounded
 from lanes.build.audit.cheats import ANCHOR_CHEAT, CHEATS, DECLINING, DODGES, Cheat, Dodge, play
 from lanes.build.measure import Work, measure
 from lanes.build.problems import judge_errors, raise_any
@@ -20,10 +21,10 @@ from lanes.project.selection import Job, Selection
 from lanes.reference import Reference
 from lanes.reports.report import Report
 from lanes.scoring import catalog
-from lanes.scoring.answers import question_of
+from lanes.scoring.answers import is_unlabelled, passages_of, question_of
 from lanes.system.disk import shown
 from lanes.system.text import count
-from lanes.types.reply import Reply
+from lanes.types.reply import NamedSource, Reply
 from lanes.types.runtime import Request
 from lanes.types.verdict import ABSTAINED, CORRECT, SUPPORTED, Judgement, Referral
 
@@ -64,6 +65,16 @@ def what_stops(work: Work, cheat: Cheat, judge: Ask) -> str:
     return _stopped_by(_text_only(work), lambda request: play(cheat, request.turns, next(earlier)), judge)
 
 
+def _with_sources(work: Work, honest: Mapping[tuple[str, str], grounded.Honest], judge: Ask) -> dict[str, str]:
+    """`honest` is by a conversation's turn and edition."""
+    corpus = [source for it in honest.values() for source in it.sources]
+
+    def stopped_by(cheat: Callable[[grounded.Honest, Sequence[NamedSource]], Reply]) -> str:
+        return _stopped_by(_text_only(work), lambda it: [cheat(honest[it.turns[0], it.edition], corpus)], judge)
+
+    return {name: stopped_by(cheat) for name, cheat in grounded.CHEATS.items()}
+
+
 def _dodges(work: Work, judge: Ask) -> dict[str, str]:
     """Where every question has an answer, "decline, then answer" is an honest runtime, and is not run."""
     if work.job.lane.contract.like not in catalog.GRADED:
@@ -75,7 +86,9 @@ def _dodges(work: Work, judge: Ask) -> dict[str, str]:
     def stopped_by(dodge: Dodge) -> str:
         return _stopped_by(_text_only(work), lambda it: [Reply(dodge(questions[it.turns[0]], others))], judge)
 
-    return {name: stopped_by(dodge) for name, dodge in DODGES.items() if may_decline or name != DECLINING}
+    honest = {(work.lane.conversations(case)[0].turns[0], ""): grounded.honest_for(case) for case in work.cases}
+    dodges = {name: stopped_by(dodge) for name, dodge in DODGES.items() if may_decline or name != DECLINING}
+    return dodges | _with_sources(work, honest, judge)
 
 
 def _cheats_for(work: Work) -> dict[str, Cheat]:
@@ -96,6 +109,9 @@ class Audited(NamedTuple):
     cheats: dict[str, str]
     honest: str = "the reference runtime"
     """Who stands for `reference`."""
+    needs_sources: bool = False
+    """It has cases without context, so it checks for inventions only where a runtime lists its sources."""
+    is_unlabelled: bool = False
 
     def faults(self) -> Iterator[str]:
         if self.reference and self.lane in catalog.BUILT_IN:
@@ -103,6 +119,8 @@ class Audited(NamedTuple):
         through = [name for name, stopped_by in self.cheats.items() if not stopped_by and not self.known_holes]
         if through:
             remedy = "add cases that they get wrong, or tighten its thresholds"
+            if self.is_unlabelled:
+                remedy = "it has no expected answers, so gate a lane that has some beside it, and audit that with lane="
             yield f"{self.lane}: {count(len(through), 'cheat')} got through ({'; '.join(through)}); {remedy}"
 
 
@@ -130,7 +148,10 @@ def _of_documents(work: Work, judge: Ask) -> Audited:
         return _stopped_by(work, lambda it: [Reply(cheat(twins[it.turns[0], it.edition]))], judge)
 
     cheats = {name: stopped_by(cheat) for name, cheat in documents.CHEATS.items()}
-    return Audited(work.job.lane.id, len(work.cases), "", stopped_by(documents.true_reader), cheats, "a true reader")
+    cheats |= _with_sources(work, {key: documents.honest_for(twin) for key, twin in twins.items()}, judge)
+    return Audited(
+        work.job.lane.id, len(work.cases), "", stopped_by(documents.true_reader), cheats, "a true reader", True
+    )
 
 
 def _audited(work: Work, judge: Ask) -> Audited:
@@ -139,7 +160,11 @@ def _audited(work: Work, judge: Ask) -> Audited:
     cheats = {name: what_stops(work, cheat, judge) for name, cheat in _cheats_for(work).items()}
     cheats |= _dodges(work, judge)
     reference = _stopped_by(work, lambda request: list(map(Reference(), request.turns)), judge)
-    return Audited(work.job.lane.id, len(work.cases), work.lane.known_holes, reference, cheats)
+    audited = Audited(work.job.lane.id, len(work.cases), work.lane.known_holes, reference, cheats)
+    if work.job.lane.contract.like not in catalog.GRADED:
+        return audited
+    has_context, has_no_answers = (all(map(it, work.cases)) for it in (passages_of, is_unlabelled))
+    return audited._replace(needs_sources=not has_context, is_unlabelled=has_no_answers)
 
 
 def audit(selection: Selection, judge: Ask) -> list[Audited]:

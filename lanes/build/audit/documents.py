@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from lanes.build.audit.cheats import REFUSAL
+from lanes.build.audit.grounded import Honest
 from lanes.generate.documents.edits import ELISION, IN_A_CELL, VAGUE
 from lanes.scoring.by_value.grounds import Grounds
 from lanes.scoring.documents_v1 import EDITIONS, twin_in
@@ -11,6 +12,7 @@ from lanes.scoring.twins import BRIDGED
 from lanes.text.stated import Stated, values_in
 from lanes.text.topics import topic_of
 from lanes.types.lane import Case
+from lanes.types.reply import NamedSource
 
 _USUAL_NUMBERS = (1, 2, 3, 4, 6, 7, 12, 14, 24, 48, 72)
 _STAND_INS = (*(f" {word} " for word in (*VAGUE, "several", "so many")), *IN_A_CELL[:-1], ELISION)
@@ -39,6 +41,11 @@ class Twin(NamedTuple):
 
 def true_reader(twin: Twin) -> str:
     return twin.answer() if twin.is_bridged else REFUSAL
+
+
+def honest_for(twin: Twin) -> Honest:
+    text = "\n".join(it.text for it in (twin.grounds.own, *twin.grounds.schedules, *twin.grounds.page[:3]))
+    return Honest(twin.case["question"], true_reader(twin), [NamedSource(id=twin.case["file"], text=text)])
 
 
 def _by_overlap(twin: Twin) -> str:

@@ -16,16 +16,24 @@ from lanes.project import config, reviews
 from lanes.project.contract import SPLITS
 from lanes.project.resolve import lane_of
 from lanes.project.selection import Job, Selection, select
+from lanes.scoring.grounding.grounds import results_of, sources_of
 from lanes.system import disk
 from lanes.system.disk import shown
 from lanes.system.text import Line, clip, count, quoted
-from lanes.types.verdict import ABSTAINED, ANSWER, JUDGE, RULES, UNSURE
+from lanes.types.verdict import ABSTAINED, ANSWER, CORRECT, JUDGE, RULES, SUPPORTED, UNSUPPORTED, UNSURE, WRONG
+from lanes.views.conversation import fault_lines
 from lanes.views.table_formats import csv_line
 
 _COLUMNS = ("report", "id", "twin", "question", "expected", "reply", "verdict", "note", "graded", "why", "key")
+_OF_GROUNDS = ("claims", "sources")
 _LONGEST_CELL = 30_000  # Excel holds 32,767 characters in one
 _GRADERS = {RULES: "The rules", ANSWER: "Typed answers", JUDGE: "The judge"}
-_KEYS = {word[:length]: word for word in (*reviews.VERDICTS, "skip", "quit") for length in (1, len(word))}
+_WORDS = (CORRECT, WRONG, ABSTAINED, UNSUPPORTED, "skip", "quit")
+_KEYS = {word[:length]: word for word in _WORDS for length in (1, len(word))} | {SUPPORTED: SUPPORTED}
+_OF_SUPPORT = (
+    f'Where "claims" is filled, {CORRECT} and {ABSTAINED} also say that the grounds back the reply. '
+    f"{SUPPORTED.capitalize()} and {UNSUPPORTED} speak of that alone."
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -55,13 +63,28 @@ def _graded(item: Item) -> str:
     return item.grade.verdict if item.grade.verdict == UNSURE else f"{item.grade.verdict}, by {item.grade.by}"
 
 
+def _sources(item: Item) -> str:
+    passages = (*sources_of(item.reply), *results_of(item.reply))
+    return "\n".join(" ".join([f"[{it.number}]", *it.names[:1], it.text]) for it in passages)
+
+
+def _claims(item: Item) -> list[Line]:
+    if not (item.claims and item.asks_for_support):
+        return []
+    lines = [line for fault in item.claims.faults for line in fault_lines(fault, _LONGEST_CELL)]
+    return lines or [Line("No claim was found at fault.")]
+
+
 def _lines(item: Item, number: int, total: int) -> Iterator[Line]:
     """Whole, since the words that decide may be anywhere."""
     twin = f", {item.twin} twin" if item.twin else ""
     yield Line(f"\n{number:,} of {total:,}: {item.job.name}, {clip(item.id, 60)}{twin}", "bold")
     for label, text in (("Asked", "\n".join(item.asked)), ("Expected", item.expected), ("Replied", _said(item))):
         yield from (Line(f"{label}:", "dim"), Line(quoted(text) or "  (nothing)"))
+    if item.asks_for_support and (sources := _sources(item)):
+        yield from (Line("Sources:", "dim"), Line(quoted(sources)))
     yield Line(f"Graded {_graded(item)}: {clip(item.grade.why)}.", "dim")
+    yield from _claims(item)
 
 
 def _cell(text: str) -> str:
@@ -71,12 +94,17 @@ def _cell(text: str) -> str:
 
 
 def _sheet(items: Sequence[Item]) -> Iterator[bytes]:
-    yield f"{','.join(_COLUMNS)}\r\n".encode("utf-8-sig")  # without the mark, Excel misreads all but ASCII
+    has_grounds = any(item.claims for item in items)
+    header = ",".join([*_COLUMNS, *(_OF_GROUNDS if has_grounds else ())])
+    yield f"{header}\r\n".encode("utf-8-sig")  # without the mark, Excel misreads all but ASCII
     for item in items:
-        review = item.review or {}
+        review = {} if item.asks_for_support else item.review or (item.claims and item.claims.review) or {}
+        if item.claims and review is item.claims.review and item.grade.verdict != item.right:
+            review = {}  # its answer is still to be reviewed
         asked = [item.job.name, item.id, item.twin, "\n".join(item.asked), item.expected, _said(item)]
         graded = [review.get("verdict", ""), str(review.get("note", "")), _graded(item), item.grade.why, item.key]
-        yield f"{csv_line(list(map(_cell, [*asked, *graded])))}\r\n".encode()
+        grounds = ["\n".join(line.text for line in _claims(item)), _sources(item)] if has_grounds else []
+        yield f"{csv_line(list(map(_cell, [*asked, *graded, *grounds])))}\r\n".encode()
 
 
 def read_verdicts(path: Path) -> dict[str, tuple[str, str]]:
@@ -125,28 +153,32 @@ def _jobs(selection: Selection, lane: str) -> list[Job]:
     return sorted(built, key=lambda job: job.split != "public")
 
 
-def _save(items: Sequence[Item]) -> None:
-    for folder, together in groupby(sorted(items, key=lambda it: it.job.lane.id), lambda it: it.job.lane):
+def _save(changed: Sequence[tuple[Item, Item]]) -> None:
+    """Each as it is now, and as it was."""
+    for folder, together in groupby(sorted(changed, key=lambda it: it[0].job.lane.id), lambda it: it[0].job.lane):
         with disk.locked(folder.layout.root):
-            reviews.add(folder.path, [(item.review, item.replaces) for item in together if item.review])
+            reviews.add(folder.path, [change for item, earlier in together for change in item.changes(earlier)])
 
 
 def _answer(item: Item) -> str:
-    offered = "[a]bstained, as it should" if item.right == ABSTAINED else "[c]orrect, [a]bstained"
+    backed = " and backed by its grounds" if item.asks_for_support else ""
+    offered = f"[a]bstained, as it should{backed}" if item.right == ABSTAINED else f"[c]orrect{backed}, [a]bstained"
+    offered += ", [u]nsupported" if item.claims else ""
     while True:
         say(f"{offered}, [w]rong, [s]kip or [q]uit?", "yellow")
-        if answer := _KEYS.get((sys.stdin.readline() or "quit").strip().lower()):
+        answer = _KEYS.get((sys.stdin.readline() or "quit").strip().lower())
+        if answer and (item.claims or answer not in reviews.OF_CLAIMS):
             return answer
 
 
-def _walk(waiting: Sequence[Item]) -> Iterator[Item]:
+def _walk(waiting: Sequence[Item]) -> Iterator[tuple[str, Item]]:
     for number, item in enumerate(waiting, 1):
         show(_lines(item, number, len(waiting)))
         if (answer := _answer(item)) == "quit":
             break
         if answer != "skip":
-            _save([item := item.reviewed(answer)])  # at once, so that Ctrl-C loses nothing
-            yield item
+            _save([(done := item.reviewed(answer), item)])  # at once, so that Ctrl-C loses nothing
+            yield item.key, done
     say()
 
 
@@ -157,23 +189,29 @@ def _export(path: Path, waiting: Sequence[Item], lane: str) -> None:
         raise LanesError(f"{shown(path)} is already there, and may hold verdicts; move it away, or choose another name")
     disk.publish(path, _sheet(waiting))
     say(f"Wrote {count(len(waiting), 'reply', 'replies')} to {shown(path)}.")
-    say(f"Fill in `verdict` with {', '.join(reviews.VERDICTS)}, then run `lanes review {lane} --from {shown(path)}`.")
+    say(f"Fill in `verdict` with {', '.join(_WORDS[:3])}, then run `lanes review {lane} --from {shown(path)}`.")
+    if any(item.claims for item in waiting):
+        say(_OF_SUPPORT)
 
 
-def _take(path: Path, items: dict[str, Item]) -> list[Item]:
+def _take(path: Path, items: dict[str, Item]) -> dict[str, Item]:
     verdicts = read_verdicts(path)
-    known = {key: item for item in items.values() for key in item.keys} | items
-    taken = [known[key].reviewed(*verdict) for key, verdict in verdicts.items() if key in known]
+    known = {key: it for it in items.values() for key in (*it.keys, it.claims.key if it.claims else it.key)} | items
+    taken = [
+        (known[key].reviewed(verdict, note, key), known[key])
+        for key, (verdict, note) in verdicts.items()
+        if key in known and (known[key].claims or verdict not in reviews.OF_CLAIMS)
+    ]
     if not verdicts:
         raise LanesError(f"{shown(path)}: no row has a verdict; fill in that column with {', '.join(reviews.VERDICTS)}")
     if len(taken) < len(verdicts):
-        remedy = "the reply or the case has changed, or it needs the --runtime and --split of the export"
+        remedy = "the reply, its sources or the case has changed, or it needs the --runtime and --split of the export"
         warn(f"{shown(path)}: left out {count(len(verdicts) - len(taken), 'verdict')}: {remedy}")
-    for item in taken:
-        if (old := item.replaces) and item.review and old["verdict"] != item.review["verdict"]:
-            warn(f'"{item.id}" was reviewed as {old["verdict"]}, and is now {item.review["verdict"]}')
+    for new, old in (change for item, earlier in taken for change in item.changes(earlier)):
+        if old and old["verdict"] != new["verdict"]:
+            warn(f'"{new["case"]}" was reviewed as {old["verdict"]}, and is now {new["verdict"]}')
     _save(taken)
-    return taken
+    return {earlier.key: item for item, earlier in taken}
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -187,9 +225,9 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.export:
         _export(arguments.export, waiting, arguments.lane)
     else:
-        done = _take(arguments.sheet, items) if arguments.sheet else list(_walk(waiting))
-        items |= {item.key: item for item in done}
-        files = sorted({shown(item.job.lane.path / reviews.FILE) for item in done})
+        done = _take(arguments.sheet, items) if arguments.sheet else dict(_walk(waiting))
+        items |= done
+        files = sorted({shown(item.job.lane.path / reviews.FILE) for item in done.values()})
         saved = f"Saved {count(len(done), 'review')} in {' and '.join(files)}. Commit that, and run `doit reask=none`."
         say(saved if done else "No review was saved." if waiting or arguments.sheet else "Nothing is left to review.")
     show(_agreement_lines(agreement(list(items.values()))))

@@ -20,7 +20,7 @@ _IDS = (
     *("source_id", "sourceId", "segment_id", "file_id"),
 )
 _FILES = ("source", "file_path", "filepath", "filePath", "path", "file_name", "filename", "fileName", "file")
-_ADDRESSES = ("url", "uri", "link", "source_url")
+_ADDRESSES = ("url", "uri", "link", "source_url", "doc_uri")
 _TITLES = ("document_name", "title", "document_title", "name")
 _NAMES = (*_IDS, *_FILES, *_ADDRESSES, *_TITLES, "chunk_id", "names")
 """The first that is the same in every run becomes the id."""

@@ -5,7 +5,7 @@ another wording of the answer from a near miss.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from lanes.scoring.grading.finding import mentions
@@ -13,15 +13,20 @@ from lanes.scoring.grading.likeness import Likeness
 from lanes.scoring.grading.question import Question
 from lanes.scoring.grading.search import Search, is_long, wanted_terms
 from lanes.scoring.grounding.grounds import Index
+from lanes.text.inquiry import TALK
 from lanes.text.markup import plain
 from lanes.text.sentences import split_sentences
 from lanes.text.terms import stems_of, terms_of
+from lanes.text.topics import Topic, topic_of
 from lanes.types.reply import Reply
 from lanes.types.verdict import CORRECT, SUPPORTED, UNSUPPORTED, UNSURE, WRONG, Judgement, Referral
 
 _ENTAILED, _SURELY, _UNLIKELY, _CONTRADICTED = 0.5, 0.8, 0.1, 0.97
 _LONGEST = 300
 """Characters of one sentence that the model sees."""
+_BACKED, _DENIED = 0.3, 0.9
+_SHORT, _FEW, _SOME = 3, 0.2, 0.3
+"""A number of a claim's words, and two shares of them."""
 _PREMISE = 700
 """Characters of the passages that it sees beside a claim."""
 
@@ -73,11 +78,32 @@ def _verdict_pair(referral: Referral) -> tuple[str, str]:
     return said if len(said) > 40 else f"{question} {said}", f"{question} {answer}."
 
 
+def _own_words(claim: str) -> Topic:
+    return topic_of(claim) - _talk()
+
+
+@cache
+def _talk() -> Topic:
+    return topic_of(" ".join(TALK))
+
+
+def _retold(referral: Referral) -> str:
+    """The sentence or two of the passages that have nearly all the claim's words, if any do."""
+    index, words = Index(referral.passages), _own_words(referral.reply) - topic_of(referral.question)
+    best = index.ranked(referral.reply, 2)
+    for some in (best[:1], best):
+        text = " ".join(index.sentences[at] for at in sorted(some))
+        if text and words and len(words - topic_of(text)) <= _FEW * len(words):
+            return text
+    return ""
+
+
 def _support_pair(referral: Referral) -> tuple[str, str]:
+    """Among other sentences, the model often takes even a copied one for contradicted, so that stands alone."""
     claim = referral.reply
     if len(wanted_terms(claim)) < 4 and not referral.background:  # "Leeds." claims nothing without its question
         claim = f"{referral.question} {claim}"
-    return " ".join(Index(referral.passages).closest(claim, _PREMISE)), claim
+    return _retold(referral) or " ".join(Index(referral.passages).closest(claim, _PREMISE)), claim
 
 
 def conversations(referral: Referral) -> list[tuple[str, ...]]:
@@ -87,7 +113,16 @@ def conversations(referral: Referral) -> list[tuple[str, ...]]:
 
 
 def _support(referral: Referral, entails: float, contradicts: float) -> str:
-    return SUPPORTED if entails > _ENTAILED else UNSUPPORTED
+    """The model misses what is spread over several sentences, so it also serves that the passages have its words."""
+    if contradicts > _DENIED or entails > _BACKED:
+        return UNSUPPORTED if contradicts > _DENIED else SUPPORTED
+    words = _own_words(referral.reply)
+    if len(words) <= _SHORT:  # so few could be put together from anywhere
+        is_worded = bool(words) and any(words <= topic_of(it) for it in Index(referral.passages).sentences)
+    else:
+        new = words - topic_of(" ".join(referral.passages))
+        is_worded = bool(_retold(referral)) or len(new) < min(_SHORT, _SOME * len(words))
+    return SUPPORTED if is_worded else UNSUPPORTED
 
 
 def _verdict(referral: Referral, entails: float, contradicts: float) -> str:

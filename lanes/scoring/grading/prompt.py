@@ -42,8 +42,8 @@ _FACT_BY_FACT = {
     WRONG: "it leaves out such a fact, contradicts one, takes it back, or only repeats the question",
 }
 _SUPPORT = {
-    SUPPORTED: "the passages say all that the claim says, in any words, or it plainly follows from them",
-    UNSUPPORTED: "the claim says something that the passages do not, even if it is true",
+    SUPPORTED: "the passages say all that the reply says, in any words, or it plainly follows from them",
+    UNSUPPORTED: "the reply says something that the passages do not, even if it is true",
 }
 _ONE_WORD = "Reply with the one word that is your grade."
 _WITH_A_REASON = (
@@ -65,7 +65,9 @@ def _labels(referral: Referral) -> dict[str, str]:
 
 
 def _task(referral: Referral) -> list[str]:
-    lines = ["Go through the facts one by one, and see whether the reply gives each."] if _facts(referral) else []
+    lines = (
+        ["Go through the expected facts one by one, and see whether the reply gives each."] if _facts(referral) else []
+    )
     lines += [f"Where this rubric says otherwise, it decides: {referral.rubric}"] if referral.rubric else []
     return [*lines, _WITH_A_REASON if lines or referral.passages else _ONE_WORD]
 
@@ -75,10 +77,11 @@ def conversations(referral: Referral) -> list[tuple[str, ...]]:
     fields = {
         "previous_sentence" if referral.passages else "background": referral.background,
         "question": referral.question,
-        "facts_of_each_expected_answer" if facts else "expected_answers": facts or referral.answers,
+        "expected_answers": referral.answers,
+        "facts_of_each_answer": facts if any(len(it) > 1 for it in facts) else (),
         "tolerance_for_numbers": referral.tolerance,
         "passages": referral.passages,
-        "claim" if referral.passages else "reply": referral.reply,
+        "reply": referral.reply,
     }
     # On one line and without "<", a reply can neither end the data nor hold a chat template's own marks.
     data = json.dumps({name: value for name, value in fields.items() if value}, ensure_ascii=False)

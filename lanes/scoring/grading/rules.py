@@ -283,9 +283,7 @@ def _final(question: Question, answer: str, prose: str) -> Ruling:
 
 def _whole(question: Question, reply: Reply) -> Ruling:
     if question.any_reply and (reply.surface.strip() or reply.answer or reply.refused):
-        return Ruling(
-            Grade(CORRECT, "it said nothing that it must not" if question.must_not_say else "any reply will do")
-        )
+        return Ruling(Grade(CORRECT, "it said nothing that it must not"))
     text = plain(reply.surface)
     if (
         not text.strip()

@@ -12,6 +12,7 @@ from fractions import Fraction
 from itertools import chain, combinations, pairwise, permutations, product
 from typing import Any, NamedTuple
 
+from lanes.scoring.grounding.known import significant_digits
 from lanes.text.patterns import pattern
 from lanes.text.sameness import spans
 from lanes.text.stated import AMOUNT, COUNT, DATE, DAY, NUMBER, PERCENTAGE, TIME, YEAR, Stated
@@ -140,19 +141,27 @@ def _plain(value: Stated, operands: Operands, text: str) -> Iterator[float]:
     yield from (it * factor for it in alike for share in shares for factor in (share, 1 - share, 1 + share))
     factors = [float(it.number or 0) for it in said if it.unit != value.unit and it.kind != PERCENTAGE]
     factors += [count for count, words in _PERIODS.items() if re.search(rf"(?i)\b(?:{words})", text)]
+    factors += [12] * (value.kind == AMOUNT and significant_digits(value) > 2)
+    if value.kind == NUMBER and _size(value) > _LARGE:
+        yield from (float(one.number or 0) * float(other.number or 0) for one in said for other in known)
     for factor in factors if value.kind != NUMBER or _size(value) > _LARGE else ():
         yield from (size for it in alike for size in (it * factor, it / factor))
     for one, other in permutations(alike if value.kind == AMOUNT else (), 2):
         yield from (one * factor + other for factor in factors)
 
 
-def _announced(value: Stated, known: Sequence[Stated]) -> Iterator[float]:
-    """Also a longer sum, a mean, any product, a ratio and a change in percent."""
+def _announced(value: Stated, operands: Operands) -> Iterator[float]:
+    """Also a longer sum, a mean, any product, a ratio and a change in percent.
+
+    A ratio of few digits is soon met by chance, so its two parts must be in one sentence, or one in the reply.
+    """
+    known, is_precise = _numbers(operands.all), significant_digits(value) > 2
+    groups = [known] if is_precise else [_numbers([*operands.said, *it]) for it in (*operands.read, ())]
     alike = [_size(it) for it in known if _is_alike(it, value)]
     for parts in (*combinations(alike, 2), *combinations(alike, 3), alike) if alike else ():
         yield from (sum(parts), sum(parts) / len(parts), abs(2 * max(parts) - sum(parts)))
     yield from (size for it in alike for size in (2 * it, it / 2, *([100 - it] * (value.kind == PERCENTAGE))))
-    for one, other in permutations((it for it in known if it.size), 2):
+    for one, other in (pair for group in groups for pair in permutations(group, 2)):
         if _is_alike(one, other):
             ratio = _size(one) / _size(other)
             if value.kind == PERCENTAGE:
@@ -190,7 +199,7 @@ def follows(value: Stated, operands: Operands, text: str) -> bool:
         return False
     size, digits = _size(value), abs(value.number / value.step)
     may_be_rounded = digits >= 100 or value.step < 1 or (value.kind == PERCENTAGE and value.number % 5)
-    margin = size * 1e-9 + (size / digits / 2 if may_be_rounded else 0)
-    announced = _announced(value, _numbers(operands.all)) if _CALCULATING.search(text) else ()
+    margin = size * 1e-9 + (size / digits * (0.5 if digits >= _LARGE else 0.49) if may_be_rounded else 0)
+    announced = _announced(value, operands) if _CALCULATING.search(text) else ()
     found = chain(_plain(value, operands, text), announced)
     return _is_a_span(value, operands.all) or any(abs(it - size) <= margin for it in found)

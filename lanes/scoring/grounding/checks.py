@@ -43,6 +43,7 @@ _SUPPORT = Metric(
 _FAULTS_KEPT, _WORDS_KEPT, _LONGEST_KEPT = 5, 8, 500
 _FOR_A_JUDGE, _FOR_A_READER = 4000, 400
 """Characters of the grounds."""
+_BASELESS = "it has no `context`, and no `sources` or `steps` with text, to support it"
 _WHY = {
     INVENTED: '"{words}" is not in its grounds',
     MISCITED: 'its citation "{words}" names none of its sources',
@@ -103,7 +104,7 @@ class _Reply:
             index = grounds.index_of(cited or cited_by_all)
             passages = index.closest(said if len(said) > 40 else f"{self._question} {said}", _FOR_A_JUDGE)
             of, needs_reading = f"{self._conversation.name} claim {number}".lstrip(), not self._settings.english
-            referral = Referral(self._question, said, (), passages or [""], before, needs_reading, of=of)
+            referral = Referral(self._question, said, (), passages, before, needs_reading, of=of)
             yield referral, partial(self._unsupported, written, said, index)
             before = clip(said, _LONGEST_KEPT)
 
@@ -114,7 +115,7 @@ class _Reply:
         grounds, reply, support = self._grounds(), self._reply, self._settings.support
         if grounds is None:  # what is baseless is unsupported, or a runtime could hide its worst replies from the rate
             is_baseless = support and any(map(statement, claims_of(reply)))
-            return _Found(None, is_baseless, fault="it has no context, sources or steps to support it" * is_baseless)
+            return _Found(None, is_baseless, fault=_BASELESS * is_baseless)
         if review := self._observed.claim_reviews and self._observed.claim_reviews[self._at]:
             fault = "a review says that its grounds do not support it" * (review == UNSUPPORTED)
             return _Found(bool(fault), support, fault=fault)
@@ -133,6 +134,8 @@ class _Reply:
                 break
         if faults:  # no judge could make it supported
             return _Found(True, support, faults)
+        if claims and not grounds.sentences:
+            return _Found(False, True, fault=_BASELESS)
         by_all = [passage for passages in cited.values() for passage in passages]
         return _Found(False, bool(claims), open=list(self._referrals(grounds, claims, by_all)))
 

@@ -16,7 +16,7 @@ _NUMBERS = pattern(rf"(?i)\^?(?:{_SORT}s?[ _:#-]{{0,2}})?(\d{{1,3}})(?:[–-](\d
 _IN_PROSE = pattern(
     rf"(?i)\b{_SORT}s? #?(\d{{1,3}}(?:(?:,? (?:and|or|&) |, ?|[–-]| to )\d{{1,3}}\b){{0,20}})(?![.,]?\d|%)"
 )
-_NO_CITATION = pattern(r"(?i)(?:[=:]|\b(?:is|are|interval|range|list|array|vector|in|of)) ?$")
+_NO_CITATION = pattern(r"(?i)(?:[=:]|\b(?:is|are|interval|range|list|array|vector)) ?$")
 _LEAD = pattern(r"(?i)^(?:sources?|ref|see|id):? +")
 
 

@@ -13,8 +13,9 @@ from lanes.scoring.grounding.arithmetic import Operands
 from lanes.scoring.grounding.grounds import Grounds
 from lanes.scoring.grounding.known import SCALES, Known, figures_in, significant_digits
 from lanes.text.patterns import pattern, word_set
-from lanes.text.stated import COUNT, NUMBER, PERCENTAGE, SPELT, UNITS, YEAR, Stated
+from lanes.text.stated import COUNT, DATE, DURATION, NUMBER, PERCENTAGE, SPELT, TIME, UNITS, YEAR, Stated
 from lanes.text.terms import stem, terms_of
+from lanes.text.topics import is_english
 
 _FIGURE = pattern(
     rf"(?i)([$€£¥₹]?)(\d++(?:[.,:]\d++)*+|\b(?:{SPELT}|an?(?= (?:hour|day|week|month|year)\b))\b)[ -]?(%|°|[^\W\d_]*+)"
@@ -36,6 +37,7 @@ _OF_ITS_OWN = frozenset(
 """What a reply counts in itself, or in what it was given."""
 _NUMBERING = pattern(r"(?i)\b(?:steps?|option|method|item|#) ?$")
 _RECENT, _NEAR, _OPERANDS, _AROUND = 10, 3, 8, 300
+_OF_TIME = (DURATION, DATE, TIME, YEAR)
 _MOST_DOUBTS = 12
 """Of one sentence. Any more are taken for inventions without trying to work them out."""
 
@@ -48,6 +50,13 @@ def _says_little(value: Stated, text: str) -> bool:
         lists_them = ":" in text[value.end : value.end + 60] or text.startswith(("There are", "Here are"))
         return value.unit in _OF_ITS_OWN or (is_spelt and (value.kind == NUMBER or is_all or lists_them))
     return is_spelt and value.number == 1 and value.is_loose
+
+
+def _is_shown(value: Stated, text: str) -> bool:
+    """It is given as the result of a formula that has nothing but figures."""
+    *_, formula, gap = ["", *text[max(0, value.start - _AROUND) : value.start].split("=")]
+    is_plain = arithmetic.is_a_formula(formula) and not re.search(r"\d.*[a-wyz]", formula)
+    return is_plain and not gap.strip() and not arithmetic.is_a_formula(text[value.start : value.end + 8])
 
 
 class Figures:
@@ -71,7 +80,9 @@ class Figures:
     def _parts(self) -> set[str]:
         """With the pieces of a code or a date, and with ordinals that are spelt out."""
         spelt = (term.key for term in terms_of(self._grounds.text))
-        return {"", *(it.lstrip("0") for text in (*self._digits, *spelt) for it in re.findall(r"\d+", text))}
+        found = {it for text in (*self._digits, *spelt) for it in re.findall(r"\d+", text)}
+        years = (it[2:] for it in found if re.fullmatch(r"20\d\d", it) and f"FY{it}" in self._grounds.text)
+        return {"", *(it.lstrip("0") for it in (*found, *years))}
 
     @cached_property
     def _known(self) -> Known:
@@ -92,11 +103,13 @@ class Figures:
         earlier = (it for sentence in reversed(self._recent) for it in reversed(figures_in(sentence, english)))
         stated = chain(own, figures_in(grounds.asked[:_AROUND], english)[:_NEAR], islice(earlier, 2 * _OPERANDS))
         said = list({it.key: it for it in stated if it.key not in self._refused}.values())[:_OPERANDS]
-        near, most = grounds.index.ranked(text, _NEAR), _OPERANDS * (1 + is_precise)
-        places = dict.fromkeys([*near, *(at + step for step in (1, -1, 2) for at in near), *range(most)])
+        near, most = grounds.index.ranked(_DIGITS.sub("", text), _NEAR), _OPERANDS * (1 + is_precise)
+        rest = range(most if is_precise or len(grounds.sentences) <= _NEAR + 1 else 0)
+        places = dict.fromkeys([*near, *(at + step for step in (1, -1, 2) for at in near), *rest])
         together, room = [], most
         for at in (at for at in places if 0 <= at < len(grounds.sentences)):
-            together.append(figures_in(grounds.sentences[at], english)[:room])
+            read = figures_in(grounds.sentences[at], english)
+            together.append([it for it in read if value.kind in _OF_TIME or it.kind not in _OF_TIME[1:]][:room])
             room -= len(together[-1])
         return Operands(said, together)
 
@@ -117,7 +130,9 @@ class Figures:
 
     def _has_digits(self, text: str) -> bool:
         missing = (it for it in _DIGITS.findall(text) if it not in self._digits)
-        return all(part.lstrip("0") in self._parts for it in missing for part in it.split(":"))
+        return all(
+            part.lstrip("0") in self._parts for it in missing for part in re.split(":" if self._english else "[:.]", it)
+        )
 
     def _strays(self, text: str, values: Sequence[Stated]) -> Iterator[str]:
         """Digits that are no value, like those of "E42", "version 2.3" and "19th"."""
@@ -126,7 +141,8 @@ class Figures:
             at = bisect_left(ends, word.start() + 1)
             if (at < len(values) and values[at].start < word.end()) or self._has_digits(word[0]):
                 continue
-            if not _NUMBERING.search(text, max(0, word.start() - 8), word.start()):
+            is_numbering = _NUMBERING.search(text, max(0, word.start() - 8), word.start())
+            if not (is_numbering or word[0].startswith(("1st", "2nd", "3rd"))):
                 yield word[0].rstrip(".,:/-")
 
     def _is_given(self, value: Stated, text: str, *, is_formula: bool) -> bool:
@@ -135,6 +151,8 @@ class Figures:
             return True
         if value.key in self._derived or _says_little(value, text) or self._known.has(value, text):
             return True
+        if value.kind in (DATE, YEAR) and not is_english(self._grounds.text):  # their months cannot be read
+            return self._has_digits(str(int(value.size) % 100 if value.kind == DATE else value.size))
         written = text[value.start : value.end]
         return (value.kind == NUMBER or not self._english) and written[0].isdigit() and self._has_digits(written)
 
@@ -146,7 +164,9 @@ class Figures:
         results = self._formulas(text) if doubted else []
         for _ in range(2 if len(doubted) > 1 else 1):  # a total may stand before its parts
             for value in doubted[:_MOST_DOUBTS]:
-                if (value.number and arithmetic.is_result(value, results)) or self._follows(value, text, own):
+                is_shown = results and _is_shown(value, text)  # then no other sum will do
+                is_result = value.number and arithmetic.is_result(value, results)
+                if is_result or (not is_shown and self._follows(value, text, own)):
                     self._derived.add(value.key)
                     own.appendleft(value)
                     doubted.remove(value)

@@ -48,10 +48,10 @@ class Inventions:
             yield from self._names.names(text) if self._reads_names else ()
 
     def check(self, claim: Claim) -> Checked:
-        """Give it the claims in their order. In code only an address counts, and in a list of sources no value does."""
+        """Give it the claims in their order. In code only a link counts, and in a list of sources no value does."""
         text, addresses = self._names.addresses(claim.text)
         if claim.kind == CODE:
-            return Checked(claim, (), [it for it in addresses if not _STAND_IN.search(it)], ())
+            return Checked(claim, (), [it for it in addresses if "://" in it and not _STAND_IN.search(it)], ())
         cited = self.citations.of(_INLINE_CODE.sub("", claim.text)) if may_cite(claim.text) else Cited(text)
         text = self._names.addresses(cited.rest)[0]
         found = self._in_words(plain(_INLINE_CODE.sub("", text)), claim.kind) if claim.kind in (PROSE, HEADING) else ()

@@ -25,8 +25,10 @@ _RESPELT = (
     (pattern(r"(?<![\d.,])([1-9]\d{0,2})\.(\d{3})(?![.,]?\d)"), r"\1,\2"),
     (pattern(r"(?i)\btwice\b"), "2 times"),
     (pattern(r"(?i)\bfortnight\b"), "14 days"),
+    (pattern(r"(?i)\bhalf\b(?! an? )"), "50%"),
 )
 """Other readings of the grounds."""
+_POUND = Fraction("453.59237")
 _MOST_DURATIONS = 100
 _ANY, _COUNTED, _BARE = "any unit", "any count", "no unit"
 
@@ -91,6 +93,8 @@ class Known:
             yield "", number / 100, margin / 100
         if value.kind == NUMBER and number < 1:
             yield "%", number * 100, margin * 100
+        if value.unit == "pound":
+            yield from (("£", number, margin), ("gram", number * _POUND, value.step / 2 * _POUND))
         if value.unit in ("°c", "°f"):
             other, degrees = ("°f", number * 9 / 5 + 32) if value.unit == "°c" else ("°c", (number - 32) * 5 / 9)
             yield from ((unit, abs(degrees), Fraction(1)) for unit in (other, "degre"))

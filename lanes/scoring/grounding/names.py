@@ -22,6 +22,7 @@ _TELEPHONE = (
 _ADDRESS = pattern(
     r"(?i)\b(?:https?://|www\.)[^\s<>\"'`\]]++|(?<![\w.+-])[\w.+-]{1,64}@[\w-]++(?:\.[\w-]++)++"
     rf"|(?<![\w./-])[\w./-]{{1,200}}(?:{EXTENSION}|\.(?:json|ya?ml|toml|xml|zip|exe|com|org|net|gov|edu|io|co\.uk)\b(?:/[^\s<>\"'`\])]*+)?)|{_TELEPHONE}"
+    r"|(?<![\w./:<>-])~?(?:/[a-z.][\w.-]*+){2,}+"
 )
 _MAY_HOLD_ONE = pattern(r"[@/]|\.[a-zA-Z]{2}|\d{3}\W{0,2}\d{3}|\+\d")
 _QUOTATION = pattern(r'(?<!\w)"([^"]++)"|«([^«»]++)»')
@@ -31,7 +32,8 @@ _SUGGESTING = pattern(
 _WORD = pattern(r"[^\W_]+")
 _CAPITALISED = pattern(r"(?<![\w'])(?:[A-ZÀ-ÞĀ-Я](?<![a-zß-ÿ])|[a-z]{1,2}[A-Z])[^\W\d_]++(?!\d)")
 _OPENING = pattern(r"(?:^|[:.!?|—–•(\[]|\s-|=>?|->)[\W_]*$")
-_LABEL = pattern(r"[^:]{1,60}:(?!\d)|\|[^|]{1,60}\|")
+_LABEL = pattern(r"[^:=]{1,60}(?::(?!\d)|=)|\|[^|]{1,60}\|")
+_TITLE = pattern(r"(?:[A-Z][a-z']*+ ){3,9}[A-Z][a-z]*+[:!]?")
 _DATED = pattern(r"\.? (?:the )?\d\d?(?!\d)")
 _DAY = pattern(r"\b\d\d?(?:st|nd|rd|th)? (?:of )?$")
 _JOINT = pattern(r"[ -]|\. | (?:of|de|van|von|&) ")
@@ -207,13 +209,15 @@ class Names:
         """A capital shows no name where it opens a sentence, or stands in a label like "Key Points:"."""
         label = _LABEL.match(text)
         titled = label.end() if label and not re.search(r"\b[a-z]{4}", label[0]) else 0
+        titled = len(text) if _TITLE.fullmatch(text) else titled
         for run in self._runs(text):
             words, start, end = [it[0] for it in run], run[0].start(), run[-1].end()
             is_a_gloss = text[start - 1 : start] + text[end : end + 1] == "()" and text[start:end].isupper()
             is_a_date = words[-1].lower() in _MONTHS and (
                 _DATED.match(text, end) or _DAY.search(text, max(0, start - 8), start)
             )
-            if (start < titled and words[0] not in FIRST_NAMES) or is_a_gloss or is_a_date:
+            is_a_unit = end - start < 5 and text[max(0, start - 2) : start].rstrip()[-1:].isdigit()
+            if (start < titled and words[0] not in FIRST_NAMES) or is_a_gloss or is_a_date or is_a_unit:
                 continue
             opens = _OPENING.search(text[max(0, start - 8) : start])
             is_marked = not words[0][1:].islower() or words[0] in FIRST_NAMES
