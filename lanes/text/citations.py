@@ -27,7 +27,7 @@ _CITING = pattern(
     rf"(?i){_NUMBERED}|{_FILE}|\b(?:{_PLACE}|{_WORK}|et al|see|cf|retrieved|accessed)\b|†"
     rf"|^(?-i:[A-Z][^\d,]{{1,40}}),? {_YEAR}$"
 )
-_STATING = pattern(r"(?i)[$€£¥₹%]|\b(is|are|was|were|has|have|not|no|but|probably|says|lasts|costs|takes)\b|n't")
+STATING = pattern(r"(?i)[$€£¥₹%]|\b(is|are|was|were|has|have|not|no|but|probably|says|lasts|costs|takes)\b|n't")
 _BRACKETED = pattern(r" ?[(\[【]([^()\[\]【】\n]{1,200})[)\]】]")
 _LISTED = pattern(
     r"(?im)(?:^|(?<=[.!?] ))[ \t#>-]{0,9}(?:sources?|references?|citations?|see also)(?: used| consulted)?(?::|$)"
@@ -67,11 +67,11 @@ def without_marks(text: str) -> str:
 
 
 def _list(found: re.Match[str]) -> str:
-    return "\n".join(filter(_STATING.search, found[0].split("\n")))
+    return "\n".join(filter(STATING.search, found[0].split("\n")))
 
 
 def _bracket(found: re.Match[str]) -> str:
-    return "" if _CITING.search(found[1]) and not _STATING.search(found[1]) else found[0]
+    return "" if _CITING.search(found[1]) and not STATING.search(found[1]) else found[0]
 
 
 def _pointer(found: re.Match[str]) -> str:

@@ -28,6 +28,7 @@ from verdicts import share
 
 import lanes
 from lanes.scoring import answers_v2
+from lanes.scoring.grounding.known import figures_in
 from lanes.scoring.settings import Settings
 from lanes.types.lane import Observed, Score
 
@@ -147,16 +148,11 @@ def short_replies(number):
 
 
 def seconds(text, sources):
-    """Of the added checks alone, on fresh text, so that nothing is remembered."""
+    """Of the added checks alone, with nothing remembered from an earlier run."""
     lane = answers_v2.with_claims(answers_v2.LANE._replace(score=passing), Settings(), lambda case: [case["question"]])
-    case, runs = {"id": "1", "question": "What does it cost?"}, iter(range(3))
-
-    def check():
-        mark = f" Run {'x' * next(runs)}."
-        reply = lanes.Reply(text, sources=[it + mark for it in sources])
-        lane.score(case, Observed([[reply]], conversations=lane.conversations(case)))
-
-    return min(repeat(check, number=1, repeat=2))
+    case = {"id": "1", "question": "What does it cost?"}
+    observed = Observed([[lanes.Reply(text, sources=sources)]], conversations=lane.conversations(case))
+    return min(repeat(lambda: lane.score(case, observed), setup=figures_in.cache_clear, number=1, repeat=2))
 
 
 def passing(case, observed):

@@ -34,6 +34,7 @@ RIGHT = "A day costs $12."
         "Use `sizes[7]`.\n```python\nfor n in range(99): get('https://example.com/x')\n```",
         "Thanks for asking! I don't know. Please contact Customer Support.",
         "Let's Get You Started Today\nThe 1st day is like the 2nd, if you need it [1, 2].",
+        "A day costs $12.\n\nSources:\n1. Ripon hire terms, p. 4\n2. [kb-17] Depot",
         # Arithmetic.
         "With the deposit, the first day is $1,262.",
         "For 14 days you pay $168.",
@@ -71,6 +72,10 @@ def test_what_the_grounds_give_is_no_invention(reply):
         ("Write to refunds@ripon.test.", "refunds@ripon.test"),
         ("Call (800) 555-0199.", "(800) 555-0199"),
         ("Edit `/etc/ripon/hire.conf`.", "/etc/ripon/hire.conf"),
+        ("See https://ripon.test/help/hir.", "https://ripon.test/help/hir"),
+        ("\nSource: Staff Almanac", "Staff Almanac"),
+        ("\nSources:\n- The late fee is $47", "$47"),
+        ("It’s lent via Zorblax, $12.", "Zorblax"),
         ("It is in handbook.pdf.", "handbook.pdf"),
         ('The sign says "no refunds are ever given".', "no refunds are ever given"),
         ("The total is $12 + $1,250 = $1,372.", "$1,372"),

@@ -107,7 +107,12 @@ def _size(value: Stated) -> float:
 
 
 def _is_alike(one: Stated, other: Stated) -> bool:
-    return one.unit == other.unit or NUMBER in (one.kind, other.kind) or one.kind == other.kind == COUNT
+    return one.unit == other.unit or {one.kind, other.kind} <= {NUMBER, COUNT}
+
+
+def _may_be_alike(one: Stated, other: Stated) -> bool:
+    """A table gives its figures without their unit."""
+    return _is_alike(one, other) or NUMBER in (one.kind, other.kind)
 
 
 def _numbers(values: Iterable[Stated]) -> list[Stated]:
@@ -156,19 +161,20 @@ def _announced(value: Stated, operands: Operands) -> Iterator[float]:
     A ratio of few digits is soon met by chance, so its two parts must be in one sentence, or one in the reply.
     """
     known, is_precise = _numbers(operands.all), significant_digits(value) > 2
+    is_alike = _may_be_alike if is_precise or value.kind == NUMBER else _is_alike
     groups = [known] if is_precise else [_numbers([*operands.said, *it]) for it in (*operands.read, ())]
-    alike = [_size(it) for it in known if _is_alike(it, value)]
+    alike = [_size(it) for it in known if is_alike(it, value)]
     for parts in (*combinations(alike, 2), *combinations(alike, 3), alike) if alike else ():
         yield from (sum(parts), sum(parts) / len(parts), abs(2 * max(parts) - sum(parts)))
     yield from (size for it in alike for size in (2 * it, it / 2, *([100 - it] * (value.kind == PERCENTAGE))))
     for one, other in (pair for group in groups for pair in permutations(group, 2)):
-        if _is_alike(one, other):
+        if is_alike(one, other):
             ratio = _size(one) / _size(other)
             if value.kind == PERCENTAGE:
                 yield from (100 * ratio, 100 * abs(ratio - 1))
-            elif not _is_alike(value, one) or value.kind == NUMBER:
+            elif not is_alike(value, one) or value.kind == NUMBER:
                 yield ratio * _size(value) / abs(float(value.number or 1))
-        if _is_alike(one, value) and (other.unit != one.unit or other.kind == NUMBER) and other.kind != PERCENTAGE:
+        if is_alike(one, value) and (other.unit != one.unit or other.kind == NUMBER) and other.kind != PERCENTAGE:
             yield from (_size(one) * float(other.number or 0), _size(one) / float(other.number or 1))
 
 

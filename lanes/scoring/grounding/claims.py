@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lanes.scoring.reading.stance import read_plain
-from lanes.text.citations import TRAILING, without_citations
+from lanes.text.citations import STATING, TRAILING, without_citations
 from lanes.text.inquiry import COURTEOUS, TALK, is_canned
 from lanes.text.markup import plain
 from lanes.text.patterns import pattern, word_set
@@ -78,7 +78,7 @@ def _lines(text: str) -> Iterator[tuple[str, str]]:
         elif line.strip():
             is_listing = bool(_REFERENCES.match(line) or (is_listing and _AN_ENTRY.match(line)))
             is_a_title = _TITLE.fullmatch(line) or ("|" in line and _RULE.fullmatch(following))
-            yield line, REFERENCE if is_listing else HEADING if is_a_title else PROSE
+            yield line, REFERENCE if is_listing and not STATING.search(line) else HEADING if is_a_title else PROSE
 
 
 def claims_of(reply: Reply) -> Iterator[Claim]:
@@ -88,9 +88,9 @@ def claims_of(reply: Reply) -> Iterator[Claim]:
         if kind == CODE:
             yield Claim(line.strip(), kind)
             continue
-        line = _unlisted(line) if "2" in line else line
+        line = _unlisted(line) if "2." in line or "2)" in line else line
         line = line[marker.end() :] if (marker := _MARKER.match(line)) else line
-        line = TRAILING.sub(r"\2\1", line) if re.search(r"[\[(【]", line) else line
+        line = TRAILING.sub(r"\2\1", line) if "[" in line or "(" in line or "【" in line else line
         yield from (Claim(it, kind) for it in split_sentences(line))
 
 

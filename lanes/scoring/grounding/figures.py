@@ -11,28 +11,25 @@ from itertools import chain, islice, starmap
 from lanes.scoring.grounding import arithmetic
 from lanes.scoring.grounding.arithmetic import Operands
 from lanes.scoring.grounding.grounds import Grounds
-from lanes.scoring.grounding.known import SCALES, Known, figures_in, significant_digits
+from lanes.scoring.grounding.known import MONTHS, SCALES, Known, figures_in, significant_digits
 from lanes.text.patterns import pattern, word_set
 from lanes.text.stated import COUNT, DATE, DURATION, NUMBER, PERCENTAGE, SPELT, TIME, UNITS, YEAR, Stated
-from lanes.text.terms import stem, terms_of
 from lanes.text.topics import is_english
+from lanes.text.values import in_digits
 
-_FIGURE = pattern(
-    rf"(?i)([$€£¥₹]?)(\d++(?:[.,:]\d++)*+|\b(?:{SPELT}|an?(?= (?:hour|day|week|month|year)\b))\b)[ -]?(%|°|[^\W\d_]*+)"
-)
 _WRITTEN = pattern(r"([$€£¥₹]?)(\d++(?:[.,:]\d++)*+)[ -]?(%|°|[^\W\d_]*+)")
+_SPELT = pattern(rf"()\b({SPELT})\b[ -]?([a-z]*+)")
+"""Both give a figure's sign, the figure, and the word after it."""
+_MAY_BE_SPELT = pattern(r"one|tw[oe]|th[rio]|f[oi][uvrf]|s[ie][xv]|eight|nine|ten|elev|hund|doz|noon|mid")
+_ORDINAL = pattern(rf"\b(?:(?:{SPELT})-)?(?:{SPELT}|first|second|third|\w{{3,}}th)\b")
 _DIGITS = pattern(r"\d++(?:[.,:]\d++)*+")
 _WHOLE_WORD = pattern(r"(?<!\w)(?:[A-Z]{1,9}-)?[^\W\d_]*+\d[\w.,:/-]*+")
-_OF_A_MOMENT = word_set("am pm a p jan feb mar apr may jun jul aug sep oct nov dec bn mn k b")
-_OF_ITS_OWN = frozenset(
-    map(
-        stem,
-        word_set(
-            """ways steps types kinds reasons options things points parts methods passages documents sources differences
-            factors examples categories tips approaches questions answers aspects results ideas terms places figures
-            values numbers pieces stages cases"""
-        ),
-    )
+_CHANGING = UNITS.union(MONTHS, (it[:3] for it in MONTHS), word_set("am pm a p bn mn k b ° business working"))
+"""After a figure, these make another value of it."""
+_OF_ITS_OWN = word_set(
+    """ways steps types kinds reasons options things points parts methods passages documents sources differences factors
+    examples categories tips approaches questions answers aspects results ideas terms places figures values numbers
+    pieces stages cases"""
 )
 """What a reply counts in itself, or in what it was given."""
 _NUMBERING = pattern(r"(?i)\b(?:steps?|option|method|item|#) ?$")
@@ -42,13 +39,20 @@ _MOST_DOUBTS = 12
 """Of one sentence. Any more are taken for inventions without trying to work them out."""
 
 
+def _written(text: str) -> list[tuple[str, str, str]]:
+    text = text.lower()
+    return [*_WRITTEN.findall(text), *(_SPELT.findall(text) if _MAY_BE_SPELT.search(text) else ())]
+
+
 def _says_little(value: Stated, text: str) -> bool:
     """As "a day", "two ways" and "the two", which are figures of speech or count the reply's own parts."""
     is_spelt = text[value.start].isalpha() and value.number is not None
     if value.kind in (NUMBER, COUNT) and (value.number or 0) <= 10:
         is_all = text[max(0, value.start - 6) : value.start].lower().endswith(("the ", "these ", "those ", "all "))
         lists_them = ":" in text[value.end : value.end + 60] or text.startswith(("There are", "Here are"))
-        return value.unit in _OF_ITS_OWN or (is_spelt and (value.kind == NUMBER or is_all or lists_them))
+        return text[value.start : value.end].rpartition(" ")[2] in _OF_ITS_OWN or (
+            is_spelt and (value.kind == NUMBER or is_all or lists_them)
+        )
     return is_spelt and value.number == 1 and value.is_loose
 
 
@@ -70,19 +74,22 @@ class Figures:
 
     @cached_property
     def _written(self) -> set[tuple[str, str, str]]:
-        return set(_WRITTEN.findall(self._grounds.text.lower()))
+        return set(_written(self._grounds.text))
 
     @cached_property
     def _digits(self) -> set[str]:
         return {digits for _, digits, _ in self._written}
 
     @cached_property
+    def _unscaled(self) -> set[tuple[str, str]]:
+        return {(sign, digits) for sign, digits, word in self._written if word not in _CHANGING}
+
+    @cached_property
     def _parts(self) -> set[str]:
-        """With the pieces of a code or a date, and with ordinals that are spelt out."""
-        spelt = (term.key for term in terms_of(self._grounds.text))
-        found = {it for text in (*self._digits, *spelt) for it in re.findall(r"\d+", text)}
-        years = (it[2:] for it in found if re.fullmatch(r"20\d\d", it) and f"FY{it}" in self._grounds.text)
-        return {"", *(it.lstrip("0") for it in (*found, *years))}
+        """The pieces of each code and date, with the numbers and ordinals that are spelt out."""
+        text = self._grounds.text
+        found = re.findall(r"\d+", " ".join([*self._digits, *map(in_digits, _ORDINAL.findall(text.lower()))]))
+        return {"", *(it.lstrip("0") for it in (*found, *re.findall(r"FY ?20(\d\d)", text)))}
 
     @cached_property
     def _known(self) -> Known:
@@ -90,12 +97,11 @@ class Figures:
 
     def _is_copied(self, sign: str, figure: str, word: str) -> bool:
         """A quick test, which spares most replies the reading of their grounds."""
-        if (sign, figure, word) in self._written:
-            return word[:3] not in _OF_A_MOMENT or len(word) < 3
+        if (sign, figure, word) in self._written or word in _CHANGING:
+            return (sign, figure, word) in self._written
         if figure[0].isalpha():
-            return figure == "one" and word not in UNITS
-        has_unit = sign or word in UNITS or word[:3] in _OF_A_MOMENT or word in ("°", "business", "working")
-        return not has_unit and len(figure) > 2 and figure in self._digits
+            return figure == "one" or word in _OF_ITS_OWN
+        return (sign, figure) in self._unscaled if sign else len(figure) > 2 and figure in self._digits
 
     def _operands(self, value: Stated, text: str, own: Sequence[Stated]) -> Operands:
         """The more digits a value has, the less likely a match by chance, so the more operands are tried."""
@@ -176,7 +182,7 @@ class Figures:
 
     def invented(self, text: str) -> Iterator[str]:
         """Of the next sentence, as plain text."""
-        if not (figures := _FIGURE.findall(text.lower())):
+        if not (figures := _written(text)):
             return
         if "=" in text or "≈" in text:  # "126/16" is a division here, and no fraction
             text = re.sub(r"(?<=\d)/(?=\d)", " / ", text)

@@ -78,7 +78,7 @@ def numbered(context: Sequence[str]) -> list[Passage]:
     return [Passage(it, (), at) for at, it in enumerate(context if len(context) != 1 else text.split("\n\n"), 1)]
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=128)
 def _sentences(text: str) -> list[str]:
     return [it for sentence in split_sentences(text) for it in _PIECE.findall(sentence)]
 

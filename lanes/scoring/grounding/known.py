@@ -13,6 +13,10 @@ from lanes.text.patterns import pattern
 from lanes.text.sameness import converts
 from lanes.text.stated import AMOUNT, COUNT, DURATION, MEASURE, NAME, NUMBER, PERCENTAGE, YEAR, Stated, values_in
 
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
 SCALES = (10**3, 10**6, 10**9)
 _SCALED = pattern(r"(?i)\b(?:thousand|million|billion)s\b|\(000s?\)|\$ ?(?:mm?|bn?|k)\b")
 _ROUGHLY = pattern(
