@@ -183,10 +183,13 @@ def _unmeasurable(job: Job, report: Report) -> Iterator[Problem]:
     if contract.like not in catalog.JUDGED or not report.n or report.errors:
         return
     for name in dict.fromkeys([*contract.thresholds, *report.thresholds.keys() & {SUPPORT}]):
-        lacks = {INVENTION: GROUNDS, SUPPORT: GROUNDS, RECALL: SOURCES}.get(name)
-        if lacks and not report.evidence_for(INVENTION if lacks == GROUNDS else name).of:
-            is_asked = lacks == GROUNDS or name in report.metrics
-            cause = _LACKING[lacks] if is_asked else "no public case has `expected_sources`"
+        if name in report.not_measured or (name in (INVENTION, RECALL) and name not in report.metrics):
+            is_unasked = name == RECALL and name not in report.metrics
+            cause = (
+                "no public case has `expected_sources`"
+                if is_unasked
+                else _LACKING[SOURCES if name == RECALL else GROUNDS]
+            )
             remedy = f"give it those, or write {name} = false in {contract.where}"
             yield Problem(job.name, f"{name} cannot be measured: {cause}; {remedy}")
 

@@ -78,9 +78,10 @@ class Tally:
     def __init__(self, lane: Lane, unmeasured: Mapping[str, str], samples: int = 1, *, has_copies: bool) -> None:
         self._lane, self._unmeasured, self._samples = lane, unmeasured, samples
         self._built_in = lane.built_in_metrics
-        self._unmet = {metric.name: metric.rests_on for metric in lane.metrics if metric.rests_on}
-        """Those that rest on what no reply has had so far."""
-        self._unasked = set(self._unmet)
+        self._resting = {metric.name: metric.rests_on for metric in lane.metrics if metric.rests_on}
+        self._unasked = set(self._resting)
+        self._lacking = {basis: name for name, basis in reversed(self._resting.items())}
+        """What no reply has had so far, each with the first metric that rests on it, whose check would show it."""
         self._alike: Counter[_Alike] = Counter()
         self._spread = _Spread() if lane.has_numbers or lane.cluster or samples > 1 or has_copies else None
 
@@ -90,9 +91,9 @@ class Tally:
             checks = sample.checks
             if sample.error is not None and self._lane.is_open:
                 checks = checks | {_EVERY: False}
-            if self._unmet and sample.error is None:
+            if self._lacking and sample.error is None:
                 self._unasked.difference_update(checks)
-                self._unmet = {name: it for name, it in self._unmet.items() if checks.get(name) is None}
+                self._lacking = {basis: name for basis, name in self._lacking.items() if checks.get(name) is None}
             values = tuple(checks.values())
             if self._spread:
                 self._spread.add(groups, cluster, checks)
@@ -107,7 +108,8 @@ class Tally:
     @property
     def unmeasured(self) -> dict[str, str]:
         """Each metric with what it lacks."""
-        return {**self._unmeasured, **{name: it for name, it in self._unmet.items() if name not in self._unasked}}
+        asked = {name: basis for name, basis in self._resting.items() if name not in self._unasked}
+        return {**self._unmeasured, **{name: basis for name, basis in asked.items() if basis in self._lacking}}
 
     def _scorers_metrics(self) -> list[str]:
         if not self._lane.is_open:

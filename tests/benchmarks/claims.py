@@ -54,12 +54,13 @@ def write_lines(path, rows):
 def write_project(root, rows, contract, expectation=lambda row: {"any_reply": True}):
     by_model = defaultdict(list)
     for at, row in enumerate(rows):
-        case = {"id": str(at), "question": row["question"], "context": row["context"], **expectation(row)}
+        case = {"id": str(at), "question": row["question"], "context": row.get("context", ""), **expectation(row)}
         by_model[re.sub(r"\W", "_", row.get("model", "all").lower())].append(case)
     for model, cases in by_model.items():
         write_lines(root / "cases" / model / "v1" / "public.jsonl", cases)
         (root / "cases" / model / "v1" / "contract.toml").write_text(f'format = 1\nlike = "answers/v2"\n{contract}')
-    write_lines(root / "replies.jsonl", [{"id": str(at), "reply": row["reply"]} for at, row in enumerate(rows)])
+    replies = ({"id": str(at), "reply": row["reply"], "sources": row.get("sources")} for at, row in enumerate(rows))
+    write_lines(root / "replies.jsonl", replies)
     (root / "pyproject.toml").write_text(RUNTIME)
 
 
@@ -143,8 +144,13 @@ def cost(title, root, rows):
 def short_replies(number):
     for at in range(number):
         context = f"The Ripon{at} depot lends drills for {at + 2} days. A day costs $12. It opens at 9 am on Mondays."
+        others = [f"Shelf {n} holds {at % 90} boxes of nails, and Mei Chen fills it each week. " * 10 for n in range(4)]
         reply = f"You can keep a drill for {at + 2} days at the depot. Each day costs $12 [1]."
-        yield {"question": f"How long can I keep a drill from depot {at}?", "context": context, "reply": reply}
+        yield {
+            "question": f"How long can I keep a drill from depot {at}?",
+            "sources": [context, *others],
+            "reply": reply,
+        }
 
 
 def seconds(text, sources):
@@ -194,7 +200,7 @@ def main():
         if arguments.calculations:
             calculations(arguments.calculations, Path(scratch, "calculations"))
         rows = [{**row, "expected": f"{at + 2} days"} for at, row in enumerate(short_replies(2000))]
-        cost("short replies", Path(scratch, "short"), rows)
+        cost("short replies with five sources each", Path(scratch, "short"), rows)
     growth()
 
 

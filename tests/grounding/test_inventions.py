@@ -98,6 +98,11 @@ def test_a_citation_of_nothing_is_one(reply, mark):
     assert (fault.fault, fault.words) == ("miscited", [mark])
 
 
+def test_an_amount_for_another_period_is_one():
+    sources = ["A drill is $12 a day, and a saw is $9 per week. A van is $90."]
+    assert invented("A drill is $12/day, a saw $9 a month, and a van $90 a day.", sources) == ["$9 a month"]
+
+
 def test_typed_citations_must_name_a_source():
     assert invented(Reply(RIGHT, sources=SOURCES, citations=["hire.md", "2"])) == []
     assert invented(Reply(RIGHT, sources=SOURCES, citations=["hire.md", "terms.md"])) == ["terms.md"]

@@ -38,7 +38,10 @@ _INVENTION = Metric(
     rests_on=GROUNDS,
 )
 _SUPPORT = Metric(
-    SUPPORT, "Of the replies that claim something, the share whose grounds back every claim.", at_least("0.8")
+    SUPPORT,
+    "Of the replies that claim something, the share whose grounds back every claim.",
+    at_least("0.8"),
+    rests_on=GROUNDS,
 )
 _FAULTS_KEPT, _WORDS_KEPT, _LONGEST_KEPT = 5, 8, 500
 _FOR_A_JUDGE, _FOR_A_READER = 4000, 400

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from lanes.scoring.grounding.grounds import Grounds, Passage
@@ -33,12 +34,13 @@ def _shape(name: str) -> str:
     return re.sub(r"\d+", "0", name)
 
 
-def spellings(name: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def spellings(name: str) -> frozenset[str]:
     """A file is also known without its folders and its ending, and a page without its anchor."""
     name = name.casefold().strip()
     whole = name.partition("#")[0].rstrip("/")
     last = whole.rpartition("/")[2]
-    return {name, whole, last, re.sub(r"\.[a-z]{2,4}$", "", last)} - {""}
+    return frozenset({name, whole, last, re.sub(r"\.[a-z]{2,4}$", "", last)} - {""})
 
 
 class Citations:
@@ -51,9 +53,18 @@ class Citations:
                 self._numbered[passage.number].append(passage)
             for name in set().union(*map(spellings, passage.names)):
                 self._named[name].append(passage)
-        self._shapes = {_shape(name) for name in self._named if re.search(r"\d", name)}
-        self._are_labelled = any(_NUMBERS.fullmatch(name.strip("[]: ")) and not name.isdigit() for name in self._named)
-        self._copied = {it[0] for it in _BRACKETS.finditer(grounds.text)}
+
+    @cached_property
+    def _shapes(self) -> set[str]:
+        return {_shape(name) for name in self._named if re.search(r"\d", name)}
+
+    @cached_property
+    def _are_labelled(self) -> bool:
+        return any(_NUMBERS.fullmatch(name.strip("[]: ")) and not name.isdigit() for name in self._named)
+
+    @cached_property
+    def _copied(self) -> set[str]:
+        return {it[0] for it in _BRACKETS.finditer(self._grounds.text)}
 
     def named(self, name: str) -> Sequence[Passage]:
         """By an id, or else by a number. A list may count from 0, so that number names the first."""

@@ -17,14 +17,18 @@ from lanes.text.stated import COUNT, DATE, DURATION, NUMBER, PERCENTAGE, SPELT, 
 from lanes.text.topics import is_english
 from lanes.text.values import in_digits
 
-_WRITTEN = pattern(r"([$€£¥₹]?)(\d++(?:[.,:]\d++)*+)[ -]?(%|°|[^\W\d_]*+)")
-_SPELT = pattern(rf"()\b({SPELT})\b[ -]?([a-z]*+)")
-"""Both give a figure's sign, the figure, and the word after it."""
-_MAY_BE_SPELT = pattern(r"one|tw[oe]|th[rio]|f[oi][uvrf]|s[ie][xv]|eight|nine|ten|elev|hund|doz|noon|mid")
+_WRITTEN = pattern(r"([$€£¥₹]?\d++(?:[.,:]\d++)*+)([ -]?(?:%|°?[^\W\d_]++|°))?")
+_SPELT = pattern(rf"(?i)\b({SPELT})\b([ -][a-z]++)?")
+"""Both give a figure, and the word after it."""
+_MAY_BE_SPELT = pattern(
+    r"one|tw[oe]|th(?:re|ir|ou)|f(?:our|or?ty|i[vf])|s(?:ix|eve)|eight|nine|ten|elev|hund|doz|noon|mid"
+)
+_MONEY, _PER = r"([$€£¥₹]\d++(?:[.,]\d++)*+)", r" ?(?:/|per |an? |each |every )(hour|day|night|week|month|year)\b"
+_RATE, _AMOUNT = pattern(_MONEY + _PER), pattern(f"{_MONEY}(?:{_PER})?")
 _ORDINAL = pattern(rf"\b(?:(?:{SPELT})-)?(?:{SPELT}|first|second|third|\w{{3,}}th)\b")
 _DIGITS = pattern(r"\d++(?:[.,:]\d++)*+")
 _WHOLE_WORD = pattern(r"(?<!\w)(?:[A-Z]{1,9}-)?[^\W\d_]*+\d[\w.,:/-]*+")
-_CHANGING = UNITS.union(MONTHS, (it[:3] for it in MONTHS), word_set("am pm a p bn mn k b ° business working"))
+_CHANGING = UNITS.union(MONTHS, (it[:3] for it in MONTHS), word_set("am pm p bn mn k b business working"))
 """After a figure, these make another value of it."""
 _OF_ITS_OWN = word_set(
     """ways steps types kinds reasons options things points parts methods passages documents sources differences factors
@@ -37,11 +41,6 @@ _RECENT, _NEAR, _OPERANDS, _AROUND = 10, 3, 8, 300
 _OF_TIME = (DURATION, DATE, TIME, YEAR)
 _MOST_DOUBTS = 12
 """Of one sentence. Any more are taken for inventions without trying to work them out."""
-
-
-def _written(text: str) -> list[tuple[str, str, str]]:
-    text = text.lower()
-    return [*_WRITTEN.findall(text), *(_SPELT.findall(text) if _MAY_BE_SPELT.search(text) else ())]
 
 
 def _says_little(value: Stated, text: str) -> bool:
@@ -73,16 +72,8 @@ class Figures:
         self._derived: set[object] = set()
 
     @cached_property
-    def _written(self) -> set[tuple[str, str, str]]:
-        return set(_written(self._grounds.text))
-
-    @cached_property
     def _digits(self) -> set[str]:
-        return {digits for _, digits, _ in self._written}
-
-    @cached_property
-    def _unscaled(self) -> set[tuple[str, str]]:
-        return {(sign, digits) for sign, digits, word in self._written if word not in _CHANGING}
+        return set(_DIGITS.findall(self._grounds.text))
 
     @cached_property
     def _parts(self) -> set[str]:
@@ -95,13 +86,12 @@ class Figures:
     def _known(self) -> Known:
         return Known(self._grounds, english=self._english)
 
-    def _is_copied(self, sign: str, figure: str, word: str) -> bool:
-        """A quick test, which spares most replies the reading of their grounds."""
-        if (sign, figure, word) in self._written or word in _CHANGING:
-            return (sign, figure, word) in self._written
-        if figure[0].isalpha():
-            return figure == "one" or word in _OF_ITS_OWN
-        return (sign, figure) in self._unscaled if sign else len(figure) > 2 and figure in self._digits
+    def _is_copied(self, figure: str, after: str) -> bool:
+        word = after.lstrip(" -").lower()
+        if figure[0].isalpha() and word not in _CHANGING and (figure.lower() == "one" or word in _OF_ITS_OWN):
+            return True
+        stands_alone = word not in _CHANGING and not word.startswith("°") and (len(figure) > 2 or not figure.isdigit())
+        return self._grounds.holds(figure if stands_alone and not figure.isalpha() else figure + after)
 
     def _operands(self, value: Stated, text: str, own: Sequence[Stated]) -> Operands:
         """The more digits a value has, the less likely a match by chance, so the more operands are tried."""
@@ -162,6 +152,19 @@ class Figures:
         written = text[value.start : value.end]
         return (value.kind == NUMBER or not self._english) and written[0].isdigit() and self._has_digits(written)
 
+    @cached_property
+    def _periods(self) -> dict[str, set[str]]:
+        """For each amount of the grounds, the period of each place where it stands, or "" for none."""
+        found: dict[str, set[str]] = {}
+        for amount, period in _AMOUNT.findall(self._grounds.text):
+            found.setdefault(amount, set()).add(period.replace("night", "day"))
+        return found
+
+    def _is_for_another_period(self, rate: re.Match[str]) -> bool:
+        """As "$12 a month" is, where the grounds have only "$12 a day"."""
+        periods = () if self._grounds.holds(rate[0]) else self._periods.get(rate[1], ())
+        return bool(periods) and "" not in periods and rate[2].replace("night", "day") not in periods
+
     def _read(self, text: str) -> Iterator[str]:
         values, is_formula = figures_in(text, self._english), arithmetic.is_a_formula(text)
         own, doubted = deque[Stated](maxlen=_OPERANDS), list[Stated]()
@@ -182,10 +185,12 @@ class Figures:
 
     def invented(self, text: str) -> Iterator[str]:
         """Of the next sentence, as plain text."""
-        if not (figures := _written(text)):
+        figures = _WRITTEN.findall(text) + (_SPELT.findall(text) if _MAY_BE_SPELT.search(text.lower()) else [])
+        if not figures:
             return
         if "=" in text or "≈" in text:  # "126/16" is a division here, and no fraction
             text = re.sub(r"(?<=\d)/(?=\d)", " / ", text)
         if not all(starmap(self._is_copied, figures)):
             yield from self._read(text)
+        yield from (rate[0] for rate in _RATE.finditer(text) if self._is_for_another_period(rate))
         self._recent.append(text[-2 * _AROUND :])

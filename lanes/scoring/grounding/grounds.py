@@ -18,6 +18,9 @@ from lanes.types.reply import Reply
 _LABEL = pattern(r"(?im)^(?:\[(?:doc)?(\d{1,3})\]|(?:passage|document|doc|source|context|excerpt) ?(\d{1,3}) ?:)")
 _PIECE = pattern(r"(?s)\S.{0,399}(?=\s|$)|\S{1,400}")
 """Of a sentence that never ends, as in a table that has lost its lines."""
+_EDGE = pattern(r"(?<![\w$€£¥₹])(?<!\d[.,:])")
+_END = pattern(r"(?![\w%]|[.,:]\d| (?:thousand|[mb]illion))")
+_LOOKS = 300
 _MOST_PLACES = 200
 """Of one word. Looking at no more keeps the time linear in the reply."""
 
@@ -32,10 +35,11 @@ class Passage(NamedTuple):
 
 def _is_only_a_name(text: str) -> bool:
     """Like "refunds.md", "kb-17" or "Refund policy"."""
-    text = text.strip()
+    if len(text := text.strip()) > 80 and " " in text:
+        return False
     is_short = len(text) < 60 and len(text.split()) < 4 and len(UNSPACED.findall(text)) < 8
     is_a_title = is_short and not re.search(r"[.!。]$|(?<![\w#-])[$€£]?\d", text)
-    return is_a_title or (len(text) < 600 and bool(FILE.fullmatch(text.replace(" ", "_", 8 * (len(text) < 80)))))
+    return is_a_title or bool(FILE.fullmatch(text.replace(" ", "_", 5)))
 
 
 def sources_of(reply: Reply) -> list[Passage]:
@@ -138,10 +142,22 @@ class Grounds:
     def __init__(self, passages: Sequence[Passage], asked: Sequence[str] = ()) -> None:
         """`asked` is the question and the expected answers. What they hold is no invention, and supports nothing."""
         self.passages, self.asked = passages, "\n".join(asked)
+        self.text = "\n".join([self.asked, *(text for it in passages for text in (*it.names, it.text))])
+        self._looks = _LOOKS
 
-    @cached_property
-    def text(self) -> str:
-        return "\n".join([self.asked, *(text for it in self.passages for text in (*it.names, it.text))])
+    def holds(self, words: str) -> bool:
+        """Just as they are written. This quick look spares most replies the reading of their grounds.
+
+        It gives up after a number of searches, so that a long reply takes no more than linear time.
+        """
+        text, at = self.text, -1
+        while self._looks:
+            self._looks -= 1
+            if (at := text.find(words, at + 1)) < 0:
+                break
+            if _EDGE.match(text, at) and _END.match(text, at + len(words)):
+                return True
+        return False
 
     @cached_property
     def sentences(self) -> list[str]:

@@ -26,7 +26,9 @@ _OPENING = pattern(r"(?:^|[:.!?|—–•(\[]|\s-|=>?|->)[\W_]*$")
 _LABEL = pattern(r"[^:=]{1,60}(?::(?!\d)|=)|\|[^|]{1,60}\||(?:[A-Z][a-z']*+ ){3,9}[A-Z][a-z]*+!?$")
 _CAPITALISED_RUN = pattern(r"\b[A-Z][\w.]*+(?:[ -](?:(?:of|and|the|for) )*+[A-Z][\w.]*+)++|(?:[A-Z]\.){2,}")
 _DAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")
-_SEVERAL_DAYS = word_set("weekday weekdays weekend weekends")
+_SEVERAL_DAYS = pattern(
+    r"(?i)week(?:day|end)|\b(?:mon|tue|wed|thu|fri|sat|sun)\w*\.?(?: ?[-–] ?| to | through )[mtwfs]"
+)
 _ORDINARY = word_set("ok am pm fy wed sat sun celsius fahrenheit english internet option customer support team service")
 _NO_NAMES = (GRAMMAR - {"may"}) | TALK | UNITS | ABBREVIATIONS | _ORDINARY
 _REACH = 4
@@ -109,9 +111,8 @@ class Names:
 
     @cached_property
     def _days(self) -> frozenset[str]:
-        """Two of them may be the ends of a range."""
         named = frozenset(day for day in _DAYS if not self._words.isdisjoint((day, day[:3], f"{day}s")))
-        return _DAYS if len(named) > 1 or not self._words.isdisjoint(_SEVERAL_DAYS) else named
+        return _DAYS if _SEVERAL_DAYS.search(self._grounds.text) else named
 
     @cached_property
     def _triples(self) -> set[tuple[str, ...]]:
@@ -163,6 +164,8 @@ class Names:
             before, after = text[max(0, start - 8) : start], text[end : end + 8]
             is_marked = not words[0][1:].islower() or words[0] in FIRST_NAMES
             named = words[1:] if not is_marked and _OPENING.search(before) else words
+            if not named or self._grounds.holds(text[run[-len(named)].start() : end]):
+                continue
             if all(map(self._has, named)) and all(starmap(self._are_joined, pairwise(named))):
                 continue
             label = _LABEL.match(text)
