@@ -29,6 +29,7 @@ def _write(line: Line, stream: TextIO) -> None:
     encoding, interactive = stream.encoding or "utf-8", _is_interactive(stream)
     text = f"{line.style}: {line.text}" if line.style in _FAULTS else line.text
     text = safe(wrap(text) if line.folds and interactive else text)
+    text = text.replace("##[", "#\\#[").replace("##vso[", "#\\#vso[")  # CI obeys these anywhere in a line
     text = text.encode(encoding, "backslashreplace").decode(encoding)
     if line.style and interactive and not os.environ.get("NO_COLOR"):
         text = f"\x1b[{_STYLES[line.style]}m{text}\x1b[0m"
