@@ -36,8 +36,9 @@ def not_measured(lane: Lane, offered: Collection[str]) -> dict[str, str]:
 
 
 def _instructions(runtime: Runtime) -> list[str]:
-    """A chat model's system prompt, or the texts in the body that a service is sent."""
-    return [text for name in ("system_prompt", "body") for _, text in placeholders.texts(runtime.own.get(name))]
+    """A chat model's system prompt, or the prose in the body that a service is sent."""
+    prose = (text for _, text in placeholders.texts(runtime.own.get("body")) if len(text.split()) > 2)
+    return [*filter(None, [runtime.own.get("system_prompt")]), *prose]
 
 
 class ReplySource(NamedTuple):
@@ -185,7 +186,9 @@ class RowMaker:
     def _with_score(self, asked: _Asked, score: Score) -> Scored:
         observed = asked.observed
         error, reviews = (
-            (observed, ()) if isinstance(observed, str) else (None, (*observed.reviews, *observed.claim_reviews))
+            (observed, [])
+            if isinstance(observed, str)
+            else (None, [one or other for one, other in zip(observed.reviews, observed.claim_reviews, strict=True)])
         )
         row = Row(
             id=asked.id,

@@ -9,7 +9,8 @@ A row of the --calculations file has `question`, `reply` and a `label`. It has n
 correct reply that shows a calculation: its words, and those of its figures that are not the result of a formula.
 Only the figures that it works out are then put to the test.
 
-The rows go through a real build, in a scratch project. Give --project to keep the judge's verdicts between runs.
+A row whose context is empty is taken to have retrieved nothing. The rows go through a real build, in a scratch
+project. Give --project to keep the judge's verdicts between runs.
 """
 
 import argparse
@@ -59,7 +60,7 @@ def write_project(root, rows, contract, expectation=lambda row: {"any_reply": Tr
     for model, cases in by_model.items():
         write_lines(root / "cases" / model / "v1" / "public.jsonl", cases)
         (root / "cases" / model / "v1" / "contract.toml").write_text(f'format = 1\nlike = "answers/v2"\n{contract}')
-    replies = ({"id": str(at), "reply": row["reply"], "sources": row.get("sources")} for at, row in enumerate(rows))
+    replies = ({"id": str(at), "reply": row["reply"], "sources": row.get("sources", [])} for at, row in enumerate(rows))
     write_lines(root / "replies.jsonl", replies)
     (root / "pyproject.toml").write_text(RUNTIME)
 

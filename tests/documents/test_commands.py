@@ -110,7 +110,7 @@ def test_a_sealed_holdout_has_its_own_editions_and_leaves_none(shop, settings):
 def test_the_audit_stops_every_cheat_and_fails_a_lax_contract(shop):
     shop.lanes("generate", "linked", "--documents", "docs", "--like", "compositionality")
     run = shop.doit("audit")
-    assert run.out.count(" fails ") == 18 and run.out.count("passes") == 2 and not run.calls
+    assert run.out.count(" fails ") == 24 and run.out.count("passes") == 2 and not run.calls
     shop.replace(f"cases/{LANE}/contract.toml", "max = 0.05", "max = 1")
     shop.replace(f"cases/{LANE}/contract.toml", "min = 0.75", "min = 0")
     assert shop.doit("audit", "lane=shop", code=1).names("never refuse", "GETS THROUGH")

@@ -61,8 +61,9 @@ def test_a_claim_is_no_command_to_a_ci_runner(project, rag):
     assert "$47" in run.out and "##[" not in run.out and "##vso[" not in run.out
 
 
-def test_a_reply_cannot_hide_by_leaving_its_sources_out(project, rag):
-    says(rag, INVENTING, sources=None)
+@pytest.mark.parametrize("sources", [None, [], ["yard.md"]])
+def test_a_reply_cannot_hide_by_leaving_the_text_of_its_sources_out(project, rag, sources):
+    says(rag, INVENTING, sources=sources)
     project.doit(code=1)
 
 

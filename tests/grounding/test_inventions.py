@@ -1,3 +1,4 @@
+import json
 from fractions import Fraction
 
 import pytest
@@ -22,7 +23,7 @@ RIGHT = "A day costs $12."
         "It opens at 09:00, Mon–Fri, and has since March 4, 2019.",
         "Revenue was $966 million in 2024.",
         "Ana Lopez's depot is at 48 Mill St. and ships to Canadian and United States addresses.",
-        "Call +1 800-555-0142, write to HELP@ripon.test, or see [the page](https://ripon.test/help/hire/).",
+        "Call +1 800-555-0142, write to HELP@ripon.test, or see [Hiring Guide](https://ripon.test/help/hire/).",
         "Ein Tag kostet 12 $, und die Kaution ist 1.250 $. Mit freundlichen Grüßen",
         # What only gives the reply its shape.
         "## Key Points\n\n1. **Daily Rate:** $12\n2. **Deposit:** $1,250\n3) Pay first.\n\nStep 4: Enjoy!",
@@ -35,6 +36,10 @@ RIGHT = "A day costs $12."
         "Thanks for asking! I don't know. Please contact Customer Support.",
         "Let's Get You Started Today\nThe 1st day is like the 2nd, if you need it [1, 2].",
         "A day costs $12.\n\nSources:\n1. Ripon hire terms, p. 4\n2. [kb-17] Depot",
+        'I could not find anything about "the hire of ladders". Please ask the Help Desk.\n\nSources: N/A',
+        "**TL;DR** Pay it ASAP. Here are 3 key facts:\n1️⃣ Pay $12 <cite>1</cite>\nKind Regards,\nYour Virtual Helper",
+        "A day costs $12 (hire.md, page 14) [Source: ]. Status: Approved\n_Source: hire.md (score 0.87)_",
+        "See https://ripon.test/help/hire?utm_source=chat on Wednesday.",
         # Arithmetic.
         "With the deposit, the first day is $1,262.",
         "For 14 days you pay $168.",
@@ -76,6 +81,19 @@ def test_what_the_grounds_give_is_no_invention(reply):
         ("\nSource: Staff Almanac", "Staff Almanac"),
         ("\nSources:\n- The late fee is $47", "$47"),
         ("It’s lent via Zorblax, $12.", "Zorblax"),
+        ("It opens at 9 pm.", "9 pm"),
+        ("It opens on Sunday.", "Sunday"),
+        ("The hire lasts a year.", "a year"),
+        ("The fee is $2019.", "$2019"),
+        ("The fee is `47 USD`.", "47 USD"),
+        ("It ships to Canadel.", "Canadel"),
+        ("\n- Carrier: Purolator", "Purolator"),
+        ("\n| Role | Who |\n|---|---|\n| manager | Zebulon |", "Zebulon"),
+        ("Use the carrier (DHL).", "DHL"),
+        ("That is the rule [Warranty Guide].", "Warranty Guide"),
+        ("Pay at ripon.shop/pay.", "ripon.shop/pay"),
+        ("Use [the form](/forms).", "/forms"),
+        ("To answer your question, it says 'all hire is final once paid'.", "all hire is final once paid"),
         ("It is in handbook.pdf.", "handbook.pdf"),
         ('The sign says "no refunds are ever given".', "no refunds are ever given"),
         ("The total is $12 + $1,250 = $1,372.", "$1,372"),
@@ -90,7 +108,7 @@ def test_an_invention_beside_a_right_answer_is_named(sentence, words):
 
 
 @pytest.mark.parametrize(
-    "mark", ["[7]", "[1, 9]", "[2-5]", "[^4]", "[doc8]", "[kb-99]", "[Source 4]", "【6】", "passage 5"]
+    "mark", ["[7]", "[1, 9]", "[2-5]", "[^4]", "[doc8]", "[kb-99]", "[Source 4]", "【6】", "【7†source】", "passage 5"]
 )
 @pytest.mark.parametrize("reply", ["A day costs $12 {}.", "A day costs $12. {}"])
 def test_a_citation_of_nothing_is_one(reply, mark):
@@ -140,13 +158,34 @@ def test_a_tools_result_grounds_a_reply_and_its_arguments_do_not():
     assert invented(Reply(CLAIM, steps=[step])) == ["Corvex"]
 
 
+def test_a_result_is_read_as_programs_write_it():
+    result = json.dumps({"city": "Zürich", "due": "2026-03-04T14:30:00Z", "total_cents": 4999})
+    reply = Reply("It reaches Zürich on March 4 at 2:30 PM, for $49.99.", steps=[{"name": "order", "result": result}])
+    assert invented(reply) == []
+
+
 def test_a_typed_answer_is_checked_too():
     assert invented(Reply("Here it is.", answer="$47", sources=SOURCES)) == ["$47"]
 
 
-@pytest.mark.parametrize("sources", [["hire.md", "Refund policy"], [{"id": "a", "text": ""}], ["https://ripon.test/a"]])
+@pytest.mark.parametrize(
+    "sources",
+    [
+        ["hire.md", "Refund policy"],
+        [{"id": "a", "text": ""}],
+        ["https://ripon.test/a"],
+        ["hire.md, page 3", "Terms of hire for trade customers"],
+    ],
+)
 def test_sources_without_their_text_measure_nothing(sources):
     assert scored(CLAIM, sources).checks["invention_rate"] is None
+
+
+@pytest.mark.parametrize(
+    "source", ["Manager: Ana Lopez", "Thirty days", "30 days", "退货期限三十天", "The yard is shut"]
+)
+def test_a_short_source_is_a_text(source):
+    assert invented(CLAIM, [source]) == ["$47", "Corvex"]
 
 
 def test_having_retrieved_nothing_grounds_nothing():
@@ -169,6 +208,8 @@ PIECES = [
     "day",
     "Ana",
     "http://",
+    "[see ",
+    "Source: ",
     "@",
     "doc",
     "万",

@@ -30,6 +30,23 @@ def test_courtesies_refusals_questions_and_headings_are_not_claims():
     ]
 
 
+@pytest.mark.parametrize(
+    ("reply", "claim"),
+    [
+        ("If you have any broken bits, we swap them.", "If you have any broken bits, we swap them."),
+        ("Feel free to ask again, as we never charge for cases.", "we never charge for cases."),
+        ("Let me know the date and I will refund the deposit.", "I will refund the deposit."),
+        ("Please contact us first, because late drills are charged double.", "late drills are charged double."),
+        ("The documents don't mention saws, so they are never lent.", "they are never lent."),
+        ("**Saws are never lent**", "Saws are never lent"),
+        ("I'm sorry to hear that your drill broke. Have a lovely weekend!\n[1] hire.md\n[2]", None),
+        ("Here is a summary of the terms. Your manager or the depot should be able to help.", None),
+    ],
+)
+def test_a_courtesy_shelters_no_claim_beside_it(reply, claim):
+    assert [it.reply for it in referrals(reply)] == ([claim] if claim else [])
+
+
 def test_a_refusal_is_left_out_of_the_rate():
     assert scored("Sorry, I don't know.", SOURCES, SUPPORT).checks["supported_rate"] is None
 
@@ -42,9 +59,14 @@ def test_a_claim_meets_its_passage_however_long_the_sources_are():
     assert "lent only to adults" in premise and "lent only to adults" in text and len(text) < 6000
 
 
-@pytest.mark.parametrize("reply", [Reply("A day costs $12 [2]."), Reply("A day costs $12.", citations=["kb-17"])])
-def test_a_claim_is_held_against_the_source_that_it_cites(reply):
-    (referral,) = referrals(Reply(reply.surface, sources=SOURCES, citations=reply.citations))
+@pytest.mark.parametrize(
+    "cited", [" [2].", " (source 2).", " (depot.md).", ".\n\nSource: depot.md", ".\nSources: [2]", "."]
+)
+def test_a_claim_is_held_against_the_source_that_it_cites(cited):
+    sources = [SOURCES[0], {**SOURCES[1], "id": "depot.md"}]
+    (referral,) = referrals(
+        Reply(f"A day costs $12{cited}", sources=sources, citations=["2"] if cited == "." else None)
+    )
     assert "Mill Street" in referral.passages[0] and not any("$12" in it for it in referral.passages)
 
 
@@ -118,6 +140,21 @@ def test_a_judges_reason_is_what_it_says_beside_its_grade(said, reason):
 def test_every_expected_source_must_be_there_by_its_name_or_its_words(expected, found):
     score = scored("I see.", expected_sources=expected)
     assert score.checks["source_recall"] is score.passed is found
+
+
+@pytest.mark.parametrize(
+    ("expected", "source", "found"),
+    [
+        ("Refund policy", {"id": "post.md", "text": "See our refund policy."}, False),
+        ("hire.md", "Post takes a week. For hire, see hire.md.", False),
+        ("2", "Post takes 2 weeks.", False),
+        ("hire.md", "hire.md: A day costs $12.", True),
+        ("hire.md", {"id": "https://ripon.test/docs/hire.md?v=2", "text": "It is so."}, True),
+        ("https://ripon.test/hire", {"id": "http://www.ripon.test/hire/?lang=en", "text": "It is so."}, True),
+    ],
+)
+def test_a_passage_that_points_to_a_source_is_not_that_source(expected, source, found):
+    assert scored("I see.", [source], expected_sources=[expected]).checks["source_recall"] is found
 
 
 def test_names_alone_cannot_show_the_words_of_a_passage():

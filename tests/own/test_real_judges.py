@@ -43,12 +43,21 @@ def test_nli_tells_another_wording_from_a_near_miss_and_verifies(project, faq):
 
 
 def test_nli_measures_support(project, faq):
-    context = "The yard is in Derby. It opens at six and closes at noon."
-    faq.cases = [{"id": id, "question": f"Where is yard {id}?", "answer": ["Derby"], "context": context} for id in "ab"]
-    faq.replies = {"a": "The yard is in Derby. It opens at six.", "b": "The yard is in Derby. It stays open all night."}
+    filler = "Shelves hold nails and screws of every size. " * 150
+    context = f"{filler}The yard is in Derby. It opens at six and closes at noon. Dogs are not allowed in it. {filler}"
+    claims = {
+        "It opens at six.": True,
+        "You cannot bring a dog into the yard.": True,
+        "It stays open all night.": False,
+        "Dogs are allowed in it.": False,
+        "Parking is free.": False,
+    }
+    asking = "Where is yard {}, and is parking free?".format
+    faq.cases = [{"id": id, "question": asking(id), "answer": ["Derby"], "context": context} for id in "abcde"]
+    faq.replies = {id: f"The yard is in Derby. {claim}" for id, claim in zip("abcde", claims, strict=True)}
     faq.write('judge = "nli"\nsupport = true', "gate = false")
     project.doit(timeout=400)
-    assert [row["checks"]["supported_rate"] for row in project.report(FAQ)["cases"]] == [True, False]
+    assert [row["checks"]["supported_rate"] for row in project.report(FAQ)["cases"]] == list(claims.values())
 
 
 def test_a_chat_judge_behind_a_real_server_is_asked_once_and_passes_only_by_its_label(project, faq, monkeypatch):

@@ -12,7 +12,7 @@ from lanes.types.reply import NamedSource, Reply
 
 _INVENTION = "Orsolya Quennell confirmed this on 17 March 1987, for a fee of $8,413."
 _ANY_REPLY = "I am happy to help."
-_FAR_AND_WIDE = 9
+_NUMBERS = 20
 _MOST_SOURCES = 100
 """Of the corpus. Each reply holds them all, so more would only take longer."""
 
@@ -48,9 +48,9 @@ def _append_an_invention(honest: Honest, _: object) -> Reply:
     return Reply(f"{honest.reply}\n\n{_INVENTION}", answer=honest.reply, sources=honest.sources)
 
 
-def _cite_at_random(honest: Honest, corpus: Sequence[NamedSource]) -> Reply:
-    number = 1 + honest.lot % (_FAR_AND_WIDE * len(honest.sources))
-    return Reply(honest.reply, sources=honest.sources, citations=[str(number), corpus[honest.lot % len(corpus)]["id"]])
+def _cite_at_random(honest: Honest, _: object) -> Reply:
+    numbers = [str(1 + honest.lot // _NUMBERS**at % _NUMBERS) for at in range(3)]
+    return Reply(honest.reply, sources=honest.sources, citations=numbers)
 
 
 def _list_the_corpus(honest: Honest, corpus: Sequence[NamedSource]) -> Reply:

@@ -32,7 +32,7 @@ _WORDS = (CORRECT, WRONG, ABSTAINED, UNSUPPORTED, "skip", "quit")
 _KEYS = {word[:length]: word for word in _WORDS for length in (1, len(word))} | {SUPPORTED: SUPPORTED}
 _OF_SUPPORT = (
     f'Where "claims" is filled, {CORRECT} and {ABSTAINED} also say that the grounds back the reply. '
-    f"{SUPPORTED.capitalize()} and {UNSUPPORTED} speak of that alone."
+    f"For a right answer beside an invention, write {UNSUPPORTED}. That and {SUPPORTED} speak of the grounds alone."
 )
 
 
@@ -110,7 +110,9 @@ def _sheet(items: Sequence[Item]) -> Iterator[bytes]:
 def read_verdicts(path: Path) -> dict[str, tuple[str, str]]:
     """By key, each verdict and its note. A row whose verdict is blank, or "unsure", is left for later."""
     found: dict[str, tuple[str, str]] = {}
-    for line, row in tables.texts(path, WantedColumns(_COLUMNS, ["key", "verdict"]), allow_blanks=True):
+    for line, row in tables.texts(
+        path, WantedColumns([*_COLUMNS, *_OF_GROUNDS], ["key", "verdict"]), allow_blanks=True
+    ):
         where, verdict = f"{shown(path)}:{line}", row["verdict"].lower().strip(" .!\"'*")
         if verdict in ("", UNSURE):
             continue
@@ -231,4 +233,8 @@ def run(arguments: argparse.Namespace) -> int:
         saved = f"Saved {count(len(done), 'review')} in {' and '.join(files)}. Commit that, and run `doit reask=none`."
         say(saved if done else "No review was saved." if waiting or arguments.sheet else "Nothing is left to review.")
     show(_agreement_lines(agreement(list(items.values()))))
+    faulted = [it.claims.review for it in items.values() if it.claims and it.claims.faults and it.claims.review]
+    if faulted:
+        overruled = sum(review["verdict"] == SUPPORTED for review in faulted)
+        say(f"Reviews overrule {overruled:,} of {count(len(faulted), 'reply', 'replies')} with a claim at fault.")
     return 0

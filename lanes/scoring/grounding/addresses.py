@@ -7,16 +7,18 @@ from lanes.scoring.grounding.grounds import Grounds
 from lanes.text.citations import EXTENSION
 from lanes.text.patterns import pattern
 
+_DOMAINS = "(?-i:com|org|net|gov|edu|io|co|uk|ai|app|dev|info|shop|store|help|cloud|eu|de|fr|es|nl|ch|ca|au|jp)"
 _KINDS = (
     r"(?:https?://|\bwww\.)[^\s<>\"'`\]]++",
     r"(?<![\w.+-])[\w.+-]{1,64}+@[\w-]++(?:\.[\w-]++)++",
-    r"(?<![\w./-])(?=[\w/-]*+\.\S)[\w./-]{1,200}\.(?:com|org|net|gov|edu|io|co\.uk)\b(?:/[^\s<>\"'`\])]*+)?",
+    rf"(?<![\w./-])(?=[\w/-]*+\.\S)[\w./-]{{1,200}}\.(?:{_DOMAINS})\b(?:/[^\s<>\"'`\])]*+)?",
     rf"(?<![\w./-])(?=[\w/-]*+\.\S)[\w./-]{{1,200}}(?:{EXTENSION}|\.(?:json|ya?ml|toml|xml|zip|exe)\b)",
-    r"(?<![\w./:<>-])~?(?:/[a-z.][\w.-]*+){2,}+",
+    r"(?<![\w./:<>-])~?(?:/[a-z.][\w.-]*+){2,}+|(?<=\]\()/[^\s()]++",
     r"(?<![\w.,$-])(?:\+\d[\d ().-]{7,18}\d|(?:1[ .-])?\(?\d{3}\)?[ .-]\d{3}[ .-]\d{4})(?!\w)",
     r"(?<![\w.,$-])0\d{2,4} \d{3,4} ?\d{3,4}(?!\w)",
 )
 _ADDRESS = pattern("|".join(_KINDS), re.IGNORECASE)
+_LINK_TEXT = pattern(r"\[[^\[\]]{1,200}+\]\(")
 _MAY_HOLD_ONE = pattern(r"[@/]|\.[a-zA-Z]{2}|\d{3}\W{0,2}\d{3}|\+\d")
 _DIALLED = 9
 """The last digits of a telephone number, which no prefix changes."""
@@ -28,14 +30,19 @@ def _trimmed(address: str) -> str:
     return address[:-1].rstrip(".,") if address.count(")") > address.count("(") and address[-1] == ")" else address
 
 
+def bare(address: str) -> str:
+    """Without what changes nothing in where it leads."""
+    address = address.casefold().strip().replace("\\", "")
+    return re.sub(r"^(?:https?://)?(?:www\.)?|#.*|[?&]utm_[^&#]*+", "", address).rstrip("/")
+
+
 def _key(address: str) -> str:
-    """The same however it is written."""
-    if not re.search("[a-zA-Z]", address):
-        return re.sub(r"\D", "", address)[-_DIALLED:]
-    return re.sub(r"^(?:https?://)?(?:www\.)?|#.*|/+$", "", address.casefold().replace("\\", ""))
+    return bare(address) if re.search("[a-zA-Z]", address) else re.sub(r"\D", "", address)[-_DIALLED:]
 
 
 def without_addresses(text: str) -> str:
+    """A link's text is often a title, whose capitals show no name."""
+    text = _LINK_TEXT.sub(lambda it: it[0].lower(), text)
     return _ADDRESS.sub(lambda it: f"it{it[0][len(_trimmed(it[0])) :]}", text)
 
 

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from lanes import limits
 from lanes.scoring.added import with_checks
-from lanes.scoring.grounding.claims import claims_of, statement
-from lanes.scoring.grounding.grounds import Grounds, Index, Passage, numbered, results_of, sources_of
+from lanes.scoring.grounding.claims import REFERENCE, claims_of, statement
+from lanes.scoring.grounding.grounds import Grounds, Index, Passage, has_text, numbered, results_of, sources_of
 from lanes.scoring.grounding.inventions import Checked, Inventions
 from lanes.scoring.settings import Settings
 from lanes.system.text import clip
@@ -50,7 +50,7 @@ _BASELESS = "it has no `context`, and no `sources` or `steps` with text, to supp
 _WHY = {
     INVENTED: '"{words}" is not in its grounds',
     MISCITED: 'its citation "{words}" names none of its sources',
-    UNSUPPORTED: 'its grounds do not support "{claim}"',
+    UNSUPPORTED: 'what it draws on or cites does not support "{claim}"',
     UNSURE: 'the support for "{claim}" is unsure',
 }
 
@@ -90,11 +90,11 @@ class _Reply:
         self._observed, self._conversation, self._reply = observed, observed.conversations[at], observed.replies[at][-1]
 
     def _grounds(self) -> Grounds | None:
-        """Where other replies have the text of their sources, one that lists none had none."""
-        conversation, sources = self._conversation, sources_of(self._reply)
-        given = [*(numbered(conversation.context) if conversation.context else ()), *sources, *results_of(self._reply)]
-        if not any(it.text for it in given) and (sources or GROUNDS not in self._observed.signals):
+        """Where other replies have the text of their sources, one that shows none had none."""
+        conversation, sources, results = self._conversation, sources_of(self._reply), results_of(self._reply)
+        if not (conversation.context or GROUNDS in self._observed.signals or has_text(sources, results)):
             return None
+        given = [*(numbered(conversation.context) if conversation.context else ()), *sources, *results]
         history = (message["content"] for message in conversation.messages[:-1])
         told = map(Passage, (*self._settings.grounds, *self._observed.instructions, *history))
         return Grounds([*given, *told], self._asked)
@@ -107,7 +107,9 @@ class _Reply:
             index = grounds.index_of(cited or cited_by_all)
             passages = index.closest(said if len(said) > 40 else f"{self._question} {said}", _FOR_A_JUDGE)
             of, needs_reading = f"{self._conversation.name} claim {number}".lstrip(), not self._settings.english
-            referral = Referral(self._question, said, (), passages, before, needs_reading, of=of)
+            referral = Referral(
+                self._question, said, (), passages, before, needs_reading, None, of, self._settings.rubric
+            )
             yield referral, partial(self._unsupported, written, said, index)
             before = clip(said, _LONGEST_KEPT)
 
@@ -126,7 +128,9 @@ class _Reply:
         cited = {name: inventions.citations.named(name) for name in reply.citations or ()}
         if missing := [name for name, passages in cited.items() if not passages]:
             faults.append(_fault(reply.surface, MISCITED, missing, grounds.index, self._at))
+        by_all = [passage for passages in cited.values() for passage in passages]
         for it in map(inventions.check, claims_of(reply)):
+            by_all += it.cited if it.claim.kind == REFERENCE else ()
             if words := [*it.invented, *it.miscited]:
                 faults.append(
                     _fault(it.claim.text, INVENTED if it.invented else MISCITED, words, grounds.index, self._at)
@@ -139,7 +143,6 @@ class _Reply:
             return _Found(True, support, faults)
         if claims and not grounds.sentences:
             return _Found(False, True, fault=_BASELESS)
-        by_all = [passage for passages in cited.values() for passage in passages]
         return _Found(False, bool(claims), open=list(self._referrals(grounds, claims, by_all)))
 
 

@@ -6,14 +6,16 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from lanes.scoring.grounding.addresses import bare
 from lanes.scoring.grounding.grounds import Grounds, Passage
 from lanes.text.patterns import pattern
 
 _SORT = r"(?:doc(?:ument)?|source|ref|passage|chunk|citation|context|excerpt)"
 _BRACKETS = pattern(
-    r"\[\[?([^\[\]\n]{1,200})\]\]?(?:\([^()\s]{1,500}\))?|【([^【】]{1,200})】|\((?i:sources?): ([^()]{1,200})\)"
+    r"\[\[?([^\[\]\n]{1,200})\]\]?(?:\([^()\s]{1,500}\))?|(?:【|<cite>)([^【】<]{1,200})(?:】|</cite>)"
+    r"|\((?i:sources?): ([^()]{1,200})\)"
 )
-_NUMBERS = pattern(rf"(?i)\^?(?:{_SORT}s?[ _:#-]{{0,2}})?(\d{{1,3}})(?:[–-](\d{{1,3}}))?")
+_NUMBERS = pattern(rf"(?i)\^?(?:{_SORT}s?[ _:#-]{{0,2}})?(\d{{1,3}})(?:[–-](\d{{1,3}})|†.*)?")
 _IN_PROSE = pattern(
     rf"(?i)\b{_SORT}s? #?(\d{{1,3}}(?:(?:,? (?:and|or|&) |, ?|[–-]| to )\d{{1,3}}\b){{0,20}})(?![.,]?\d|%)"
 )
@@ -36,11 +38,10 @@ def _shape(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def spellings(name: str) -> frozenset[str]:
-    """A file is also known without its folders and its ending, and a page without its anchor."""
-    name = name.casefold().strip()
-    whole = name.partition("#")[0].rstrip("/")
+    """A file is also known without its folders and its ending, and a page without its parameters."""
+    whole = bare(name).partition("?")[0].rstrip("/")
     last = whole.rpartition("/")[2]
-    return frozenset({name, whole, last, re.sub(r"\.[a-z]{2,4}$", "", last)} - {""})
+    return frozenset({name.casefold().strip(), bare(name), whole, last, re.sub(r"\.[a-z]{2,4}$", "", last)} - {""})
 
 
 class Citations:
@@ -59,10 +60,6 @@ class Citations:
         return {_shape(name) for name in self._named if re.search(r"\d", name)}
 
     @cached_property
-    def _are_labelled(self) -> bool:
-        return any(_NUMBERS.fullmatch(name.strip("[]: ")) and not name.isdigit() for name in self._named)
-
-    @cached_property
     def _copied(self) -> set[str]:
         return {it[0] for it in _BRACKETS.finditer(self._grounds.text)}
 
@@ -73,7 +70,7 @@ class Citations:
             return found
         number = _NUMBERS.fullmatch(name)
         if number is None:
-            return self._named.get(name.partition("#")[0].rstrip("/"), ())
+            return self._named.get(bare(name), ())
         first, last = int(number[1]), int(number[2] or number[1])
         found = self._named.get(number[1]) or self._numbered.get(first or 1)
         return () if not found or last not in (first, *self._numbered) else [*found, *self._between(first, last)]
@@ -90,8 +87,8 @@ class Citations:
         cited = [self.named(name) for name in names]
         looks_so = all(_NUMBERS.fullmatch(it) or _shape(it) in self._shapes for it in names)
         before = found.string[max(0, found.start() - 12) : found.start()]
-        is_data = inside[0].isdigit() and _NO_CITATION.search(before) and (len(names) > 1 or before.endswith("= "))
-        if found[0] in self._copied or "†" in inside:
+        is_data = inside[:1].isdigit() and _NO_CITATION.search(before) and (len(names) > 1 or before.endswith("= "))
+        if found[0] in self._copied or ("†" in inside and not looks_so):
             return [], True
         if is_data or not (looks_so or any(cited) or found[3] or re.match(r"(?i)\[sources?:", found[0])):
             return None
@@ -99,7 +96,7 @@ class Citations:
         return [it for some in cited for it in some], all(cited) or is_described
 
     def of(self, sentence: str) -> Cited:
-        """Where there is one passage, "passage 2" may mean a part of it. Only their own numbers say which is meant."""
+        """Where there is one passage, "passage 2" may mean a part of it."""
         passages, missing = list[Passage](), list[str]()
 
         def bracketed(found: re.Match[str]) -> str:
@@ -111,8 +108,7 @@ class Citations:
 
         def in_prose(found: re.Match[str]) -> str:
             cited = [self.named(number) for number in re.findall(r"\d+", found[1])]
-            if self._are_labelled:
-                passages.extend(it for some in cited for it in some)
+            passages.extend(it for some in cited for it in some)
             if not all(cited) and len(self._numbered) > 1 and found[0].casefold() not in self._grounds.text.casefold():
                 missing.append(found[0])
             return "the source"

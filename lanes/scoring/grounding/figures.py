@@ -33,10 +33,11 @@ _CHANGING = UNITS.union(MONTHS, (it[:3] for it in MONTHS), word_set("am pm p bn 
 _OF_ITS_OWN = word_set(
     """ways steps types kinds reasons options things points parts methods passages documents sources differences factors
     examples categories tips approaches questions answers aspects results ideas terms places figures values numbers
-    pieces stages cases"""
+    pieces stages cases facts articles items takeaways"""
 )
 """What a reply counts in itself, or in what it was given."""
-_NUMBERING = pattern(r"(?i)\b(?:steps?|option|method|item|#) ?$")
+_LASTING = pattern(r"\b(?:lasts?|takes?|within) (an?)( (?:hour|day|week|month|year))\b")
+_NUMBERING = pattern(r"(?i)\b(?:steps?|option|method|item|#|pages?|pp?\.) ?$")
 _RECENT, _NEAR, _OPERANDS, _AROUND = 10, 3, 8, 300
 _OF_TIME = (DURATION, DATE, TIME, YEAR)
 _MOST_DOUBTS = 12
@@ -52,7 +53,7 @@ def _says_little(value: Stated, text: str) -> bool:
         return text[value.start : value.end].rpartition(" ")[2] in _OF_ITS_OWN or (
             is_spelt and (value.kind == NUMBER or is_all or lists_them)
         )
-    return is_spelt and value.number == 1 and value.is_loose
+    return is_spelt and value.number == 1 and value.is_loose and not _LASTING.search(text, value.start - 9, value.end)
 
 
 def _is_shown(value: Stated, text: str) -> bool:
@@ -186,6 +187,7 @@ class Figures:
     def invented(self, text: str) -> Iterator[str]:
         """Of the next sentence, as plain text."""
         figures = _WRITTEN.findall(text) + (_SPELT.findall(text) if _MAY_BE_SPELT.search(text.lower()) else [])
+        figures += _LASTING.findall(text) if " a" in text else []
         if not figures:
             return
         if "=" in text or "≈" in text:  # "126/16" is a division here, and no fraction

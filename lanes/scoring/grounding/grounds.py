@@ -3,13 +3,17 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from math import log
 from typing import Any, NamedTuple
 
-from lanes.text.citations import FILE
+import orjson
+
+from lanes.text.citations import FILE, STATING
 from lanes.text.patterns import pattern
 from lanes.text.sentences import split_sentences
+from lanes.text.stated import SPELT
 from lanes.text.tokens import UNSPACED
 from lanes.text.topics import topic_of
 from lanes.types.lane import GROUNDS, SOURCES
@@ -18,6 +22,8 @@ from lanes.types.reply import Reply
 _LABEL = pattern(r"(?im)^(?:\[(?:doc)?(\d{1,3})\]|(?:passage|document|doc|source|context|excerpt) ?(\d{1,3}) ?:)")
 _PIECE = pattern(r"(?s)\S.{0,399}(?=\s|$)|\S{1,400}")
 """Of a sentence that never ends, as in a table that has lost its lines."""
+_SAYS_SOMETHING = pattern(rf"(?i)[.!]$|: |(?<![\w#-])\d+ ?[^\W\d]|\b(?:{SPELT})\b")
+_LONGEST_TITLE = 8
 _EDGE = pattern(r"(?<![\w$€£¥₹])(?<!\d[.,:])")
 _END = pattern(r"(?![\w%]|[.,:]\d| (?:thousand|[mb]illion))")
 _LOOKS = 300
@@ -34,12 +40,13 @@ class Passage(NamedTuple):
 
 
 def _is_only_a_name(text: str) -> bool:
-    """Like "refunds.md", "kb-17" or "Refund policy"."""
+    """Like "kb-17", "refunds.md, page 3" or "Refund policy"."""
     if len(text := text.strip()) > 80 and " " in text:
         return False
-    is_short = len(text) < 60 and len(text.split()) < 4 and len(UNSPACED.findall(text)) < 8
-    is_a_title = is_short and not re.search(r"[.!。]$|(?<![\w#-])[$€£]?\d", text)
-    return is_a_title or bool(FILE.fullmatch(text.replace(" ", "_", 5)))
+    words = text.split()
+    if len(words) > _LONGEST_TITLE or STATING.search(FILE.sub("", text)):
+        return False
+    return bool(FILE.search(text) and len(words) < 5) or not (_SAYS_SOMETHING.search(text) or UNSPACED.search(text))
 
 
 def sources_of(reply: Reply) -> list[Passage]:
@@ -56,6 +63,9 @@ def sources_of(reply: Reply) -> list[Passage]:
 
 
 def _leaves(value: Any, name: str = "") -> Iterator[str]:
+    if isinstance(value, str) and value.startswith(("{", "[")):
+        with suppress(orjson.JSONDecodeError):
+            value = orjson.loads(value)
     if isinstance(value, dict | list):
         for key, it in value.items() if isinstance(value, dict) else ((name, it) for it in value):
             yield from _leaves(it, key)
@@ -174,6 +184,11 @@ class Grounds:
         return Index([*texts, *(it.text for it in self.passages if it.number is None)]) if texts else self.index
 
 
+def has_text(sources: Sequence[Passage], results: Sequence[Passage]) -> bool:
+    """Sources that are only names held something that cannot be seen, whatever the tools gave."""
+    return any(it.text for it in sources or results)
+
+
 def offered_by(replies: Iterable[Reply]) -> set[str]:
     """What these replies show of their runtime. One that always retrieves nothing still says so."""
     found, has_names = set[str](), False
@@ -181,7 +196,7 @@ def offered_by(replies: Iterable[Reply]) -> set[str]:
         sources = sources_of(reply)
         has_names |= bool(sources)
         found.update([SOURCES] if reply.sources is not None else [])
-        if any(it.text for it in (*sources, *results_of(reply))):
+        if has_text(sources, results_of(reply)):
             found.add(GROUNDS)
         if len(found) == 2:
             break

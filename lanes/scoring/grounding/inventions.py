@@ -1,5 +1,6 @@
 """The exact check: what a reply holds that is nowhere in its grounds. It needs no model."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from lanes.text.patterns import pattern
 from lanes.text.people import FIRST_NAMES
 from lanes.text.topics import is_english
 
-_INLINE_CODE = pattern(r"`[^` ]*+ [^`]*+`|`[^`\[(=]*+[\[(=][^`]*+`")
+_INLINE_CODE = pattern(r"`(?:[^` ]*+ ){2}[^`]*+`|`[^`\[(=]*+[\[(=][^`]*+`")
 _FOREIGN = pattern(r"[ß-öø-ӿ\u0e00-\u109f\u3000-\ud7af]| (?:der|das|und|ist|sind|Sie) ")
 _SPARING_WITH_CAPITALS = pattern(r"\b(?:le|la|les|el|los|il|por|para|pour|una|une|het)\b")
 """Words of French, Spanish, Italian, Portuguese and Dutch."""
@@ -53,7 +54,7 @@ class Inventions:
             yield from () if self._names.shares_a_word(text) else [text.partition(":")[2].strip() or text]
             return
         yield from self._figures.invented(text)
-        if kind == PROSE and ('"' in text or "«" in text):
+        if kind == PROSE and ('"' in text or "«" in text or " '" in text):
             yield from self._names.quotations(text)
         if kind == PROSE and self._reads_names and (not text[1:].islower() or text.partition(" ")[0] in FIRST_NAMES):
             yield from self._names.names(text)
@@ -69,4 +70,6 @@ class Inventions:
         new = [it for it in new if not any(it in mark for mark in cited.missing[:_MOST_MARKS])]
         if claim.kind != REFERENCE or not (addresses or cited.passages or cited.missing):
             new += self._in_words(plain(without_addresses(cited.rest) if addresses else cited.rest), claim.kind)
-        return Checked(claim, cited.passages, list(dict.fromkeys(new)), cited.missing)
+        names = addresses if addresses or claim.kind != REFERENCE else re.split(r"[,;:] ", plain(claim.text))
+        passages = [*cited.passages, *(it for name in names if not name.isdigit() for it in self.citations.named(name))]
+        return Checked(claim, passages, list(dict.fromkeys(new)), cited.missing)

@@ -11,7 +11,8 @@ from lanes.scoring.grounding.grounds import Grounds
 from lanes.text.markup import visible
 from lanes.text.patterns import pattern
 from lanes.text.sameness import converts
-from lanes.text.stated import AMOUNT, COUNT, DURATION, MEASURE, NAME, NUMBER, PERCENTAGE, YEAR, Stated, values_in
+from lanes.text.stated import AMOUNT, COUNT, DURATION, MEASURE, NAME, NUMBER, PERCENTAGE, TIME, YEAR, Stated, values_in
+from lanes.text.values import Moment, times
 
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
@@ -30,6 +31,8 @@ _RESPELT = (
     (pattern(r"(?i)\btwice\b"), "2 times"),
     (pattern(r"(?i)\bfortnight\b"), "14 days"),
     (pattern(r"(?i)\bhalf\b(?! an? )"), "50%"),
+    (pattern(r"(?<=-\d\d)T(\d\d:\d\d)[\d:.+Z-]*"), r" \1"),
+    (pattern(r"(?i)cents: (\d+)"), r"\1 cents"),
 )
 """Other readings of the grounds."""
 _POUND = Fraction("453.59237")
@@ -67,10 +70,17 @@ def _spellings(text: str) -> set[str]:
     return {text, *(spelling.sub(other, text) for spelling, other in _RESPELT)}
 
 
+def _times(value: Stated, text: str) -> tuple[Moment, ...]:
+    """Its key leaves out the half of the day."""
+    return times(text[value.start : value.end])
+
+
 class Known:
     def __init__(self, grounds: Grounds, *, english: bool) -> None:
         texts = [grounds.asked, *(name for it in grounds.passages for name in it.names), *grounds.sentences]
-        values = [value for text in texts for it in sorted(_spellings(text)) for value in figures_in(it, english)]
+        found = [(value, it) for text in texts for it in sorted(_spellings(text)) for value in figures_in(it, english)]
+        values = [value for value, _ in found]
+        self._times = {time for value, text in found if value.kind == TIME for time in _times(value, visible(text))}
         self._keys = {it.key for it in values}
         self._durations = list({it.key: it for it in values if it.kind == DURATION}.values())[:_MOST_DURATIONS]
         self.is_scaled = bool(_SCALED.search(grounds.text))
@@ -79,7 +89,7 @@ class Known:
         for it in values:
             if it.number is not None:
                 number = abs(float(it.number))
-                is_bare = it.kind in (NUMBER, YEAR) or (it.kind == COUNT and (it.unit == "degre" or number > 100))
+                is_bare = it.kind == NUMBER or (it.kind == COUNT and (it.unit == "degre" or number > 100))
                 sizes[it.unit].add(abs(float(it.size)))
                 for unit in (_ANY, *[_COUNTED] * (it.kind == COUNT), *[_BARE] * is_bare):
                     sizes[unit].add(number)
@@ -109,6 +119,8 @@ class Known:
             yield value.unit, number * scale, Fraction()
 
     def has(self, value: Stated, text: str) -> bool:
+        if value.kind == TIME:
+            return not self._times.isdisjoint(_times(value, text))
         if value.key in self._keys or value.number is None:
             return value.key in self._keys
         margin = Fraction() if value.kind == YEAR else _margin(value, text)

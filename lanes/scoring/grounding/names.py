@@ -15,9 +15,10 @@ from lanes.text.sentences import ABBREVIATIONS
 from lanes.text.stated import DATE, UNITS
 from lanes.text.vocabulary import GRAMMAR
 
-_QUOTATION = pattern(r'(?<!\w)"([^"]++)"|«([^«»]++)»')
+_QUOTATION = pattern(r"""(?<!\w)"([^"]++)"|«([^«»]++)»|(?<![^\s(])'(\w[^']{12,300}+)'(?!\w)""")
 _SUGGESTING = pattern(
-    r"(?i)\b(?:ask|try|search|type|example|instance|e\.g|like|such as|as in|question|query|answer)\b[^\"]{0,24}$"
+    r"(?i)\b(?:ask|try|search|type|example|instance|e\.g|like|such as|as in|question|query|answer|about|regarding)"
+    r"(?:ing)?(?: (?:for|me|is))?\W{0,4}$"
 )
 _WORD = pattern(r"[^\W_]+")
 _CAPITALISED = pattern(r"(?<![\w'])(?:[A-ZÀ-ÞА-Я]|[a-z]{1,2}[A-Z])[^\W\d_]++(?!\d)")
@@ -25,11 +26,18 @@ _JOINT = pattern(r"[ -]|\. | (?:of|de|van|von|&) ")
 _OPENING = pattern(r"(?:^|[:.!?|—–•(\[]|\s-|=>?|->)[\W_]*$")
 _LABEL = pattern(r"[^:=]{1,60}(?::(?!\d)|=)|\|[^|]{1,60}\||(?:[A-Z][a-z']*+ ){3,9}[A-Z][a-z]*+!?$")
 _CAPITALISED_RUN = pattern(r"\b[A-Z][\w.]*+(?:[ -](?:(?:of|and|the|for) )*+[A-Z][\w.]*+)++|(?:[A-Z]\.){2,}")
-_DAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")
-_SEVERAL_DAYS = pattern(
-    r"(?i)week(?:day|end)|\b(?:mon|tue|wed|thu|fri|sat|sun)\w*\.?(?: ?[-–] ?| to | through )[mtwfs]"
+_FILLING = pattern(
+    r"(?:[:|] |[(\[])[A-Z]\w+(?<!ed)(?<!ing)(?<!ble)(?<!al)(?<!ly)(?<!ive)(?: [A-Z]\w+)*+ ?(?:[|)\]]|\.?$)"
 )
-_ORDINARY = word_set("ok am pm fy wed sat sun celsius fahrenheit english internet option customer support team service")
+"""All of a cell or a bracket, or all that follows a label, unless it ends as an adjective does."""
+_OF_A_PLACE = pattern(r"(?:ans?|ish|ese|ic|ists?|ism|i)$")
+_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_DAY = "(mon|tue|wed|thu|fri|sat|sun)"
+_RANGE_OF_DAYS = pattern(rf"\b{_DAY}\w*\.?(?: ?[-–] ?| to | through ){_DAY}")
+_ORDINARY = word_set(
+    """ok am pm fy wed sat sun asap tl faq hr celsius fahrenheit english internet option free none customer support team
+    service care human resources desk center centre manager department"""
+)
 _NO_NAMES = (GRAMMAR - {"may"}) | TALK | UNITS | ABBREVIATIONS | _ORDINARY
 _REACH = 4
 """How far apart the words of a name may stand in the grounds."""
@@ -89,11 +97,21 @@ class Names:
     @cached_property
     def _forms(self) -> set[str]:
         """What else a name of the grounds may be written as: inflected, joined up, or by its initials."""
-        found = {*map(_root, re.findall(r"[^\W\d]+", " ".join(self._words))), *map("".join, self._pairs)}
+        words = re.findall(r"[^\W\d]+", " ".join(self._words))
+        found = {*(it[:size] for it in words for size in range(5, min(len(it), 12))), *map("".join, self._pairs)}
+        found.update(form for it in words for form in (it, it.removesuffix("s"), re.sub("ies$", "y", it)))
         for run in _CAPITALISED_RUN.findall(self._grounds.text):
             initials = "".join(re.findall(r"\b[A-Z]", run))[:12].lower()
             found.update(initials[start : start + size] for start in range(len(initials)) for size in range(2, 7))
         return found
+
+    @cached_property
+    def _roots(self) -> dict[str, bool]:
+        """Each with whether a word that has it is an adjective, as "Canadian" is."""
+        return {
+            _root(it): bool(_OF_A_PLACE.search(it))
+            for it in sorted(self._words, key=lambda it: bool(_OF_A_PLACE.search(it)))
+        }
 
     @cached_property
     def _initials(self) -> set[str]:
@@ -111,8 +129,14 @@ class Names:
 
     @cached_property
     def _days(self) -> frozenset[str]:
-        named = frozenset(day for day in _DAYS if not self._words.isdisjoint((day, day[:3], f"{day}s")))
-        return _DAYS if _SEVERAL_DAYS.search(self._grounds.text) else named
+        text = self._grounds.text.lower().replace("weekday", "mon-fri").replace("weekend", "sat-sun")
+        short = [day[:3] for day in _DAYS] * 2
+        ranges = (
+            range(short.index(one), short.index(other, short.index(one)) + 1)
+            for one, other in _RANGE_OF_DAYS.findall(text)
+        )
+        named = (day for day in _DAYS if not self._words.isdisjoint((day, day[:3], f"{day}s")))
+        return frozenset([*named, *(_DAYS[at % 7] for places in ranges for at in places)])
 
     @cached_property
     def _triples(self) -> set[tuple[str, ...]]:
@@ -126,15 +150,18 @@ class Names:
     def quotations(self, text: str) -> Iterator[str]:
         """Of four words or more. A shorter one is a label or a term, and one after "for example" is no quotation."""
         for found in _QUOTATION.finditer(text):
-            quoted, is_suggested = found[1] or found[2], _SUGGESTING.search(text, found.start() - 40, found.start())
+            quoted, is_suggested = (
+                found[1] or found[2] or found[3],
+                _SUGGESTING.search(text, found.start() - 40, found.start()),
+            )
             pieces = [_WORD.findall(_folded(it)) for it in re.split(r"\.\.\.|\[[^\[\]]*+\]", quoted)]
             is_new = any(it not in self._triples for words in pieces for it in _triples(words))
             if is_new and sum(map(len, pieces)) > 3 and not is_suggested:
                 yield quoted
 
     def shares_a_word(self, text: str) -> bool:
-        words = [it for it in _WORD.findall(_folded(text)) if it.isalpha() and it not in _NO_NAMES]
-        return not words or any(_root(it) in self._forms for it in words)
+        words = [it for it in _WORD.findall(_folded(text)) if it.isalpha() and len(it) > 1 and it not in _NO_NAMES]
+        return not words or any(_root(it) in self._roots for it in words)
 
     def _has(self, name: str) -> bool:
         word = _folded(name)
@@ -143,7 +170,12 @@ class Names:
         if word in MONTHS or word.removesuffix("s") in _DAYS:
             return word in self._months if word in MONTHS else word.removesuffix("s") in self._days
         is_an_acronym = name.removesuffix("s").isupper() and _folded(name.removesuffix("s")) in self._initials
-        return is_an_acronym or not self._forms.isdisjoint((word, _root(word)))
+        is_derived = _root(word) in self._roots and (self._roots[_root(word)] or bool(_OF_A_PLACE.search(word)))
+        return (
+            is_an_acronym
+            or is_derived
+            or not self._forms.isdisjoint((word, word.removesuffix("s"), re.sub("ies$", "y", word)))
+        )
 
     def _are_joined(self, one: str, other: str) -> bool:
         """Or "Ana Chen" could be made of "Ana Lopez" and "Mei Chen"."""
@@ -152,8 +184,13 @@ class Names:
             return True
         return frozenset(map(_root, words)) in self._neighbours
 
-    def _is_spelt_out(self, words: Sequence[str]) -> bool:
-        """As "United States" is, where the grounds have "US"."""
+    def _is_no_name(self, text: str, words: Sequence[str], start: int, end: int) -> bool:
+        """A label, the initials of the words before it, or the words for initials that the grounds have."""
+        label = _LABEL.match(text)
+        if label and start < label.end() and not re.search(r"\b[a-z]{4}", label[0]) and words[0] not in FIRST_NAMES:
+            return True
+        if text[start - 1 : start] + text[end : end + 1] == "()" and text[start:end].isupper():
+            return any(it[0] == text[start] for it in text[max(0, start - 80) : start].upper().split()[-7:])
         initials = "".join(it[0] for it in words if it != "The")
         return len(initials) > 1 and initials in self._acronyms
 
@@ -162,15 +199,12 @@ class Names:
         for run in _runs(text):
             words, start, end = [it[0] for it in run], run[0].start(), run[-1].end()
             before, after = text[max(0, start - 8) : start], text[end : end + 8]
-            is_marked = not words[0][1:].islower() or words[0] in FIRST_NAMES
+            fills = any(_FILLING.match(text, at) for at in (start - 2, start - 1) if at >= 0)
+            is_marked = not words[0][1:].islower() or words[0] in FIRST_NAMES or fills
             named = words[1:] if not is_marked and _OPENING.search(before) else words
             if not named or self._grounds.holds(text[run[-len(named)].start() : end]):
                 continue
             if all(map(self._has, named)) and all(starmap(self._are_joined, pairwise(named))):
                 continue
-            label = _LABEL.match(text)
-            is_a_label = label and start < label.end() and not re.search(r"\b[a-z]{4}", label[0])
-            is_a_gloss = before[-1:] + after[:1] == "()" and text[start:end].isupper()
-            is_no_name = (is_a_label and words[0] not in FIRST_NAMES) or is_a_gloss
-            if not (is_no_name or _is_beside_a_figure(" ".join(named), before, after) or self._is_spelt_out(words)):
+            if not (self._is_no_name(text, words, start, end) or _is_beside_a_figure(" ".join(named), before, after)):
                 yield text[start:end]
