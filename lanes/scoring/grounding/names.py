@@ -53,6 +53,16 @@ def _root(word: str) -> str:
     return word[:5].removesuffix("s")
 
 
+def _singulars(word: str) -> tuple[str, ...]:
+    return word, word.removesuffix("s"), re.sub("ies$", "y", word)
+
+
+def _days_in_ranges(text: str) -> Iterator[str]:
+    for ends in _RANGE_OF_DAYS.findall(text.lower().replace("weekday", "mon-fri").replace("weekend", "sat-sun")):
+        first, last = ([day[:3] for day in _DAYS].index(it) for it in ends)
+        yield from (_DAYS[(first + step) % 7] for step in range((last - first) % 7 + 1))
+
+
 def _triples(words: Sequence[str]) -> Iterator[tuple[str, ...]]:
     """Their first letters, since a quotation may change an ending to fit its sentence."""
     cut = [word if word[0].isdigit() else word[:3] for word in words]
@@ -99,19 +109,19 @@ class Names:
         """What else a name of the grounds may be written as: inflected, joined up, or by its initials."""
         words = re.findall(r"[^\W\d]+", " ".join(self._words))
         found = {*(it[:size] for it in words for size in range(5, min(len(it), 12))), *map("".join, self._pairs)}
-        found.update(form for it in words for form in (it, it.removesuffix("s"), re.sub("ies$", "y", it)))
+        found.update(form for it in words for form in _singulars(it))
         for run in _CAPITALISED_RUN.findall(self._grounds.text):
             initials = "".join(re.findall(r"\b[A-Z]", run))[:12].lower()
             found.update(initials[start : start + size] for start in range(len(initials)) for size in range(2, 7))
         return found
 
     @cached_property
-    def _roots(self) -> dict[str, bool]:
-        """Each with whether a word that has it is an adjective, as "Canadian" is."""
-        return {
-            _root(it): bool(_OF_A_PLACE.search(it))
-            for it in sorted(self._words, key=lambda it: bool(_OF_A_PLACE.search(it)))
-        }
+    def _roots(self) -> set[str]:
+        return set(map(_root, self._words))
+
+    @cached_property
+    def _roots_of_adjectives(self) -> set[str]:
+        return {_root(it) for it in self._words if _OF_A_PLACE.search(it)}
 
     @cached_property
     def _initials(self) -> set[str]:
@@ -129,14 +139,8 @@ class Names:
 
     @cached_property
     def _days(self) -> frozenset[str]:
-        text = self._grounds.text.lower().replace("weekday", "mon-fri").replace("weekend", "sat-sun")
-        short = [day[:3] for day in _DAYS] * 2
-        ranges = (
-            range(short.index(one), short.index(other, short.index(one)) + 1)
-            for one, other in _RANGE_OF_DAYS.findall(text)
-        )
         named = (day for day in _DAYS if not self._words.isdisjoint((day, day[:3], f"{day}s")))
-        return frozenset([*named, *(_DAYS[at % 7] for places in ranges for at in places)])
+        return frozenset([*named, *_days_in_ranges(self._grounds.text)])
 
     @cached_property
     def _triples(self) -> set[tuple[str, ...]]:
@@ -150,10 +154,8 @@ class Names:
     def quotations(self, text: str) -> Iterator[str]:
         """Of four words or more. A shorter one is a label or a term, and one after "for example" is no quotation."""
         for found in _QUOTATION.finditer(text):
-            quoted, is_suggested = (
-                found[1] or found[2] or found[3],
-                _SUGGESTING.search(text, found.start() - 40, found.start()),
-            )
+            quoted = found[1] or found[2] or found[3]
+            is_suggested = _SUGGESTING.search(text, found.start() - 40, found.start())
             pieces = [_WORD.findall(_folded(it)) for it in re.split(r"\.\.\.|\[[^\[\]]*+\]", quoted)]
             is_new = any(it not in self._triples for words in pieces for it in _triples(words))
             if is_new and sum(map(len, pieces)) > 3 and not is_suggested:
@@ -170,12 +172,8 @@ class Names:
         if word in MONTHS or word.removesuffix("s") in _DAYS:
             return word in self._months if word in MONTHS else word.removesuffix("s") in self._days
         is_an_acronym = name.removesuffix("s").isupper() and _folded(name.removesuffix("s")) in self._initials
-        is_derived = _root(word) in self._roots and (self._roots[_root(word)] or bool(_OF_A_PLACE.search(word)))
-        return (
-            is_an_acronym
-            or is_derived
-            or not self._forms.isdisjoint((word, word.removesuffix("s"), re.sub("ies$", "y", word)))
-        )
+        is_derived = _root(word) in (self._roots if _OF_A_PLACE.search(word) else self._roots_of_adjectives)
+        return is_an_acronym or is_derived or not self._forms.isdisjoint(_singulars(word))
 
     def _are_joined(self, one: str, other: str) -> bool:
         """Or "Ana Chen" could be made of "Ana Lopez" and "Mei Chen"."""
