@@ -57,7 +57,7 @@ class Addresses:
     @cached_property
     def _keys(self) -> set[str]:
         """With the site, the folders and the file of each."""
-        text = self._grounds.text
+        text = "\n".join(filter(_MAY_HOLD_ONE.search, self._grounds.text.split("\n")))
         found = set(map(_key, (*addresses_in(text), *re.findall(r"(?<![\w.-])[\w-]++(?:\.[\w-]++)++/\S*\w", text))))
         found.update(it[-_DIALLED:] for it in re.findall(r"\d{9,15}", re.sub(r"(?<=\d)[ ().-]{1,2}(?=\d)", "", text)))
         for parts in [re.split("[/?]", it.rpartition("@")[2])[:20] for it in found]:

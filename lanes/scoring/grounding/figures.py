@@ -11,7 +11,7 @@ from itertools import chain, islice, starmap
 from lanes.scoring.grounding import arithmetic
 from lanes.scoring.grounding.arithmetic import Operands
 from lanes.scoring.grounding.grounds import Grounds
-from lanes.scoring.grounding.known import MONTHS, SCALES, Known, figures_in, significant_digits
+from lanes.scoring.grounding.known import MAY_BE_SPELT, MONTHS, SCALES, Known, figures_in, significant_digits
 from lanes.text.patterns import pattern, word_set
 from lanes.text.stated import COUNT, DATE, DURATION, NUMBER, PERCENTAGE, SPELT, TIME, UNITS, YEAR, Stated
 from lanes.text.topics import is_english
@@ -20,9 +20,7 @@ from lanes.text.values import in_digits
 _WRITTEN = pattern(r"([$€£¥₹]?\d++(?:[.,:]\d++)*+)([ -]?(?:%|°?[^\W\d_]++|°))?")
 _SPELT = pattern(rf"(?i)\b({SPELT})\b([ -][a-z]++)?")
 """Both give a figure, and the word after it."""
-_MAY_BE_SPELT = pattern(
-    r"one|tw[oe]|th(?:re|ir|ou)|f(?:our|or?ty|i[vf])|s(?:ix|eve)|eight|nine|ten|elev|hund|doz|noon|mid"
-)
+_MAY_BE_SPELT = pattern(MAY_BE_SPELT)
 _MONEY, _PER = r"([$€£¥₹]\d++(?:[.,]\d++)*+)", r" ?(?:/|per |an? |each |every )(hour|day|night|week|month|year)\b"
 _RATE, _AMOUNT = pattern(_MONEY + _PER), pattern(f"{_MONEY}(?:{_PER})?")
 _ORDINAL = pattern(rf"\b(?:(?:{SPELT})-)?(?:{SPELT}|first|second|third|\w{{3,}}th)\b")

@@ -25,6 +25,9 @@ _ROUGHLY = pattern(
 )
 _LISTED = pattern(r"^\(? ?\d\d?(?:[.)]| +(?=[A-Z][a-z]+ ))(?!\d)(?=.)")
 """The number of an item in a list."""
+MAY_BE_SPELT = r"one\b|tw[oe]|th(?:re|ir|ou)|f(?:our|or?ty|i[vf])|s(?:ix|eve)|eight|nine|ten\b|elev|hund|doz|noon|mid"
+"""A quick test for a number in words, as part of a regular expression."""
+_MAY_HOLD_ONE = pattern(rf"\d|\b(?:{MAY_BE_SPELT}|twice|fortn|half|an? (?:min|hour|day|week|month|year))")
 _TIMES = pattern(r"(?<=\d)x\b")
 _RESPELT = (
     (pattern(r"(?<![\d.,])([1-9]\d{0,2})\.(\d{3})(?![.,]?\d)"), r"\1,\2"),
@@ -66,6 +69,8 @@ def _is_near(sizes: Sequence[float], size: Fraction, margin: Fraction) -> bool:
 
 
 def _spellings(text: str) -> set[str]:
+    if not _MAY_HOLD_ONE.search(text.lower()):
+        return set()
     text = _LISTED.sub("", text)
     return {text, *(spelling.sub(other, text) for spelling, other in _RESPELT)}
 

@@ -54,7 +54,7 @@ def _root(word: str) -> str:
 
 
 def _singulars(word: str) -> tuple[str, ...]:
-    return word, word.removesuffix("s"), re.sub("ies$", "y", word)
+    return word, word.removesuffix("s"), f"{word[:-3]}y" if word.endswith("ies") else word
 
 
 def _days_in_ranges(text: str) -> Iterator[str]:
