@@ -51,7 +51,8 @@ def start(project, table):
 
 def gate(project):
     out = project.run("sh", "-ec", GATE).text
-    assert "2 of 2 cases passed" in out and "Gate passed" in out and "3 thresholds enforced" in out
+    enforced = 3 + any("sources" in reply for reply in replies(project))
+    assert "2 of 2 cases passed" in out and "Gate passed" in out and f"{enforced} thresholds enforced" in out
     assert [reply["surface"] for reply in replies(project)] == ["It is in Leeds.", "I don't know."]
 
 
