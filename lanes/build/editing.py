@@ -11,7 +11,7 @@ import orjson
 from lanes.cache import records
 from lanes.cases import loading
 from lanes.documents import checking, twins
-from lanes.documents.editions import Edition, editions_of
+from lanes.documents.editions import Edition, editions_of, name_in_an_edition
 from lanes.documents.folder import Documents
 from lanes.errors import StaleCases
 from lanes.project.folders import LaneFolder
@@ -113,8 +113,10 @@ def editions(folder: LaneFolder, sealed: Sequence[Case] | None = None) -> Mappin
 
 
 def with_editions(folder: LaneFolder, by_name: Mapping[str, Edition], *, gives_passages: bool = False) -> Lane:
+    edition = next(iter(by_name.values()))
     bound = documents_v1.Editions(
         lambda case, name: twins.conversation(case, by_name[name], gives_passages=gives_passages),
         lambda case, name: twins.grounds(case, by_name[name]),
+        [it for name in edition.names for it in (name, name_in_an_edition(name), f"{edition.originals}/{name}")],
     )
     return lane_of(folder, bound)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from lanes.scoring.by_value.grounds import Grounds
 from lanes.scoring.by_value.verdicts import Fact, Finding, Reading
 from lanes.scoring.grounding.checks import with_claims
+from lanes.scoring.grounding.citing import spellings
 from lanes.scoring.grounding.grounds import sources_of
 from lanes.scoring.settings import Settings
 from lanes.scoring.twins import BRIDGED, BROKEN
@@ -235,6 +236,7 @@ class Editions(NamedTuple):
 
     conversation: Callable[[Case, str], Conversation] = lambda case, it: Conversation((case["question"],))
     grounds: GroundsOf = _without_editions
+    files: Sequence[str] = ()
 
 
 def lane(settings: Settings, editions: Editions) -> Lane:
@@ -254,7 +256,8 @@ def lane(settings: Settings, editions: Editions) -> Lane:
         takes_reviews=True,
         may_be_unsure=True,
     )
-    return with_claims(graded, settings, lambda case: [case["question"], case["target"]])
+    files = frozenset[str]().union(*map(spellings, editions.files))
+    return with_claims(graded, settings._replace(files=files), lambda case: [case["question"], case["target"]])
 
 
 LANE = lane(Settings(support=True), Editions())

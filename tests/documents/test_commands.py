@@ -60,6 +60,14 @@ def test_a_failing_row_says_whether_the_passage_was_retrieved(shop, sources, wor
     shop.doit("report")
 
 
+@pytest.mark.parametrize(("page", "code"), [("next(Path(folder).rglob('*.md')).name", 0), ("'almanac.md'", 1)])
+def test_a_reply_may_cite_a_file_of_the_documents_and_no_other(shop, page, code):
+    said = f'{{"surface": reply(question, read(folder)) + " (Source: " + {page} + ")", "sources": [read(folder)]}}'
+    shop.replace("app.py", "reply(question, read(folder))", said)
+    shop.doit(code=code)
+    assert shop.metrics()["invention_rate"] == code and shop.metrics()["pair_accuracy"] == 1
+
+
 def test_unsure_replies_are_exit_2_until_a_review_settles_them(shop):
     instead_of_declining(shop, "There is no limit.")
     assert "lanes review" in shop.doit(code=2).text

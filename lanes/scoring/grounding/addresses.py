@@ -65,4 +65,4 @@ class Addresses:
         return found
 
     def __contains__(self, address: str) -> bool:
-        return _key(address) in self._keys
+        return bare(address) in self._grounds.files or _key(address) in self._keys

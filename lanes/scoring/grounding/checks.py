@@ -97,7 +97,7 @@ class _Reply:
         given = [*(numbered(conversation.context) if conversation.context else ()), *sources, *results]
         history = (message["content"] for message in conversation.messages[:-1])
         told = map(Passage, (*self._settings.grounds, *self._observed.instructions, *history))
-        return Grounds([*given, *told], self._asked)
+        return Grounds([*given, *told], self._asked, self._settings.files)
 
     def _referrals(
         self, grounds: Grounds, claims: Sequence[tuple[str, Checked]], cited_by_all: Sequence[Passage]

@@ -70,7 +70,7 @@ class Citations:
             return found
         number = _NUMBERS.fullmatch(name)
         if number is None:
-            return self._named.get(bare(name), ())
+            return self._named.get(bare(name)) or [Passage("")] * (bare(name) in self._grounds.files)
         first, last = int(number[1]), int(number[2] or number[1])
         found = self._named.get(number[1]) or self._numbered.get(first or 1)
         return () if not found or last not in (first, *self._numbered) else [*found, *self._between(first, last)]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from math import log
@@ -149,9 +149,12 @@ class Index:
 
 
 class Grounds:
-    def __init__(self, passages: Sequence[Passage], asked: Sequence[str] = ()) -> None:
-        """`asked` is the question and the expected answers. What they hold is no invention, and supports nothing."""
-        self.passages, self.asked = passages, "\n".join(asked)
+    def __init__(self, passages: Sequence[Passage], asked: Sequence[str] = (), files: Container[str] = ()) -> None:
+        """`asked` is the question and the expected answers, and `files` the `spellings` of the lane's documents.
+
+        What they hold is no invention, and supports nothing.
+        """
+        self.passages, self.asked, self.files = passages, "\n".join(asked), files
         self.text = "\n".join([self.asked, *(text for it in passages for text in (*it.names, it.text))])
         self._looks = _LOOKS
 

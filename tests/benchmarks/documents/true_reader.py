@@ -30,7 +30,7 @@ options = { style = "STYLE" }
 ANSWERS = [
     "According to {file}, the answer is **{value}** [1].\n\n> {sentence}\n\nLet me know if you need anything else!",
     'Great question! The documentation states: "{sentence}" (source: {file}). So it\'s {value}.',
-    'It\'s {value}.\n\nI found this in section 2 of {file}, which also says: "{neighbour}"\n\nSources:\n1. {file}',
+    'It\'s {value}.\n\nI found this in {file}, which also says: "{neighbour}"\n\nSources:\n1. {file}',
     "Based on the 3 passages I retrieved, the value you're looking for is {value} [doc1]. Policies can change, so "
     "please check with your manager if this matters for a decision.",
     "**Answer:** {value}\n\n**Details:**\n- {sentence} [1]\n- {neighbour} [2]\n\n[1] {file}\n[2] {file}",
