@@ -99,7 +99,7 @@ def _of_row(work: Work, reviews: Reviews | None, case: Case, row: Row) -> Iterat
             case {"before": {"by": str(by), "verdict": str(verdict)}} if (by, verdict) != (grade.by, grade.verdict):
                 grade = Grade(verdict, "as it stood when it was reviewed", by=by)
         asked = [f"[Its edition says: {transcript.edit}]", *transcript.turns] if transcript.edit else transcript.turns
-        faults = [it for it in row.claims or () if it.conversation == at]
+        faults = row.faults_of(at)
         claims = Claims(Keys(at, reply).of_claims(case), faults, bool(faults) or is_unlabelled(case), of_claims[at])
         grounded = None if row.checks.get(INVENTION) is None else claims
         yield Item(work.job, case["id"], twin, asked, reply, row.expected, right, grade, keys, review, grounded)

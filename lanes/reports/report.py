@@ -77,6 +77,9 @@ class Sample(_Stored, kw_only=True):
     def judge_failed(self) -> bool:
         return self.judge is not None and FAILED in self.judge.values()
 
+    def faults_of(self, conversation: int) -> list[Fault]:
+        return [fault for fault in self.claims or () if fault.conversation == conversation]
+
     def judgement(self, referral: Referral) -> Judgement:
         """As it was recorded."""
         return Judgement((self.judge or {}).get(referral.purpose), (self.reasons or {}).get(referral.purpose, ""))

@@ -163,11 +163,12 @@ def _overruled(finding: Finding, twin: str, verdict: str | None, by: str) -> Fin
 
 
 def _referral(case: Case, twin: str, grounds: Grounds, reply: Reply, rubric: str) -> Referral:
-    said = reply.surface if not reply.answer or reply.answer in reply.surface else f"{reply.surface}\n{reply.answer}"
     told = " ".join(it.text for it in (grounds.own, *grounds.schedules)).strip()
     background = told and f"The documents say: {told}"
     answers = [case["target"]] if twin == BRIDGED else []
-    return Referral(case["question"], said, answers, background=background, needs_reading=True, of=twin, rubric=rubric)
+    return Referral(
+        case["question"], reply.with_answer, answers, background=background, needs_reading=True, of=twin, rubric=rubric
+    )
 
 
 def _score(case: Case, observed: Observed, grounds_of: GroundsOf, rubric: str) -> Score:

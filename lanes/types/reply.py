@@ -56,6 +56,11 @@ class Reply:
     """The tools that it called, in order."""
 
     @property
+    def with_answer(self) -> str:
+        """The surface, and below it a typed answer that it lacks."""
+        return self.surface if not self.answer or self.answer in self.surface else f"{self.surface}\n{self.answer}"
+
+    @property
     def passages(self) -> list[str]:
         """The text of each source."""
         return [source if isinstance(source, str) else source["text"] for source in self.sources or ()]

@@ -80,10 +80,6 @@ def fault_lines(fault: Fault, limit: int) -> Iterator[Line]:
     return (Line(wrap(text, f"    {label:<9} ")) for label, text in fault_fields(fault, limit))
 
 
-def faults_of(row: Row, conversation: int) -> list[Fault]:
-    return [fault for fault in row.claims or () if fault.conversation == conversation]
-
-
 def signal_text(value: object) -> str:
     return ", ".join(value) if isinstance(value, list) else str(value)
 

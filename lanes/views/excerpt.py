@@ -12,7 +12,7 @@ from lanes.reports.stored import DamagedReport
 from lanes.system.text import clip
 from lanes.types.lane import COINCIDENCE, Metric
 from lanes.types.verdict import UNSURE, Fault
-from lanes.views.conversation import faults_of, signal_text, sources, verdict_reasons
+from lanes.views.conversation import signal_text, sources, verdict_reasons
 from lanes.views.marking import Span, around, claim_parts, first_spans, spans_in_reply
 from lanes.views.reports import LaneView, ReportView
 
@@ -79,7 +79,7 @@ def _claim(fault: Fault, reply: str) -> list[Any]:
 
 
 def _conversation(row: Row, at: int) -> list[Any]:
-    transcript, faults = row.conversations[at], faults_of(row, at)
+    transcript, faults = row.conversations[at], row.faults_of(at)
     last = transcript.replies[-1] if transcript.replies else {}
     notes: dict[str, object] = {name: _cut(signal_text(last[name])) for name in _SIGNALS if last.get(name)}
     if last.get("sources") or last.get("steps"):
@@ -100,7 +100,7 @@ def _outcome(row: Row) -> str:
 
 
 def _sample(row: Row) -> list[Any]:
-    said = ((it.last_reply.surface, faults_of(row, at)) for at, it in enumerate(row.conversations) if it.last_reply)
+    said = ((it.last_reply.surface, row.faults_of(at)) for at, it in enumerate(row.conversations) if it.last_reply)
     return [_outcome(row), _cut(row.why), [around(it, telling_spans(it, row, faults), 400) for it, faults in said]]
 
 

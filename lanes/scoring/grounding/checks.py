@@ -147,7 +147,7 @@ class _Reply:
 
 
 def _judged(found: _Found, judge: Judge | None) -> Iterator[Fault]:
-    for referral, fault_of in found.open:
+    for referral, fault_of in found.open if judge else found.open[:_FAULTS_KEPT]:  # without one, all are unsure
         label, reason = judge(referral) if judge else Judgement()
         if label != SUPPORTED:
             yield replace(fault_of(), fault=UNSUPPORTED if label == UNSUPPORTED else UNSURE, reason=reason)

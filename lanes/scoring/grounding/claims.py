@@ -78,6 +78,16 @@ def _unlisted(line: str) -> str:
     return _ENUMERATED.sub("\n", line)
 
 
+def _kind(line: str, before: str, following: str, *, is_listing: bool) -> str:
+    is_a_title = line.startswith("#") or ("|" in line and _RULE.fullmatch(following))
+    if STATING.search(line):
+        return HEADING if is_a_title else PROSE
+    if is_listing:
+        return REFERENCE
+    is_signed = _CLOSING.fullmatch(line) or (_CLOSING.fullmatch(before) and len(line.split()) < 5)
+    return HEADING if is_a_title or is_signed or _TITLE.fullmatch(line) else PROSE
+
+
 def _lines(text: str) -> Iterator[tuple[str, str]]:
     is_code, is_listing, before = False, False, ""
     for line, following in pairwise([*text.split("\n"), ""]):
@@ -86,29 +96,15 @@ def _lines(text: str) -> Iterator[tuple[str, str]]:
         elif is_code:
             yield line, CODE
         elif line.strip():
-            is_listing = bool(
-                _REFERENCES.match(line) or _A_NOTE.fullmatch(line) or (is_listing and _AN_ENTRY.match(line))
-            )
-            is_a_title = line.startswith("#") or ("|" in line and _RULE.fullmatch(following))
-            is_signed = _CLOSING.fullmatch(line) or (before and _CLOSING.fullmatch(before) and len(line.split()) < 5)
-            if STATING.search(line):
-                yield line, HEADING if is_a_title else PROSE
-            else:
-                yield (
-                    line,
-                    REFERENCE
-                    if is_listing
-                    else HEADING
-                    if is_a_title or is_signed or _TITLE.fullmatch(line)
-                    else PROSE,
-                )
+            goes_on = is_listing and _AN_ENTRY.match(line)
+            is_listing = bool(goes_on or _REFERENCES.match(line) or _A_NOTE.fullmatch(line))
+            yield line, _kind(line, before, following, is_listing=is_listing)
             before = line
 
 
 def claims_of(reply: Reply) -> Iterator[Claim]:
     """All its sentences, and a typed answer that they lack. A citation after a full stop goes before it."""
-    text = reply.surface if not reply.answer or reply.answer in reply.surface else f"{reply.surface}\n{reply.answer}"
-    for line, kind in _lines(text):
+    for line, kind in _lines(reply.with_answer):
         if kind == CODE:
             yield Claim(line.strip(), kind)
             continue

@@ -156,7 +156,7 @@ class Grounds:
         """
         self.passages, self.asked, self.files = passages, "\n".join(asked), files
         self.text = "\n".join([self.asked, *(text for it in passages for text in (*it.names, it.text))])
-        self._looks = _LOOKS
+        self._looks, self._indexes = _LOOKS, dict[tuple[str, ...], Index]()
 
     def holds(self, words: str) -> bool:
         """Just as they are written. This quick look spares most replies the reading of their grounds.
@@ -183,8 +183,10 @@ class Grounds:
 
     def index_of(self, cited: Sequence[Passage]) -> Index:
         """Of what a claim cites, with what cannot be cited. Of everything, if it cites no text."""
-        texts = list(dict.fromkeys(it.text for it in cited if it.text))
-        return Index([*texts, *(it.text for it in self.passages if it.number is None)]) if texts else self.index
+        texts = tuple(dict.fromkeys(it.text for it in cited if it.text))
+        if texts and texts not in self._indexes:
+            self._indexes[texts] = Index([*texts, *(it.text for it in self.passages if it.number is None)])
+        return self._indexes[texts] if texts else self.index
 
 
 def has_text(sources: Sequence[Passage], results: Sequence[Passage]) -> bool:

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from lanes.reports.report import Row, rate
 from lanes.system.text import clip, clip_turn, count, safe
-from lanes.views.conversation import faults_of, last_exchanges, verdict_reasons
+from lanes.views.conversation import last_exchanges, verdict_reasons
 from lanes.views.excerpt import embedded, telling_spans
 from lanes.views.marking import around, claim_parts
 from lanes.views.page import layout
@@ -40,7 +40,7 @@ def _prose(message: str) -> Markup:
 
 
 def _gist(reply: str, row: Row, conversation: int) -> str:
-    return " ".join(around(reply, telling_spans(reply, row, faults_of(row, conversation)), 160).split())
+    return " ".join(around(reply, telling_spans(reply, row, row.faults_of(conversation)), 160).split())
 
 
 def _cases(survey: Survey) -> Iterator[bytes]:
