@@ -39,7 +39,7 @@ _COURTESY = pattern(
     r"(?i)\W*(?:(?:please |just )?(?:let me know|(?:feel free|do(?:n't| not) hesitate) to (?:ask|reach|contact|get in))"
     r"|if you (?:have|need) (?:\w+ ){0,3}(?:questions|concerns|help|assistance|information|clarification|details)\b"
     r"|i(?: do)? hope (?:this|that|it) (?:\w+ )?(?:helps|answers|clarifies|is helpful)|have a \w+ \w+!|welcome\b"
-    r"|i(?:'m| am) (?:\w+ )?(?:sorry to hear|an? (?:\w+ )?assistant)|i (?:\w+ )?understand|thanks?\b"
+    r"|i(?:'m| am) (?:\w+ )?(?:sorry to hear|an? (?:\w+ )?assistant)|i (?:\w+ )?understand|thanks?\b(?! to)"
     r"|here(?:'s| is| are) )"
     r"|[^,]{1,80} (?:be able to|can) (?:help|assist)(?: you)?(?: further| with that)?\.$"
 )
@@ -50,7 +50,8 @@ _REFERRING = pattern(
     r"(?:consult|contact|ask (?:your|an?|the)|refer|reach(?:ing)? out)(?:ring|ing)?\b"
 )
 _TURNING = pattern(
-    r"(?i)[,;] (?:but|however,?|although|though|so|as|since) |,? because | [-–—] |; |,? and (?=(?:I|we) will)"
+    r"(?i)[,;] (?:but|however,?|although|though|so|as|since) |,? because | [-–—] |[;:] |,? and (?=(?:I|we) will)"
+    r"|(?<=asking), |(?<=question), "
 )
 _ASIDE = pattern(r" ?\([^()]*+\)")
 _FRAME = pattern(
