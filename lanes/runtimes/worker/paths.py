@@ -17,16 +17,20 @@ def _listed(value: Any) -> Any:
     return list(value) if type(value) is tuple else value
 
 
-class _Search(TreeInterpreter):
-    """Reads attributes as well as keys, and tells a field that is null from one that is not there."""
+class Search(TreeInterpreter):
+    """Reads attributes as well as keys, and tells a field that is null from one that is not there.
 
-    def __init__(self, path: str, value: object) -> None:
+    What is `around` the value is found as its fields, where it has none of that name.
+    """
+
+    def __init__(self, path: str, value: object, around: Mapping[str, object] = {}) -> None:
         super().__init__()
+        self._root, self._around = _listed(value), around
         self.passed: list[object] = []
         self.read: set[tuple[int, str]] = set()
         self._missed = False
         try:
-            self.found = _listed(self.visit(jmespath.compile(path).parsed, _listed(value)))
+            self.found = _listed(self.visit(jmespath.compile(path).parsed, self._root))
         except JMESPathError as error:  # its message quotes the value
             name = getattr(error, "function_name", "a function")
             raise misshapen(f'`reply`: in "{path}", {name} cannot take what it was given', value) from None
@@ -36,11 +40,13 @@ class _Search(TreeInterpreter):
         self.passed.append(value)
         self.read.add((id(value), node["value"]))
         found = field(value, node["value"], ABSENT)
+        if found is ABSENT and value is self._root:
+            found = self._around.get(node["value"], ABSENT)
         self._missed |= found is ABSENT and value is not None
         return None if found is ABSENT else _listed(found)
 
 
-def _surface(found: Any) -> dict[str, Any] | None:
+def surface_of(found: Any) -> dict[str, Any] | None:
     if returned.is_message(found):
         return returned.of_message(found)
     if isinstance(found, list) and found and all(isinstance(part, str) for part in found):
@@ -52,7 +58,7 @@ def _surface(found: Any) -> dict[str, Any] | None:
 
 def reply_by_paths(value: object, paths: Mapping[str, str]) -> dict[str, Any]:
     """Raises Failed, with the shape of the value, where a path finds nothing."""
-    reply, searches = {}, {name: _Search(path, value) for name, path in paths.items()}
+    reply, searches = {}, {name: Search(path, value) for name, path in paths.items()}
     holders = [value, *searches["surface"].passed, searches["surface"].found]
     meter().charge(*([{"usage": searches["usage"].found}] if "usage" in paths else holders))
     read = {it for search in searches.values() for it in search.read}
@@ -71,7 +77,7 @@ def reply_by_paths(value: object, paths: Mapping[str, str]) -> dict[str, Any]:
         reply["truncated"] = returned.is_cut_off(holders, read) or None
     if search.found is None and not search.is_missing and reply.get("refused") is True:
         return {**reply, "surface": ""}
-    surface = _surface(search.found)
+    surface = surface_of(search.found)
     if surface is None:
         raise misshapen(f'`reply`: "{paths["surface"]}" finds no text; correct the path', value)
     return {**reply, **surface}
