@@ -47,8 +47,10 @@ def is_free(runtime: Runtime) -> bool:
 
 
 def _spending(stored: dict[str, Any]) -> Spending:
-    latencies = Counter({int(step): times for step, times in stored.pop("latencies").items()})
-    return Spending(**stored, latencies=latencies)
+    for name, value in stored.items():
+        if isinstance(value, dict):
+            stored[name] = Counter({int(step): times for step, times in value.items()})
+    return Spending(**stored)
 
 
 def read(cache: Path) -> Ledger:

@@ -1,4 +1,4 @@
-"""The `http` kind: a web service with its own JSON."""
+"""The `http` kind: a web service with its own JSON, in one piece or as a stream."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -32,12 +32,16 @@ def _check_url(runtime: Runtime) -> None:
         )
 
 
+def _templates(runtime: Runtime) -> list[object]:
+    return [runtime.own[name] for name in ("url", "body", "headers")]
+
+
 def _check(runtime: Runtime) -> None:
     _check_url(runtime)
     wiring.check_template(runtime, "body", placeholders.OF_A_CALL)
     wiring.check_asks(runtime, "body", runtime.own["body"], runtime.own["url"])
     wiring.check_headers(runtime, ["conversation"])
-    wiring.check_reply(runtime)
+    wiring.check_reply(runtime, *_templates(runtime))
 
 
 def _ingredients(runtime: Runtime, observer: Observer) -> Mapping[str, str]:
@@ -66,12 +70,14 @@ KIND = Kind(
         ),
         "headers": wiring.HEADERS,
         "reply": wiring.REPLY,
+        "until": wiring.UNTIL,
+        "replace": wiring.REPLACE,
     },
-    defaults={"method": "POST", "body": {}, "headers": {}, "reply": ""},
+    defaults={"method": "POST", "body": {}, "headers": {}, "reply": "", "until": "", "replace": ""},
     launch=_launch,
     ingredients=_ingredients,
     signals=frozenset(),
-    hears=lambda runtime: wiring.hearing(runtime.own["body"]),
+    hears=lambda runtime: wiring.hearing(*_templates(runtime)),
     unseen=unseen.SERVER,
     check=_check,
 )

@@ -21,6 +21,18 @@ _TRIES = 3
 _UNKNOWN = "unknown"
 
 
+def _step(microseconds: float) -> int:
+    return round(log(microseconds or 1) * _STEPS_PER_LOG)
+
+
+def _quantile(steps: Counter[int], share: float) -> float | None:
+    wanted, seen = share * steps.total(), 0
+    for step, times in sorted(steps.items()):
+        if (seen := seen + times) >= wanted:
+            return _LATENCY_STEP**step / 1e6
+    return None
+
+
 @dataclass
 class Spending:
     """What asking took. None of it may enter a report, since it differs from run to run."""
@@ -34,6 +46,8 @@ class Spending:
     unpriced: float = 0
     """The calls that failed without giving their tokens, and may have been billed."""
     latencies: Counter[int] = field(default_factory=Counter)
+    first_texts: Counter[int] = field(default_factory=Counter)
+    """How long each reply that was streamed took to begin."""
 
     def __add__(self, other: "Spending") -> "Spending":
         return Spending(**{name: own + getattr(other, name) for name, own in vars(self).items()})
@@ -59,11 +73,12 @@ class Spending:
 
     def latency(self, share: float) -> float | None:
         """In seconds, to within 1%: that share of the answered conversations took no longer."""
-        wanted, seen = share * self.latencies.total(), 0
-        for step, times in sorted(self.latencies.items()):
-            if (seen := seen + times) >= wanted:
-                return _LATENCY_STEP**step / 1e6
-        return None
+        return _quantile(self.latencies, share)
+
+    @property
+    def first_text(self) -> float | None:
+        """The median, in seconds."""
+        return _quantile(self.first_texts, 0.5)
 
 
 class BudgetReached(LanesError):
@@ -95,7 +110,9 @@ class Meter:
 
     def note_calls(self, message: Mapping[str, Any], is_answered: bool) -> None:
         """From a worker that has drawn on the budget itself."""
-        microseconds, calls, unpriced, *tokens = message.get("spent") or (None, 0, 0)
+        microseconds, first_text, calls, unpriced, *tokens = message.get("spent") or (None, None, 0, 0)
+        if is_answered and first_text is not None:
+            self.spent.first_texts[_step(first_text)] += 1
         self.spent.calls += calls
         self.spent.unpriced += unpriced
         self._note(microseconds, tokens, is_answered)
@@ -127,7 +144,7 @@ class Meter:
         if is_answered:
             spent.answered += 1
             if microseconds is not None:
-                spent.latencies[round(log(microseconds or 1) * _STEPS_PER_LOG)] += 1
+                spent.latencies[_step(microseconds)] += 1
 
     def write_off(self, calls: int) -> None:
         """For calls that gave no tokens, and may have been billed."""

@@ -13,8 +13,8 @@ from lanes.runtimes.versions import unseen
 from lanes.system.credentials import is_dummy
 from lanes.types.runtime import Runtime
 
-_STANDARD = ("temperature", "max_tokens")
-_OURS = ("model", "messages", "stream", "n")
+_STANDARD = ("temperature", "max_tokens", "stream_options")
+_OURS = ("model", "messages", "n")
 _LONG_KEY = 8
 """A shorter one may stand in a setting by chance."""
 _USE_A_VARIABLE = "put the key in an environment variable, and name that in `api_key_env`"
@@ -47,7 +47,8 @@ def _check(runtime: Runtime) -> None:
     for name in own["unset"]:
         if name not in _STANDARD or name in own["parameters"]:
             raise LanesError(
-                f'{where}: `unset` names "{name}"; it takes "temperature" or "max_tokens", if not in `parameters`'
+                f'{where}: `unset` names "{name}"; it takes "temperature", "max_tokens" or "stream_options", '
+                "if not in `parameters`"
             )
     wiring.check_json(runtime, "parameters")
     wiring.check_headers(runtime)
@@ -59,6 +60,8 @@ def _launch(runtime: Runtime, root: Path) -> Launch:
     own = runtime.own
     bearer = {"Authorization": f"Bearer {{env:{own['api_key_env']}}}"} if own["api_key_env"] else {}
     standard = {"temperature": 0, "max_tokens": own["max_tokens"]}
+    if own["parameters"].get("stream") and "data_sources" not in own["parameters"]:  # with those, Azure rejects it
+        standard["stream_options"] = {"include_usage": True}
     body = {name: value for name, value in standard.items() if name not in own["unset"]}
     settings = {**own, "body": {**body, **own["parameters"], "model": own["model"]}, "headers": own["headers"] | bearer}
     return wiring.server_launch(runtime, root, settings)

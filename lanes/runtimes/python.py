@@ -29,7 +29,7 @@ def _launch(runtime: Runtime, root: Path) -> Launch:
 
 
 def _check(runtime: Runtime) -> None:
-    wiring.check_reply(runtime)
+    wiring.check_reply(runtime, runtime.own["input"])
     if runtime.own["input"] != "":
         wiring.check_template(runtime, "input", placeholders.OF_A_CALL, variables=False)
         wiring.check_asks(runtime, "input", runtime.own["input"])
@@ -47,8 +47,9 @@ KIND = Kind(
             '"{text}", "{messages}", or a table like { question = "{text}" }',
         ),
         "reply": wiring.REPLY,
+        "replace": wiring.REPLACE,
     },
-    defaults={"options": {}, "input": "", "reply": ""},
+    defaults={"options": {}, "input": "", "reply": "", "replace": ""},
     launch=_launch,
     ingredients=_interpreter,
     hears=lambda runtime: wiring.hearing(runtime.own.get("input")),

@@ -22,6 +22,12 @@ REPLY = Shape(
     lambda value: all(map(TEXT.accepts, value.values() if isinstance(value, dict) else [value])),
     'a path like "data.answer", or a table like { surface = "data.answer", sources = "data.docs[].text" }',
 )
+_A_TEST = "\"type == 'finish'\""
+UNTIL = Shape(TEXT.accepts, f"a test for a stream's last event, like {_A_TEST}")
+REPLACE = Shape(
+    lambda value: isinstance(value, bool) or TEXT.accepts(value),
+    "true, or a test for the events that hold the whole text so far, like \"type == 'final'\"",
+)
 HEADERS = Shape(
     lambda value: isinstance(value, dict) and all(isinstance(text, str) for text in value.values()),
     'a table of texts, like { Authorization = "Bearer {env:APP_KEY}" }',
@@ -38,24 +44,33 @@ def paths_of(reply: str | Mapping[str, str]) -> Mapping[str, str]:
     return reply
 
 
-def check_reply(runtime: Runtime) -> None:
-    paths = paths_of(runtime.own.get("reply", ""))
-    if not paths:
-        return
+def _check_path(where: str, path: str, example: str) -> None:
     import jmespath
     from jmespath.exceptions import JMESPathError
 
-    where = f"{runtime.where}: `reply`"
+    try:
+        jmespath.compile(path)
+    except (JMESPathError, RecursionError):
+        raise LanesError(f'{where}: "{path}" is not JMESPath; write it like {example}') from None
+
+
+def check_reply(runtime: Runtime, *templates: Any) -> None:
+    """With the tests for a stream's events. `templates` are the settings that may hold {conversation}."""
+    for name in ("until", "replace"):
+        if (test := runtime.own.get(name)) and isinstance(test, str):
+            _check_path(f"{runtime.where}: `{name}`", test, _A_TEST)
+    where, paths = f"{runtime.where}: `reply`", paths_of(runtime.own.get("reply", ""))
     for name, path in paths.items():
-        if name not in (known := [*FIELDS, "usage"]):
+        if name not in (known := [*FIELDS, "usage", "conversation"]):
             raise LanesError(f'{where}: a reply has no field "{name}"; {suggest(name, known)}')
-        try:
-            jmespath.compile(path)
-        except (JMESPathError, RecursionError):
-            example = 'like "choices[0].text" (no "$.", and double quotes around a name that holds a hyphen or a space)'
-            raise LanesError(f'{where}: "{path}" is not JMESPath; write it {example}') from None
-    if "surface" not in paths:
+        _check_path(
+            where, path, '"choices[0].text" (no "$.", and double quotes around a name that holds a hyphen or a space)'
+        )
+    if paths and "surface" not in paths:
         raise LanesError(f'{where} has no path for the text; add one, like surface = "data.answer"')
+    if "conversation" in paths and "conversation" not in placeholders.used(*templates):
+        remedy = 'put it where the service wants it, like conversation_id = "{conversation}"'
+        raise LanesError(f"{where} finds a `conversation` that would never be sent back; {remedy}")
 
 
 def check_json(runtime: Runtime, setting: str) -> None:
@@ -88,8 +103,8 @@ def check_asks(runtime: Runtime, setting: str, *templates: Any) -> None:
         raise LanesError(f"{runtime.where}: `{setting}` would never send the question; {remedy}")
 
 
-def hearing(template: Any) -> Hearing:
-    return "text" if placeholders.used(template).isdisjoint(placeholders.LISTS) else "messages"
+def hearing(*templates: Any) -> Hearing:
+    return "text" if placeholders.used(*templates).isdisjoint({*placeholders.LISTS, "conversation"}) else "messages"
 
 
 def is_address(text: str) -> bool:

@@ -50,6 +50,8 @@ class Bill(NamedTuple):
     """The part of that which the last build took from the cache."""
     latency_median: float | None
     latency_p95: float | None
+    first_text_median: float | None
+    """Of replies that were streamed."""
 
     @property
     def is_metered(self) -> bool:
@@ -78,7 +80,7 @@ def bills(project: Project) -> dict[str, Bill]:
         own = entries.get(job.partition("/")[0])
         tokens = (own and (own.last + own.saved).tokens) or (None, None)
         latencies = [own and own.known.latency(share) for share in (0.5, 0.95)]
-        found[job] = Bill(tokens[0], tokens[1], cost, saved, latencies[0], latencies[1])
+        found[job] = Bill(tokens[0], tokens[1], cost, saved, latencies[0], latencies[1], own and own.known.first_text)
     return found
 
 
@@ -103,6 +105,8 @@ def of_command(project: Project, accounts: Accounts, entries: ledger.Ledger) -> 
         saved = sum((it.saved for (_, of), it in entries.items() if of == name), Spending())
         if spent.calls and not ledger.is_free(runtime):
             latency = f"{duration(spent.latency(0.5))} (median), {duration(spent.latency(0.95))} (95th percentile)"
+            if spent.first_text is not None:
+                latency += f"; first text after {duration(spent.first_text)} (median)"
             calls = count(round(spent.calls), "call")
             sentences.append(f"{calls}, {_tokens_and_cost(spent, runtime)}; latency {latency}.")
             if spent.unpriced and runtime.price:

@@ -1,10 +1,10 @@
 """One conversation with a model, a function or a service, which keeps no state of its own or keeps it under an id."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
-from lanes.runtimes.worker import returned
-from lanes.runtimes.worker.engine import Message, Turns
+from lanes.runtimes.worker import placeholders, returned
+from lanes.runtimes.worker.engine import Failed, Message, Turns
 from lanes.runtimes.worker.metering import meter
 from lanes.runtimes.worker.returned import field
 
@@ -63,12 +63,29 @@ def _new_id() -> str:
     return str(uuid4())
 
 
-class Calls(Exchange):
-    """With `sessions`, the other side remembers the conversation by its id, so each turn is a call."""
+def _users_turns(messages: Sequence[Message]) -> list[str]:
+    """A system message opens the next of them. The service writes the assistant's side itself."""
+    turns, opening = [], ""
+    for message in messages:
+        if message["role"] == "user":
+            turns.append(opening + message["content"])
+            opening = ""
+        elif message["role"] == "system":
+            opening += message["content"] + "\n\n"
+    return turns
 
-    def __init__(self, turns: Turns, *, sessions: bool, documents: str = "") -> None:
+
+class Calls(Exchange):
+    """With {conversation}, the other side remembers the conversation by its id, so each turn is a call."""
+
+    def __init__(self, turns: Turns, used: Set[str], settings: Mapping[str, Any]) -> None:
+        """`used` are the placeholders in the settings."""
+        sessions, self._wanted = "conversation" in used, len(turns)
+        if sessions and isinstance(turns[0], list) and used.isdisjoint(placeholders.LISTS):
+            turns = _users_turns(turns[0])
         super().__init__(turns, turn_by_turn=sessions)
-        self._id, self._documents = _new_id() if sessions else "", documents
+        self._id: object = _new_id() if sessions and "conversation" not in settings["reply"] else None
+        self._documents = settings.get("documents", "")
 
     def values(self) -> dict[str, Any]:
         """For the placeholders of the next call."""
@@ -83,3 +100,9 @@ class Calls(Exchange):
 
     def hear(self, reply: object) -> None:
         self.add(reply, reply if isinstance(reply, str) else str(field(reply, "surface")))
+        if self.finished:
+            del self.replies[: -self._wanted]  # those to a case's history
+        elif type(issued := field(reply, "conversation")) in (str, int) and issued != "":
+            self._id = issued
+        elif self._id is None:
+            raise Failed("protocol", "`reply`: the path for `conversation` finds no id to send with the next turn")

@@ -148,7 +148,9 @@ class CallMeter:
 
     def __init__(self, budget: Budget | None = None) -> None:
         self._budget, self._began = budget, perf_counter()
+        self._called = self._began
         self._calls = self._set_aside = self._unpriced = 0
+        self._first_text: int | None = None
         self._tokens: TokenCounts | tuple[()] = ()
         self._is_open = False
         """The last call may be billed, and its tokens are not known."""
@@ -163,7 +165,11 @@ class CallMeter:
                 raise OverBudget(reached)
             self._set_aside += wanted - 1
         self._calls += 1
-        self._is_open = True
+        self._is_open, self._called = True, perf_counter()
+
+    def note_first_text(self, at: float) -> None:
+        """Of a streamed reply to the last call, by `perf_counter`."""
+        self._first_text = int((at - self._called) * 1e6)
 
     def charge(self, *holders: object) -> None:
         """After each call, with what may hold its `usage`."""
@@ -184,9 +190,9 @@ class CallMeter:
             if self._budget:
                 self._budget.pay_unpriced(1)
 
-    def spent(self) -> list[int]:
-        """Microseconds, calls and those written off, then the tokens if they are known."""
-        return [int((perf_counter() - self._began) * 1e6), self._calls, self._unpriced, *self._tokens]
+    def spent(self) -> list[int | None]:
+        """Microseconds in all and to the last reply's first text, calls and those written off, then any tokens."""
+        return [int((perf_counter() - self._began) * 1e6), self._first_text, self._calls, self._unpriced, *self._tokens]
 
 
 _current: ContextVar[CallMeter] = ContextVar("meter")

@@ -11,7 +11,10 @@ import httpx
 from lanes.runtimes.worker import faults, placeholders, returned
 from lanes.runtimes.worker.dialogue import Dialogue
 from lanes.runtimes.worker.engine import Awaiting, Engine, Failed, RawReplies, Turns, notices
+from lanes.runtimes.worker.events import check_for_errors, failure
 from lanes.runtimes.worker.metering import meter
+from lanes.runtimes.worker.returned import field
+from lanes.runtimes.worker.streaming import Stream
 from lanes.runtimes.worker.web import Advice, Web
 from lanes.text.reasoning import MORE_TOKENS
 
@@ -25,6 +28,8 @@ class Completion(NamedTuple):
     text: str
     truncated: bool = False
     refused: bool = False
+    grounds: Mapping[str, Any] = {}
+    """Its `sources` and `steps`, where it has any."""
 
 
 def remedy(status: int, error: Mapping[str, str], request: Mapping[str, Any]) -> str | None:
@@ -68,7 +73,49 @@ def _completion(message: dict[str, Any], choice: dict[str, Any], response: objec
     if text is None or (reasoned and not text.strip()):
         problem = "the reply has reasoning and no answer" if reasoned else "the reply's content is null"
         raise Failed("incomplete", f"{problem}; {MORE_TOKENS}" if truncated else problem)
-    return Completion(text, truncated)
+    citations = field(message.get("context"), "citations")  # Azure's, which are all the passages that it was given
+    return Completion(text, truncated, grounds={} if citations is None else {"sources": citations})
+
+
+def _add(message: dict[str, Any], delta: Mapping[str, Any]) -> None:
+    for name, value in delta.items():
+        if isinstance(value, dict):
+            _add(message.setdefault(name, {}), value)
+        elif isinstance(value, (str, list)) and isinstance(message.setdefault(name, []), list):
+            message[name].append(value)
+
+
+def _joined(parts: Any) -> Any:
+    if isinstance(parts, dict):
+        return {name: _joined(it) for name, it in parts.items()}
+    if all(isinstance(it, str) for it in parts):
+        return "".join(parts)
+    return [item for it in parts for item in (it if isinstance(it, list) else [it])]
+
+
+def _unstreamed(stream: Stream) -> dict[str, Any]:
+    """The response that the server would have sent in one piece."""
+    check_for_errors(stream.events)
+    response: dict[str, Any] = {}
+    choice: dict[str, Any] = {}
+    deltas: dict[str, Any] = {}
+    with_text = []
+    for at, event in enumerate(stream.events):
+        if isinstance(event.data, dict):
+            response |= {name: it for name, it in event.data.items() if it is not None}
+        match event.data:
+            case {"choices": [dict(part), *_]}:
+                choice |= {name: it for name, it in part.items() if it is not None}
+                if isinstance(delta := part.get("delta"), dict):
+                    _add(deltas, delta)
+                    with_text += [at] * bool(delta.get("content") or delta.get("refusal"))
+    meter().charge(response)
+    if not choice:
+        raise failure("protocol", "the stream is not of a chat completion", stream.events)
+    stream.check_is_whole(with_text[-1] if with_text else 0)
+    if with_text:
+        meter().note_first_text(stream.events[with_text[0]].at)
+    return {**response, "choices": [{**choice, "message": _joined(deltas)}]}
 
 
 class _Server:
@@ -85,7 +132,10 @@ class _Server:
         body = {**self._settings["body"], "messages": messages}
         meter().call(dialogue.calls_left)
         content, response = await self._web.send(client, "POST", self._url, json=body, headers=self._headers)
-        meter().charge(content)
+        if response.stream:
+            content = _unstreamed(response.stream)
+        else:
+            meter().charge(content)
         answer = completion_in(content)
         if answer is None:
             raise Failed("protocol", f"the response is not a chat completion: {self._web.said(response)}")
@@ -99,7 +149,7 @@ class _Server:
         with web.client() as client:
             while not dialogue.finished:
                 answer = await web.persist(partial(self._attempt, client, dialogue), deadline)
-                dialogue.hear(answer.text, truncated=answer.truncated, refused=answer.refused)
+                dialogue.hear(answer.text, truncated=answer.truncated, refused=answer.refused, **answer.grounds)
         return dialogue.replies
 
 

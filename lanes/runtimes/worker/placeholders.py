@@ -9,6 +9,7 @@ OF_A_CALL = ("text", "messages", "history", "conversation", "documents")
 LISTS = ("messages", "history")
 """Each of these stands alone, as a whole value."""
 ENV = "env:"
+CONVERSATION = "{conversation}"
 
 PLACEHOLDER = re.compile(r"\{(?P<doubled>\{)?(?P<name>env:[^{}]*|[A-Za-z_]\w*)(?(doubled)\})\}")
 
@@ -34,17 +35,23 @@ def variables(*templates: Any) -> list[str]:
     return sorted(name.removeprefix(ENV) for name in used(*templates) if name.startswith(ENV))
 
 
-def _value(name: str, values: Mapping[str, Any]) -> Any:
-    return os.environ[name.removeprefix(ENV)].strip() if name.startswith(ENV) else values[name]
+def _value(name: str, values: Mapping[str, Any]) -> str:
+    if name.startswith(ENV):
+        return os.environ[name.removeprefix(ENV)].strip()
+    return "" if values[name] is None else str(values[name])
 
 
 def filled(template: Any, values: Mapping[str, Any], escape: Callable[[str], str] = str) -> Any:
+    """A field for an id that is yet to be issued is left out."""
     if isinstance(template, dict):
-        return {name: filled(value, values) for name, value in template.items()}
+        is_unissued = values.get("conversation") is None
+        return {name: filled(it, values) for name, it in template.items() if not (is_unissued and it == CONVERSATION)}
     if isinstance(template, list):
         return [filled(value, values) for value in template]
     if not isinstance(template, str):
         return template
+    if template == CONVERSATION:
+        return values["conversation"]
     if template[1:-1] in LISTS and PLACEHOLDER.fullmatch(template):
         return [dict(message) for message in values[template[1:-1]]]
     return PLACEHOLDER.sub(lambda it: it[0][1:-1] if it["doubled"] else escape(_value(it["name"], values)), template)
@@ -54,4 +61,5 @@ def filled_url(template: str, values: Mapping[str, Any]) -> str:
     from urllib.parse import quote
 
     address, mark, query = template.partition("?")
-    return f"{filled(address, values)}{mark}{filled(query, values, lambda text: quote(text, safe=''))}"
+    id = {"conversation": quote(_value("conversation", values), safe="")}
+    return f"{filled(address, id)}{mark}{filled(query, values, lambda text: quote(text, safe=''))}"

@@ -4,9 +4,11 @@ A signature does not tell a factory from a function once a decorator or a defaul
 """
 
 import threading
-from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Generator, Mapping
+from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Mapping
 from functools import reduce
 from importlib import import_module
+from time import perf_counter
+from types import AsyncGeneratorType, GeneratorType
 from typing import Any, TypeVar
 
 from lanes.errors import suggest
@@ -19,6 +21,7 @@ from lanes.runtimes.worker.metering import OverBudget, meter
 
 _VARARGS_FLAG = 0x4  # inspect.CO_VARARGS, without importing inspect
 _COROUTINE_FLAG = 0x80
+_STREAMS = (GeneratorType, AsyncGeneratorType)
 _FORMS = (
     "It must take the text and return the reply, have `invoke` or `ainvoke`, or return a fresh conversation when it is "
     "called with `options` alone"
@@ -108,23 +111,17 @@ def _is_wrong_call(error: TypeError) -> bool:
     return not inner or bool(inner.tb_frame.f_code.co_flags & _VARARGS_FLAG and "positional argument" in str(error))
 
 
-async def _gathered(stream: AsyncGenerator[Any, None]) -> list[Any]:
-    return [chunk async for chunk in stream]
-
-
-def _joined(chunks: list[Any]) -> str:
-    if not (chunks and all(isinstance(chunk, str) for chunk in chunks)):
-        raise returned.misshapen("a function that streams must yield its reply as texts", chunks)
-    return "".join(chunks)
+async def _timed(stream: AsyncGenerator[Any, None]) -> list[tuple[Any, float]]:
+    return [(part, perf_counter()) async for part in stream]
 
 
 class _Target:
     def __init__(self, found: Any, settings: Mapping[str, Any], settled: Callable[[Any], Awaitable[Any]]) -> None:
         self._found, self._name, self._settled = found, settings["target"], settled
         self._given, self._input = settings["options"], settings.get("input")
-        self._paths, self._documents = settings["reply"], settings.get("documents", "")
+        self._settings, self._paths = settings, settings["reply"]
         self._nested = any(isinstance(value, (list, dict)) for value in self._given.values())
-        self._sessions = "conversation" in placeholders.used(self._input)
+        self._used = placeholders.used(self._input)
         self._is_function = self._is_async_only = False
         self._form: Callable[[Turns], Awaitable[RawReplies]] | None = None
         self._forms = [self._as_factory] if isinstance(found, type) else [self._as_factory, self._as_function]
@@ -169,8 +166,17 @@ class _Target:
         for said, turn in enumerate(turns):
             calls.call(len(turns) - said)
             value = made(turn)
-            replies.append(self._of_turn(await self._settled(value) if hasattr(value, "__await__") else value))
+            value = await self._settled(value) if hasattr(value, "__await__") else value
+            replies.append(await self._gathered(value) if type(value) in _STREAMS else self._of_turn(value))
         return replies
+
+    async def _gathered(self, stream: Any) -> object:
+        from lanes.runtimes.worker.events import Event
+        from lanes.runtimes.worker.gathering import reply_of
+
+        is_async = isinstance(stream, AsyncGenerator)
+        parts = await self._settled(_timed(stream)) if is_async else [(part, perf_counter()) for part in stream]
+        return reply_of([Event(*part) for part in parts], self._paths, self._settings.get("replace", ""))
 
     def _of_turn(self, value: object) -> object:
         if self._paths:
@@ -208,13 +214,10 @@ class _Target:
             if _is_wrong_call(error):
                 raise _Misfit(str(error)) from None
             raise
-        value = await self._settled(value)
-        if isinstance(value, AsyncGenerator):
-            return _joined(await self._settled(_gathered(value)))
-        return _joined(list(value)) if isinstance(value, Generator) else value
+        return await self._settled(value)
 
     async def _put(self, turns: Turns, function: Any, options: Mapping[str, Any]) -> RawReplies:
-        calls = Calls(turns, sessions=self._sessions, documents=self._documents)
+        calls = Calls(turns, self._used, self._settings)
         while not calls.finished:
             meter().call(calls.calls_left)
             value = await self._call(function, placeholders.filled(self._input or "{text}", calls.values()), options)
@@ -223,7 +226,7 @@ class _Target:
                     raise _Misfit("it returned a conversation for the text; give a factory's arguments in `options`")
                 self._note_function()
                 self._form = self._as_function
-            calls.hear(reply_in(value, self._paths))
+            calls.hear(await self._gathered(value) if type(value) in _STREAMS else reply_in(value, self._paths))
         return calls.replies
 
     async def converse(self, turns: Turns) -> RawReplies:

@@ -4,7 +4,7 @@ import asyncio
 import random
 import ssl
 import time
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
@@ -15,7 +15,7 @@ import truststore
 
 import lanes
 from lanes import limits
-from lanes.runtimes.worker import faults
+from lanes.runtimes.worker import faults, streaming
 from lanes.runtimes.worker.engine import Failed, Fatal
 from lanes.runtimes.worker.metering import meter
 from lanes.system.credentials import shortened
@@ -46,6 +46,8 @@ class Response(NamedTuple):
     status: int
     headers: httpx.Headers
     body: bytes
+    stream: streaming.Stream | None = None
+    """Instead of a body."""
 
 
 class TransientFault(Exception):
@@ -74,9 +76,19 @@ def _shown(text: str) -> str:
     return shortened(text, 400)
 
 
+async def _within_the_limit(response: httpx.Response) -> AsyncIterator[bytes]:
+    size = 0
+    async for chunk in response.aiter_bytes():
+        if (size := size + len(chunk)) > limits.MESSAGE_BYTES:
+            raise Failed(
+                "protocol", f"the response is longer than the limit of {limits.MESSAGE_BYTES // limits.MIB} MiB"
+            )
+        yield chunk
+
+
 class Web:
-    def __init__(self, url: str, timeout: float, advice: Advice) -> None:
-        self._timeout, self._advice = timeout, advice
+    def __init__(self, url: str, timeout: float, advice: Advice, until: streaming.Test | None = None) -> None:
+        self._timeout, self._advice, self._until = timeout, advice, until
         parts = urlsplit(url)
         self._place = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
         self._options: dict[str, Any] = {
@@ -106,13 +118,11 @@ class Web:
         try:
             async with client.stream(method, url, **request) as response:
                 self._reached = True
-                body = bytearray()
-                async for chunk in response.aiter_bytes():
-                    body += chunk
-                    if len(body) > limits.MESSAGE_BYTES:
-                        size = limits.MESSAGE_BYTES // limits.MIB
-                        raise Failed("protocol", f"the response is longer than the limit of {size} MiB")
-                return Response(response.status_code, response.headers, bytes(body))
+                chunks = _within_the_limit(response)
+                if streaming.is_a_stream(response):
+                    stream = await streaming.read(response, chunks, self._until)
+                    return Response(response.status_code, response.headers, b"", stream)
+                return Response(response.status_code, response.headers, b"".join([it async for it in chunks]))
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             meter().waive()
             reason = _shown(str(error)) or "no answer"
@@ -178,8 +188,9 @@ class Web:
         if not 200 <= response.status < 300:
             raise self._fault(response.status, faults.error_of(response.body), response)
         content = faults.decoded(response.body)
-        if not reads_errors and (error := faults.inside(content)):
-            meter().charge(content)
+        parts = [it.data for it in response.stream.events if not it.is_of_a_tool] if response.stream else [content]
+        if not reads_errors and (error := next(filter(None, map(faults.inside, parts)), None)):
+            meter().charge(*reversed(parts))
             raise self._fault(faults.status_of(error) or response.status, error, response)
         self._answered = True
         if response.status == 202:
