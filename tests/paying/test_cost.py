@@ -164,7 +164,7 @@ def test_each_providers_own_shape_is_read_and_no_cached_token_counts_twice(respo
 def test_latency_is_true_to_one_percent():
     meter = Meter(Runtime("mine", "python", {}))
     for milliseconds in range(1, 201):
-        meter.note_calls({"spent": [1000 * milliseconds, 1, 0]}, is_answered=True)
+        meter.note_calls({"spent": [1000 * milliseconds, None, 1, 0]}, is_answered=True)
     assert (meter.spent.latency(0.5), meter.spent.latency(0.95)) == pytest.approx((0.1, 0.19), rel=0.01)
 
 

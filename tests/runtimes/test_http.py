@@ -73,7 +73,9 @@ def test_a_history_is_messages_where_the_body_takes_them_and_text_elsewhere(proj
     assert service.heard[0].model_dump()["messages"] == [*HISTORY, {"role": "user", "content": DEPOT["question"]}]
     assert replies(project) == [{"surface": "It is in Leeds."}, {"surface": "I don't know.", "truncated": True}]
     assert "scoring verified" in project.doit("verify").text
-    project.configure(SERVICE.replace("http://127.0.0.1:8000", service.url))
+    project.configure(
+        SERVICE.replace("http://127.0.0.1:8000", service.url).replace(', session_id = "{conversation}"', "")
+    )
     project.doit()
     assert service.heard[2].message == "User: Hello.\nAssistant: Hi.\n\nWhere is the depot?"
 

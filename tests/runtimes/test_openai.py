@@ -181,7 +181,7 @@ def test_concurrency_is_reached_never_exceeded_and_changes_no_byte(project, serv
         (f'base_url = "http://127.0.0.1/{KEY}/v1"\napi_key_env = "PASS_1"', "holds the key itself"),
         ('base_url = "http://127.0.0.1/v1/chat/completions"', "lanes adds it"),
         (f'base_url = "http://127.0.0.1"\napi_key_env = "{KEY}"', "not the name of a variable"),
-        ('base_url = "http://127.0.0.1"\nparameters = { stream = true }', "lanes sets it"),
+        ('base_url = "http://127.0.0.1"\nparameters = { n = 2 }', "lanes sets it"),
         ('base_url = "http://127.0.0.1"\nparameters = { top_p = nan }', "which JSON lacks"),
         ('base_url = "http://127.0.0.1"\nunset = ["temprature"]', 'it takes "temperature"'),
     ],
@@ -216,7 +216,7 @@ def test_a_useless_retry_after_is_no_wait(value):
 
 
 def surface_of(response):
-    text, truncated, _ = completion_in(response)
+    text, truncated, *_ = completion_in(response)
     dialogue = Dialogue(["Is it?"], {"system_prompt": "", "turn_by_turn": False})
     dialogue.hear(text, truncated=truncated)
     return dialogue.replies[0]["surface"]

@@ -16,7 +16,7 @@ Test = Callable[[Event], bool]
 
 _EVENTS = "text/event-stream"
 _LINES = ("ndjson", "jsonl", "jsonlines", "json-lines", "stream+json")
-_LINGER_SECONDS = 1
+_LINGER_SECONDS = 0.25
 """After the last event, for a server that is still storing the turn, or that never hangs up."""
 _SIGNS_OF_LIFE = ("ping", "keepalive", "keep-alive", "heartbeat")
 
