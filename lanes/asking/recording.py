@@ -6,7 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -30,6 +30,7 @@ from lanes.runtimes.versions.observer import Observer
 from lanes.runtimes.worker.engine import Failed
 from lanes.runtimes.worker.exchange import one_message
 from lanes.runtimes.worker.sources import Folders, with_stored_sources
+from lanes.runtimes.worker.steps import stored_steps
 from lanes.system import events
 from lanes.system.disk import shown
 from lanes.system.masking import Secrets
@@ -42,6 +43,9 @@ _SOURCES = ("sources", "retrieved_contexts", "retrieval_context", "source_docume
 """What logs call them. A row's first counts."""
 _SOURCE_IDS = "retrieved_context_ids"
 """Ragas keeps them apart from the texts."""
+_STEPS = ("steps", "tool_calls", "tools_called", "intermediate_steps")
+_CALLS = ("tool_calls", "tools_called")
+"""These hold nothing but calls, so a name alone is one."""
 _BEGINS_A_STRUCTURE = r"""\s*(\[[\s(\[]*(["'{]|\w+\(\w+=)|\{\s*["']|\w+\(\w+=)"""
 """Unlike "[1] The fee is ...". Python prints a library's object like "Document(metadata=...)"."""
 _RENAME = 'if the file has other names, set them like columns = { question = "prompt", reply = "output" }'
@@ -54,8 +58,8 @@ class RecordedReply(NamedTuple):
     question: str
     reply: dict[str, Any] | None
     """The fields of a reply. None for a request that failed: its reply is null, or it has an error."""
-    problem: str = ""
-    """Why its sources or citations cannot be read."""
+    problem: Failure | None = None
+    """Why its sources, citations or steps cannot be read."""
 
 
 def _stripped(value: Any) -> str:
@@ -70,7 +74,7 @@ def _is_error(value: Any) -> bool:
     return bool(value) if isinstance(value, (list, dict)) else _stripped(value).lower() not in _NO_ERROR
 
 
-def _structure(value: Any) -> Any:
+def _structure(value: Any, what: str = "sources or citations") -> Any:
     """A cell may hold a list or an object, as JSON or as a data frame writes it. Raises Fault and Failed."""
     if isinstance(value, (list, dict, int, float)):
         return value
@@ -80,15 +84,19 @@ def _structure(value: Any) -> Any:
             with suppress(ValueError, RecursionError):
                 return parse(cell)
     if re.match(_BEGINS_A_STRUCTURE, cell):
-        raise Failed(
-            "protocol", "its sources or citations begin like a list or an object, and are not JSON; write them as JSON"
-        )
+        raise Failed("protocol", f"its {what} begin like a list or an object, and are not JSON; write them as JSON")
     return cell
 
 
 def _citations(value: Any) -> Any:
     found = _structure(value)
     return cells.split(found, "|" if "|" in found else "\n") if isinstance(found, str) else found
+
+
+def _steps(value: Any, column: str) -> list[Any] | None:
+    """A count or a plain text may be anything, and is left out."""
+    found = _structure(value, "steps")
+    return stored_steps(found, are_calls=column in _CALLS) if isinstance(found, (list, dict)) else None
 
 
 def _is_given(value: Any) -> bool:
@@ -127,10 +135,13 @@ def _recorded(where: str, row: Mapping[str, Any], wanted: WantedColumns) -> Reco
             reply["sources"] = _with_ids(read(column, _structure), read(_SOURCE_IDS, _structure))
         if _is_given(row.get("citations")):
             reply["citations"] = read("citations", _citations)
+        for column in (it for it in _STEPS if it in wanted.columns and _is_given(row.get(it))):
+            if (steps := read(column, partial(_steps, column=column))) is not None and not reply.get("steps"):
+                reply["steps"] = steps
         # The file reads the same in every checkout, so its paths stay as they are.
         return failed._replace(reply=with_stored_sources(reply, Folders()))
     except Failed as failure:
-        return failed._replace(reply=reply, problem=str(failure))
+        return failed._replace(reply=reply, problem=Failure(failure.word, str(failure)))
 
 
 def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -164,6 +175,7 @@ def _wanted(renamed: Mapping[str, str]) -> WantedColumns:
     """A column "answer" is read only on request: in most files it holds what is expected, which would always pass."""
     columns = ["id", "question", "reply", "error", *(name for name in _OPTIONAL if name != "answer" or name in renamed)]
     columns += ["citations", _SOURCE_IDS, *(["sources"] if "sources" in renamed else _SOURCES)]
+    columns += ["steps"] if "steps" in renamed else _STEPS
     # A column that bears our name gives way to the one that was asked for.
     aliases = {ours: f"{ours} (replaced)" for ours in renamed} | {name: ours for ours, name in renamed.items()}
     return WantedColumns(columns, list(dict.fromkeys(["reply", *renamed])), aliases, remedy=_RENAME)
@@ -308,7 +320,9 @@ class Playback:
         if isinstance(found, str):
             return Failure("exception", found)
         if problem := found[0].problem:
-            return Failure("protocol", self._secrets.mask(f"{self._recording.name}, {found[0].where}: {problem}"))
+            return Failure(
+                problem.word, self._secrets.mask(f"{self._recording.name}, {found[0].where}: {problem.details}")
+            )
         given = [*[""] * (turns - 1), self._as_given(found[0].reply)]
         return protocol.outcome({"turns": given}, turns, self._secrets.mask_reply)
 

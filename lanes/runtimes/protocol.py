@@ -8,8 +8,9 @@ import orjson
 from lanes import canonical, limits
 from lanes.errors import LanesError
 from lanes.runtimes.worker.engine import Failed
-from lanes.runtimes.worker.returned import LOOSE_FIELDS
+from lanes.runtimes.worker.returned import as_text
 from lanes.runtimes.worker.sources import Folders, with_stored_sources
+from lanes.runtimes.worker.steps import with_stored_steps
 from lanes.system.credentials import names_a_secret, shortened
 from lanes.text.reasoning import UNFINISHED, may_hold_reasoning, without_reasoning
 from lanes.types.reply import FIELDS
@@ -67,9 +68,9 @@ def _reply(given: Any, mask: Callable[[str], str], folders: Folders) -> dict[str
     elif type(given) is not dict or given.get("surface") is None:
         raise ValueError('a reply must be text, or have a "surface"')
     reply: dict[str, Any] = {}
-    for name, value in with_stored_sources(given, folders).items():
-        if name in LOOSE_FIELDS:
-            value = LOOSE_FIELDS[name].convert(value)
+    for name, value in with_stored_sources(with_stored_steps(given), folders).items():
+        if name == "answer":  # a runtime may use the name for an object of its own, which is left out
+            value = as_text(value)
         if value is None or name not in FIELDS:
             continue
         wanted = FIELDS[name]
@@ -103,7 +104,9 @@ def outcome(
                 return Failure("incomplete", UNFINISHED)
         # Copied, because whatever orjson returns holds on to at least 4 KB.
         return bytes(memoryview(orjson.dumps(replies, option=orjson.OPT_SORT_KEYS)))
-    except (Failed, ValueError) as error:
+    except Failed as failure:
+        return Failure(failure.word, str(failure))
+    except ValueError as error:
         return Failure("protocol", str(error))
     except TypeError:
         return Failure("protocol", "a reply holds half of a character (a lone surrogate); send valid Unicode")

@@ -8,7 +8,7 @@ from lanes.runtimes.settings import SWITCH, TEXT, Kind, Launch, Shape
 from lanes.runtimes.versions.observer import Observer
 from lanes.types.runtime import Runtime
 
-COLUMNS = ("id", "question", "reply", "answer", "sources", "citations", "refused", "truncated", "error")
+COLUMNS = ("id", "question", "reply", "answer", "sources", "citations", "steps", "refused", "truncated", "error")
 
 
 def file_of(runtime: Runtime, root: str | Path) -> Path:

@@ -180,7 +180,8 @@ def test_a_langchain_message_that_did_not_finish_is_not_taken_for_whole():
     parts = [{"type": "reasoning", "reasoning": "Bath?"}, {"type": "text", "text": "Leeds."}]
     cut = AIMessage(parts, response_metadata={"finish_reason": "length"})
     for value, path in [(cut, ""), (cut, "content"), (cut, "text"), ({"messages": [cut]}, "messages[-1]")]:
-        assert reply_in(value, paths_of(path)) == {"surface": "Leeds.", "truncated": True}
+        steps = {} if value is cut else {"steps": []}
+        assert reply_in(value, paths_of(path)) == {"surface": "Leeds.", "truncated": True, **steps}
     calling = AIMessage("", tool_calls=[{"name": "search", "args": {}, "id": "1"}])
     for message in (calling, AIMessage("I do", response_metadata={"finish_reason": "content_filter"})):
         with pytest.raises(Failed) as caught:

@@ -1,6 +1,7 @@
 """The `recorded` kind, and `lanes export`."""
 
 import csv
+import io
 import json
 from itertools import islice
 
@@ -223,3 +224,34 @@ def test_a_row_with_an_error_holds_no_reply(project, name, content):
 
 def test_a_row_that_was_tried_again_after_an_error_is_used(project):
     assert found(project, "r.csv", "id,reply,error\nq1,,timeout\nq1,Leeds.,False\n") == {"surface": "Leeds."}
+
+
+STEP = {"name": "find", "arguments": {"q": 1}, "result": "ok"}
+
+
+@pytest.mark.parametrize(
+    ("cells", "settings", "steps"),
+    [
+        ({"steps": json.dumps([STEP])}, "", [STEP]),
+        ({"steps": "[]"}, "", []),
+        ({"steps": "3", "Tool calls": json.dumps([{"tool": "find", "args": {"q": 1}, "output": "ok"}])}, "", [STEP]),
+        ({"tools_called": "['find']"}, "", [{"name": "find", "arguments": None, "result": None}]),
+        ({"trace": json.dumps([STEP]), "tool_calls": '["other"]'}, 'columns = { steps = "trace" }', [STEP]),
+        ({"steps": '["Think.", "Answer."]', "tool_calls": "2"}, "", None),
+        ({"steps": ""}, "", None),
+    ],
+)
+def test_a_cell_holds_steps(project, cells, settings, steps):
+    text = io.StringIO()
+    csv.writer(text).writerows([["id", "reply", *cells], ["q1", "Leeds.", *cells.values()]])
+    assert found(project, "r.csv", text.getvalue(), settings).get("steps") == steps
+
+
+@slow
+def test_steps_that_are_unreadable_or_unfinished_fail_their_case(project):
+    faq(project)
+    calling = {"role": "assistant", "tool_calls": [{"id": "a", "name": "find", "args": {}}]}
+    rows = {"q1": {"reply": "Leeds.", "steps": '[{"name": "find"'}, "q2": {"reply": "Wait.", "steps": [calling]}}
+    record(project, "r.json", rows)
+    project.doit(code=2)
+    assert replies(project) == ["protocol", "incomplete"]

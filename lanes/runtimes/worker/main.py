@@ -18,8 +18,9 @@ from lanes.runtimes.versions.observer import Observer
 from lanes.runtimes.versions.outputs import Outputs
 from lanes.runtimes.worker.engine import Awaiting, Batching, Blocking, Engine, Failed, Fatal, RawReplies, Turns, notices
 from lanes.runtimes.worker.metering import Budget, CallMeter, OverBudget
-from lanes.runtimes.worker.returned import LOOSE_FIELDS
+from lanes.runtimes.worker.returned import as_text
 from lanes.runtimes.worker.sources import Folders, with_stored_sources
+from lanes.runtimes.worker.steps import with_stored_steps
 
 _LINGER_SECONDS = 0.25
 _MACHINERY = (os.path.dirname(__file__), os.path.dirname(tracer.__file__), "<frozen importlib")
@@ -39,12 +40,11 @@ def _fields_of(reply: object, names: KeysView[str], folders: Folders) -> dict[st
         fields = {name: value for name in names if (value := getattr(reply, name, None)) is not None}
     else:
         raise Failed("protocol", f"it returned {type(reply).__name__}; return a string, a lanes.Reply or a mapping")
-    for name in fields:
-        if name in LOOSE_FIELDS:
-            fields[name] = LOOSE_FIELDS[name].convert(fields[name])
+    if "answer" in fields:
+        fields["answer"] = as_text(fields["answer"])
     if isinstance(surface := fields.get("surface"), str) and len(surface) > limits.REPLY_CHARACTERS:
         raise Failed("protocol", f"a reply is longer than the limit of {limits.REPLY_CHARACTERS:,} characters")
-    return with_stored_sources(fields, folders)
+    return with_stored_sources(with_stored_steps(fields), folders)
 
 
 class Channel:

@@ -1,6 +1,6 @@
 """The reply in what a function or a service returned, by the JMESPath paths of the setting `reply`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from math import isfinite
 from typing import Any
 
@@ -8,9 +8,19 @@ import jmespath
 from jmespath.exceptions import JMESPathError
 from jmespath.visitor import TreeInterpreter
 
-from lanes.runtimes.worker import returned
-from lanes.runtimes.worker.metering import meter
-from lanes.runtimes.worker.returned import ABSENT, LOOSE_FIELDS, as_text, field, misshapen
+from lanes.runtimes.worker import agents, returned
+from lanes.runtimes.worker.messages import speaker
+from lanes.runtimes.worker.returned import ABSENT, as_text, field, misshapen
+from lanes.runtimes.worker.steps import stored_steps
+
+_LOOSE: Mapping[str, tuple[Callable[[object], object], str]] = {
+    "answer": (as_text, "a text or a number"),
+    "steps": (stored_steps, "a list of messages, or of objects with `name`, `arguments` and `result`"),
+}
+"""The build checks the other fields. It leaves these out if they mean something else, which a path must not find."""
+_TEXTS = ("content", "text")
+_IN_A_CALL = ("tool_calls", "function_call", "input")
+"""A path through these may take its answer from a call, as structured output, and no result follows that."""
 
 
 def _listed(value: Any) -> Any:
@@ -58,20 +68,30 @@ def surface_of(found: Any) -> dict[str, Any] | None:
 
 def reply_by_paths(value: object, paths: Mapping[str, str]) -> dict[str, Any]:
     """Raises Failed, with the shape of the value, where a path finds nothing."""
-    reply, searches = {}, {name: Search(path, value) for name, path in paths.items()}
+    reply: dict[str, Any] = {}
+    searches = {name: Search(path, value) for name, path in paths.items()}
     holders = [value, *searches["surface"].passed, searches["surface"].found]
-    meter().charge(*([{"usage": searches["usage"].found}] if "usage" in paths else holders))
     read = {it for search in searches.values() for it in search.read}
-    returned.check_is_answer(holders, read)
+    # A filter looks at every message. How the others ended says nothing of the one that it picks.
+    others = agents.earlier_messages(holders) - {id(holders[-1])} - {it for it, name in read if name in _TEXTS}
+    holders = [holder for holder in holders if id(holder) not in others]
+    agents.charge([{"usage": searches["usage"].found}] if "usage" in paths else holders)
+    interpreted = {it for name, search in searches.items() if name != "steps" for it in search.read}
+    for holder in holders:  # listing a model's own calls as steps does not make its message an answer
+        returned.check_is_answer([holder], interpreted if speaker(holder) else read)
+    if "steps" not in paths and not any(name in _IN_A_CALL for _, name in read):
+        reply |= agents.steps_beside(holders)
     for name, path in paths.items():
         if name != "surface":
             search = searches[name]
             if search.is_missing:
                 raise misshapen(f'`reply`: "{path}" finds nothing; correct it, or add || `null` if it may lack', value)
-            loose = LOOSE_FIELDS.get(name)  # the build checks the other fields, and would drop these in silence
-            if loose and search.found is not None and loose.convert(search.found) is None:
-                raise misshapen(f'`reply`: "{path}" must find {loose.description}', value)
             reply[name] = search.found
+            if name in _LOOSE and search.found is not None:
+                convert, description = _LOOSE[name]
+                reply[name] = convert(search.found)
+                if reply[name] is None:
+                    raise misshapen(f'`reply`: "{path}" must find {description}', value)
     search = searches["surface"]
     if "truncated" not in paths:
         reply["truncated"] = returned.is_cut_off(holders, read) or None

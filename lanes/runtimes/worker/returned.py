@@ -1,9 +1,10 @@
 """The reply in what a function or a service returned, and whether its provider says that it is whole."""
 
-import json
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from importlib import import_module
 from itertools import islice
-from typing import Any, NamedTuple
+from types import ModuleType
+from typing import Any
 
 from lanes.runtimes.worker.engine import Failed
 from lanes.system.credentials import shortened
@@ -33,11 +34,14 @@ _UNDER_WAY = (
 _SHOWN_DEEP, _SHOWN_WIDE, _SHOWN_LONG = 6, 20, 700
 _SIMPLE = {str: "text", bool: "true or false", int: "number", float: "number", type(None): "null"}
 _OWN_ENDINGS = "; if it is, add a path for `truncated` to `reply`, and that decides"
-_ABOUT_A_MESSAGE = ("error", "errors", "status", "tool_calls", "invalid_tool_calls", "role", "type")
+_ABOUT_A_MESSAGE = ("error", "errors", "status", "tool_calls", "invalid_tool_calls", "role", "type", "__interrupt__")
 _BESIDE_A_TEXT = ("details", "generation_info", "metadata", "meta")
 """These may hold a reason for its end. A `status` there may be that of a document."""
 _OTHER_SPEAKERS = ("human", "user", "tool", "system")
 CALLS_A_TOOL = "the message calls a tool, and is not yet an answer"
+RESULTS = ("result", "output", "observation", "tool_output", "toolOutput", "tool_result", "response")
+ERRORS = ("error", "errorText")
+"""Where a call of a tool has what it gave, and why it failed."""
 
 
 def field(value: Any, name: str, default: Any = None) -> Any:
@@ -51,35 +55,6 @@ def as_text(value: object) -> str | None:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return str(value) if isinstance(value, (str, int, float)) else None
-
-
-def _step(value: object) -> object:
-    step = {name: field(value, name) for name in ("name", "arguments", "result")}
-    if not isinstance(step["name"], str) or field(value, "arguments", field(value, "result", ABSENT)) is ABSENT:
-        return None
-    try:
-        return json.loads(json.dumps(step, default=str), parse_constant=str)  # what JSON lacks becomes text
-    except (TypeError, ValueError, RecursionError):
-        return None
-
-
-def _steps(value: object) -> object:
-    steps = [_step(item) for item in (value if isinstance(value, (list, tuple)) else [value])]
-    return None if None in steps else steps
-
-
-class LooseField(NamedTuple):
-    """A runtime may use its name for an object of its own, so a value of another shape is left out."""
-
-    convert: Callable[[object], Any]
-    """To its stored form, or to None."""
-    description: str
-
-
-LOOSE_FIELDS = {
-    "answer": LooseField(as_text, "a text or a number"),
-    "steps": LooseField(_steps, "a list of objects with `name`, `arguments` and `result`"),
-}
 
 
 def _shape(value: Any, depth: int) -> str:
@@ -162,6 +137,20 @@ def is_cut_off(holders: Sequence[object], read: Container[tuple[int, str]] = (),
     return _reached_a_limit(marks, remedy)
 
 
+def _has_result(call: object) -> bool:
+    places = (call, field(call, "function"))
+    return any(field(it, name) is not None for it in places for name in RESULTS) or any(
+        field(call, name) for name in ERRORS
+    )
+
+
+def awaits_a_tool(message: object) -> bool:
+    """A service that runs the tools itself may list each call with its result."""
+    calls = field(message, "tool_calls") or []
+    is_settled = isinstance(calls, (list, tuple)) and all(map(_has_result, calls))
+    return bool(field(message, "invalid_tool_calls")) or not is_settled
+
+
 def check_is_answer(holders: Iterable[object], read: Container[tuple[int, str]] = ()) -> None:
     """Raises Failed if an object around the text reports a fault, or is not the assistant's last word.
 
@@ -169,15 +158,18 @@ def check_is_answer(holders: Iterable[object], read: Container[tuple[int, str]] 
     """
     for holder in holders:
         said = {name: field(holder, name) for name in _ABOUT_A_MESSAGE if (id(holder), name) not in read}
+        if is_message(holder) and (role := said.get("role") or said.get("type")) in _OTHER_SPEAKERS:
+            raise Failed("incomplete", f"the message is the {role}'s, and not the assistant's")
         for name in ("error", "errors", "status"):
             value = said.get(name)
             if _word(value) in ("error", "failed") if name == "status" else value and not callable(value):
                 remedy = "if that is no fault, read it in a path of `reply`"
                 raise Failed("exception", f'its "{name}" is {shortened(str(value), 300)}\n{remedy}')
-        if said.get("tool_calls") or said.get("invalid_tool_calls"):
-            raise Failed("incomplete", CALLS_A_TOOL)
-        if is_message(holder) and (role := said.get("role") or said.get("type")) in _OTHER_SPEAKERS:
-            raise Failed("incomplete", f"the message is the {role}'s, and not the assistant's")
+        if awaits_a_tool(said):
+            remedy = "" if is_message(holder) else "; if the reply is finished, give `reply` a path for `steps`"
+            raise Failed("incomplete", CALLS_A_TOOL + remedy)
+        if said.get("__interrupt__"):
+            raise Failed("incomplete", "the graph was interrupted, and waits to be resumed")
 
 
 def text_of(content: object) -> str | None:
@@ -204,22 +196,34 @@ def of_message(message: object) -> dict[str, Any]:
     return {"surface": text}
 
 
+def _agents() -> ModuleType:
+    """It stands on this module, and most runtimes never need it."""
+    return import_module("lanes.runtimes.worker.agents")
+
+
 def of_reply(reply: object) -> object:
     """One in lanes' own shape. It is copied, since a runtime may hand back the same dictionary, changed."""
+    if field(reply, "surface") is None:
+        return _agents().reply_of(reply) or reply
     if not isinstance(reply, dict):
         return reply
+    if "tool_calls" in reply and reply.get("steps") is None:
+        reply = {**reply, **_agents().steps_beside([reply])}
     if "truncated" in reply or reply.keys().isdisjoint(_REASONS):
         return reply.copy()
     return {**reply, "truncated": is_cut_off([reply], remedy="; if it is, set `truncated` to false") or None}
 
 
 def usual(value: object) -> object:
-    """A text, a reply or a message. Raises Failed for anything else."""
+    """A text, a reply, a message or an agent's messages. Raises Failed for anything else."""
     if isinstance(value, str):
         return value
     check_is_answer([value])
     if field(value, "surface") is not None:
         return of_reply(value)
     if is_message(value):
-        return {**of_message(value), "truncated": is_cut_off([value]) or None}
+        steps = _agents().steps_beside([value])
+        return {**of_message(value), **steps, "truncated": is_cut_off([value]) or None}
+    if reply := _agents().reply_of(value):
+        return reply
     raise misshapen('no text was found; set `reply` to its path, like reply = "data.answer"', value)
