@@ -58,8 +58,10 @@ class RecordedReply(NamedTuple):
     question: str
     reply: dict[str, Any] | None
     """The fields of a reply. None for a request that failed: its reply is null, or it has an error."""
-    problem: Failure | None = None
+    problem: str = ""
     """Why its sources, citations or steps cannot be read."""
+    word: str = "protocol"
+    """The kind of error that the problem is."""
 
 
 def _stripped(value: Any) -> str:
@@ -141,7 +143,7 @@ def _recorded(where: str, row: Mapping[str, Any], wanted: WantedColumns) -> Reco
         # The file reads the same in every checkout, so its paths stay as they are.
         return failed._replace(reply=with_stored_sources(reply, Folders()))
     except Failed as failure:
-        return failed._replace(reply=reply, problem=Failure(failure.word, str(failure)))
+        return failed._replace(reply=reply, problem=str(failure), word=failure.word)
 
 
 def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -320,9 +322,7 @@ class Playback:
         if isinstance(found, str):
             return Failure("exception", found)
         if problem := found[0].problem:
-            return Failure(
-                problem.word, self._secrets.mask(f"{self._recording.name}, {found[0].where}: {problem.details}")
-            )
+            return Failure(found[0].word, self._secrets.mask(f"{self._recording.name}, {found[0].where}: {problem}"))
         given = [*[""] * (turns - 1), self._as_given(found[0].reply)]
         return protocol.outcome({"turns": given}, turns, self._secrets.mask_reply)
 
