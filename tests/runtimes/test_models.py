@@ -56,7 +56,7 @@ def test_an_encoder_decoder_is_downloaded_mid_run_and_verifies_at_another_batch_
     assert "5 conversations would be asked" in project.doit("plan").text
 
 
-def test_a_chat_model_says_the_same_behind_a_real_server_as_in_a_batch(project, monkeypatch):
+def test_a_chat_model_says_the_same_in_a_batch_behind_a_real_server_and_in_its_stream(project, monkeypatch):
     require(find_spec("uvicorn"), "transformers[serving]")
     take_cases(project, FABRICATION, 4)
     (port,) = free_ports(1)
@@ -71,10 +71,12 @@ def test_a_chat_model_says_the_same_behind_a_real_server_as_in_a_batch(project, 
     with serving("transformers", "serve", SMOL, *options, cwd=project.root) as server:
         wait_until(lambda: is_listening(port) or server.poll() is not None, 120)
         project.doit("pin", "runtime=served")
+        project.configure(served.replace(".served", ".streamed") + f'model = "{SMOL}"\nparameters.stream = true')
+        assert "first text" in project.doit("pin", "runtime=streamed").text
         project.configure(served + 'model = "other"')
         assert "check `model`" in project.doit(code=2).text
     replies = last_replies(project.report(runtime="served"))
-    assert replies == last_replies(project.report())
+    assert replies == last_replies(project.report()) == last_replies(project.report(runtime="streamed"))
     assert any(reply.get("truncated") for reply in replies)
 
 
