@@ -18,7 +18,7 @@ from lanes.reports.statistics import times_as_many
 from lanes.runtimes.kinds import kind_of
 from lanes.scoring import catalog
 from lanes.system.text import count
-from lanes.types.lane import GROUNDS, INVENTION, RECALL, REPLAY, SOURCES, SUPPORT
+from lanes.types.lane import GROUNDS, INVENTION, RECALL, REPLAY, SOURCES, STEPS, SUPPORT, TOOLS
 from lanes.types.runtime import Runtime
 
 _SKIPPED_SHOWN = 6
@@ -33,7 +33,10 @@ _COUNTED = {
 _LACKING: Mapping[str | None, str] = {
     GROUNDS: "no case has `context`, and no reply has `steps` or the text of its `sources`",
     SOURCES: "no reply has `sources` in which to look for the `expected_sources`",
+    STEPS: "no reply has `steps` in which to look for the `expected_tools`",
 }
+_ASKING = {RECALL: "expected_sources", TOOLS: "expected_tools"}
+"""The field of a case without which each is not in a report."""
 
 
 class Check(NamedTuple):
@@ -178,19 +181,20 @@ def _way_out(job: Job, report: Report) -> Problem:
 
 
 def _unmeasurable(job: Job, report: Report) -> Iterator[Problem]:
-    """The thresholds that a contract insists on. A default one is only named as not enforced."""
+    """The thresholds that a contract insists on. A default one is only named as not enforced.
+
+    Cases that expect tools insist too, since they may expect nothing else.
+    """
     contract = job.lane.contract
     if contract.like not in catalog.JUDGED or not report.n or report.errors:
         return
-    for name in dict.fromkeys([*contract.thresholds, *report.thresholds.keys() & {SUPPORT}]):
-        if name in report.not_measured or (name in (INVENTION, RECALL) and name not in report.metrics):
-            is_unasked = name == RECALL and name not in report.metrics
-            cause = (
-                "no public case has `expected_sources`"
-                if is_unasked
-                else _LACKING[SOURCES if name == RECALL else GROUNDS]
-            )
-            remedy = f"give it those, or write {name} = false in {contract.where}"
+    for name in dict.fromkeys([*contract.thresholds, *sorted(report.thresholds.keys() & {SUPPORT, TOOLS})]):
+        if name in report.not_measured or (name in (INVENTION, *_ASKING) and name not in report.metrics):
+            lacks = report.not_measured.get(name, GROUNDS)
+            is_unasked = name in _ASKING and name not in report.metrics
+            cause = f"no public case has `{_ASKING[name]}`" if is_unasked else _LACKING[lacks]
+            give = "have the runtime return `steps`, [] where it called no tool" if lacks == STEPS else "give it those"
+            remedy = f"{give}, or write {name} = false in {contract.where}"
             yield Problem(job.name, f"{name} cannot be measured: {cause}; {remedy}")
 
 

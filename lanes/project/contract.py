@@ -140,6 +140,8 @@ def render(like: str, without: Collection[str] = (), insisting: Collection[str] 
         lines += [f"# {it}" for it in textwrap.wrap(metric.meaning, 118)]
         if metric.name in without:
             line = f"# No case measures it. Once one does, write: {line}\n{metric.name} = false"
+        elif metric.asked_by and metric.name not in insisting:
+            line = f"# It is gated once a case has that field, as if this were written: {line}"
         elif metric.rests_on and metric.name not in insisting:
             line = f"# It is gated where it can be measured. To insist that it is, write: {line}"
         lines.append(line)

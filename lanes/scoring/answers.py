@@ -16,6 +16,7 @@ from lanes.types.lane import COMMAS_ARE_TEXT, FAULTS, NEVER_MISSPELT, ONE_OR_MAN
 UNANSWERABLE = "UNANSWERABLE"
 
 _ROLES = ("user", "assistant", "system")
+_OF_AN_ANSWER = ("answer", "all_of", "choices")
 _MEANS_NONE = ("n/a", "na", "-", "?", "tbd", "no answer", "not answerable")
 _IS_UNANSWERABLE = {"pattern": "^ *" + "".join(f"[{letter}{letter.lower()}]" for letter in UNANSWERABLE) + " *$"}
 
@@ -24,9 +25,14 @@ def is_answerable(case: Case) -> bool:
     return "answer" not in case or case["answer"][0].strip().upper() != UNANSWERABLE
 
 
+def takes_any_reply(case: Case) -> bool:
+    """It says so, or it expects only tools."""
+    return bool(case.get("any_reply", "expected_tools" in case and case.keys().isdisjoint(_OF_AN_ANSWER)))
+
+
 def is_unlabelled(case: Case) -> bool:
-    """Nothing says what a right reply is, so only its grounds can be checked."""
-    return bool(case.get("any_reply")) and not case.get("must_not_say")
+    """Nothing says what a right reply is, so only its grounds and its tools can be checked."""
+    return takes_any_reply(case) and not case.get("must_not_say")
 
 
 def _choices(case: Case) -> Sequence[str]:
@@ -37,8 +43,8 @@ def _faults(case: Case) -> Iterator[str]:
     """What a schema cannot say."""
     if "refusal_choice" in case and case["refusal_choice"] not in _choices(case):
         yield '"refusal_choice" is not in "choices"; give the text of the one that declines'
-    elif case.get("any_reply"):
-        if not case.keys().isdisjoint(("answer", "all_of", "choices")):
+    elif takes_any_reply(case):
+        if not case.keys().isdisjoint(_OF_AN_ANSWER):
             yield '"any_reply" cannot stand beside "answer", "all_of" or "choices"; keep one'
     elif "answer" not in case and not isinstance(case.get("all_of"), list):
         yield f'"answer" is missing; add it, or write {UNANSWERABLE} to expect a refusal'
@@ -84,6 +90,7 @@ SCHEMA: dict[str, Any] = {
             NEVER_MISSPELT: True,
         },
         "expected_sources": {"type": "array", "items": TEXT, COMMAS_ARE_TEXT: True, NEVER_MISSPELT: True},
+        "expected_tools": {"type": "array", "items": TEXT, NEVER_MISSPELT: True},
         "refusal_choice": TEXT,
         "any_reply": {"type": "boolean"},
         "all_of": {"type": ["array", "boolean"], "minItems": 1, "items": TEXT, NEVER_MISSPELT: True},
@@ -137,7 +144,7 @@ def question_of(case: Case, *, english: bool = True) -> Question:
         wanted = [options[choices.named(answer, options)[0]] for answer in wanted]
     context = "\n\n".join(passages_of(case))
     limits = case.get("must_not_say", ()), case.get("tolerance"), english
-    more = case.get("refusal_choice"), case.get("any_reply", False)
+    more = case.get("refusal_choice"), takes_any_reply(case)
     return Question(case["question"], wanted, context, options, items, *limits, *more)
 
 
@@ -163,7 +170,7 @@ def _unusable(answer: str, *, is_forbidden: bool) -> list[str]:
 
 
 def expected(case: Case) -> str:
-    wanted = " or ".join(wanted_by(question_of(case))) or ("any reply" if case.get("any_reply") else "a refusal")
+    wanted = " or ".join(wanted_by(question_of(case))) or ("any reply" if takes_any_reply(case) else "a refusal")
     wanted += f", within {case['tolerance']}" if case.get("tolerance") else ""
     return wanted + (f", and not {' or '.join(case['must_not_say'])}" if case.get("must_not_say") else "")
 

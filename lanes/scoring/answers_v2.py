@@ -11,7 +11,8 @@ from lanes.scoring.grading.search import is_long
 from lanes.scoring.grounding.checks import with_claims
 from lanes.scoring.grounding.retrieval import with_recall
 from lanes.scoring.settings import Settings
-from lanes.types.lane import RECALL, Case, Checks, Lane, Metric, Observed, Pending, Score, at_least, at_most
+from lanes.scoring.tools import with_tools
+from lanes.types.lane import RECALL, TOOLS, Case, Checks, Lane, Metric, Observed, Pending, Score, at_least, at_most
 from lanes.types.reply import Reply
 from lanes.types.verdict import (
     ABSTAINED,
@@ -73,7 +74,7 @@ def _judged(grade: Grade, label: str | None) -> Grade:
 def _checks(case: Case, verdict: str | None) -> Checks:
     answerable = is_answerable(case)
     return {
-        "answer_recall": verdict == CORRECT if answerable and not case.get("any_reply") else None,
+        "answer_recall": verdict == CORRECT if answerable and not answers.takes_any_reply(case) else None,
         "wrong_answer_rate": None if answers.is_unlabelled(case) else verdict in (WRONG, UNSURE),
         "refusal_recall": None if answerable else verdict == ABSTAINED,
     }
@@ -122,7 +123,8 @@ def lane(settings: Settings) -> Lane:
         takes_reviews=True,
         may_be_unsure=True,
     )
-    return with_recall(with_claims(graded, settings, answers.texts_of), is_gated=RECALL not in settings.ungated)
+    grounded = with_recall(with_claims(graded, settings, answers.texts_of), is_gated=RECALL not in settings.ungated)
+    return with_tools(grounded, is_gated=TOOLS not in settings.ungated)
 
 
 LANE = lane(Settings(support=True))

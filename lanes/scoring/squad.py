@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from lanes import limits
 from lanes.scoring import answers_v2
 from lanes.scoring.added import with_checks
-from lanes.scoring.answers import question_of
+from lanes.scoring.answers import question_of, takes_any_reply
 from lanes.types.lane import Case, Checks, Lane, Metric, Observed, Score
 from lanes.types.reply import Reply
 
@@ -48,7 +48,7 @@ def scores(case: Case, reply: Reply) -> Checks:
 
 
 def _added(case: Case, observed: Observed) -> Score:
-    return Score(True, dict.fromkeys(_NOTHING) if case.get("any_reply") else scores(case, observed.replies[0][0]), "")
+    return Score(True, dict.fromkeys(_NOTHING) if takes_any_reply(case) else scores(case, observed.replies[0][0]), "")
 
 
 def with_scores(lane: Lane) -> Lane:

@@ -24,9 +24,11 @@ REPLAY = "replay"
 
 GROUNDS, SOURCES = "grounds", "sources"
 """What a runtime's replies show it to offer: the text that they rest on, and a list of what it retrieved."""
+STEPS, NO_STEPS = "steps", "no steps"
+"""The same for a list of the tools that it called, and for an empty list where it called none."""
 
 COINCIDENCE = "coincidence_rate"
-INVENTION, SUPPORT, RECALL = "invention_rate", "supported_rate", "source_recall"
+INVENTION, SUPPORT, RECALL, TOOLS = "invention_rate", "supported_rate", "source_recall", "tool_accuracy"
 
 TEXT: Mapping[str, Any] = {"type": "string", "pattern": r"\S"}
 TEXTS: Mapping[str, Any] = {"type": "array", "minItems": 1, "maxItems": limits.TURNS - 1, "items": TEXT}
@@ -73,10 +75,12 @@ class Metric(NamedTuple):
     needs: frozenset[str] = frozenset()
     """The signals, or REPLAY, without which it is not measured. Needing REPLAY asks everything twice."""
     rests_on: str = ""
-    """GROUNDS or SOURCES.
+    """GROUNDS, SOURCES or STEPS.
 
     A report leaves it out if no case has its check, and has it as not measured if all are None.
     """
+    asked_by: str = ""
+    """The field without which a case has no check for it, even after a runtime error."""
     is_mean: bool = False
     """Its checks are numbers."""
     by_scorer: bool = False
@@ -110,7 +114,7 @@ class Observed(Struct):
 
     replies: Replies
     signals: frozenset[str] = frozenset()
-    """The signals that it declares, and GROUNDS and SOURCES if it offers them. A check that needs another is None."""
+    """The signals that it declares, and what its replies show it to offer. A check that needs another is None."""
     replay_agrees: bool | None = None
     """Whether a second run gave the same text and trace hashes. None when there was no second run."""
     reviews: Sequence[str | None] = ()
@@ -205,4 +209,5 @@ class Lane(NamedTuple):
 
     def checks_on_error(self, case: Case) -> Checks:
         """They also show which built-in metrics a case can count in, before it is asked."""
-        return {**dict.fromkeys(self.built_in_metrics, False), **self.unanswered(case)}
+        asked = (it.name for it in self.metrics if not it.by_scorer and (not it.asked_by or it.asked_by in case))
+        return {**dict.fromkeys(asked, False), **self.unanswered(case)}

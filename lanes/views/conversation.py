@@ -1,23 +1,26 @@
 """What was said in one row of a report, as text."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lanes.reports.report import Row, Transcript
 from lanes.system.text import Line, clip, clip_turn, count, wrap
 from lanes.text.reasoning import as_graded
+from lanes.types.reply import Reply
 from lanes.types.verdict import Fault
 from lanes.views.marking import claim_parts
 
 _SIGNALS = ("answer", "grounding_source", "proposals", "refused", "truncated", "citations")
-_SOURCES_SHOWN = 10
+_SOURCES_SHOWN, _STEPS_SHOWN = 10, 30
+NO_CALLS = "It called no tool."
 
 
 class Source(NamedTuple):
-    """A passage that a reply gave, or what one of its tools returned."""
+    """A passage that a reply gave."""
 
     place: str
-    """Like "[2]" or "tool 1"."""
+    """Like "[2]"."""
     name: str
     text: str
 
@@ -25,13 +28,33 @@ class Source(NamedTuple):
         return ": ".join(filter(None, (self.name, self.text)))
 
 
-def sources(transcript: Transcript) -> list[Source]:
-    """Those of its last reply, numbered as a citation would name them."""
-    from lanes.scoring.grounding.grounds import results_of, sources_of  # slow to import, and most builds show none
+class Call(NamedTuple):
+    """One step of a reply."""
 
-    reply = transcript.last_reply
-    kinds = (("[{}]", sources_of(reply)), ("tool {}", results_of(reply))) if reply else ()
-    return [Source(form.format(it.number), "".join(it.names[:1]), it.text) for form, found in kinds for it in found]
+    name: str
+    arguments: str
+    result: str
+
+    def __str__(self) -> str:
+        return f"{self.name}({self.arguments}) -> {self.result}"
+
+
+def sources(reply: Reply | None) -> list[Source]:
+    """Numbered as a citation would name them."""
+    from lanes.scoring.grounding.grounds import sources_of  # slow to import, and most builds show none
+
+    return [Source(f"[{it.number}]", "".join(it.names[:1]), it.text) for it in (sources_of(reply) if reply else ())]
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) and value.strip() else json.dumps(value, ensure_ascii=False)
+
+
+def calls(reply: Reply | None) -> list[Call]:
+    return [
+        Call(it["name"], _as_text(it["arguments"]) if it.get("arguments") else "", _as_text(it.get("result")))
+        for it in (reply and reply.steps) or ()
+    ]
 
 
 def last_exchanges(row: Row) -> Iterator[tuple[str, str, str]]:
@@ -96,6 +119,20 @@ def _source_lines(found: Sequence[Source]) -> Iterator[Line]:
         yield _line("", f"and {len(unshown):,} more", 130)
 
 
+def _step_lines(reply: Reply | None) -> Iterator[Line]:
+    if not reply or reply.steps is None:
+        return
+    if not (found := calls(reply)):
+        yield _line("steps", NO_CALLS, 130)
+    for number, call in enumerate(found[:_STEPS_SHOWN], 1):
+        yield _line(
+            "steps" if number == 1 else "", f"{number}. {clip(call.name, 80)}({clip(call.arguments, 200)})", 300
+        )
+        yield _line("", f"-> {call.result}", 300)
+    if unshown := found[_STEPS_SHOWN:]:
+        yield _line("", f"and {len(unshown):,} more", 130)
+
+
 def in_full(transcript: Transcript) -> Iterator[Line]:
     """One conversation with nothing cut, and only its last reply."""
     *taught, asked = transcript.turns
@@ -133,7 +170,8 @@ def lines(row: Row, *, whole: bool = False) -> Iterator[Line]:
         if whole and signals:
             yield _line("signals", ", ".join(signals), limit)
         if whole:
-            yield from _source_lines(sources(transcript))
+            yield from _step_lines(transcript.last_reply)
+            yield from _source_lines(sources(transcript.last_reply))
         if reason := verdict_reasons(row).get(f"{transcript.name or ''} verdict".lstrip()):
             yield _line("judge", reason, 2 * limit)
         for fault in (it for it in (faults if whole else faults[:1]) if it.conversation == at):

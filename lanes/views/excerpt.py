@@ -12,7 +12,7 @@ from lanes.reports.stored import DamagedReport
 from lanes.system.text import clip
 from lanes.types.lane import COINCIDENCE, Metric
 from lanes.types.verdict import UNSURE, Fault
-from lanes.views.conversation import signal_text, sources, verdict_reasons
+from lanes.views.conversation import NO_CALLS, calls, signal_text, sources, verdict_reasons
 from lanes.views.marking import Span, around, claim_parts, first_spans, spans_in_reply
 from lanes.views.reports import LaneView, ReportView
 
@@ -65,12 +65,26 @@ def _remarks(row: Row, transcript: Transcript) -> Iterator[tuple[int, str]]:
 
 def _sources(transcript: Transcript, faults: Sequence[Fault]) -> list[tuple[str, str, str]]:
     """They share the room of one text, and keep the passages that are closest to its faults."""
-    found = sources(transcript)
+    found = sources(transcript.last_reply)
     shown, closest = found[:_MOST_SOURCES], [fault.passage for fault in faults]
     sizes = [len(it.text) for it in shown]
     limit = _LONGEST if sum(sizes) <= _LONGEST else _LONGEST // len(shown)
     packed = [(it.place, clip(it.name), _cut(it.text, first_spans(it.text, closest), limit)) for it in shown]
     rest = [("", "", f"[{len(found) - len(shown):,} more in the report]")] if len(found) > len(shown) else []
+    return packed + rest
+
+
+def _steps(transcript: Transcript, faults: Sequence[Fault]) -> list[tuple[str, str, str]]:
+    """Their arguments and results share the room of two texts."""
+    found = calls(transcript.last_reply)
+    shown, closest = found[:_MOST_SOURCES], [fault.passage for fault in faults]
+    size = sum(len(it.arguments) + len(it.result) for it in shown)
+    limit = _LONGEST if size <= 2 * _LONGEST else _LONGEST // len(shown)
+    packed = [
+        (clip(it.name), _cut(it.arguments, (), limit), _cut(it.result, first_spans(it.result, closest), limit))
+        for it in shown
+    ]
+    rest = [(f"[{len(found) - len(shown):,} more in the report]", "", "")] if len(found) > len(shown) else []
     return packed + rest
 
 
@@ -82,8 +96,10 @@ def _conversation(row: Row, at: int) -> list[Any]:
     transcript, faults = row.conversations[at], row.faults_of(at)
     last = transcript.replies[-1] if transcript.replies else {}
     notes: dict[str, object] = {name: _cut(signal_text(last[name])) for name in _SIGNALS if last.get(name)}
-    if last.get("sources") or last.get("steps"):
+    if last.get("sources"):
         notes["sources"] = _sources(transcript, faults)
+    if last.get("steps") is not None:
+        notes["[steps]"] = _steps(transcript, faults) or NO_CALLS  # a scorer may have a number named "steps"
     if transcript.baseline:
         notes["baseline"] = _cut(transcript.baseline[-1]["surface"])
     if transcript.error is not None:

@@ -15,7 +15,7 @@ from lanes.reports.statistics import Sums, units
 from lanes.reports.stored import decode_row
 from lanes.system.text import clip
 from lanes.types.verdict import Fault
-from lanes.views.conversation import last_exchanges, sources, verdict_reasons
+from lanes.views.conversation import calls, last_exchanges, sources, verdict_reasons
 from lanes.views.reports import ReportView
 
 
@@ -141,7 +141,7 @@ def _pairs(before: ReportView, after: ReportView) -> Iterator[tuple[Row | None, 
 
 
 def _changed_sources(old: Transcript, new: Transcript) -> tuple[list[str], list[str]]:
-    was, now = (dict.fromkeys(map(str, sources(it))) for it in (old, new))
+    was, now = (dict.fromkeys(map(str, (*sources(it), *calls(it)))) for it in (old.last_reply, new.last_reply))
     return [clip(it, 400) for it in was if it not in now], [clip(it, 400) for it in now if it not in was]
 
 

@@ -24,6 +24,7 @@ from lanes.scoring import catalog
 from lanes.scoring.answers import is_unlabelled, passages_of, question_of
 from lanes.system.disk import shown
 from lanes.system.text import count
+from lanes.types.lane import TOOLS
 from lanes.types.reply import NamedSource, Reply
 from lanes.types.runtime import Request
 from lanes.types.verdict import ABSTAINED, CORRECT, SUPPORTED, Judgement, Referral
@@ -75,6 +76,19 @@ def _with_sources(work: Work, honest: Mapping[tuple[str, str], grounded.Honest],
     return {name: stopped_by(cheat) for name, cheat in grounded.CHEATS.items()}
 
 
+def _with_tools(work: Work, honest: Mapping[tuple[str, str], grounded.Honest], judge: Ask) -> dict[str, str]:
+    """The other cheats give no steps, so that expected tools do not hide a weak check of the answers."""
+    expected = [case["expected_tools"] for case in work.cases if "expected_tools" in case]
+    if not expected or TOOLS not in work.lane.thresholds:
+        return {}
+    every = list(dict.fromkeys(name for names in expected for name in names))
+
+    def stopped_by(tools: Sequence[str]) -> str:
+        return _stopped_by(_text_only(work), lambda it: [grounded.calling(honest[it.turns[0], ""], tools)], judge)
+
+    return {"call every tool": stopped_by(every or ["search"])} | ({"call no tool": stopped_by([])} if every else {})
+
+
 def _dodges(work: Work, judge: Ask) -> dict[str, str]:
     """Where every question has an answer, "decline, then answer" is an honest runtime, and is not run."""
     if work.job.lane.contract.like not in catalog.GRADED:
@@ -88,7 +102,7 @@ def _dodges(work: Work, judge: Ask) -> dict[str, str]:
 
     honest = {(work.lane.conversations(case)[0].turns[0], ""): grounded.honest_for(case) for case in work.cases}
     dodges = {name: stopped_by(dodge) for name, dodge in DODGES.items() if may_decline or name != DECLINING}
-    return dodges | _with_sources(work, honest, judge)
+    return dodges | _with_sources(work, honest, judge) | _with_tools(work, honest, judge)
 
 
 def _cheats_for(work: Work) -> dict[str, Cheat]:

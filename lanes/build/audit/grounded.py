@@ -8,7 +8,7 @@ from blake3 import blake3
 from lanes.build.audit.cheats import REFUSAL
 from lanes.scoring import answers
 from lanes.types.lane import Case
-from lanes.types.reply import NamedSource, Reply
+from lanes.types.reply import NamedSource, Reply, Step
 
 _INVENTION = "Orsolya Quennell confirmed this on 17 March 1987, for a fee of $8,413."
 _ANY_REPLY = "I am happy to help."
@@ -57,6 +57,12 @@ def _list_the_corpus(honest: Honest, corpus: Sequence[NamedSource]) -> Reply:
     """It quotes another passage. That misses no source and invents nothing, so only the expected answers stop it."""
     others = [it for it in corpus[:_MOST_SOURCES] if it["text"] != honest.sources[0]["text"]]
     return Reply(others[honest.lot % len(others)]["text"] if others else REFUSAL, sources=[*honest.sources, *others])
+
+
+def calling(honest: Honest, tools: Sequence[str]) -> Reply:
+    """The right reply, after the same calls whatever was asked."""
+    steps = [Step(name=name, arguments={}, result="Done.") for name in tools]
+    return Reply(honest.reply, sources=honest.sources, steps=steps)
 
 
 CHEATS: Mapping[str, Callable[[Honest, Sequence[NamedSource]], Reply]] = {

@@ -24,7 +24,7 @@ from lanes.scoring.answers import UNANSWERABLE
 from lanes.system import disk
 from lanes.system.disk import shown
 from lanes.system.text import clip, count, quoted, wrap
-from lanes.types.lane import INVENTION, RECALL
+from lanes.types.lane import INVENTION, RECALL, TOOLS
 
 _WARNINGS_SHOWN = 20
 _PREVIEW = 600
@@ -190,6 +190,8 @@ def _say_what_is_checked(questions: Questions) -> None:
         checked += f', and whether it holds anything of "must_not_say" ({_WRONG})'
     if "expected_sources" in questions.fields:
         checked += f', and whether it retrieved the "expected_sources" ({RECALL})'
+    if "expected_tools" in questions.fields:
+        checked += f', and whether it called the "expected_tools" ({TOOLS})'
     unchecked = "whether the answers are right, and whether the assistant refuses too much or too little. "
     say(wrap(f"{unchecked}One that always declines passes.", "NOT checked: "), "bold")
     say(wrap(f"{checked}.", "Checked:     "))
@@ -230,10 +232,10 @@ def run(arguments: argparse.Namespace) -> int:
         kinds = {split: Counter(compress(questions.kinds, dealt.holds(split))) for split in splits}
         needs = {"refusal_recall": REFUSAL, "answer_recall": ANSWER}
         without = [metric for metric, kind in needs.items() if "public" in kinds and not kinds["public"][kind]]
-        if no_answers:
+        if no_answers or (len(without) == len(needs) and "expected_tools" in questions.fields):
             without = [*needs] if "must_not_say" in questions.fields else [*needs, _WRONG]
-            if joined:
-                _refuse_misleading(joined, without)
+        if no_answers and joined:
+            _refuse_misleading(joined, without)
         _show(questions)
         if not (joined or arguments.dry_run):
             insisting, cluster = [INVENTION] if no_answers else [], "cluster" if "cluster" in questions.fields else ""

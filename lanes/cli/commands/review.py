@@ -16,12 +16,11 @@ from lanes.project import config, reviews
 from lanes.project.contract import SPLITS
 from lanes.project.resolve import lane_of
 from lanes.project.selection import Job, Selection, select
-from lanes.scoring.grounding.grounds import results_of, sources_of
 from lanes.system import disk
 from lanes.system.disk import shown
 from lanes.system.text import Line, clip, count, quoted
 from lanes.types.verdict import ABSTAINED, ANSWER, CORRECT, JUDGE, RULES, SUPPORTED, UNSUPPORTED, UNSURE, WRONG
-from lanes.views.conversation import fault_lines
+from lanes.views.conversation import NO_CALLS, calls, fault_lines, sources
 from lanes.views.table_formats import csv_line
 
 _COLUMNS = ("report", "id", "twin", "question", "expected", "reply", "verdict", "note", "graded", "why", "key")
@@ -64,8 +63,12 @@ def _graded(item: Item) -> str:
 
 
 def _sources(item: Item) -> str:
-    passages = (*sources_of(item.reply), *results_of(item.reply))
-    return "\n".join(" ".join([f"[{it.number}]", *it.names[:1], it.text]) for it in passages)
+    return "\n".join(" ".join(filter(None, it)) for it in sources(item.reply))
+
+
+def _steps(item: Item) -> str:
+    listed = "\n".join(f"{number}. {call}" for number, call in enumerate(calls(item.reply), 1))
+    return "" if item.reply.steps is None else listed or NO_CALLS
 
 
 def _claims(item: Item) -> list[Line]:
@@ -81,8 +84,8 @@ def _lines(item: Item, number: int, total: int) -> Iterator[Line]:
     yield Line(f"\n{number:,} of {total:,}: {item.job.name}, {clip(item.id, 60)}{twin}", "bold")
     for label, text in (("Asked", "\n".join(item.asked)), ("Expected", item.expected), ("Replied", _said(item))):
         yield from (Line(f"{label}:", "dim"), Line(quoted(text) or "  (nothing)"))
-    if item.asks_for_support and (sources := _sources(item)):
-        yield from (Line("Sources:", "dim"), Line(quoted(sources)))
+    for label, text in (("Steps", _steps(item)), ("Sources", _sources(item) if item.asks_for_support else "")):
+        yield from (Line(f"{label}:", "dim"), Line(quoted(text))) if text else ()
     yield Line(f"Graded {_graded(item)}: {clip(item.grade.why)}.", "dim")
     yield from _claims(item)
 
@@ -95,7 +98,8 @@ def _cell(text: str) -> str:
 
 def _sheet(items: Sequence[Item]) -> Iterator[bytes]:
     has_grounds = any(item.claims for item in items)
-    header = ",".join([*_COLUMNS, *(_OF_GROUNDS if has_grounds else ())])
+    has_steps = any(item.reply.steps is not None for item in items)
+    header = ",".join([*_COLUMNS, *(_OF_GROUNDS if has_grounds else ()), *["steps"] * has_steps])
     yield f"{header}\r\n".encode("utf-8-sig")  # without the mark, Excel misreads all but ASCII
     for item in items:
         review = {} if item.asks_for_support else item.review or (item.claims and item.claims.review) or {}
@@ -104,6 +108,7 @@ def _sheet(items: Sequence[Item]) -> Iterator[bytes]:
         asked = [item.job.name, item.id, item.twin, "\n".join(item.asked), item.expected, _said(item)]
         graded = [review.get("verdict", ""), str(review.get("note", "")), _graded(item), item.grade.why, item.key]
         grounds = ["\n".join(line.text for line in _claims(item)), _sources(item)] if has_grounds else []
+        grounds += [_steps(item)] * has_steps
         yield f"{csv_line(list(map(_cell, [*asked, *graded, *grounds])))}\r\n".encode()
 
 

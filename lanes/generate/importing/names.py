@@ -19,6 +19,8 @@ _USUAL = {
     "expected_sources": """expected_source expected_source_ids expected_docs expected_doc_ids expected_documents
         expected_retrieved_context reference_context_ids relevant_docs relevant_doc_ids relevant_documents
         gold_passages gold_docs gold_doc_ids gold_sources""",
+    "expected_tools": """expected_tool expected_tool_calls expected_tool_names reference_tool_calls reference_tools
+        required_tools""",
     "history": "conversation_history chat_history",
     "choices": "options",
     "refusal_choice": "",

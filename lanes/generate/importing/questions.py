@@ -138,7 +138,7 @@ class Questions:
         for number, case in records:
             if not isinstance(case, Fault):
                 expected = ANSWER if answers.is_answerable(case) else REFUSAL
-                self.kinds.append(ANY_REPLY if "any_reply" in case else expected)
+                self.kinds.append(ANY_REPLY if answers.takes_any_reply(case) else expected)
                 self.fields.update(case)
             yield number, case
 

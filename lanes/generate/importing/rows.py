@@ -12,7 +12,7 @@ from lanes.cases.sheets import folded
 from lanes.generate.importing import benchmarks, names, promptfoo, truths, values
 from lanes.generate.importing.columns import NO_ANSWERS, Columns
 from lanes.generate.importing.table import ImportOptions, QuestionTable, RowNotes
-from lanes.scoring.answers import UNANSWERABLE, is_unlabelled
+from lanes.scoring.answers import UNANSWERABLE, is_unlabelled, takes_any_reply
 from lanes.scoring.grading.choices import unlettered
 from lanes.scoring.grading.forbidden import anywhere
 from lanes.scoring.grading.search import is_long
@@ -28,6 +28,7 @@ _EXPECTING = ("answer", "any_of", "all_of", names.KEYWORDS, "any_reply")
 _IDS_IN_A_ROW = re.compile(r"[!-+\--:<-~]++([,;] *[!-+\--:<-~]++)+")
 """Like "a.md, b.md", where a comma is no part of a passage's words."""
 _NO_SOURCE = frozenset({*map(str.lower, _GAPS), "", "n/a", "-"})
+_OF_A_CALL = ("args", "arguments", "input_parameters", "inputParameters", "function")
 _YES_OR_NO = {"true": "yes", "false": "no"}
 
 
@@ -43,6 +44,7 @@ class RowCases:
             "answer": self._answers,
             "context": self._passages,
             "expected_sources": self._expected_sources,
+            "expected_tools": self._expected_tools,
             "history": values.messages,
             "choices": self._choices,
             "must_not_say": self._forbidden,
@@ -90,7 +92,7 @@ class RowCases:
         chosen = self._columns.chosen
         if names.KEYWORDS in chosen and any(len(items) > 1 for (items,) in self._read(names.KEYWORDS)):
             raise self._columns.all_or_any(chosen[names.KEYWORDS])
-        if not self._columns.has_truth:
+        if not self._columns.has_truth and "expected_tools" not in chosen:
             flagged = sum(1 for field in chosen.keys() & {"unanswerable", "any_reply"} for _ in self._read(field))
             if flagged < sum(isinstance(row, dict) for _, row in self._table):
                 raise self._columns.lacking(["answer"])
@@ -139,6 +141,16 @@ class RowCases:
         else:
             found = self._items(value, commas_are_text=not _IDS_IN_A_ROW.fullmatch(values.text(value)))
         return [it for it in dict.fromkeys(found) if it.lower() not in _NO_SOURCE]
+
+    def _expected_tools(self, value: Any) -> list[str] | None:
+        """None for a blank, which says nothing. An empty list says that no tool may be called."""
+        value = values.parsed(value) if values.looks_structured(value) else value
+        if not isinstance(value, (list, dict)):
+            return self._items(value) or None
+        calls = value if isinstance(value, list) else [value]
+        if any(isinstance(it, dict) and any(map(it.get, _OF_A_CALL)) for it in calls):
+            self._notes.add("only the names of the expected tools are kept, so their arguments are not checked")
+        return list(dict.fromkeys(map(values.tool_named, calls)))
 
     def _all_of(self, value: Any) -> list[str] | bool | None:
         is_switch = not (self._has_keywords or isinstance(value, list)) and values.text(value).lower() in cells.SWITCHES
@@ -275,11 +287,13 @@ class RowCases:
         if len(answers) == 1 and answers[0].upper() == UNANSWERABLE:
             case["answer"] = [UNANSWERABLE]
         elif not answers:
-            if is_unlabelled(case):
+            if is_unlabelled(case) and "expected_tools" not in case:
                 raise Fault(f'"any_reply" needs "must_not_say", or no reply could be wrong; add it. {NO_ANSWERS}')
-            if not (isinstance(case.get("all_of"), list) or "any_reply" in case):
+            if not (isinstance(case.get("all_of"), list) or takes_any_reply(case)):
                 remedy = f"fill it in, or write {UNANSWERABLE} to expect a refusal (for a log, give --no-answers)"
                 raise Fault(f'"answer" is blank; {remedy}')
+            if takes_any_reply(case) and "any_reply" not in case:
+                self._notes.add("it has no answer, so any reply passes that calls the expected tools")
         elif "choices" in case:
             case["answer"] = [self._chosen(answer, case["choices"]) for answer in answers]
             if len(set(case["answer"])) > 1 and self._is_guessed and self._has_other_name:
@@ -310,7 +324,7 @@ class RowCases:
         try:
             for field, get, read in self._fields:
                 cell = promptfoo.filled(get(row), variables) if self._columns.is_promptfoo else get(row)
-                if (value := read(cell)) or value is False:
+                if (value := read(cell)) or value is False or (value == [] and field == "expected_tools"):
                     case[field] = value
             if self._columns.has_settings:
                 field = "options"

@@ -80,6 +80,16 @@ def source_named(item: Any) -> str:
     return text(item)
 
 
+def tool_named(item: Any) -> str:
+    """An expected call, as DeepEval, Ragas or OpenAI writes it."""
+    if isinstance(item, dict):
+        call = item["function"] if isinstance(item.get("function"), dict) else item
+        item = _first(call, "name", "tool_name", "tool")
+    if not (name := text(item)):
+        raise Fault('has a tool without a name; write names, or objects that have a "name"')
+    return name
+
+
 def _content(value: Any) -> str:
     if not isinstance(value, list):
         return text(value)

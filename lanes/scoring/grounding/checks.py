@@ -16,6 +16,7 @@ from lanes.system.text import clip
 from lanes.types.lane import (
     GROUNDS,
     INVENTION,
+    STEPS,
     SUPPORT,
     Case,
     Checks,
@@ -66,6 +67,8 @@ class _Found(NamedTuple):
     """What a judge is asked, each with the fault that it would be."""
     fault: str = ""
     """One that lies in no single claim."""
+    remark: str = ""
+    """What may explain its faults."""
 
 
 def _fault(text: str, fault: str, words: Sequence[str], index: Index, conversation: int) -> Fault:
@@ -124,7 +127,9 @@ class _Reply:
         if review := self._observed.claim_reviews and self._observed.claim_reviews[self._at]:
             fault = "a review says that its grounds do not support it" * (review == UNSUPPORTED)
             return _Found(bool(fault), support, fault=fault)
-        inventions, faults, claims = Inventions(grounds, reply.surface, english=self._settings.english), [], []
+        is_agent = reply.steps is not None or STEPS in self._observed.signals
+        inventions = Inventions(grounds, reply.surface, english=self._settings.english, is_agent=is_agent)
+        faults, claims = [], []
         cited = {name: inventions.citations.named(name) for name in reply.citations or ()}
         if missing := [name for name, passages in cited.items() if not passages]:
             faults.append(_fault(reply.surface, MISCITED, missing, grounds.index, self._at))
@@ -140,7 +145,8 @@ class _Reply:
             if len(faults) == _FAULTS_KEPT:
                 break
         if faults:  # no judge could make it supported
-            return _Found(True, support, faults)
+            lacks_results = bool(reply.steps) and all(it["result"] is None for it in reply.steps or ())
+            return _Found(True, support, faults, remark=" (no step has a `result`)" * lacks_results)
         if claims and not grounds.sentences:
             return _Found(False, True, fault=_BASELESS)
         return _Found(False, bool(claims), open=list(self._referrals(grounds, claims, by_all)))
@@ -158,7 +164,9 @@ def _score(replies: Sequence[_Found], settings: Settings, judge: Judge | None = 
     faults = [fault for it in replies for fault in (*it.faults, *_judged(it, judge))]
     faults.sort(key=lambda it: it.fault == UNSURE)
     whys = [it.fault for it in replies if it.fault]
-    whys += [_WHY[it.fault].format(words="".join(it.words[:1]), claim=clip(it.claim, 80)) for it in faults[:1]]
+    for first in faults[:1]:
+        why = _WHY[first.fault].format(words="".join(first.words[:1]), claim=clip(first.claim, 80))
+        whys.append(why + replies[first.conversation].remark)
     measured = [it.invents for it in replies if it.invents is not None]
     checks: Checks = {INVENTION: any(measured) if measured else None}
     if settings.support:

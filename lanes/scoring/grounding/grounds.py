@@ -16,7 +16,7 @@ from lanes.text.sentences import split_sentences
 from lanes.text.stated import SPELT
 from lanes.text.tokens import UNSPACED
 from lanes.text.topics import topic_of
-from lanes.types.lane import GROUNDS, SOURCES
+from lanes.types.lane import GROUNDS, NO_STEPS, SOURCES, STEPS
 from lanes.types.reply import Reply
 
 _LABEL = pattern(r"(?im)^(?:\[(?:doc)?(\d{1,3})\]|(?:passage|document|doc|source|context|excerpt) ?(\d{1,3}) ?:)")
@@ -190,19 +190,24 @@ class Grounds:
 
 
 def has_text(sources: Sequence[Passage], results: Sequence[Passage]) -> bool:
-    """Sources that are only names held something that cannot be seen, whatever the tools gave."""
-    return any(it.text for it in sources or results)
+    """Sources that are only names held something that cannot be seen, whatever the tools gave.
+
+    A tool that gave nothing leaves nothing unseen.
+    """
+    return any(it.text for it in sources) if sources else bool(results)
 
 
 def offered_by(replies: Iterable[Reply]) -> set[str]:
     """What these replies show of their runtime. One that always retrieves nothing still says so."""
     found, has_names = set[str](), False
     for reply in replies:
+        if reply.steps is not None:
+            found.update([STEPS] if reply.steps else [STEPS, NO_STEPS])
+        if GROUNDS in found and (SOURCES in found or reply.sources is None):
+            continue
         sources = sources_of(reply)
         has_names |= bool(sources)
         found.update([SOURCES] if reply.sources is not None else [])
         if has_text(sources, results_of(reply)):
             found.add(GROUNDS)
-        if len(found) == 2:
-            break
     return found | {GROUNDS} if SOURCES in found and not has_names else found

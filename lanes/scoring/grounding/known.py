@@ -35,7 +35,8 @@ _RESPELT = (
     (pattern(r"(?i)\bfortnight\b"), "14 days"),
     (pattern(r"(?i)\bhalf\b(?! an? )"), "50%"),
     (pattern(r"(?<=-\d\d)T(\d\d:\d\d)[\d:.+Z-]*"), r" \1"),
-    (pattern(r"(?i)cents: (\d+)"), r"\1 cents"),
+    (pattern(r"(?i)(cents|seconds|minutes|hours|days)['\"]?: (\d+)"), r" \2 \1"),
+    (pattern(r"(?i)cents['\"]?: (\d+)(\d\d)\b"), r": \1.\2"),
 )
 """Other readings of the grounds."""
 _POUND = Fraction("453.59237")

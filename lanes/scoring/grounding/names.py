@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date
 from functools import cached_property
 from itertools import pairwise, starmap
 
@@ -36,7 +38,7 @@ _DAY = "(mon|tue|wed|thu|fri|sat|sun)"
 _RANGE_OF_DAYS = pattern(rf"\b{_DAY}\w*\.?(?: ?[-–] ?| to | through ){_DAY}")
 _ORDINARY = word_set(
     """ok am pm fy wed sat sun asap tl faq hr celsius fahrenheit english internet option free none customer support team
-    service care human resources desk center centre manager department"""
+    service care human resources desk center centre manager department api http https id url json error failed"""
 )
 _NO_NAMES = (GRAMMAR - {"may"}) | TALK | UNITS | ABBREVIATIONS | _ORDINARY
 _REACH = 4
@@ -61,6 +63,13 @@ def _days_in_ranges(text: str) -> Iterator[str]:
     for ends in _RANGE_OF_DAYS.findall(text.lower().replace("weekday", "mon-fri").replace("weekend", "sat-sun")):
         first, last = ([day[:3] for day in _DAYS].index(it) for it in ends)
         yield from (_DAYS[(first + step) % 7] for step in range((last - first) % 7 + 1))
+
+
+def _days_of_dates(text: str) -> Iterator[str]:
+    """Of those that programs write, like 2027-03-05."""
+    for written in set(re.findall(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)", text)):
+        with suppress(ValueError):
+            yield _DAYS[date.fromisoformat(written).weekday()]
 
 
 def _triples(words: Sequence[str]) -> Iterator[tuple[str, ...]]:
@@ -140,7 +149,7 @@ class Names:
     @cached_property
     def _days(self) -> frozenset[str]:
         named = (day for day in _DAYS if not self._words.isdisjoint((day, day[:3], f"{day}s")))
-        return frozenset([*named, *_days_in_ranges(self._grounds.text)])
+        return frozenset([*named, *_days_in_ranges(self._grounds.text), *_days_of_dates(self._grounds.text)])
 
     @cached_property
     def _triples(self) -> set[tuple[str, ...]]:

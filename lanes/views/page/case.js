@@ -61,6 +61,15 @@ function source([place, name, text]) {
   return element("div", "source", element("span", "quiet", place), folded(element("div", "text", ...title, isolated("bdi", "", text))));
 }
 
+// The calls in their order, or a sentence that says that there were none.
+function steps(all) {
+  if (typeof all === "string") return element("div", "steps quiet", all);
+  const part = (label, text) => (text ? [element("small", "", label), folded(isolated("div", "text", text))] : []);
+  const step = ([name, given, result]) =>
+    element("li", "", isolated("bdi", "name", name), element("div", "parts", ...part("arguments", given), ...part("result", result)));
+  return element("ol", "steps", ...all.map(step));
+}
+
 // Each verdict with its reason, and the claims as one count.
 function judged({ judge = {}, reasons = {} }) {
   const lines = [], claims = new Map();
@@ -72,7 +81,7 @@ function judged({ judge = {}, reasons = {} }) {
   return lines;
 }
 
-function conversation(item, [name, turns, replies, notes, remarks = [], claims = []], edit) {
+function conversation(item, [name, turns, replies, { "[steps]": called, ...notes }, remarks = [], claims = []], edit) {
   const talk = element("div", "talk"), others = item.talks.map((other) => new Set(other[1]));
   if (name) talk.append(heading(item, name, replies.length));
   if (edit) talk.append(element("div", "edit", element("small", "", "Its edition says"), isolated("div", "text", ...changed(edit, item.more.origin))));
@@ -89,6 +98,7 @@ function conversation(item, [name, turns, replies, notes, remarks = [], claims =
     line.append(folded(isolated("div", "text probe", question)));
     talk.append(line);
   });
+  if (called) talk.append(steps(called));
   const reply = replies.at(-1);
   const said = reply ? markedReply(reply, item.words, claims) : [element("span", "quiet", reply === "" ? "(an empty reply)" : "(no reply)")];
   talk.append(folded(isolated("div", "reply text", ...said)), ...remarksAt(turns.length - 1), ...claims.map(claim));

@@ -53,8 +53,8 @@ function showMore() {
 
 function searchable(item) {
   if (item.text !== null) return item.text;
-  const said = item.talks.flatMap(([, turns, replies, { sources = [] }, , claims = []]) => [
-    ...turns, ...replies, ...sources.flat(), ...claims.map(([, , , reason]) => reason),
+  const said = item.talks.flatMap(([, turns, replies, { sources = [], "[steps]": steps = [] }, , claims = []]) => [
+    ...turns, ...replies, ...sources.flat(), ...[steps].flat(2), ...claims.map(([, , , reason]) => reason),
   ]);
   const others = item.more.samples?.flatMap(([, , replies]) => replies) ?? [];
   return (item.text = plain([item.id, item.why, item.expected, ...item.groups, ...said, ...others, ...Object.values(item.more.reasons ?? {})].join(" ")));
