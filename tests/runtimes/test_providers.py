@@ -7,7 +7,7 @@ from runtimes.plugging import DEPOT, HISTORY, OWNER, faq, files_that_hold, repli
 from lanes.runtimes.chat import SYSTEM_PROMPT
 from lanes.runtimes.worker.engine import Failed
 from lanes.runtimes.worker.faults import check_completion_prompt
-from lanes.runtimes.worker.openai import completion_in
+from lanes.runtimes.worker.openai import Completion, completion_in
 
 slow = pytest.mark.slow
 
@@ -18,7 +18,7 @@ def ask(project, prompts):
 
 @pytest.mark.parametrize("ending", ["stop", "STOP", "eos", "eos_token", "stop_sequence", "end_turn", None])
 def test_a_reply_that_finished_is_whole(ending):
-    assert completion_in(completion("No.", ending)) == ("No.", False, False)
+    assert completion_in(completion("No.", ending)) == Completion("No.")
 
 
 @pytest.mark.parametrize("ending", ["length", "repetition", "model_length", "MAX_TOKENS"])

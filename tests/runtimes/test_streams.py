@@ -6,6 +6,7 @@ import time
 
 import httpx
 import pytest
+from runtimes.chat_server import completion
 from runtimes.plugging import DEPOT, faq, replies, table
 
 from lanes import limits
@@ -303,3 +304,19 @@ def test_a_wrong_setting_is_named(project, setting, message):
     project.configure(table("http", f'url = "http://127.0.0.1:1"\nbody = {{ q = "{{text}}" }}\n{setting}'))
     with pytest.raises(LanesError, match=message):
         config.load(project.root)
+
+
+def test_what_follows_a_tool_is_a_new_paragraph():
+    body = sse({"type": "token", "text": "Let me look."}, {"type": "tool"}, *TOKENS, END)
+    assert read(body) == {"surface": f"Let me look.\n\n{TEXT}"}
+
+
+@pytest.mark.slow
+def test_a_chat_servers_calls_are_steps_once_they_have_their_results(project, server):
+    plug(project, server, "openai")
+    call = {"id": "c1", "function": {"name": "find", "arguments": "{}"}}
+    server.respond = lambda it: it.send(completion("Leeds", tool_calls=[call]))
+    assert "not yet an answer" in project.lanes("try", "faq", code=2).text
+    server.respond = lambda it: it.send(completion("Leeds", tool_calls=[{**call, "result": "Leeds"}]))
+    project.doit("build")
+    assert replies(project)[0]["steps"] == [{"name": "find", "arguments": {}, "result": "Leeds"}]

@@ -72,6 +72,8 @@ def error_of(body: bytes) -> dict[str, str]:
 def inside(content: Any) -> dict[str, str] | None:
     """The error in a response whose status is 200. A gateway has sent that status before the model fails."""
     match content:
+        case {"error": str(error), "message": str(message)} if error:
+            return _fields({**content, "message": f"{error}: {message}"})
         case {"error": error} if error:
             return _fields(error)
         case {"choices": [{"error": error}, *_]} if error:

@@ -1,6 +1,6 @@
 """One reply from the events of a stream or the parts that a generator yields, by the paths of `reply`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -72,7 +72,8 @@ def _own_paths(events: Sequence[Event]) -> dict[str, str]:
             remedy = 'give texts, messages or parts of a reply like {"sources": [...]}, or set `reply` to their paths'
             raise failure("protocol", f"an event is of no shape that lanes knows; {remedy}", events)
     named = (name for name in FIELDS if any(field(event.data, name) is not None for event in events))
-    return {**{name: name for name in named}, "surface": "not_null(surface, @)"}
+    calls = {"steps": "@"} if any(field(event.data, "tool_calls") for event in events) else {}
+    return {**calls, **{name: name for name in named}, "surface": "not_null(surface, @)"}
 
 
 def _since_replaced(found: Sequence[_Reading], replaces: Callable[[Event], bool]) -> Sequence[_Reading]:
@@ -91,6 +92,17 @@ def _check_are_pieces(pieces: Sequence[_Reading], events: Sequence[Event]) -> No
         if grows or (texts[-1] != texts[-2] and texts[-1].strip() == "".join(texts[:-1]).strip()):
             remedy = "set `replace` to a test for the events that hold the whole text, or to true for all"
             raise failure("protocol", f"its last text repeats those before it; {remedy}", events)
+
+
+def _texts(readings: Sequence[_Reading]) -> Iterator[str]:
+    """What an agent says after a tool has run is a new paragraph, which no service marks in its text."""
+    last, has_paused = " ", False
+    for it in readings:
+        has_paused |= it.is_of_a_tool
+        if it.text and not it.is_aside:
+            yield "\n\n" * (has_paused and not last[-1].isspace() and not it.text[0].isspace()) + it.text
+            last, has_paused = it.text, False
+        has_paused |= it.calls_a_tool
 
 
 def _list(name: str, found: Sequence[_Reading]) -> list[Any]:
@@ -138,7 +150,7 @@ def _stops_at_a_tool(ending: Sequence[_Reading]) -> bool:
 
 
 def _field(name: str, path: str, readings: Sequence[_Reading], replaces: Callable[[Event], bool]) -> Any:
-    found = _since_replaced([it for it in readings if _is_something(it.found(name))], replaces)
+    found = _since_replaced([it for it in readings if _is_something(it.found(name)) and not it.event.is_done], replaces)
     is_chosen = "&&" in path or "||" in path
     if not (found or is_chosen) and all(it.searches[name].is_missing or not it.holders[0] for it in readings):
         problem = f'`reply`: "{path}" finds nothing in any event; correct it, or add || `null` if it may lack'
@@ -184,4 +196,4 @@ def reply_of(
         raise failure("protocol", problem, events)
     if first := next((it for it in readings if it.text and not it.is_aside), None):
         meter().note_first_text(first.event.at)
-    return {**reply, "surface": "".join(it.text or "" for it in pieces)}
+    return {**reply, "surface": "".join(_texts(readings[readings.index(found[0]) :] if found else ()))}

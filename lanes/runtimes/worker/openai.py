@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from lanes.runtimes.worker import faults, placeholders, returned
+from lanes.runtimes.worker import agents, faults, placeholders, returned
 from lanes.runtimes.worker.dialogue import Dialogue
 from lanes.runtimes.worker.engine import Awaiting, Engine, Failed, RawReplies, Turns, notices
 from lanes.runtimes.worker.events import check_for_errors, failure
@@ -28,8 +28,8 @@ class Completion(NamedTuple):
     text: str
     truncated: bool = False
     refused: bool = False
-    grounds: Mapping[str, Any] = {}
-    """Its `sources` and `steps`, where it has any."""
+    sources: object = None
+    steps: object = None
 
 
 def remedy(status: int, error: Mapping[str, str], request: Mapping[str, Any]) -> str | None:
@@ -65,8 +65,7 @@ def _completion(message: dict[str, Any], choice: dict[str, Any], response: objec
     if is_refusal:
         return Completion(str(refusal), truncated, refused=True)
     text = returned.text_of(content)
-    if message.get("tool_calls"):  # some servers end these with "stop"
-        raise Failed("incomplete", returned.CALLS_A_TOOL)
+    steps = agents.steps_of_message(message)  # some servers end a reply that awaits a tool with "stop"
     if not isinstance(content, (str, list, type(None))):
         return None
     reasoned = message.get("reasoning_content") or message.get("reasoning")
@@ -74,7 +73,7 @@ def _completion(message: dict[str, Any], choice: dict[str, Any], response: objec
         problem = "the reply has reasoning and no answer" if reasoned else "the reply's content is null"
         raise Failed("incomplete", f"{problem}; {MORE_TOKENS}" if truncated else problem)
     citations = field(message.get("context"), "citations")  # Azure's, which are all the passages that it was given
-    return Completion(text, truncated, grounds={} if citations is None else {"sources": citations})
+    return Completion(text, truncated, sources=citations, steps=steps)
 
 
 def _add(message: dict[str, Any], delta: Mapping[str, Any]) -> None:
@@ -149,7 +148,7 @@ class _Server:
         with web.client() as client:
             while not dialogue.finished:
                 answer = await web.persist(partial(self._attempt, client, dialogue), deadline)
-                dialogue.hear(answer.text, truncated=answer.truncated, refused=answer.refused, **answer.grounds)
+                dialogue.hear(**answer._asdict())
         return dialogue.replies
 
 
