@@ -136,7 +136,10 @@ def _as_whole(value: Any) -> Any:
 def _meant(key: str, fields: tuple[str, ...]) -> str:
     if "must_not_say" in fields and forbids(key[:100]):
         return "must_not_say"
-    return next(iter(get_close_matches(key[:100].casefold(), fields, n=1, cutoff=0.85)), "")
+    key = key[:100].casefold()
+    meant = next(iter(get_close_matches(key, fields, n=1, cutoff=0.85)), "")
+    own, its = (name.removeprefix("expected_") for name in (key, meant))  # `expected_total` is no `expected_tools`
+    return meant if own == key or get_close_matches(own, [its], cutoff=0.75) else ""
 
 
 def _misspellings(case: Case, fields: tuple[str, ...]) -> list[str]:
