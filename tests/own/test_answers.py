@@ -153,7 +153,7 @@ def test_lint_warns_of_a_weak_answer_in_a_split_kept_as_a_sheet(project):
     ("key", "meant"), [("must_not_says", "must_not_say"), ("mustNotSay", "must_not_say"), ("contxt", "context")]
 )
 def test_a_misspelt_field_cannot_make_a_case_easier(project, faq, key, meant):
-    case = {"id": "a", "question": "Who?", "answer": ["Ada"], "comment": "fine", "content_type": "text"}
+    case = {"id": "a", "question": "Who?", "answer": ["Ada"], "expected_total": 3, "content_type": "text"}
     project.cases(FAQ, "public", [case])
     project.doit("lint")
     project.cases(FAQ, "public", [case | {key: ["Bob"]}])

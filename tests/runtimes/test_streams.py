@@ -121,7 +121,7 @@ def test_an_error_or_a_wreck_fails_even_if_the_last_event_follows(event):
 def test_bare_tokens_stay_as_they_were_sent():
     tokens = ["It costs", " ", "1.50", " ", '"so"', "[1]", " true", "null"]
     assert read(sse(*tokens, ("done", "bye")), "@") == {"surface": "".join(tokens)}
-    assert read(sse(*tokens, "<END>"), "@ != '<END>' && @", until="@ == '<END>'") == {"surface": "".join(tokens)}
+    assert read(sse(*tokens, "<END>"), "@", until="@ == '<END>'") == {"surface": "".join(tokens)}
 
 
 def test_reasoning_and_what_others_say_are_left_out():
@@ -320,3 +320,33 @@ def test_a_chat_servers_calls_are_steps_once_they_have_their_results(project, se
     server.respond = lambda it: it.send(completion("Leeds", tool_calls=[{**call, "result": "Leeds"}]))
     project.doit("build")
     assert replies(project)[0]["steps"] == [{"name": "find", "arguments": {}, "result": "Leeds"}]
+
+
+def node(name, text):
+    return "messages", [{"content": text}, {"langgraph_node": name}]
+
+
+@pytest.mark.parametrize(
+    ("events", "reply", "message"),
+    [
+        ([{"type": "token", "text": "Leeds"}, {"type": "complete", "text": "Leeds"}], "text", "repeats"),
+        ([{"text": "Lee"}, {"text": "ds"}, {"text": "Leeds", "done": True}], "text", "repeats"),
+        ([{"text": "It is"}, {"text": "It is in Leeds."}], "text", "repeats"),
+        ([*TOKENS, {"type": "done", "text": "Stream finished"}], "text", "several kinds"),
+        ([{"event_type": "status", "text": "Searching"}, {"event_type": "token", "text": "Leeds"}], "text", "several"),
+        ([node("grade", "yes"), node("agent", "Leeds")], "data[0]", "nodes agent, grade"),
+        ([*TOKENS, ("server_error", {"message": "boom"})], "text", "boom"),
+        ([*TOKENS, {"type": "timeout"}, "[DONE]"], "text", "carries an error"),
+        ([{"type": "text-delta", "delta": "In"}, "[DONE]"], "delta", "before its last event"),
+        ([{"candidates": [{"text": "In"}]}], "candidates[0].text", "before its last event"),
+    ],
+)
+def test_a_reply_that_may_be_doubled_mixed_or_short_is_refused(events, reply, message):
+    with pytest.raises(Failed, match=message):
+        read(sse(*events), reply)
+
+
+def test_a_list_that_grows_and_an_id_that_is_given_once():
+    body = sse({"docs": ["a"], "id": "s1"}, *TOKENS, {"docs": ["a", "b"], "id": ""})
+    found = read(body, {"surface": "text", "sources": "docs", "conversation": "id"})
+    assert found == {"surface": TEXT, "sources": ["a", "b"], "conversation": "s1"}

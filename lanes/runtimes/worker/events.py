@@ -10,11 +10,12 @@ from lanes.runtimes.worker.returned import field
 from lanes.system.credentials import shortened
 
 DONE = "[DONE]"
+KIND_FIELDS = ("type", "event", "kind", "event_type", "eventType")
 
 _ENDS = re.compile(r"end|done|finish|complete|message_(end|stop)|response\.(completed|incomplete)")
 _ANNOUNCE_AN_END = re.compile(r"data|text-(start|delta)|message_start|response\..+")
 """Those of LangServe, Vercel, Anthropic and OpenAI, whose streams always say when they are over."""
-_ERRORS = re.compile(r"((response|message|run|stream)[._-])?(error|failed|abort(ed)?|cancell?ed)")
+_ERRORS = re.compile(r"(?!node)(.*[._-])?(error|exception|failed|abort(ed)?|cancell?ed|timeout)")
 _REASONING = re.compile(r".*(reason(?!$)|think|thought).*")
 _TOOLS = re.compile(r"(.*[^a-z])?(tool|function_call).*")
 _REPLACING = re.compile(r"message_replace|values|messages/(partial|complete)")
@@ -27,10 +28,12 @@ class Event(NamedTuple):
     """When it arrived, by `perf_counter`."""
     name: str = ""
     """That of a server-sent event, unless it is the default, "message"."""
+    is_last: bool = False
+    """By the setting `until`."""
 
     @property
     def kinds(self) -> tuple[str, ...]:
-        found = (self.name.partition("|")[0], field(self.data, "type"), field(self.data, "event"))
+        found = (self.name.partition("|")[0], *(field(self.data, name) for name in KIND_FIELDS))
         return tuple(dict.fromkeys(it.lower() for it in found if it and isinstance(it, str)))
 
     def _is(self, kind: re.Pattern[str]) -> bool:
@@ -38,7 +41,7 @@ class Event(NamedTuple):
 
     @property
     def is_an_end(self) -> bool:
-        return self.is_done or self._is(_ENDS) or field(self.data, "done") is True
+        return self.is_last or self.is_done or self._is(_ENDS) or field(self.data, "done") is True
 
     @property
     def is_done(self) -> bool:
@@ -47,17 +50,27 @@ class Event(NamedTuple):
     @property
     def awaits_an_end(self) -> bool:
         is_from_dify = bool(field(self.data, "task_id") and field(self.data, "event"))
-        is_a_completion = field(self.data, "choices") is not None
+        is_a_completion = field(self.data, "choices", field(self.data, "candidates")) is not None
         return is_from_dify or is_a_completion or field(self.data, "done") is False or self._is(_ANNOUNCE_AN_END)
 
     @property
     def finish_reason(self) -> object:
-        choices = field(self.data, "choices")
-        return field(choices[0], "finish_reason") if choices and isinstance(choices, list) else None
+        match self.data:
+            case {"choices": [{"finish_reason": reason}, *_]} | {"candidates": [{"finishReason": reason}, *_]}:
+                return reason
+        return None
+
+    @property
+    def node(self) -> str:
+        """The part of a LangGraph graph that wrote it."""
+        match self.data:
+            case [_, {"langgraph_node": str(node)}]:
+                return node
+        return ""
 
     @property
     def is_an_error(self) -> bool:
-        return self._is(_ERRORS)
+        return self._is(_ERRORS) and not self.is_of_a_tool
 
     @property
     def is_reasoning(self) -> bool:

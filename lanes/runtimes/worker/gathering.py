@@ -6,7 +6,7 @@ from typing import Any
 
 from lanes.runtimes.worker import returned
 from lanes.runtimes.worker.engine import Failed
-from lanes.runtimes.worker.events import Event, check_for_errors, failure
+from lanes.runtimes.worker.events import KIND_FIELDS, Event, check_for_errors, failure
 from lanes.runtimes.worker.metering import meter, tokens_in
 from lanes.runtimes.worker.paths import Search, surface_of
 from lanes.runtimes.worker.returned import field
@@ -56,7 +56,8 @@ class _Reading:
         )
         content = field(surface.found, "content") if returned.is_message(surface.found) else surface.found
         found = None if isinstance(content, bool) else surface_of(content)
-        self.chooses_a_kind = any(name in ("type", "event") for _, name in surface.read)
+        self.asks = {name for _, name in surface.read}
+        self.chooses_a_kind = not self.asks.isdisjoint(KIND_FIELDS)
         is_a_mark = isinstance(event.data, str) and event.is_an_end and not self.chooses_a_kind
         self.text: str | None = None if found is None or is_a_mark or event.is_done else found["surface"]
 
@@ -68,7 +69,7 @@ def _own_paths(events: Sequence[Event]) -> dict[str, str]:
     """For texts, messages and the parts of a reply, which need no `reply`."""
     for event in events:
         is_a_part = any(field(event.data, name) is not None for name in (*FIELDS, "usage", "content", "error"))
-        if not (is_a_part or isinstance(event.data, str) or event.name or event.is_an_end or event.is_an_error):
+        if not (is_a_part or isinstance(event.data, str | None) or event.name or event.is_an_end or event.is_an_error):
             remedy = 'give texts, messages or parts of a reply like {"sources": [...]}, or set `reply` to their paths'
             raise failure("protocol", f"an event is of no shape that lanes knows; {remedy}", events)
     named = (name for name in FIELDS if any(field(event.data, name) is not None for event in events))
@@ -83,15 +84,22 @@ def _since_replaced(found: Sequence[_Reading], replaces: Callable[[Event], bool]
 def _check_are_pieces(pieces: Sequence[_Reading], events: Sequence[Event]) -> None:
     """Joining anything else would put words into the reply that no user saw."""
     texts = [it.text or "" for it in pieces]
-    kinds = {it.event.kinds for it in pieces if not (it.chooses_a_kind or it.event.replaces or it.event.is_an_end)}
-    if len(kinds) > 1:
-        remedy = "pick the reply's, like \"type == 'token' && text\" or \"event == 'token' && data\""
-        raise failure("protocol", f"`reply` finds text in events of several kinds; {remedy}", events)
-    if len(texts) > 1 and len(texts[-1]) >= _LONG_ENOUGH:
-        grows = len(texts) > 2 and all(later.startswith(it) for it, later in pairwise(texts)) and texts[0] != texts[-1]
-        if grows or (texts[-1] != texts[-2] and texts[-1].strip() == "".join(texts[:-1]).strip()):
+    unchosen = [it.event for it in pieces if not (it.chooses_a_kind or it.event.replaces)]
+    if len(texts) > 1 and (texts[-1] != texts[-2] or pieces[-1].event.is_an_end):
+        is_long = len(texts[-1]) >= _LONG_ENOUGH
+        grows = all(later.startswith(it) for it, later in pairwise(texts))
+        repeats = texts[-1].strip() == "".join(texts[:-1]).strip()
+        if (grows or repeats) and (is_long or pieces[-1].event.is_an_end):
             remedy = "set `replace` to a test for the events that hold the whole text, or to true for all"
             raise failure("protocol", f"its last text repeats those before it; {remedy}", events)
+    if len({it.kinds for it in unchosen}) > 1:
+        remedy = "pick the reply's, like \"type == 'token' && text\" or \"event == 'token' && data\""
+        raise failure("protocol", f"`reply` finds text in events of several kinds; {remedy}", events)
+    if len(nodes := sorted({it.event.node for it in pieces})) > 1 and not any(
+        "langgraph_node" in it.asks for it in pieces
+    ):
+        remedy = f"pick the reply's, like \"data[1].langgraph_node == '{pieces[-1].event.node}' && data[0]\""
+        raise failure("protocol", f"`reply` finds text from the nodes {', '.join(nodes)}; {remedy}", events)
 
 
 def _texts(readings: Sequence[_Reading]) -> Iterator[str]:
@@ -106,13 +114,11 @@ def _texts(readings: Sequence[_Reading]) -> Iterator[str]:
 
 
 def _list(name: str, found: Sequence[_Reading]) -> list[Any]:
-    """Some services send the same list with every event."""
+    """Some services send the whole list so far with every event."""
     items: list[Any] = []
-    last = None
     for value in (it.found(name) for it in found):
-        if value != last:
-            items += value if isinstance(value, list) else [value]
-        last = value
+        more = value if isinstance(value, list) else [value]
+        items += more[len(items) :] if more[: len(items)] == items else more
     return items
 
 
@@ -150,7 +156,10 @@ def _stops_at_a_tool(ending: Sequence[_Reading]) -> bool:
 
 
 def _field(name: str, path: str, readings: Sequence[_Reading], replaces: Callable[[Event], bool]) -> Any:
-    found = _since_replaced([it for it in readings if _is_something(it.found(name)) and not it.event.is_done], replaces)
+    found = _since_replaced(
+        [it for it in readings if _is_something(it.found(name)) and it.found(name) != "" and not it.event.is_done],
+        replaces,
+    )
     is_chosen = "&&" in path or "||" in path
     if not (found or is_chosen) and all(it.searches[name].is_missing or not it.holders[0] for it in readings):
         problem = f'`reply`: "{path}" finds nothing in any event; correct it, or add || `null` if it may lack'

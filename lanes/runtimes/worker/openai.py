@@ -78,10 +78,12 @@ def _completion(message: dict[str, Any], choice: dict[str, Any], response: objec
 
 def _add(message: dict[str, Any], delta: Mapping[str, Any]) -> None:
     for name, value in delta.items():
-        if isinstance(value, dict):
-            _add(message.setdefault(name, {}), value)
+        if isinstance(value, dict) and isinstance(message.setdefault(name, {}), dict):
+            _add(message[name], value)
         elif isinstance(value, (str, list)) and isinstance(message.setdefault(name, []), list):
             message[name].append(value)
+        elif isinstance(value, (dict, str, list)):
+            raise Failed("protocol", f'the stream is not of a chat completion: its "{name[:80]}" changes its type')
 
 
 def _joined(parts: Any) -> Any:

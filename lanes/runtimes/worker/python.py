@@ -111,8 +111,13 @@ def _is_wrong_call(error: TypeError) -> bool:
     return not inner or bool(inner.tb_frame.f_code.co_flags & _VARARGS_FLAG and "positional argument" in str(error))
 
 
-async def _timed(stream: AsyncGenerator[Any, None]) -> list[tuple[Any, float]]:
-    return [(part, perf_counter()) async for part in stream]
+def _timed(part: object) -> tuple[object, float]:
+    """A generator may yield the same dictionary again, changed."""
+    return part.copy() if type(part) is dict else part, perf_counter()
+
+
+async def _all_timed(stream: AsyncGenerator[Any, None]) -> list[tuple[Any, float]]:
+    return [_timed(part) async for part in stream]
 
 
 class _Target:
@@ -175,7 +180,7 @@ class _Target:
         from lanes.runtimes.worker.gathering import reply_of
 
         is_async = isinstance(stream, AsyncGenerator)
-        parts = await self._settled(_timed(stream)) if is_async else [(part, perf_counter()) for part in stream]
+        parts = await self._settled(_all_timed(stream)) if is_async else map(_timed, stream)
         return reply_of([Event(*part) for part in parts], self._paths, self._settings.get("replace", ""))
 
     def _of_turn(self, value: object) -> object:

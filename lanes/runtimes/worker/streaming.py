@@ -25,19 +25,21 @@ class Stream(NamedTuple):
     events: Sequence[Event]
     is_framed: bool
     """HTTP itself said where it ended. Otherwise its end looks like a lost connection."""
-    until: Test | None
+    has_until: bool
 
-    def is_last(self, event: Event) -> bool:
-        if self.until:
-            return self.until(event)
-        return event.is_an_end or (self.is_framed and bool(event.finish_reason))
+    def _is_ended_by(self, ending: Sequence[Event]) -> bool:
+        if self.has_until:
+            return any(it.is_last for it in ending)
+        if any("text-delta" in it.kinds for it in ending):  # Vercel sends [DONE] however it ended
+            ending = [it for it in ending if not it.is_done]
+        return any(it.is_an_end or (self.is_framed and it.finish_reason) for it in ending)
 
     def check_is_whole(self, last_text: int) -> None:
         """`last_text` is the place of the last event with text."""
         events = self.events
-        if any(map(self.is_last, events[last_text:])):
+        if self._is_ended_by(events[last_text:]):
             return
-        if self.until:
+        if self.has_until:
             problem = "the stream stopped short: `until` is true of no event at or after its last text"
         elif not events or any(it.awaits_an_end or it.is_an_end for it in events):
             problem = "the stream stopped before its last event; if it is whole, set `until` to a test for that event"
@@ -86,16 +88,16 @@ def _settled(stream: Stream, texts: Sequence[str], *, is_json: bool) -> Stream:
     """Among bare tokens, `[1]` and `"so"` are text too. Among JSON, anything else may be the wreck of an event."""
     events = stream.events
     bare = [it for it, text in zip(events, texts, strict=True) if it.data is text and text.strip() not in ("", "null")]
-    bare = [it for it in bare if not (it.is_done or it.is_an_error or (stream.until and stream.until(it)))]
+    bare = [it for it in bare if not (it.is_done or it.is_an_error or it.is_last)]
     of_tokens = {it.name for it in bare}
-    of_objects = {it.name for it in events if isinstance(it.data, dict)}
+    of_objects = {it.name for it in events if it.data and isinstance(it.data, dict)}
     is_mostly_json = 2 * len(bare) <= sum(it.name in of_tokens for it in events)
     for event in bare:
         is_among_objects = event.name in of_objects and (is_mostly_json or event.data.startswith('{"'))
         if (is_json or is_among_objects) and event.data not in _SIGNS_OF_LIFE:
             raise failure("protocol", f"an event is not JSON, though the others are: {event}", events)
     settled = [
-        it._replace(data=text) if it.name in of_tokens and not isinstance(it.data, dict) else it
+        it._replace(data=text) if it.name in of_tokens and not (it.data and isinstance(it.data, dict)) else it
         for it, text in zip(events, texts, strict=True)
     ]
     return stream._replace(events=settled)
@@ -118,13 +120,14 @@ async def read(response: httpx.Response, chunks: AsyncIterator[bytes], until: Te
     try:
         async with lingering:
             async for name, text in (_lines if is_json else _server_sent)(closed()):
-                events.append(event := Event(_decoded(text), perf_counter(), name))
+                event = Event(_decoded(text), perf_counter(), name)
+                events.append(event := event._replace(is_last=bool(until and until(event))))
                 texts.append(text)
                 has_failed = event.is_an_error or (not event.is_of_a_tool and faults.inside(event.data))
-                if event.is_done or has_failed or (until and until(event)):
+                if event.is_done or has_failed or event.is_last:
                     lingering.reschedule(asyncio.get_running_loop().time() + _LINGER_SECONDS)
     except (TimeoutError, httpx.RequestError):
         if lingering.when() is None:
             raise
         is_framed = False
-    return _settled(Stream(events, is_framed, until), texts, is_json=is_json)
+    return _settled(Stream(events, is_framed, bool(until)), texts, is_json=is_json)
