@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
-from lanes.runtimes.worker import placeholders, returned
+from lanes.runtimes.worker import placeholders, usual
 from lanes.runtimes.worker.engine import Failed, Message, Turns
 from lanes.runtimes.worker.metering import meter
 from lanes.runtimes.worker.returned import field
@@ -51,7 +51,7 @@ def reply_in(value: object, paths: Mapping[str, str]) -> object:
     """Also charges the tokens that the value reports."""
     if not paths:
         meter().charge(value)
-        return returned.usual(value)
+        return usual.found_in(value)
     from lanes.runtimes.worker.paths import reply_by_paths  # only then is jmespath needed
 
     return reply_by_paths(value, paths)

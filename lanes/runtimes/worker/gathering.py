@@ -7,13 +7,12 @@ from typing import Any
 from lanes.runtimes.worker import returned
 from lanes.runtimes.worker.engine import Failed
 from lanes.runtimes.worker.events import KIND_FIELDS, Event, check_for_errors, failure
+from lanes.runtimes.worker.messages import SYSTEM, TOOL, USER, speaker_named
 from lanes.runtimes.worker.metering import meter, tokens_in
 from lanes.runtimes.worker.paths import Search, surface_of
 from lanes.runtimes.worker.returned import field
 from lanes.types.reply import FIELDS
 
-_NOT_THE_ASSISTANT = ("human", "user", "system", "humanmessagechunk")
-_A_TOOL = ("tool", "toolmessagechunk")
 _LONG_ENOUGH = 8
 """A shorter text may repeat by chance."""
 
@@ -44,14 +43,13 @@ class _Reading:
         surface = self.searches["surface"]
         self.holders = [event.data, *surface.passed, surface.found, field(event.data, "response")]
         self.read = {it for one in self.searches.values() for it in one.read}
-        said = [field(holder, name) for holder in self.holders for name in ("role", "type")]
-        speakers = {it.lower() for it in said if isinstance(it, str)}
+        speakers = {speaker_named(field(holder, name)) for holder in self.holders for name in ("role", "type")}
         self.calls_a_tool = any(field(it, name) for it in self.holders for name in ("tool_calls", "tool_call_chunks"))
-        self.is_of_a_tool = event.is_of_a_tool or not speakers.isdisjoint(_A_TOOL)
+        self.is_of_a_tool = event.is_of_a_tool or TOOL in speakers
         self.is_aside = (
             self.is_of_a_tool
             or event.is_reasoning
-            or not speakers.isdisjoint(_NOT_THE_ASSISTANT)
+            or not speakers.isdisjoint((USER, SYSTEM))
             or any(field(holder, "thought") is True for holder in self.holders)  # Gemini's reasoning
         )
         content = field(surface.found, "content") if returned.is_message(surface.found) else surface.found

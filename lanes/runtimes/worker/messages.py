@@ -14,7 +14,7 @@ _SPEAKERS = {
 }
 
 
-def _speaker(word: object) -> str:
+def speaker_named(word: object) -> str:
     """A library may give an enum, and LangChain the name of a class."""
     word = getattr(word, "value", word)
     return _SPEAKERS.get(word.lower().removesuffix("chunk").removesuffix("message"), "") if type(word) is str else ""
@@ -23,7 +23,7 @@ def _speaker(word: object) -> str:
 def unwrapped(item: Any) -> Any:
     """Out of what LangChain puts around an object that it saves, and LangGraph around a message that it streams."""
     if isinstance(item, (list, tuple)) and len(item) == 2:
-        if isinstance(item[0], str) and _speaker(item[0]):
+        if isinstance(item[0], str) and speaker_named(item[0]):
             return {"role": item[0], "content": item[1]}
         return first if speaker(first := unwrapped(item[0])) and not speaker(item[1]) else item
     if not isinstance(item, dict):
@@ -41,9 +41,9 @@ def parts_of(message: object) -> Sequence[object]:
 
 def speaker(item: object) -> str:
     """Empty for what is no message. Anthropic has a tool's result in a message of the user's."""
-    who = _speaker(field(item, "role"))
+    who = speaker_named(field(item, "role"))
     if not who and field(item, "content", ABSENT) is not ABSENT:
-        who = _speaker(field(item, "type"))
+        who = speaker_named(field(item, "type"))
     is_result = (field(it, "type") == "tool_result" or field(it, "toolResult") for it in parts_of(item))
     is_geminis = (field(it, "functionResponse") or field(it, "function_response") for it in parts_of(item))
     return TOOL if who == USER and (any(is_result) or any(is_geminis)) else who

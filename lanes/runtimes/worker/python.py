@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from lanes.errors import suggest
 from lanes.runtimes.versions.journal import SAW
 from lanes.runtimes.versions.observer import FUNCTION
-from lanes.runtimes.worker import placeholders, returned
+from lanes.runtimes.worker import placeholders, returned, usual
 from lanes.runtimes.worker.engine import Awaiting, Blocking, Engine, Fatal, RawReplies, Turns, notices
 from lanes.runtimes.worker.exchange import Calls, reply_in
 from lanes.runtimes.worker.metering import OverBudget, meter
@@ -189,11 +189,11 @@ class _Target:
         if type(value) is str:
             return value
         if type(value) is dict and "content" not in value and "usage" not in value:  # the usual reply
-            return returned.of_reply(value)
+            return usual.of_reply(value)
         if returned.is_message(value):
             return reply_in(value, {})
         meter().charge(value)
-        return returned.of_reply(value)
+        return usual.of_reply(value)
 
     async def _as_function(self, turns: Turns) -> RawReplies:
         return await self._put(turns, self._found, self._options())

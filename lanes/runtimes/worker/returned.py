@@ -1,9 +1,7 @@
 """The reply in what a function or a service returned, and whether its provider says that it is whole."""
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from importlib import import_module
 from itertools import islice
-from types import ModuleType
 from typing import Any
 
 from lanes.runtimes.worker.engine import Failed
@@ -11,14 +9,14 @@ from lanes.system.credentials import shortened
 
 ABSENT: Any = object()
 
-_REASONS = (
+REASONS = (
     *("finish_reason", "finishReason", "stop_reason", "stopReason"),
     *("done_reason", "stop_type", "completionReason"),
 )
 """What providers call it. vLLM has two, and only the first is a reason."""
 _LIMITS = ("stopped_limit", "truncated")
 _DONE = ("done", "stop", "finished", "is_finished")
-_MARKS = (*_REASONS, *_LIMITS, *_DONE, "native_finish_reason", "status")
+_MARKS = (*REASONS, *_LIMITS, *_DONE, "native_finish_reason", "status")
 """The fields that may say how a reply ended."""
 
 _FINISHED = ("stop", "stop_sequence", "end_turn", "eos", "eos_token", "complete", "word", "finish", "stop_criteria_met")
@@ -87,7 +85,7 @@ def _word(value: object) -> str:
 def _reason(marks: Mapping[str, object]) -> str:
     """Small servers give none. OpenRouter passes on the model's own beside the one that it made of it."""
     native = _word(marks.get("native_finish_reason"))
-    return native if native in _CUT_OFF else _word(next(filter(None, map(marks.get, _REASONS)), "stop"))
+    return native if native in _CUT_OFF else _word(next(filter(None, map(marks.get, REASONS)), "stop"))
 
 
 def _reached_a_limit(places: Sequence[Mapping[str, object]], remedy: str) -> bool:
@@ -133,7 +131,7 @@ def is_cut_off(holders: Sequence[object], read: Container[tuple[int, str]] = (),
     places = [*holders, *_first_choices(holders), *(field(holder, "response_metadata") for holder in holders)]
     marks = [_marks(place, read) for place in places if place is not None]
     beside = (field(holder, name) for holder in holders for name in _BESIDE_A_TEXT)
-    marks += [{name: field(place, name) for name in _REASONS} for place in beside if place is not None]
+    marks += [{name: field(place, name) for name in REASONS} for place in beside if place is not None]
     return _reached_a_limit(marks, remedy)
 
 
@@ -194,36 +192,3 @@ def of_message(message: object) -> dict[str, Any]:
     if text is None:
         raise misshapen("the message's content has no text; set `reply` to the path of the text", message)
     return {"surface": text}
-
-
-def _agents() -> ModuleType:
-    """It stands on this module, and most runtimes never need it."""
-    return import_module("lanes.runtimes.worker.agents")
-
-
-def of_reply(reply: object) -> object:
-    """One in lanes' own shape. It is copied, since a runtime may hand back the same dictionary, changed."""
-    if field(reply, "surface") is None:
-        return _agents().reply_of(reply) or reply
-    if not isinstance(reply, dict):
-        return reply
-    if "tool_calls" in reply and reply.get("steps") is None:
-        reply = {**reply, **_agents().steps_beside([reply])}
-    if "truncated" in reply or reply.keys().isdisjoint(_REASONS):
-        return reply.copy()
-    return {**reply, "truncated": is_cut_off([reply], remedy="; if it is, set `truncated` to false") or None}
-
-
-def usual(value: object) -> object:
-    """A text, a reply, a message or an agent's messages. Raises Failed for anything else."""
-    if isinstance(value, str):
-        return value
-    check_is_answer([value])
-    if field(value, "surface") is not None:
-        return of_reply(value)
-    if is_message(value):
-        steps = _agents().steps_beside([value])
-        return {**of_message(value), **steps, "truncated": is_cut_off([value]) or None}
-    if reply := _agents().reply_of(value):
-        return reply
-    raise misshapen('no text was found; set `reply` to its path, like reply = "data.answer"', value)
