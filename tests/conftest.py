@@ -4,6 +4,9 @@ import pytest
 from driver import FABRICATION, Project, fabrication_case, require
 from runtimes.chat_server import running
 
+from lanes.cli.commands import main
+from lanes.system import shutdown
+
 
 @pytest.fixture
 def project(tmp_path):
@@ -17,6 +20,14 @@ def small(project):
     project.cases(FABRICATION, "public", map(fabrication_case, range(5)))
     project.bot()
     return project
+
+
+@pytest.fixture
+def command(project, monkeypatch, capsys):
+    """Runs `lanes` in this process, which is quicker, and gives its exit code and output."""
+    monkeypatch.chdir(project.root)
+    monkeypatch.setattr(shutdown, "handle_signals", lambda: None)
+    return lambda *argv: (main(argv), " ".join("".join(capsys.readouterr()).split()))
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from functools import cached_property, partial
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -249,9 +249,10 @@ class Build:
         stamp, changes = status.stamp, Edits(job, status.stamp.sha256, work.cases)
         self._announce(job, status.with_cases(changes.describe()))
         # Copied rows rest on what the runtimes read for them, and are as old as their replies.
-        if not (status.has_only(Cause.CASES) and all(map(self._guards, stamp.runtimes.items()))):
+        tickets = stamps.read_tickets(job, stamp.sha256, stamp.inputs) if work.lane.takes_reviews else repeat(b"")
+        if not (tickets and status.has_only(Cause.CASES) and all(map(self._guards, stamp.runtimes.items()))):
             return measure(work, self.ask)
-        rendered, usages = measure(work, self.ask, earlier=changes.earlier())
+        rendered, usages = measure(work, self.ask, earlier=changes.earlier(tickets))
         if stored.sha256(job.path) != stamp.sha256:
             raise LanesError(f"{disk.shown(job.path)} changed during the run; run again")
         self._note_age(job.runtime, stamp.runtimes[job.runtime.name])
@@ -283,7 +284,10 @@ class Build:
                     measured = self._measure(work)
             except BadCases as bad:
                 raise LanesError("\n".join(dict.fromkeys([str(bad), *self._other_faults(job)]))) from None
-            if self.freshness.inputs(job) != inputs or folders.load(self.project.layout, job.lane.id) != job.lane:
+            now = self.freshness.inputs(job)
+            if now["reviews"] != inputs["reviews"]:  # somebody is reviewing, and the next build will count that
+                now["reviews"] = inputs["reviews"] = "changed during the run"
+            if now != inputs or folders.load(self.project.layout, job.lane.id) != job.lane:
                 raise LanesError(f"{disk.shown(job.source)} or its contract changed during the run; run again")
             self._built[job.name] = self._publish(job, measured, inputs, work.cases)
 
@@ -300,6 +304,8 @@ class Build:
             stamps.remove(job)
         else:
             edits.remember(job, sha256, cases, rendered.reusable)
+            if rendered.tickets:
+                stamps.write_tickets(job, sha256, inputs, rendered.tickets)
             stamps.write(job, stamp)
         self._note_progress(done=[job])
         return Built(job, stamp, rebuilt=True)
@@ -327,7 +333,8 @@ class Build:
         for asker in self.askers:
             asker.settle()
         for it in built:
-            if (status := again.status(it.job, stamp=it.stamp)).state is State.OUT_OF_DATE:
+            status = again.status(it.job, stamp=it.stamp).without(Cause.REVIEWS)
+            if status.state is State.OUT_OF_DATE:
                 raise LanesError(f"{it.job.name}: {status.why}, during the run; run again")
 
     @cached_property

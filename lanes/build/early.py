@@ -117,7 +117,7 @@ class _Asking:
             errors += any(it.row.error for it in samples)
             failed_judgings += any(it.row.judge_failed for it in samples)
             for it in samples:
-                self.prospects.add(case, it.row, it.best_case)
+                self.prospects.add(case, it.row, it.score.best_case)
         self.scored += len(cases)
         failed = Problem(job.name, f"{count(errors, 'case')} had a runtime error; reask=none carries on from there")
         return ([failed] if errors else []) + judge_errors(job, failed_judgings)

@@ -57,15 +57,15 @@ class Edits:
         changed = max(len(gone - new), len(new - gone))
         return f"{count(changed, 'case')} changed" if changed else "the case file changed, but no case did"
 
-    def earlier(self) -> Earlier:
+    def earlier(self, tickets: Iterator[bytes]) -> Earlier:
         """The first case is always scored, since only an answer shows what signals a Python runtime gives."""
         places = array("i", (it if it != _NEW and self._reusable[it] else _NEW for it in self._places))
         if places:
             places[0] = _NEW
-        return Earlier(self._cases.chosen(place == _NEW for place in places), self._lines(places))
+        return Earlier(self._cases.chosen(place == _NEW for place in places), self._lines(places, tickets))
 
-    def _lines(self, places: "array[int]") -> Iterator[bytes | None]:
-        lines, at = stored.lines(self._job.path), 0
+    def _lines(self, places: "array[int]", tickets: Iterator[bytes]) -> Iterator[tuple[bytes, bytes] | None]:
+        lines, at = zip(stored.lines(self._job.path), islice(tickets, 1, None), strict=False), 0
         for place in places:
             if place == _NEW:
                 yield None

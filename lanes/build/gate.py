@@ -13,7 +13,7 @@ from lanes.errors import LanesError, suggest
 from lanes.project.resolve import like_lane
 from lanes.project.selection import Job, Selection
 from lanes.reports import stored
-from lanes.reports.report import Report, rate
+from lanes.reports.report import Estimate, Report, Requirement, Sampled, rate
 from lanes.reports.statistics import times_as_many
 from lanes.runtimes.kinds import kind_of
 from lanes.scoring import catalog
@@ -23,12 +23,14 @@ from lanes.types.runtime import Runtime
 
 _SKIPPED_SHOWN = 6
 _NOISE_SHOWN = 4
+_MANY_UNSURE = 50
 _COUNTED = {
     "truncated": ("reply was cut off", "replies were cut off"),
     "unsure": ("unsure case counted against", "unsure cases counted against"),
     "unsure_claims": ("case has an unsure claim", "cases have an unsure claim"),
     "reviews": ("review used", "reviews used"),
     "lapsed_reviews": ("review no longer applies", "reviews no longer apply"),
+    "flagged": ("case is flagged, which `doit lint` names", "cases are flagged, which `doit lint` names"),
 }
 _LACKING: Mapping[str | None, str] = {
     GROUNDS: "no case has `context`, and no reply has `steps` or the text of its `sources`",
@@ -63,6 +65,8 @@ class Verdict(NamedTuple):
     omissions: Sequence[Omission] = ()
     noise: Sequence[tuple[str, str]] = ()
     """For a report, what to say of a threshold that other cases, or another run, could put on the other side."""
+    samples: Sequence[tuple[str, Sampled]] = ()
+    """The reports whose verdict rests on a sample of reviews."""
 
     @property
     def enforced(self) -> int:
@@ -99,10 +103,12 @@ class Verdict(NamedTuple):
         if unshown := len({it.skipped for it in self.omissions if it.skipped}) - len(left_out):
             left_out.append(f"{unshown:,} more" if left_out else f"{unshown:,} that `doit lint` names")
         gated, skipped = (", ".join(map(quote, names)) or "none" for names in (self.gated, [*self.skipped, *left_out]))
+        counts = (f" {count(number, *_COUNTED[name])}." for name, number in self.counts.items() if number)
+        samples = (f" {quote(name)} is {sample}." for name, sample in self.samples)
         return (
             f"Gated: {gated}. Skipped: {skipped}. "
             f"{count(self.enforced, 'threshold')} enforced{violated}, {len(self.checks) - self.enforced} not measured."
-        ) + "".join(f" {count(number, *_COUNTED[name])}." for name, number in self.counts.items() if number)
+        ) + "".join([*counts, *samples])
 
     @property
     def last_line(self) -> str:
@@ -123,6 +129,14 @@ def unmeasured_text(runtime: Runtime, threshold: str, lacks: str | None) -> str:
     return f"{threshold} is not measured: {cause}"
 
 
+def by_reviews(name: str, requirement: Requirement, corrected: Estimate | None) -> str:
+    """Of a threshold that a sample has settled, or refuted."""
+    text = f"{name} is about {corrected}, and must be" if corrected else f"{name} must be"
+    if requirement.refuted:
+        return f"{text} {requirement.threshold}; it only seems so because the graders are often wrong"
+    return f"{text} {requirement.threshold}; that is {requirement.sample}"
+
+
 def _checks(job: Job, report: Report) -> Iterator[Check]:
     for name, requirement in report.thresholds.items():
         metric, grouping, group = report.subject(name)
@@ -131,6 +145,8 @@ def _checks(job: Job, report: Report) -> Iterator[Check]:
             text = unmeasured_text(job.runtime, name, report.not_measured.get(metric))
         elif not evidence.of:
             text = f"{name} has no case to measure, and must be {requirement.threshold}"
+        elif requirement.is_estimated:
+            text = by_reviews(name, requirement, (report.corrected or {}).get(name))
         else:
             part = "the mean" if evidence.count is None else f"{evidence.count:,}"
             value = rate(evidence.value or 0, 4)
@@ -148,7 +164,9 @@ def _close_calls(report: Report) -> Iterator[str]:
     """Floors come last."""
     for name, requirement in sorted(report.thresholds.items(), key=lambda pair: pair[0] not in report.metrics):
         evidence, limit = report.evidence_for(*report.subject(name)), float(requirement.threshold.value)
-        if requirement.met is None or not evidence.interval or not evidence.interval[0] < limit < evidence.interval[1]:
+        if requirement.met is None or requirement.is_estimated:
+            continue
+        if not evidence.interval or not evidence.interval[0] < limit < evidence.interval[1]:
             continue
         (low, high), value, cases = evidence.interval, evidence.total / evidence.of, evidence.of / report.samples
         remedy = "at just that score, no number of cases would settle it"
@@ -176,7 +194,9 @@ def _way_out(job: Job, report: Report) -> Problem:
     unread = f" (the judge gave no readable grade for {unreadable:,})" if unreadable else ""
     unsure = [f"{count(report.unsure, 'case is', 'cases are')} unsure"] if report.unsure else []
     unsure += [count(report.unsure_claims, *_COUNTED["unsure_claims"])] if report.unsure_claims else []
-    remedy = f"run `lanes review {job.lane.id}`, or {judge} in {contract.where}"
+    needs_few = contract.risk and max(report.unsure or 0, report.unsure_claims) > _MANY_UNSURE
+    review = f"`lanes review {job.lane.id} --web`{', where a sample of them can settle it' if needs_few else ''}"
+    remedy = f"run {review}, or {judge} in {contract.where}"
     return Problem(job.name, f"{', and '.join(unsure)}{unread}; {remedy}")
 
 
@@ -211,8 +231,8 @@ def _left_to_scorer(job: Job) -> list[str]:
 def _diagnosis(job: Job, report: Report) -> list[str]:
     like, added = job.lane.contract.like, _left_to_scorer(job)
     violated = [it for it in report.violated if not report.thresholds[it].unsure and it not in added]
-    if like not in catalog.MODELS or not violated or report.errors:
-        return []
+    if like not in catalog.MODELS or not violated or report.errors or report.sample or report.is_refuted:
+        return []  # a sample leaves the counts too far from the truth for a diagnosis
     return [f"{job.name}: {text}." for text in catalog.model(like).diagnose(report.metrics, violated)]
 
 
@@ -247,6 +267,15 @@ def _has_clusters(job: Job) -> bool:
     return True
 
 
+def problems_of(job: Job, report: Report, *, is_reasked: bool = False) -> Iterator[Problem]:
+    """Why a gated report shows nothing, however its unsure cases go."""
+    yield from (*empty_public(job, report.n), *_misfits(job, report), *judge_errors(job, report.judge_errors))
+    yield from _unmeasurable(job, report)
+    if report.errors:
+        again = "reask=none" if is_reasked or stamps.is_unseen(job) else "the next run"
+        yield Problem(job.name, f"{count(report.errors, 'case')} had a runtime error; {again} asks only those again")
+
+
 def foreseen(selection: Selection) -> tuple[list[Problem], list[Omission]]:
     """What is wrong before anything is asked."""
     problems, left_out = missing_cases(selection), list[Omission]()
@@ -266,21 +295,20 @@ def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
     jobs, left_out = selection.gated, omissions.of_project(selection) + unused
     advice: list[str] = []
     noise: list[tuple[str, str]] = []
+    samples: list[tuple[str, Sampled]] = []
     for job in jobs:
         try:
             report = stored.read(job.path)
         except LanesError as error:
             problems.append(Problem(job.name, str(error)))
             continue
-        problems += empty_public(job, report.n) + list(_misfits(job, report)) + judge_errors(job, report.judge_errors)
-        problems += _unmeasurable(job, report)
-        counts = {name: number + (getattr(report, name) or 0) for name, number in counts.items()}
+        problems += problems_of(job, report, is_reasked=bool(selection.reask))
+        is_sampled = report.sample and not any(requirement.unsure for requirement in report.thresholds.values())
+        samples += [(job.name, report.sample)] if report.sample and is_sampled else []
+        for name in counts:
+            counts[name] += 0 if is_sampled and name.startswith("unsure") else getattr(report, name) or 0
         if any(requirement.unsure for requirement in report.thresholds.values()):
             undecided.append(_way_out(job, report))
-        if report.errors:
-            again = "reask=none" if selection.reask or stamps.is_unseen(job) else "the next run"
-            text = f"{count(report.errors, 'case')} had a runtime error; {again} asks only those again"
-            problems.append(Problem(job.name, text))
         if report.n:
             checks += _checks(job, report)
             stamp = next((it.stamp for it in built if it.job.name == job.name), None) or stamps.read(job)
@@ -308,4 +336,4 @@ def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
     else:
         problems += undecided
     left_out = list(dict.fromkeys(left_out))
-    return Verdict(checks, problems, gated, skipped, text_only, counts, advice, left_out, noise)
+    return Verdict(checks, problems, gated, skipped, text_only, counts, advice, left_out, noise, samples)

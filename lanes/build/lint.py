@@ -1,6 +1,6 @@
 """`doit lint`: faults that stop a build are errors, and what weakens the evidence is a warning."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from lanes.build import exporting, gate, omissions
 from lanes.build.omissions import Omission
@@ -11,21 +11,29 @@ from lanes.errors import LanesError
 from lanes.project import git
 from lanes.project.folders import SEALED_ENDING, LaneFolder
 from lanes.project.resolve import lane_of, reviews_of
+from lanes.project.review_keys import of_case
+from lanes.project.reviews import FILE, Review
 from lanes.project.selection import Selection
 from lanes.reports.rows import not_measured, offered
 from lanes.system import events
 from lanes.system.disk import shown
+from lanes.system.text import clip
 from lanes.types.lane import Lane
 from lanes.types.runtime import Request
 
 _WARNINGS_SHOWN = 200
 
 
-def _warnings(folder: LaneFolder, lane: Lane, splits: dict[str, Cases]) -> Iterator[str]:
+def _warnings(
+    folder: LaneFolder, lane: Lane, splits: dict[str, Cases], reviewed: Mapping[str, Review]
+) -> Iterator[str]:
     first_seen: dict[bytes, str] = {}
     for split, cases in splits.items():
         for line, case in zip(cases.lines, cases, strict=True):
             problems = list(lane.warnings(case))
+            if flag := reviewed.get(of_case(case)) if reviewed else None:
+                note = f': "{clip(str(flag["note"]))}"' if flag.get("note") else ""
+                problems.append(f"a reviewer flagged it{note}; mend the case, or delete that line of {FILE}")
             keys = [key_of(Request(it.turns)) for it in lane.conversations(case)]
             for other in sorted({first_seen.setdefault(key, split) for key in keys} - {split}):
                 problems.append(f"its conversation is also in {other}; keep it in one split")
@@ -72,9 +80,9 @@ def lint(selection: Selection) -> tuple[int, int]:
     ):
         warn(text)
     for folder in selection.lanes:
-        lane, splits = lane_of(folder), {}
+        lane, splits, reviewed = lane_of(folder), {}, {}
         try:
-            reviews_of(folder, lane)
+            reviewed = reviews_of(folder, lane)
         except LanesError as bad:
             errors.append(str(bad))
         for split, path in folder.splits.items():
@@ -94,7 +102,7 @@ def lint(selection: Selection) -> tuple[int, int]:
                 errors.append(str(bad))
         checked += sum(map(len, splits.values()))
         name(_omissions(selection, folder, lane, splits))
-        for text in _warnings(folder, lane, splits):
+        for text in _warnings(folder, lane, splits, reviewed):
             warn(text)
     if errors or not checked:
         remedy = f"add a lane under {shown(selection.project.layout.cases)}/"

@@ -1,6 +1,6 @@
 """One job from end to end: cases, requests, replies, grades, rows, report. Every command measures here."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice, zip_longest
@@ -41,6 +41,8 @@ class Work(NamedTuple):
     reviewed: Mapping[str, Review] = {}
     editions: Mapping[str, Edition] = {}
     """By digest."""
+    shown: Collection[str] | None = None
+    """Where `cases` are only some: what the replies to all of them showed the runtime to offer."""
 
     def samples_asked(self, role: str) -> int:
         """Of each conversation. A replay is one."""
@@ -65,12 +67,10 @@ class Work(NamedTuple):
 
     def judging(self, judge: Runtime, graded: Iterable[Sequence[Scored]]) -> Inquiry:
         """What these cases leave pending."""
-        referrals = (it for samples in graded for each in samples if each.pending for it in each.pending.referrals)
+        pending = filter(None, (each.score.pending for samples in graded for each in samples))
+        referrals = (referral for it in pending for referral in it.referrals)
         requests = judging.requests(judge.kind, referrals)
         return Inquiry(judge, requests, self.job.name, "judge", patient=self.job.split != "public")
-
-    def reviews(self) -> Reviews | None:
-        return Reviews(self.lane, self.job.split, self.reviewed) if self.reviewed else None
 
     def row_maker(self, replies: Lookup, baseline: Lookup | None = None, *, is_function: bool = False) -> RowMaker:
         runtime, place = self.job.runtime, self.job.place
@@ -78,7 +78,9 @@ class Work(NamedTuple):
         own = ReplySource(requester(runtime, place), replies)
         if runtime.signals_assumed and is_function:
             runtime = runtime._replace(signals=frozenset())
-        return RowMaker(self.lane, runtime, own, other, reviews=self.reviews(), shown=self._shown(replies))
+        reviews = Reviews(self.lane, self.job.split, self.reviewed) if self.lane.takes_reviews else None
+        shown = self._shown(replies) if self.shown is None else self.shown
+        return RowMaker(self.lane, runtime, own, other, reviews=reviews, shown=shown)
 
     def _shown(self, replies: Lookup) -> set[str]:
         if not any(metric.rests_on for metric in self.lane.metrics):
@@ -209,8 +211,8 @@ class Earlier(NamedTuple):
     """What an earlier report still has to give, when nothing but its cases has changed."""
 
     other_cases: Cases
-    rows: Iterable[bytes | None]
-    """For each case: its row, or None for the next of `other_cases`."""
+    rows: Iterable[tuple[bytes, bytes] | None]
+    """For each case: its row and its tickets, or None for the next of `other_cases`."""
 
 
 def measure(work: Work, ask: Ask, rulings: judging.Rulings | None = None, earlier: Earlier | None = None) -> Measured:
@@ -222,7 +224,7 @@ def measure(work: Work, ask: Ask, rulings: judging.Rulings | None = None, earlie
         if row is None:
             writer.add(next(graded))
         else:
-            writer.copy(row)
+            writer.copy(*row)
     for samples in graded:
         writer.add(samples)
     rendered, usages = writer.finish(work.cases), grading.usages

@@ -1,6 +1,7 @@
 """A stamp records, in the cache, all that one report was made from, and the report's digest."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from io import BytesIO
 
 import msgspec
 from msgspec import Struct
@@ -11,6 +12,8 @@ from lanes.cache import dates, packs, records
 from lanes.project.selection import Job
 from lanes.reports.report import Row
 from lanes.runtimes.kinds import is_reasked, unseen_causes
+from lanes.runtimes.versions import digests
+from lanes.system.spool import Spool
 
 
 class RuntimeVersion(Struct):
@@ -82,8 +85,23 @@ def read(job: Job) -> Stamp | None:
         return None
 
 
+def _basis(sha256: str, inputs: Mapping[str, str]) -> bytes:
+    """Without the reviews, of which each ticket keeps its own record."""
+    return digests.of_value([sha256, {**inputs, "reviews": ""}]).encode() + b"\n"
+
+
+def write_tickets(job: Job, sha256: str, inputs: Mapping[str, str], tickets: Spool) -> None:
+    records.write(job.lane.layout.cache, record_name(job, "_tickets"), _basis(sha256, inputs), tickets)
+
+
+def read_tickets(job: Job, sha256: str, inputs: Mapping[str, str]) -> Iterator[bytes] | None:
+    """Their lines, if they are of that report, as those inputs would score it."""
+    lines = BytesIO(records.read(job.lane.layout.cache, record_name(job, "_tickets")) or b"")
+    return lines if lines.readline() == _basis(sha256, inputs) else None
+
+
 def remove(job: Job) -> None:
-    for ending in ("", "_cases"):
+    for ending in ("", "_cases", "_tickets"):
         records.remove(job.lane.layout.cache, record_name(job, ending))
 
 

@@ -32,6 +32,8 @@ from lanes.types.runtime import Reask
 class Cause(Enum):
     CASES = auto()
     """The case file has changed."""
+    REVIEWS = auto()
+    """So has the file of reviews."""
     CHANGED = auto()
     """So has something else that the report was made from, or the report itself."""
     NEVER_BUILT = auto()
@@ -61,7 +63,7 @@ class State(StrEnum):
 
 
 _STATES = {
-    State.OUT_OF_DATE: (Cause.CASES, Cause.CHANGED),
+    State.OUT_OF_DATE: (Cause.CASES, Cause.REVIEWS, Cause.CHANGED),
     State.NOT_RERUN: (Cause.LOCKED,),
     State.NOT_CHECKED: (Cause.NEVER_BUILT, Cause.UNCHECKED),
 }
@@ -91,6 +93,9 @@ class Status(NamedTuple):
 
     def has_only(self, cause: Cause) -> bool:
         return {reason.cause for reason in self.reasons} == {cause}
+
+    def without(self, cause: Cause) -> "Status":
+        return self._replace(reasons=[reason for reason in self.reasons if reason.cause is not cause])
 
     @property
     def state(self) -> State:
@@ -127,6 +132,7 @@ def _contradictions(job: Job, report: Report) -> list[Reason]:
         "the cases changed": cases.sha256() != report.cases_sha256,
         "the thresholds changed": {name: (it.bound, float(it.value)) for name, it in now.items()}
         != {name: (it.bound, float(it.value)) for name, it in then.items()},
+        "`risk` changed": report.sample and report.sample.risk != job.lane.contract.risk,
         "`samples` changed": report.samples != job.runtime.samples,
         "`signals` or `deterministic` changed": lane and not_measured(lane, gives) != lacking,
     }
@@ -193,7 +199,9 @@ class Freshness:
         if "lanes" in changed:  # another version may record other inputs, and digest the same settings otherwise
             changed = [name for name in changed if name == "lanes" or (name in inputs and name != "scoring")]
         for name in changed:
-            yield Reason(Cause.CASES if name == "cases" else Cause.CHANGED, _CHANGED_INPUTS[name])
+            yield Reason(
+                {"cases": Cause.CASES, "reviews": Cause.REVIEWS}.get(name, Cause.CHANGED), _CHANGED_INPUTS[name]
+            )
         roles = {job.lane.contract.judge: "judge", job.runtime.baseline: "baseline", job.runtime.name: "runtime"}
         for name, version in versions.items():
             if name in roles and version.manifest:

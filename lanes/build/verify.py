@@ -1,69 +1,22 @@
 """`doit verify`: audits results/ against the pins, and against asking everything again. Writes nothing."""
 
-from collections import defaultdict, deque
 from itertools import count as counter
-
-from msgspec.structs import replace
 
 from lanes.asking.accounts import Accounts
 from lanes.asking.asker import Order, ask_afresh
 from lanes.asking.inquiry import Answers, Inquiry
-from lanes.asking.store import Store
+from lanes.build import rescoring
 from lanes.build.measure import measure, prepared
 from lanes.build.problems import Problem, empty_public, judge_errors, missing_cases
 from lanes.project import git
 from lanes.project.contract import SPLITS
 from lanes.project.selection import Job, Selection, report_name
 from lanes.reports import mismatch, pins, stored, summary
-from lanes.reports.judging import Rulings
-from lanes.runtimes import protocol
 from lanes.runtimes.versions.digests import FileDigests
 from lanes.runtimes.versions.observer import Observer
 from lanes.system import disk, events
 from lanes.system.text import count
-from lanes.types.runtime import Request, Runtime
-from lanes.types.verdict import FAILED, Judgement, Referral
-
-
-def _recorded(job: Job, inquiry: Inquiry) -> Answers:
-    """The replies that a report holds, for a runtime that would not give them again."""
-    store = Store()
-    alike: defaultdict[tuple[str, ...], deque[Request]] = defaultdict(deque)  # a report holds only the turns
-
-    def noted(request: Request) -> Request:
-        if (request.payload or request.edition) and not request.sample:
-            alike[request.turns].append(request)
-        return request
-
-    store.backlog(map(noted, inquiry.requests))
-    for row in stored.rows(job.path):
-        for transcripts in zip(*(sample.conversations for sample in row.each_sample()), strict=True):
-            turns = transcripts[0].turns
-            request = alike[turns].popleft() if alike.get(turns) else Request(turns)
-            for sample, it in enumerate(transcripts):
-                replies, error = (it.baseline, it.baseline_error) if inquiry.role else (it.replies, it.error)
-                outcome = protocol.outcome({"turns": replies, "error": error, "kind": error}, len(turns))
-                store.add([(request._replace(sample=sample), outcome)])
-    store.give_up("incomplete")
-    report = stored.read_if_intact(job.path)
-    return Answers(store.get, is_function=report is not None and report.is_text_only)
-
-
-def _recorded_rulings(job: Job) -> Rulings:
-    """Those that a report holds, for a judge that would not give them again."""
-    rows = stored.rows(job.path)
-    judged = {
-        (row.id, at): replace(it, conversations=[])
-        for row in rows
-        for at, it in enumerate(row.each_sample())
-        if it.judge
-    }
-
-    def recorded(sample: tuple[str, int], referral: Referral) -> Judgement:
-        found = judged[sample].judgement(referral) if sample in judged else Judgement()
-        return found if found.label else Judgement(FAILED)
-
-    return recorded
+from lanes.types.runtime import Runtime
 
 
 class Verification:
@@ -175,9 +128,9 @@ class Verification:
                 return ask_afresh(inquiry, self._observer, self._accounts, self._selection.scheduler, order)
             self.notes[f"{inquiry.runtime.name}: scoring verified, runtime not rerun."] = None
             self.not_rerun[inquiry.runtime.name] = None
-            return _recorded(job, inquiry)
+            return rescoring.replies(stored.rows(job.path), inquiry, is_function=bool(report and report.is_text_only))
 
-        stored.read_if_intact(job.path)  # refuses a newer format by name
+        report = stored.read_if_intact(job.path)  # refuses a newer format by name
         with prepared(self._project, job) as work:
             self.problems += empty_public(job, len(work.cases))
             if not job.path.exists():
@@ -186,7 +139,7 @@ class Verification:
             self.compared.add(job.report)
             try:
                 is_recorded = work.judge and not work.judge.deterministic
-                again = measure(work, ask, _recorded_rulings(job) if is_recorded else None).rendered
+                again = measure(work, ask, rescoring.rulings(stored.rows(job.path)) if is_recorded else None).rendered
             except stored.DamagedReport as error:
                 self._differs(job.report, error.problem)
                 return

@@ -1,32 +1,44 @@
 """Small named records in the cache: what a report was built from, and the digests of large files."""
 
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
+from blake3 import blake3
+
 from lanes.cache import blobs
-from lanes.runtimes.versions import digests
 from lanes.system import disk
+from lanes.system.spool import Spool
 
 DIGESTS = "digests.record"
 _CHECK_BYTES = 32
 
 
-def _check(name: str, data: bytes) -> bytes:
+def _check(name: str, chunks: Iterable[bytes | bytearray]) -> bytes:
     """A record is looked up by a name other than its digest, so it begins with a digest of its name and its data."""
-    return digests.of_bytes(f"{blobs.FORMAT}\0{name}\0".encode() + data).encode()
+    digest = blake3(f"{blobs.FORMAT}\0{name}\0".encode())
+    for chunk in chunks:
+        digest.update(chunk)
+    return digest.hexdigest(_CHECK_BYTES // 2).encode()
 
 
 def read(cache: Path, name: str) -> bytes | None:
     """None if the record is missing, damaged or was made for another name."""
-    content = disk.read(blobs.folder(cache) / name) or b""
-    check, data = content[:_CHECK_BYTES], content[_CHECK_BYTES:]
-    return data if check == _check(name, data) else None
+    with suppress(OSError), (blobs.folder(cache) / name).open("rb", buffering=0) as file:
+        check, data = file.read(_CHECK_BYTES), file.readall()
+        return data if check == _check(name, [data]) else None
+    return None
 
 
-def write(cache: Path, name: str, data: bytes) -> None:
+def write(cache: Path, name: str, data: bytes, more: Spool | None = None) -> None:
     """A record only saves time, and an outdated one no longer matches its inputs, so failing to write is no fault."""
+
+    def chunks() -> Iterable[bytes | bytearray]:
+        return chain([data], more.chunks() if more else ())
+
     with suppress(OSError):
-        disk.replace(blobs.folder(cache) / name, [_check(name, data), data])
+        disk.replace(blobs.folder(cache) / name, chain([_check(name, chunks())], chunks()))
 
 
 def remove(cache: Path, name: str) -> None:

@@ -14,7 +14,7 @@ from lanes.project import toml
 from lanes.runtimes.settings import SWITCH, TABLE, TEXT, Shape, whole_number
 from lanes.scoring import catalog
 from lanes.system.disk import shown
-from lanes.types.lane import SUPPORT, Threshold
+from lanes.types.lane import RISK, SUPPORT, Threshold
 
 FORMAT = 1
 SPLITS = ("dev", "public", "holdout")
@@ -34,6 +34,10 @@ _TEXTS = Shape(
     lambda value: all(map(TEXT.accepts, value if isinstance(value, list) else [value])),
     'a list of texts, like ["Acme Cloud", "help@acme.example"]',
 )
+_RISK = Shape(
+    lambda value: type(value) in (int, float) and (value == 0 or 1e-9 <= value < 0.5),
+    "a share below 0.5, like 0.05 for 5%, or 0 to ask for every review",
+)
 _OF_SOME: Mapping[str, tuple[Shape, Sequence[str]]] = {
     "judge": (TEXT, catalog.JUDGED),
     "language": (TEXT, catalog.GRADED),
@@ -41,6 +45,7 @@ _OF_SOME: Mapping[str, tuple[Shape, Sequence[str]]] = {
     "grounds": (_TEXTS, catalog.JUDGED),
     "rubric": (TEXT, catalog.JUDGED),
     "judge_holdout": (SWITCH, catalog.JUDGED),
+    "risk": (_RISK, catalog.JUDGED),
     "documents": (TEXT, [catalog.DOCUMENTS]),
     "writer": (TEXT, [catalog.DOCUMENTS]),
 }
@@ -65,6 +70,7 @@ class Contract(NamedTuple):
     rubric: str = ""
     judge_holdout: bool = False
     """A sealed holdout may be sent to a judge that is not local."""
+    risk: float = RISK
     cluster: str | None = None
     documents: str = ""
     """Their folder, from the project's root."""
@@ -84,7 +90,7 @@ def _threshold(where: str, metric: str, given: Any, *, is_share: bool) -> Thresh
 def _optional(where: str, table: Mapping[str, Any]) -> dict[str, Any]:
     for name in (*_OF_SOME, "cluster"):
         misplaced = table.get("thresholds", {}).get(name)
-        if misplaced is True or isinstance(misplaced, str | list):
+        if misplaced is True or isinstance(misplaced, str | list) or type(misplaced) in (int, float):
             raise LanesError(f"{where}: `{name}` stands under [thresholds]; move it above that line")
         if name in _OF_SOME and name in table and table.get("like") not in (likes := _OF_SOME[name][1]):
             raise LanesError(f'{where}: `{name}` is only for a lane with like = "{likes[0]}"; write that, or remove it')

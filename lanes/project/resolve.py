@@ -63,7 +63,7 @@ def like_lane(folder: LaneFolder, editions: "Editions | None" = None) -> Lane | 
         if name not in names and not contract.scorer:  # the gate checks a scorer's names, once it has given them
             raise LanesError(f'{contract.where}: there is no metric "{name}"; {suggest(name, names)}')
     metrics = [_as_contracted(lane, metric, contract) for metric in lane.metrics]
-    return lane._replace(metrics=metrics, cluster=contract.cluster or lane.cluster)
+    return lane._replace(metrics=metrics, cluster=contract.cluster or lane.cluster, risk=contract.risk)
 
 
 def lane_of(folder: LaneFolder, editions: "Editions | None" = None) -> Lane:

@@ -36,11 +36,19 @@ def words_of(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", html.unescape(text)).split())
 
 
-def _digest(case: Case, conversation: int, reply: Reply, surface: str, answer: str) -> str:
+def _content(case: Case) -> Case:
     """Without the id and the group: sorting and regrouping a sheet must not drop a verdict that failed a case."""
-    content = {name: value for name, value in case.items() if name not in ("id", "group")}
+    return {name: value for name, value in case.items() if name not in ("id", "group")}
+
+
+def _digest(case: Case, conversation: int, reply: Reply, surface: str, answer: str) -> str:
     said = [surface, answer, bool(reply.refused), bool(reply.truncated)]
-    return hashlib.sha256(canonical.dumps([content, conversation, said])).hexdigest()
+    return hashlib.sha256(canonical.dumps([_content(case), conversation, said])).hexdigest()
+
+
+def of_case(case: Case) -> str:
+    """For a flag, which stands until the case is changed."""
+    return hashlib.sha256(canonical.dumps([_content(case)])).hexdigest()
 
 
 def _alternatives(case: Case) -> Sequence[str]:
@@ -51,26 +59,23 @@ def _alternatives(case: Case) -> Sequence[str]:
 class Keys:
     """Of one reply."""
 
-    def __init__(self, conversation: int, reply: Reply) -> None:
+    def __init__(self, case: Case, conversation: int, reply: Reply) -> None:
         self._conversation, self._reply = conversation, reply
-        self._words = words_of(reply.surface), words_of(reply.answer or "")
+        self._words = words_of(reply.surface), words_of(reply.answer) if reply.answer else ""
+        self.of_answer = self._newest(case)
+        grounds = [reply.sources or [], reply.citations or [], reply.steps or []]
+        self.of_claims = hashlib.sha256(canonical.dumps([self.of_answer, grounds])).hexdigest()
+        """For a review of whether its grounds support it, which holds only for those same grounds."""
 
-    def newest(self, case: Case) -> str:
-        """The one that a review is saved under."""
+    def _newest(self, case: Case) -> str:
         if answers := _alternatives(case):
             case = {**case, "answer": sorted(answers)}
         return _digest(case, self._conversation, self._reply, *self._words)
 
-    def of_claims(self, case: Case) -> str:
-        """For a review of whether its grounds support it, which holds only for those same grounds."""
-        reply = self._reply
-        grounds = [reply.sources or [], reply.citations or [], reply.steps or []]
-        return hashlib.sha256(canonical.dumps([self.newest(case), grounds])).hexdigest()
-
     def all(self, case: Case) -> Iterator[str]:
         """Then those of format 1, which hashed the very text. It may have been this one with less spacing or markup."""
         reply = self._reply
-        yield self.newest(case)
+        yield self._newest(case)
         for surface in dict.fromkeys([reply.surface, reply.surface.strip(), f"{reply.surface}\n", self._words[0]]):
             yield _digest(case, self._conversation, reply, surface, reply.answer or "")
 

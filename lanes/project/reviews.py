@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lanes import canonical
-from lanes.errors import suggest
-from lanes.project.review_keys import Keys, with_fewer_answers
+from lanes.errors import LanesError, suggest
+from lanes.project.review_keys import Keys, of_case, with_fewer_answers
 from lanes.system import disk
 from lanes.system.text import clip
 from lanes.types.lane import Case, Lane, Observed, Replies
@@ -17,19 +17,39 @@ from lanes.types.verdict import ABSTAINED, CORRECT, SUPPORTED, UNSUPPORTED, WRON
 FILE = "reviews.jsonl"
 FORMAT = 2
 OF_CLAIMS = (SUPPORTED, UNSUPPORTED)
-VERDICTS = (CORRECT, WRONG, ABSTAINED, *OF_CLAIMS)
+FLAGGED = "flagged"
+"""Of a case, and no reply: its question or its expected answer is at fault."""
+VERDICTS = (CORRECT, WRONG, ABSTAINED, *OF_CLAIMS, FLAGGED)
 
 Review = dict[str, Any]
 """One line: "key" and "verdict", the "split", "case" and "twin" that it was of, a "note", and the grade "before"."""
+
+
+class Reviewed(NamedTuple):
+    """What has been said of one reply."""
+
+    keys: Keys
+    of_answer: Review | None
+    of_claims: Review | None
+
+
+class Change(NamedTuple):
+    """One line of the file. Either side may be absent, and an older line may have had another key."""
+
+    before: Review | None
+    after: Review | None
+
+
+class Overtaken(LanesError):
+    """Somebody else has changed a line since it was read."""
 
 
 class Reviews:
     """Those of one lane, as one split's replies meet them."""
 
     def __init__(self, lane: Lane, split: str, by_key: Mapping[str, Review]) -> None:
-        self._lane, self._split, self._by_key = lane, split, by_key
+        self._lane, self._split, self.by_key = lane, split, by_key
         self._named = {str(review.get("case")) for review in by_key.values()}
-        self._has_claims = any(review["verdict"] in OF_CLAIMS for review in by_key.values())
         self._met: set[str] = set()
         self._applied: set[str] = set()
 
@@ -39,29 +59,25 @@ class Reviews:
     def names(self, id: str) -> bool:
         return id in self._named
 
-    def _find(self, case: Case, replies: Replies, conversation: int) -> Review | None:
-        keys = Keys(conversation, replies[conversation][-1])
+    def _find(self, case: Case, replies: Replies, keys: Keys) -> Review | None:
         earlier = with_fewer_answers(case) if case["id"] in self._named and self._lane.may_be_unsure else ()
-        for then, added in chain([(case, list[str]())], earlier):
-            if review := next(filter(None, map(self._by_key.get, keys.all(then))), None):
+        for then, added in chain([(case, list[str]())], earlier) if self.by_key else ():
+            if review := next(filter(None, map(self.by_key.get, keys.all(then))), None):
                 is_outdone = added and review["verdict"] != CORRECT and self._gives_one(case, added, replies)
                 return None if is_outdone else review
         return None
 
-    def _applying(self, case: Case, found: list[Review | None]) -> list[Review | None]:
-        self._applied.update(review["key"] for review in found if review)
+    def of(self, case: Case, replies: Replies) -> list[Reviewed]:
+        """For the last reply of each conversation."""
+        each = (Keys(case, at, said[-1]) for at, said in enumerate(replies))
+        found = [Reviewed(keys, self._find(case, replies, keys), self.by_key.get(keys.of_claims)) for keys in each]
+        self._applied.update(review["key"] for it in found for review in (it.of_answer, it.of_claims) if review)
         if case["id"] in self._named:
             self._met.add(case["id"])
         return found
 
-    def of(self, case: Case, replies: Replies) -> list[Review | None]:
-        """For each conversation, the review of its last reply."""
-        return self._applying(case, [self._find(case, replies, at) for at in range(len(replies))])
-
-    def of_claims(self, case: Case, replies: Replies) -> list[Review | None]:
-        """The same, of whether its grounds support it."""
-        keys = (Keys(at, said[-1]).of_claims(case) for at, said in enumerate(replies) if self._has_claims)
-        return self._applying(case, list(map(self._by_key.get, keys)) or [None] * len(replies))
+    def flag_of(self, case: Case) -> Review | None:
+        return self.by_key.get(of_case(case)) if self.by_key else None
 
     def count_lapsed(self) -> int:
         """Once every case has been met: the replies that had a review, and have none now."""
@@ -69,13 +85,14 @@ class Reviews:
         def subject(review: Review) -> tuple[str, str, bool]:
             return str(review.get("case")), str(review.get("twin", "")), review["verdict"] in OF_CLAIMS
 
-        standing = {subject(self._by_key[key]) for key in self._applied}
+        standing = {subject(self.by_key[key]) for key in self._applied}
         standing |= {
             (id, "", False) for id, _, of_claims in standing if not of_claims
         }  # format 1 names neither the twin nor the split
         ours = (
             review
-            for review in self._by_key.values()
+            for review in self.by_key.values()
+            if review["verdict"] != FLAGGED
             if review.get("split") == self._split or ("split" not in review and str(review.get("case")) in self._met)
         )
         return len(set(map(subject, ours)) - standing)
@@ -117,11 +134,23 @@ def read(folder: Path) -> dict[str, Review]:
     return reviews
 
 
-def add(folder: Path, new: Iterable[tuple[Review, Review | None]]) -> None:
-    """Each review, with any earlier one of its reply, which it replaces. The caller holds the project's lock."""
-    reviews = read(folder)
-    for review, replaced in new:
-        earlier = reviews.pop(replaced["key"], {}) if replaced and replaced["key"] != review["key"] else {}
-        reviews[review["key"]] = {**reviews.get(review["key"], earlier), "format": FORMAT, **review}
-    lines = (canonical.escape_line_breaks(canonical.dumps(review)) + b"\n" for review in reviews.values())
-    disk.publish(folder / FILE, lines, durable=True)
+def _verdict(review: Review | None) -> str | None:
+    return review["verdict"] if review else None
+
+
+def save(folder: Path, changes: Iterable[Change]) -> None:
+    """All or none. It locks the lane's folder alone, so that no build holds a verdict up. Raises Overtaken."""
+    with disk.locked(folder):
+        reviews = read(folder)
+        for before, after in changes:
+            for key in dict.fromkeys(it["key"] for it in (before, after) if it):
+                expected = [_verdict(it if it and it["key"] == key else None) for it in (before, after)]
+                if (found := _verdict(reviews.get(key))) not in expected:
+                    case = (before or after or {}).get("case")
+                    raise Overtaken(f'"{case}" has meanwhile been {f"reviewed as {found}" if found else "undone"}')
+            if before and (not after or after["key"] != before["key"]):
+                reviews.pop(before["key"], None)
+            if after:
+                reviews[after["key"]] = after
+        lines = (canonical.escape_line_breaks(canonical.dumps(review)) + b"\n" for review in reviews.values())
+        disk.publish(folder / FILE, lines, durable=True)

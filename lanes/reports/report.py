@@ -1,7 +1,7 @@
 """A report and its rows, as every reader sees them. The fields are those of the file, which omits their defaults."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -159,6 +159,43 @@ class Evidence(_Stored):
         return None if self.low is None or self.high is None else (self.low, self.high)
 
 
+class Sampled(_Stored):
+    """The first of the unsure replies, in their random order, where they settle a threshold for all."""
+
+    first: int
+    of: int
+    bad: int
+    """Of the first, with those that were skipped."""
+    risk: float
+
+    def __str__(self) -> str:
+        return f"settled by {self.first:,} of {self.of:,} unsure replies, at a risk of {self.risk * 100:g}%"
+
+
+class Estimate(_Stored):
+    """What reviewing every reply would give, going by a random sample, and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{rate(self.value)} ({rate(self.low)} to {rate(self.high)})"
+
+    def as_evidence(self, of: int) -> Evidence:
+        return Evidence(of, self.low, self.high, sum=self.value * of)
+
+
+class Checked(_Stored):
+    """How often one grader is wrong."""
+
+    decided: int
+    sampled: int
+    wrong: int
+    """Of those sampled, in which passes and failures need not have their usual shares."""
+    error_rate: Estimate
+
+
 class Requirement(_Stored):
     """A threshold, and whether the report meets it."""
 
@@ -168,6 +205,19 @@ class Requirement(_Stored):
     max: float | None = None
     unsure: bool = False
     """It is not met, and would be if every unsure case went well."""
+    sample: Sampled | None = None
+    refuted: bool = False
+    """The graders' verdicts meet it, and their errors are so many that the corrected metric does not."""
+
+    @property
+    def is_estimated(self) -> bool:
+        """Reviews have decided it, where the counts could not or would mislead."""
+        return self.refuted or self.sample is not None
+
+    @staticmethod
+    def of(threshold: Threshold, met: bool | None) -> "Requirement":
+        limit = float(threshold.value)
+        return Requirement(met, min=limit) if threshold.bound == "min" else Requirement(met, max=limit)
 
     @property
     def threshold(self) -> Threshold:
@@ -210,6 +260,10 @@ class Report(Figures, kw_only=True):
     """The cases whose support is unsure."""
     reviews: int = 0
     lapsed_reviews: int = 0
+    flagged: int = 0
+    """The cases that a reviewer has flagged for their author."""
+    corrected: dict[str, Estimate] | None = None
+    graders: dict[str, Checked] | None = None
     judged: int = 0
     judge_errors: int = 0
     judge_unreadable: int = 0
@@ -225,6 +279,21 @@ class Report(Figures, kw_only=True):
     def violated(self) -> list[str]:
         return [name for name, requirement in self.thresholds.items() if requirement.met is False]
 
+    @property
+    def sample(self) -> Sampled | None:
+        return largest_sample(self.thresholds)
+
+    @property
+    def is_refuted(self) -> bool:
+        return any(it.refuted for it in self.thresholds.values())
+
+    def decisive(self, metric: str) -> Evidence:
+        """What its threshold goes by: the counts, or else the estimate."""
+        evidence, estimate = self.evidence_for(metric), (self.corrected or {}).get(metric)
+        if estimate and metric in self.thresholds and self.thresholds[metric].is_estimated:
+            return estimate.as_evidence(evidence.of)
+        return evidence
+
     def subject(self, threshold: str) -> tuple[str, str, str]:
         """The metric that a threshold is about and, for a floor, its grouping and its group."""
         floor = threshold not in self.evidence and re.fullmatch(r"(\w+)\[(\w+)=(.*)\]", threshold, re.DOTALL)
@@ -234,6 +303,10 @@ class Report(Figures, kw_only=True):
         """Over the whole split, or in one group. It is of no case where the report has no such metric or group."""
         figures = self.groups.get(grouping, {}).get(group) if grouping else self
         return (figures and figures.evidence.get(metric)) or Evidence(0, None, None)
+
+
+def largest_sample(requirements: Mapping[str, Requirement]) -> Sampled | None:
+    return max(filter(None, (it.sample for it in requirements.values())), key=lambda it: it.first, default=None)
 
 
 def floor_name(metric: str, grouping: str, group: str) -> str:

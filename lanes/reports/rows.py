@@ -10,13 +10,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lanes.asking.requests import Requester
-from lanes.project.reviews import Reviews
+from lanes.project.reviews import Review, Reviewed, Reviews
 from lanes.reports.report import Row, StoredReply, Transcript
 from lanes.runtimes.kinds import kind_of
 from lanes.runtimes.worker import placeholders
 from lanes.system.spool import in_bursts
 from lanes.text.reasoning import as_graded
-from lanes.types.lane import COINCIDENCE, REPLAY, Case, Checks, Conversation, Lane, Observed, Pending, Score
+from lanes.types.lane import COINCIDENCE, REPLAY, Case, Conversation, Lane, Observed, Score
 from lanes.types.runtime import Lookup, Runtime
 from lanes.types.verdict import SUPPORTED, Judge, Judgement
 
@@ -48,26 +48,42 @@ class ReplySource(NamedTuple):
     lookup: Lookup
 
 
+class Reviewable(NamedTuple):
+    """What a review needs of one sample."""
+
+    case: Case
+    conversations: Sequence[Conversation]
+    replies: Sequence[Reviewed]
+    flag: Review | None
+    unreviewed: Score | None
+    """Where it has a review: its score by the rules alone."""
+
+
 class Scored(Struct):
     """One sample of a case, with what its row does not hold."""
 
     row: Row
-    best_case: Checks | None
-    reviews: int
-    pending: Pending | None
+    score: Score
+    reviewable: Reviewable | None
+    """None after a runtime error, and in a lane that takes no reviews."""
+    has_judge: bool = False
+
+    @property
+    def reviews(self) -> int:
+        return sum(bool(it.of_answer or it.of_claims) for it in self.reviewable.replies) if self.reviewable else 0
 
     def settled(self, judge: Judge) -> "Scored":
-        if self.pending is None:
-            return self
+        if self.score.pending is None:
+            return replace(self, has_judge=True)
         said: dict[str, Judgement] = {}
-        score = self.pending.settle(lambda referral: said.setdefault(referral.purpose, judge(referral)))
+        score = self.score.pending.settle(lambda referral: said.setdefault(referral.purpose, judge(referral)))
         row = replace(self.row, passed=score.passed, checks=score.checks, why=score.why, words=score.words)
         row.verdict, row.by, row.claims = score.verdict, score.by, score.claims or None
         row.judge = {purpose: it.label for purpose, it in said.items() if it.label} or None
         row.reasons = {
             purpose: it.reason for purpose, it in said.items() if it.reason and it.label != SUPPORTED
         } or None
-        return Scored(row, score.best_case, self.reviews, None)
+        return Scored(row, score, self.reviewable, has_judge=True)
 
 
 class _Asked(Struct):
@@ -149,16 +165,11 @@ class RowMaker:
             return None
         return self._lane.refuses(case, [list(map(as_graded, transcript.baseline or ())) for transcript in into])
 
-    def _observed(self, case: Case, conversations: Sequence[Conversation], transcripts: list[Transcript]) -> Observed:
+    def _observed(self, conversations: Sequence[Conversation], transcripts: list[Transcript]) -> Observed:
         observed = Observed([transcript.graded() for transcript in transcripts], self._signals)
         observed.conversations, observed.instructions = conversations, self._instructions
         if self.is_replayed:
             observed.replay_agrees = all(map(_replay_agrees, transcripts))
-        if self.reviews:
-            observed.reviews, observed.claim_reviews = (
-                [it["verdict"] if it else None for it in found(case, observed.replies)]
-                for found in (self.reviews.of, self.reviews.of_claims)
-            )
         return observed
 
     def _asked(self, case: Case, sample: int) -> _Asked:
@@ -168,28 +179,32 @@ class RowMaker:
         conversations = lane.conversations(case)
         transcripts = self._transcripts(case, conversations, sample)
         errors = [transcript.error for transcript in transcripts if transcript.error]
-        observed = errors[0] if errors else self._observed(case, conversations, transcripts)
+        observed = errors[0] if errors else self._observed(conversations, transcripts)
         cluster = None if cluster in (None, "") else str(cluster)
         return _Asked(case, sample, id, groups, cluster, conversations, transcripts, observed)
 
-    def _graded(self, asked: _Asked) -> tuple[_Asked, Score]:
-        lane, case = self._lane, asked.case
+    def _reviewable(self, asked: _Asked, observed: Observed, reviews: Reviews) -> Reviewable:
+        """Gives `observed` its reviews."""
+        found, unreviewed = reviews.of(asked.case, observed.replies), None
+        if any(it.of_answer or it.of_claims for it in found):
+            unreviewed = self._lane.score(asked.case, replace(observed))
+            observed.reviews = [it.of_answer["verdict"] if it.of_answer else None for it in found]
+            observed.claim_reviews = [it.of_claims["verdict"] if it.of_claims else None for it in found]
+        return Reviewable(asked.case, asked.conversations, found, reviews.flag_of(asked.case), unreviewed)
+
+    def _graded(self, asked: _Asked) -> tuple[_Asked, Score, Reviewable | None]:
+        lane, case, reviewable = self._lane, asked.case, None
         if isinstance(asked.observed, str):
             checks = {name: None if name in self.unmeasured else it for name, it in lane.checks_on_error(case).items()}
             score = Score(False, checks, f"runtime error: {asked.observed}")
         else:
+            reviewable = self._reviewable(asked, asked.observed, self.reviews) if self.reviews else None
             score = lane.score(case, asked.observed)
         if lane.refuses:
             score.checks[COINCIDENCE] = self._coincidence(asked) if self._baseline and not asked.sample else None
-        return asked, score
+        return asked, score, reviewable
 
-    def _with_score(self, asked: _Asked, score: Score) -> Scored:
-        observed = asked.observed
-        error, reviews = (
-            (observed, [])
-            if isinstance(observed, str)
-            else (None, [one or other for one, other in zip(observed.reviews, observed.claim_reviews, strict=True)])
-        )
+    def _with_score(self, asked: _Asked, score: Score, reviewable: Reviewable | None) -> Scored:
         row = Row(
             id=asked.id,
             groups=asked.groups,
@@ -197,7 +212,7 @@ class RowMaker:
             origin=self._lane.origin(asked.case) or None,
             cluster=asked.cluster,
             conversations=asked.transcripts,
-            error=error,
+            error=asked.observed if isinstance(asked.observed, str) else None,
             passed=score.passed,
             checks=score.checks,
             why=score.why,
@@ -206,4 +221,4 @@ class RowMaker:
             by=score.by,
             claims=score.claims or None,
         )
-        return Scored(row, score.best_case, len(reviews) - reviews.count(None), score.pending)
+        return Scored(row, score, reviewable)

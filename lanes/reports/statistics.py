@@ -1,9 +1,10 @@
 """95% intervals and tests. Sums are whole numbers, so that no order of cases and no machine changes a digit."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from math import erfc, exp, fsum, lgamma, log, sqrt
 
 from lanes import limits
@@ -22,6 +23,36 @@ def wilson(count: float, of: float) -> Interval:
     centre = count + _Z * _Z / 2
     spread = _Z * sqrt(count * (of - count) / of + _Z * _Z / 4)
     return max(0.0, (centre - spread) / (of + _Z * _Z)), min(1.0, (centre + spread) / (of + _Z * _Z))
+
+
+def log_arrangements(size: int, drawn: int) -> float:
+    """The logarithm of the number of ways to draw so many in order."""
+    return lgamma(size + 1) - lgamma(size - drawn + 1)
+
+
+def _chance_of_at_most(found: int, seen: int, marked: int, size: int) -> float:
+    """Hypergeometric, for a `found` that lies below the mean, where the terms soon vanish."""
+    others = size - marked
+    if seen - found > others:
+        return 0.0
+    orders = log_arrangements(seen, found) - lgamma(found + 1)
+    ways = log_arrangements(marked, found) + log_arrangements(others, seen - found)
+    total, term = 0.0, exp(orders + ways - log_arrangements(size, seen))
+    while term > 1e-12 * total:
+        total += term
+        term *= found * (others - seen + found) / ((marked - found + 1) * (seen - found + 1))
+        found -= 1
+    return round(total, 9)
+
+
+@lru_cache(maxsize=1024)
+def most_in_all(found: int, seen: int, size: int) -> int:
+    """The top of the exact 95% interval for how many of `size` are marked, if a random sample had `found` of `seen`."""
+
+    def is_too_many(marked: int) -> bool:
+        return found * size < seen * marked and _chance_of_at_most(found, seen, marked, size) <= 0.025
+
+    return bisect_left(range(size + 1), True, lo=found, key=is_too_many) - 1
 
 
 def mcnemar(one_way: int, other_way: int) -> float:

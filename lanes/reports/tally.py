@@ -158,11 +158,10 @@ class Tally:
         return self._figures(WHOLE, self._alike, void), groups
 
     def _requirement(self, metric: str, threshold: Threshold, figures: Figures, swing: int = 0) -> Requirement:
-        evidence, limit = figures.evidence[metric], float(threshold.value)
-        requirement = Requirement(None, min=limit) if threshold.bound == "min" else Requirement(None, max=limit)
+        evidence, requirement = figures.evidence[metric], Requirement.of(threshold, None)
         if figures.n and metric not in self.unmeasured:
             total = Fraction(str(evidence.total))
-            is_fit = evidence.sum is not None or 0 <= limit <= 1  # every rate is below a max of 5, meant as 5%
+            is_fit = evidence.sum is not None or 0 <= threshold.value <= 1  # any rate meets a max of 5, meant as 5%
             requirement.met = is_fit and threshold.met(total, evidence.of)
             requirement.unsure = bool(swing) and not requirement.met and threshold.met(total + swing, evidence.of)
         return requirement

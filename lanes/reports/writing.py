@@ -10,10 +10,11 @@ from msgspec.structs import asdict
 
 from lanes.cases.loading import Cases
 from lanes.project.selection import Job
-from lanes.reports import stored
+from lanes.reports import stored, tickets
 from lanes.reports.clusters import Clusters
 from lanes.reports.report import FORMAT, Evidence, Report, Row, Sample
 from lanes.reports.rows import RowMaker, Scored
+from lanes.reports.sampling import Draw, Findings
 from lanes.reports.statistics import UNIT, Sums
 from lanes.reports.tally import Tally, bounds
 from lanes.system.spool import Spool, lines_of
@@ -37,11 +38,13 @@ class Rendered(NamedTuple):
     """In the lane's order."""
     baseline_errors: int
     failures: Sequence[Row] = ()
-    """The first failing rows."""
+    """The first failing rows. Unsure ones come last, and not at all once a sample has spoken for them."""
     flaky: Sequence[tuple[str, int]] = ()
     """The first cases that passed in only some of their samples, and in how many."""
     reusable: bytes = b""
     """For each row, whether it holds all that the totals need of its case."""
+    tickets: Spool | None = None
+    """In a lane that takes reviews."""
 
     def sha256(self) -> str:
         digest = hashlib.sha256()
@@ -62,7 +65,11 @@ class Writer:
         self._unsure_claims = self._judged = self._judge_errors = self._judge_unreadable = 0
         self._swings: Counter[str] = Counter()
         self._failures: list[Row] = []
+        self._doubtful: list[Row] = []
+        """The first failing rows that are unsure."""
         self._reusable = bytearray()
+        self._graded, self._flagged = lane.graded, 0
+        self._tickets = tickets.begun(maker.shown) if maker.reviews else None
         self.copied_conversations = 0
 
     def add(self, samples: Sequence[Scored]) -> None:
@@ -70,19 +77,25 @@ class Writer:
         swinging, reviews = set[str](), self._maker.reviews
         for it in samples:
             self._reviews += it.reviews
-            for name, check in (it.best_case or {}).items():
+            for name, check in (it.score.best_case or {}).items():
                 if swing := bool(check) - bool(it.row.checks[name]):
                     self._swings[name] += swing
                     swinging.add(name)
         self._unsure += bool(swinging - {SUPPORT})
         self._unsure_claims += SUPPORT in swinging
         is_judged = self._note_labels(samples)
-        is_reviewed = reviews is not None and (reviews.names(row.id) or any(it.reviews for it in samples))
+        is_flagged = any(it.reviewable and it.reviewable.flag for it in samples)
+        self._flagged += is_flagged
+        is_reviewed = is_flagged or (reviews and reviews.names(row.id)) or any(it.reviews for it in samples)
+        if self._tickets:
+            self._tickets.append(tickets.line([tickets.of(it, self._graded) for it in samples]))
         self._reusable.append(not (swinging or is_judged or is_reviewed or self._maker.shown))
-        self._write(row, stored.encode_row(row, has_numbers=self._has_numbers))
+        self._write(row, stored.encode_row(row, has_numbers=self._has_numbers), is_unsure=bool(swinging))
 
-    def copy(self, line: bytes) -> None:
+    def copy(self, line: bytes, its_tickets: bytes) -> None:
         """A reusable row of an earlier report."""
+        if self._tickets:
+            self._tickets.append(its_tickets)
         row = stored.decode_row(line)
         self.copied_conversations += len(row.conversations)
         self._reusable.append(True)
@@ -111,7 +124,7 @@ class Writer:
                 if reply.get("truncated"):
                     self._truncated += 1
 
-    def _write(self, row: Row, line: bytes) -> None:
+    def _write(self, row: Row, line: bytes, *, is_unsure: bool = False) -> None:
         is_replayed = self._maker.is_replayed
         for sample in row.samples or (row,):
             self._note_replies(sample, is_replayed=is_replayed)
@@ -120,8 +133,9 @@ class Writer:
         self._tally.add(row, self._clusters.of(row) if self._has_clusters else None)
         if not row.passed:
             self._errors += row.error is not None
-            if len(self._failures) < _FAILURES_KEPT:
-                self._failures.append(row)
+            kept = self._doubtful if is_unsure else self._failures
+            if len(kept) < _FAILURES_KEPT:
+                kept.append(row)
         self._content.append(self._separator + line)
         self._separator = b",\n"
 
@@ -150,6 +164,11 @@ class Writer:
                 tally.add(row, self._clusters.of(row))
         whole, groups = tally.figures(void=[COINCIDENCE] if self._baseline_errors else [])
         requirements = tally.requirements(whole, groups, self._swings)
+        found = Findings()
+        if self._tickets and reviews and reviews.by_key:
+            drawn = tickets.read(lines_of(self._tickets.chunks()))[1]
+            found = Draw(self._lane, drawn).findings()
+            requirements |= {name: it for name, it in found.requirements.items() if it.is_estimated}
         passed = not self._errors and all(it.met is not False for it in requirements.values())
         report = Report(
             format=FORMAT,
@@ -169,6 +188,9 @@ class Writer:
             unsure_claims=self._unsure_claims,
             reviews=self._reviews,
             lapsed_reviews=reviews.count_lapsed() if reviews and not self._errors else 0,
+            flagged=self._flagged,
+            corrected=dict(found.corrected) or None,
+            graders=dict(found.graders) or None,
             judged=self._judged,
             judge_errors=self._judge_errors,
             judge_unreadable=self._judge_unreadable,
@@ -176,5 +198,6 @@ class Writer:
         )
         flaky = self._note_samples(report) if self._samples > 1 else []
         self._content.append(stored.ending(report))
-        reusable = bytes(self._reusable)
-        return Rendered(self._content, report, tally.metrics, self._baseline_errors, self._failures, flaky, reusable)
+        failures = [*self._failures, *(() if report.sample else self._doubtful)][:_FAILURES_KEPT]
+        beside = failures, flaky, bytes(self._reusable), self._tickets
+        return Rendered(self._content, report, tally.metrics, self._baseline_errors, *beside)

@@ -175,6 +175,11 @@ def expected(case: Case) -> str:
     return wanted + (f", and not {' or '.join(case['must_not_say'])}" if case.get("must_not_say") else "")
 
 
+def sought(case: Case) -> list[str]:
+    question = question_of(case)
+    return [*question.answers, *question.all_of, *question.must_not_say]
+
+
 def warnings(case: Case) -> Sequence[str]:
     question, found = question_of(case), []
     for answer in () if question.choices else (*question.answers, *question.all_of):

@@ -113,10 +113,11 @@ def lane(settings: Settings) -> Lane:
         schema=answers.SCHEMA,
         conversations=answers.conversations,
         score=partial(_score, settings=settings),
-        metrics=_METRICS,
+        metrics=[it._replace(is_graded=True) for it in _METRICS],
         about="Each case is a question with an expected answer, or one that the runtime should decline. "
         "A reply that is not plainly right or wrong is unsure, and counts as wrong.",
         expected=answers.expected,
+        sought=answers.sought,
         groupings=("group",),
         unanswered=lambda case: _checks(case, None),
         warnings=answers.warnings,

@@ -245,10 +245,11 @@ def lane(settings: Settings, editions: Editions) -> Lane:
         schema=SCHEMA,
         conversations=lambda case: [editions.conversation(case, it) for it in EDITIONS],
         score=partial(_score, grounds_of=editions.grounds, rubric=settings.rubric),
-        metrics=_METRICS,
+        metrics=[it._replace(is_graded=it.name not in ("source_recall", "declined_rate")) for it in _METRICS],
         about="Each case asks one question of two editions of the documents, its twins. In the bridged twin a fact has "
         "a new value, the target. In the broken twin it has none, so there is no answer.",
         expected=lambda case: f"{case['target']} in the bridged twin, and no answer in the broken one",
+        sought=lambda case: [case["target"], case["original"]],
         origin=lambda case: f"{case['file']}: {case['edits'][0]['sentence']}",
         groupings=("kind", "withdrawn"),
         cluster="fact",

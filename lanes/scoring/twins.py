@@ -20,7 +20,9 @@ ABOUT = (
     "Each case is two conversations, its twins. In the bridged twin the facts lead to an answer, the target. In the "
     "broken twin a link is missing or changed, so the target does not follow."
 )
-ANSWER_RECALL = Metric("answer_recall", "The share of bridged twins that give the target, and nothing wrong.")
+ANSWER_RECALL = Metric(
+    "answer_recall", "The share of bridged twins that give the target, and nothing wrong.", is_graded=True
+)
 
 _LIST = {"type": "array", "items": TEXT}
 _QUESTION = {

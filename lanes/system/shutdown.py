@@ -7,9 +7,10 @@ behind, in the cache or in an index, and the next run replaces that.
 import os
 import signal
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _cleanups: dict[Callable[[], None], None] = {}
 _stopping = threading.Event()
 
@@ -43,7 +44,20 @@ def _stop(number: int, _frame: object) -> None:
     os._exit(128 + number)
 
 
+@contextmanager
+def as_the_way_out() -> Iterator[None]:
+    """For a block that runs until the user ends it. The command then goes on."""
+    is_main = threading.current_thread() is threading.main_thread()
+    before = {number: signal.signal(number, signal.default_int_handler) for number in _SIGNALS if is_main}
+    try:
+        with suppress(KeyboardInterrupt):
+            yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
 def handle_signals() -> None:
     if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGINT, _stop)
-        signal.signal(signal.SIGTERM, _stop)
+        for number in _SIGNALS:
+            signal.signal(number, _stop)

@@ -29,6 +29,7 @@ STEPS, NO_STEPS = "steps", "no steps"
 
 COINCIDENCE = "coincidence_rate"
 INVENTION, SUPPORT, RECALL, TOOLS = "invention_rate", "supported_rate", "source_recall", "tool_accuracy"
+RISK = 0.05
 
 TEXT: Mapping[str, Any] = {"type": "string", "pattern": r"\S"}
 TEXTS: Mapping[str, Any] = {"type": "array", "minItems": 1, "maxItems": limits.TURNS - 1, "items": TEXT}
@@ -51,6 +52,10 @@ class Threshold(NamedTuple):
         if not of:
             return False
         return Fraction(count, of) >= self.value if self.bound == "min" else Fraction(count, of) <= self.value
+
+    def allows(self, of: int) -> int:
+        """How many of so many may count against it."""
+        return int(of * (1 - self.value if self.bound == "min" else self.value))
 
     def __str__(self) -> str:
         return f"{'at least' if self.bound == 'min' else 'at most'} {float(self.value):g}"
@@ -85,6 +90,8 @@ class Metric(NamedTuple):
     """Its checks are numbers."""
     by_scorer: bool = False
     """A user's scorer gives its checks, so all that is known of it is its threshold."""
+    is_graded: bool = False
+    """Its checks follow from verdicts, which a review can overrule."""
 
     def counts_against(self, check: float | None) -> bool:
         """A number does so only when it lies on the wrong side of the threshold."""
@@ -118,7 +125,7 @@ class Observed(Struct):
     replay_agrees: bool | None = None
     """Whether a second run gave the same text and trace hashes. None when there was no second run."""
     reviews: Sequence[str | None] = ()
-    """For each conversation, a person's verdict on its last reply. Empty when the lane has no reviews."""
+    """For each conversation, a person's verdict on its last reply. Empty where none has one."""
     claim_reviews: Sequence[str | None] = ()
     """The same, on whether its grounds support it."""
     conversations: Sequence[Conversation] = ()
@@ -164,6 +171,8 @@ class Lane(NamedTuple):
     """What the lane asks, for a reader of the page."""
     expected: Callable[[Case], str] = lambda case: ""
     """What a passing reply would be, for people."""
+    sought: Callable[[Case], Sequence[str]] = lambda case: ()
+    """The texts whose words a reviewer looks for in a reply."""
     origin: Callable[[Case], str] = lambda case: ""
     """What the case was made from, for people."""
     groupings: tuple[str, ...] = ()
@@ -182,6 +191,8 @@ class Lane(NamedTuple):
     """Why cheats can pass, for a lane whose frozen contract allows it. `doit audit` prints it instead of failing."""
     takes_reviews: bool = False
     may_be_unsure: bool = False
+    risk: float = RISK
+    """The most that the chance may be of a pass that a sample of reviews gives, and that all of them would not."""
     is_open: bool = False
     """A user's scorer gives some or all of its checks. Those may be numbers, and have names not among `metrics`."""
 
@@ -196,6 +207,10 @@ class Lane(NamedTuple):
     @property
     def floors(self) -> dict[str, Threshold]:
         return {metric.name: metric.floor for metric in self.metrics if metric.floor}
+
+    @property
+    def graded(self) -> list[Metric]:
+        return [metric for metric in self.metrics if metric.is_graded]
 
     @property
     def has_numbers(self) -> bool:

@@ -1,10 +1,12 @@
 """What the terminal, the page and the tables all say of a report's figures."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
-from lanes.reports.report import Evidence, Report, Row, floor_name, rate
+from lanes.reports.report import Checked, Estimate, Evidence, Report, Row, floor_name, rate
+from lanes.system.text import count
 from lanes.types.lane import COINCIDENCE, Metric
+from lanes.types.verdict import JUDGE
 
 _EXAMPLES = 3
 
@@ -28,6 +30,20 @@ def with_brackets(evidence: Evidence) -> str:
         return figure(evidence) if evidence.of else "not measured"
     low, high = map(rate, evidence.interval)
     return f"{figure(evidence)} [{low}, {high}]"
+
+
+def grader_texts(graders: Mapping[str, Checked] | None) -> Iterator[str]:
+    for name, it in (graders or {}).items():
+        who, share = "The judge was" if name == JUDGE else "The rules were", it.error_rate
+        yield (
+            f"{who} wrong on {it.wrong:,} of {count(it.sampled, 'verdict')} drawn at random, which makes about "
+            f"{share.value:.1%} of all {it.decided:,} (95% interval {share.low:.1%} to {share.high:.1%})."
+        )
+
+
+def corrected_texts(corrected: Mapping[str, Estimate] | None) -> Iterator[str]:
+    if corrected:
+        yield f"Going by reviews, {', '.join(f'{name} is about {it}' for name, it in corrected.items())}."
 
 
 def columns(rows: Sequence[Sequence[str]]) -> tuple[list[int], str]:
@@ -59,7 +75,7 @@ def examples(
 def shortfall(report: Report, metric: str, grouping: str, group: str) -> float:
     """How far the group lies on the wrong side of its floor or, without one, of a threshold that the split missed."""
     whole = report.thresholds.get(metric)
-    missed = whole if whole and whole.met is False else None
+    missed = whole if whole and whole.met is False and not whole.is_estimated else None
     requirement = report.thresholds.get(floor_name(metric, grouping, group), missed)
     value = report.evidence_for(metric, grouping, group).value
     if value is None or requirement is None:

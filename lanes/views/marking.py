@@ -14,23 +14,24 @@ _OPENING = 40
 """Enough of a claim to find it. Its end may differ from the reply's, where a citation followed the full stop."""
 
 
-def _found(text: str, phrase: str) -> list[Span]:
+def _found(text: str, phrase: str, *, only_whole: bool = False) -> list[Span]:
     """As whole words if there are any. The checks read a reply without its markup, and with plain quotes."""
     words = (re.sub("['\"]", "['\"‘’“”]", re.escape(word)) for word in phrase[:200].split())
     if not (pattern := r"[*_`]{0,3}\s+[*_`]{0,3}".join(words)):
         return []
     whole = rf"(?i)(?<![^\W_])(?<!\d[.,](?=\d)){pattern}(?![^\W_]|(?<=\d)[.,]\d)"
-    return [it.span() for it in re.finditer(whole, text)] or [it.span() for it in re.finditer(f"(?i){pattern}", text)]
+    found = [it.span() for it in re.finditer(whole, text)]
+    return found if found or only_whole else [it.span() for it in re.finditer(f"(?i){pattern}", text)]
 
 
 def first_spans(text: str, phrases: Iterable[str]) -> Iterator[Span]:
     return (span for phrase in dict.fromkeys(phrases) for span in _found(text, phrase)[:1])
 
 
-def all_spans(text: str, phrases: Iterable[str]) -> list[Span]:
+def all_spans(text: str, phrases: Iterable[str], *, only_whole: bool = False) -> list[Span]:
     """In order, with those that overlap or stand side by side as one."""
     joined: list[Span] = []
-    for start, end in sorted(span for phrase in phrases for span in _found(text, phrase)):
+    for start, end in sorted(span for phrase in phrases for span in _found(text, phrase, only_whole=only_whole)):
         if joined and not text[joined[-1][1] : start].strip(" "):
             joined[-1] = joined[-1][0], max(end, joined[-1][1])
         else:

@@ -14,7 +14,7 @@ from lanes.reports.report import Report, Requirement, Row
 from lanes.system.disk import shown
 from lanes.system.text import Line, clip, count, wrap
 from lanes.views import conversation
-from lanes.views.figures import columns, examples, failed_metrics, figure, shortfall, with_range
+from lanes.views.figures import columns, examples, failed_metrics, figure, grader_texts, shortfall, with_range
 
 _VIOLATIONS_SHOWN = 6
 _GROUPS_SHOWN = 6
@@ -61,11 +61,18 @@ def table(reports: Sequence[Report], main: Report, metrics: Sequence[str]) -> It
             rows.append([label, *(f"{number:,}" for number in numbers), ""])
     for metric in metrics:
         cells = [_cell(it, metric, is_main=it is main) for it in reports]
-        rows.append([clip(metric, 60), *cells, _threshold(main.thresholds.get(metric))])
+        requirement, estimate = main.thresholds.get(metric), (main.corrected or {}).get(metric)
+        rows.append([clip(metric, 60), *cells, _threshold(requirement)])
+        if estimate:
+            cells = [with_range(estimate.as_evidence(1)) if it is main else "" for it in reports]
+            rows.append(["  going by reviews", *cells, ""])
+            if requirement and requirement.is_estimated:
+                rows[-2][-1], rows[-1][-1] = "", rows[-2][-1]
     widths, gap = columns(rows)
     for row in rows:
         line = gap + gap.join(map(str.ljust, row, widths))
         yield Line(line.rstrip(), "red" if row[-1].endswith("FAIL") else "dim" if row is rows[0] else "")
+    yield from (Line(wrap(text, gap)) for text in grader_texts(main.graders))
     for metric in failed_metrics([main], metrics)[:1]:
         yield from _failing_groups(main, metric, gap)
 

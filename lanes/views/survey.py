@@ -89,6 +89,7 @@ def _verdict(selection: Selection, views: Sequence[ReportView], faults: Mapping[
     verdict = verdict._replace(
         checks=[check for check in verdict.checks if check.job.name not in void],
         noise=[it for it in verdict.noise if it[0] not in void],
+        samples=[it for it in verdict.samples if it[0] not in void],
         problems=[*(it for it in verdict.problems if it.subject not in void), *map(Problem._make, void.items())],
     )
     if verdict.exit_code:

@@ -75,7 +75,7 @@ def test_unsure_replies_are_exit_2_until_a_review_settles_them(shop):
     rows = list(csv.DictReader((shop / "sheet.csv").open(encoding="utf-8-sig")))
     assert all("Its edition says" in row["question"] for row in rows)
     for verdict, code in (("abstained", 0), ("wrong", 1)):
-        filled = "".join(f"{row['key']},{verdict}\n" for row in rows if row["graded"] == "unsure")
+        filled = "".join(f"{row['key']},{verdict}\n" for row in rows if "no limit" in row["reply"])
         shop.write("filled.csv", f"key,verdict\n{filled}")
         shop.lanes("review", "shop", "--from", "filled.csv")
         assert shop.doit(code=code).calls == []

@@ -1,9 +1,6 @@
 import pytest
 from driver import blocks, manual, write_shown_files
 
-from lanes.cli.commands import main
-from lanes.system import shutdown
-
 
 class Page:
     """A page of the docs, whose examples are run as they stand."""
@@ -18,14 +15,6 @@ class Page:
     def run(self, project, containing, **options):
         (script,) = (script for script in self.scripts if containing in script)
         return project.run("sh", "-ec", script, **options)
-
-
-@pytest.fixture
-def command(project, monkeypatch, capsys):
-    """Runs `lanes` in this process, which is quicker, and gives its exit code and output."""
-    monkeypatch.chdir(project.root)
-    monkeypatch.setattr(shutdown, "handle_signals", lambda: None)
-    return lambda *argv: (main(argv), " ".join("".join(capsys.readouterr()).split()))
 
 
 @pytest.fixture

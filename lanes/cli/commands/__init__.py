@@ -19,7 +19,7 @@ COMMANDS = {
     "table": ("table", "print runtimes against metrics as CSV, Markdown or LaTeX"),
     "import": ("import_questions", "make a lane from a sheet of questions and answers"),
     "export": ("export", "write a lane's conversations to a file, to be answered elsewhere"),
-    "review": ("review", "give your own verdicts on unsure, failing and passing replies"),
+    "review": ("review", "settle a gate with your own verdicts, and check the graders"),
     "seal": ("seal", "encrypt a lane's holdout"),
     "cache": ("cache", "show, check and trim the cache"),
 }

@@ -37,12 +37,14 @@ _INVENTION = Metric(
     at_most("0.05"),
     lower_is_better=True,
     rests_on=GROUNDS,
+    is_graded=True,
 )
 _SUPPORT = Metric(
     SUPPORT,
     "Of the replies that claim something, the share whose grounds back every claim.",
     at_least("0.8"),
     rests_on=GROUNDS,
+    is_graded=True,
 )
 _FAULTS_KEPT, _WORDS_KEPT, _LONGEST_KEPT = 5, 8, 500
 _FOR_A_JUDGE, _FOR_A_READER = 4000, 400

@@ -1,7 +1,5 @@
 """results/report.html: one file that needs no network, and that can run no script but its own."""
 
-import base64
-import hashlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +10,7 @@ from markupsafe import Markup
 
 from lanes.reports.report import Row, rate
 from lanes.system.text import clip, clip_turn, count, safe
+from lanes.views import assets
 from lanes.views.conversation import last_exchanges, verdict_reasons
 from lanes.views.excerpt import embedded, telling_spans
 from lanes.views.marking import around, claim_parts
@@ -20,12 +19,6 @@ from lanes.views.survey import Survey, is_floor
 
 _HERE = Path(__file__).parent
 _CASES = "<!--cases-->"
-
-
-def _source(*names: str) -> tuple[Markup, str]:
-    """Assets as one text, and the hash by which the page's policy allows it."""
-    text = "".join((_HERE / name).read_text(encoding="utf-8") for name in names)
-    return Markup(text), f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"
 
 
 def _cases_link(name: str, **filters: str) -> str:
@@ -80,8 +73,8 @@ def render(survey: Survey) -> Iterator[bytes]:
         cases_link=_cases_link,
         exchanges=last_exchanges,
         verdict_reasons=verdict_reasons,
-        style=_source("report.css", "cases.css"),
-        script=_source("text.js", "case.js", "list.js"),
+        style=assets.joined("page/theme.css", "page/report.css", "page/cases.css"),
+        script=assets.joined("page/text.js", "page/case.js", "page/list.js"),
     )
     before, after = html.split(_CASES)
     yield before.encode()

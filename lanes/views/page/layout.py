@@ -9,7 +9,7 @@ from lanes.build.stress.scores import CONTEXT, DEPTH, Stressed
 from lanes.reports.report import Evidence, floor_name
 from lanes.system.text import count
 from lanes.types.lane import COINCIDENCE
-from lanes.views.figures import failed_metrics, figure, shortfall
+from lanes.views.figures import corrected_texts, failed_metrics, figure, grader_texts, shortfall
 from lanes.views.reports import LaneView, ReportView
 from lanes.views.survey import Survey
 
@@ -44,7 +44,8 @@ def _mark(view: ReportView, metric: str, grouping: str = "", group: str = "") ->
     requirement = report.thresholds.get(floor_name(metric, grouping, group) if grouping else metric)
     met = requirement.met if requirement else None
     tone = "stale" if view.is_out_of_date else "fail" if met is False else "pass" if met and not view.state else "none"
-    return Mark(view, report.evidence_for(metric, grouping, group), tone, shortfall(report, metric, grouping, group))
+    evidence = report.evidence_for(metric, grouping, group) if grouping else report.decisive(metric)
+    return Mark(view, evidence, tone, shortfall(report, metric, grouping, group))
 
 
 class Grouping(NamedTuple):
@@ -150,7 +151,7 @@ class Section:
             return view.state.value if view.is_out_of_date else count(report.errors, "runtime error")
         for name in self.lane.metrics:
             if report.evidence_for(name).of and (name in failed or not failed):
-                return f"{name} {figure(report.evidence[name])}"
+                return f"{name} {figure(report.decisive(name))}"
         return count(len(failed), "threshold") + " not met" if failed else ""
 
 
@@ -165,12 +166,21 @@ def tallies(view: ReportView) -> list[tuple[str, dict[str, str]]]:
     report = view.report
     kinds = (
         (report.errors, "runtime error", "", {"outcome": "error"}),
-        (report.unsure, "unsure case", ", counted against it", {"outcome": "unsure"}),
+        (report.unsure, "unsure case", "" if report.sample else ", counted against it", {"outcome": "unsure"}),
         (report.unsure_claims, "case", " with an unsure claim", {"outcome": "unsure-claim"}),
         (report.judged, "case", " put to the judge", {"by": "judge"}),
         (report.reviews, "review", " used", {"by": "review"}),
     )
     return [(count(number, noun) + rest, filters) for number, noun, rest, filters in kinds if number]
+
+
+def by_reviews(view: ReportView) -> Iterator[str]:
+    """What a sample of reviews shows."""
+    report = view.report
+    if report.sample:
+        yield f"It is {report.sample}."
+    yield from grader_texts(report.graders)
+    yield from corrected_texts(report.corrected)
 
 
 def left_out(survey: Survey) -> Iterator[tuple[str, str]]:

@@ -22,12 +22,12 @@ RELEASED = {
 
 
 def saved(case=CASE, said=SAID, verdict="wrong"):
-    return {"key": Keys(0, Reply(said)).newest(case), "case": case["id"], "split": "public", "verdict": verdict}
+    return {"key": Keys(case, 0, Reply(said)).of_answer, "case": case["id"], "split": "public", "verdict": verdict}
 
 
 def applies(review, case=CASE, said=SAID):
     found = reviews.Reviews(LANE, "public", {review["key"]: review})
-    is_found = found.of(case, [[Reply(said)]]) == [review]
+    is_found = found.of(case, [[Reply(said)]])[0].of_answer == review
     assert found.count_lapsed() == (not is_found)
     return is_found
 

@@ -1,9 +1,8 @@
-import csv
-import io
 import json
 
 import pytest
 from driver import REPOSITORY
+from review.desk import fill, sheet
 
 pytestmark = pytest.mark.slow
 
@@ -11,32 +10,10 @@ FAQ = "faq/v1"
 REVIEWS = f"cases/{FAQ}/reviews.jsonl"
 
 
-@pytest.fixture
-def review(command, monkeypatch):
-    def run(typed="", *options, lane="faq"):
-        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
-        return command("review", lane, *options)
-
-    return run
-
-
-def sheet(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def fill(path, verdicts, **dialect):
-    rows = [{**row, "verdict": verdict} for row, verdict in zip(sheet(path), verdicts, strict=True)]
-    with path.open("w", encoding=dialect.pop("encoding", "utf-8"), newline="") as file:
-        writer = csv.DictWriter(file, rows[0], **dialect)
-        writer.writeheader()
-        writer.writerows(rows)
-
-
 def test_a_review_settles_an_unsure_case_and_the_gate_counts_it(project, faq, review):
     project.doit(code=2)
     code, out = review("what\nc\nq\n")
-    assert code == 0 and "1 of 3: mine/faq/v1/public, back" in out and "Reviews settle 1 unsure reply" in out
+    assert code == 0 and "Reply 1: mine/faq/v1/public, back" in out and out.endswith("The gate is settled, and passes.")
     run = project.doit()
     assert run.calls == [] and run.out.splitlines()[-1].endswith("1 review used.")
     assert faq.rows()["back"] == ("correct", "review")
@@ -44,22 +21,34 @@ def test_a_review_settles_an_unsure_case_and_the_gate_counts_it(project, faq, re
     assert "back" not in review("s\ns\n")[1]
 
 
-def test_it_offers_the_unsure_then_the_failing_then_a_sample_and_ends_with_the_agreement(project, faq, review):
+def test_it_offers_the_unsure_then_failures_and_passes_alike(project, faq, review):
     faq.replies["yard"] = "=Bath"
     faq.write()
     project.doit(code=1)
     review("", "--export", "all.csv")
-    assert [(row["id"], row["reply"][:2]) for row in sheet(project / "all.csv")] == [
-        ("back", "Po"),
-        ("yard", "'="),
-        ("toll", "I "),
-    ]
+    first, *others = [(row["id"], row["reply"][:2]) for row in sheet(project / "all.csv")]
+    assert first == ("back", "Po") and sorted(others) == [("toll", "I "), ("yard", "'=")]
     review("", "--export", "few.csv", "--sample", "0")
-    assert len(sheet(project / "few.csv")) == 2
+    assert [row["id"] for row in sheet(project / "few.csv")] == ["back", "yard"]
     fill(project / "all.csv", ["", " Correct", "correct."], delimiter=";", encoding="utf-16")
-    assert review("", "--from", "all.csv")[1].endswith("The rules agreed with 1 of 2 reviews (50%).")
+    out = review("", "--from", "all.csv")[1]
+    assert "yard: you said correct. The rules said wrong" in out and "wrong on 1 of 2 verdicts" in out
     project.doit(code=2)
     assert faq.rows() == {"yard": ("correct", "review"), "back": ("unsure", "rules"), "toll": ("abstained", "review")}
+
+
+def test_a_flag_reaches_the_author_and_goes_when_the_case_is_mended(project, faq, review):
+    project.doit(code=2)
+    review("f\nIt is two months.\nq\n")
+    assert "1 case is flagged" in project.doit(code=2).last_line and faq.rows()["back"] == ("unsure", "rules")
+    assert project.doit("lint").names('"back"', "It is two months.")
+    review("", "--export", "r.csv")
+    assert sheet(project / "r.csv")[-1]["id"] == "back"
+    faq.cases[1]["answer"] = ["a month"]
+    faq.write()
+    project.doit()
+    assert not {"flagged", "lapsed_reviews"} & project.report(FAQ).keys()
+    assert "0 warnings" in project.doit("lint").out
 
 
 def test_a_review_can_fail_a_pass_and_be_changed(project, faq, review):
@@ -148,11 +137,3 @@ def test_each_twin_is_reviewed_on_its_own(project, review, lane):
     review("", "--from", "r.csv", lane=lane)
     assert project.doit().out.splitlines()[-1].endswith("2 reviews used.")
     assert project.report(lane)["cases"][0]["by"] == "review"
-
-
-def test_the_docs_commands_run(project, faq, page):
-    project.doit(code=2)
-    export, take, build = page("grade-replies.md").scripts[0].splitlines()
-    project.run("sh", "-ec", export)
-    fill(project / "review.csv", ["correct"] * 3)
-    assert "3 reviews used" in project.run("sh", "-ec", f"{take}\n{build}").text

@@ -1,0 +1,1 @@
+"""`lanes review`: which replies a person should look at next, and what their verdicts have settled."""
