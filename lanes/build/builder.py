@@ -249,7 +249,8 @@ class Build:
         stamp, changes = status.stamp, Edits(job, status.stamp.sha256, work.cases)
         self._announce(job, status.with_cases(changes.describe()))
         # Copied rows rest on what the runtimes read for them, and are as old as their replies.
-        tickets = stamps.read_tickets(job, stamp.sha256, stamp.inputs) if work.lane.takes_reviews else repeat(b"")
+        tickets = stamps.read_lines(job, stamps.TICKETS, stamp.sha256, stamp.inputs)
+        tickets = tickets if work.lane.takes_reviews else repeat(b"")
         if not (tickets and status.has_only(Cause.CASES) and all(map(self._guards, stamp.runtimes.items()))):
             return measure(work, self.ask)
         rendered, usages = measure(work, self.ask, earlier=changes.earlier(tickets))
@@ -305,7 +306,7 @@ class Build:
         else:
             edits.remember(job, sha256, cases, rendered.reusable)
             if rendered.tickets:
-                stamps.write_tickets(job, sha256, inputs, rendered.tickets)
+                stamps.keep_for_review(job, sha256, inputs, rendered.tickets, cases)
             stamps.write(job, stamp)
         self._note_progress(done=[job])
         return Built(job, stamp, rebuilt=True)

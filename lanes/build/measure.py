@@ -142,7 +142,7 @@ def _with_editions(work: Work) -> Work:
 
 
 @contextmanager
-def prepared(project: Project, job: Job, limit: int | None = None) -> Iterator[Work]:
+def prepared(project: Project, job: Job, limit: int | None = None, *, has_cases: bool = True) -> Iterator[Work]:
     """Use the work only inside the block, which for a holdout is its vault."""
     lane = lane_of(job.lane)
     if job.lane.contract.documents:
@@ -153,7 +153,7 @@ def prepared(project: Project, job: Job, limit: int | None = None) -> Iterator[W
         remedy = "to allow that, write judge_holdout = true in its contract"
         events.warn(f'{job.name}: a holdout is not sent to the judge "{job.lane.contract.judge}"; {remedy}')
     if not job.private:
-        cases = loading.load(job.source, lane.schema)
+        cases = loading.load(job.source, lane.schema) if has_cases else Cases()
         yield _with_editions(Work(job, lane, cases, baseline, judge, reviewed)).limited(limit)
         return
     with vault.opened(job, lane) as cases:

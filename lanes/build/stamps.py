@@ -9,11 +9,14 @@ from msgspec import Struct
 from lanes.asking.inquiry import Usage
 from lanes.build.measure import Measured
 from lanes.cache import dates, packs, records
+from lanes.cases.loading import Cases
 from lanes.project.selection import Job
 from lanes.reports.report import Row
 from lanes.runtimes.kinds import is_reasked, unseen_causes
 from lanes.runtimes.versions import digests
 from lanes.system.spool import Spool
+
+TICKETS, CASE_LINES = "_tickets", "_case_lines"
 
 
 class RuntimeVersion(Struct):
@@ -90,18 +93,20 @@ def _basis(sha256: str, inputs: Mapping[str, str]) -> bytes:
     return digests.of_value([sha256, {**inputs, "reviews": ""}]).encode() + b"\n"
 
 
-def write_tickets(job: Job, sha256: str, inputs: Mapping[str, str], tickets: Spool) -> None:
-    records.write(job.lane.layout.cache, record_name(job, "_tickets"), _basis(sha256, inputs), tickets)
-
-
-def read_tickets(job: Job, sha256: str, inputs: Mapping[str, str]) -> Iterator[bytes] | None:
-    """Their lines, if they are of that report, as those inputs would score it."""
-    lines = BytesIO(records.read(job.lane.layout.cache, record_name(job, "_tickets")) or b"")
+def read_lines(job: Job, ending: str, sha256: str, inputs: Mapping[str, str]) -> Iterator[bytes] | None:
+    """If they are of that report, as those inputs would make it."""
+    lines = BytesIO(records.read(job.lane.layout.cache, record_name(job, ending)) or b"")
     return lines if lines.readline() == _basis(sha256, inputs) else None
 
 
+def keep_for_review(job: Job, sha256: str, inputs: Mapping[str, str], tickets: Spool, cases: Cases) -> None:
+    """So that `lanes review` need neither score the replies nor check the cases before it shows the first."""
+    for ending, chunks in ((TICKETS, tickets.chunks), (CASE_LINES, cases.spool.blocks)):
+        records.write(job.lane.layout.cache, record_name(job, ending), _basis(sha256, inputs), chunks)
+
+
 def remove(job: Job) -> None:
-    for ending in ("", "_cases", "_tickets"):
+    for ending in ("", "_cases", TICKETS, CASE_LINES):
         records.remove(job.lane.layout.cache, record_name(job, ending))
 
 

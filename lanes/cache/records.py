@@ -1,6 +1,6 @@
 """Small named records in the cache: what a report was built from, and the digests of large files."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -9,7 +9,6 @@ from blake3 import blake3
 
 from lanes.cache import blobs
 from lanes.system import disk
-from lanes.system.spool import Spool
 
 DIGESTS = "digests.record"
 _CHECK_BYTES = 32
@@ -31,14 +30,10 @@ def read(cache: Path, name: str) -> bytes | None:
     return None
 
 
-def write(cache: Path, name: str, data: bytes, more: Spool | None = None) -> None:
+def write(cache: Path, name: str, data: bytes, more: Callable[[], Iterable[bytes | bytearray]] = tuple) -> None:
     """A record only saves time, and an outdated one no longer matches its inputs, so failing to write is no fault."""
-
-    def chunks() -> Iterable[bytes | bytearray]:
-        return chain([data], more.chunks() if more else ())
-
     with suppress(OSError):
-        disk.replace(blobs.folder(cache) / name, chain([_check(name, chunks())], chunks()))
+        disk.replace(blobs.folder(cache) / name, chain([_check(name, chain([data], more())), data], more()))
 
 
 def remove(cache: Path, name: str) -> None:

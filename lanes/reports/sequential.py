@@ -44,8 +44,9 @@ def _shortest(marks: str, known: str, allowed: int, risk: float, good: str) -> i
     A skipped one counts against. So does a bad one that was reviewed out of order, by leaving less room for others.
     """
     size, least = len(marks), len(known.partition(OPEN)[0])
-    bad, beyond = 0, size - known.count(good) - known.count(OPEN)
-    for seen, (mark, really) in enumerate(zip(marks.rstrip(OPEN), known, strict=False), 1):
+    start = max(0, least - 1)
+    bad, beyond = start - marks.count(good, 0, start), size - start - known.count(good, start) - known.count(OPEN)
+    for seen, (mark, really) in enumerate(zip(marks.rstrip(OPEN)[start:], known[start:], strict=False), start + 1):
         bad += mark != good
         beyond -= really not in (good, OPEN)
         if bad + beyond > allowed:

@@ -44,9 +44,6 @@ class Ticket(Struct, array_like=True, gc=False):
     def is_flagged(self) -> bool:
         return self.verdicts[:1].strip() != ""
 
-    def key_of_claims(self, conversation: int) -> str:
-        return self.keys[2 + 2 * conversation]
-
     def is_judged(self, metric: int) -> bool:
         return self.judged[metric : metric + 1] == GOOD
 

@@ -51,9 +51,7 @@ def main():
         rounds = [[times(browser, project) for project in projects] for _ in range(5)]
         best = [[min(it) for it in zip(*each, strict=True)] for each in zip(*rounds, strict=True)]
         for size, (opens, verdict) in zip(sizes, best, strict=True):
-            print(
-                f"{size:>9,} replies: opens in {opens:.2f} s ({opens / best[0][0]:.2f}×), a verdict takes {verdict:.3f} s"
-            )
+            print(f"{size:>9,} replies: opens in {opens:.2f} s ({opens / best[0][0]:.2f}×), a verdict {verdict:.3f} s")
 
 
 if __name__ == "__main__":

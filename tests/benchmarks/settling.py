@@ -62,6 +62,8 @@ def run(row, seed):
             marks[at] = GOOD if reply.startswith("good") else OPEN if row.skips else BAD
         if marks.count(BAD) > row.allowed:
             break
+        if row.skips and reply.startswith("good") and reviews < len(places):
+            continue  # after a skip, the test itself looks at every length of the sample
         outcome = Question("".join(marks), row.allowed, row.allowed, RISK, RISK).outcome()
         if outcome and outcome.passes:
             return True, reviews, red

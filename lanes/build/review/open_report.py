@@ -2,7 +2,7 @@
 
 import hashlib
 import weakref
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import accumulate
 from os import pread
@@ -20,14 +20,15 @@ from lanes.errors import LanesError
 from lanes.project.config import Project
 from lanes.project.review_keys import Keys
 from lanes.project.reviews import Review
-from lanes.project.selection import Job
+from lanes.project.selection import Job, is_gated
 from lanes.reports import stored, tickets
 from lanes.reports.report import Requirement, Row
 from lanes.reports.rows import Scored
 from lanes.reports.sampling import Draw, Findings
+from lanes.reports.sequential import OPEN
 from lanes.reports.tickets import ABSENT, KEY_LENGTH
 from lanes.system.disk import shown
-from lanes.system.spool import lines_of
+from lanes.system.spool import Spool, lines_of
 from lanes.types.lane import Case
 
 _BATCH = 500
@@ -58,35 +59,39 @@ class Standing(NamedTuple):
 class OpenReport:
     def __init__(self, project: Project, job: Job) -> None:
         self.job, self._report, inputs = job, stored.read(job.path), Freshness(project).inputs(job)
-        with prepared(project, job) as work:  # it is not sealed, so its cases last beyond the block
-            self.lane, self._cases = work.lane, list(work.cases.spool)
-        if self._report.cases_sha256 != work.cases.sha256():
-            raise LanesError(f"{shown(job.path)} is of other cases than {shown(job.source)}; run `doit` first")
-        self._work = work._replace(job=job._replace(runtime=job.runtime._replace(deterministic=False)), baseline=None)
         self._file = job.path.open("rb")  # it stays readable when a build replaces the report
         weakref.finalize(self, self._file.close)
         sha256 = hashlib.file_digest(self._file, "sha256").hexdigest()
         self._file.seek(0)
         self._ends = list(accumulate(map(len, self._file)))
-        offered, drawn = tickets.read(stamps.read_tickets(job, sha256, inputs) or self._remade(sha256, inputs))
-        self._work = self._work._replace(shown=offered)
-        self.draw = Draw(self.lane, drawn)
+        cases, lines = (stamps.read_lines(job, it, sha256, inputs) for it in (stamps.CASE_LINES, stamps.TICKETS))
+        with prepared(project, job, has_cases=not (cases and lines)) as work:  # it is not sealed, so the work lasts
+            asked_once = job._replace(runtime=job.runtime._replace(deterministic=False))
+            self.lane, self._work = work.lane, work._replace(job=asked_once, baseline=None)
+        if not (cases and lines):
+            made = self._remade()
+            stamps.keep_for_review(job, sha256, inputs, made, work.cases)
+            cases, lines = iter(work.cases.spool), lines_of(made.chunks())
+        offered, drawn = tickets.read(lines)
+        self._cases, self._work, self.draw = list(cases), self._work._replace(shown=offered), Draw(self.lane, drawn)
+        self._needed: dict[frozenset[str], list[Place]] = {}
 
-    def _remade(self, sha256: str, inputs: Mapping[str, str]) -> Iterator[bytes]:
-        """Where no build here has left the tickets, as in a fresh clone."""
-        if self._report.samples != self.job.runtime.samples:
-            raise LanesError(f"{shown(self.job.path)} was made with other `samples`; run `doit` first")
-        path = self.job.path
-        ask = partial(rescoring.replies, stored.rows(path), is_function=self._report.is_text_only)
+    def _remade(self) -> Spool:
+        """The tickets, where no build here has left them, as in a fresh clone."""
+        path, report = self.job.path, self._report
+        if report.cases_sha256 != self._work.cases.sha256():
+            raise LanesError(f"{shown(path)} is of other cases than {shown(self.job.source)}; run `doit` first")
+        if report.samples != self.job.runtime.samples:
+            raise LanesError(f"{shown(path)} was made with other `samples`; run `doit` first")
+        ask = partial(rescoring.replies, stored.rows(path), is_function=report.is_text_only)
         try:
             made = measure(self._work, ask, rescoring.rulings(stored.rows(path))).rendered
         except (KeyError, TypeError, ValueError, IndexError):
             raise stored.DamagedReport(path, "it is damaged") from None
-        if made.report.errors > self._report.errors:
+        if made.report.errors > report.errors:
             raise LanesError(f"{shown(path)} has no replies to what the lane asks now; run `doit` first")
         assert made.tickets
-        stamps.write_tickets(self.job, sha256, inputs, made.tickets)
-        return lines_of(made.tickets.chunks())
+        return made.tickets
 
     def _case(self, number: int) -> Case:
         case: Case = canonical.STRICT.decode(self._cases[number].decode())
@@ -128,6 +133,36 @@ class OpenReport:
             ticket.verdicts = new.verdicts
         if changed:
             vars(self).pop("standing", None)
+            self._needed = {}
+
+    def places(self, tickets: Iterable[int], states: str) -> Iterator[Place]:
+        """Of their replies that are in one of these states."""
+        each = ((it, self.draw.tickets[it].replies) for it in tickets)
+        return (Place(it, at) for it, replies in each for at, state in enumerate(replies) if state in states)
+
+    def id_of(self, place: Place) -> str:
+        """It names a reply with its sources, and holds while those do."""
+        return f"{self.job.name} {self.draw.tickets[place.ticket].keys[2 + 2 * place.conversation]}"
+
+    @property
+    def has_a_gate(self) -> bool:
+        return self.job.split == "public" and is_gated(self.job.runtime, self.job.lane)
+
+    def needed(self, passed: Collection[str]) -> list[Place]:
+        """The replies that are likely to settle its gate, without those of these ids and of flagged cases."""
+        if not (self.has_a_gate and self.standing.is_open):
+            return []
+        if (ids := frozenset(passed)) not in self._needed:
+            draw, keys = self.draw, {id.rpartition(" ")[2] for id in ids}
+            skipped = {at for at in draw.unsure if draw.tickets[at].is_flagged}
+            near = (at for at in draw.unsure if not keys.isdisjoint(draw.tickets[at].keys))
+            skipped.update(it.ticket for it in self.places(near, OPEN) if self.id_of(it) in ids)
+            self._needed = {ids: list(self.places(draw.needed(skipped), OPEN))}
+        return self._needed[ids]
+
+    def count_needed(self, passed: Collection[str]) -> int:
+        """Copies of a reply take one review."""
+        return len({(self.draw.name(it.ticket), it.conversation) for it in self.needed(passed)})
 
     @cached_property
     def standing(self) -> Standing:

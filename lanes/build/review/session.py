@@ -14,7 +14,7 @@ from lanes.project import config, reviews
 from lanes.project.folders import CONTRACT
 from lanes.project.resolve import lane_of
 from lanes.project.reviews import Change, Review
-from lanes.project.selection import Job, Selection, is_gated, select
+from lanes.project.selection import Job, Selection, select
 from lanes.reports.sequential import BAD, GOOD, OPEN
 from lanes.reports.tickets import DONE
 from lanes.runtimes.versions.digests import Signature, signature
@@ -25,7 +25,6 @@ SETTLING, CHECKING, OTHER = "settling", "checking", "other"
 
 class Offer(NamedTuple):
     id: str
-    """It names the reply with its sources, and holds while those do."""
     report: OpenReport
     place: Place
     purpose: str
@@ -47,20 +46,6 @@ def _jobs(selection: Selection, lane: str) -> list[Job]:
 
 def _signatures(paths: Iterable[Path]) -> list[Signature | None]:
     return [signature(os.stat(path)) if path.exists() else None for path in paths]
-
-
-def _id(report: OpenReport, place: Place) -> str:
-    return f"{report.job.name} {report.draw.tickets[place.ticket].key_of_claims(place.conversation)}"
-
-
-def _places(report: OpenReport, tickets: Iterable[int], states: str) -> Iterator[Place]:
-    return (
-        Place(it, at) for it in tickets for at, state in enumerate(report.draw.tickets[it].replies) if state in states
-    )
-
-
-def has_a_gate(report: OpenReport) -> bool:
-    return report.job.split == "public" and is_gated(report.job.runtime, report.job.lane)
 
 
 class Session:
@@ -104,34 +89,20 @@ class Session:
         for report in self.reports:
             self._read(report.job.lane.path)
 
-    def _needed(self, report: OpenReport, passed: Collection[str]) -> list[Place]:
-        if not (has_a_gate(report) and report.standing.is_open):
-            return []
-        draw = report.draw
-        waiting = _places(report, draw.unsure, OPEN)
-        skipped = {
-            it.ticket for it in waiting if draw.tickets[it.ticket].is_flagged or (passed and _id(report, it) in passed)
-        }
-        return list(_places(report, draw.needed(skipped), OPEN))
-
-    def count_needed(self, report: OpenReport, passed: Collection[str] = ()) -> int:
-        """About how many more reviews will settle its gate. Copies of a reply take one."""
-        return len({(report.draw.name(it.ticket), it.conversation) for it in self._needed(report, passed)})
-
     def _offers(self, passed: Collection[str]) -> Iterator[tuple[OpenReport, Iterable[Place], str]]:
         again = DONE * self._again
         for it in self.reports:
-            yield it, self._needed(it, passed), SETTLING
+            yield it, it.needed(passed), SETTLING
         for _, together in groupby(self.reports, lambda it: it.job.split == "public"):
             reports = list(together)
             for it in reports:
                 if not it.standing.is_sampled:
-                    yield it, _places(it, it.draw.unsure, OPEN + again), OTHER
+                    yield it, it.places(it.draw.unsure, OPEN + again), OTHER
             for it in reports:
-                yield it, _places(it, it.draw.to_check(self._sample), GOOD + BAD + OPEN + again), CHECKING
+                yield it, it.places(it.draw.to_check(self._sample), GOOD + BAD + OPEN + again), CHECKING
         for it in self.reports:
-            yield it, _places(it, it.draw.unsure, OPEN + again), OTHER
-            yield it, _places(it, range(len(it.draw.tickets)), BAD + again), OTHER
+            yield it, it.places(it.draw.unsure, OPEN + again), OTHER
+            yield it, it.places(range(len(it.draw.tickets)), BAD + again), OTHER
 
     def queue(self, passed: Collection[str] = ()) -> Iterator[Offer]:
         """What settles the gates, then what checks the graders, then the rest, and last of all flagged cases.
@@ -141,7 +112,7 @@ class Session:
         met, flagged = set(passed), list[Offer]()
         for report, places, purpose in self._offers(passed):
             for place in places:
-                if (id := _id(report, place)) not in met:
+                if (id := report.id_of(place)) not in met:
                     met.add(id)
                     if report.draw.tickets[place.ticket].is_flagged:
                         flagged.append(Offer(id, report, place, OTHER))

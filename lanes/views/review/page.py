@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lanes.build.review.items import Item
-from lanes.build.review.session import Session, has_a_gate
+from lanes.build.review.session import Session
 from lanes.text.stated import values_in
 from lanes.types.verdict import ABSTAINED, Fault
 from lanes.views import assets
@@ -96,10 +96,10 @@ def of_item(id: str, item: Item) -> dict[str, Any]:
 
 
 def of_session(session: Session, passed: Collection[str]) -> dict[str, Any]:
-    gated = list(filter(has_a_gate, session.reports))
+    gated = [it for it in session.reports if it.has_a_gate]
     return {
         "gates": [(_TONES[it.style], it.text) for it in texts.gates(session, passed)],
         "isOpen": any(it.standing.is_open for it in gated),
-        "needed": sum(session.count_needed(it, passed) for it in gated),
+        "needed": sum(it.count_needed(passed) for it in gated),
         "graders": list(texts.graders(session)),
     }

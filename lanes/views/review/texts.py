@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from lanes.build.gate import by_reviews
 from lanes.build.review.items import Item
 from lanes.build.review.open_report import OpenReport
-from lanes.build.review.session import Session, has_a_gate
+from lanes.build.review.session import Session
 from lanes.reports.report import largest_sample
 from lanes.system.text import Line, clip, count, quoted
 from lanes.types.verdict import JUDGE, SUPPORTED, UNSURE, Grade
@@ -78,13 +78,13 @@ def by_the_graders(item: Item) -> str:
     return text
 
 
-def _gate(session: Session, report: OpenReport, passed: Collection[str]) -> Line:
+def _gate(report: OpenReport, passed: Collection[str]) -> Line:
     findings, failed, is_open, obstacle = report.standing
     for name, it in failed.items():
         why = by_reviews(name, it, findings.corrected.get(name)) if it.is_estimated else f"{name} is not {it.threshold}"
         return Line(f"The gate is settled, and fails: {why}.", "red")
     if is_open:
-        needed = session.count_needed(report, passed)
+        needed = report.count_needed(passed)
         about = f"About {count(needed, 'more review')} will settle the gate."
         return Line(about if needed else "Only replies that were skipped or flagged can settle the gate.", "yellow")
     if obstacle:
@@ -94,8 +94,8 @@ def _gate(session: Session, report: OpenReport, passed: Collection[str]) -> Line
 
 
 def gates(session: Session, passed: Collection[str] = ()) -> list[Line]:
-    gated = list(filter(has_a_gate, session.reports))
-    found = [_gate(session, report, passed) for report in gated]
+    gated = [it for it in session.reports if it.has_a_gate]
+    found = [_gate(report, passed) for report in gated]
     return (
         [it._replace(text=f"{of.job.name}: {it.text}") for of, it in zip(gated, found, strict=True)]
         if gated[1:]
