@@ -133,7 +133,7 @@ def by_reviews(name: str, requirement: Requirement, corrected: Estimate | None) 
     """Of a threshold that a sample has settled, or refuted."""
     text = f"{name} is about {corrected}, and must be" if corrected else f"{name} must be"
     if requirement.refuted:
-        return f"{text} {requirement.threshold}; it only seems so because the graders are often wrong"
+        return f"{text} {requirement.threshold}; the count meets that only because the graders are often wrong"
     return f"{text} {requirement.threshold}; that is {requirement.sample}"
 
 

@@ -12,8 +12,11 @@ from lanes.reports.statistics import log_arrangements
 
 GOOD, BAD, OPEN = "+", "-", "?"
 
-_ALTERNATIVES = ((0.0, 0.3), (0.15, 0.5), (0.5, 0.2))
-"""The odds of a bad one as a share of those at the limit, each with its weight. Any choice keeps the risk."""
+_ALTERNATIVES = ((0.0, 0.2), (0.1, 0.6), (0.5, 0.12))
+"""The odds of a bad one as a share of those at the limit, each with its weight.
+
+Any weights that add up to at most 1 keep the risk. These leave a margin, which costs hardly a review.
+"""
 
 
 def _log_chance(seen: int, bad: int, size: int, bad_in_all: int) -> float:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from lanes.reports.sampling import Draw
 from lanes.reports.sequential import BAD, GOOD, OPEN, Question
-from lanes.reports.tickets import Ticket
+from lanes.reports.tickets import DONE, Ticket
 from lanes.types.lane import RISK, Lane, Metric, Threshold
 
 
@@ -62,13 +62,24 @@ def run(row, seed):
             marks[at] = GOOD if reply.startswith("good") else OPEN if row.skips else BAD
         if marks.count(BAD) > row.allowed:
             break
-        if row.skips and reply.startswith("good") and reviews < len(places):
+        if row.skips and reviews < len(places):
             continue  # after a skip, the test itself looks at every length of the sample
         outcome = Question("".join(marks), row.allowed, row.allowed, RISK, RISK).outcome()
         if outcome and outcome.passes:
             return True, reviews, red
         red = red or (reviews if outcome else None)
     return False, reviews, red or reviews
+
+
+def check(wrong, seed):
+    """Of 1,000 passes, so many are wrong, and 20 are reviewed. Whether the gate is red, and the interval is right."""
+    metric = Metric("bad", threshold=Threshold("max", Fraction(1, 20)), lower_is_better=True, is_graded=True)
+    tickets = [Ticket(GOOD, GOOD, "", GOOD, ("", f"{at} {seed}", "")) for at in range(1000)]
+    draw = Draw(Lane({}, None, None, [metric]), tickets)
+    for at in draw.to_check():
+        tickets[at].now, tickets[at].replies = BAD if at < wrong else GOOD, DONE
+    found = draw.findings()
+    return found.requirements["bad"].refuted, found.corrected["bad"].low <= wrong / 1000 <= found.corrected["bad"].high
 
 
 def main():
@@ -83,6 +94,10 @@ def main():
             median = statistics.median(it or other for it, other in zip(red, reviews, strict=True))
             cells = [*row[:2], f"{row.bad}{how}", f"{sum(passed) / runs:.1%}", f"{median:.0f}"]
             print("|", " | ".join(map(str, cells)), f"| {sum(map(bool, red)) / runs:.1%} |", flush=True)
+        print("\n| Wrong passes of 1,000, where 50 are allowed | Red | Intervals that hold the truth |")
+        for wrong in (10, 50, 200, 300, 500):
+            red, holds = zip(*pool.starmap(check, [(wrong, seed) for seed in range(runs)]), strict=True)
+            print(f"| {wrong} | {sum(red) / runs:.1%} | {sum(holds) / runs:.1%} |")
 
 
 if __name__ == "__main__":
