@@ -200,6 +200,13 @@ def _way_out(job: Job, report: Report) -> Problem:
     return Problem(job.name, f"{', and '.join(unsure)}{unread}; {remedy}")
 
 
+def after_mending(job: Job, mended: int) -> Problem:
+    found = (
+        f"reviews found {count(mended, 'reply', 'replies')} that the graders had let through, and only those changed"
+    )
+    return Problem(job.name, f"{found}; to show that the rest are right, run `lanes review {job.lane.id} --web` again")
+
+
 def _unmeasurable(job: Job, report: Report) -> Iterator[Problem]:
     """The thresholds that a contract insists on. A default one is only named as not enforced.
 
@@ -307,8 +314,10 @@ def enforce(selection: Selection, built: Sequence[Built] = ()) -> Verdict:
         samples += [(job.name, report.sample)] if report.sample and is_sampled else []
         for name in counts:
             counts[name] += 0 if is_sampled and name.startswith("unsure") else getattr(report, name) or 0
-        if any(requirement.unsure for requirement in report.thresholds.values()):
+        has_failed = any(it.sample and not it.met for it in report.thresholds.values())
+        if any(requirement.unsure for requirement in report.thresholds.values()) and not has_failed:
             undecided.append(_way_out(job, report))
+        undecided += [after_mending(job, report.mended)] if report.mended else []
         if report.n:
             checks += _checks(job, report)
             stamp = next((it.stamp for it in built if it.job.name == job.name), None) or stamps.read(job)

@@ -67,8 +67,7 @@ class Work(NamedTuple):
 
     def judging(self, judge: Runtime, graded: Iterable[Sequence[Scored]]) -> Inquiry:
         """What these cases leave pending."""
-        pending = filter(None, (each.score.pending for samples in graded for each in samples))
-        referrals = (referral for it in pending for referral in it.referrals)
+        referrals = (it for samples in graded for each in samples for it in each.referrals)
         requests = judging.requests(judge.kind, referrals)
         return Inquiry(judge, requests, self.job.name, "judge", patient=self.job.split != "public")
 

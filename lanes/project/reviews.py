@@ -98,6 +98,16 @@ class Reviews:
         return len(set(map(subject, ours)) - standing)
 
 
+def before_of(review: Review) -> object:
+    """What the graders had said."""
+    before = review.get("before")
+    return before.get("verdict") if isinstance(before, dict) else None
+
+
+def made_on(reviews: Mapping[str, Review], runtime: str, split: str) -> list[Review]:
+    return [it for it in reviews.values() if (it.get("runtime"), it.get("split")) == (runtime, split)]
+
+
 def is_key(text: object) -> bool:
     return isinstance(text, str) and len(text) == 64 and not text.strip("0123456789abcdef")
 

@@ -11,7 +11,10 @@ from lanes.reports.tickets import Ticket
 Test = Callable[[Ticket], bool]
 
 _GAPS = 4
-"""A sample goes on while it has a review for every so many that were skipped."""
+"""A sample goes on while it has a review for every so many that were skipped, since a reviewer may mark only the
+errors. Where a skipped one counts as bad, that would mislead."""
+_LEAST_LEAD = 3
+"""So that a few reviews which happen to lie near the front are not taken for a sample."""
 
 
 class Changes(NamedTuple):
@@ -27,27 +30,27 @@ class Changes(NamedTuple):
     most: float
 
 
-def _sample_of(tickets: Sequence[Ticket], known: Sequence[bool]) -> int:
+def _sample_of(tickets: Sequence[Ticket], known: Sequence[bool], gaps: int) -> int:
     """How far the reviews go. Copies of a reply take one review, so they count once."""
     end = lead = best = 0
     left, met = sum(known), set[tuple[str, ...]]()
     for length, (ticket, is_known) in enumerate(zip(tickets, known, strict=True), 1):
-        if not left or lead + left * _GAPS < best:
+        if not left or lead + left * gaps < best:
             break
         left -= is_known
         if ticket.keys not in met:
             met.add(ticket.keys)
-            lead += _GAPS if is_known else -1
-        if is_known and lead >= max(best, 1):
+            lead += gaps if is_known else -1
+        if is_known and lead >= max(best, _LEAST_LEAD):
             end, best = length, lead
     return end
 
 
-def changes(tickets: Sequence[Ticket], is_known: Test, is_changed: Test) -> Changes:
+def changes(tickets: Sequence[Ticket], is_known: Test, is_changed: Test, gaps: int = _GAPS) -> Changes:
     """One that was skipped stands as it is counted, and widens the interval."""
     known, changed = list(map(is_known, tickets)), list(map(is_changed, tickets))
     may_change = [it or not is_settled for it, is_settled in zip(changed, known, strict=True)]
-    size, seen, sure, possible = len(tickets), _sample_of(tickets, known), sum(changed), sum(may_change)
+    size, seen, sure, possible = len(tickets), _sample_of(tickets, known, gaps), sum(changed), sum(may_change)
     found = sum(changed[:seen])
     least, most = size - most_in_all(seen - found, seen, size), most_in_all(sum(may_change[:seen]), seen, size)
     likely = found * size / seen if seen else sure

@@ -262,6 +262,8 @@ class Report(Figures, kw_only=True):
     lapsed_reviews: int = 0
     flagged: int = 0
     """The cases that a reviewer has flagged for their author."""
+    mended: int = 0
+    """The replies that were changed once reviews had found a grader wrong on them, which voids that check."""
     corrected: dict[str, Estimate] | None = None
     graders: dict[str, Checked] | None = None
     judged: int = 0
@@ -287,12 +289,13 @@ class Report(Figures, kw_only=True):
     def is_refuted(self) -> bool:
         return any(it.refuted for it in self.thresholds.values())
 
+    def is_estimate(self, metric: str) -> bool:
+        return metric in (self.corrected or ()) and metric in self.thresholds and self.thresholds[metric].is_estimated
+
     def decisive(self, metric: str) -> Evidence:
         """What its threshold goes by: the counts, or else the estimate."""
-        evidence, estimate = self.evidence_for(metric), (self.corrected or {}).get(metric)
-        if estimate and metric in self.thresholds and self.thresholds[metric].is_estimated:
-            return estimate.as_evidence(evidence.of)
-        return evidence
+        evidence = self.evidence_for(metric)
+        return (self.corrected or {})[metric].as_evidence(evidence.of) if self.is_estimate(metric) else evidence
 
     def subject(self, threshold: str) -> tuple[str, str, str]:
         """The metric that a threshold is about and, for a floor, its grouping and its group."""

@@ -18,7 +18,7 @@ from lanes.system.spool import in_bursts
 from lanes.text.reasoning import as_graded
 from lanes.types.lane import COINCIDENCE, REPLAY, Case, Conversation, Lane, Observed, Score
 from lanes.types.runtime import Lookup, Runtime
-from lanes.types.verdict import SUPPORTED, Judge, Judgement
+from lanes.types.verdict import FAILED, SUPPORTED, Judge, Judgement, Referral
 
 
 def offered(runtime: Runtime) -> set[str]:
@@ -56,7 +56,7 @@ class Reviewable(NamedTuple):
     replies: Sequence[Reviewed]
     flag: Review | None
     unreviewed: Score | None
-    """Where it has a review: its score by the rules alone."""
+    """Where it has a review: its score without any."""
 
 
 class Scored(Struct):
@@ -69,21 +69,53 @@ class Scored(Struct):
     has_judge: bool = False
 
     @property
+    def by_the_graders(self) -> Score:
+        return (self.reviewable and self.reviewable.unreviewed) or self.score
+
+    @property
     def reviews(self) -> int:
         return sum(bool(it.of_answer or it.of_claims) for it in self.reviewable.replies) if self.reviewable else 0
 
+    def _is_for_the_judge(self, referral: Referral) -> bool:
+        """Not if a review came before the lane had a judge. A later one checks the judge, which must therefore go on
+        giving its verdict. That comes from the cache until the judge is changed."""
+        assert self.reviewable
+        pairs = zip(self.reviewable.conversations, self.reviewable.replies, strict=True)
+        reply = next(reply for asked, reply in pairs if referral.of.startswith(asked.name))
+        match reply.of_claims if referral.passages else reply.of_answer:
+            case None | {"before": {"judge": _} | {"by": "judge"}}:
+                return True
+        return False
+
+    @property
+    def referrals(self) -> Sequence[Referral]:
+        if self.reviewable and (unreviewed := self.reviewable.unreviewed):
+            return list(filter(self._is_for_the_judge, unreviewed.pending.referrals if unreviewed.pending else ()))
+        return self.score.pending.referrals if self.score.pending else ()
+
     def settled(self, judge: Judge) -> "Scored":
-        if self.score.pending is None:
+        if not self.referrals:
             return replace(self, has_judge=True)
         said: dict[str, Judgement] = {}
-        score = self.score.pending.settle(lambda referral: said.setdefault(referral.purpose, judge(referral)))
+
+        def noted(referral: Referral) -> Judgement:
+            return said.setdefault(referral.purpose, judge(referral))
+
+        def checked(referral: Referral) -> Judgement:
+            """A failure that a review has made up for is no error."""
+            is_usable = self._is_for_the_judge(referral) and judge(referral).label != FAILED
+            return noted(referral) if is_usable else Judgement()
+
+        score, reviewable = self.score.settled(noted), self.reviewable
+        if reviewable and reviewable.unreviewed:
+            reviewable = reviewable._replace(unreviewed=reviewable.unreviewed.settled(checked))
         row = replace(self.row, passed=score.passed, checks=score.checks, why=score.why, words=score.words)
         row.verdict, row.by, row.claims = score.verdict, score.by, score.claims or None
         row.judge = {purpose: it.label for purpose, it in said.items() if it.label} or None
         row.reasons = {
             purpose: it.reason for purpose, it in said.items() if it.reason and it.label != SUPPORTED
         } or None
-        return Scored(row, score, self.reviewable, has_judge=True)
+        return Scored(row, score, reviewable, has_judge=True)
 
 
 class _Asked(Struct):

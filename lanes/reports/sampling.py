@@ -12,15 +12,18 @@ from typing import NamedTuple
 
 from blake3 import blake3
 
+from lanes.project.reviews import Review, before_of
 from lanes.reports import estimates
 from lanes.reports.estimates import Changes
 from lanes.reports.report import Checked, Estimate, Requirement, Sampled
 from lanes.reports.sequential import BAD, GOOD, OPEN, Question
-from lanes.reports.tickets import ABSENT, DONE, Ticket
+from lanes.reports.tickets import ABSENT, DONE, KEY_LENGTH, Ticket
 from lanes.types.lane import SUPPORT, Lane, Threshold
-from lanes.types.verdict import JUDGE, RULES
+from lanes.types.verdict import ABSTAINED, CORRECT, JUDGE, RULES, SUPPORTED, UNSUPPORTED, WRONG
 
 _PASSES_CHECKED = 20
+_MENDED = 3
+"""Fewer errors than this in a sample are seldom beyond noise."""
 
 
 class Stratum(NamedTuple):
@@ -92,14 +95,20 @@ class Draw:
             self._lots[at] = int.from_bytes(blake3(f"{seed} {name} {copies[name]}".encode()).digest(8))
         return sorted(places, key=self._lots.__getitem__)
 
-    def to_check(self, passes: int | None = None) -> list[int]:
+    def to_check(self, passes: int | None = None, *, twice: bool = False) -> list[int]:
         """All that failed, and as many that each grader passed, so mixed that the order gives no verdict away."""
         timed = []
         for stratum, places in self._decided.items():
             failures = len(self._decided.get(stratum._replace(passes=False), ()))
-            wanted = max(_PASSES_CHECKED, failures) if passes is None else passes
-            timed += [(self._lots[at] * len(places), at) for at in (places[:wanted] if stratum.passes else places)]
+            wanted = max(_PASSES_CHECKED, failures) + _PASSES_CHECKED * twice if passes is None else passes
+            pace = len(places) if stratum.passes else max(_PASSES_CHECKED, failures)  # a few are spread among all
+            timed += [(self._lots[at] * pace, at) for at in (places[:wanted] if stratum.passes else places)]
         return [at for _, at in sorted(timed)]
+
+    def count_out_of_order(self) -> int:
+        """The unsure tickets that have reviews, if there is hardly a sample."""
+        is_reviewed = [OPEN not in self.tickets[at].now for at in self.unsure]
+        return sum(is_reviewed) if sum(is_reviewed[:10]) < 5 else 0
 
     def _counts(self) -> list[Counter[str]]:
         """For each metric, how many tickets have each mark now."""
@@ -129,15 +138,20 @@ class Draw:
         )
 
     def needed(self, skipped: Collection[int] = ()) -> list[int]:
-        """In their order, the unsure tickets whose reviews are likely to settle every threshold, or to fail one."""
+        """In their order, the unsure tickets whose reviews are likely to settle every threshold, or to fail one.
+
+        None at all, if it would take those that were skipped.
+        """
         limits, to_pass, to_fail = self._limits(), set[int](), list[set[int]]()
+        is_blocked = False
         for places, question in (self._question(it, limits) for it in limits if it.is_undecided):
             if not question.outcome():
                 needed, passes = question.needed({at for at, place in enumerate(places) if place in skipped})
+                is_blocked |= not needed
                 to_pass.update(places[at] for at in needed)
                 if needed and not passes:
                     to_fail.append({places[at] for at in needed})
-        chosen = min(to_fail, key=len, default=to_pass)
+        chosen = min(to_fail, key=len, default=set[int]() if is_blocked else to_pass)
         return [at for at in self.unsure if at in chosen]
 
     def _corrected(self, at: int, count: Counter[str]) -> Estimate | None:
@@ -149,7 +163,9 @@ class Draw:
             alike: dict[str, list[Ticket]] = {GOOD: [], BAD: [], OPEN: [], ABSENT: []}
             for ticket in map(self.tickets.__getitem__, order):
                 alike[ticket.before[at] if ticket.now[at] != ABSENT else ABSENT].append(ticket)
-            unsure.append((towards_more, estimates.changes(alike[OPEN], lambda it: it.now[at] != OPEN, is_changed)))
+            unsure.append(
+                (towards_more, estimates.changes(alike[OPEN], lambda it: it.now[at] != OPEN, is_changed, gaps=1))
+            )
             decided.append((towards_more, estimates.changes(alike[BAD], _is_reviewed, is_changed)))
             decided.append((-towards_more, estimates.changes(alike[GOOD], _is_reviewed, is_changed)))
         parts = unsure + (decided if any(it.seen for _, it in decided) else [])
@@ -189,6 +205,22 @@ class Draw:
             found.met = any(limit.threshold.met(Fraction(str(it)), 1) for it in (corrected.low, corrected.high))
             found.refuted = not found.met
         return found
+
+    def count_mended(self, reviews: Iterable[Review]) -> int:
+        """How many replies that a grader had let through were changed once reviews found them, if that voids the check.
+
+        The others of their kind are as they were, while the sample now looks clean. Where the replies that the reviews
+        agreed with have changed as well, it is simply another set. `reviews` are this report's, the oldest first.
+        """
+        latest = [it for it in reviews if before_of(it) in (CORRECT, ABSTAINED, SUPPORTED)][-_PASSES_CHECKED:]
+        overruling = [it for it in latest if it["verdict"] in (WRONG, UNSUPPORTED)]
+        if len(overruling) < _MENDED:
+            return 0
+        keys = {key for it in self.tickets for key in it.keys}
+        mended = sum(it["key"][:KEY_LENGTH] not in keys for it in overruling)
+        standing = [it["key"][:KEY_LENGTH] in keys for it in latest if it not in overruling]
+        is_checked = all(_is_reviewed(self.tickets[at]) for at in self.to_check(twice=True))
+        return mended if mended >= _MENDED and 2 * sum(standing) >= len(standing) and not is_checked else 0
 
     def findings(self) -> Findings:
         corrected: dict[str, Estimate] = {}

@@ -98,11 +98,12 @@ class Question(NamedTuple):
         places = [at for at, mark in enumerate(self.marks) if mark == OPEN and at not in skipped]
         marks = list(self.marks)
         good, bad = marks.count(GOOD), marks.count(BAD)
+        counted = None
         for number, at in enumerate(places):
             is_bad = int((number + 1) * share) > int(number * share)
             marks[at], good, bad = BAD if is_bad else GOOD, good + (not is_bad), bad + is_bad
             if len(marks) - good <= self.allowed or bad > self.bearable:
-                del places[number + 1 :]
+                counted = Outcome(bad <= self.bearable, at + 1)
                 break
-        outcome = self._outcome("".join(marks)) or Outcome(bad <= self.bearable, len(marks))
-        return [at for at in places if at < outcome.seen] or places[:1], outcome.passes
+        outcome = self._outcome("".join(marks)) or counted
+        return ([at for at in places if at < outcome.seen] or places[:1], outcome.passes) if outcome else ([], True)

@@ -1,7 +1,6 @@
 """A ticket is the little that drawing a sample of reviews needs to know of one asking of a case."""
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import partial
 
 import msgspec
 from msgspec import Struct
@@ -12,7 +11,7 @@ from lanes.reports.rows import Scored
 from lanes.reports.sequential import BAD, GOOD, OPEN
 from lanes.system.spool import Spool
 from lanes.types.lane import INVENTION, SUPPORT, Metric, Score
-from lanes.types.verdict import JUDGE, UNSUPPORTED, UNSURE, Judgement, Referral
+from lanes.types.verdict import JUDGE, UNSUPPORTED, UNSURE
 
 ABSENT, DONE = " ", "."
 """Beside GOOD, BAD and OPEN: a metric that leaves the case out, and a reply that needs no further review."""
@@ -52,27 +51,6 @@ def letter_of(review: Review | None) -> str:
     return review["verdict"][0] if review else ABSENT
 
 
-def _recalled(scored: Scored, referral: Referral) -> Judgement:
-    """The judge is not asked about a reply that has a review, so what it had said is kept there."""
-    assert scored.reviewable
-    names = [it.name for it in scored.reviewable.conversations]
-    reply = scored.reviewable.replies[next(at for at, name in enumerate(names) if referral.of.startswith(name))]
-    match reply.of_claims if referral.passages else reply.of_answer:
-        case None:
-            return scored.row.judgement(referral)
-        case {"before": {"by": by, "verdict": str(verdict)}} if by == JUDGE or verdict == UNSURE:
-            return Judgement(verdict)
-    return Judgement()
-
-
-def by_the_graders(scored: Scored) -> Score:
-    """Its score before any review."""
-    score = scored.reviewable and scored.reviewable.unreviewed
-    if not score:
-        return scored.score
-    return score.pending.settle(partial(_recalled, scored)) if score.pending and scored.has_judge else score
-
-
 def _mark(score: Score, metric: Metric) -> str:
     if (check := score.checks.get(metric.name)) is None:
         return ABSENT
@@ -97,7 +75,7 @@ def _state(score: Score, at: int, reply: Reviewed) -> str:
 
 
 def of(scored: Scored, metrics: Sequence[Metric]) -> Ticket:
-    now, before, it = scored.score, by_the_graders(scored), scored.reviewable
+    now, before, it = scored.score, scored.by_the_graders, scored.reviewable
     marks = "".join([_mark(now, metric) for metric in metrics])
     ticket = Ticket(marks if before is now else "".join([_mark(before, metric) for metric in metrics]), marks)
     if it is None:

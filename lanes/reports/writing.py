@@ -9,6 +9,7 @@ import orjson
 from msgspec.structs import asdict
 
 from lanes.cases.loading import Cases
+from lanes.project.reviews import made_on
 from lanes.project.selection import Job
 from lanes.reports import stored, tickets
 from lanes.reports.clusters import Clusters
@@ -164,12 +165,12 @@ class Writer:
                 tally.add(row, self._clusters.of(row))
         whole, groups = tally.figures(void=[COINCIDENCE] if self._baseline_errors else [])
         requirements = tally.requirements(whole, groups, self._swings)
-        found = Findings()
+        found, mended = Findings(), 0
         if self._tickets and reviews and reviews.by_key:
-            drawn = tickets.read(lines_of(self._tickets.chunks()))[1]
-            found = Draw(self._lane, drawn).findings()
+            draw = Draw(self._lane, tickets.read(lines_of(self._tickets.chunks()))[1])
+            found, mended = draw.findings(), draw.count_mended(made_on(reviews.by_key, job.runtime.name, job.split))
             requirements |= {name: it for name, it in found.requirements.items() if it.is_estimated}
-        passed = not self._errors and all(it.met is not False for it in requirements.values())
+        passed = not (self._errors or mended) and all(it.met is not False for it in requirements.values())
         report = Report(
             format=FORMAT,
             lane=job.lane.name,
@@ -188,6 +189,7 @@ class Writer:
             unsure_claims=self._unsure_claims,
             reviews=self._reviews,
             lapsed_reviews=reviews.count_lapsed() if reviews and not self._errors else 0,
+            mended=mended,
             flagged=self._flagged,
             corrected=dict(found.corrected) or None,
             graders=dict(found.graders) or None,

@@ -5,11 +5,6 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from lanes.types.lane import Case, Checks, Lane, Metric, Observed, Pending, Score
-from lanes.types.verdict import Judge
-
-
-def _settled(score: Score, judge: Judge) -> Score:
-    return score.pending.settle(judge) if score.pending else score
 
 
 def _joined(own: Score, added: Score) -> Score:
@@ -20,7 +15,7 @@ def _joined(own: Score, added: Score) -> Score:
         joined.best_case = (own.best_case or own.checks) | (added.best_case or added.checks)
     if own.pending or added.pending:
         referrals = [referral for it in (own.pending, added.pending) if it for referral in it.referrals]
-        joined.pending = Pending(referrals, lambda judge: _joined(_settled(own, judge), _settled(added, judge)))
+        joined.pending = Pending(referrals, lambda judge: _joined(own.settled(judge), added.settled(judge)))
     return joined
 
 

@@ -85,7 +85,7 @@ LANE = Lane(
     ),
     about=twins.ABOUT,
     expected=lambda case: f"{twins.expected_of_bridged(case)} with the bridge, and not without it",
-    sought=lambda case: [case["target"]],
+    sought=lambda case: [twins.expected_of_bridged(case)],
     groupings=("pattern", "break", "depth"),
     unanswered=lambda case: {"no_leakage_rate": _no_leakage(case)},
     warnings=_warnings,

@@ -54,7 +54,7 @@ LANE = Lane(
     ),
     about=twins.ABOUT,
     expected=lambda case: f"{twins.expected_of_bridged(case)} with the bridge, and a refusal without it",
-    sought=lambda case: [case["target"]],
+    sought=lambda case: [twins.expected_of_bridged(case)],
     groupings=("class", "break", "depth"),
     refuses=lambda case, replies: not _overreach(case, twins.grade(case, replies, BROKEN)),
     warnings=twins.warnings,

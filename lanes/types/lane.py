@@ -158,6 +158,9 @@ class Score(Struct):
     """All else here is the score as it stands without a judge."""
     claims: Sequence[Fault] = ()
 
+    def settled(self, judge: Judge) -> "Score":
+        return self.pending.settle(judge) if self.pending else self
+
 
 class Lane(NamedTuple):
     schema: Mapping[str, Any]
@@ -172,7 +175,7 @@ class Lane(NamedTuple):
     expected: Callable[[Case], str] = lambda case: ""
     """What a passing reply would be, for people."""
     sought: Callable[[Case], Sequence[str]] = lambda case: ()
-    """The texts whose words a reviewer looks for in a reply."""
+    """The texts whose words a reviewer looks for in a reply. Of twins, the first is the bridged one's answer."""
     origin: Callable[[Case], str] = lambda case: ""
     """What the case was made from, for people."""
     groupings: tuple[str, ...] = ()

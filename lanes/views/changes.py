@@ -8,7 +8,7 @@ from lanes.build.status import Cause, State
 from lanes.reports.report import Report
 from lanes.reports.statistics import holm, mcnemar, sign_flip_p, smallest_visible
 from lanes.system.text import clip, count
-from lanes.types.lane import Metric
+from lanes.types.lane import INVENTION, Metric
 from lanes.views.pairing import Flip, Moves, Pairing, pair
 from lanes.views.reports import ReportView
 
@@ -62,7 +62,7 @@ def _metric(metric: Metric, before: Report, after: Report, moves: Moves) -> Metr
     lower, paired = metric.lower_is_better, moves.differences.n
     worse, better = (moves.up, moves.down) if lower else (moves.down, moves.up)
     both = before.evidence_for(metric.name), after.evidence_for(metric.name)
-    old, new = (evidence.value for evidence in both)
+    old, new = (it.decisive(metric.name).value for it in (before, after))
     if not paired:
         return MetricChange(old, new, lower, 0, 0, 0, None, None)
     is_mean = any(evidence.of and evidence.sum is not None for evidence in both)
@@ -89,9 +89,11 @@ def _eased(before: Report, after: Report, pairing: Pairing) -> Iterator[str]:
             yield f"the threshold on {name} was loosened from {float(old.value):g} to {float(new.value):g}"
 
 
-def _worsened(before: Report, after: Report, changes: Mapping[str, MetricChange]) -> Iterator[str]:
+def _worsened(
+    before: Report, after: Report, changes: Mapping[str, MetricChange], sampled: Collection[str]
+) -> Iterator[str]:
     for name, it in changes.items():
-        fell = it.before is not None and it.after is not None and it.before != it.after
+        fell = name not in sampled and it.before is not None and it.after is not None and it.before != it.after
         if is_worse(it) or (fell and ((it.after or 0) > (it.before or 0)) == it.lower_is_better):
             yield f"{name} got worse"
     old = before.thresholds
@@ -106,6 +108,8 @@ def _notes(before: ReportView, after: ReportView, pairing: Pairing) -> Iterator[
     if before.withheld or after.withheld:
         yield "sealed, so its cases cannot be paired"
     yield from (f"{side}: {cut_off(view.report)}" for side, view in sides.items() if view.report.truncated)
+    if unsure := pairing.cases["unsure"]:
+        yield f"a sample settled the gate, so the verdicts of {count(unsure, 'unsure case')} are not compared"
     for way, words in (("edited", "failed, and passes as edited"), ("failing", "passed, and fails as edited")):
         if ids := pairing.unpaired[way]:
             yield f"{words}: {_some(ids)}"
@@ -121,7 +125,10 @@ def compare(
 ) -> Compared:
     """With `noisy`, whether a metric got worse is left to `judged`. Sealed cases cannot be tested so."""
     before, after, sealed = old.report, new.report, old.withheld or new.withheld
-    pairing = Pairing() if sealed else pair(old, new, limit)
+    metrics = list(metrics)
+    # After a sample, the count of such a metric says mostly how many replies were reviewed.
+    sampled = {it.name for it in metrics if it.is_graded and it.name != INVENTION and (before.sample or after.sample)}
+    pairing = Pairing() if sealed else pair(old, new, limit, sampled)
     if sealed:
         pairing.cases["new_errors"] = max(0, after.errors - before.errors)
     cases = {name: pairing.cases[name] for name in _COUNTS}
@@ -145,7 +152,7 @@ def compare(
     regressions = list(_eased(before, after, pairing))
     if sealed or not noisy:
         broke = [f"{count(cases['broke'], 'case')} passed before and not after"] if cases["broke"] else []
-        regressions = [*broke, *regressions, *_worsened(before, after, changes)]
+        regressions = [*broke, *regressions, *_worsened(before, after, changes, sampled)]
     flips = pairing.flips["broke"], pairing.flips["mended"]
     return Change(
         old.name, new.name, new.split, notes, cases, changes, *flips, regressions, problems, compared

@@ -35,6 +35,9 @@ def with_brackets(evidence: Evidence) -> str:
 def grader_texts(graders: Mapping[str, Checked] | None) -> Iterator[str]:
     for name, it in (graders or {}).items():
         who, share = "The judge was" if name == JUDGE else "The rules were", it.error_rate
+        if it.sampled == it.decided:
+            yield f"{who} wrong on {it.wrong:,} of {count(it.decided, 'verdict')} ({share.value:.1%})."
+            continue
         yield (
             f"{who} wrong on {it.wrong:,} of {count(it.sampled, 'verdict')} drawn at random, which makes about "
             f"{share.value:.1%} of all {it.decided:,} (95% interval {share.low:.1%} to {share.high:.1%})."
@@ -42,8 +45,8 @@ def grader_texts(graders: Mapping[str, Checked] | None) -> Iterator[str]:
 
 
 def corrected_texts(corrected: Mapping[str, Estimate] | None) -> Iterator[str]:
-    if corrected:
-        yield f"Going by reviews, {', '.join(f'{name} is about {it}' for name, it in corrected.items())}."
+    if estimates := [f"{name} is about {it}" for name, it in (corrected or {}).items() if it.low < it.high]:
+        yield f"Going by reviews, {', '.join(estimates)}."
 
 
 def columns(rows: Sequence[Sequence[str]]) -> tuple[list[int], str]:

@@ -96,7 +96,7 @@ def _findings(survey: Survey) -> Iterator[str]:
 
 
 def _cell(view: ReportView, metric: str) -> str:
-    text = with_brackets(view.report.decisive(metric)).replace("<", "&lt;")
+    text = "≈ " * view.report.is_estimate(metric) + with_brackets(view.report.decisive(metric)).replace("<", "&lt;")
     return f"~~{text}~~" if view.is_out_of_date else f"**{text}** ❌" if metric in view.report.violated else text
 
 

@@ -1,7 +1,7 @@
 """Pairs the cases of two reports, and counts how they differ."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
@@ -14,7 +14,7 @@ from lanes.reports.report import Row, Transcript
 from lanes.reports.statistics import Sums, units
 from lanes.reports.stored import decode_row
 from lanes.system.text import clip
-from lanes.types.verdict import Fault
+from lanes.types.verdict import UNSURE, Fault
 from lanes.views.conversation import calls, last_exchanges, sources, verdict_reasons
 from lanes.views.reports import ReportView
 
@@ -89,7 +89,8 @@ class Flip:
 @dataclass
 class Pairing:
     cases: Counter[str] = field(default_factory=Counter)
-    """Of "paired", "added", "removed", "edited" and "new_errors"; and among the paired, "broke" and "mended"."""
+    """Of "paired", "added", "removed", "edited" and "new_errors"; and among the paired, "broke", "mended" and
+    "unsure"."""
     metrics: defaultdict[str, Moves] = field(default_factory=lambda: defaultdict(Moves))
     flips: Mapping[str, list[Flip]] = field(default_factory=lambda: {"broke": [], "mended": []})
     unpaired: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
@@ -153,8 +154,12 @@ def _flip(old: Row, new: Row) -> Flip:
     return Flip(new.id, new.expected, why, replies, failing.claims or [], verdict_reasons(failing))
 
 
-def pair(before: ReportView, after: ReportView, limit: int | None) -> Pairing:
-    """Keeps the first `limit` cases that flipped each way."""
+def _is_unsure(row: Row) -> bool:
+    return any(it.verdict == UNSURE or (it.claims and it.claims[0].fault == UNSURE) for it in row.samples or [row])
+
+
+def pair(before: ReportView, after: ReportView, limit: int | None, sampled: Collection[str]) -> Pairing:
+    """Keeps the first `limit` cases that flipped each way. In the `sampled` metrics, an unsure case is not compared."""
     found, clusters = Pairing(), Clusters()
     for row in after.rows():
         clusters.note(row)
@@ -171,9 +176,12 @@ def pair(before: ReportView, after: ReportView, limit: int | None) -> Pairing:
         found.cases["paired"] += 1
         found.cases["new_errors"] += bool(new.error and not old.error)
         checks, cluster = new.mean_checks(), clusters.of(new)
+        unknown = sampled if sampled and (_is_unsure(old) or _is_unsure(new)) else ()
+        found.cases["unsure"] += bool(unknown)
         for name, check in old.mean_checks().items():
-            found.metrics[name].add(check, checks.get(name), cluster)
-        if old.passed != new.passed:
+            if name not in unknown:
+                found.metrics[name].add(check, checks.get(name), cluster)
+        if old.passed != new.passed and not unknown:
             way = "broke" if old.passed else "mended"
             found.cases[way] += 1
             if limit is None or len(found.flips[way]) < limit:

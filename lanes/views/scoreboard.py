@@ -63,7 +63,7 @@ def table(reports: Sequence[Report], main: Report, metrics: Sequence[str]) -> It
         cells = [_cell(it, metric, is_main=it is main) for it in reports]
         requirement, estimate = main.thresholds.get(metric), (main.corrected or {}).get(metric)
         rows.append([clip(metric, 60), *cells, _threshold(requirement)])
-        if estimate:
+        if estimate and estimate.low < estimate.high:
             cells = [with_range(estimate.as_evidence(1)) if it is main else "" for it in reports]
             rows.append(["  going by reviews", *cells, ""])
             if requirement and requirement.is_estimated:

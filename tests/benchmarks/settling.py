@@ -84,7 +84,7 @@ def check(wrong, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=2000)
+    parser.add_argument("--runs", type=int, default=10_000)
     runs = parser.parse_args().runs
     print("| Unsure | Bad ones allowed | Truly bad | Passes | Median reviews | Ever red |")
     with Pool() as pool:

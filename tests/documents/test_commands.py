@@ -140,3 +140,18 @@ def test_the_page_shows_the_sentence_both_edits_and_both_replies(shop, visit):
     shown = page.inner_text("details[open] .body")
     edits = [it["edit"] for it in row["conversations"]]
     assert all(it in shown for it in (row["origin"], *edits, "It is $7 for 7 days <b>."))
+
+
+def test_the_claims_of_both_twins_can_be_reviewed_however_many_are_unsure(shop, server):
+    server.respond = lambda exchange: exchange.send(completion("unsure"))
+    more = " ".join(f"We {verb} things for the outdoors." for verb in ("sell", "lend", "mend", "like", "test", "make"))
+    said = f'{{"surface": reply(question, read(folder)).rstrip(".") + ". {more}", "sources": [read(folder)]}}'
+    shop.replace("app.py", "reply(question, read(folder))", said)
+    shop.configure(f"{BY_INPUT}\n{server.settings().replace('mine', 'referee')}deterministic = false")
+    shop.replace(f"cases/{LANE}/contract.toml", "[thresholds]", 'judge = "referee"\nsupport = true\n[thresholds]')
+    shop.doit(code=2)
+    shop.lanes("review", "shop", "--export", "sheet.csv")
+    rows = csv.DictReader((shop / "sheet.csv").open(encoding="utf-8-sig"))
+    shop.write("filled.csv", "key,verdict\n" + "".join(f"{row['key']},correct\n" for row in rows))
+    shop.lanes("review", "shop", "--from", "filled.csv")
+    shop.doit()

@@ -95,3 +95,34 @@ def test_inventions_that_the_rules_miss_are_counted_too(project, desk):
     desk.review(desk.offered(), lambda row: "unsupported" if "lovely" in row["reply"] else "correct")
     project.doit(code=1)
     assert [name for name, it in desk.report()["thresholds"].items() if it.get("refuted")] == ["invention_rate"]
+
+
+def test_mending_just_the_errors_that_were_found_is_no_green_gate(project, desk):
+    desk.stock(0, 400, passing_wrongly=160)
+    project.doit()
+    rows = desk.offered()
+    desk.review(rows)
+    desk.replies |= {row["id"]: "It is in Derby." for row in rows if row["reply"].startswith(WRONG)}
+    desk.write()
+    assert "let through" in project.doit(code=2).text
+
+    desk.replies = {id: said.replace("Sadly, it", "It") for id, said in desk.replies.items()}
+    desk.write()
+    project.doit(code=2)
+    assert "settled, and passes" in desk.review(desk.offered()).text
+    project.doit()
+
+
+def test_a_new_judge_is_held_against_the_reviews_that_checked_the_old_one(project, desk, server):
+    def judged_by(version, respond):
+        server.respond = lambda exchange: exchange.send(completion(respond(exchange.prompt)))
+        referee = f"\n{server.settings().replace('mine', 'referee')}deterministic = false\nversion = '{version}'"
+        desk.write('judge = "referee"', referee)
+
+    desk.stock(200, bad=100)
+    judged_by(1, lambda prompt: "wrong" if WRONG in prompt else "correct")
+    project.doit(code=1)
+    desk.review(desk.offered()[:16])
+    judged_by(2, lambda prompt: "correct")
+    project.doit(code=1)
+    assert desk.report()["graders"]["judge"]["wrong"] > 3

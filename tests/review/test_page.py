@@ -166,3 +166,17 @@ def test_it_says_so_when_the_server_has_stopped(project, desk, browser):
             page.wait_for_selector("#item h1")
         Tab(page).press("c")
         assert page.inner_text("#alert").startswith("Not saved")
+
+
+def test_a_flag_is_kept_with_its_own_note_when_a_verdict_is_clicked_in_place_of_enter(project, desk, open_tab):
+    desk.stock(2)
+    project.doit(code=2)
+    tab = open_tab()
+    tab.press("f")
+    tab.page.keyboard.type("Outdated.")
+    tab.page.click("[data-key=c]")
+    tab.page.wait_for_selector("#last b")
+    tab.press("b", "n")
+    tab.page.fill("#note", "Close enough.")
+    tab.press("Enter")
+    assert {it["verdict"]: it["note"] for it in desk.saved()} == {"correct": "Close enough.", "flagged": "Outdated."}

@@ -210,3 +210,53 @@ def test_a_review_that_is_saved_during_a_build_is_counted_by_the_next(project, d
     project.bot(f"open({REVIEWS!r}, 'w').write({line!r})\nreturn {desk.replies['u0']!r}")
     assert "1 case is unsure" in project.doit(code=2).text
     assert "1 review used" in project.doit().last_line
+
+
+def test_a_claim_that_a_review_finds_unsupported_is_no_invention_where_support_has_its_own_rate(project, desk, server):
+    desk.add("c", "Derby", "The yard is in Derby.", context="Our yard lies in Derby.")
+    judged(desk, server, lambda prompt: "unsure" if "Our yard" in prompt else "correct", "support = true")
+    project.doit(code=2)
+    desk.review(desk.offered(), lambda row: "unsupported")
+    project.doit(code=1)
+    assert (desk.report()["metrics"]["supported_rate"], desk.report()["metrics"]["invention_rate"]) == (0, 0)
+
+
+def test_it_claims_no_verdict_for_a_report_that_is_out_of_date_or_has_errors(project, desk):
+    desk.stock(3)
+    project.doit(code=2)
+    rows = desk.offered()
+    del desk.replies["u0"]
+    desk.write()
+    assert "out of date" in desk.review(rows).last_line
+    project.doit(code=2)
+    assert "runtime error" in desk.review(rows).last_line
+
+
+def test_diff_takes_no_missing_review_for_a_regression(project, desk):
+    desk.stock(100, 2, contract=LOOSE)
+    project.doit(code=2)
+    rows = desk.offered()
+    desk.review(rows[:40])
+    project.doit()
+    shutil.copytree(project / "results", project / "before")
+    (project / REVIEWS).unlink()
+    desk.review(rows[:15])
+    project.doit()
+    project.lanes("diff", "before", "results", "--fail-on-regression")
+    desk.replies["p0"] = "In Leeds."
+    desk.write(LOOSE)
+    project.doit()
+    assert "p0" in project.lanes("diff", "before", "results", "--fail-on-regression", code=1).out
+
+
+def test_a_judge_that_comes_after_a_review_is_spared_it_and_a_review_makes_up_for_its_error(project, desk, server):
+    desk.stock(2)
+    project.doit(code=2)
+    first, second = desk.offered()
+    desk.review([first])
+    judged(desk, server, str)
+    server.respond = lambda exchange: exchange.send({"error": {"message": "filtered"}}, 400)
+    project.doit(code=2)
+    desk.review([second])
+    project.doit()
+    assert server.heard and all(second["id"] in prompt for prompt, *_ in server.heard)

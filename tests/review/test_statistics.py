@@ -68,3 +68,7 @@ def test_the_interval_is_the_exact_one(seen, size):
 
     for found in range(seen + 1):
         assert most_in_all(found, seen, size) == max(it for it in range(size + 1) if at_most(found, it) > 0.025)
+
+
+def test_nothing_is_foreseen_where_it_takes_what_was_skipped():
+    assert Question("?" * 10, 0, 0, 0.05, 0.05).needed({0}) == ([], True)

@@ -7,7 +7,6 @@ from lanes.project import review_keys
 from lanes.project.reviews import FLAGGED, FORMAT, OF_CLAIMS, Change, Review, Reviewed
 from lanes.project.selection import Job
 from lanes.reports.rows import Scored
-from lanes.reports.tickets import by_the_graders
 from lanes.scoring.answers import is_unlabelled
 from lanes.types.lane import INVENTION, Case, Conversation, Lane
 from lanes.types.reply import Reply
@@ -50,9 +49,14 @@ class Item(NamedTuple):
     flag: Review | None
 
     @property
+    def has_an_answer(self) -> bool:
+        """Its case says what a right reply is."""
+        return not is_unlabelled(self.case)
+
+    @property
     def is_about_claims(self) -> bool:
         """One is at fault, or nothing else can be said of the reply. A verdict on it is then also on its claims."""
-        return bool(self.claims and (self.claims.grade.verdict != SUPPORTED or is_unlabelled(self.case)))
+        return bool(self.claims and (self.claims.grade.verdict != SUPPORTED or not self.has_an_answer))
 
     @property
     def sheet_key(self) -> str:
@@ -76,7 +80,7 @@ class Item(NamedTuple):
 
     def is_answered_by(self, verdicts: Collection[str]) -> bool:
         """A flag leaves the reply to be judged, and so does a verdict on its claims, unless any answer will do."""
-        return any(it != FLAGGED and (it not in OF_CLAIMS or is_unlabelled(self.case)) for it in verdicts)
+        return any(it != FLAGGED and (it not in OF_CLAIMS or not self.has_an_answer) for it in verdicts)
 
     def with_reviews(self, by_key: Mapping[str, Review]) -> "Item":
         """As the file has them now."""
@@ -87,13 +91,16 @@ class Item(NamedTuple):
 
     def _change(self, old: Review | None, key: str, verdict: str, note: str | None, grade: Grade | None) -> Change:
         new = {**(old or {}), "format": FORMAT, "key": key, "split": self.job.split, "case": self.case["id"]}
-        new |= {"twin": grade and self.conversation.name, "verdict": verdict}
-        new |= {"before": {"by": grade.by, "verdict": grade.verdict}} if grade else {}
-        new |= {} if note is None else {"note": note}
+        new |= {"verdict": verdict} | ({} if note is None else {"note": note})
+        if grade:
+            judge = self.job.lane.contract.judge
+            new |= {"twin": self.conversation.name, "runtime": self.job.runtime.name}
+            new.setdefault("before", {"by": grade.by, "verdict": grade.verdict} | ({"judge": judge} if judge else {}))
         return Change(old, {name: it for name, it in new.items() if it or name not in ("twin", "note")})
 
     def noted(self, note: str) -> Iterator[Change]:
-        for old in self.reviews:
+        """A flag keeps its own, which is for the case's author, once the reply has a verdict."""
+        for old in [it for it in self.reviews if it is not self.flag] or self.reviews:
             yield Change(old, {name: it for name, it in (old | {"note": note}).items() if it or name != "note"})
 
     def changes(self, verdicts: Collection[str], note: str | None = None, sheet_key: str = "") -> Iterator[Change]:
@@ -112,24 +119,22 @@ class Item(NamedTuple):
             yield self._change(self.flag, review_keys.of_case(self.case), FLAGGED, note, None)
 
 
-def _claims(faults: Sequence[Fault], reviewed: Reviewed, *, is_judged: bool) -> Claims:
+def _claims(faults: Sequence[Fault], *, is_judged: bool) -> Claims:
     kinds = {it.fault for it in faults}
     by_rules = bool(kinds & {INVENTED, MISCITED})
     verdict = UNSUPPORTED if kinds - {UNSURE} else UNSURE if kinds else SUPPORTED
-    grade = Grade(verdict, "", by=JUDGE if is_judged and not by_rules else RULES)
-    # Of a reply that has been reviewed, the judge's verdict is kept, and not which claim it was about.
-    return Claims(faults if by_rules or not reviewed.of_claims else (), grade)
+    return Claims(faults, Grade(verdict, "", by=JUDGE if is_judged and not by_rules else RULES))
 
 
 def of(job: Job, lane: Lane, scored: Scored) -> list[Item]:
     """One for each conversation, and none after a runtime error."""
     if (it := scored.reviewable) is None:
         return []
-    score, items = by_the_graders(scored), []
+    score, items = scored.by_the_graders, []
     is_judged = scored.has_judge and job.lane.contract.support
     for at, (said, reviewed) in enumerate(zip(scored.row.replies(), it.replies, strict=True)):
         faults = [fault for fault in score.claims if fault.conversation == at]
-        claims = None if score.checks.get(INVENTION) is None else _claims(faults, reviewed, is_judged=is_judged)
+        claims = None if score.checks.get(INVENTION) is None else _claims(faults, is_judged=is_judged)
         asked = it.case, it.conversations[at], said[-1], scored.row.expected, lane.sought(it.case)
         items.append(Item(job, *asked, score.grades[at], claims, reviewed, it.flag))
     return items

@@ -15,11 +15,11 @@ from lanes.build import gate, rescoring, stamps
 from lanes.build.measure import Grading, measure, prepared
 from lanes.build.review import items
 from lanes.build.review.items import Item
-from lanes.build.status import Freshness
+from lanes.build.status import Cause, Freshness, State
 from lanes.errors import LanesError
 from lanes.project.config import Project
 from lanes.project.review_keys import Keys
-from lanes.project.reviews import Review
+from lanes.project.reviews import Review, made_on
 from lanes.project.selection import Job, is_gated
 from lanes.reports import stored, tickets
 from lanes.reports.report import Requirement, Row
@@ -49,7 +49,9 @@ class Standing(NamedTuple):
     is_open: bool
     """Its unsure replies decide whether it passes."""
     obstacle: str
-    """Why not even reviews can show that it passes."""
+    """Why it would measure nothing, whatever the reviews say."""
+    mended: int
+    """As in a report."""
 
     @property
     def is_sampled(self) -> bool:
@@ -58,7 +60,10 @@ class Standing(NamedTuple):
 
 class OpenReport:
     def __init__(self, project: Project, job: Job) -> None:
-        self.job, self._report, inputs = job, stored.read(job.path), Freshness(project).inputs(job)
+        self.job, self._report, freshness = job, stored.read(job.path), Freshness(project)
+        inputs, status = freshness.inputs(job), freshness.status(job, "none").without(Cause.REVIEWS)
+        is_stale = status.state is State.OUT_OF_DATE
+        self._stale = [f"its report is out of date: {status.why}; run `doit reask=none`"] if is_stale else []
         self._file = job.path.open("rb")  # it stays readable when a build replaces the report
         weakref.finalize(self, self._file.close)
         sha256 = hashlib.file_digest(self._file, "sha256").hexdigest()
@@ -129,8 +134,7 @@ class OpenReport:
         ]
         for at, scored in zip(changed, self._scored(changed), strict=True):
             ticket, new = self.draw.tickets[at], tickets.of(scored, self.lane.graded)
-            ticket.now, ticket.replies = new.now if scored.reviews else ticket.before, new.replies
-            ticket.verdicts = new.verdicts
+            ticket.now, ticket.replies, ticket.verdicts = new.now, new.replies, new.verdicts
         if changed:
             vars(self).pop("standing", None)
             self._needed = {}
@@ -166,15 +170,15 @@ class OpenReport:
 
     @cached_property
     def standing(self) -> Standing:
-        findings, report = self.draw.findings(), self._report
+        findings, job, report = self.draw.findings(), self.job, self._report
         # A floor is about a group, which a ticket does not know.
         others = {name: it for name, it in report.thresholds.items() if name in report.metrics}
         requirements = {**others, **findings.requirements}
         failed = {name: it for name, it in requirements.items() if it.met is False and not it.unsure}
-        obstacles = [problem.text for problem in gate.problems_of(self.job, report)]
-        obstacles += ["only a build can check its floors"] if self.lane.floors else []
+        obstacles = [*self._stale, *(problem.text for problem in gate.problems_of(job, report))]
+        mended = self.draw.count_mended(made_on(self._work.reviewed, job.runtime.name, job.split))
         is_open = not failed and any(it.unsure for it in findings.requirements.values())
-        return Standing(findings, failed, is_open, "".join(obstacles[:1]))
+        return Standing(findings, failed, is_open, "".join(obstacles[:1]), mended)
 
     def _keys(self) -> Iterator[tuple[str, Place]]:
         """Every key that a sheet may have for each reply, even one that an earlier release wrote."""

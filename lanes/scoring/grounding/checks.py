@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -126,9 +127,18 @@ class _Reply:
         if grounds is None:  # what is baseless is unsupported, or a runtime could hide its worst replies from the rate
             is_baseless = support and any(map(statement, claims_of(reply)))
             return _Found(None, is_baseless, fault=_BASELESS * is_baseless)
-        if review := self._observed.claim_reviews and self._observed.claim_reviews[self._at]:
-            fault = "a review says that its grounds do not support it" * (review == UNSUPPORTED)
-            return _Found(bool(fault), support, fault=fault)
+        review = self._observed.claim_reviews[self._at] if self._observed.claim_reviews else None
+        if review == SUPPORTED:
+            return _Found(False, support)
+        found = self._checked(grounds)
+        if review:  # where there is a rate for what is only unsupported, it does not count as an invention
+            return _Found(
+                found.invents or not support, support, fault="a review says that its grounds do not support it"
+            )
+        return found
+
+    def _checked(self, grounds: Grounds) -> _Found:
+        reply, support = self._reply, self._settings.support
         is_agent = reply.steps is not None or STEPS in self._observed.signals
         inventions = Inventions(grounds, reply.surface, english=self._settings.english, is_agent=is_agent)
         faults, claims = [], []
@@ -161,10 +171,14 @@ def _judged(found: _Found, judge: Judge | None) -> Iterator[Fault]:
             yield replace(fault_of(), fault=UNSUPPORTED if label == UNSUPPORTED else UNSURE, reason=reason)
 
 
+def _is_unsure(fault: Fault) -> bool:
+    return fault.fault == UNSURE
+
+
 def _score(replies: Sequence[_Found], settings: Settings, judge: Judge | None = None) -> Score:
     """An unsure claim counts against `supported_rate` alone."""
-    faults = [fault for it in replies for fault in (*it.faults, *_judged(it, judge))]
-    faults.sort(key=lambda it: it.fault == UNSURE)
+    each = (sorted([*it.faults, *_judged(it, judge)], key=_is_unsure)[:_FAULTS_KEPT] for it in replies)
+    faults = sorted(chain.from_iterable(each), key=_is_unsure)
     whys = [it.fault for it in replies if it.fault]
     for first in faults[:1]:
         why = _WHY[first.fault].format(words="".join(first.words[:1]), claim=clip(first.claim, 80))
@@ -178,7 +192,7 @@ def _score(replies: Sequence[_Found], settings: Settings, judge: Judge | None = 
         checks.get(SUPPORT) is False and SUPPORT not in settings.ungated
     )
     best_case = checks | {SUPPORT: True} if is_unsure else None
-    return Score(not fails, checks, "".join(whys[:1]), best_case=best_case, claims=faults[:_FAULTS_KEPT])
+    return Score(not fails, checks, "".join(whys[:1]), best_case=best_case, claims=faults)
 
 
 def with_claims(lane: Lane, settings: Settings, asked: Callable[[Case], Sequence[str]]) -> Lane:

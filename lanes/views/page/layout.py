@@ -151,7 +151,7 @@ class Section:
             return view.state.value if view.is_out_of_date else count(report.errors, "runtime error")
         for name in self.lane.metrics:
             if report.evidence_for(name).of and (name in failed or not failed):
-                return f"{name} {figure(report.decisive(name))}"
+                return f"{name} {'≈ ' * report.is_estimate(name)}{figure(report.decisive(name))}"
         return count(len(failed), "threshold") + " not met" if failed else ""
 
 

@@ -11,7 +11,7 @@ function built(node) {
   const [tag, className, ...children] = node;
   const made = element(tag, className);
   for (const child of children) made.append(typeof child === "string" ? visible(child) : built(child));
-  if (["p", "li", "td", "th"].includes(tag)) made.dir = "auto";
+  if (["ul", "ol", "td", "th"].includes(tag)) made.dir = "auto";
   return tag === "table" ? element("div", "scroll", made) : made;
 }
 
@@ -30,9 +30,10 @@ function heading(title, ...beside) {
   return element("div", "heading", element("h2", "", title), ...beside);
 }
 
-function drawHistory(history) {
+// Premises are never folded, since the answer turns on any one of them.
+function drawHistory({ history, isTaught }) {
   const turns = history.map(([role, nodes]) => element("div", `turn ${role}`, element("b", "", SPEAKERS[role]), prose(nodes)));
-  const hidden = turns.splice(0, turns.length > 3 ? turns.length - 2 : 0);
+  const hidden = turns.splice(0, turns.length > 3 && !isTaught ? turns.length - 2 : 0);
   const earlier = element("details", "", element("summary", "", `${hidden.length} earlier messages`), ...hidden);
   return element("div", "history", ...(hidden.length ? [earlier] : []), ...turns);
 }
@@ -60,7 +61,7 @@ function drawClaims(claims) {
 }
 
 function drawPassages(passages) {
-  const section = element("section", "passages", heading(`Passages (${passages.length})`));
+  const section = element("section", "passages", heading("What it drew on"));
   for (const [label, nodes] of passages) section.append(element("div", "card", isolated("h3", "", label), folded(prose(nodes))));
   return section;
 }
@@ -73,7 +74,7 @@ function drawItem(item, purpose, isTyped) {
   const said = element("div", "said", drawReply(item, isTyped), ...(item.claims.length ? [drawClaims(item.claims)] : []));
   byId("item").replaceChildren(
     where,
-    ...(item.history.length ? [drawHistory(item.history)] : []),
+    ...(item.history.length ? [drawHistory(item)] : []),
     question,
     element("div", "pair", said, drawExpected(item)),
     ...(item.passages.length ? [drawPassages(item.passages)] : []),
@@ -101,7 +102,7 @@ function drawPause(standing, title, more) {
     element("h1", "", title),
     ...standing.gates.map(([, text]) => message("p", "", text)),
     ...standing.graders.map((it) => element("p", "quiet", it)),
-    message("p", "", "Your verdicts are in `reviews.jsonl`. Run `doit reask=none` to put them in the report, and commit both."),
+    message("p", "", "Verdicts are kept in `reviews.jsonl`. Run `doit reask=none` to put them in the report, and commit both."),
     ...(more ? [button] : []),
   );
 }

@@ -53,7 +53,8 @@ def _in_passage(sought: Sequence[str], faults: Sequence[Fault], text: str) -> li
 def _passages(item: Item) -> Iterator[tuple[str, str]]:
     yield from ((f"Context {number}", text) for number, text in enumerate(item.conversation.context, 1))
     yield from ((f"{it.place} {it.name}".strip(), it.text) for it in sources(item.reply))
-    yield from ((f"Step {at}: {it.name}({it.arguments})", it.result) for at, it in enumerate(calls(item.reply), 1))
+    for number, call in enumerate(calls(item.reply), 1):
+        yield f"Step {number}: {call.name}({call.arguments})", "(no result)" if call.result == "null" else call.result
 
 
 def _dialogue(item: Item) -> list[tuple[str, str]]:
@@ -73,16 +74,20 @@ def of_item(id: str, item: Item) -> dict[str, Any]:
     faults, (*history, (_, question)) = item.claims.faults if item.claims else (), _dialogue(item)
     in_reply, in_passage = partial(_in_reply, item.sought, faults), partial(_in_passage, item.sought, faults)
     is_refusal = item.grade.wanted == ABSTAINED
-    expected = "That it declines, since there is no answer." if is_refusal and item.conversation.name else item.expected
+    expected = item.expected
+    if item.conversation.name:  # of this twin alone
+        expected = "That it declines, since there is no answer." if is_refusal else item.sought[0]
     return {
         "id": id,
         "report": item.job.name,
         "case": item.case["id"],
         "twin": item.conversation.name,
         "history": [(role, tree(text, is_markdown=role == "assistant")) for role, text in history],
+        "isTaught": not item.conversation.messages,
         "question": tree(question, is_markdown=False),
         "edition": item.conversation.edit,
         "expected": tree(expected, partial(_in_reply, item.sought, ()), is_markdown=False),
+        "hasAnswer": item.has_an_answer,
         "isRefusal": is_refusal,
         "reply": tree(item.reply.surface, in_reply),
         "typed": tree(item.reply.surface, in_reply, is_markdown=False),

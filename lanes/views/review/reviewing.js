@@ -38,12 +38,13 @@ function drawKeys() {
   for (const it of document.querySelectorAll("footer [data-key]")) it.disabled = !isShown;
   for (const it of document.querySelectorAll("[data-verdict]")) it.ariaPressed = String(given.includes(it.dataset.verdict));
   if (item?.isRefusal) button("c").ariaPressed = button("a").ariaPressed;
-  button("c").lastChild.textContent = item?.isRefusal ? "Declined rightly" : "Correct";
-  button("a").hidden = Boolean(item?.isRefusal);
+  button("c").lastChild.textContent = item?.isRefusal ? "Declined rightly" : item?.hasAnswer === false ? "Fine" : "Correct";
+  button("a").hidden = Boolean(item?.isRefusal) || item?.hasAnswer === false;
+  button("w").hidden = item?.hasAnswer === false && item.hasGrounds;
   button("u").hidden = !item?.hasGrounds;
   button("b").disabled = !previous();
   button("z").disabled = !tab.undos.length;
-  byId("noting").firstChild.textContent = isFlagging ? "What is wrong with this case? Enter flags it." : "Note";
+  byId("noting").firstChild.textContent = isFlagging ? "What is wrong with this case? Enter or Flag saves it." : "Note";
   byId("noting").hidden = !isShown || !(isFlagging || byId("note").value || document.activeElement === byId("note"));
   [byId("item").hidden, byId("pause").hidden] = [!isShown, isShown];
   sessionStorage.setItem(STORED, JSON.stringify(tab));
@@ -110,6 +111,7 @@ async function go(request) {
 }
 
 function save(...verdicts) {
+  if (isFlagging) verdicts.push("flagged");
   return go({ id: item.id, verdicts, note: byId("note").value.trim().toWellFormed(), seen: item.verdicts });
 }
 
@@ -149,9 +151,8 @@ function write(flags) {
 }
 
 function finishNote() {
-  const flags = isFlagging;
   document.querySelector("main").focus({ preventScroll: true });
-  if (flags) return save("flagged");
+  if (isFlagging) return save();
   if (item.verdicts && byId("note").value.trim() !== item.note) return save();
   if (!item.verdicts && byId("note").value) byId("last").replaceChildren("The note will be saved with your verdict.");
 }
@@ -164,7 +165,7 @@ const ON_A_REPLY = {
   s: skip,
   ArrowRight: skip,
   n: () => write(false),
-  f: () => write(true),
+  f: () => (isFlagging ? finishNote() : write(true)),
   m: () => drawItem(item, purpose, (isTyped = !isTyped)),
 };
 const back = () => previous() && go({ id: previous() });

@@ -8,6 +8,7 @@ from lanes.cases import tables
 from lanes.cases.sheets import WantedColumns
 from lanes.errors import LanesError, suggest
 from lanes.project import reviews
+from lanes.system import events
 from lanes.system.disk import shown
 from lanes.system.text import clip
 from lanes.types.verdict import UNSURE
@@ -51,6 +52,10 @@ def read_verdicts(path: Path) -> dict[str, tuple[str, str]]:
     for line, row in tables.texts(path, columns, allow_blanks=True):
         where, verdict = f"{shown(path)}:{line}", row["verdict"].lower().strip(" .!\"'*")
         if verdict in ("", UNSURE):
+            if row["note"]:
+                events.warn(
+                    f'{where}: a note is saved only with a verdict; for a fault of the case, write "{reviews.FLAGGED}"'
+                )
             continue
         if verdict not in reviews.VERDICTS:
             remedy = (

@@ -6,13 +6,15 @@ from lanes.build.gate import by_reviews
 from lanes.build.review.items import Item
 from lanes.build.review.open_report import OpenReport
 from lanes.build.review.session import Session
-from lanes.reports.report import largest_sample
+from lanes.reports.report import Requirement, largest_sample
+from lanes.reports.sampling import Findings
 from lanes.system.text import Line, clip, count, quoted
-from lanes.types.verdict import JUDGE, SUPPORTED, UNSURE, Grade
+from lanes.types.verdict import JUDGE, SUPPORTED, UNSURE, Fault, Grade
 from lanes.views.conversation import NO_CALLS, calls, marked_claim, sources
 from lanes.views.figures import corrected_texts, grader_texts
 
 LONGEST = 30_000  # Excel holds 32,767 characters in a cell
+_MANY = 10
 
 
 def signals(item: Item) -> list[str]:
@@ -68,27 +70,47 @@ def _said(grade: Grade) -> str:
     return f"{who} could not tell" if grade.verdict == UNSURE else f"{who} said {grade.verdict}"
 
 
+def _fault(fault: Fault) -> str:
+    return f'{fault.fault} "{", ".join(fault.words[:3]) or clip(fault.claim, 80)}"'
+
+
 def by_the_graders(item: Item) -> str:
     """Only for after the reviewer's own verdict."""
-    text = f"{_said(item.grade)}: {clip(item.grade.why)}."
+    text = f"{_said(item.grade)}: {clip(item.grade.why)}." if item.has_an_answer else "No answer was expected."
     if item.claims and (item.claims.grade.verdict != SUPPORTED or item.claims.grade.by == JUDGE):
         first = item.claims.faults[:1]
-        reason = "".join(f": {clip(it.reason or f'{it.fault}, {marked_claim(it, 120)}')}" for it in first)
+        reason = "".join(f": {clip(it.reason or _fault(it))}" for it in first)
         text += f" Of its claims: {_said(item.claims.grade).lower()}{reason.rstrip('.')}."
     return text
 
 
+def _failure(name: str, requirement: Requirement, findings: Findings) -> str:
+    if requirement.is_estimated:
+        return by_reviews(name, requirement, findings.corrected.get(name))
+    return f"{name} is not {requirement.threshold}"
+
+
+def _what_it_takes(report: OpenReport, passed: Collection[str]) -> str:
+    if not (needed := report.count_needed(passed)):
+        return "To settle the gate, review what was skipped or flagged too."
+    text = f"About {count(needed, 'more review')} will settle the gate."
+    if (earlier := report.draw.count_out_of_order()) >= _MANY:
+        text += f" {earlier:,} reviews are out of order, or from before the unsure replies changed, and are no sample."
+    return text
+
+
 def _gate(report: OpenReport, passed: Collection[str]) -> Line:
-    findings, failed, is_open, obstacle = report.standing
-    for name, it in failed.items():
-        why = by_reviews(name, it, findings.corrected.get(name)) if it.is_estimated else f"{name} is not {it.threshold}"
-        return Line(f"The gate is settled, and fails: {why}.", "red")
-    if is_open:
-        needed = report.count_needed(passed)
-        about = f"About {count(needed, 'more review')} will settle the gate."
-        return Line(about if needed else "Only replies that were skipped or flagged can settle the gate.", "yellow")
+    findings, failed, is_open, obstacle, mended = report.standing
     if obstacle:
-        return Line(f"Reviews leave nothing open, but {obstacle}.", "yellow")
+        return Line(f"Reviews alone cannot settle the gate: {obstacle}.", "yellow")
+    for name, requirement in failed.items():
+        return Line(f"The gate is settled, and fails: {_failure(name, requirement, findings)}.", "red")
+    if is_open:
+        return Line(_what_it_takes(report, passed), "yellow")
+    if mended:
+        return Line(f"{mended:,} replies that the graders let through were mended. Check more of the rest.", "yellow")
+    if report.lane.floors:
+        return Line("No threshold fails. Only a build can check the floors of its groups.", "yellow")
     sample = largest_sample(findings.requirements)
     return Line(f"The gate passes, {sample}." if sample else "The gate is settled, and passes.", "green")
 
