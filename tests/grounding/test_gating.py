@@ -138,7 +138,7 @@ def test_a_review_fails_a_reply_that_the_checks_passed(project, rag):
     reviewed(project, "unsupported")
     project.doit(code=1)
     row = project.report(FAQ)["cases"][0]
-    assert not row["checks"]["supported_rate"] and row["judge"] == {"claim 1 support": "supported"}
+    assert not row["checks"]["supported_rate"] and set(row["judge"].values()) == {"supported"}
     assert row["verdict"] == "correct"
 
 

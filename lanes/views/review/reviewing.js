@@ -147,7 +147,7 @@ async function undo() {
 function write(flags) {
   isFlagging = flags;
   byId("noting").hidden = false;
-  byId("note").focus();
+  byId("note").focus({ preventScroll: true });
 }
 
 function finishNote() {
