@@ -4,6 +4,8 @@ import json
 from collections import Counter
 from typing import Any
 
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, sort_keys=True, separators=(",", ":")).encode
+
 
 class Real(float):
     """A float read from a user's file. orjson refuses the subclass, so the standard library always spells it."""
@@ -11,7 +13,7 @@ class Real(float):
 
 def dumps(value: Any) -> bytes:
     """orjson with sorted keys gives the same bytes, faster, for values that hold no plain float."""
-    return json.dumps(value, ensure_ascii=False, allow_nan=False, sort_keys=True, separators=(",", ":")).encode()
+    return _encode(value).encode()
 
 
 def escape_line_breaks(data: bytes) -> bytes:

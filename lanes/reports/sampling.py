@@ -96,7 +96,10 @@ class Draw:
         return sorted(places, key=self._lots.__getitem__)
 
     def to_check(self, passes: int | None = None, *, twice: bool = False) -> list[int]:
-        """All that failed, and as many that each grader passed, so mixed that the order gives no verdict away."""
+        """All that failed, and as many that each grader passed, so mixed that the order gives no verdict away.
+
+        With `twice`, a second sample follows the first.
+        """
         timed = []
         for stratum, places in self._decided.items():
             failures = len(self._decided.get(stratum._replace(passes=False), ()))
@@ -133,9 +136,8 @@ class Draw:
         marks = "".join([self.tickets[at].now[limit.at] for at in places])
         bearable = limit.allowed - (limit.bad - marks.count(BAD))
         allowed = bearable - (limit.open - marks.count(OPEN))
-        return places, Question(
-            marks, allowed, bearable, self._risk, self._risk / sum(it.is_undecided for it in others)
-        )
+        risk_of_failing = self._risk / sum(it.is_undecided for it in others)
+        return places, Question(marks, allowed, bearable, self._risk, risk_of_failing)
 
     def needed(self, skipped: Collection[int] = ()) -> list[int]:
         """In their order, the unsure tickets whose reviews are likely to settle every threshold, or to fail one.
@@ -163,9 +165,8 @@ class Draw:
             alike: dict[str, list[Ticket]] = {GOOD: [], BAD: [], OPEN: [], ABSENT: []}
             for ticket in map(self.tickets.__getitem__, order):
                 alike[ticket.before[at] if ticket.now[at] != ABSENT else ABSENT].append(ticket)
-            unsure.append(
-                (towards_more, estimates.changes(alike[OPEN], lambda it: it.now[at] != OPEN, is_changed, gaps=1))
-            )
+            settled = estimates.changes(alike[OPEN], lambda it: it.now[at] != OPEN, is_changed, gaps=1)
+            unsure.append((towards_more, settled))
             decided.append((towards_more, estimates.changes(alike[BAD], _is_reviewed, is_changed)))
             decided.append((-towards_more, estimates.changes(alike[GOOD], _is_reviewed, is_changed)))
         parts = unsure + (decided if any(it.seen for _, it in decided) else [])

@@ -99,13 +99,8 @@ class Session:
                 if not it.standing.is_sampled:
                     yield it, it.places(it.draw.unsure, OPEN + again), OTHER
             for it in reports:
-                yield (
-                    it,
-                    it.places(
-                        it.draw.to_check(self._sample, twice=bool(it.standing.mended)), GOOD + BAD + OPEN + again
-                    ),
-                    CHECKING,
-                )
+                decided = it.draw.to_check(self._sample, twice=bool(it.standing.mended))
+                yield it, it.places(decided, GOOD + BAD + OPEN + again), CHECKING
         for it in self.reports:
             yield it, it.places(it.draw.unsure, OPEN + again), OTHER
             yield it, it.places(range(len(it.draw.tickets)), BAD + again), OTHER
