@@ -7,11 +7,11 @@ import pytest
 from lanes.asking.recording import read_replies
 from lanes.cases import loading, tables
 from lanes.cases.faults import Fault, bounded_lines
-from lanes.cli.commands.review import read_verdicts
 from lanes.errors import LanesError
 from lanes.generate.knowledge import facts
 from lanes.project import toml
 from lanes.scoring import catalog
+from lanes.views.review.sheet import read_verdicts
 
 HEADER = "id,question,answer\n"
 PLAIN_ROWS = "1,What does dusk precede?,night\n" * 40_000
