@@ -249,9 +249,11 @@ class Build:
         stamp, changes = status.stamp, Edits(job, status.stamp.sha256, work.cases)
         self._announce(job, status.with_cases(changes.describe()))
         # Copied rows rest on what the runtimes read for them, and are as old as their replies.
-        tickets = stamps.read_lines(job, stamps.TICKETS, stamp.sha256, stamp.inputs)
-        tickets = tickets if work.lane.takes_reviews else repeat(b"")
-        if not (tickets and status.has_only(Cause.CASES) and all(map(self._guards, stamp.runtimes.items()))):
+        if not (status.has_only(Cause.CASES) and all(map(self._guards, stamp.runtimes.items()))):
+            return measure(work, self.ask)
+        takes_reviews = work.lane.takes_reviews
+        tickets = stamps.read_lines(job, stamps.TICKETS, stamp.sha256, stamp.inputs) if takes_reviews else repeat(b"")
+        if tickets is None:
             return measure(work, self.ask)
         rendered, usages = measure(work, self.ask, earlier=changes.earlier(tickets))
         if stored.sha256(job.path) != stamp.sha256:

@@ -238,8 +238,9 @@ def _left_to_scorer(job: Job) -> list[str]:
 def _diagnosis(job: Job, report: Report) -> list[str]:
     like, added = job.lane.contract.like, _left_to_scorer(job)
     violated = [it for it in report.violated if not report.thresholds[it].unsure and it not in added]
-    if like not in catalog.MODELS or not violated or report.errors or report.sample or report.is_refuted:
-        return []  # a sample leaves the counts too far from the truth for a diagnosis
+    is_estimated = any(it.is_estimated for it in report.thresholds.values())  # the counts would then mislead
+    if like not in catalog.MODELS or not violated or report.errors or is_estimated:
+        return []
     return [f"{job.name}: {text}." for text in catalog.model(like).diagnose(report.metrics, violated)]
 
 

@@ -16,10 +16,11 @@ from lanes.types.verdict import ABSTAINED, CORRECT, SUPPORTED, UNSUPPORTED, WRON
 
 FILE = "reviews.jsonl"
 FORMAT = 2
+OF_ANSWER = (CORRECT, WRONG, ABSTAINED)
 OF_CLAIMS = (SUPPORTED, UNSUPPORTED)
 FLAGGED = "flagged"
 """Of a case, and no reply: its question or its expected answer is at fault."""
-VERDICTS = (CORRECT, WRONG, ABSTAINED, *OF_CLAIMS, FLAGGED)
+VERDICTS = (*OF_ANSWER, *OF_CLAIMS, FLAGGED)
 
 Review = dict[str, Any]
 """One line: "key" and "verdict", the "split", "case" and "twin" that it was of, a "note", and the grade "before"."""

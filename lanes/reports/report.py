@@ -12,7 +12,7 @@ from lanes.text.reasoning import as_graded
 from lanes.types.lane import Checks, Threshold
 from lanes.types.reply import Reply
 from lanes.types.runtime import SIGNALS
-from lanes.types.verdict import FAILED, Fault, Judgement, Referral
+from lanes.types.verdict import FAILED, UNSURE, Fault, Judgement, Referral
 
 FORMAT = 1
 
@@ -122,6 +122,11 @@ class Row(Sample, kw_only=True):
     @property
     def is_flaky(self) -> bool:
         return self.samples is not None and 0 < (self.passes or 0) < len(self.samples)
+
+    @property
+    def has_unsure_claim(self) -> bool:
+        """In some sample, with no claim that is plainly at fault."""
+        return any(it.claims and it.claims[0].fault == UNSURE for it in self.samples or [self])
 
     def mean_checks(self) -> dict[str, float]:
         """The case's part in each metric that applies to it, over its samples."""
@@ -284,10 +289,6 @@ class Report(Figures, kw_only=True):
     @property
     def sample(self) -> Sampled | None:
         return largest_sample(self.thresholds)
-
-    @property
-    def is_refuted(self) -> bool:
-        return any(it.refuted for it in self.thresholds.values())
 
     def is_estimate(self, metric: str) -> bool:
         return metric in (self.corrected or ()) and metric in self.thresholds and self.thresholds[metric].is_estimated

@@ -103,8 +103,9 @@ class Scored(Struct):
 
         def checked(referral: Referral) -> Judgement:
             """A failure that a review has made up for is no error."""
-            is_usable = self._is_for_the_judge(referral) and judge(referral).label != FAILED
-            return noted(referral) if is_usable else Judgement()
+            if not self._is_for_the_judge(referral) or (found := judge(referral)).label == FAILED:
+                return Judgement()
+            return said.setdefault(referral.purpose, found)
 
         score, reviewable = self.score.settled(noted), self.reviewable
         if reviewable and reviewable.unreviewed:

@@ -126,8 +126,7 @@ def _packed(row: Row, against: Sequence[str]) -> bytes:
     conversations = [_conversation(row, at) for at in range(len(row.conversations))]
     conversations[-1][3].update({name: f"{check:g}" for name, check in row.checks.items() if type(check) is float})
     groups = [f"{grouping}={name}" for grouping, name in row.groups.items()]
-    has_unsure_claim = any(it.claims and it.claims[0].fault == UNSURE for it in row.samples or [row])
-    known = {"by": row.by, "judge": row.judge, "reasons": verdict_reasons(row), "hasUnsureClaim": has_unsure_claim}
+    known = {"by": row.by, "judge": row.judge, "reasons": verdict_reasons(row), "hasUnsureClaim": row.has_unsure_claim}
     more: dict[str, object] = {name: it for name, it in known.items() if it}
     if row.origin:
         more |= {"origin": _cut(row.origin), "edits": [_cut(it.edit or "") for it in row.conversations]}

@@ -155,7 +155,7 @@ def _flip(old: Row, new: Row) -> Flip:
 
 
 def _is_unsure(row: Row) -> bool:
-    return any(it.verdict == UNSURE or (it.claims and it.claims[0].fault == UNSURE) for it in row.samples or [row])
+    return row.has_unsure_claim or any(it.verdict == UNSURE for it in row.samples or [row])
 
 
 def pair(before: ReportView, after: ReportView, limit: int | None, sampled: Collection[str]) -> Pairing:

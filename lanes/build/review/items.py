@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lanes.project import review_keys
-from lanes.project.reviews import FLAGGED, FORMAT, OF_CLAIMS, Change, Review, Reviewed
+from lanes.project.reviews import FLAGGED, FORMAT, OF_ANSWER, OF_CLAIMS, Change, Review, Reviewed
 from lanes.project.selection import Job
 from lanes.reports.rows import Scored
 from lanes.scoring.answers import is_unlabelled
@@ -80,7 +80,7 @@ class Item(NamedTuple):
 
     def is_answered_by(self, verdicts: Collection[str]) -> bool:
         """A flag leaves the reply to be judged, and so does a verdict on its claims, unless any answer will do."""
-        return any(it != FLAGGED and (it not in OF_CLAIMS or not self.has_an_answer) for it in verdicts)
+        return any(it in OF_ANSWER or (it in OF_CLAIMS and not self.has_an_answer) for it in verdicts)
 
     def with_reviews(self, by_key: Mapping[str, Review]) -> "Item":
         """As the file has them now."""
@@ -106,7 +106,7 @@ class Item(NamedTuple):
     def changes(self, verdicts: Collection[str], note: str | None = None, sheet_key: str = "") -> Iterator[Change]:
         """For at most one verdict on its answer, one on its claims, and a flag. Without a `note`, the old one stays."""
         keys, of_answer, of_claims = self.reviewed
-        answer = next((it for it in verdicts if it not in (*OF_CLAIMS, FLAGGED)), None)
+        answer = next((it for it in verdicts if it in OF_ANSWER), None)
         support = next((it for it in verdicts if it in OF_CLAIMS), None)
         if answer:  # where a refusal is expected, "correct" means that the reply is one
             verdict = ABSTAINED if (answer, self.grade.wanted) == (CORRECT, ABSTAINED) else answer

@@ -11,15 +11,15 @@ from lanes.cli.terminal import say, show, warn
 from lanes.errors import LanesError
 from lanes.project import config, reviews
 from lanes.project.contract import SPLITS
-from lanes.project.reviews import FLAGGED, OF_CLAIMS, Change, Overtaken
+from lanes.project.reviews import FLAGGED, OF_ANSWER, OF_CLAIMS, Change, Overtaken
 from lanes.system import disk, shutdown
 from lanes.system.disk import shown
 from lanes.system.text import Line, clip, count
-from lanes.types.verdict import ABSTAINED, CORRECT, SUPPORTED, UNSUPPORTED, WRONG
+from lanes.types.verdict import ABSTAINED, CORRECT, SUPPORTED, UNSUPPORTED
 from lanes.views.review import sheet, texts
 
 _SKIP, _QUIT = "skip", "quit"
-_WORDS = (CORRECT, WRONG, ABSTAINED, UNSUPPORTED, FLAGGED, _SKIP, _QUIT)
+_WORDS = (*OF_ANSWER, UNSUPPORTED, FLAGGED, _SKIP, _QUIT)
 _KEYS = {word[:length]: word for word in _WORDS for length in (1, 4, len(word))} | {SUPPORTED: SUPPORTED}
 _OF_SUPPORT = (
     f'Where "claims" is filled, {CORRECT} and {ABSTAINED} also say that the grounds back the reply. '
@@ -100,7 +100,7 @@ def _export(session: Session, path: Path, lane: str) -> None:
     items = list(session.all_items())
     disk.publish(path, sheet.render(items))
     say(f"Wrote {count(len(items), 'reply', 'replies')} to {shown(path)}.")
-    say(f"Fill in `verdict` from the top, with {', '.join(_WORDS[:3])}. You can stop at any row.")
+    say(f"Fill in `verdict` from the top, with {', '.join(OF_ANSWER)}. You can stop at any row.")
     say(f"Then run `lanes review {lane} --from {shown(path)}`.")
     if any(item.claims for item in items):
         say(_OF_SUPPORT)

@@ -7,7 +7,7 @@ import msgspec
 from lanes.build.review.items import Item
 from lanes.build.review.session import Session
 from lanes.errors import LanesError
-from lanes.project.reviews import OF_CLAIMS, VERDICTS, Change, Overtaken
+from lanes.project.reviews import OF_ANSWER, OF_CLAIMS, VERDICTS, Change, Overtaken
 from lanes.views.review import page, texts
 
 _LONGEST_NOTE = 2000
@@ -34,7 +34,7 @@ class Desk:
 
     def _save(self, request: Request, item: Item) -> dict[str, Any]:
         verdicts = request.verdicts
-        is_plain = len(verdicts.intersection(VERDICTS[:3])) < 2 and not verdicts.issuperset(OF_CLAIMS)
+        is_plain = len(verdicts.intersection(OF_ANSWER)) < 2 and not verdicts.issuperset(OF_CLAIMS)
         if not (is_plain and verdicts.issubset(VERDICTS) and (item.claims or verdicts.isdisjoint(OF_CLAIMS))):
             raise LanesError("those verdicts do not fit this reply; reload the page")
         changes = list(item.changes(verdicts, request.note) if verdicts else item.noted(request.note or ""))
