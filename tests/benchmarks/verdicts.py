@@ -6,18 +6,19 @@ Each PATH is a JSON Lines file, or a folder of them. A row has `question`, `answ
 correct, wrong or abstained. It may have any other field of a case, and a `language`. Files of other rows are passed
 over. In a file that labels no reply `abstained`, a refusal is `wrong`.
 
-The rows go through a real build, in a scratch project. Give --project to keep its cache between runs.
+The rows go through a real build, in a scratch project. Give --project to keep its cache between runs. The held-out
+third of each file is printed first, and --misses shows only the others.
 """
 
 import argparse
 import json
 import os
 import statistics
-import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from timeit import repeat
+
+from labelled import files_in, parts, rows_of, share, show_misses
 
 import lanes
 from lanes.scoring.answers import question_of
@@ -58,25 +59,22 @@ def built(root, rows, tolerance, contract):
     return sorted(graded, key=lambda row: int(row["id"])), sum(os.times()[2:4]) - before
 
 
-def share(count, of):
-    return f"{count / of:.3f} ({count}/{of})" if of else "not measured"
-
-
-def compare(grader, rows, graded, show_misses):
+def compare(grader, rows, graded, with_misses):
     refusals = {} if any(row["label"] == "abstained" for row in rows) else {"abstained": "wrong"}
-    said = [
-        (row, refusals.get(it.get("verdict"), it.get("verdict", "unsure")), it)
-        for row, it in zip(rows, graded, strict=True)
-    ]
-    decided = [(row, verdict, it) for row, verdict, it in said if verdict != "unsure"]
-    misses = [(row, it) for row, verdict, it in decided if verdict != row["label"]]
-    bad = [row for row in rows if row["label"] != ("abstained" if row["answer"] == ["UNANSWERABLE"] else "correct")]
-    print(f"  {grader}")
-    print("    decided             ", share(len(decided), len(rows)))
-    print("    agreement, of those ", share(len(decided) - len(misses), len(decided)))
-    print("    bad replies passed  ", share(sum(it["passed"] for _, it in misses), len(bad)))
-    for row, it in misses if show_misses else ():
-        print(f"    {row['label']}, but {it['why']}: {row['answer'][:3]} {row['reply'][:300]!r}")
+    for part, pairs in parts(rows, graded):
+        said = [(row, refusals.get(it.get("verdict"), it.get("verdict", "unsure")), it) for row, it in pairs]
+        decided = [(row, verdict, it) for row, verdict, it in said if verdict != "unsure"]
+        misses = [(row, it) for row, verdict, it in decided if verdict != row["label"]]
+        bad = sum(row["label"] != ("abstained" if row["answer"] == ["UNANSWERABLE"] else "correct") for row, _ in pairs)
+        print(f"  {grader}, {part}")
+        print("    decided             ", share(len(decided), len(pairs)))
+        print("    agreement, of those ", share(len(decided) - len(misses), len(decided)))
+        print("    bad replies passed  ", share(sum(it["passed"] for _, it in misses), bad))
+        if with_misses:
+            show_misses(
+                (row, f"{row['label']}, but {it['why']}: {row['answer'][:3]} {row['reply'][:300]!r}")
+                for row, it in misses
+            )
 
 
 def time_rules(rows, tolerance):
@@ -90,24 +88,8 @@ def time_rules(rows, tolerance):
     print(f"    {statistics.median(seconds) * 1000:.2f} ms for a reply (the median; it has {length:.0f} characters)")
 
 
-def time_hostile():
-    question = question_of({"question": "How long?", "answer": ["30 days", "Leeds"], "must_not_say": ["x y"]})
-    for unit in ("\u0301\u0316", "not 30 days or 31, ", "Leeds but Hull. ", "[*<a _`$", "one ", "I don't know; 1 "):
-        small, large = (
-            min(
-                repeat(
-                    lambda size=size, unit=unit: rule(question, lanes.Reply("a" + unit * (size // len(unit)))),
-                    number=1,
-                    repeat=2,
-                )
-            )
-            for size in (2**14, 2**17)
-        )
-        print(f"8 times as much of {unit!a} takes {large / small:.1f} times as long ({large:.2f} s)")
-
-
 def measure(path, root, arguments):
-    rows = [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line.strip()]
+    rows = rows_of(path)
     labels = {row.get("label") for row in rows}
     if not all("answer" in row for row in rows) or not labels <= VERDICTS:
         return
@@ -131,16 +113,11 @@ def main():
     parser.add_argument("--no-judge", action="store_false", dest="judge")
     parser.add_argument("--tolerance", action="append", default=[], metavar="FILE=T", help="for that file's rows")
     parser.add_argument("--project", type=Path, metavar="DIR")
-    parser.add_argument("--misses", action="store_true", help="print the rows on which it disagrees")
+    parser.add_argument("--misses", action="store_true", help="print the tuning rows on which it disagrees")
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        for path in arguments.paths:
-            files = sorted(path.glob("*.jsonl")) if path.is_dir() else [path]
-            if not files or not path.exists():
-                sys.exit(f"{path}: no JSON Lines file here")
-            for file in files:
-                measure(file, (arguments.project or Path(scratch)) / file.stem, arguments)
-    time_hostile()
+        for file in files_in(arguments.paths):
+            measure(file, (arguments.project or Path(scratch)) / file.stem, arguments)
 
 
 if __name__ == "__main__":
