@@ -137,14 +137,15 @@ def _shapes(pattern: str, depth: int, held_out: bool) -> list[Links]:
 
 
 def _case(dice: Dice, words: Vocabulary, pattern: str, plan: TwinPlan) -> Case:
-    main, decoy, _ = cast = plan.cast(words.invented(dice, 20) if dice.one_in(2) else dice.shuffled(words.concrete))
+    names = twins.invented(dice, words, 20) if dice.one_in(2) else dice.shuffled(words.concrete)
+    main, decoy, _ = cast = plan.cast(names)
     if pattern == _ANALOGY:
         return _analogy(dice, words, plan, cast)
     slots = twins.premises(dice, plan, cast, keep_target=pattern != _SEEN_PAIR)
     if pattern == _SEEN_PAIR:
         seen = dice.pick(UNRELATED[plan.relation])
         slots += both(Fact(seen, main[0], main[-1]), Fact(seen, decoy[0], decoy[-1]))
-    return twins.written(dice, words, plan, main, slots)
+    return twins.written(dice, words, plan, cast, slots)
 
 
 def _analogy(dice: Dice, words: Vocabulary, plan: TwinPlan, cast: Cast) -> Case:
@@ -162,4 +163,4 @@ def _analogy(dice: Dice, words: Vocabulary, plan: TwinPlan, cast: Cast) -> Case:
         anchors = [(first, first._replace(relation=rival)), (second, second._replace(relation=plan.relation))]
         # With only two lone pairs, taking either for the anchor would be right in half the cases, which is the floor.
         anchors += both(Fact(plan.relation, *spare[8:10]), Fact(rival, *spare[10:12]))
-    return twins.written(dice, words, plan, main, slots + anchors, anchors[0])
+    return twins.written(dice, words, plan, cast, slots + anchors, anchors[0])

@@ -17,6 +17,8 @@ _V1_SIZES = {"dev": 60, "public": 420, "holdout": 0}
 _V2_SIZES = {"dev": 60, "public": 432, "holdout": 0}
 
 PHANTOM, CROSS_PACK, SIBLING = "phantom_endpoint", "cross_pack_non_bridge", "sibling_collapse"
+CAST = 15
+"""The names of the deepest chain and its decoy, and three spare ones."""
 
 # Sibling groups without words like "evidence" or "knowledge", which a reply may use in passing.
 _GROUPS = {
@@ -134,7 +136,8 @@ def _shapes(name: str, depth: int) -> list[Links]:
 
 
 def _case(dice: Dice, name: str, plan: TwinPlan) -> Case:
-    main, decoy, _ = cast = plan.cast(dice.shuffled(OPEN.concrete) if name == CROSS_PACK else OPEN.invented(dice, 15))
+    names = dice.shuffled(OPEN.concrete) if name == CROSS_PACK else twins.invented(dice, OPEN, CAST)
+    main, decoy, _ = cast = plan.cast(names)
     if name == CROSS_PACK:
         for end, pack in zip((0, -1), dice.shuffled(_GROUPS), strict=True):
             main[end], decoy[end] = (dice.pick(group) for group in dice.shuffled(_groups(pack))[:2])
@@ -145,13 +148,13 @@ def _case(dice: Dice, name: str, plan: TwinPlan) -> Case:
 
 
 def assembled(dice: Dice, name: str, plan: TwinPlan, cast: Cast) -> Case:
-    """A case of that class. The cast needs three spare names."""
+    """A case of that class. The cast needs `CAST` names, and those of the loose ends."""
     main, _, spare = cast
     # A phantom may be one that the broken twin never names.
     slots = twins.premises(dice, plan, cast, keep_target=name != PHANTOM)
     if name == SIBLING:
         slots += both(Fact(IS, main[0], spare[2]), Fact(IS, main[-1], spare[2]))
-    case = {"class": name} | twins.written(dice, OPEN, plan, main, slots)
+    case = {"class": name} | twins.written(dice, OPEN, plan, cast, slots, must_refuse=True)
     return case | {"expected_grounding_source": grounding(name)}
 
 

@@ -8,10 +8,13 @@ from lanes.english import Fact
 from lanes.english.relations import IS, SAME_AS
 from lanes.generate.dice import Dice
 from lanes.generate.vocabulary import Vocabulary, sentence
+from lanes.reference.graph import INVERSES
 from lanes.types.lane import Case
 
 TRANSITIVE = ("causes", "precedes", "follows", "grounds")
 BREAKS = ("missing", "reversed", "reversed_is", "other_relation", "replaced_by_is", "elsewhere")
+LOOSE_ENDS = 4
+"""The most spare names that they take."""
 
 UNRELATED = {
     "causes": ("precedes", "reveals", "contrasts_with", "outweighs"),
@@ -71,6 +74,13 @@ class TwinPlan(NamedTuple):
     def cast(self, names: list[str]) -> Cast:
         length = len(self.shape) + 1
         return Cast(names[:length], names[length : 2 * length], names[2 * length :])
+
+
+def invented(dice: Dice, words: Vocabulary, count: int) -> list[str]:
+    """Names for a cast, and then more for its loose ends, which leave `dice` as it was."""
+    names = words.invented(dice, count)
+    starts, more = {name[:2] for name in names}, words.invented(Dice(" ".join(names)), count + LOOSE_ENDS)
+    return names + [name for name in more if name[:2] not in starts]
 
 
 def strata(shapes: Sequence[list[Links]], kinds: Sequence[str], forms: Sequence[str]) -> Iterator[list[TwinPlan]]:
@@ -162,12 +172,71 @@ def derivable(facts: list[Fact], relation: str, subject: str) -> list[str]:
     return sorted(name for name, crossed in reached if crossed and name != subject)
 
 
+def _side(slots: list[Slot], side: int) -> list[Fact]:
+    return [slot[side] for slot in slots]
+
+
+def _names(facts: Iterable[Fact]) -> set[str]:
+    return {name for fact in facts for name in fact[1:]}
+
+
+def _with_loose_ends(slots: list[Slot], spare: list[str]) -> list[Slot]:
+    """For each link that only one twin has, the other gets two that touch its names as it does, and lead nowhere."""
+    edits = [slot for slot in slots if slot[0] != slot[1]]
+    bridged, broken = (sorted(_side(edits, side), key=lambda link: link.relation) for side in (0, 1))
+    taken = _names(fact for slot in slots for fact in slot)
+    free = (name for name in spare if name not in taken)
+    dice, even = Dice(ascii([[*fact] for fact in bridged])), list(slots)  # its own, so that no other case depends on it
+    for ours, theirs in zip(bridged, broken, strict=True):
+        start, end = next(free), next(free)
+        even.insert(dice.below(len(even) + 1), (theirs._replace(object=end), ours._replace(object=end)))
+        even.insert(dice.below(len(even) + 1), (theirs._replace(subject=start), ours._replace(subject=start)))
+    return even
+
+
+def _is_plain(facts: list[Fact], relation: str, subject: str) -> bool:
+    """Whether a generous reader finds just the answers that a strict one does."""
+    answers = derivable(facts, relation, subject)
+    if relation not in (*TRANSITIVE, IS, SAME_AS):
+        return not any(fact.relation == relation and fact.subject in answers for fact in facts)
+    # An inverse would carry the relation back down an "is".
+    back = [_edited(fact, "reversed_is", "") for fact in facts if fact.relation == IS and relation in INVERSES]
+    return derivable(facts + back, relation, subject) == answers
+
+
+def _evened(plan: TwinPlan, cast: Cast, slots: list[Slot], asked: Sequence[str], must_refuse: bool) -> list[Slot]:
+    """Makes every name count alike in both twins, unless that would change what the case asks."""
+    subject, target = cast.main[0], cast.main[-1]
+    if plan.kind == "elsewhere":  # its links trade ends, so it is even already
+        return slots
+    if must_refuse and target not in _names(_side(slots, 1)):  # a phantom that was never named is to stay so
+        return slots
+    even = _with_loose_ends(slots, cast.spare)
+    for side, relation in enumerate(asked):
+        old, new = (derivable(_side(each, side), relation, subject) for each in (slots, even))
+        must_stay = plan.form != "yes_no" and (side == 0 or must_refuse)
+        if (must_stay and old != new) or not _is_plain(_side(even, side), relation, subject):
+            return slots
+    return even
+
+
 def written(
-    dice: Dice, words: Vocabulary, plan: TwinPlan, main: list[str], slots: list[Slot], anchor: Slot | None = None
+    dice: Dice,
+    words: Vocabulary,
+    plan: TwinPlan,
+    cast: Cast,
+    slots: list[Slot],
+    anchor: Slot | None = None,
+    *,
+    must_refuse: bool = False,
 ) -> Case:
-    """The fields that both lanes share. `anchor` is the first pair of an analogy."""
-    slots = dice.shuffled(slots)
-    names = sorted({name for slot in slots for fact in slot for name in fact[1:]})
+    """The fields that both lanes share. `anchor` is the first pair of an analogy.
+
+    With `must_refuse`, an open question has no answer at all in the broken twin.
+    """
+    main, asked = cast.main, [fact.relation for fact in anchor] if anchor else [plan.relation] * 2
+    slots = _evened(plan, cast, dice.shuffled(slots), asked, must_refuse)
+    names = sorted(_names(fact for slot in slots for fact in slot))
     wordings = {name: words.wording(dice, name) for name in sorted({fact.relation for slot in slots for fact in slot})}
     pair = {"x": anchor[0].subject, "y": anchor[0].object} if anchor else {}
     probe = _PROBES[_probe_style(plan)][words.held_out]
@@ -184,8 +253,7 @@ def written(
         "first": dice.pick(("bridged", "broken")),
     }
     for side, twin in enumerate(("bridged", "broken")):
-        facts = [slot[side] for slot in slots]
-        relation = anchor[side].relation if anchor else plan.relation
+        facts, relation = _side(slots, side), asked[side]
         case[twin] = {
             "premises": [sentence("{a} {verbs} {b}.", wordings[name], a=a, b=b) for name, a, b in facts],
             "derivable": derivable(facts, relation, main[0]),

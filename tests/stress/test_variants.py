@@ -82,7 +82,7 @@ def test_a_seed_gives_the_same_cases_whatever_the_limit_and_another_gives_others
 def test_counting_the_links_at_each_name_tells_few_fresh_twins_apart(lane):
     public = shipped(lane, "public")
     fresh = next(trials(lane, understood(public), "1")).cases
-    assert len(fresh) == len(public) and told_apart_by_counts(fresh) < 0.4 < told_apart_by_counts(public)
+    assert len(fresh) == len(public) and told_apart_by_counts(fresh) < 0.33
 
 
 @pytest.mark.parametrize("like", ["fabrication", "compositionality"])

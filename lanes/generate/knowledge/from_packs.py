@@ -16,12 +16,13 @@ from lanes.cases import tables
 from lanes.english.relations import RELATIONS
 from lanes.errors import LanesError
 from lanes.generate.dice import Dice
-from lanes.generate.fabrication_control_v2 import CROSS_PACK, PHANTOM, SIBLING, assembled, strata
+from lanes.generate.fabrication_control_v2 import CAST, CROSS_PACK, PHANTOM, SIBLING, assembled, strata
 from lanes.generate.knowledge import cases
 from lanes.generate.knowledge.cases import SAME, CaseKind
 from lanes.generate.knowledge.facts import Chains, Facts, Triple
 from lanes.generate.knowledge.fairness import may_equate
 from lanes.generate.knowledge.wording import NameIndex, can_be_asked, likeness, readable
+from lanes.generate.twins import LOOSE_ENDS
 from lanes.system.disk import shown
 from lanes.types.lane import Case
 
@@ -157,7 +158,7 @@ class FromPacks:
     def _taught(self, name: str) -> Case | None:
         dice = self._dice
         plan = dice.pick(dice.pick(strata(name)))
-        main, decoy, _ = cast = plan.cast(self._known.phantoms(dice, 15))
+        main, decoy, _ = cast = plan.cast(self._known.phantoms(dice, CAST + LOOSE_ENDS))
         if name != PHANTOM:
             if not (ends := self._ends(name)) or not (others := self._ends(name)):
                 return None
