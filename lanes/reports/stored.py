@@ -9,6 +9,7 @@ import mmap
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,17 +29,22 @@ _encode = msgspec.json.Encoder(order="sorted").encode
 _digests: dict[Path, tuple[Signature, str]] = {}
 
 
-class DamagedReport(LanesError):
-    """Or one that is missing."""
-
-    def __init__(self, path: Path, problem: str) -> None:
-        self.problem = f"{problem}; `doit` builds it"
+class Unreadable(LanesError):
+    def __init__(self, path: Path, cause: str, remedy: str) -> None:
+        self.path, self.cause, self.problem = path, cause, f"{cause}; {remedy}"
         super().__init__(f"{shown(path)}: {self.problem}")
 
 
-class NewerFormat(LanesError):
+class DamagedReport(Unreadable):
+    """Or one that is missing."""
+
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(path, cause, "`doit` builds it")
+
+
+class NewerFormat(Unreadable):
     def __init__(self, path: Path, number: int, known: int) -> None:
-        super().__init__(f"{shown(path)}: it has format {number}, and this lanes reads up to {known}; upgrade lanes")
+        super().__init__(path, f"it has format {number}, and this lanes reads up to {known}", "upgrade lanes")
 
 
 def encode_row(row: Row, *, has_numbers: bool) -> bytes:
@@ -90,6 +96,22 @@ def read(path: Path) -> Report:
         tail = _tail(path)
     except (OSError, ValueError):
         raise DamagedReport(path, "it is empty or unreadable" if path.exists() else "it is missing") from None
+    return _decoded(path, tail)
+
+
+def scan(path: Path, content: Iterator[bytes], case: str | None = None) -> tuple[Report, Row | None]:
+    """A report from its lines, which need be in no file, and the row of one case. `path` is only for errors."""
+    wanted = b"" if case is None else b'"id":' + canonical.escape_line_breaks(_encode(case))
+    found, last_line = None, CLOSE_CASES[1:]
+    for number, line in enumerate(content, 1):
+        if line == last_line:
+            return _decoded(path, b"{" + b"".join(content)), found
+        if wanted and wanted in line and (row := _row(path, number, line.rstrip(b",\n"))).id == case:
+            found = row
+    raise DamagedReport(path, "it is damaged")
+
+
+def _decoded(path: Path, tail: bytes) -> Report:
     number = re.search(rb'(?m)^\{?\s*"format":\s*(\d{1,9})\b|"format":\s*(\d{1,9}),\s*"groups"', tail)
     if number and int(number[1] or number[2]) > FORMAT:
         raise NewerFormat(path, int(number[1] or number[2]), FORMAT)
@@ -129,12 +151,13 @@ def lines(path: Path) -> Iterator[bytes]:
     raise DamagedReport(path, "it is cut short")
 
 
+def _row(path: Path, number: int, line: bytes) -> Row:
+    with suppress(msgspec.DecodeError, ValueError, RecursionError):
+        if _is_whole(row := decode_row(line)):
+            return row
+    raise DamagedReport(path, f"line {number} is damaged")
+
+
 def rows(path: Path) -> Iterator[Row]:
     for number, line in enumerate(lines(path), 2):
-        try:
-            is_whole = _is_whole(row := decode_row(line))
-        except (msgspec.DecodeError, ValueError, RecursionError):
-            is_whole = False
-        if not is_whole:
-            raise DamagedReport(path, f"line {number} is damaged")
-        yield row
+        yield _row(path, number, line)

@@ -2,16 +2,15 @@
 
 import argparse
 import os
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from lanes.errors import LanesError
-from lanes.project import config, git
+from lanes.project import commits, git
+from lanes.project.commits import Commit
 from lanes.project.contract import SPLITS
-from lanes.project.layout import Layout, layout_of
+from lanes.project.layout import Layout
 from lanes.project.selection import check_known
 from lanes.reports.ownership import foreign_reports
 
@@ -33,47 +32,55 @@ class Place:
         return f"{self.runtime}/{self.lane}/{self.split}"
 
 
+def place_of(path: Path) -> Place | None:
+    """None unless it is named like a report."""
+    version, _, split = path.stem.rpartition("_")
+    if path.suffix != ".json" or not version or split not in SPLITS:
+        return None
+    return Place(path.parent.parent.name, f"{path.parent.name}/{version}", split, path)
+
+
+def in_order(found: Iterable[Place]) -> list[Place]:
+    return sorted(found, key=lambda place: (place.runtime, place.lane, SPLITS.index(place.split)))
+
+
+def _named_like_reports(results: Path) -> list[Place]:
+    return in_order(filter(None, map(place_of, results.glob("*/*/*.json"))))
+
+
 def in_folder(results: Path) -> list[Place]:
     """By runtime, lane and split."""
-    found = [
-        Place(path.parent.parent.name, f"{path.parent.name}/{path.name.removesuffix(f'_{split}.json')}", split, path)
-        for split in SPLITS
-        for path in results.glob(f"*/*/*_{split}.json")
-    ]
-    ours = [place for place in found if place.path not in foreign_reports(results, place.runtime, place.lane)]
-    return sorted(ours, key=lambda place: (place.runtime, place.lane, SPLITS.index(place.split)))
+    found = _named_like_reports(results)
+    return [place for place in found if place.path not in foreign_reports(results, place.runtime, place.lane)]
 
 
-def commit_of(root: Path, revision: str) -> str:
-    if revision.startswith(("-", "^")):  # git would take the one for an option, and the other for a range
-        raise LanesError(f'a revision cannot begin with "{revision[0]}"')
-    return git.run(root, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}").decode().strip()
-
-
-def results_of(layout: Layout, commit: str) -> str:
+def results_of(layout: Layout, commit: Commit) -> str:
     """Where that commit kept its results, from the project's root."""
-    with suppress(LanesError, ValueError):
-        table = config.settings_in(tomllib.loads(git.run(layout.root, "show", f"{commit}:./pyproject.toml").decode()))
-        layout = layout if table is None else layout_of(layout.root, table)
-    return f"{layout.relative(layout.results)}/"
+    try:
+        return commits.results_in(layout, git.run(layout.root, "show", f"{commit.id}:./pyproject.toml"))
+    except LanesError:
+        return commits.results_in(layout, b"")
 
 
-def in_commit(layout: Layout, commit: str, scratch: Path) -> list[Place]:
-    """Copies git's objects themselves into `scratch`: the working tree, the index and git's filters play no part."""
-    results, endings = results_of(layout, commit), tuple(f"_{split}.json" for split in SPLITS)
-    listing = git.run(layout.root, "--literal-pathspecs", "ls-tree", "-rz", commit, "--", results)
+def in_commit(layout: Layout, commit: Commit, scratch: Path) -> list[Place]:
+    """Copies its reports into `scratch`. A file that is unlike a report is a damaged one if we have its namesake."""
+    results = results_of(layout, commit)
+    listing = git.run(layout.root, "--literal-pathspecs", "ls-tree", "-rz", commit.id, "--", results)
+    blobs = {}
     for entry in filter(None, listing.split(b"\0")):
         about, _, name = os.fsdecode(entry).partition("\t")
         parts = name.removeprefix(results).split("/")
-        if len(parts) == 3 and name.endswith(endings) and ".." not in parts:
-            path = scratch.joinpath(*parts)
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                with path.open("wb") as file:
-                    git.run(layout.root, "cat-file", "blob", about.split()[2], into=file)
-            except OSError as error:
-                raise LanesError(f"cannot copy {name} to a temporary folder ({error.strerror})") from None
-    return in_folder(scratch)
+        if len(parts) == 3 and ".." not in parts and place_of(path := scratch.joinpath(*parts)):
+            blobs[path] = about.split()[2]
+    for path, blob in blobs.items():
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("wb") as file:
+                git.run(layout.root, "cat-file", "blob", blob, into=file)
+        except OSError as error:
+            raise LanesError(f"cannot copy {path.name} to a temporary folder ({error.strerror})") from None
+    ours = {place.name for folder in (scratch, layout.results) for place in in_folder(folder)}
+    return [place for place in _named_like_reports(scratch) if place.name in ours]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

@@ -15,7 +15,13 @@ from lanes.reports.report import Row
 from lanes.views import costs, places, reports
 from lanes.views.excerpt import Excerpt, excerpt_all
 from lanes.views.figures import examples
+from lanes.views.history import timelines
+from lanes.views.history.timelines import Timeline
 from lanes.views.reports import LaneView, ReportView
+from lanes.views.sides import Comparison
+
+_HISTORY_BYTES = 3_000_000_000
+"""Of old reports, which git gives in a few seconds."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,10 @@ class Survey:
     """For the reports of which something is known."""
     stressed: Sequence[scores.Stressed]
     """What `doit stress` last found, where that is still current."""
+    timelines: Sequence[Timeline]
+    """Of the public reports."""
+    history_notes: Sequence[str]
+    comparison: Comparison | None
 
     @property
     def tone(self) -> str:
@@ -97,7 +107,7 @@ def _verdict(selection: Selection, views: Sequence[ReportView], faults: Mapping[
     return verdict._replace(problems=_doubts(selection.project, [it for it in views if it.name in gated]))
 
 
-def survey(selection: Selection) -> Survey:
+def survey(selection: Selection, comparison: Comparison | None = None) -> Survey:
     project, freshness = selection.project, Freshness(selection.project)
     order = {runtime.name: index for index, runtime in enumerate(selection.runtimes)}
     chosen = places.narrow(places.in_folder(project.results), selection.narrowed)
@@ -111,6 +121,9 @@ def survey(selection: Selection) -> Survey:
     faults.update(damaged)
     views = [view for view in views if view.name not in faults]
     gated, known = [job.name for job in selection.gated], costs.bills(project)
+    versions, lacking = timelines.versions(project.layout)
+    public = [place for place in chosen if place.split == "public" and place.name not in faults]
+    past, left_out = timelines.read(project.layout, public, versions, room=_HISTORY_BYTES)
     return Survey(
         _verdict(selection, views, faults),
         gated,
@@ -120,4 +133,7 @@ def survey(selection: Selection) -> Survey:
         [Problem(name, text) for name, text in faults.items() if name not in gated],
         {it.name: bill for it in views if it.report.n and (bill := costs.bill_of(it, known)) != costs.NO_BILL},
         [it for job in selection.jobs if job.split == "public" and (it := scores.read(job, freshness))],
+        past,
+        [*lacking, *left_out],
+        comparison,
     )

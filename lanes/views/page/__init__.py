@@ -14,7 +14,7 @@ from lanes.views import assets
 from lanes.views.conversation import last_exchanges, verdict_reasons
 from lanes.views.excerpt import embedded, telling_spans
 from lanes.views.marking import around, claim_parts
-from lanes.views.page import layout
+from lanes.views.page import layout, past
 from lanes.views.survey import Survey, is_floor
 
 _HERE = Path(__file__).parent
@@ -67,13 +67,14 @@ def render(survey: Survey) -> Iterator[bytes]:
     html = environment.get_template("report.html.jinja").render(
         survey=survey,
         layout=layout,
+        past=past,
         sections=layout.sections(survey),
         zip=zip,
         views={view.name: view for view in survey.views},
         cases_link=_cases_link,
         exchanges=last_exchanges,
         verdict_reasons=verdict_reasons,
-        style=assets.joined("page/theme.css", "page/report.css", "page/cases.css"),
+        style=assets.joined("page/theme.css", "page/report.css", "page/cases.css", "page/past.css"),
         script=assets.joined("page/text.js", "page/case.js", "page/list.js"),
     )
     before, after = html.split(_CASES)
