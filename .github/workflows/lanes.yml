@@ -17,7 +17,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-          fetch-depth: 2 # a pull request's merge, and its base
+          fetch-depth: 0 # the page draws the reports of earlier commits
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
@@ -47,11 +47,13 @@ jobs:
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
         env:
           STATUS: ${{ job.status }}
+          # A pull request is checked out as a merge, whose first parent is its base.
+          BASE: ${{ github.event_name == 'pull_request' && 'HEAD^1' || '' }}
         run: |
           if [ "$STATUS" != success ]; then
             printf '**A step of this job failed.** Its log says why.\n\n' >> "$GITHUB_STEP_SUMMARY"
           fi
-          doit report
+          doit report ${BASE:+"against=$BASE"}
           cat results/summary.md >> "$GITHUB_STEP_SUMMARY"
       - name: Compare with the base
         if: ${{ !cancelled() && steps.install.outcome == 'success' && github.event_name == 'pull_request' }}
@@ -60,9 +62,9 @@ jobs:
           FAIL_ON_REGRESSION: "false"
         run: |
           status=0
-          lanes diff HEAD^1 --split public --alpha 0.05 --fail-on-regression > "$RUNNER_TEMP/diff.txt" 2>&1 || status=$?
+          lanes diff HEAD^1 --split public --limit 0 --alpha 0.05 --fail-on-regression > "$RUNNER_TEMP/diff.txt" 2>&1 || status=$?
           cat "$RUNNER_TEMP/diff.txt"
-          { printf '\n### Against the base\n\n'; sed 's/^/    /' "$RUNNER_TEMP/diff.txt"; } >> "$GITHUB_STEP_SUMMARY"
+          { printf '\n### Against the base, allowing for noise\n\n'; sed 's/^/    /' "$RUNNER_TEMP/diff.txt"; } >> "$GITHUB_STEP_SUMMARY"
           [ "$FAIL_ON_REGRESSION" != true ] || exit "$status"
       - name: Upload results/
         if: always()

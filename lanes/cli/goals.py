@@ -36,7 +36,7 @@ class Goal(NamedTuple):
     builds: Sequence[str] = ()
     """The splits whose reports are brought up to date first."""
     takes: Collection[str] = ()
-    """Which of `holdout`, `limit`, `stop` and `seed`."""
+    """Which of `holdout`, `limit`, `stop`, `seed` and `against`."""
     gates: bool = False
     takes_last_replies: bool = False
     """It builds, but does not ask an unseen runtime again."""
@@ -199,5 +199,5 @@ GOALS = {
     "lint": Goal("Checks the case files.", _lint, takes=["holdout"]),
     "audit": Goal("Runs cheating runtimes against each lane and says which get through.", _audit),
     "stress": Goal("Asks fresh and varied twins, and fails on a fall beyond noise.", _stress, takes=["limit", "seed"]),
-    "report": Goal("Writes report.html, junit.xml and summary.md beside the reports.", _report),
+    "report": Goal("Writes report.html, junit.xml and summary.md beside the reports.", _report, takes=["against"]),
 }

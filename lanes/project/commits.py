@@ -15,14 +15,17 @@ from lanes.project.layout import Layout, layout_of
 
 _PLAIN = ("-c", "log.follow=false", "-c", "log.showSignature=false", "-c", "diff.relative=false", "--literal-pathspecs")
 """Whatever the user's own settings make of `git log`."""
-_FORMAT = ("--format=%H %h %cs %s", "--encoding=UTF-8", "--no-color")
+_FORMAT = ("--format=%H %cs %s", "--encoding=UTF-8", "--no-color")
 
 
 class Commit(NamedTuple):
     id: str
-    short_id: str
     date: str
     subject: str
+
+    @property
+    def short_id(self) -> str:
+        return self.id[:8]
 
 
 class Revision(NamedTuple):
@@ -36,7 +39,7 @@ class Revision(NamedTuple):
 
 
 def _commit(line: bytes) -> Commit:
-    return Commit(*line.decode(errors="replace").split(" ", 3))
+    return Commit(*line.decode(errors="replace").split(" ", 2))
 
 
 def resolve(root: Path, revision: str) -> Commit:

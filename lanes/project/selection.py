@@ -14,7 +14,7 @@ from lanes.project.folders import SEALED_ENDING, LaneFolder
 from lanes.types.runtime import Reask, Runtime, names_lane
 
 HOLDOUT_KEY = "LANES_HOLDOUT_KEY"
-OPTIONS = ("limit", "stop", "seed")
+OPTIONS = ("limit", "stop", "seed", "against")
 """The variables that only some tasks take. A task of the user's may have one of the same name."""
 VARIABLES = ("runtime", "lane", "version", "split", "holdout", "scheduler", "reask", *OPTIONS)
 _REASKS: Mapping[str, Reask] = {"none": "none", "unseen": "unseen", "all": "all"}
@@ -111,6 +111,12 @@ class Selection(NamedTuple):
         if not self.options.get("seed", "none").strip():
             raise LanesError("seed= is empty; give any text, like seed=1, or leave it out to have one drawn")
         return self.options.get("seed")
+
+    @property
+    def against(self) -> str | None:
+        if not self.options.get("against", "none").strip():
+            raise LanesError("against= is empty; give a git revision, like against=main")
+        return self.options.get("against")
 
     @property
     def pairs(self) -> list[tuple[Runtime, LaneFolder]]:

@@ -12,6 +12,7 @@ from lanes.types.lane import INVENTION, Metric
 from lanes.views.pairing import Flip, Moves, Pairing, pair
 from lanes.views.reports import ReportView
 
+LEVEL = 0.05
 _COUNTS = ("paired", "added", "removed", "edited", "broke", "mended", "new_errors")
 
 
@@ -33,6 +34,11 @@ class MetricChange:
     smallest_visible: float | None = None
     """With `--alpha`: about the least worsening that would have been found four times in five."""
 
+    @property
+    def is_noise(self) -> bool:
+        """Some paired cases moved, and chance could explain it."""
+        return bool(self.worse or self.better) and self.p is not None and self.p >= LEVEL
+
 
 def is_worse(it: MetricChange) -> bool:
     """In the paired cases."""
@@ -53,6 +59,25 @@ class Change:
     problems: Sequence[str] = ()
     """Why a regression could have gone unseen."""
     compared: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.after or self.before or ""
+
+    @property
+    def remarks(self) -> list[str]:
+        """All but its flips, in a few words each."""
+        counts = [
+            f"{self.cases[name]:,} {name}" for name in ("added", "removed", "edited", "mended") if self.cases[name]
+        ]
+        paired = [", ".join([f"{count(self.cases['paired'], 'case')} paired", *counts])] if self.metrics else []
+        return [*paired, *self.problems, *self.regressions, *self.notes]
+
+    @property
+    def is_unchanged(self) -> bool:
+        moved = any(it.before != it.after or it.worse or it.better for it in self.metrics.values())
+        cases = any(number for name, number in self.cases.items() if name != "paired")
+        return not (moved or cases or self.problems or self.regressions or self.before is None)
 
 
 Compared = tuple[Change, Pairing]

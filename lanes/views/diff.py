@@ -4,12 +4,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from lanes.reports.report import rate
 from lanes.system.text import Line, clip, clip_turn, count, wrap
-from lanes.views.changes import Change, MetricChange, exit_code, is_worse
-from lanes.views.conversation import findings, tag
+from lanes.views.changes import LEVEL, Change, MetricChange, exit_code, is_worse
+from lanes.views.conversation import tag
 from lanes.views.figures import columns
 from lanes.views.pairing import Flip, FlippedReply
 
-_LEVEL = 0.05
 _SOURCES_SHOWN = 2
 
 
@@ -17,7 +16,7 @@ def _row(name: str, it: MetricChange) -> list[str]:
     rates = ["-" if value is None else rate(value) for value in (it.before, it.after)]
     if it.p is None or not (it.worse or it.better):
         return [clip(name, 40), *rates, "", "", "", ""]
-    p, reading = it.p, "noise?" if it.p >= _LEVEL else "worse" if is_worse(it) else "better"
+    p, reading = it.p, "noise?" if it.is_noise else "worse" if is_worse(it) else "better"
     if it.corrected_p is not None and reading != "better":
         p, reading = it.corrected_p, "worse" if it.beyond_noise else "noise?"
     return [clip(name, 40), *rates, f"{it.worse:,}", f"{it.better:,}", "<0.001" if p < 0.001 else f"{p:.3f}", reading]
@@ -41,23 +40,24 @@ def _exchange(it: FlippedReply) -> Iterator[tuple[str, str]]:
             yield label, f"and {count(len(unshown), 'more source')}"
 
 
+def flip_lines(flip: Flip, *, is_mended: bool) -> Iterator[Line]:
+    """What stands under the line that names it."""
+    fields = [field for it in flip.telling for field in _exchange(it)]
+    if is_mended:
+        fields.append(("was", clip(flip.why["before"], 400)))
+    for name, text in (*fields, *flip.findings(200)):
+        yield Line(wrap(text or "(empty)", f"    {name:<8}"))
+
+
 def _flips(label: str, style: str, flips: Sequence[Flip], total: int) -> Iterator[Line]:
     for flip in flips:
         yield Line(wrap(clip(f"{flip.id}: {flip.why['after']}", 400), f"  {label} ", "    "), style)
-        changed = [it for it in flip.conversations if it.before != it.after or it.lost or it.gained]
-        fields = [field for it in changed or flip.conversations for field in _exchange(it)]
-        if label == "mended":
-            fields.append(("was", clip(flip.why["before"], 400)))
-        for name, text in (*fields, *findings(flip.reasons, flip.claims, 200)):
-            yield Line(wrap(text or "(empty)", f"    {name:<8}"))
+        yield from flip_lines(flip, is_mended=label == "mended")
     if total > len(flips):
-        yield Line(f"  {count(total - len(flips), 'more case')} {label.lower()}; --limit shows more.", "dim")
-
-
-def _is_unchanged(change: Change) -> bool:
-    moved = any(it.before != it.after or it.worse or it.better for it in change.metrics.values())
-    cases = any(number for name, number in change.cases.items() if name != "paired")
-    return not (moved or cases or change.problems or change.regressions or change.before is None)
+        yield Line(
+            f"  {count(total - len(flips), 'more case' if flips else 'case')} {label.lower()}; --limit shows more.",
+            "dim",
+        )
 
 
 def _change(change: Change) -> Iterator[Line]:
@@ -93,7 +93,7 @@ def _legend(alpha: float | None) -> str:
         test = "For a worsening, p is of a one-sided paired test over clusters, corrected for the number of metrics"
     else:
         test = "p is McNemar's exact test, by clusters where there are any, or for a mean the paired t test"
-    noise = f'"noise?" marks a change that chance could explain (p >= {alpha or _LEVEL:g})'
+    noise = f'"noise?" marks a change that chance could explain (p >= {alpha or LEVEL:g})'
     return f"worse and better count paired cases. {test}, and {noise}."
 
 
@@ -101,9 +101,9 @@ def lines(
     before: str, after: str, changes: Sequence[Change], counted: Collection[str], alpha: float | None
 ) -> Iterator[Line]:
     yield Line(wrap(f"Before: {before}. After: {after}."))
-    unchanged = [change for change in changes if _is_unchanged(change)]
+    unchanged = [change for change in changes if change.is_unchanged]
     for change in changes:
-        if not _is_unchanged(change):
+        if not change.is_unchanged:
             yield from _change(change)
     yield Line()
     if any(it.worse or it.better for change in changes for it in change.metrics.values()):

@@ -12,11 +12,12 @@ from lanes.reports import ownership
 from lanes.runtimes.versions.outputs import VIEWS
 from lanes.system import disk
 from lanes.system.text import Line, clip, clip_turn, count, wrap
-from lanes.views import page
+from lanes.views import page, sides
 from lanes.views.conversation import findings, last_exchanges, tag, verdict_reasons
 from lanes.views.escaping import code, markdown, markdown_cell, xml
 from lanes.views.figures import with_brackets
 from lanes.views.reports import LaneView, ReportView
+from lanes.views.sides import Comparison
 from lanes.views.survey import Survey, is_floor, survey
 
 _TIME = "0"
@@ -25,6 +26,7 @@ _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skip
 _ROOM = 60_000  # GitHub takes 65,536 characters in a comment
 _MARKS = {"pass": "✅", "fail": "❌", "error": "⛔"}
 _FLOORS = 3
+_FLIPS = 5
 
 
 def _examples(survey: Survey, check: Check) -> str:
@@ -95,6 +97,19 @@ def _findings(survey: Survey) -> Iterator[str]:
         yield f"- **Left out** {markdown(problem.subject)}: {markdown(problem.text)}"
 
 
+def _against(comparison: Comparison) -> Iterator[str]:
+    yield from (f"**{markdown(comparison.headline)}**", "")
+    for change in comparison.changed:
+        yield f"- {markdown(change.name)}: {markdown('; '.join(change.remarks))}"
+        for flip in change.broke[:_FLIPS]:
+            yield f"  - **Broke** {code(clip(flip.id))}: {markdown(clip(flip.why['after']))}"
+            for it in flip.telling:
+                yield f"    - {markdown(it.name) or 'asked'}: {code(clip_turn(it.asked))}"
+                yield from (f"      - before: {code(clip(it.before))}", f"      - after: {code(clip(it.after))}")
+            yield from (f"    - {label}: {code(text)}" for label, text in flip.findings(200))
+    yield from ("", "---", "") if comparison.changed else ()
+
+
 def _cell(view: ReportView, metric: str) -> str:
     text = "≈ " * view.report.is_estimate(metric) + with_brackets(view.report.decisive(metric)).replace("<", "&lt;")
     return f"~~{text}~~" if view.is_out_of_date else f"**{text}** ❌" if metric in view.report.violated else text
@@ -123,7 +138,7 @@ def _summary(survey: Survey) -> bytes:
     lines = [f"## {_MARKS[survey.tone]} {survey.headline}", "", survey.verdict.totals(markdown), ""]
     tables = (line for lane in survey.lanes for line in _lane(survey, lane))
     size = 0
-    for line in chain(_findings(survey), tables):
+    for line in chain(_against(survey.comparison) if survey.comparison else (), _findings(survey), tables):
         if (size := size + len(line.encode()) + 1) > _ROOM:
             lines += ["", "The rest is left out for length."]
             break
@@ -138,11 +153,15 @@ def write(selection: Selection) -> Iterator[Line]:
     paths = [results / name for name in VIEWS]
     if foreign := [path for path in paths if ownership.is_foreign(results, path.name)]:
         raise LanesError("\n".join(map(ownership.in_the_way, foreign)))
-    found = survey(selection)
+    revision = selection.against
+    comparison = sides.against(selection.project.layout, revision, selection.narrowed) if revision else None
+    found = survey(selection, comparison)
     for path, chunks in zip(paths, (page.render(found), [_junit(found)], [_summary(found)]), strict=True):
         disk.publish(path, chunks)
     for problem in (*found.verdict.problems, *found.unreadable):
         yield Line(wrap(f"{problem.subject}: {problem.text}", " " * 9, "  ").lstrip(), "warning")
+    if comparison:
+        yield Line(comparison.headline, "" if comparison.tone == "none" else "yellow", folds=True)
     style = "green" if found.tone == "pass" else "red"
     yield Line(f"{found.headline}. {found.verdict.totals()}", style, folds=True)
     yield Line(f"Wrote {', '.join(map(disk.shown, paths))}.")

@@ -15,7 +15,7 @@ from lanes.reports.statistics import Sums, units
 from lanes.reports.stored import decode_row
 from lanes.system.text import clip
 from lanes.types.verdict import UNSURE, Fault
-from lanes.views.conversation import calls, last_exchanges, sources, verdict_reasons
+from lanes.views.conversation import calls, findings, last_exchanges, sources, verdict_reasons
 from lanes.views.reports import ReportView
 
 
@@ -85,6 +85,14 @@ class Flip:
     """Of the side that fails, like `reasons`."""
     reasons: Mapping[str, str]
 
+    def findings(self, limit: int) -> Iterator[tuple[str, str]]:
+        return findings(self.reasons, self.claims, limit)
+
+    @property
+    def telling(self) -> list[FlippedReply]:
+        """The conversations that changed, or else all of them."""
+        return [it for it in self.conversations if it.before != it.after or it.lost or it.gained] or self.conversations
+
 
 @dataclass
 class Pairing:
@@ -101,7 +109,7 @@ def _turns(row: Row) -> list[tuple[str, ...]]:
     return [transcript.turns for transcript in row.conversations]
 
 
-def _question(row: Row) -> bytes:
+def question_of(row: Row) -> bytes:
     """What a case is, whatever its id and its groups."""
     return blake3(orjson.dumps([_turns(row), row.expected])).digest(16)
 
@@ -117,14 +125,14 @@ def _pairs(before: ReportView, after: ReportView) -> Iterator[tuple[Row | None, 
     """
     waiting: tuple[dict[str, bytes], dict[str, bytes]] = {}, {}
     for both in zip_longest(before.rows(), after.rows()):
-        if both[0] and both[1] and both[0].id == both[1].id and _question(both[0]) == _question(both[1]):
+        if both[0] and both[1] and both[0].id == both[1].id and question_of(both[0]) == question_of(both[1]):
             yield both
             continue
         for side, row in enumerate(both):
             if row is None:
                 continue
             partner = _decoded(waiting[1 - side].get(row.id))
-            if partner and _question(partner) == _question(row):
+            if partner and question_of(partner) == question_of(row):
                 del waiting[1 - side][row.id]
                 yield (partner, row) if side else (row, partner)
             else:
@@ -132,9 +140,9 @@ def _pairs(before: ReportView, after: ReportView) -> Iterator[tuple[Row | None, 
     olds, news = waiting
     by_question: defaultdict[bytes, list[str]] = defaultdict(list)
     for id, held in reversed(olds.items()):
-        by_question[_question(decode_row(held))].append(id)
+        by_question[question_of(decode_row(held))].append(id)
     for id in list(news):
-        if ids := by_question.get(_question(new := decode_row(news[id]))):
+        if ids := by_question.get(question_of(new := decode_row(news[id]))):
             del news[id]
             yield decode_row(olds.pop(ids.pop())), new
     for id in {**olds, **news}:
@@ -146,7 +154,7 @@ def _changed_sources(old: Transcript, new: Transcript) -> tuple[list[str], list[
     return [clip(it, 400) for it in was if it not in now], [clip(it, 400) for it in now if it not in was]
 
 
-def _flip(old: Row, new: Row) -> Flip:
+def flip_of(old: Row, new: Row) -> Flip:
     changed = map(_changed_sources, old.conversations, new.conversations)
     exchanges = zip(last_exchanges(old), last_exchanges(new), changed, strict=True)
     replies = [FlippedReply(name, asked, was, now, *moved) for (name, asked, was), (_, _, now), moved in exchanges]
@@ -165,7 +173,7 @@ def pair(before: ReportView, after: ReportView, limit: int | None, sampled: Coll
         clusters.note(row)
     clusters.join_copies(after.rows)
     for old, new in _pairs(before, after):
-        if old is None or new is None or _question(old) != _question(new):
+        if old is None or new is None or question_of(old) != question_of(new):
             found.cases["added" if old is None else "removed" if new is None else "edited"] += 1
             found.cases["new_errors"] += bool(new and new.error)
             if old and not old.passed and (new is None or new.passed):
@@ -185,5 +193,5 @@ def pair(before: ReportView, after: ReportView, limit: int | None, sampled: Coll
             way = "broke" if old.passed else "mended"
             found.cases[way] += 1
             if limit is None or len(found.flips[way]) < limit:
-                found.flips[way].append(_flip(old, new))
+                found.flips[way].append(flip_of(old, new))
     return found

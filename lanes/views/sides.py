@@ -13,6 +13,7 @@ from lanes.project.layout import Layout
 from lanes.project.selection import default_runtimes
 from lanes.reports.stored import Unreadable
 from lanes.system import shutdown
+from lanes.system.text import clip, count
 from lanes.views import places, reports
 from lanes.views.changes import Change, Compared, compare
 from lanes.views.pairing import Pairing
@@ -100,12 +101,39 @@ class Comparison(NamedTuple):
     """As it was typed."""
     commit: Commit | None = None
     changes: Sequence[Change] = ()
-    """The public splits come first."""
+    """Those in which cases broke come first, and among them the public splits."""
     note: str = ""
     """Why there is none."""
 
     def total(self, way: str) -> int:
         return sum(change.cases[way] for change in self.changes)
+
+    @property
+    def changed(self) -> list[Change]:
+        return [change for change in self.changes if not change.is_unchanged]
+
+    @property
+    def is_whole(self) -> bool:
+        """Nothing that broke can have gone unseen."""
+        return any(it.compared for it in self.changes) and not any(it.problems for it in self.changes)
+
+    @property
+    def tone(self) -> str:
+        if any(change.regressions for change in self.changes):
+            return "fail"
+        return "none" if self.is_whole else "unsure"
+
+    @property
+    def headline(self) -> str:
+        revision, broke, mended = clip(self.revision, 60), self.total("broke"), self.total("mended")
+        if self.note or not any(change.compared for change in self.changes):
+            return f"Could not compare with {revision}: {self.note or 'no case is on both sides'}."
+        text = f"{count(broke, 'case') if broke else 'No case'} broke since {revision}"
+        if mended:
+            text += f", and {count(mended, 'was', 'were')} mended"
+        if not broke and self.tone == "fail":
+            text += ", but something else got worse"
+        return f"{text}." if self.is_whole else f"{text}. Not every report could be compared."
 
 
 def against(layout: Layout, revision: str, wanted: Mapping[str, Sequence[str]]) -> Comparison:
@@ -118,7 +146,7 @@ def against(layout: Layout, revision: str, wanted: Mapping[str, Sequence[str]]) 
     except LanesError as error:
         if commits.is_shallow(root):
             return Comparison(revision, note="this shallow clone lacks it. Fetch it, or clone with the whole history")
-        raise LanesError(f"against={revision}: {error}; {suggest(revision, commits.branches(root))}") from None
+        raise LanesError(f"against={revision}: {error}; {clip(suggest(revision, commits.branches(root)))}") from None
     scratch = TemporaryDirectory(prefix="lanes-diff-")
     shutdown.register(scratch.cleanup)
     with scratch as folder:
@@ -130,4 +158,4 @@ def against(layout: Layout, revision: str, wanted: Mapping[str, Sequence[str]]) 
             return Comparison(revision, commit, note=f"it has no reports under `{places.results_of(layout, commit)}`")
         now = Side("the working tree", places.in_folder(layout.results))
         changes = [change for change, _ in compare_all(layout, before, now, wanted, _FLIPS_IN_A_PAGE, tolerant=True)]
-    return Comparison(revision, commit, sorted(changes, key=lambda change: change.split != "public"))
+    return Comparison(revision, commit, sorted(changes, key=lambda it: (not it.broke, it.split != "public")))

@@ -16,6 +16,7 @@ COMMANDS = {
     "shrink": ("shrink", "cut a failing case down to what makes it fail"),
     "generate": ("generate", "make a lane from your documents, facts or lexicon packs"),
     "diff": ("diff", "compare two runtimes, results folders or git revisions"),
+    "history": ("history", "print each metric by commit, or the commit at which a case flipped"),
     "table": ("table", "print runtimes against metrics as CSV, Markdown or LaTeX"),
     "import": ("import_questions", "make a lane from a sheet of questions and answers"),
     "export": ("export", "write a lane's conversations to a file, to be answered elsewhere"),

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from lanes.build.status import Status
 from lanes.errors import LanesError
 from lanes.project import commits
 from lanes.project.commits import Commit
@@ -17,6 +18,7 @@ from lanes.reports.report import Report, Row
 from lanes.system.text import count
 from lanes.views import places
 from lanes.views.places import Place
+from lanes.views.reports import ReportView, lane_view
 
 
 class Point(NamedTuple):
@@ -32,6 +34,10 @@ class Point(NamedTuple):
         return self.commit.short_id if self.commit else "now"
 
     @property
+    def date(self) -> str:
+        return self.commit.date if self.commit else ""
+
+    @property
     def subject(self) -> str:
         return self.commit.subject if self.commit else "not committed"
 
@@ -40,6 +46,8 @@ class Timeline(NamedTuple):
     place: Place
     points: Sequence[Point]
     """Oldest first, and only where the report changed."""
+    metrics: Sequence[str]
+    """Those that were ever measured, in their lane's order."""
 
 
 class Stored(NamedTuple):
@@ -99,6 +107,14 @@ def _changing(points: Sequence[Point]) -> list[Point]:
     return [now for before, now in zip([None, *points], points, strict=False) if not before or before[1:] != now[1:]]
 
 
+def _timeline(layout: Layout, place: Place, points: Sequence[Point]) -> Timeline:
+    reports = [point.report for point in points]
+    lane = lane_view(
+        layout, [ReportView(place.runtime, place.lane, place.split, place.path, it, Status()) for it in reports]
+    )
+    return Timeline(place, points, [name for name in lane.metrics if any(it.evidence_for(name).of for it in reports)])
+
+
 def _skipped(causes: Mapping[str, Sequence[Stored]]) -> Iterator[str]:
     for cause, skipped in causes.items():
         first, more = skipped[0], f", and {len(skipped) - 1:,} more like it" if skipped[1:] else ""
@@ -124,7 +140,7 @@ def read(
             points[it.place].append(_point(it.commit, it.place.path, lines, case))
         except stored.Unreadable as error:
             causes.setdefault(error.cause if length else "it is empty, or this clone lacks it", []).append(it)
-    timelines = [Timeline(place, _changing(found[::-1])) for place, found in points.items() if found]
+    timelines = [_timeline(layout, place, _changing(found[::-1])) for place, found in points.items() if found]
     return timelines, [*_skipped(causes), *notes]
 
 
@@ -137,6 +153,15 @@ def newest(known: Sequence[Stored], limit: int) -> list[Stored]:
         if seen[it.place] <= limit:
             kept.append(it)
     return kept
+
+
+def verdict_of(report: Report) -> str:
+    """In one word. A threshold that waits for reviews is neither met nor missed."""
+    if report.errors or report.judge_errors:
+        return "errors"
+    if report.passed is False:
+        return "unsure" if report.violated and all(report.thresholds[it].unsure for it in report.violated) else "fails"
+    return "passes" if any(it.met for it in report.thresholds.values()) else "-"
 
 
 def upheavals(before: Report, after: Report) -> Iterator[str]:
