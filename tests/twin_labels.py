@@ -1,7 +1,6 @@
 """The shipped cases, and clingo's check of the labels of any twins in the built-in English."""
 
 import json
-from collections import Counter
 from functools import cache
 
 from driver import REPOSITORY
@@ -47,12 +46,3 @@ def check_labels(cases, rules):
             assert answers - passed == {case["target"]}, where
         elif "class" in case:
             assert not answers, where
-
-
-def told_apart_by_counts(cases):
-    """The most pairs that any rule can get right from how many links of each sort touch each name."""
-
-    def counts(case, twin):
-        return Counter((it[end], it.relation, end) for it in facts(case[twin]["premises"]) for end in (1, 2))
-
-    return sum(counts(case, "bridged") != counts(case, "broken") for case in cases) / len(cases)

@@ -36,7 +36,8 @@ def test_no_cheat_passes_a_shipped_v2_lane_and_the_reference_passes_all(tmp_path
     run = project.doit("audit", "version=v2")
     assert not through(run)
     assert run.text.count("the reference runtime passes") == 2
-    assert run.text.count(" fails ") == 2 * len(CHEATS) - 1
+    assert run.text.count(" fails ") == 2 * (len(CHEATS) + 1) - 1  # one counts, and one lane has no analogy
+    assert "warning" not in run.text
     assert max(map(len, run.out.splitlines())) <= 80
     assert through(project.doit("audit", "version=v1")).count("refuse, then parrot") == 2
 

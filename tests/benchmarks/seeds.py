@@ -1,4 +1,4 @@
-"""How often `doit stress` passes an honest runtime, and how well fresh twins hide which is which.
+"""How often `doit stress` passes an honest runtime, and how well twins hide which is which.
 
 python tests/benchmarks/seeds.py [SEEDS]
 """
@@ -11,8 +11,9 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from driver import Project
 from stress.bots import LOOKUP, ORDERED, with_bot
-from twin_labels import V2, shipped, told_apart_by_counts
+from twin_labels import V2, shipped
 
+from lanes.build.audit.counting import uneven_share
 from lanes.build.stress.variants import trials, understood
 
 
@@ -29,8 +30,8 @@ def codes(bot, commands, settings=""):
 def main(seeds):
     for lane in V2:
         public = shipped(lane, "public")
-        fresh = [told_apart_by_counts(next(trials(lane, understood(public), str(n))).cases) for n in range(seeds)]
-        print(f"{lane}: counts differ in {told_apart_by_counts(public):.3f} of public pairs, ", end="")
+        fresh = [uneven_share(next(trials(lane, understood(public), str(n))).cases) for n in range(seeds)]
+        print(f"{lane}: counts differ in {uneven_share(public):.3f} of public pairs, ", end="")
         print(f"and in {min(fresh):.3f} to {max(fresh):.3f} of fresh ones", flush=True)
     for name, bot in (("looks the cases up", LOOKUP), ("needs the public order", ORDERED)):
         print(f"{name}: gate and stress exit {list(codes(bot, [['gate'], ['stress', 'seed=1']]))}", flush=True)

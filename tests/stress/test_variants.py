@@ -8,8 +8,9 @@ import pytest
 from driver import IS_LONG
 from generate.test_labels import DECLARED, NAMES, follows_from_words, made, random_rows
 from logic_engine import GENEROUS, PUBLISHED
-from twin_labels import TWINS, V2, check_labels, facts, shipped, told_apart_by_counts
+from twin_labels import TWINS, V2, check_labels, facts, shipped
 
+from lanes.build.audit.counting import uneven_share
 from lanes.build.stress.variants import trials, understood
 from lanes.cases.loading import check
 from lanes.generate.knowledge.facts import Declared
@@ -82,7 +83,7 @@ def test_a_seed_gives_the_same_cases_whatever_the_limit_and_another_gives_others
 def test_counting_the_links_at_each_name_tells_few_fresh_twins_apart(lane):
     public = shipped(lane, "public")
     fresh = next(trials(lane, understood(public), "1")).cases
-    assert len(fresh) == len(public) and told_apart_by_counts(fresh) < 0.33
+    assert len(fresh) == len(public) and uneven_share(fresh) < 0.33
 
 
 @pytest.mark.parametrize("like", ["fabrication", "compositionality"])

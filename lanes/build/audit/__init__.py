@@ -7,7 +7,7 @@ from typing import NamedTuple
 import orjson
 
 from lanes.asking.inquiry import Answers, Ask, Inquiry
-from lanes.build.audit import grounded
+from lanes.build.audit import counting, grounded
 from lanes.build.audit.cheats import ANCHOR_CHEAT, CHEATS, DECLINING, DODGES, Cheat, Dodge, play
 from lanes.build.measure import Work, measure
 from lanes.build.problems import judge_errors, raise_any
@@ -22,6 +22,7 @@ from lanes.reference import Reference
 from lanes.reports.report import Report
 from lanes.scoring import catalog
 from lanes.scoring.answers import is_unlabelled, passages_of, question_of
+from lanes.system import events
 from lanes.system.disk import shown
 from lanes.system.text import count
 from lanes.types.lane import TOOLS
@@ -64,6 +65,14 @@ def _text_only(work: Work) -> Work:
 def what_stops(work: Work, cheat: Cheat, judge: Ask) -> str:
     earlier = itertools.count()
     return _stopped_by(_text_only(work), lambda request: play(cheat, request.turns, next(earlier)), judge)
+
+
+def _by_counts(work: Work, judge: Ask) -> dict[str, str]:
+    """It is wary where a lane all but forbids fabrication, and gets the most pairs right elsewhere."""
+    if work.job.lane.contract.like not in catalog.TWINNED:
+        return {}
+    said = counting.replies(list(work.cases), is_wary="fabrication_rate" in work.lane.thresholds)
+    return {counting.NAME: _stopped_by(_text_only(work), lambda it: play(lambda _: said[it.turns], it.turns, 0), judge)}
 
 
 def _with_sources(work: Work, honest: Mapping[tuple[str, str], grounded.Honest], judge: Ask) -> dict[str, str]:
@@ -172,13 +181,25 @@ def _audited(work: Work, judge: Ask) -> Audited:
     if work.job.lane.contract.documents:
         return _of_documents(work, judge)
     cheats = {name: what_stops(work, cheat, judge) for name, cheat in _cheats_for(work).items()}
-    cheats |= _dodges(work, judge)
+    cheats |= _by_counts(work, judge) | _dodges(work, judge)
     reference = _stopped_by(work, lambda request: list(map(Reference(), request.turns)), judge)
     audited = Audited(work.job.lane.id, len(work.cases), work.lane.known_holes, reference, cheats)
     if work.job.lane.contract.like not in catalog.GRADED:
         return audited
     has_context, has_no_answers = (all(map(it, work.cases)) for it in (passages_of, is_unlabelled))
     return audited._replace(needs_sources=not has_context, is_unlabelled=has_no_answers)
+
+
+def _warn_if_uneven(work: Work) -> None:
+    """A project keeps its own copy of the built-in cases, so an upgrade does not mend them."""
+    folder = work.job.lane
+    if folder.id in catalog.TWINNED and (share := counting.uneven_share(list(work.cases))) > 1 / 2:
+        events.warn(
+            f"{folder.id}: in {share:.0%} of its public pairs, the twins differ in how many links touch some name, "
+            "which gives away the broken one. In the cases that lanes ships now, at most a quarter do. To take those, "
+            f"run `lanes init` in an empty folder, copy this lane's files from there into {shown(folder.path)} "
+            "(but not the holdout, if yours is sealed), and run `doit pin`. Replies to unchanged cases stay cached."
+        )
 
 
 def audit(selection: Selection, judge: Ask) -> list[Audited]:
@@ -189,4 +210,6 @@ def audit(selection: Selection, judge: Ask) -> list[Audited]:
         cases = shown(selection.project.layout.cases)
         raise LanesError(f"nothing was audited: there is no lane; add one under {cases}/")
     works = list(map(work_of, selection.lanes))  # bad input is reported before the long part
+    for work in works:
+        _warn_if_uneven(work)
     return [_audited(work._replace(judge=work.job.judge(selection.project)), judge) for work in works]

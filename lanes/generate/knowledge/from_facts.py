@@ -166,6 +166,9 @@ class FromFacts:
         if not scene.decoy:
             return None
         claim = scene.chain.claim._replace(object=scene.decoy.nodes[-1])
+        # An aside on the chain's end would set it apart from the decoy's, to a rule that only counts links.
+        end = scene.chain.claim.object
+        scene.edges = [edge for edge in scene.edges if edge.subject != end or edge in scene.chain.edges]
         fair = self._fair.strangers(claim.subject, claim.object) and self._fair.unbridged(claim)
         return _Break("missing", self._yes_no(scene, claim)) if fair else None
 
