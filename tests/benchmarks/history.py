@@ -20,6 +20,7 @@ wrong = int(open("wrong.txt").read())
 said = "Yes, it does." if int(text.split()[1].removeprefix("vurnik")) < wrong else "I don't know."
 return {"surface": said + " That is all that the pages say about it." * 10, "grounding_source": "none"}
 """
+BARE = "git log --raw --no-abbrev --format= | cut -d ' ' -f 4 | git cat-file --batch --buffer > /dev/null"
 
 
 def commit_many(project, commits, versions):
@@ -52,7 +53,7 @@ def main(commits=1000, cases=400):
         project.run("git", "init", "-q", "-b", "main")
         commit_many(project, commits, versions)
         print(f"{commits:,} commits, each with a report of {cases:,} cases and {len(versions[0]) / 1e6:.2f} MB")
-        bare = seconds(project, "sh", "-c", "git cat-file --batch --batch-all-objects --buffer > /dev/null")
+        bare = seconds(project, "sh", "-c", BARE)
         print(f"{'git alone':<32}{bare:6.2f} s")
         for command in ("lanes history", "lanes history --case f2", "doit report", "doit report against=main~1"):
             took = seconds(project, *command.split())

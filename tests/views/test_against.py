@@ -107,5 +107,5 @@ def test_the_first_screen_has_the_replies_side_by_side_as_text(changed, visit):
         page.set_viewport_size({"width": width, "height": 800})
         left, right = before.bounding_box(), after.bounding_box()
         assert left["y"] == right["y"] < 700 and left["x"] + left["width"] <= right["x"] < width - right["width"]
-    page.click(".flip a:text-is('f2')")
+    page.click(".flip a:has-text('f2')")
     assert "Yes, always." in page.locator("#list details[open]").inner_text()

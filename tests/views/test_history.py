@@ -4,7 +4,9 @@ import json
 import shutil
 
 import pytest
-from driver import FABRICATION, Project, fabrication_case
+from driver import FABRICATION, REPOSITORY, Project, fabrication_case
+
+from lanes.reports import stored
 
 REPORT = f"results/mine/{FABRICATION}_public.json"
 
@@ -105,6 +107,15 @@ def test_a_loosened_threshold_is_marked(past):
         past.write("cases/own/v1/contract.toml", contract)
         commit(past, "Set the limit", {1: "Yes."})
     assert past.lanes("history", "own").names("threshold on fabrication_rate", "from 0.1 to 0.5")
+
+
+def test_the_reports_of_every_release_are_read_from_git_as_from_a_file():
+    paths = list((REPOSITORY / "tests/frozen").rglob("results/*/*/*_public.json"))
+    assert paths
+    for path in paths:
+        last = list(stored.rows(path))[-1]
+        with path.open("rb") as lines:
+            assert stored.scan(path, lines, last.id) == (stored.read(path), last)
 
 
 def test_a_merge_is_one_step(past):
