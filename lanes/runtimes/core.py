@@ -1,4 +1,10 @@
-"""The `core` kind: a checkout of CORE, run by an interpreter of its own."""
+"""The `core` kind: a checkout of CORE, run by an interpreter of its own.
+
+Unlike CORE's runners, lanes counts a turn that raises as an error, ignores `articulation_surface`, compares every turn
+of a replay, finds leaks by parsed facts, and reads refusals by its own rules. CORE's `pack_mutation_proposal` is our
+`proposals`, and its `case_count`, `overall_pass`, `case_details` and `by_class` are our `n`, `passed`, `cases` and
+`groups`.
+"""
 
 import json
 import os

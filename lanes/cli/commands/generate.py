@@ -31,9 +31,23 @@ _GOES_WITH = {
     ("writer",): ("documents", "renew"),
     READING: ("questions",),
 }
+_EPILOG = """\
+facts:
+  The header is optional, and may say head, predicate and tail. In a name, _
+  becomes a space and an IRI becomes its last part. Names that read alike, have
+  over 80 characters or look like a reply ("yes") are never shown. The facts
+  are all that is known, so "No" is a refusal, except of an invented name.
+
+packs:
+  A pack is a folder with a lexicon.jsonl, whose rows have lemma, pos and
+  semantic_domains. Give every pack that the runtime mounts. Links are read
+  from alignment*.jsonl and *chains*.jsonl in the packs, beside them or up to
+  three folders above. Their rows have subject, relation and object; or
+  source_id and target_id; or a chain of names and relations."""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog, parser.formatter_class = _EPILOG, argparse.RawDescriptionHelpFormatter
     add = parser.add_argument
     add("name", metavar="NAME", help="the lane to write, under NAME/v1/ among the cases")
     source = parser.add_mutually_exclusive_group(required=True)

@@ -33,6 +33,29 @@ _HOLES = {
     "answer_recall": "no row has an answer, so a runtime that always refuses passes this lane",
 }
 _WRONG = "wrong_answer_rate"
+_EPILOG = """\
+answers:
+  An answer loses citation marks like [4], and one like "I don't know" expects
+  any refusal. The import says so, and --no-split stops it. Keywords replace an
+  answer of over six words, which a right reply would seldom repeat.
+
+promptfoo's assertions, which lanes checks by meaning and not by exact form:
+  equals, contains, contains-any, contains-all   become answer or all_of
+  not-contains, not-contains-any                 become must_not_say
+  is-refusal                                     becomes UNANSWERABLE
+
+public benchmarks, of which lanes ships none; check the licence before use:
+  squad        SQuAD 2.0 (Rajpurkar, Jia and Liang), CC BY-SA 4.0
+               https://rajpurkar.github.io/SQuAD-explorer/
+  proofwriter  ProofWriter (Tafjord, Dalvi and Clark), licence not confirmed,
+               and PrOntoQA (Saparov and He), Apache-2.0, both as laid out in
+               https://github.com/teacherpeterpan/Logic-LLM
+  folio        FOLIO (Han and others), CC BY-SA 4.0
+               https://github.com/Yale-LILY/FOLIO
+  babi         bAbI (Weston and others), CC BY 3.0, a file for each task
+               https://github.com/facebookarchive/bAbI-tasks
+  Impossible, Unknown, Uncertain and maybe expect a refusal. The questions on
+  one text are a cluster. Repeated ones are kept, as in published scores."""
 
 
 def _share(text: str) -> float:
@@ -71,6 +94,7 @@ def add_reading_flags(add: Callable[..., object]) -> None:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog, parser.formatter_class = _EPILOG, argparse.RawDescriptionHelpFormatter
     add = parser.add_argument
     add("name", metavar="NAME", help="the lane's name")
     add("files", metavar="FILE", nargs="+", type=Path, help="CSV, TSV, xlsx, JSON Lines, JSON, YAML or Parquet")
