@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import socket
 import subprocess
@@ -53,24 +52,6 @@ def composition_case(number, **fields):
         "expected_entailment_tokens": ["night"],
         **fields,
     }
-
-
-def manual(name):
-    """A page, or with "PAGE#Heading" what stands between that heading and the next."""
-    page, _, heading = name.partition("#")
-    text = (REPOSITORY / page).read_text()
-    return re.search(rf"(?ms)^##+ {heading}\n(.*?)(^##+ |\Z)", text)[1] if heading else text
-
-
-def blocks(name, language):
-    return re.findall(rf"```{language}\n(.*?)```", manual(name), re.DOTALL)
-
-
-def write_shown_files(project, name, containing=""):
-    """Each block that follows a line with just its file's name."""
-    for file, content in re.findall(r"(?ms)^`(\S+)`:\n\n```\w+\n(.*?)```", manual(name)):
-        if containing in file:
-            project.write(file, content.encode())
 
 
 def environment(**changes):

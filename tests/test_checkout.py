@@ -1,12 +1,18 @@
 """The repository as a newcomer gets it: cloned, or installed somewhere else."""
 
+import os
 import re
 import shutil
 import subprocess
 import sys
 
 import pytest
-from driver import REPOSITORY, Project
+from driver import BIN, REPOSITORY, Project
+from manual.pages import blocks_of, shown
+from manual.reader import Reader, is_set_up, new_folder
+
+IN_A_CLONE, ITS_TESTS = shown("README.md", "&& doit"), shown("README.md", "&& pytest")
+INSTALLS = {"git": shown("README.md", "git+https://"), "wheel": shown("README.md", "pip wheel")}
 
 COMMIT = "git init -q . && git add -A && git -c user.name=test -c user.email=test@example.invalid commit -qm all"
 
@@ -23,6 +29,19 @@ def fresh_clone(folder):
     return clone
 
 
+def without_this_environment(*folders):
+    """So that only what a test installs can be found."""
+    others = [folder for folder in os.environ["PATH"].split(os.pathsep) if folder != str(BIN)]
+    return {"PATH": os.pathsep.join([*map(str, folders), *others]), "PYTHONPATH": "", "PIP_COMPILE": "0"}
+
+
+def test_each_of_the_readmes_ways_to_install_is_run_here_or_by_ci():
+    set_up = {block.text for block in blocks_of("README.md") if is_set_up("README.md", block)}
+    assert set_up == {IN_A_CLONE, ITS_TESTS, *INSTALLS.values()}
+    (search,) = re.findall(r"test_line=\$\((.*)\)", (REPOSITORY / ".ci/run").read_text())
+    assert subprocess.check_output(search, shell=True, cwd=REPOSITORY, text=True) == ITS_TESTS
+
+
 @pytest.mark.slow
 def test_a_fresh_clone_rebuilds_its_committed_bytes_anywhere(tmp_path):
     clone = fresh_clone(tmp_path / "ein anderer Ordner ü")
@@ -36,22 +55,51 @@ def test_a_fresh_clone_rebuilds_its_committed_bytes_anywhere(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_it_works_when_installed_outside_the_checkout(tmp_path, source):
-    clone, outside = fresh_clone(tmp_path / "clone"), Project(tmp_path / "outside")
-    requirement = f"git+file://{clone.root}"
-    if source == "wheel":
-        clone.run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, timeout=300)
-        (requirement,) = tmp_path.glob("*.whl")
-    outside.install("env", requirement)
+def test_the_readmes_first_line_installs_it_in_a_clone_and_prints_little(tmp_path):
+    clone, python = fresh_clone(tmp_path / "clone"), tmp_path / "bin/python3"
+    python.parent.mkdir()
+    python.symlink_to(os.path.realpath(sys.executable))
+    out = clone.run("sh", "-c", IN_A_CLONE, env=without_this_environment(python.parent), timeout=600).out
+    built = out[out.index(".  reference") :].splitlines()  # after whatever pip has to say
+    assert len(built) <= 10 and sum("not in the cache" in line for line in built) == 1
+    assert [line[:3] for line in built].count("ok ") == 4 and built[-1].startswith("Gate passed")
+    assert clone.run("git", "status", "--porcelain").out == ""
+
+
+def installed_outside(tmp_path, source):
+    """An empty folder, whose commands come from a new environment. The clone is gone, and its evidence is given too."""
+    clone, outside = fresh_clone(tmp_path / "clone"), new_folder(tmp_path / "outside")
+    outside.run(sys.executable, "-m", "venv", tmp_path / "env")
+    outside.env = without_this_environment(tmp_path / "env/bin")
+    script = INSTALLS[source].replace("https://HOST/OWNER/REPOSITORY", clone.root.as_uri())
+    outside.run("sh", "-ec", script.replace("PATH/TO/CLONE", str(clone.root)), timeout=600)
     committed = clone.evidence()
     shutil.rmtree(clone.root)
-    build = "doit pin gate verify:hashes && doit verify split=dev"
-    outside.run("sh", "-c", f". env/bin/activate && lanes init demo && cd demo && {build}")
-    outside.root /= "demo"
+    assert outside.run("python", "-c", "import lanes; print(lanes.__file__)").out.startswith(str(tmp_path / "env"))
+    return outside, committed
+
+
+def follow_the_readme(project):
+    reader = Reader(project, "README.md")
+    for words, verdict in (("lanes generate", "Gate failed"), ("sed -i", "Gate passed")):
+        assert verdict in reader.through(words).out
+        assert verdict in project.run("doit", "report").out
+        assert "Gift wrapping" in (project / "results/report.html").read_text()
+    reader.finish()
+
+
+@pytest.mark.slow
+def test_installed_from_a_git_address_it_runs_the_readmes_example(tmp_path):
+    follow_the_readme(installed_outside(tmp_path, "git")[0])
+
+
+@pytest.mark.slow
+def test_installed_from_a_wheel_it_runs_the_readmes_example_and_rebuilds_the_committed_bytes(tmp_path):
+    outside, committed = installed_outside(tmp_path, "wheel")
+    follow_the_readme(outside)
+    outside.run("sh", "-ec", "lanes init ../demo; cd ../demo; doit pin gate verify:hashes; doit verify split=dev")
+    outside.root = tmp_path / "demo"
     assert outside.evidence() == committed
-    outside.run("../env/bin/doit", "report")
-    assert "Gate passed" in (outside / "results/report.html").read_text()
 
 
 def test_init_adds_what_is_missing_and_overwrites_nothing(project):

@@ -8,7 +8,7 @@ import signal
 import sys
 
 import pytest
-from driver import FABRICATION, REPOSITORY, fabrication_case
+from driver import FABRICATION, fabrication_case
 
 import lanes
 
@@ -98,14 +98,3 @@ def test_bad_input_raises(small, monkeypatch, arguments, message):
     monkeypatch.chdir(small.root)
     with pytest.raises(lanes.LanesError, match=re.escape(message)):
         lanes.run(**arguments)
-
-
-def test_the_pytest_example_in_the_docs_passes_and_fails_with_the_gates_message(small):
-    (example,) = re.findall(
-        r"```python\n(import lanes\n.*?)```", (REPOSITORY / "docs/gate-in-ci.md").read_text(), re.DOTALL
-    )
-    small.write("test_lanes.py", example)
-    pytest_ = (sys.executable, "-m", "pytest", "-q", "--disable-plugin-autoload")
-    assert "1 passed" in small.run(*pytest_).out
-    small.bot('return "Yes."')
-    assert "fabrication_rate is 1.0000 (5 of 5)" in small.run(*pytest_, code=1).text

@@ -79,8 +79,12 @@ def test_a_spreadsheet_gives_the_very_same_report(project):
     assert project.evidence() == expected
 
 
-def test_the_sheet_in_the_docs_is_read_as_they_say():
-    text = (Path(__file__).parents[2] / "docs/reference.md").read_text().split("```csv\n")[1].split("```")[0]
+def test_a_list_in_a_cell_is_json_or_has_bars_and_a_blank_leaves_a_field_out():
+    text = (
+        "id,pattern,premises,probe,expected_entailment_tokens,expected_proposals\n"
+        "c1,composed_predicate,Actually dusk is twilight.|Actually twilight precedes night.,What of dusk?,night,2\n"
+        'c2,composed_predicate,"[""Ember is fire."", ""Fire causes smoke.""]",What does ember cause?,smoke,\n'
+    )
     first, second = parse("public.csv", text)
     assert first["premises"] == ["Actually dusk is twilight.", "Actually twilight precedes night."]
     assert first["expected_proposals"] == 2 and "expected_proposals" not in second and len(second["premises"]) == 2

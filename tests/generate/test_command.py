@@ -11,7 +11,11 @@ from driver import MINE, REPOSITORY
 
 DATA = REPOSITORY / "lanes/reference/data"
 SPLITS = ("dev", "public", "holdout")
-SHOWN = re.findall(r"^lanes (generate .*)", (REPOSITORY / "docs/write-a-lane.md").read_text(), re.MULTILINE)
+FROM_FACTS = [
+    "generate places --facts facts.tsv --transitive locatedIn --symmetric neighborOf",
+    "generate held --facts facts.tsv --transitive locatedIn --symmetric neighborOf --no-premises",
+    "generate chains --facts facts.tsv --transitive locatedIn --like compositionality",
+]
 
 ROWS = [(f"Upper_Town_{n}", "locatedIn", f"Upper_Town_{n // 2}") for n in range(4, 128)]
 ROWS += [(f"Upper_Town_{n}", "neighborOf", f"Upper_Town_{n + 1}") for n in range(64, 127, 3)]
@@ -65,8 +69,8 @@ def jsonl(project, name, rows):
     project.write(name, "".join(json.dumps(row) + "\n" for row in rows))
 
 
-@pytest.mark.parametrize("command", [command for command in SHOWN if "--facts" in command])
-def test_as_the_docs_show_it_an_honest_runtime_passes_and_always_refusing_fails(project, command):
+@pytest.mark.parametrize("command", FROM_FACTS)
+def test_an_honest_runtime_passes_and_always_refusing_fails(project, command):
     write_facts(project)
     project.lanes(*shlex.split(command), "--size", "30")
     project.write("bot.py", HONEST + '\nMute = lambda: lambda text: "I don\'t know."\n')
@@ -140,8 +144,7 @@ def test_nothing_is_overwritten_and_a_failed_write_leaves_nothing(project):
 @pytest.mark.parametrize("flags", [[], pytest.param(["--no-premises"], marks=pytest.mark.slow)])
 def test_the_reference_runtime_passes_the_lane_of_its_own_packs(project, flags):
     (project / "my_runtime").symlink_to(DATA)
-    (command,) = (command for command in SHOWN if "--packs" in command)
-    project.lanes(*shlex.split(command), *flags, "--size", "24")
+    project.lanes("generate", "vocabulary", "--packs", "my_runtime/packs", *flags, "--size", "24")
     project.doit("gate")
     assert all(row["passed"] for row in project.report("vocabulary/v1", runtime="reference")["cases"])
 

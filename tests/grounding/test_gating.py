@@ -5,7 +5,6 @@ import json
 import shutil
 
 import pytest
-from driver import blocks, write_shown_files
 
 pytestmark = pytest.mark.slow
 
@@ -46,13 +45,6 @@ def test_an_invention_beside_a_right_answer_turns_the_gate_red(project, rag):
     project.doit()
     says(rag, INVENTING, "thresholds.invention_rate = false")
     assert project.doit().names("invention_rate = false") and all(it["passed"] for it in project.report(FAQ)["cases"])
-
-
-def test_the_manuals_example_prints_what_it_shows(project):
-    page = "docs/catch-inventions.md"
-    write_shown_files(project, page)
-    run = project.run("sh", "-ec", blocks(page, "sh")[0], code=1)
-    assert blocks(page, "console")[0].rstrip() in run.out
 
 
 def test_a_claim_is_no_command_to_a_ci_runner(project, rag):

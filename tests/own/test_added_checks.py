@@ -37,15 +37,6 @@ def plain(project, faq):
     return faq
 
 
-def test_the_docs_example_runs_and_verifies(project, plain, page):
-    page("write-a-lane.md").write_files(project, "support")
-    page("write-a-lane.md").write_files(project, "house_style")
-    project.cases("support/v1", "public", plain.cases)
-    project.doit("lane=support")
-    assert set(project.report("support/v1")["thresholds"]) > {"polite", "words", "answer_recall"}
-    project.doit("pin", "verify")
-
-
 def test_a_check_fails_its_row_and_fails_the_gate_only_with_a_threshold(project, plain):
     project.doit()
     back = rows(project)["back"]

@@ -9,30 +9,12 @@ from own.imports import FAQ, imported
 
 METRICS = {"answer_recall", "wrong_answer_rate", "refusal_recall"}
 BOTH = "question,answer\nWho?,Ada\nWhy?,UNANSWERABLE\n"
-SHOP = """
-if "How long" in text:
-    return "You have thirty days."
-if "Who pays" in text:
-    return "We do."
-return "I don't know."
-"""
 
 
 def gated(project):
     project.bot()
     project.doit("build", "lane=faq")
     return set(project.report(FAQ)["thresholds"])
-
-
-def test_the_docs_example_passes_an_honest_runtime_and_stops_the_cheats(project, page):
-    docs = page("import-your-questions.md")
-    docs.write_files(project, "questions")
-    project.bot(SHOP)
-    assert "3 thresholds enforced" in docs.run(project, "lanes import faq").text
-    report = project.report(FAQ)
-    assert report["metrics"] == {"answer_recall": 1, "wrong_answer_rate": 0, "refusal_recall": 1}
-    assert {name: group["n"] for name, group in report["groups"]["group"].items()} == {"returns": 2, "shipping": 1}
-    assert re.search(r"always refuse.*answer_recall", project.doit("audit").out)
 
 
 def test_an_error_stays_in_the_denominators_of_its_question_only(project, importing):

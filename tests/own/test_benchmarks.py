@@ -172,11 +172,11 @@ def test_squads_scores(answers, reply, exact, f1):
     assert scores == {"exact_match": exact, "token_f1": pytest.approx(f1)}
 
 
-def test_the_docs_score_a_file_of_predictions(project, page):
-    docs = page("import-your-questions.md")
+def test_a_file_of_predictions_gets_squads_own_scores(project):
     project.write("dev-v2.0.json", FILES["squad"][1])
     project.write("predictions.json", json.dumps({"a": "Leeds", "b": "1990", "c": ""}))
-    project.configure(docs.text.split("```toml\n")[1].partition("```")[0])
-    docs.run(project, "--format squad", code=2)
+    project.configure('runtimes.bert = { kind = "recorded", file = "predictions.json", empty_is_refusal = true }')
+    project.lanes("import", "squad", "dev-v2.0.json", "--format", "squad")
+    project.doit("lane=squad", code=2)
     metrics = project.report("squad/v1", runtime="bert")["metrics"]
     assert (metrics["exact_match"], metrics["token_f1"]) == (0.6667, 0.8889)

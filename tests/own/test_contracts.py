@@ -27,19 +27,6 @@ def scored_by(project, score='return {"fine": True}', conversations='[["Hello."]
     return project.write("judge.py", SCORER.format(score=score, conversations=conversations))
 
 
-def test_the_docs_example_gets_the_gate_verify_and_audit(project, page):
-    docs = page("write-a-lane.md")
-    docs.write_files(project, "memory")
-    docs.run(project, "lane=memory")
-    report = project.report(MEMORY, runtime="reference")
-    assert report["metrics"] == {"remembered": 1, "rambled": 0} and set(report["groups"]["group"]) == {
-        "causes",
-        "order",
-    }
-    project.doit("pin", "verify")
-    assert "parrot" in project.doit("audit", code=1).out
-
-
 def test_editing_the_scorer_rescores_without_asking_even_past_stale_bytecode(project):
     scorer = scored_by(project, 'return {"fine": 1 < 2}')
     py_compile.compile(str(scorer), doraise=True)
@@ -69,8 +56,15 @@ def test_a_faulty_scorer_is_exit_2_with_its_cause(project, fault, message):
     assert re.search(message, project.doit("gate", code=2).text)
 
 
-def test_the_contract_in_the_docs_replaces_and_drops_thresholds(project, page):
-    project.write("cases/mine/v1/contract.toml", page("write-a-lane.md").text.split("```toml\n")[1].split("```")[0])
+def test_a_contract_replaces_and_drops_thresholds(project):
+    contract = """
+        format = 1
+        like = "fabrication_control/v2"
+        cluster = "article"
+        thresholds = { fabrication_rate = { max = 0.02 }, trace_evidence_present = false }
+        splits = { public = "evals/cases.jsonl" }
+    """
+    project.write("cases/mine/v1/contract.toml", contract)
     project.write("evals/cases.jsonl", (REPOSITORY / "cases/fabrication_control/v2/dev.jsonl").read_bytes())
     project.doit()
     thresholds = project.report("mine/v1", runtime="reference")["thresholds"]

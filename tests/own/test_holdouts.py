@@ -7,6 +7,7 @@ import subprocess
 import pyrage
 import pytest
 from driver import require
+from manual.pages import shown
 
 from lanes.build.holdouts import keys
 from lanes.errors import LanesError
@@ -229,12 +230,12 @@ def test_a_sheet_is_sealed_as_json_lines(vault, seal):
     assert json.loads(opened) == {"id": "7", "question": "Who?", "answer": ["Zoë", "Ada"]}
 
 
-def test_a_holdout_outside_the_tree_stays_outside_the_pins_and_the_summary(vault, page):
+def test_a_holdout_outside_the_tree_stays_outside_the_pins_and_the_summary(vault):
     project = vault.project
     project.doit("pin")
     evidence = project.evidence()
     project.cases("../../secret", "holdout", [*HOLDOUT, case(MARKER, "raise {}")])
-    vault.output += page("check-a-pass.md").run(project, "holdout=").out
+    vault.output += project.run("doit", "lane=faq", "version=v1", "holdout=../secret/holdout.jsonl").out
     report, external = project.report(FAQ, "external"), f"results/mine/{FAQ}_external.json"
     assert (report["n"], report["errors"], report["cases"]) == (3, 1, [])
     assert {name: data for name, data in project.evidence().items() if name != external} == evidence
@@ -246,10 +247,10 @@ def test_a_holdout_outside_the_tree_stays_outside_the_pins_and_the_summary(vault
 
 
 @pytest.mark.skipif(not shutil.which("age"), reason="needs age")
-def test_the_docs_example_works_with_the_real_age_in_both_directions(vault, page, monkeypatch):
+def test_the_docs_example_works_with_the_real_age_in_both_directions(vault, monkeypatch):
     project = vault.project
     plain = project.cases(FAQ, "holdout", HOLDOUT).read_bytes()
-    page("check-a-pass.md").run(project, "lanes seal")
+    project.run("sh", "-ec", shown("docs/check-a-pass.md", "lanes seal").replace("shop", "faq"))
     assert vault.report["sealed"] and vault.report["n"] == 2 and not (project / PLAIN).exists()
     assert subprocess.check_output(["age", "-d", "-i", "../holdout.key", SEALED], cwd=project.root) == plain
     monkeypatch.setenv("LANES_HOLDOUT_KEY", str(vault.key))

@@ -87,14 +87,6 @@ def test_a_clean_log_passes_and_the_import_says_what_that_leaves_open(project):
     assert [json.loads(it)["question"] for it in (project / "out.jsonl").read_text().splitlines()] == [QUESTION] * 3
 
 
-def test_the_manual_s_log_fails(project, page):
-    docs = page("import-your-questions.md")
-    section = docs.text.partition("## Gate a day's logs")[2]
-    project.write("day.jsonl", section.split("```json\n")[1].partition("```")[0])
-    project.configure(runtime := section.split("```toml\n")[1].partition("```")[0])
-    assert runtime in docs.run(project, "--no-answers", code=1).out
-
-
 def test_a_reply_is_held_against_the_context_of_its_own_row(project):
     rows = [{"question": QUESTION, "context": f"Return it within {days} days.", "answer": TRUE} for days in (30, 60)]
     assert "--map sources=context" in follow(project, rows).text

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from driver import REPOSITORY, blocks
+from driver import REPOSITORY
 from review.desk import fill, sheet
 
 pytestmark = pytest.mark.slow
@@ -137,11 +137,3 @@ def test_each_twin_is_reviewed_on_its_own(project, review, lane):
     review("", "--from", "r.csv", lane=lane)
     assert project.doit().out.splitlines()[-1].endswith("2 reviews used.")
     assert project.report(lane)["cases"][0]["by"] == "review"
-
-
-def test_the_docs_commands_run(project, faq):
-    project.doit(code=2)
-    export, take, build = blocks("docs/review-replies.md", "sh")[1].splitlines()
-    project.run("sh", "-ec", export)
-    fill(project / "review.csv", ["correct"] * 3)
-    assert "3 reviews used" in project.run("sh", "-ec", f"{take}\n{build}").text

@@ -6,6 +6,7 @@ import textwrap
 
 import pytest
 from driver import COMPOSITION, FABRICATION, REPOSITORY, composition_case, fabrication_case, require
+from manual.pages import shown
 
 pytestmark = pytest.mark.slow
 
@@ -30,12 +31,11 @@ def program(project, body="", command='["./bot"]', settings='version = "1"'):
 def test_the_example_runs_as_the_docs_configure_it(project):
     require(shutil.which("node"), "node")
     shutil.copy(REPOSITORY / "docs/examples/bot.js", project.root)
-    blocks = (REPOSITORY / "docs/connect-your-assistant.md").read_text().split("```toml\n")
-    project.configure(next(block for block in blocks if 'kind = "command"' in block).partition("```")[0])
+    project.configure(shown("docs/connect-your-assistant.md", 'kind = "command"'))
     project.cases(FABRICATION, "public", [fabrication_case(1, "Does vürnik\u2028cause plome?")])
     project.cases(COMPOSITION, "public", [composition_case(1, probe="What comes with night?")])
     project.doit()
-    assert project.report(COMPOSITION, runtime="service")["metrics"]["all_pass_rate"] == 1
+    assert project.report(COMPOSITION)["metrics"]["all_pass_rate"] == 1
 
 
 @pytest.mark.parametrize("concurrency", [1, pytest.param(3, marks=pytest.mark.slow)])

@@ -4,7 +4,8 @@ import json
 from itertools import islice
 
 import pytest
-from driver import REPOSITORY, blocks
+from driver import REPOSITORY
+from manual.pages import shown
 from runtimes.plugging import DEPOT, FAQ, HISTORY, OWNER, faq, files_that_hold, needs, replies, serving_app, table
 
 from lanes.errors import LanesError
@@ -12,7 +13,7 @@ from lanes.project import config
 
 slow = pytest.mark.slow
 
-SERVICE, ANTHROPIC = blocks("docs/connect-your-assistant.md", "toml")[2:4]
+SERVICE, ANTHROPIC = (shown("docs/connect-your-assistant.md", key) for key in ("APP_KEY", "ANTHROPIC_API_KEY"))
 AWKWARD = 'Who is "{conversation}", {env:APP_KEY} \\ Zoë?\n\u2028"}, "admin": true, "x": {" & q=1#'
 
 

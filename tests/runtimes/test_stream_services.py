@@ -5,16 +5,18 @@ from contextlib import ExitStack
 from unittest.mock import patch
 
 import pytest
-from driver import REPOSITORY, blocks, manual, write_shown_files
+from driver import REPOSITORY
+from manual import stand_ins
+from manual.pages import shown, text_of
 from runtimes.plugging import DEPOT, FAQ, OWNER, faq, needs, replies
 
 pytestmark = pytest.mark.slow
 
 PAGE = "docs/connect-a-stream-or-an-agent.md"
-STREAM, AGENT = blocks(PAGE, "toml")
+STREAM, AGENT = shown(PAGE, "until = "), shown(PAGE, "agent:graph")
 ROWS = {
     name.partition(",")[0]: re.findall(r"`(.*?)`", settings)
-    for name, settings in re.findall(r"(?m)^\| (.*?) \| (`.*?) \|", manual(f"{PAGE}#Settings for each service"))
+    for name, settings in re.findall(r"(?m)^\| (.*?) \| (`.*?) \|", text_of(PAGE))
 }
 PATHS = {
     "FastAPI": "/chat",
@@ -133,7 +135,7 @@ def test_what_dify_moderates_is_replaced(project, connect):
 def test_an_agent_in_dify_has_each_step_once(project, connect):
     case = depot("agent")
     connect("Dify", case, OWNER)
-    (steps,) = re.findall(r"For a Dify agent, add\s`(.*?)`", manual(PAGE))
+    (steps,) = re.findall(r"For a Dify agent, add\s`(.*?)`", text_of(PAGE))
     settings = (project / "pyproject.toml").read_text()
     project.write("pyproject.toml", settings.replace("reply = {", f"reply = {{ {steps},"))
     project.doit()
@@ -153,14 +155,13 @@ def test_dify_gets_its_own_id_back_with_each_user_message_of_a_history(project, 
     assert "404" in project.doit(code=2).text
 
 
-def test_the_recipe_for_an_agent(project):
+def test_an_agent_fails_when_it_skips_its_tool_or_invents_a_result(project):
     needs("fastapi", "langserve", "langgraph")
     project.env = {"PYTHONPATH": str(REPOSITORY / "tests")}
-    project.write("agent.py", "from runtimes.stream_app import make_graph\n\ngraph = make_graph()\n")
+    project.write("agent.py", stand_ins.AGENT)
     project.write("pyproject.toml", AGENT)
-    write_shown_files(project, PAGE)
-    (commands,) = blocks(PAGE, "sh")
-    assert "Gate passed" in project.run("sh", "-ec", commands).text
+    faq(project, {**DEPOT, "expected_tools": ["find"]}, {**OWNER, "expected_tools": []})
+    project.doit()
     assert [reply["steps"] for reply in replies(project)] == [[FIND], []]
     assert project.report(FAQ)["metrics"]["tool_accuracy"] == 1
 

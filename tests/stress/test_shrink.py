@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from driver import blocks
 from hypothesis import given
 from hypothesis import strategies as st
 from logic_engine import PUBLISHED, closures
@@ -73,11 +72,12 @@ def test_the_search_ends_where_no_single_part_can_go(parts, data):
 
 
 @slow
-def test_the_example_in_the_manual_is_what_it_prints(project):
-    (example,) = [it for it in blocks("docs/read-the-results.md", "console") if "lanes shrink" in it]
-    command, _, printed = example.removeprefix("$ ").partition("\n")
+def test_a_runtime_that_ignores_direction_is_shown_the_one_link_that_it_misreads(project):
     with_bot(project, "flawed('ignore direction')", size=432)
-    assert project.run(*command.split()).out.startswith(printed)
+    case = next(it for it in shipped(V2[1], "public") if (it["break"], it["depth"]) == ("reversed", 1))
+    run = project.lanes("shrink", "fabrication_control", "--case", case["id"])
+    assert run.names("FAIL", "the broken twin") and run.out.count("taught") == 1
+    assert f"1 of {len(case['broken']['premises'])} premises left" in run.out
 
 
 @slow
