@@ -80,8 +80,8 @@ class Reviews:
     def flag_of(self, case: Case) -> Review | None:
         return self.by_key.get(of_case(case)) if self.by_key else None
 
-    def count_lapsed(self) -> int:
-        """Once every case has been met: the replies that had a review, and have none now."""
+    def count_lapsed(self, runtime: str) -> int:
+        """Once every case has been met: its replies that had a review, and have none now."""
 
         def subject(review: Review) -> tuple[str, str, bool]:
             return str(review.get("case")), str(review.get("twin", "")), review["verdict"] in OF_CLAIMS
@@ -93,7 +93,7 @@ class Reviews:
         ours = (
             review
             for review in self.by_key.values()
-            if review["verdict"] != FLAGGED
+            if review["verdict"] != FLAGGED and review.get("runtime", runtime) == runtime
             if review.get("split") == self._split or ("split" not in review and str(review.get("case")) in self._met)
         )
         return len(set(map(subject, ours)) - standing)

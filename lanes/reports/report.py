@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from lanes.reports.outcomes import badness
 from lanes.text.reasoning import as_graded
 from lanes.types.lane import Checks, Threshold
 from lanes.types.reply import Reply
@@ -105,8 +106,7 @@ class Row(Sample, kw_only=True):
         samples = [Sample(**{name: getattr(row, name) for name in Sample.__struct_fields__}) for row in rows]
         for sample in samples:
             sample.conversations = [replace(transcript, turns=()) for transcript in sample.conversations]
-        worst = min(rows, key=lambda row: (not row.error, row.passed))
-        return replace(worst, samples=samples, passes=sum(row.passed for row in rows))
+        return replace(min(rows, key=badness), samples=samples, passes=sum(row.passed for row in rows))
 
     def each_sample(self) -> Iterator["Row"]:
         """Each as a whole row. A case that was asked once is its only sample."""
@@ -289,6 +289,11 @@ class Report(Figures, kw_only=True):
     @property
     def sample(self) -> Sampled | None:
         return largest_sample(self.thresholds)
+
+    @property
+    def is_settled(self) -> bool:
+        """A sample of reviews has spoken for all its unsure replies."""
+        return self.sample is not None and not any(it.unsure for it in self.thresholds.values())
 
     def is_estimate(self, metric: str) -> bool:
         return metric in (self.corrected or ()) and metric in self.thresholds and self.thresholds[metric].is_estimated

@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 from lanes.cases.loading import Cases
 from lanes.project.reviews import made_on
 from lanes.project.selection import Job
-from lanes.reports import stored, tickets
+from lanes.reports import outcomes, stored, tickets
 from lanes.reports.clusters import Clusters
 from lanes.reports.report import FORMAT, Evidence, Report, Row, Sample
 from lanes.reports.rows import RowMaker, Scored
@@ -20,9 +20,8 @@ from lanes.reports.statistics import UNIT, Sums
 from lanes.reports.tally import Tally, bounds
 from lanes.system.spool import Spool, lines_of
 from lanes.types.lane import COINCIDENCE, SUPPORT, Lane
-from lanes.types.verdict import UNREADABLE
+from lanes.types.verdict import UNREADABLE, UNSURE
 
-_FAILURES_KEPT = 3
 _FLAKY_KEPT = 10
 
 
@@ -39,7 +38,7 @@ class Rendered(NamedTuple):
     """In the lane's order."""
     baseline_errors: int
     failures: Sequence[Row] = ()
-    """The first failing rows. Unsure ones come last, and not at all once a sample has spoken for them."""
+    """The worst few rows, without unsure ones once a sample has spoken for them."""
     flaky: Sequence[tuple[str, int]] = ()
     """The first cases that passed in only some of their samples, and in how many."""
     reusable: bytes = b""
@@ -65,9 +64,7 @@ class Writer:
         self._errors = self._baseline_errors = self._truncated = self._unsure = self._reviews = 0
         self._unsure_claims = self._judged = self._judge_errors = self._judge_unreadable = 0
         self._swings: Counter[str] = Counter()
-        self._failures: list[Row] = []
-        self._doubtful: list[Row] = []
-        """The first failing rows that are unsure."""
+        self._failures = outcomes.FirstFew[Row](outcomes.OUTCOMES)
         self._reusable = bytearray()
         self._graded, self._flagged = lane.graded, 0
         self._tickets = tickets.begun(maker.shown) if maker.reviews else None
@@ -91,7 +88,7 @@ class Writer:
         if self._tickets:
             self._tickets.append(tickets.line([tickets.of(it, self._graded) for it in samples]))
         self._reusable.append(not (swinging or is_judged or is_reviewed or self._maker.shown))
-        self._write(row, stored.encode_row(row, has_numbers=self._has_numbers), is_unsure=bool(swinging))
+        self._write(row, stored.encode_row(row, has_numbers=self._has_numbers))
 
     def copy(self, line: bytes, its_tickets: bytes) -> None:
         """A reusable row of an earlier report."""
@@ -125,7 +122,7 @@ class Writer:
                 if reply.get("truncated"):
                     self._truncated += 1
 
-    def _write(self, row: Row, line: bytes, *, is_unsure: bool = False) -> None:
+    def _write(self, row: Row, line: bytes) -> None:
         is_replayed = self._maker.is_replayed
         for sample in row.samples or (row,):
             self._note_replies(sample, is_replayed=is_replayed)
@@ -134,9 +131,7 @@ class Writer:
         self._tally.add(row, self._clusters.of(row) if self._has_clusters else None)
         if not row.passed:
             self._errors += row.error is not None
-            kept = self._doubtful if is_unsure else self._failures
-            if len(kept) < _FAILURES_KEPT:
-                kept.append(row)
+            self._failures.offer(outcomes.of(row), row)
         self._content.append(self._separator + line)
         self._separator = b",\n"
 
@@ -145,13 +140,13 @@ class Writer:
 
     def _note_samples(self, report: Report) -> list[tuple[str, int]]:
         """Adds the share of cases that are right every time. Gives the first that are right only sometimes."""
-        outcomes: dict[object, list[bool]] = {}
+        passes: dict[object, list[bool]] = {}
         flaky, sums = [], Sums()
         for row in self._rows():
-            outcomes.setdefault(self._clusters.of(row), []).append(row.passed)
+            passes.setdefault(self._clusters.of(row), []).append(row.passed)
             if row.is_flaky:
                 flaky.append((row.id, row.passes or 0))
-        for passed in outcomes.values():
+        for passed in passes.values():
             sums.add(len(passed), UNIT * sum(passed))
         report.always_right = Evidence(sums.n, *bounds(sums.of_rate() if sums.n else None), count=sums.total // UNIT)
         report.samples, report.flaky = self._samples, len(flaky)
@@ -188,7 +183,7 @@ class Writer:
             unsure=self._unsure if self._lane.may_be_unsure else None,
             unsure_claims=self._unsure_claims,
             reviews=self._reviews,
-            lapsed_reviews=reviews.count_lapsed() if reviews and not self._errors else 0,
+            lapsed_reviews=reviews.count_lapsed(job.runtime.name) if reviews and not self._errors else 0,
             mended=mended,
             flagged=self._flagged,
             corrected=dict(found.corrected) or None,
@@ -200,6 +195,6 @@ class Writer:
         )
         flaky = self._note_samples(report) if self._samples > 1 else []
         self._content.append(stored.ending(report))
-        failures = [*self._failures, *(() if report.sample else self._doubtful)][:_FAILURES_KEPT]
+        failures = [row for outcome, row in self._failures if not (report.sample and outcome == UNSURE)]
         beside = failures, flaky, bytes(self._reusable), self._tickets
         return Rendered(self._content, report, tally.metrics, self._baseline_errors, *beside)

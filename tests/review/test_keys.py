@@ -28,7 +28,7 @@ def saved(case=CASE, said=SAID, verdict="wrong"):
 def applies(review, case=CASE, said=SAID):
     found = reviews.Reviews(LANE, "public", {review["key"]: review})
     is_found = found.of(case, [[Reply(said)]])[0].of_answer == review
-    assert found.count_lapsed() == (not is_found)
+    assert found.count_lapsed("mine") == (not is_found)
     return is_found
 
 
