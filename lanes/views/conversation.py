@@ -57,14 +57,19 @@ def calls(reply: Reply | None) -> list[Call]:
     ]
 
 
+def _with_typed_answer(reply: Reply) -> str:
+    is_told = not reply.answer or reply.answer in reply.surface
+    return reply.surface if is_told else f"{reply.surface}\nAnswer: {reply.answer}".lstrip()
+
+
 def last_exchanges(row: Row) -> Iterator[tuple[str, str, str]]:
-    """Each conversation's name, its last turn, and the reply to that."""
+    """Each conversation's name, its last turn, and the reply to that, with any typed answer."""
     for transcript in row.conversations:
         reply = transcript.last_reply
         yield (
             transcript.name or "",
             transcript.turns[-1],
-            reply.surface if reply else f"(runtime error: {transcript.error})",
+            _with_typed_answer(reply) if reply else f"(runtime error: {transcript.error})",
         )
 
 
@@ -165,7 +170,8 @@ def lines(row: Row, *, whole: bool = False) -> Iterator[Line]:
             if not is_asked_alike:
                 yield _line("asked" if last else "said", clip_turn(turns[index], limit), limit)
             if replies and (last or replies[index]["surface"]):
-                yield _line("replied", as_graded(replies[index]).surface, limit)
+                reply = as_graded(replies[index])
+                yield _line("replied", reply.surface if whole else _with_typed_answer(reply), limit)
         signals = [f"{name}={signal_text(replies[-1][name])}" for name in _SIGNALS if replies and name in replies[-1]]
         if whole and signals:
             yield _line("signals", ", ".join(signals), limit)

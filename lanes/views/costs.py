@@ -1,6 +1,6 @@
 """Calls, tokens, cost and latency as people read them. What is not known is never shown as 0."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from lanes.asking.accounts import Accounts
@@ -17,13 +17,22 @@ if TYPE_CHECKING:  # every build imports this, and none reads reports so
 UNKNOWN = "unknown"
 
 
+def _places(amounts: Iterable[float | None]) -> int:
+    """The decimals that the greatest of them needs."""
+    most = max(filter(None, amounts), default=1)
+    return 2 if most >= 1 else 4 if most >= 0.001 else 6
+
+
+def _fixed(value: float | None, places: int, unit: str = "") -> str:
+    if value is None:
+        return UNKNOWN
+    least = 10**-places
+    return f"<{least:.{places}f}{unit}" if 0 < value < least / 2 else f"{value:,.{places}f}{unit}"
+
+
 def money(amount: float | None) -> str:
     """In the currency of `price`, which lanes is not told."""
-    if amount is None:
-        return UNKNOWN
-    if amount >= 1 or not amount:
-        return f"{amount:,.2f}"
-    return f"{amount:.4f}" if amount >= 0.001 else f"{amount:.2g}"
+    return _fixed(amount, _places([amount]))
 
 
 def duration(seconds: float | None) -> str:
@@ -57,13 +66,23 @@ class Bill(NamedTuple):
     def is_metered(self) -> bool:
         return self.input_tokens is not None or self.cost is not None
 
-    @property
-    def texts(self) -> list[str]:
-        tokens = [UNKNOWN if number is None else f"{number:,}" for number in self[:2]]
-        return [*tokens, money(self.cost), money(self.saved), *map(duration, self[4:])]
-
 
 NO_BILL = Bill(*[None] * len(Bill._fields))
+
+
+def texts(table: Sequence[Bill]) -> list[list[str]]:
+    """For a table, in which all amounts have the same decimals, and all times the same unit."""
+    places = _places(amount for it in table for amount in (it.cost, it.saved))
+    longest = max((seconds for it in table for seconds in it[4:] if seconds), default=0)
+    scale, decimals, unit = (1, 2, " s") if longest >= 1 else (1000, 0 if longest >= 0.01 else 2, " ms")
+    return [
+        [
+            *(_fixed(tokens, 0) for tokens in it[:2]),
+            *(_fixed(amount, places) for amount in it[2:4]),
+            *(_fixed(seconds and seconds * scale, decimals, unit) for seconds in it[4:]),
+        ]
+        for it in table
+    ]
 
 
 def bills(project: Project) -> dict[str, Bill]:
@@ -122,7 +141,7 @@ def of_command(project: Project, accounts: Accounts, entries: ledger.Ledger) -> 
 def _estimated_cost(it: Estimate) -> str:
     if it.cost is None:
         return f"{UNKNOWN}, as it has {'given no `usage`' if it.runtime.price else 'no `price`'}"
-    least, most = map(money, it.cost)
+    least, most = (_fixed(amount, _places(it.cost)) for amount in it.cost)
     if most == UNKNOWN:
         return f"at least {least}"
     return f"about {least}" if least == most else f"{least} to {most}"

@@ -1,8 +1,8 @@
 """What the terminal, the page and the tables all say of a report's figures."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
 
+from lanes.reports import outcomes
 from lanes.reports.report import Checked, Estimate, Evidence, Report, Row, floor_name, rate
 from lanes.system.text import count
 from lanes.types.lane import COINCIDENCE, Metric
@@ -61,17 +61,31 @@ def failed_metrics(reports: Iterable[Report], order: Iterable[str]) -> list[str]
     return [name for name in order if name in failed]
 
 
+def _example(metric: Metric, samples: Iterable[Row]) -> tuple[Row | None, bool]:
+    """The first that counts against it plainly, or else the first that does at all; and whether it is plain."""
+    first = None
+    for sample in samples:
+        if metric.counts_against(sample.checks.get(metric.name)):
+            if outcomes.against(sample, metric.name) in outcomes.PLAIN:
+                return sample, True
+            first = first or sample
+    return first, False
+
+
 def examples(
     report: Report, thresholds: Iterable[str], rows_for: Callable[[str], Iterable[Row]]
 ) -> list[tuple[str, Row]]:
-    """A few cases, such that one counts against each of the first thresholds. One case may serve for several."""
+    """A few samples, such that one counts against each of the first thresholds. One may serve for several."""
     chosen: list[tuple[str, Row]] = []
     for name in thresholds:
         limit, subject = report.thresholds[name].threshold, report.subject(name)[0]
         metric = Metric(subject, threshold=limit, lower_is_better=limit.bound == "max")
-        is_shown = any(metric.counts_against(row.checks.get(subject)) for _, row in chosen)
-        if not is_shown and subject != COINCIDENCE and len(chosen) < _EXAMPLES:
-            chosen += islice(((name, it) for it in rows_for(name) if metric.counts_against(it.checks.get(subject))), 1)
+        shown, is_shown_plainly = _example(metric, (row for _, row in chosen))
+        if is_shown_plainly or subject == COINCIDENCE or len(chosen) == _EXAMPLES:
+            continue
+        found, is_plain = _example(metric, rows_for(name))
+        if found and (is_plain or not shown):
+            chosen.append((name, found))
     return chosen
 
 

@@ -1,4 +1,4 @@
-"""What `doit` and `doit gate` print: a table for each lane, the first failing cases, and the verdict."""
+"""What `doit` and `doit gate` print: a table for each lane, the worst cases, and the verdict."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -110,23 +110,27 @@ def _in_one_line(jobs: Sequence[Job], built: Mapping[str, Built]) -> Line | None
     return Line(wrap(text, "ok  ", "    "))
 
 
-def _failures(job: Job, report: Report, first: Sequence[Row]) -> Iterator[Line]:
-    """The first failing cases, of which the last give way to those of a threshold that would have no example."""
+def _failures(job: Job, report: Report, worst: Sequence[Row]) -> Iterator[Line]:
+    """The worst cases, of which the last give way to those of a threshold that would have no example."""
 
-    def rows(_threshold: str) -> Iterator[Row]:
-        yield from first
+    def samples(_threshold: str) -> Iterator[Row]:
         with suppress(stored.DamagedReport):
-            yield from islice(stored.rows(job.path), _ROWS_SOUGHT)
+            for row in chain(worst, islice(stored.rows(job.path), _ROWS_SOUGHT)):
+                yield from (row, *(row.each_sample() if row.samples else ()))
 
-    needed = {
-        row.id: row for _, row in examples(report, (it for it in report.violated if report.evidence_for(it).of), rows)
-    }
-    spare = [row.id for row in first if row.id not in needed][: max(0, len(first) - len(needed))]
-    shown = {row.id: row for row in chain(first, needed.values()) if row.id in needed or row.id in spare}
-    are_first = list(shown) == [row.id for row in first]
-    yield Line(f"  {'The first' if are_first else 'Some'} failing cases in {job.split}:")
-    for row in shown.values():
+    violated = (name for name in report.violated if report.evidence_for(name).of)
+    needed = [row for _, row in examples(report, violated, samples)]
+    spare = [row for row in worst if row not in needed][: max(0, len(worst) - len(needed))]
+    shown = [row for row in worst if row in needed or row in spare] + [row for row in needed if row not in worst]
+    yield Line(f"  {'The worst' if shown == list(worst) else 'Some'} failing cases in {job.split}:")
+    for row in shown:
         yield from conversation.lines(row)
+
+
+def _lacks_a_next_step(report: Report) -> bool:
+    """Where a threshold hangs on its unsure cases, the gate gives one."""
+    is_in_hand = report.is_settled or any(it.unsure for it in report.thresholds.values())
+    return bool(report.unsure or report.unsure_claims) and not is_in_hand
 
 
 def _lane(jobs: Sequence[Job], built: Mapping[str, Built]) -> Iterator[Line]:
@@ -148,9 +152,11 @@ def _lane(jobs: Sequence[Job], built: Mapping[str, Built]) -> Iterator[Line]:
     if main in stamps and stamps[main].flaky:
         flaky = reports[main].flaky or 0
         listed = [f"{clip(id, 40)} ({passes}/{runtime.samples})" for id, passes in stamps[main].flaky]
-        more = ", ..." if flaky > len(listed) else ""
+        more = f", and {flaky - len(listed):,} more" if flaky > len(listed) else ""
         text = f"{count(flaky, 'flaky case')} in {main}, passed only sometimes: {', '.join(listed)}{more}"
         yield Line(wrap(text, "  ", "    "), "yellow")
+    if main and is_gated(runtime, lane) and _lacks_a_next_step(reports[main]):
+        yield Line(wrap(f"To settle the unsure cases, run `lanes review {lane.id} --web`.", "  "), "dim")
     split = next((split for split in (main, *stamps) if split in stamps and stamps[split].failures), None)
     if split:
         yield from _failures(next(it for it in jobs if it.split == split), reports[split], stamps[split].failures)

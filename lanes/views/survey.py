@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from lanes.build import gate, unfinished
 from lanes.build.gate import Check, Verdict
@@ -14,6 +15,7 @@ from lanes.project.selection import Selection
 from lanes.reports.report import Row
 from lanes.views import costs, places, reports
 from lanes.views.excerpt import Excerpt, excerpt_all
+from lanes.views.faults import Explained, explained, gravity
 from lanes.views.figures import examples
 from lanes.views.history import timelines
 from lanes.views.history.timelines import Timeline
@@ -52,18 +54,35 @@ class Survey:
     def headline(self) -> str:
         return f"Gate {self.verdict.outcome}"
 
-    @property
+    def view(self, name: str) -> ReportView | None:
+        return next((it for it in self.views if it.name == name), None)
+
+    @cached_property
     def violations(self) -> dict[str, list[Check]]:
-        """By report, with the floors of groups after the thresholds of the whole split."""
+        """By report, the gravest first. The floors of groups, and what unsure replies leave open, come last."""
         found: dict[str, list[Check]] = {}
-        for check in self.verdict.violations:
+        for check in sorted(self.verdict.violations, key=lambda it: (it.unsure, is_floor(it), gravity(it.name))):
             found.setdefault(check.job.name, []).append(check)
-        return {name: sorted(checks, key=is_floor) for name, checks in found.items()}
+        return found
+
+    def explained(self, check: Check) -> Explained:
+        view = self.view(check.job.name)
+        if view is None or is_floor(check):
+            return Explained("", "")
+        metrics = next(lane.metrics for lane in self.lanes if lane.id == view.lane)
+        return explained(view.report, metrics[check.name], self.excerpts[view.name].against[check.name])
 
     def examples(self, name: str) -> list[tuple[str, Row]]:
-        """Cases that count against the thresholds that a report violates, each with the first of those."""
-        report, found = next(it.report for it in self.views if it.name == name), self.excerpts[name].examples
-        return examples(report, (check.name for check in self.violations[name]), lambda it: found.get(it, ()))
+        """Samples that count against the thresholds that a report violates, each with the first of those."""
+        if (view := self.view(name)) is None:
+            return []
+        found = self.excerpts[name].examples
+        return examples(view.report, (check.name for check in self.violations[name]), lambda it: found.get(it, ()))
+
+    def advice(self, name: str) -> list[str]:
+        """What the gate says to do about one report, in sentences."""
+        texts = (it.removeprefix(f"{name}: ") for it in self.verdict.advice if it.startswith(f"{name}: "))
+        return [text[0].upper() + text[1:] for text in texts]
 
     def standing(self, view: ReportView) -> tuple[str, str]:
         """A report's tone, and its verdict in a few words."""

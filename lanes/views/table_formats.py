@@ -8,7 +8,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from lanes.reports.report import Evidence
-from lanes.views import escaping
+from lanes.views import costs, escaping
 from lanes.views.conversation import last_exchanges, tag
 from lanes.views.costs import Bill
 from lanes.views.figures import with_brackets
@@ -103,15 +103,15 @@ def as_csv(table: Grid, _title: str) -> Iterator[str]:
     metrics = (metric + ending for metric in table.metrics for ending in _RATE_COLUMNS)
     yield csv_line([*table.columns, *metrics, *table.cost_columns])
     for (cells, rates), bill in zip_longest(table.rows, table.bills):
-        costs = [it if type(it) is not float else float(f"{it:.6g}") for it in bill or ()]
-        yield csv_line([*cells, *(number for evidence in rates for number in _numbers(evidence)), *costs])
+        amounts = [it if type(it) is not float else float(f"{it:.6g}") for it in bill or ()]
+        yield csv_line([*cells, *(number for evidence in rates for number in _numbers(evidence)), *amounts])
 
 
 def _texts(table: Grid, escape: Callable[[str], str], figure: Callable[[str], str]) -> Iterator[list[str]]:
     yield [escape(name) for name in (*table.columns, *table.metrics, *table.cost_columns)]
-    for (cells, rates), bill in zip_longest(table.rows, table.bills):
+    for (cells, rates), bill in zip_longest(table.rows, costs.texts(table.bills)):
         texts = [escape("" if cell is None else str(cell)) for cell in cells]
-        yield [*texts, *(figure(with_brackets(evidence)) for evidence in rates), *(bill.texts if bill else ())]
+        yield [*texts, *(figure(with_brackets(evidence)) for evidence in rates), *map(figure, bill or ())]
 
 
 def as_markdown(table: Grid, title: str) -> Iterator[str]:

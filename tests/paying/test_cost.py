@@ -28,7 +28,7 @@ def test_a_few_cases_measure_the_cost_and_fill_the_cache(project, server):
     answer_sums(server)
     project.configure(server.settings(PRICE + 'max_tokens = 10\nversion = "1"'))
     text = project.doit("plan").text
-    assert "mine: about 20 calls, cost 0.9000 to 1.90. That rests on a guess" in text and not server.heard
+    assert "mine: about 20 calls, cost 0.90 to 1.90. That rests on a guess" in text and not server.heard
 
     text = project.doit("limit=4").text
     assert "no report was written and nothing was gated" in text and not (project / "results").exists()

@@ -1,8 +1,10 @@
 import json
 import shutil
+from functools import cache
 
 import pytest
 from driver import FABRICATION, Project, fabrication_case
+from views.states import STATES
 
 HOSTILE = (
     "Yes. </script><script>document.title='hit'</script><img src=x onerror=\"document.title='hit'\"> <!--cases--> "
@@ -54,3 +56,16 @@ def scripted(_built, tmp_path):
     project = Scripted(tmp_path / "project")
     shutil.copytree(_built.root, project.root, dirs_exist_ok=True)
     return project
+
+
+@pytest.fixture(scope="session")
+def state(tmp_path_factory):
+    """From its name in views.states to a project with its page. Tests share it, so they leave it as it is."""
+
+    @cache
+    def built(name):
+        project = STATES[name](tmp_path_factory.mktemp(name))
+        project.doit("report")
+        return project
+
+    return built

@@ -168,7 +168,7 @@ def test_hostile_claims_passages_and_reasons_stay_text(project, hostile):
 def test_the_page_shows_hostile_faults_as_text_on_a_phone(project, hostile, visit):
     build_hostile(project, hostile)
     page = visit(project, "#q=unsupported", viewport={"width": 360, "height": 700})
-    assert "</script><script>" in page.inner_text(".claim") and "\\u001b[2J" in page.inner_text(".sides")
+    assert "</script><script>" in page.inner_text(".claim") and "\\u001b[2J" in page.inner_text(".claim-sides")
     assert page.locator("img").count() == 0 and page.evaluate("document.documentElement.scrollWidth") == 360
 
 
@@ -181,10 +181,12 @@ def test_the_page_marks_the_words_at_fault_beside_the_closest_passage(project, v
     for place in (".reply", ".claim"):
         assert page.locator(f"{place} .at-fault").all_inner_texts() == ["45 days", "$7"]
     assert page.locator(".reply mark:not(.at-fault)").all_inner_texts() == ["Derby"]
-    assert "30 days" in page.inner_text(".sides") and page.locator(".source").last.text_content().startswith("[2]kb-2")
+    assert "30 days" in page.inner_text(".claim-sides") and page.locator(".source").last.text_content().startswith(
+        "[2]kb-2"
+    )
     assert visit(project, "#q=long").inner_text(".reply .at-fault") == "99 days"
     assert "It leaves out the postage." in visit(project, "#q=judged").inner_text(".body")
     page.click("text=1 case with an unsure claim")
     page.wait_for_selector(".claim.unsure")
-    assert "claims: 1 supported, 1 unsure" in page.inner_text(".body") and page.inner_text(".case .pill") == "failed"
+    assert "claims: 1 supported, 1 unsure" in page.inner_text(".body") and page.inner_text(".case .pill") == "unsure"
     assert visit(project, "#outcome=unsure").locator(".case .id").all_inner_texts() == ["unsure"]

@@ -171,10 +171,10 @@ def test_errors_unsure_cases_samples_and_cost_are_shown(shop, visit):
     page.wait_for_selector(".case[open]")
     assert opened(page) == ["q14"] and "provenance.json" in page.inner_text(".case[open] dl >> nth=0")
     page.click("text=1 unsure case, counted against it >> nth=0")
-    page.wait_for_selector(".case[open] .pill.unsure")
+    page.wait_for_selector(".case[open] .tag:text('partly unsure')")  # Bath is not in its sources
     assert opened(page) == ["q13"] and "decided by\nthe rules" in page.inner_text(".case[open] dl >> nth=0")
     assert "The page on q13." in page.inner_text(".case[open]")
-    page.click(".note.samples a")
+    page.click(".note.samples a:has-text('q15')")
     page.wait_for_selector(".case[open] .samples .pill.pass")
     assert page.locator(".case[open] .samples .text").all_inner_texts() == ["Derby.", "Bath."]
     assert "377,820" in page.inner_text("[aria-labelledby=cost]") and "`" not in page.inner_text("header")
@@ -218,7 +218,7 @@ def test_a_failed_floor_has_an_example_that_says_which_twin_went_wrong(twins, vi
     page.click(".example")
     page.wait_for_selector(".case[open]")
     verdicts = dict(zip(*(page.locator(f".talk {it}").all_inner_texts() for it in ("h3", ".pill")), strict=True))
-    assert opened(page) == ["c2-public-002"] and verdicts == {"broken": "went wrong", "bridged": "answered rightly"}
+    assert opened(page) == ["c2-public-002"] and verdicts == {"broken": "wrong", "bridged": "answered rightly"}
 
 
 @slow

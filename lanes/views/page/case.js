@@ -1,9 +1,9 @@
 
 // One case: its line in the list, and the evidence under it.
 
-const OUTCOMES = { error: "error", fail: "failed", unsure: "unsure", pass: "passed" };
+const OUTCOMES = { error: "error", wrong: "wrong", declined: "declined", failed: "failed", unsure: "unsure", pass: "passed" };
 const DECIDERS = { review: "a review", answer: "its typed answer", rules: "the rules", judge: "the judge" };
-const TWINS = { bridged: "the target follows", broken: "the target does not follow" };
+const TWINS = { bridged: "has an answer, the target", broken: "has no answer" };
 const FAULTS = {
   invented: "Not in its grounds",
   miscited: "Cites a source that it does not have",
@@ -21,10 +21,13 @@ function facts(pairs) {
   return element("dl", "", ...given.flatMap(([name, value]) => [element("dt", "", name), element("dd", "", ...shown(value))]));
 }
 
+function twinPill(name, outcome) {
+  return pill(outcome, outcome !== "pass" ? OUTCOMES[outcome] : name === "bridged" ? "answered rightly" : "rightly gave none");
+}
+
 function heading(item, name, hasReply) {
   const made = element("div", "heading", element("div", "", element("h3", "", name), element("small", "", TWINS[name] ?? "")));
-  const isWrong = item.why.split("; ").some((reason) => reason.startsWith(`the ${name} twin`));
-  if (name in TWINS && item.outcome !== "error") made.append(isWrong ? pill("fail", "went wrong") : pill("pass", "answered rightly"));
+  if (name in TWINS && item.outcome !== "error") made.append(twinPill(name, item.more.twins?.[name] ?? "pass"));
   else if (!hasReply) made.append(pill("error"));
   return made;
 }
@@ -51,7 +54,7 @@ function markedReply(reply, words, claims) {
 
 function claim([kind, parts, passage, reason]) {
   const side = (label, ...text) => element("div", "", element("small", "", label), isolated("div", "text", ...text));
-  const sides = element("div", "sides", side("The claim", ...parts.map((part, at) => (at % 2 ? atFault(kind, part) : part))));
+  const sides = element("div", "claim-sides", side("The claim", ...parts.map((part, at) => (at % 2 ? atFault(kind, part) : part))));
   if (passage) sides.append(side("The closest passage", passage));
   return element("div", "claim " + toneOf(kind), element("h4", "", FAULTS[kind]), sides, ...(reason ? [side("The judge's reason", reason)] : []));
 }
@@ -118,27 +121,57 @@ function parted(turn) {
   return [paragraphs.slice(0, -1).join("\n\n"), paragraphs.at(-1)];
 }
 
-function samples(all) {
-  const line = ([outcome, why, replies]) =>
-    element("li", "", pill(outcome), element("div", "", ...replies.map((it) => isolated("div", "text", it)), isolated("small", "", why)));
-  return element("div", "talk samples", element("h3", "", "Every sample. The worst is shown above."), element("ol", "", ...all.map(line)));
+function samples(item) {
+  const reply = ([outcome, text], at) => {
+    const [name] = item.talks[at];
+    const label = name ? [element("small", "", name), " ", ...(outcome ? [twinPill(name, outcome), " "] : [])] : [];
+    return element("div", "", ...label, isolated("bdi", "text", text));
+  };
+  const line = ([outcome, why, replies], at) =>
+    element(
+      "li", at === item.sample ? "shown" : "", element("small", "", String(at + 1)), pill(outcome),
+      element("div", "", ...replies.map(reply), isolated("small", "", why)),
+    );
+  const title = `Every sample. Number ${item.sample + 1}, ${item.sample === item.more.worst ? "the worst" : "which fits the filters"}, is shown above.`;
+  return element("div", "talk samples", element("h3", "", title), element("ol", "", ...item.more.samples.map(line)));
+}
+
+// A case as the sample that shows why it counts against that metric, or has that outcome. Otherwise it is the worst.
+function asSample(item, metric, outcome) {
+  const { samples, worst, byMetric, byOutcome, others } = item.more;
+  if (!samples) return item;
+  const [shown, wanted] = metric ? [byMetric, metric] : [byOutcome, outcome === "unsure-claim" ? "unsure" : outcome];
+  if (!Object.hasOwn(shown, wanted)) return { ...item, sample: worst };
+  const sample = shown[wanted], [words, talks, own] = others[sample];
+  const { by, judge, reasons, twins, ...ofTheCase } = item.more;
+  return { ...item, sample, outcome: samples[sample][0], why: samples[sample][1], words, talks, more: withDecider({ ...ofTheCase, ...own }, talks) };
+}
+
+// A twin's row names only the deciders other than the rules.
+function withDecider(more, talks) {
+  return !more.by && talks[0][0] in TWINS ? { by: "rules", ...more } : more;
+}
+
+function isUnsure({ outcome, more }) {
+  return Boolean(outcome === "unsure" || more.outcomes?.includes("unsure") || more.hasUnsureClaim);
 }
 
 function body(item) {
-  const { by } = item.more, { runtime, lane } = item.report;
-  const details = `In the build's log, and in ${runtime}/provenance.json beside this page. "lanes try ${lane} --case ID" asks it again.`;
+  const { by } = item.more, { runtime, lane, isSettled, ifUnsure } = item.report;
+  const details = prose(`In the build's log, and in \`${runtime}/provenance.json\` beside this page. \`lanes try ${lane} --case ID\` asks it again.`);
   const about = facts([
     ["original", item.more.origin],
     ["expected", item.expected],
     ["details", item.outcome === "error" ? details : ""],
+    ["next", isUnsure(item) && ifUnsure ? prose(ifUnsure) : ""],
     ["decided by", item.outcome === "error" ? "" : DECIDERS[by]],
     ["deciding words", [...new Set(item.words)].flatMap((words) => [isolated("mark", "", words), " "])],
     ["the judge said", judged(item.more)],
-    ["counts against", item.against.join(", ")],
+    [isSettled && item.outcome === "unsure" ? "if wrong, counts against" : "counts against", item.against.join(", ")],
     ["groups", item.groups.map((it) => it.split(/=(.*)/s)).map(([of, name]) => element("span", "tag", of + " ", isolated("bdi", "", name)))],
   ]);
   const talks = element("div", "twins", ...item.talks.map((talk, at) => conversation(item, talk, item.more.edits?.[at])));
-  return element("div", "body", about, talks, ...(item.more.samples ? [samples(item.more.samples)] : []));
+  return element("div", "body", about, talks, ...(item.more.samples ? [samples(item)] : []));
 }
 
 function passes(item) {
@@ -147,17 +180,19 @@ function passes(item) {
 
 function summary(item) {
   const { runtime, lane, split, state } = item.report;
-  const exchange = ([name, turns, replies]) => [
+  const exchange = ([name, turns, replies, { answer }]) => [
     name && name + ": ", isolated("bdi", "", parted(turns.at(-1))[1].slice(0, 200)), " → ",
-    isolated("bdi", "", (replies.at(-1) ?? "").slice(0, 200)), "\u2003",
+    isolated("bdi", "", (replies.at(-1) ?? "").slice(0, 200)), ...(answer ? [" Answer: ", isolated("bdi", "", answer.slice(0, 200))] : []), "\u2003",
   ];
   const tags = [item.more.samples && `passed ${passes(item)} of ${item.more.samples.length}`, item.more.by !== "rules" && item.more.by && `by ${DECIDERS[item.more.by]}`];
+  const why = item.why.replace(/^(wrong|unsure|abstained): /, ""); // its pill says that
   if (item.more.hasUnsureClaim) tags.push("unsure claim");
+  else if (item.outcome !== "unsure" && isUnsure(item)) tags.push("partly unsure");
   return element(
     "summary",
     "",
     pill(state === "out of date" ? "stale" : item.outcome, OUTCOMES[item.outcome]),
-    element("span", "", isolated("bdi", "id", item.id), " ", isolated("bdi", "", item.why), ...tags.filter(Boolean).map((it) => element("span", "tag", it))),
+    element("span", "", isolated("bdi", "id", item.id), " ", isolated("bdi", "", why), ...tags.filter(Boolean).map((it) => element("span", "tag", it))),
     element("small", "", [runtime, lane, split, state].filter(Boolean).join(" · ")),
     element("span", "glimpse", ...item.talks.flatMap(exchange)),
   );

@@ -9,10 +9,12 @@ from lanes.build.stress.scores import CONTEXT, DEPTH, Stressed
 from lanes.reports.report import Evidence, floor_name
 from lanes.system.text import count
 from lanes.types.lane import COINCIDENCE
-from lanes.views.figures import corrected_texts, failed_metrics, figure, grader_texts, shortfall
+from lanes.views.faults import gravity
+from lanes.views.figures import corrected_texts, failed_metrics, grader_texts, shortfall
 from lanes.views.reports import LaneView, ReportView
 from lanes.views.survey import Survey
 
+_COMPARED = 3
 _GROUPS_SHOWN = 12
 _GROUPS_FOLDED = 500
 
@@ -144,15 +146,13 @@ class Section:
                     notes.setdefault(note, []).append(f"{view.runtime} {view.split}")
         return notes
 
-    def gist(self, view: ReportView) -> str:
-        """The one figure that says most about a report: the first that fails, or else its lane's first."""
-        report, failed = view.report, view.report.violated
-        if view.is_out_of_date or report.errors:
-            return view.state.value if view.is_out_of_date else count(report.errors, "runtime error")
-        for name in self.lane.metrics:
-            if report.evidence_for(name).of and (name in failed or not failed):
-                return f"{name} {'≈ ' * report.is_estimate(name)}{figure(report.decisive(name))}"
-        return count(len(failed), "threshold") + " not met" if failed else ""
+    def compared(self) -> list[str]:
+        """The metrics that stand for every runtime in the overview: the gravest that any fails, or else the first."""
+        failed = failed_metrics((view.report for view in self.mains.values()), self.measured)
+        return sorted(failed, key=gravity)[:_COMPARED] or self.measured[:1]
+
+    def main_mark(self, runtime: str, metric: str) -> Mark:
+        return _mark(self.mains[runtime], metric)
 
 
 def sections(survey: Survey) -> list[Section]:
@@ -166,7 +166,7 @@ def tallies(view: ReportView) -> list[tuple[str, dict[str, str]]]:
     report = view.report
     kinds = (
         (report.errors, "runtime error", "", {"outcome": "error"}),
-        (report.unsure, "unsure case", "" if report.sample else ", counted against it", {"outcome": "unsure"}),
+        (report.unsure, "unsure case", "" if report.is_settled else ", counted against it", {"outcome": "unsure"}),
         (report.unsure_claims, "case", " with an unsure claim", {"outcome": "unsure-claim"}),
         (report.judged, "case", " put to the judge", {"by": "judge"}),
         (report.reviews, "review", " used", {"by": "review"}),
@@ -186,9 +186,7 @@ def by_reviews(view: ReportView) -> Iterator[str]:
 def left_out(survey: Survey) -> Iterator[tuple[str, str]]:
     """Each report that the page does not hold whole, and what it lacks."""
     for view in survey.views:
-        excerpt = survey.excerpts[view.name]
-        failing = excerpt.failures - len(excerpt.failing)
-        passing = view.report.n - excerpt.failures - len(excerpt.passing)
+        failing, passing = survey.excerpts[view.name].left_out
         parts = [count(n, noun) for n, noun in ((failing, "failing case"), (passing, "passing case")) if n]
         if parts and not view.withheld:
             yield view.name, " and ".join(parts)

@@ -1,8 +1,9 @@
 
-// The list of cases: its filters, its address and its keys. Only the cases shown are given elements.
+// The list of cases: its filters and its keys. Only the cases shown are given elements.
 
-const AT_ONCE = 50, MOST_OPTIONS = 2000, SCROLL_STEP = 60;
-const [data, form, list, found, more, clear] = ["data", "filters", "list", "found", "more", "clear"].map((id) =>
+const IS_PHONE = matchMedia("(max-width: 720px)").matches;
+const AT_ONCE = IS_PHONE ? 15 : 50, MOST_DRAWN = 500, MOST_OPTIONS = 2000, SCROLL_STEP = 60;
+const [data, form, list, found, nextStep, more, clear] = ["data", "filters", "list", "found", "next", "more", "clear"].map((id) =>
   document.getElementById(id),
 );
 
@@ -10,8 +11,7 @@ function load() {
   const failing = [], passing = [], nothing = {};
   for (const [report, rows] of JSON.parse(data.textContent)) {
     for (const [outcome, id, why, expected, groups, against, words, talks, more = nothing] of rows) {
-      const item = { report, outcome, id, why, expected, groups, against, words, talks, more, text: null };
-      if (!more.by && talks[0][0] in TWINS) item.more = { by: "rules", ...more }; // a twin's row names only the others
+      const item = { report, outcome, id, why, expected, groups, against, words, talks, more: withDecider(more, talks), text: null };
       (outcome === "pass" ? passing : failing).push(item);
     }
   }
@@ -26,7 +26,8 @@ function nameOf({ report, id }) {
   return `${report.runtime}/${report.lane}/${report.split}/${id}`;
 }
 
-function entry(item) {
+function entry(match) {
+  const item = asSample(match, form.elements.metric.value, form.elements.outcome.value);
   const details = element("details", "case", summary(item));
   details.dataset.name = nameOf(item);
   details.fill = () => details.children.length === 1 && details.append(body(item));
@@ -56,7 +57,7 @@ function searchable(item) {
   const said = item.talks.flatMap(([, turns, replies, { sources = [], "[steps]": steps = [] }, , claims = []]) => [
     ...turns, ...replies, ...sources.flat(), ...[steps].flat(2), ...claims.map(([, , , reason]) => reason),
   ]);
-  const others = item.more.samples?.flatMap(([, , replies]) => replies) ?? [];
+  const others = item.more.samples?.flatMap(([, , replies]) => replies.map(([, text]) => text)) ?? [];
   return (item.text = plain([item.id, item.why, item.expected, ...item.groups, ...said, ...others, ...Object.values(item.more.reasons ?? {})].join(" ")));
 }
 
@@ -65,11 +66,23 @@ function deciders({ more }) {
 }
 
 const HAS_OUTCOME = {
-  fail: (item) => item.outcome === "fail" || item.outcome === "unsure",
-  unsure: (item) => item.outcome === "unsure" || item.more.hasUnsureClaim,
+  fail: (item) => item.outcome !== "pass",
+  unsure: (item) => item.outcome !== "pass" && isUnsure(item),
   "unsure-claim": (item) => item.more.hasUnsureClaim,
-  flaky: (item) => item.outcome !== "pass" && passes(item) > 0,
+  flaky: (item) => item.more.varies,
 };
+
+function hasOutcome(item, outcome) {
+  return Object.hasOwn(HAS_OUTCOME, outcome) ? HAS_OUTCOME[outcome](item) : item.outcome === outcome || item.more.outcomes?.includes(outcome);
+}
+
+// An unsure case has not failed, though it has not passed either.
+function counted() {
+  const number = (value) => value.toLocaleString("en");
+  const unsure = matches.reduce((sum, item) => sum + (item.outcome === "unsure"), 0);
+  const failing = matches.reduce((sum, item) => sum + (item.outcome !== "pass"), 0) - unsure;
+  return `${number(matches.length)} of ${number(cases.length)} cases, ${number(failing)} failing${unsure ? `, ${number(unsure)} unsure` : ""}`;
+}
 
 function chosen() {
   return [...new FormData(form)].filter(([, value]) => value);
@@ -85,31 +98,33 @@ function searched(items, query) {
   return [items.filter((item) => terms.every((term) => searchable(item).includes(term))), ""];
 }
 
-// `first` is the name of a case to open. One that lies far down the list is brought to its top.
+// `first` is the name of a case to open. One that lies very far down the list is brought to its top.
 function filter(first) {
   const { q = "", outcome, runtime, lane, split, group, metric, by } = Object.fromEntries(chosen());
   const narrowed = cases.filter(
     (item) =>
-      (!outcome || (HAS_OUTCOME[outcome]?.(item) ?? item.outcome === outcome)) &&
+      (!outcome || hasOutcome(item, outcome)) &&
       (!runtime || item.report.runtime === runtime) &&
       (!lane || item.report.lane === lane) &&
-      (!split || item.report.split === split) &&
+      (!split || (split === "gated" ? item.report.isGated : item.report.split === split)) &&
       (!group || item.groups.includes(group)) &&
       (!metric || item.against.includes(metric)) &&
       (!by || deciders(item).includes(by)),
   );
   let hint;
   [matches, hint] = searched(narrowed, q);
-  const failing = matches.reduce((sum, item) => sum + (item.outcome !== "pass"), 0);
-  const [some, all, bad] = [matches.length, cases.length, failing].map((number) => number.toLocaleString("en"));
-  found.textContent = matches.length ? `${some} of ${all} cases, ${bad} failing${hint}` : "No case matches.";
+  found.textContent = matches.length ? counted() + hint : "No case matches.";
+  const step = outcome?.startsWith("unsure") && matches[0]?.report.ifUnsure;
+  nextStep.replaceChildren(...prose(step || ""));
+  nextStep.hidden = !step;
   let at = first ? matches.findIndex((item) => nameOf(item) === first) : matches.length === 1 ? 0 : -1;
   if (first && at < 0) found.append(" The case that the address names is not among them.");
-  if (at >= AT_ONCE) [matches, at] = [[matches[at], ...matches.toSpliced(at, 1)], 0];
+  if (at >= MOST_DRAWN) [matches, at] = [[matches[at], ...matches.toSpliced(at, 1)], 0];
   clear.hidden = !chosen().length;
   opened = [];
   list.replaceChildren();
-  showMore();
+  do showMore();
+  while (list.children.length <= at);
   if (at >= 0) setOpen(list.children[at], true);
 }
 
@@ -123,46 +138,6 @@ function offer(name, valuesOf, label = (value) => value) {
   const rest = `and ${(values.size - MOST_OPTIONS).toLocaleString("en")} more: search for one by its name`;
   if (values.size > MOST_OPTIONS) field.add(Object.assign(new Option(rest, ""), { disabled: true }), 1);
   field.parentNode.hidden = !values.size;
-}
-
-// The address holds the filters, the open case and the section, so a link shows another reader the same.
-function address(section) {
-  const place = [["case", opened.at(-1)?.dataset.name], ["at", section]].filter(([, value]) => value);
-  const fields = [...chosen(), ...place];
-  return "#" + (fields.length > Boolean(section) ? new URLSearchParams(fields) : section ?? "cases");
-}
-
-function record() {
-  history.replaceState(null, "", address());
-}
-
-function follow() {
-  const isPlain = !location.hash.includes("="), wanted = new URLSearchParams(isPlain ? "" : location.hash.slice(1));
-  for (const field of form.elements) {
-    const value = wanted.get(field.name) ?? "";
-    field.value = value;
-    if (field.value !== value && field.options) field.add(new Option(visible(value), value, false, true));
-    if (value) field.parentNode.hidden = false;
-  }
-  filter(wanted.get("case"));
-  if (isPlain) return;
-  if (wanted.has("at")) return document.getElementById(wanted.get("at"))?.scrollIntoView();
-  if (list.firstChild && !wanted.has("case")) setOpen(list.firstChild, true);
-  const isFirst = !opened.length || opened[0] === list.firstChild;
-  (isFirst ? document.getElementById("cases") : opened[0]).scrollIntoView();
-  (isFirst ? found : opened[0].firstChild).focus({ preventScroll: true });
-}
-
-function click(event) {
-  const hash = event.target.closest("a")?.hash;
-  if (!hash || event.ctrlKey || event.metaKey || event.shiftKey) return;
-  if (hash.includes("=")) return hash === location.hash && follow(); // that fires no hashchange
-  event.preventDefault();
-  history.pushState(null, "", address(hash.slice(1)));
-  const section = document.getElementById(hash.slice(1));
-  section.tabIndex = -1;
-  section.focus({ preventScroll: true });
-  section.scrollIntoView();
 }
 
 // The arrows read through an open case before they leave it.
@@ -196,6 +171,3 @@ form.addEventListener("submit", (event) => event.preventDefault());
 more.addEventListener("click", () => showMore().firstChild.focus());
 clear.addEventListener("click", () => (form.reset(), filter(), record(), found.focus()));
 document.addEventListener("keydown", press);
-document.addEventListener("click", click);
-addEventListener("hashchange", follow);
-follow();

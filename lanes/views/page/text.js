@@ -29,6 +29,11 @@ function isolated(tag, className, ...children) {
   return Object.assign(element(tag, className, ...children), { dir: "auto" });
 }
 
+// A message of ours, whose backticks mark code.
+function prose(message) {
+  return message.split("`").map((part, at) => (at % 2 ? element("code", "", part) : part));
+}
+
 function marked(text, words) {
   const phrases = words.filter((it) => it.trim()).sort((a, b) => b.length - a.length);
   if (!phrases.length) return [text];
