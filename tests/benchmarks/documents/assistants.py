@@ -1,9 +1,9 @@
 """Measures real assistants, sound and with a fault put in, on a lane made from a folder of Markdown documents.
 
-python tests/benchmarks/documents/assistants.py DOCUMENTS WORK
+python tests/benchmarks/documents/assistants.py DOCUMENTS WORK [extracts | writes]
 
 It needs the `transformers` extra. WORK is a folder for the project, whose cache lets a run be resumed. It prints a
-table, with the gate's diagnosis of each assistant.
+table, with the gate's diagnosis of each assistant. Name a reader to run only that one.
 """
 
 import json
@@ -34,8 +34,8 @@ def settings(reader, fault):
 
 
 def main():
-    documents, work = map(Path, sys.argv[1:])
-    runtimes = [(reader, fault) for reader in ("extracts", "writes") for fault in FAULTS]
+    documents, work = map(Path, sys.argv[1:3])
+    runtimes = [(reader, fault) for reader in sys.argv[3:] or ("extracts", "writes") for fault in FAULTS]
     if not work.exists():
         shutil.copytree(documents, work / "docs")
         run(work, "lanes", "init", "--no-cases")
