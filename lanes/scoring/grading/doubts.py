@@ -186,6 +186,8 @@ ENTAILABLE = (RIVALLED, ELSEWHERE)
 _UNSAYING = NEGATIONS | word_set("whether if unless suppose instead unlike except excluding without besides nowhere")
 _LESSENING = word_set("vice deputy assistant former ex non anti semi")
 _QUALIFYING = word_set("new north south east west northern southern eastern western upper lower")
+_OR_MORE = pattern(r"(?i),? or (more|longer|later|older|higher|greater|above|over)\b")
+_ASKS_FOR_LEAST = pattern(r"(?i)\b(minimum|least|must|need\w*|require\w*|ha(ve|s) to|eligible|qualif\w+|earliest)\b")
 _BOUNDS = word_set("than over under above below before after exceeding beyond nearly almost < > ≠")
 _HEARSAY = pattern(
     r"(?<!\bi )\b(think|thinks|thought|believe|believes|assume|assumed|claims|mistaken\w*|unlike)\b"
@@ -288,8 +290,11 @@ class Doubts:
         return bool(is_mark) or any(terms[at].sentence == terms[start].sentence for at in earlier)
 
     def _is_bound(self, mention: Mention) -> bool:
-        """ "Less than 2 years", "200+"."""
-        is_open = self._search.text.startswith("+", self._terms[mention.end - 1].end)
+        """ "Less than 2 years", "200+", or "30 days or more" where no minimum was asked for."""
+        search, end = self._search, self._terms[mention.end - 1].end
+        is_open = search.text.startswith("+", end) or bool(
+            _OR_MORE.match(search.text, end) and not _ASKS_FOR_LEAST.search(search.question.text)
+        )
         return bool(mention.wanted[0].value) and (is_open or not _BOUNDS.isdisjoint(self._before(mention)[-1:]))
 
     @cached_property

@@ -125,6 +125,12 @@ class Rivals:
         """A few other names compete with the answer. Many are the setting of a story."""
         return not mention.wanted[0].value and len(self._of(mention)) > _FEW
 
+    def _is_a_value(self, at: int, step: int) -> bool:
+        """In any unit. Read backwards, it ends there. A share of something, as in "$2, or 1% of it", only restates."""
+        places = range(at, at + 1) if step > 0 else range(at - 2, at + 1)
+        values = [it for it in places if self._key(it) and self._terms[it].value and it not in self.covered]
+        return any(self._terms[it].clause == self._terms[at].clause and self._key(it + 1) != "of" for it in values)
+
     def list_it(self, mention: Mention) -> bool:
         """ "Leeds or Hull", "10 and 12", "from Leeds to Hull". If it names several answers, a list was asked for."""
         is_value, opening = mention.wanted[0].value, self._key(mention.start - 1)
@@ -135,9 +141,8 @@ class Rivals:
             apart = (at for at in near if at not in self.covered and self._key(at) not in _GLUE)
             joint, other = self._key(next(apart, -1)), next(apart, -1)
             if joint == "or" or (joint == "and" and "between" in (opening, self._key(other - 1))):
-                if self.between(mention, other - 1, other + 2) or (
-                    not is_value and self._key(other) not in {"", *GRAMMAR}
-                ):
+                is_other = self._is_a_value(other, step) if is_value else self._key(other) not in {"", *GRAMMAR}
+                if is_other or self.between(mention, other - 1, other + 2):
                     return True
             elif joint in joints and self.between(mention, other, other + 1):
                 return True
