@@ -153,3 +153,10 @@ def test_import_and_seal_work_from_a_subfolder(project):
         project.lanes("import", "faq", "faq.csv", "--split", split)
     project.lanes("seal", "faq", "--to", str(pyrage.x25519.Identity.generate().to_public()))
     assert (root / "cases/faq/v1/holdout.jsonl.age").exists() and len(list(project.root.iterdir())) == 1
+
+
+def test_init_gives_no_starter_to_a_project_that_has_a_runtime_and_a_lane(project):
+    project.configure('[tool.lanes.runtimes.mine]\nkind = "python"\ntarget = "app:answer"')
+    project.cases("faq/v1", "public", [{"id": "q", "question": "Where?", "answer": "Leeds"}])
+    out = project.lanes("init", "--no-cases", "--ci", "github")
+    assert not (project / "bot.py").exists() and out.last_line == "Next, run `doit`."

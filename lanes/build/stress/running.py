@@ -165,7 +165,7 @@ class _Run:
 
 def _unfit(job: Job) -> tuple[str, str] | None:
     if job.lane.contract.like not in TWINNED:
-        return "only a lane of twins can be varied", job.lane.id
+        return "only a lane that teaches its own premises can be varied", job.lane.id
     if job.runtime.kind == "recorded":
         return "a file of replies cannot be asked anything new", job.runtime.name
     return None

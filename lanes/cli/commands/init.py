@@ -127,11 +127,16 @@ def _add_runtime(path: Path, kind: str) -> str:
     return name
 
 
-def _say_what_is_next(arguments: argparse.Namespace, layout: Layout, runtime: str | None) -> None:
+def _say_what_is_next(
+    arguments: argparse.Namespace, layout: Layout, runtime: str | None, *, has_runtimes: bool
+) -> None:
     enter = "" if Path(arguments.folder) == Path() else f"in {arguments.folder}, "
     if runtime is None:
-        step = f"add a lane under {layout.relative(layout.cases)}/, then run" if arguments.no_cases else "run"
-        say(wrap(f"Next, {enter}{step} `doit`. pyproject.toml says how to measure your own runtime."))
+        step = (
+            "run" if any(layout.cases.glob("*/*/")) else f"add a lane under {layout.relative(layout.cases)}/, then run"
+        )
+        hint = "" if has_runtimes else " pyproject.toml says how to measure your own runtime."
+        say(wrap(f"Next, {enter}{step} `doit`.{hint}"))
         return
     lane = "faq" if arguments.no_cases or arguments.kind == "recorded" else "compositionality"
     say(wrap(f"Next, {enter}open pyproject.toml and {STARTERS[arguments.kind].to_do}. Then:"))
@@ -220,10 +225,11 @@ def run(arguments: argparse.Namespace) -> int:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise LanesError(f"{folder}: cannot make it a folder ({error.strerror}); choose another") from None
+    has_runtimes = bool((_settings(folder / "pyproject.toml") or {}).get("runtimes"))
     _add_project(folder / "pyproject.toml", arguments.kind)
     runtime = _add_runtime(folder / "pyproject.toml", arguments.kind) if arguments.kind else None
     layout = config.layout_at(folder.resolve())
-    for name in ("dodo.py",) if runtime else ("dodo.py", "bot.py"):
+    for name in ("dodo.py",) if runtime or has_runtimes else ("dodo.py", "bot.py"):
         _create(folder / name, template(name))
     if b"task_lanes" not in (disk.read(folder / "dodo.py") or b""):
         warn(f"add this line to {folder / 'dodo.py'}:\n  from lanes.tasks import DOIT_CONFIG, task_lanes")
@@ -236,6 +242,6 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.ci:
         _add_workflow(folder)
     _warn_of_neighbours(layout)
-    _say_what_is_next(arguments, layout, runtime)
+    _say_what_is_next(arguments, layout, runtime, has_runtimes=has_runtimes)
     _warn_of_the_bill(layout, runtime)
     return 0
