@@ -118,7 +118,7 @@ def against(sample: "Sample", metric: str) -> str:
         found = _of_the_claims(sample)
     elif metric in _GRADED:
         twins = of_twins(sample)
-        found = worst_of(twins[name] for name in _GRADED[metric]) if twins else _of_the_answer(sample)
+        found = worst_of(twins.get(name, PASSED) for name in _GRADED[metric]) if twins else _of_the_answer(sample)
     else:
         found = FAILED
     return FAILED if found == PASSED else found

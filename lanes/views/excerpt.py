@@ -54,7 +54,9 @@ class Excerpt:
             self.varying += 1
             self.first_varying += [(case.row.id, case.row.passes or 0)] if self.varying <= _VARYING else []
         for name, shown in case.by_metric.items():
-            self.against[name].update(it.against[name] for it in case.samples if name in it.against)
+            for sample in case.samples:
+                if why := sample.against.get(name):
+                    self.against[name][why] += 1
             floors = (floor_name(name, *group) for group in case.row.groups.items())
             for threshold in filter(self._violated.__contains__, (name, *floors)):
                 self._examples[threshold].offer(shown.against[name], case)

@@ -21,7 +21,7 @@ DEEDS = {
     "compositional_recall_rate": "missed what follows from the facts that it was told",
     RECALL: "failed to retrieve the passage that has the answer",
     TOOLS: "did not call the right tools",
-    "pair_accuracy": "went wrong when the answer was there, or when it was missing",
+    "pair_accuracy": "got a question wrong, with its answer there or with it missing",
     "declined_rate": "did not say that it had no answer",
     "premises_stored_rate": "failed to store a fact that it was told",
     "replay_determinism": "answered differently when it was asked again",

@@ -125,6 +125,8 @@ def _obstacle(survey: Survey, problem: Problem) -> Lead:
         return Lead(finding, of_unsure(survey, view))
     if view and view.note and view.note in problem.text:
         return Lead("These results have not been checked against the project as it is here.", f"Run {_AGAIN}.")
+    if problem.text.endswith("`doit` builds it"):
+        return Lead("Its results are missing or damaged.", f"Run {_AGAIN}.")
     return Lead("Something could not be measured.", "Do what it says below, and run `doit report` again.")
 
 

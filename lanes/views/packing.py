@@ -108,7 +108,9 @@ def _in_full(sample: RankedSample) -> tuple[list[str], list[Any], dict[str, obje
     """Its deciding words, its conversations, and what else is known of it."""
     row = sample.row
     conversations = [_conversation(row, at) for at in range(len(row.conversations))]
-    conversations[-1][3].update({name: f"{check:g}" for name, check in row.checks.items() if type(check) is float})
+    for name, check in row.checks.items():
+        if type(check) is float:
+            conversations[-1][3][name] = f"{check:g}"
     twins = None if row.passed else outcomes.of_twins(row)
     known = {"by": row.by, "judge": row.judge, "reasons": verdict_reasons(row), "twins": twins}
     return list(map(_cut, row.words)), conversations, {name: it for name, it in known.items() if it}

@@ -1,14 +1,15 @@
 """Which of a case's samples to show: the worst, or the one that best shows what a reader asked for."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from lanes.reports import outcomes
 from lanes.reports.report import Row
 from lanes.types.lane import Metric
 
 
-class RankedSample(NamedTuple):
+class RankedSample(Struct, gc=False):
     number: int
     row: Row
     outcome: str
@@ -16,7 +17,7 @@ class RankedSample(NamedTuple):
     """The metrics that it counts against, each with why."""
 
 
-class RankedCase(NamedTuple):
+class RankedCase(Struct, gc=False):
     row: Row
     samples: Sequence[RankedSample]
     """In the order asked."""
@@ -34,6 +35,8 @@ class RankedCase(NamedTuple):
 def _sample(number: int, row: Row, metrics: Sequence[Metric]) -> tuple[RankedSample, set[str]]:
     """With all its outcomes. Beside an unsure reply, another check that is gated may have failed plainly."""
     missed = [it for it in metrics if it.counts_against(row.checks.get(it.name))]
+    if row.passed and not missed:  # most cases of a large lane
+        return RankedSample(number, row, outcomes.PASSED, {}), {outcomes.PASSED}
     against, found = {it.name: outcomes.against(row, it.name) for it in missed}, outcomes.all_of(row)
     if not row.passed and any(it.threshold and against[it.name] == outcomes.FAILED for it in missed):
         found.add(outcomes.FAILED)
@@ -42,10 +45,12 @@ def _sample(number: int, row: Row, metrics: Sequence[Metric]) -> tuple[RankedSam
 
 def ranked(row: Row, metrics: Sequence[Metric]) -> RankedCase:
     """It does not trust the row's own choice of a sample, which an earlier release made otherwise."""
+    if not row.samples:
+        only, found = _sample(0, row, metrics)
+        return RankedCase(row, [only], only, dict.fromkeys(only.against, only), dict.fromkeys(found, only))
     pairs = [_sample(number, it, metrics) for number, it in enumerate(row.each_sample())]
     samples = [sample for sample, _ in pairs]
-    if row.samples:
-        pairs.sort(key=lambda pair: (outcomes.OUTCOMES.index(pair[0].outcome), outcomes.badness(pair[0].row)))
+    pairs.sort(key=lambda pair: (outcomes.OUTCOMES.index(pair[0].outcome), outcomes.badness(pair[0].row)))
     by_metric: dict[str, RankedSample] = {}
     by_outcome: dict[str, RankedSample] = {}
     place = outcomes.AS_EXAMPLES.index

@@ -44,7 +44,9 @@ def test_runtime_errors_a_missing_report_and_a_gate_that_enforced_nothing_are_er
     scripted.doit("gate", code=2)
     assert "runtime error" in Views(scripted).junit.find(".//error").text
     shutil.rmtree(scripted / "results")
-    Views(scripted).assert_unmeasured("missing")
+    views = Views(scripted)
+    views.assert_unmeasured("missing")
+    assert "<b>Next:</b> Run <code>doit</code>" in views.html
 
 
 @pytest.mark.parametrize(

@@ -35,8 +35,8 @@ def _prose(message: str) -> Markup:
 
 
 def _path(name: str) -> Markup:
-    """A long one breaks at its slashes."""
-    return Markup("/<wbr>").join(safe(name).split("/"))
+    """A long one breaks at its slashes and underscores."""
+    return Markup("<wbr>").join(re.split("(?<=[/_])", safe(name)))
 
 
 def _gist(reply: str, row: Row, conversation: int) -> str:

@@ -67,7 +67,6 @@ function deciders({ more }) {
 
 const HAS_OUTCOME = {
   fail: (item) => item.outcome !== "pass",
-  unsure: (item) => item.outcome !== "pass" && isUnsure(item),
   "unsure-claim": (item) => item.more.hasUnsureClaim,
   flaky: (item) => item.more.varies,
 };
