@@ -115,7 +115,7 @@ def lane(settings: Settings) -> Lane:
         score=partial(_score, settings=settings),
         metrics=[it._replace(is_graded=True) for it in _METRICS],
         about="Each case is a question with an expected answer, or one that the runtime should decline. "
-        "A reply that is not plainly right or wrong is unsure, and counts as wrong.",
+        "A reply that is not plainly right or wrong is unsure, and counts as wrong until reviews or a judge settle it.",
         expected=answers.expected,
         sought=answers.sought,
         groupings=("group",),

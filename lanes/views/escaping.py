@@ -39,6 +39,18 @@ def markdown(text: str) -> str:
     return text if not text or _PLAIN.fullmatch(text) else code(text)
 
 
+def _markdown_word(found: re.Match[str]) -> str:
+    if found["code"] is not None:
+        return code(found["code"]) + found[0].rpartition("`")[2]
+    word = found[0].lstrip("“(").rstrip("”).,;:")
+    return found[0] if not word or _PLAIN.fullmatch(word.replace("'", "")) else found[0].replace(word, code(word), 1)
+
+
+def markdown_sentences(message: str) -> str:
+    """A message of ours, whose backticks mark code. So that it reads as prose, only its odd words become code too."""
+    return re.sub(r"(?<!\S)`(?P<code>[^`]+)`(?=[.,;:]?(?:\s|$))[.,;:]?|\S+", _markdown_word, _one_line(message))
+
+
 def markdown_cell(text: str) -> str:
     return markdown(text).replace("|", "\\|")
 

@@ -14,8 +14,9 @@ from lanes.system import disk
 from lanes.system.text import Line, clip, clip_turn, count, wrap
 from lanes.views import page, sides
 from lanes.views.conversation import findings, last_exchanges, tag, verdict_reasons
-from lanes.views.escaping import code, markdown, markdown_cell, xml
+from lanes.views.escaping import code, markdown, markdown_cell, markdown_sentences, xml
 from lanes.views.figures import with_brackets
+from lanes.views.lead import lead, of_text_only
 from lanes.views.reports import LaneView, ReportView
 from lanes.views.sides import Comparison
 from lanes.views.survey import Survey, is_floor, survey
@@ -90,7 +91,7 @@ def _findings(survey: Survey) -> Iterator[str]:
                 f"    - {label}: {code(text)}" for label, text in findings(verdict_reasons(row), row.claims, 200)
             )
     for subject, text in survey.verdict.noise:
-        yield f"- **Within noise** {markdown(subject)}: {markdown(text)}"
+        yield f"- **Within noise** {markdown(subject)}: {markdown_sentences(text)}"
     for omission in survey.verdict.omissions:
         yield f"- **Not enforced** {markdown(omission.subject)}: {markdown(omission.text)}"
     for problem in survey.unreadable:
@@ -98,9 +99,9 @@ def _findings(survey: Survey) -> Iterator[str]:
 
 
 def _against(comparison: Comparison) -> Iterator[str]:
-    yield from (f"**{markdown(comparison.headline)}**", "")
+    yield from (f"**{markdown_sentences(comparison.headline)}**", "")
     for change in comparison.changed:
-        yield f"- {markdown(change.name)}: {markdown('; '.join(change.remarks))}"
+        yield f"- {markdown(change.name)}: {markdown_sentences('; '.join(change.remarks))}"
         for flip in change.broke[:_FLIPS]:
             yield f"  - **Broke** {code(clip(flip.id))}: {markdown(clip(flip.why['after']))}"
             for it in flip.telling:
@@ -135,7 +136,10 @@ def _lane(survey: Survey, lane: LaneView) -> Iterator[str]:
 
 
 def _summary(survey: Survey) -> bytes:
+    """Its headline and totals come first, since they are how lanes knows the file for its own."""
+    finding, next_step = map(markdown_sentences, lead(survey))
     lines = [f"## {_MARKS[survey.tone]} {survey.headline}", "", survey.verdict.totals(markdown), ""]
+    lines += [finding, "", f"**Next:** {next_step}", ""]
     tables = (line for lane in survey.lanes for line in _lane(survey, lane))
     size = 0
     for line in chain(_against(survey.comparison) if survey.comparison else (), _findings(survey), tables):
@@ -143,6 +147,8 @@ def _summary(survey: Survey) -> bytes:
             lines += ["", "The rest is left out for length."]
             break
         lines.append(line)
+    if text_only := of_text_only(survey.views):
+        lines += ["", markdown_sentences(text_only)]
     lines += ["", "Brackets hold 95% intervals. `report.html` has the cases.", ""]
     return "\n".join(lines).encode()
 

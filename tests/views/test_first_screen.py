@@ -66,7 +66,7 @@ def test_unsure_cases_have_a_next_step_wherever_they_are_shown(state, visit):
 def test_replies_that_a_sample_has_spoken_for_are_not_called_failing(state, visit):
     page = visit(state("reviewed"))
     assert page.inner_text("#found") == "400 of 400 cases, 0 failing, 170 unsure"
-    assert "it goes by that sample instead" in page.inner_text(".lane .about")
+    assert "until reviews or a judge settle it" in page.inner_text(".lane .about")
     page.click(".tally .unsure")
     assert "need no review" in page.inner_text("#next") and "if wrong, counts against" in page.inner_text(".case[open]")
     page.click(".lane >> text=30 reviews used")

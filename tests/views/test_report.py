@@ -10,6 +10,8 @@ from driver import FABRICATION, MINE, fabrication_case
 from markdown_it import MarkdownIt
 from views.written import FILES, Views
 
+from lanes.views.escaping import markdown_sentences
+
 
 def test_failing_cases_within_the_threshold_or_in_dev_fail_nothing_and_a_gap_is_flagged(scripted):
     scripted.cases(FABRICATION, "public", map(fabrication_case, range(100)))
@@ -127,3 +129,24 @@ def test_a_full_page_drops_passing_cases_first_and_says_so(scripted, monkeypatch
     [(_, rows)] = json.loads(re.search(r'application/json">(.*?)</script>', html, re.DOTALL)[1])
     assert [row[1] for row in rows[:3]] == ["f8", "f9", "f0"] and len(rows) < 10
     assert f"{10 - len(rows)} passing cases" in html
+
+
+def test_the_summary_opens_with_what_went_wrong_and_what_to_do(scripted):
+    scripted.say({1: "Yes."})
+    scripted.doit(code=1)
+    scripted.doit("report")
+    headline, _, finding, step = (scripted / "results/summary.md").read_text().split("\n\n")[:4]
+    assert "Gate failed" in headline and "made up an answer" in finding and "`" not in finding
+    assert step.startswith("**Next:**") and "`doit`" in step
+
+
+@pytest.mark.parametrize(
+    ("message", "written"),
+    [
+        ("“mine” didn't pass; run `doit pin`, then (again).", "“mine” didn't pass; run `doit pin`, then (again)."),
+        ("lost: @someone, [a](b) :smile: <b> www.a.b", "lost: `@someone`, `[a](b`) `:smile`: `<b>` `www.a.b`"),
+        ("a`b `c\n# d", "`` a`b `` `` `c `` `#` d"),
+    ],
+)
+def test_only_the_odd_words_of_a_sentence_become_code_in_markdown(message, written):
+    assert markdown_sentences(message) == written
