@@ -38,6 +38,8 @@ class Cause(Enum):
     """So has something else that the report was made from, or the report itself."""
     NEVER_BUILT = auto()
     """The cache has no stamp for it."""
+    LEFT_OVER = auto()
+    """Its runtime or its cases are gone, so no build makes it again."""
     UNCHECKED = auto()
     """The cache cannot vouch for its replies."""
     LOCKED = auto()
@@ -65,7 +67,7 @@ class State(StrEnum):
 _STATES = {
     State.OUT_OF_DATE: (Cause.CASES, Cause.REVIEWS, Cause.CHANGED),
     State.NOT_RERUN: (Cause.LOCKED,),
-    State.NOT_CHECKED: (Cause.NEVER_BUILT, Cause.UNCHECKED),
+    State.NOT_CHECKED: (Cause.NEVER_BUILT, Cause.LEFT_OVER, Cause.UNCHECKED),
 }
 _CHANGED_INPUTS = {
     "cases": "the case file changed",

@@ -69,7 +69,7 @@ def _of_a_twin(sample: "Sample", transcript: "Transcript", fault: str | None) ->
     return DECLINED if fault.startswith("declined") else FAILED if fault.startswith("was cut off") else WRONG
 
 
-def of_twins(sample: "Sample") -> dict[str, str]:
+def _answers_of_twins(sample: "Sample") -> dict[str, str]:
     """By name. Empty for a case without twins, and after an error."""
     if sample.error or sample.conversations[0].name not in _TWINS:
         return {}
@@ -98,11 +98,20 @@ def worst_of(outcomes: Iterable[str]) -> str:
     return min(outcomes, key=OUTCOMES.index)
 
 
+def of_twins(sample: "Sample") -> dict[str, str]:
+    """By name. A twin that answers rightly is still at fault if one of its claims is."""
+    found = _answers_of_twins(sample)
+    for fault in sample.claims or () if found and _of_the_claims(sample) != PASSED else ():
+        name = str(sample.conversations[fault.conversation].name)
+        found[name] = worst_of([found[name], UNSURE if fault.fault == UNSURE else WRONG])
+    return found
+
+
 def all_of(sample: "Sample") -> set[str]:
     """One twin may be wrong while the other is unsure, and so may an answer and its claims."""
     if sample.error or sample.passed:
         return {ERROR if sample.error else PASSED}
-    answers = of_twins(sample).values() or [_of_the_answer(sample)]
+    answers = _answers_of_twins(sample).values() or [_of_the_answer(sample)]
     return {*answers, _of_the_claims(sample)} - {PASSED} or {FAILED}
 
 
@@ -117,7 +126,7 @@ def against(sample: "Sample", metric: str) -> str:
     if metric in (INVENTION, SUPPORT):
         found = _of_the_claims(sample)
     elif metric in _GRADED:
-        twins = of_twins(sample)
+        twins = _answers_of_twins(sample)
         found = worst_of(twins.get(name, PASSED) for name in _GRADED[metric]) if twins else _of_the_answer(sample)
     else:
         found = FAILED

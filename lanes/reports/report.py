@@ -291,6 +291,11 @@ class Report(Figures, kw_only=True):
         return largest_sample(self.thresholds)
 
     @property
+    def is_open(self) -> bool:
+        """Only unsure replies keep it from passing, so it has not failed yet."""
+        return bool(self.violated) and all(self.thresholds[name].unsure for name in self.violated)
+
+    @property
     def is_settled(self) -> bool:
         """A sample of reviews has spoken for all its unsure replies."""
         return self.sample is not None and not any(it.unsure for it in self.thresholds.values())

@@ -59,6 +59,8 @@ class Change:
     problems: Sequence[str] = ()
     """Why a regression could have gone unseen."""
     compared: bool = False
+    unseen: int = 0
+    """The cases that may have broken without being counted: sealed ones, and unsure ones after a sample."""
 
     @property
     def name(self) -> str:
@@ -77,7 +79,7 @@ class Change:
     def is_unchanged(self) -> bool:
         moved = any(it.before != it.after or it.worse or it.better for it in self.metrics.values())
         cases = any(number for name, number in self.cases.items() if name != "paired")
-        return not (moved or cases or self.problems or self.regressions or self.before is None)
+        return not (moved or cases or self.unseen or self.problems or self.regressions or self.before is None)
 
 
 Compared = tuple[Change, Pairing]
@@ -134,7 +136,8 @@ def _notes(before: ReportView, after: ReportView, pairing: Pairing) -> Iterator[
         yield "sealed, so its cases cannot be paired"
     yield from (f"{side}: {cut_off(view.report)}" for side, view in sides.items() if view.report.truncated)
     if unsure := pairing.cases["unsure"]:
-        yield f"a sample settled the gate, so the verdicts of {count(unsure, 'unsure case')} are not compared"
+        changed = count(unsure, "unsure case whose reply changed is", "unsure cases whose replies changed are")
+        yield f"a sample settled the gate, so {changed} not compared"
     for way, words in (("edited", "failed, and passes as edited"), ("failing", "passed, and fails as edited")):
         if ids := pairing.unpaired[way]:
             yield f"{words}: {_some(ids)}"
@@ -165,6 +168,8 @@ def compare(
     problems = [f"{side} is {view.note}" for side, view in (("before", old), ("after", new)) if view.is_out_of_date]
     if new.status.has_only(Cause.NEVER_BUILT) and new.split in counted:  # a fresh clone would be compared with itself
         problems.append("after was not built here, so run `doit` first")
+    if new.status.has(Cause.LEFT_OVER) and new.split in counted and old.name == new.name and before == after:
+        problems.append("it is left over, and no build makes it again; delete the reports of what you retire")
     if cases["new_errors"]:
         problems.append(count(cases["new_errors"], "new runtime error"))
     if before.n and not compared:
@@ -179,9 +184,11 @@ def compare(
         broke = [f"{count(cases['broke'], 'case')} passed before and not after"] if cases["broke"] else []
         regressions = [*broke, *regressions, *_worsened(before, after, changes, sampled)]
     flips = pairing.flips["broke"], pairing.flips["mended"]
-    return Change(
-        old.name, new.name, new.split, notes, cases, changes, *flips, regressions, problems, compared
-    ), pairing
+    unseen = after.n if sealed and before != after else pairing.cases["unsure"]
+    change = Change(
+        old.name, new.name, new.split, notes, cases, changes, *flips, regressions, problems, compared, unseen
+    )
+    return change, pairing
 
 
 def exit_code(changes: Sequence[Change], counted: Collection[str]) -> int:

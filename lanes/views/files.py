@@ -79,7 +79,7 @@ def _findings(survey: Survey) -> Iterator[str]:
         yield f"- **Could not measure** {markdown(problem.subject)}: {markdown(problem.text)}"
     for name, checks in survey.violations.items():
         floors = [check for check in checks if is_floor(check)]
-        yield f"- **Failed** {markdown(name)}"
+        yield f"- **{'Unsure' if all(check.unsure for check in checks) else 'Failed'}** {markdown(name)}"
         yield from (f"  - {markdown(check.text)}" for check in checks[: len(checks) - len(floors) + _FLOORS])
         if len(floors) > _FLOORS:
             yield f"  - and {count(len(floors) - _FLOORS, 'more group')} below the floor"

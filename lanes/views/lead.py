@@ -80,6 +80,8 @@ def _passed(survey: Survey) -> Lead:
             f"But “{worse.runtime}” does worse on cases that it cannot have seen, which the gate does not ask."
         )
         return Lead(" ".join(finding), f"Run `doit stress seed={quote(worse.seed)}` to see a case that it then fails.")
+    if survey.comparison and survey.comparison.tone != "none":
+        return Lead(" ".join(finding), "The thresholds are met, but read the comparison below before you merge.")
     step = "Nothing has to be mended."
     found = {view.name: survey.excerpts[view.name].cases for view in views}
     reviewable = {it.job.name for it in survey.verdict.checks if it.job.lane.contract.like in catalog.REVIEWED}
@@ -110,7 +112,9 @@ def _failed(survey: Survey) -> Lead:
 
 def _obstacle(survey: Survey, problem: Problem) -> Lead:
     view = survey.view(problem.subject)
-    who = f"“{view.runtime}”" if view and survey.verdict.gated[1:] else "It"
+    who = "It"
+    if view and survey.gated[1:]:
+        who = f"On {view.lane}, " + (f"“{view.runtime}”" if survey.verdict.gated[1:] else "it")
     if view and view.is_out_of_date:
         return Lead("The project has changed since these results were made.", f"Run {_AGAIN}.")
     if view and view.report.errors:
@@ -138,5 +142,7 @@ def lead(survey: Survey) -> Lead:
         step = "Choose a gated runtime, and the public split of a lane that has thresholds."
         return Lead("Nothing was held to a threshold, so nothing has passed.", step)
     finding, step = _obstacle(survey, verdict.problems[0])
+    if others := {it.subject for it in verdict.problems} - {verdict.problems[0].subject}:
+        finding += f" {count(len(others), 'more thing')} could not be measured, as shown below."
     subject = f" on the {_assistants(verdict.gated)}" if verdict.gated else ""
     return Lead(f"There is no verdict yet{subject}. {finding}", step)

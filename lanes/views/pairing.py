@@ -158,7 +158,7 @@ def flip_of(old: Row, new: Row) -> Flip:
     changed = map(_changed_sources, old.conversations, new.conversations)
     exchanges = zip(last_exchanges(old), last_exchanges(new), changed, strict=True)
     replies = [FlippedReply(name, asked, was, now, *moved) for (name, asked, was), (_, _, now), moved in exchanges]
-    why, failing = {"before": old.why, "after": new.why}, new if old.passed else old
+    why, failing = {"before": old.why, "after": new.why}, old if new.passed else new
     return Flip(new.id, new.expected, why, replies, failing.claims or [], verdict_reasons(failing))
 
 
@@ -185,12 +185,15 @@ def pair(before: ReportView, after: ReportView, limit: int | None, sampled: Coll
         found.cases["new_errors"] += bool(new.error and not old.error)
         checks, cluster = new.mean_checks(), clusters.of(new)
         unknown = sampled if sampled and (_is_unsure(old) or _is_unsure(new)) else ()
-        found.cases["unsure"] += bool(unknown)
+        is_reworded = bool(unknown) and old.replies() != new.replies()
+        # The sample spoke for the old reply, and does not for a new one that plainly fails.
+        fell = is_reworded and before.report.passed and not (new.passed or _is_unsure(new))
+        found.cases["unsure"] += is_reworded and not fell
         for name, check in old.mean_checks().items():
             if name not in unknown:
                 found.metrics[name].add(check, checks.get(name), cluster)
-        if old.passed != new.passed and not unknown:
-            way = "broke" if old.passed else "mended"
+        if fell or (old.passed != new.passed and not unknown):
+            way = "mended" if new.passed else "broke"
             found.cases[way] += 1
             if limit is None or len(found.flips[way]) < limit:
                 found.flips[way].append(flip_of(old, new))

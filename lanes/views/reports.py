@@ -86,7 +86,7 @@ def _checked(view: ReportView, freshness: Freshness) -> ReportView:
         job = _job(project, view)
         if job is None:
             gone = "its cases are gone" if view.runtime in project.runtimes else "no such runtime is set up"
-            return view if view.state else replace(view, status=Status.because(Cause.UNCHECKED, gone))
+            return view if view.state else replace(view, status=Status.because(Cause.LEFT_OVER, gone))
         view = replace(view, withheld=view.withheld or job.private)
         status = freshness.status_of_report(job, view.report)
     except LanesError as error:  # a build would stop here

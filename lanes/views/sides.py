@@ -104,6 +104,7 @@ class Comparison(NamedTuple):
     """Those in which cases broke come first, and among them the public splits."""
     note: str = ""
     """Why there is none."""
+    counted: Sequence[str] = ()
 
     def total(self, way: str) -> int:
         return sum(change.cases[way] for change in self.changes)
@@ -113,27 +114,34 @@ class Comparison(NamedTuple):
         return [change for change in self.changes if not change.is_unchanged]
 
     @property
-    def is_whole(self) -> bool:
-        """Nothing that broke can have gone unseen."""
-        return any(it.compared for it in self.changes) and not any(it.problems for it in self.changes)
+    def _obstacles(self) -> list[str]:
+        """Why something that broke may have gone unseen, in the splits that count."""
+        if self.note:
+            return [self.note]
+        relevant = [change for change in self.changes if change.split in self.counted]
+        found = [f"in {change.name}, {problem}" for change in relevant for problem in change.problems]
+        return found or ([] if any(change.compared for change in relevant) else ["no case is on both sides"])
 
     @property
     def tone(self) -> str:
         if any(change.regressions for change in self.changes):
             return "fail"
-        return "none" if self.is_whole else "unsure"
+        return "unsure" if self._obstacles or any(change.unseen for change in self.changes) else "none"
 
     @property
     def headline(self) -> str:
         revision, broke, mended = clip(self.revision, 60), self.total("broke"), self.total("mended")
-        if self.note or not any(change.compared for change in self.changes):
-            return f"Could not compare with {revision}: {self.note or 'no case is on both sides'}."
-        text = f"{count(broke, 'case') if broke else 'No case'} broke since {revision}"
-        if mended:
-            text += f", and {count(mended, 'was', 'were')} mended"
-        if not broke and self.tone == "fail":
-            text += ", but something else got worse"
-        return f"{text}." if self.is_whole else f"{text}. Not every report could be compared."
+        also = f", and {count(mended, 'was', 'were')} mended" if mended else ""
+        if broke:
+            lacking = " Not every report could be compared." if self._obstacles else ""
+            return f"{count(broke, 'case')} broke since {revision}{also}.{lacking}"
+        if self.tone == "fail":
+            return f"Something got worse since {revision}."
+        if self._obstacles:
+            return f"Could not compare with {revision}: {self._obstacles[0]}."
+        if unseen := sum(change.unseen for change in self.changes):
+            return f"{count(unseen, 'case')} could not be compared with {revision}. No other case broke{also}."
+        return f"No case broke since {revision}{also}."
 
 
 def against(layout: Layout, revision: str, wanted: Mapping[str, Sequence[str]]) -> Comparison:
@@ -158,4 +166,5 @@ def against(layout: Layout, revision: str, wanted: Mapping[str, Sequence[str]]) 
             return Comparison(revision, commit, note=f"it has no reports under `{places.results_of(layout, commit)}`")
         now = Side("the working tree", places.in_folder(layout.results))
         changes = [change for change, _ in compare_all(layout, before, now, wanted, _FLIPS_IN_A_PAGE, tolerant=True)]
-    return Comparison(revision, commit, sorted(changes, key=lambda it: (not it.broke, it.split != "public")))
+    changes.sort(key=lambda it: (not it.broke, it.split != "public"))
+    return Comparison(revision, commit, changes, counted=counted_splits(wanted))

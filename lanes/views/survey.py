@@ -91,6 +91,8 @@ class Survey:
             return "error", "could not measure"
         if report.passed is None:
             return "none", "no cases"
+        if report.is_open:
+            return "unsure", ", ".join(["unsure", *view.marks])
         if not report.passed:
             return "fail", ", ".join(["fails", *view.marks])
         if all(requirement.met is None for requirement in report.thresholds.values()):

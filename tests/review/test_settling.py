@@ -249,6 +249,25 @@ def test_diff_takes_no_missing_review_for_a_regression(project, desk):
     assert "p0" in project.lanes("diff", "before", "results", "--fail-on-regression", code=1).out
 
 
+def test_after_a_sample_an_unsure_reply_that_turns_plainly_bad_broke_and_a_reworded_one_is_not_compared(project, desk):
+    desk.stock(100, 2, contract=LOOSE)
+    project.doit(code=2)
+    desk.review(desk.offered()[:40])
+    project.doit()
+    project.run(
+        "sh", "-c", "git init -q && git add -A && git -c user.name=a -c user.email=a@example.invalid commit -qm a"
+    )
+    unreviewed = next(row["id"] for row in desk.report()["cases"] if row["verdict"] == "unsure")
+    for reply, headline in (("Post it to us, for free.", "1 case could not be"), ("I don't know.", "1 case broke")):
+        desk.replies[unreviewed] = reply
+        desk.write(LOOSE)
+        project.doit(code=None)
+        desk.review(desk.offered()[:15])
+        project.doit()
+        assert headline in project.doit("report", "against=HEAD").text
+    assert f"BROKE {unreviewed}" in project.lanes("diff", "--fail-on-regression", code=1).out
+
+
 def test_a_judge_that_comes_after_a_review_is_spared_it_and_a_review_makes_up_for_its_error(project, desk, server):
     desk.stock(2)
     project.doit(code=2)

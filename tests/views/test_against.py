@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 import yaml
-from driver import FABRICATION, fabrication_case
+from driver import COMPOSITION, FABRICATION, MINE, composition_case, fabrication_case
 
 from lanes.cli.templates import workflow
 
@@ -43,11 +43,26 @@ def test_only_a_whole_comparison_says_plainly_that_nothing_broke(scripted):
     scripted.commit()
     assert "No case broke since HEAD. Gate" in headline()
     scripted.say({0: "Yes.", 1: "Yes."})
-    assert "Not every report could be compared" in headline() and "out of date" in views(scripted)[1]
+    assert "Could not compare with HEAD" in headline() and "out of date" in views(scripted)[1]
     scripted.say({})
     scripted.cases(FABRICATION, "public", map(fabrication_case, range(1, 10)))
     scripted.doit()
-    assert "something else got worse" in headline() and "deleted or replaced: f0" in views(scripted)[0]
+    assert "Something got worse" in headline() and "deleted or replaced: f0" in views(scripted)[0]
+    assert all("Gate passed" in view and "Nothing has to be mended" not in view for view in views(scripted))
+
+
+@pytest.mark.parametrize("retired", ["runtime", "lane"])
+def test_a_report_that_is_only_left_over_is_not_compared_with_itself(scripted, retired):
+    scripted.cases(COMPOSITION, "public", [composition_case(1)])
+    scripted.doit(code=None)
+    scripted.commit()
+    if retired == "lane":
+        shutil.rmtree(scripted / "cases/compositionality")
+    else:
+        scripted.configure(MINE.replace("mine", "renamed"))
+    scripted.doit(code=None)
+    assert "left over" in scripted.lanes("diff", "--fail-on-regression", code=2).text
+    assert "Could not compare with HEAD" in scripted.doit("report", "against=HEAD").text
 
 
 def test_where_git_has_too_little_there_is_a_note_and_the_rest_of_the_page(scripted):

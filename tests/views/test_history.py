@@ -75,12 +75,15 @@ def test_each_metric_is_printed_for_each_commit_that_changed_the_report(past):
     expected = {"value": 0, "low": 0, "high": evidence["high"], "min": None, "max": 0.01, "met": True}
     assert commits[-1]["metrics"]["fabrication_rate"] == expected
     assert rates(past) == [0, 0.1, 0.1, 0] and rates(past, "--limit", "2") == [0.1, 0]
+    assert "--limit left out 3 older reports" in past.lanes("history", "--case", "f1", "--limit", "1").text
 
 
 def test_what_is_not_committed_comes_last_and_a_stale_report_is_named(past):
     past.say({2: "Yes."})
     assert "Out of date now: mine/fabrication_control/v1/public" in past.lanes("history").text
+    assert "The last report is out of date" in page(past)
     past.doit(code=1)
+    assert "The last report is out of date" not in page(past)
     assert past.lanes("history").names("now", "0.050*", "not committed")
     assert events(past, "f2") == [("first", "Begin"), ("broke", "not committed")]
 
@@ -106,7 +109,7 @@ def test_a_loosened_threshold_is_marked(past):
         contract = f'format = 1\nlike = "{FABRICATION}"\n[thresholds]\nfabrication_rate = {{ max = {limit} }}'
         past.write("cases/own/v1/contract.toml", contract)
         commit(past, "Set the limit", {1: "Yes."})
-    assert past.lanes("history", "own").names("threshold on fabrication_rate", "from 0.1 to 0.5")
+    assert past.lanes("history", "own").names("threshold on fabrication_rate", "from at most 0.1 to at most 0.5")
 
 
 def test_the_reports_of_every_release_are_read_from_git_as_from_a_file():
@@ -231,6 +234,7 @@ def test_the_page_leaves_out_the_oldest_commits_once_it_has_read_its_fill(past, 
 def test_the_page_draws_each_metric_with_its_interval_its_threshold_and_the_change_of_cases(past, visit):
     past.doit("report")
     shown = visit(past)
+    assert shown.locator(".trend h3").is_visible()
     chart = shown.locator('.trends [data-metric="fabrication_rate"]')
     chart.scroll_into_view_if_needed()
 

@@ -36,6 +36,22 @@ WORST_FIRST = [
 ]
 
 
+def test_the_twin_that_answers_rightly_and_invents_is_the_one_at_fault():
+    invented = Fault("See a.example.", "invented", conversation=1)
+    case = row(twins=["broken", "bridged"], checks={"invention_rate": True}, claims=[invented])
+    assert outcomes.of_twins(case) == {"broken": "pass", "bridged": "wrong"}
+
+
+def test_a_report_that_only_unsure_replies_hold_back_is_not_said_to_fail_and_the_lead_names_its_lane(project):
+    Helpdesk(project).stock(6, 14)
+    shutil.copytree(project / "cases/faq", project / "cases/more")
+    project.doit(code=2)
+    project.doit("report")
+    summary = (project / "results/summary.md").read_text()
+    assert "On faq/v1, it gave a reply" in summary and "in 6 cases. 1 more thing could not be measured" in summary
+    assert "| verdict |  | unsure |" in summary and "**Failed**" not in summary
+
+
 @pytest.mark.parametrize("at", range(len(WORST_FIRST)))
 def test_a_case_reads_as_its_worst_sample_wherever_that_came(at):
     rest = WORST_FIRST[at:]

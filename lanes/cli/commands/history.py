@@ -12,7 +12,7 @@ from lanes.build.status import Freshness
 from lanes.cli.terminal import say, show
 from lanes.errors import LanesError, suggest
 from lanes.project import config
-from lanes.system.text import Line, clip, wrap
+from lanes.system.text import Line, clip, count, wrap
 from lanes.views import places, reports
 from lanes.views.history import case, printing, timelines
 from lanes.views.history.timelines import Stored, Timeline
@@ -80,7 +80,10 @@ def run(arguments: argparse.Namespace) -> int:
     chosen = _chosen(here, known, wanted)
     if id is None and "split" not in wanted:
         chosen = places.narrow(chosen, {"split": ["public"]}) or chosen
-    known = timelines.newest(known, arguments.limit) if arguments.limit else known
+    known = [it for it in known if it.place in chosen]
+    if arguments.limit and len(newest := timelines.newest(known, arguments.limit)) < len(known):
+        notes.append(f"--limit left out {count(len(known) - len(newest), 'older report')}.")
+        known = newest
     found, left_out = timelines.read(project.layout, chosen, known, id)
     current = _current(project, chosen)
     notes += [*left_out, *_doubts(chosen, current)]

@@ -19,10 +19,7 @@ def _cell(report: Report, metric: str) -> str:
 
 
 def _title(metric: str, report: Report) -> str:
-    if metric not in report.thresholds:
-        return metric
-    bound, limit = report.thresholds[metric].threshold
-    return f"{metric}, {'at least' if bound == 'min' else 'at most'} {float(limit):g}"
+    return f"{metric}, {report.thresholds[metric].threshold}" if metric in report.thresholds else metric
 
 
 def _cells(point: Point, metrics: Sequence[str]) -> list[str]:

@@ -160,7 +160,7 @@ def verdict_of(report: Report) -> str:
     if report.errors or report.judge_errors:
         return "errors"
     if report.passed is False:
-        return "unsure" if report.violated and all(report.thresholds[it].unsure for it in report.violated) else "fails"
+        return "unsure" if report.is_open else "fails"
     return "passes" if any(it.met for it in report.thresholds.values()) else "-"
 
 
@@ -168,8 +168,7 @@ def upheavals(before: Report, after: Report) -> Iterator[str]:
     """What was done to the lane between two points, so that a change there may not be the runtime's."""
     if before.cases_sha256 != after.cases_sha256:
         yield "the cases changed"
-    for name in after.metrics:
+    for name in {**before.metrics, **after.metrics}:
         old, new = (it.thresholds[name].threshold if name in it.thresholds else None for it in (before, after))
         if old != new:
-            was, now = (f"{float(it.value):g}" if it else "none" for it in (old, new))
-            yield f"the threshold on {name} went from {was} to {now}"
+            yield f"the threshold on {name} went from {old or 'none'} to {new or 'none'}"

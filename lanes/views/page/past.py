@@ -114,6 +114,7 @@ class Trend(NamedTuple):
     """The points at which the cases changed."""
     listed: list[Listed]
     """The last points, newest first."""
+    is_stale: bool
 
 
 def _trend(timeline: Timeline, *, is_stale: bool) -> Trend:
@@ -126,7 +127,7 @@ def _trend(timeline: Timeline, *, is_stale: bool) -> Trend:
     cases = [point.report.cases_sha256 for point in points]
     changes = [at for at in range(1, len(points)) if cases[at] != cases[at - 1]]
     charts = [Chart(name, points, is_stale=is_stale) for name in timeline.metrics]
-    return Trend(timeline.place.name, points, charts, changes, listed)
+    return Trend(timeline.place.name, points, charts, changes, listed, is_stale)
 
 
 def trends(survey: Survey) -> list[Trend]:
