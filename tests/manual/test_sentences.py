@@ -81,3 +81,7 @@ def test_each_whole_command_in_a_sentence_succeeds_in_the_tutorials_folder(after
         program, *words = shlex.split(command)
         has_no_lane = command == "doit stress"  # its page adds one
         getattr(after_the_tutorial(str(number)), program)(*words, code=2 if has_no_lane else 0)
+
+
+def test_the_manual_stays_short():
+    assert sum(len(text_of(page).split()) for page in PAGES) <= 14_000
