@@ -32,6 +32,11 @@ def with_brackets(evidence: Evidence) -> str:
     return f"{figure(evidence)} [{low}, {high}]"
 
 
+def decisive_with_brackets(report: Report, metric: str) -> str:
+    """Marked if it is an estimate from reviews."""
+    return ("≈ " if report.is_estimate(metric) else "") + with_brackets(report.decisive(metric))
+
+
 def grader_texts(graders: Mapping[str, Checked] | None) -> Iterator[str]:
     for name, it in (graders or {}).items():
         who, share = "The judge was" if name == JUDGE else "The rules were", it.error_rate

@@ -15,7 +15,7 @@ from lanes.system.text import Line, clip, clip_turn, count, wrap
 from lanes.views import page, sides
 from lanes.views.conversation import findings, last_exchanges, tag, verdict_reasons
 from lanes.views.escaping import code, markdown, markdown_cell, markdown_sentences, xml
-from lanes.views.figures import with_brackets
+from lanes.views.figures import decisive_with_brackets
 from lanes.views.lead import lead, of_text_only
 from lanes.views.reports import LaneView, ReportView
 from lanes.views.sides import Comparison
@@ -112,7 +112,7 @@ def _against(comparison: Comparison) -> Iterator[str]:
 
 
 def _cell(view: ReportView, metric: str) -> str:
-    text = "≈ " * view.report.is_estimate(metric) + with_brackets(view.report.decisive(metric)).replace("<", "&lt;")
+    text = decisive_with_brackets(view.report, metric).replace("<", "&lt;")
     return f"~~{text}~~" if view.is_out_of_date else f"**{text}** ❌" if metric in view.report.violated else text
 
 

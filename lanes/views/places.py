@@ -66,17 +66,15 @@ def in_commit(layout: Layout, commit: Commit, scratch: Path) -> list[Place]:
     """Copies its reports into `scratch`. A file that is unlike a report is a damaged one if we have its namesake."""
     results = results_of(layout, commit)
     listing = git.run(layout.root, "--literal-pathspecs", "ls-tree", "-rz", commit.id, "--", results)
-    blobs = {}
     for entry in filter(None, listing.split(b"\0")):
         about, _, name = os.fsdecode(entry).partition("\t")
         parts = name.removeprefix(results).split("/")
-        if len(parts) == 3 and ".." not in parts and place_of(path := scratch.joinpath(*parts)):
-            blobs[path] = about.split()[2]
-    for path, blob in blobs.items():
+        if len(parts) != 3 or ".." in parts or not place_of(path := scratch.joinpath(*parts)):
+            continue
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("wb") as file:
-                git.run(layout.root, "cat-file", "blob", blob, into=file)
+                git.run(layout.root, "cat-file", "blob", about.split()[2], into=file)
         except OSError as error:
             raise LanesError(f"cannot copy {path.name} to a temporary folder ({error.strerror})") from None
     ours = {place.name for folder in (scratch, layout.results) for place in in_folder(folder)}

@@ -15,7 +15,8 @@ _WIDTH, _LEAST_SUBJECT = 80, 30
 
 
 def _cell(report: Report, metric: str) -> str:
-    return "≈" * report.is_estimate(metric) + figure(report.decisive(metric)) + "*" * (metric in report.violated)
+    estimated, missed = "≈" if report.is_estimate(metric) else "", "*" if metric in report.violated else ""
+    return f"{estimated}{figure(report.decisive(metric))}{missed}"
 
 
 def _title(metric: str, report: Report) -> str:

@@ -1,12 +1,12 @@
 """Lays out the page's history: a chart for each metric, with a step of equal width for each commit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from math import ceil, floor, log10
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from lanes.reports.report import Report
-from lanes.views.figures import with_brackets
+from lanes.views.figures import decisive_with_brackets
 from lanes.views.history.timelines import Point, Timeline, upheavals, verdict_of
 from lanes.views.survey import Survey
 
@@ -14,6 +14,8 @@ HEIGHT = 1000
 """Of a chart, in its own units. Each step is one unit wide."""
 _MOST_LISTED = 50
 _TONES = {"passes": "pass", "fails": "fail", "unsure": "unsure", "errors": "error"}
+
+Value = TypeVar("Value")
 
 
 class Step(NamedTuple):
@@ -43,6 +45,16 @@ def _bounds(values: Sequence[float]) -> tuple[float, float]:
     return floor(round(low / unit, 6)) * unit, ceil(round(high / unit, 6)) * unit
 
 
+def _runs(values: Iterable[Value | None]) -> Iterator[tuple[int, int, Value]]:
+    """Where each stretch of equal values starts and ends. None is a gap."""
+    start = 0
+    for value, same in groupby(values):
+        end = start + len(list(same))
+        if value is not None:
+            yield start, end, value
+        start = end
+
+
 class Chart:
     def __init__(self, metric: str, points: Sequence[Point], *, is_stale: bool) -> None:
         self.metric, self._points = metric, points
@@ -54,34 +66,23 @@ class Chart:
     def y(self, value: float) -> int:
         return round(HEIGHT * (self.top - value) / (self.top - self.bottom))
 
-    def _runs(self) -> Iterator[tuple[int, int, Step]]:
-        """Where each stretch of equal steps starts and ends."""
-        start = 0
-        for step, same in groupby(self.steps):
-            end = start + len(list(same))
-            if step:
-                yield start, end, step
-            start = end
-
     @property
     def band(self) -> str:
-        return "".join(f"M{start} {self.y(it.low)}H{end}V{self.y(it.high)}H{start}z" for start, end, it in self._runs())
+        return "".join(
+            f"M{start} {self.y(it.low)}H{end}V{self.y(it.high)}H{start}z" for start, end, it in _runs(self.steps)
+        )
 
     @property
     def limit(self) -> str:
         """Equal limits are joined, so that the dashes run on."""
-        path, start = "", 0
-        for limit, same in groupby(step and step.limit for step in self.steps):
-            end = start + len(list(same))
-            path += "" if limit is None else f"M{start} {self.y(limit)}H{end}"
-            start = end
-        return path
+        limits = (step.limit if step else None for step in self.steps)
+        return "".join(f"M{start} {self.y(limit)}H{end}" for start, end, limit in _runs(limits))
 
     @property
     def lines(self) -> dict[str, str]:
         """By tone. Each step rises from the one before, unless that was of other cases."""
         paths: dict[str, list[str]] = {}
-        for start, end, step in self._runs():
+        for start, end, step in _runs(self.steps):
             before = self.steps[start - 1] if start else None
             is_joined = before and len({it.report.cases_sha256 for it in self._points[start - 1 : start + 1]}) == 1
             rise = f"{self.y(before.value)}V" if before and is_joined else ""
@@ -89,7 +90,7 @@ class Chart:
         return {tone: "".join(parts) for tone, parts in paths.items()}
 
     def text(self, point: Point) -> str:
-        return "≈ " * point.report.is_estimate(self.metric) + with_brackets(point.report.decisive(self.metric))
+        return decisive_with_brackets(point.report, self.metric)
 
     @property
     def has_moved(self) -> bool:
